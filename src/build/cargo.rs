@@ -1,0 +1,201 @@
+//! Builds Cargo crates: all those of a workspace in one call, going on past any that fail.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::cache::Entry;
+use super::{Builder, Built, Digest, Part, compile, toolchain};
+use crate::exec::{Run, Worker};
+use crate::model::{Context, Error, Result, fail, text};
+
+/// Long, because a first build may download and compile dependencies.
+const DEADLINE: Duration = Duration::from_secs(20 * 60);
+
+#[derive(Deserialize)]
+struct Workspace {
+    packages: Vec<Package>,
+    workspace_root: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    id: String,
+    manifest_path: PathBuf,
+    default_run: Option<String>,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+    src_path: PathBuf,
+}
+
+/// A line of `--message-format=json`: an artifact or a diagnostic.
+#[derive(Deserialize)]
+struct Message {
+    package_id: String,
+    target: Target,
+    executable: Option<PathBuf>,
+    message: Option<Diagnostic>,
+}
+
+#[derive(Deserialize)]
+struct Diagnostic {
+    level: String,
+    rendered: Option<String>,
+}
+
+impl Workspace {
+    fn package(&self, folder: &Path) -> Option<&Package> {
+        let manifest = folder.join("Cargo.toml").canonicalize().ok()?;
+        self.packages.iter().find(|package| package.manifest_path.canonicalize().is_ok_and(|path| path == manifest))
+    }
+}
+
+pub fn build(builder: &Builder, crates: &[(&Path, Part)], worker: &mut Worker) -> Vec<Result<Built>> {
+    let mut results: Vec<Option<Result<Built>>> = vec![None; crates.len()];
+    for (first, &(folder, part)) in crates.iter().enumerate() {
+        if results[first].is_some() {
+            continue;
+        }
+        let workspace = match describe(folder, worker) {
+            Ok(Ok(workspace)) => workspace,
+            other => {
+                results[first] = other.map(|described| described.err()).transpose();
+                continue;
+            }
+        };
+        let member = |(index, &(folder, its_part)): (usize, &(&Path, Part))| {
+            let is_due = results[index].is_none() && builder.debugs(its_part) == builder.debugs(part);
+            Some((index, workspace.package(folder).filter(|_| is_due)?))
+        };
+        let members: Vec<(usize, &Package)> = crates.iter().enumerate().filter_map(member).collect();
+        let built = compile(&workspace, &members, builder.debugs(part), worker);
+        for &(index, package) in &members {
+            let take = |(run, messages): &(Run, Vec<Message>)| {
+                outcome(builder, crates[index], package, &members, run, messages)
+            };
+            results[index] = Some(built.as_ref().map_err(Error::clone).and_then(take));
+        }
+    }
+    let not_a_package = |folder: &Path| Error(format!("{}/Cargo.toml has no [package]; add one", text::path(folder)));
+    results
+        .into_iter()
+        .zip(crates)
+        .map(|(result, (folder, _))| result.unwrap_or_else(|| Err(not_a_package(folder))))
+        .collect()
+}
+
+fn cargo(cargo: &Path, folder: &Path) -> crate::exec::Spec {
+    let mut spec = toolchain::trusted(cargo, folder, DEADLINE);
+    // `cargo run` describes the runner's own package in these.
+    let is_about_us = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    spec.env.retain(|(name, _)| !name.to_str().is_some_and(is_about_us));
+    spec.arguments(["--color", "never"])
+}
+
+fn find_cargo() -> Option<PathBuf> {
+    toolchain::find_on_path(&std::env::var("CARGO").unwrap_or_default()).or_else(|| toolchain::find_on_path("cargo"))
+}
+
+/// The workspace of the crate in `folder`, or why that crate cannot be built.
+fn describe(folder: &Path, worker: &mut Worker) -> Result<std::result::Result<Workspace, Built>> {
+    let Some(tool) = find_cargo() else {
+        let message = format!("{} needs `cargo`, which was not found: install Rust with rustup", text::path(folder));
+        return Ok(Err(Built::Unsupported(message)));
+    };
+    let (run, json) =
+        worker.output(&cargo(&tool, folder).arguments(["metadata", "--no-deps", "--format-version=1"]), b"")?;
+    if run.exit.succeeded() {
+        return serde_json::from_slice(&json).map(Ok).cannot_at("read Cargo's description of", folder);
+    }
+    let message = text::lines(&run.stderr.bytes(), 400).join("\n");
+    // One broken member stops a whole workspace, through no fault of the others.
+    if message.contains("workspace member") || message.contains("in a workspace") || !message.contains("Cargo.toml") {
+        fail!("Cargo cannot load the workspace of {}:\n{message}", text::path(folder));
+    }
+    Ok(Err(Built::Failed(message)))
+}
+
+fn compile(
+    workspace: &Workspace,
+    members: &[(usize, &Package)],
+    debug: bool,
+    worker: &mut Worker,
+) -> Result<(Run, Vec<Message>)> {
+    let mut spec = cargo(&find_cargo().unwrap_or_default(), &workspace.workspace_root)
+        .arguments(["build", "--keep-going", "--message-format=json"])
+        .arguments(members.iter().flat_map(|(_, package)| ["--package", &package.id]));
+    spec = match debug {
+        false => spec.arguments(["--release"]),
+        true => spec.arguments(["--profile=runner-debug"]).arguments(
+            [r#"inherits="dev""#, "opt-level=0", "debug=true", "debug-assertions=true", "overflow-checks=true"]
+                .map(|setting| format!("--config=profile.runner-debug.{setting}")),
+        ),
+    };
+    let (run, output) = worker.output(&spec, b"")?;
+    Ok((run, output.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()))
+}
+
+fn outcome(
+    builder: &Builder,
+    (folder, part): (&Path, Part),
+    package: &Package,
+    members: &[(usize, &Package)],
+    run: &Run,
+    messages: &[Message],
+) -> Result<Built> {
+    let binaries: Vec<&Target> = package.targets.iter().filter(|target| target.kind == ["bin"]).collect();
+    let is_meant = |target: &&&Target| {
+        binaries.len() == 1
+            || package.default_run.as_ref().map_or(folder.ends_with(&target.name), |name| *name == target.name)
+    };
+    let Some(target) = binaries.iter().find(is_meant) else {
+        fail!("{} must have one binary, or one named after its folder, or a `default-run`", text::path(folder));
+    };
+    // Only this build's word counts: a crate that stops compiling leaves its old binary on disk.
+    let mut own =
+        messages.iter().filter(|message| message.package_id == package.id && message.target.name == target.name);
+    if let Some(executable) = own.find_map(|message| message.executable.as_ref()) {
+        let mut program = builder.executable(&keep(builder, executable)?, part);
+        program.out_of_memory = vec!["memory allocation of ".to_owned()];
+        let source = &target.src_path;
+        program.sources.extend(source.file_name().map(|name| (text::name(name), source.clone())));
+        return Ok(program.ready());
+    }
+    let errors = |is_relevant: &dyn Fn(&str) -> bool| -> String {
+        let diagnostics =
+            messages.iter().filter(|line| is_relevant(&line.package_id)).filter_map(|line| line.message.as_ref());
+        diagnostics
+            .filter(|found| found.level.starts_with("error"))
+            .filter_map(|found| found.rendered.as_deref())
+            .collect()
+    };
+    let mut message = errors(&|id| id == package.id);
+    if message.is_empty() {
+        message = errors(&|id| members.iter().all(|(_, member)| member.id != id));
+    }
+    if message.is_empty() || compile::is_machine_fault(&message, &run.exit) {
+        let said = text::lines((message + &run.stderr.text()).as_bytes(), 400);
+        fail!("Cargo could not build {}:\n{}", text::path(folder), said[said.len().saturating_sub(20)..].join("\n"));
+    }
+    Ok(Built::Failed(text::lines(message.as_bytes(), 400).into_iter().take(200).collect::<Vec<_>>().join("\n")))
+}
+
+/// Copies a binary into the cache, since another build may replace it while cases run.
+fn keep(builder: &Builder, executable: &Path) -> Result<PathBuf> {
+    let name = executable.file_name().unwrap_or_default();
+    let mut key = Digest::default();
+    key.add_stamp(executable);
+    if let Some(copy) = builder.cache.find(&key).map(|entry| entry.slot.join(name)).filter(|copy| copy.is_file()) {
+        return Ok(copy);
+    }
+    let slot = builder.cache.new_slot(&key)?;
+    fs::copy(executable, slot.path().join(name)).cannot_at("copy", executable)?;
+    Ok(builder.cache.keep(slot, Some(Entry::default()))?.join(name))
+}

@@ -1,0 +1,98 @@
+//! Turns a [`Source`] into a [`Program`] that can be run.
+
+mod cache;
+mod cargo;
+mod command;
+mod compile;
+mod depfile;
+mod java;
+mod precompile;
+mod program;
+mod toolchain;
+mod unit;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::exec::Worker;
+use crate::exec::sandbox::Secrets;
+use crate::model::{Languages, Result, Source};
+pub use cache::{Cache, Digest};
+pub use precompile::wants_header;
+pub use program::Program;
+pub use toolchain::{Toolchains, find_on_path};
+use unit::Plan;
+
+#[derive(Clone, Debug)]
+pub enum Built {
+    Ready(Arc<Program>),
+    /// The source is at fault. This is the compiler's message.
+    Failed(String),
+    /// This machine cannot build it. This says what to install.
+    Unsupported(String),
+}
+
+pub struct Builder {
+    pub languages: Languages,
+    pub cache: Cache,
+    pub toolchains: Toolchains,
+    pub debug: bool,
+    pub deadline: Duration,
+    /// Set when solutions are to be sandboxed.
+    pub secrets: Option<Secrets>,
+    pub headers: precompile::Headers,
+}
+
+/// Whose code a source is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// `--debug` and the sandbox apply.
+    Solution,
+    /// A checker, interactor, validator or generator.
+    Judge,
+}
+
+impl Builder {
+    pub fn new(languages: Languages, deadline: Duration) -> Result<Self> {
+        let (toolchains, headers) = Default::default();
+        Ok(Self { languages, cache: Cache::open()?, toolchains, debug: false, deadline, secrets: None, headers })
+    }
+
+    pub fn build(&self, source: &Source, part: Part, worker: &mut Worker) -> Result<Built> {
+        let plan = match source {
+            Source::Cargo(folder) => return cargo::build(self, &[(folder, part)], worker).remove(0),
+            Source::File(path) => unit::of_file(path, &self.languages)?,
+            Source::Bundle(bundle) => unit::of_bundle(bundle, &self.languages)?,
+        };
+        match plan {
+            Plan::Compile(unit) => compile::build(self, &unit, part, worker),
+            Plan::Executable(path) => Ok(self.executable(&path, part).ready()),
+            Plan::Decided(built) => Ok(built),
+        }
+    }
+
+    /// Builds Cargo crates, with one call of Cargo for each workspace.
+    pub fn build_crates(&self, crates: &[(&std::path::Path, Part)], worker: &mut Worker) -> Vec<Result<Built>> {
+        cargo::build(self, crates, worker)
+    }
+
+    fn executable(&self, path: &std::path::Path, part: Part) -> Program {
+        let mut program = Program::new(path);
+        let mut readable = vec![path.to_owned()];
+        // A script's `#!/usr/bin/env python3` must find the interpreter that the user's shell would.
+        if let Some(interpreter) = toolchain::interpreter_of(path) {
+            program.search_first(&interpreter);
+            readable.extend(toolchain::homes(&interpreter));
+        }
+        program.readable = self.secrets_for(part).map(|secrets| secrets.readable(readable));
+        program
+    }
+
+    fn secrets_for(&self, part: Part) -> Option<&Secrets> {
+        self.secrets.as_ref().filter(|_| part == Part::Solution)
+    }
+
+    fn debugs(&self, part: Part) -> bool {
+        self.debug && part == Part::Solution
+    }
+}

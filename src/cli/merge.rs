@@ -1,0 +1,27 @@
+use std::path::PathBuf;
+
+use super::Session;
+use super::publish::Reports;
+use crate::model::{Context, Result, text};
+use crate::report::json;
+use crate::schedule;
+
+/// Join the JSON reports of shards into the report of a single run
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  runner merge shard-*.json --junit all.xml")]
+pub struct Args {
+    /// The report of each shard; or one whole report, to show it again or convert it
+    #[arg(value_name = "REPORT", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    reports: Reports,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<u8> {
+    args.reports.check()?;
+    let read = |file: &PathBuf| {
+        Ok((text::path(file), json::parse(&std::fs::read(file).cannot_at("read", file)?, &text::path(file))?))
+    };
+    let report = schedule::merge(args.files.iter().map(read).collect::<Result<_>>()?)?;
+    Ok(args.reports.publish(report, session.console))
+}

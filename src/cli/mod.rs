@@ -1,0 +1,124 @@
+//! The command line: one file for each command, each a loader in front of the same pipeline.
+
+mod console;
+mod doctor;
+mod failures;
+mod flags;
+mod grade;
+mod merge;
+mod publish;
+mod run;
+mod test;
+mod verify;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::load::Repository;
+use crate::model::{Context, Result};
+use console::Console;
+
+const EXAMPLES: &str = "\
+Examples:
+  runner                      grade every problem in this repository
+  runner knights/sample/*     grade some cases
+  runner test sol.cpp tests/  grade one file, in any folder
+
+Exit status: 0 all as expected; 1 some solution was not; 2 could not judge; 130, 143 interrupted.";
+
+/// Builds solutions, runs their cases under limits, and explains what fails.
+///
+/// With no command, it does `run`.
+#[derive(Parser)]
+#[command(name = "runner", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
+    #[command(flatten)]
+    general: flags::General,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Test(test::Args),
+    Verify(verify::Args),
+    Grade(grade::Args),
+    Merge(merge::Args),
+    Doctor(doctor::Args),
+}
+
+/// What every command is given.
+pub struct Session {
+    pub console: Console,
+    /// The current folder, after `-C`.
+    pub folder: PathBuf,
+    /// How to start the runner again from the user's shell, `-C` included.
+    pub invocation: String,
+}
+
+impl Session {
+    pub fn repository(&self) -> Result<Repository> {
+        Repository::find(&self.folder)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse_from(command_first(std::env::args_os().collect())) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        }
+    };
+    let console = Console::new(&cli.general);
+    ExitCode::from(dispatch(cli, console).unwrap_or_else(|error| {
+        console.note("error", &error.0);
+        2
+    }))
+}
+
+fn dispatch(cli: Cli, console: Console) -> Result<u8> {
+    if let Some(folder) = &cli.general.directory {
+        std::env::set_current_dir(folder).cannot_at("change to", folder)?;
+    }
+    let folder = std::env::current_dir().cannot("find the current folder")?;
+    let session = Session { console, folder, invocation: cli.general.invocation() };
+    match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(args) => run::run(&args, &session),
+        Command::Test(args) => test::run(&args, &session),
+        Command::Verify(args) => verify::run(&args, &session),
+        Command::Grade(args) => grade::run(&args, &session),
+        Command::Merge(args) => merge::run(&args, &session),
+        Command::Doctor(args) => doctor::run(&args, &session),
+    }
+}
+
+/// Moves a command ahead of any flags before it, so that `runner -j 2 test a` is not read as
+/// `run` with the filters `test` and `a`.
+fn command_first(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let cli = Cli::command();
+    let takes_value = |word: &str| {
+        let mut valued = cli.get_arguments().filter(|flag| flag.get_action().takes_values());
+        valued.any(|flag| match word.strip_prefix("--") {
+            Some(long) => flag.get_long() == Some(long),
+            None => flag.get_short().is_some_and(|short| word.find(short) == Some(word.len() - 1)),
+        })
+    };
+    let mut index = 1;
+    while let Some(word) = arguments.get(index).and_then(|word| word.to_str()).filter(|word| *word != "--") {
+        if !word.starts_with('-') {
+            if cli.find_subcommand(word).is_some() {
+                arguments[1..=index].rotate_right(1);
+            }
+            break;
+        }
+        index += if takes_value(word) { 2 } else { 1 };
+    }
+    arguments
+}

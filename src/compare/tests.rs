@@ -1,0 +1,103 @@
+//! The streaming comparison against plain definitions that hold everything in memory.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::model::Tolerance;
+
+/// Delivers a few bytes at a time, so that every state meets a buffer's end.
+struct Trickle<'a>(&'a [u8], usize);
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.1.min(buffer.len());
+        self.0.read(&mut buffer[..length])
+    }
+}
+
+/// Alternating gaps and tokens, starting and ending with a gap.
+fn pieces(text: &str, mode: Mode) -> Vec<String> {
+    let text = match mode {
+        Mode::Exact => text.to_owned(),
+        Mode::Lines => text.split('\n').map(str::trim_end).collect::<Vec<_>>().join("\n").trim_end().to_owned(),
+        Mode::Tokens => text.split_whitespace().collect::<Vec<_>>().join(" "),
+    };
+    let mut pieces = vec![String::new()];
+    for character in text.chars() {
+        if character.is_whitespace() != (pieces.len() % 2 == 1) {
+            pieces.push(String::new());
+        }
+        pieces.last_mut().unwrap().push(character);
+    }
+    pieces
+}
+
+fn matches_by_definition(expected: &str, actual: &str, rules: &Comparison) -> bool {
+    let (expected, actual) = (pieces(expected, rules.mode), pieces(actual, rules.mode));
+    let same = |(a, b): (&String, &String)| {
+        a == b
+            || (rules.ignore_case && a.eq_ignore_ascii_case(b))
+            || rules.tolerance.is_some_and(|tolerance| number::within(a.as_bytes(), b.as_bytes(), &tolerance))
+    };
+    expected.len() == actual.len() && expected.iter().zip(&actual).all(same)
+}
+
+/// Two texts that differ in a few places, so that many pairs match.
+fn similar_texts() -> impl Strategy<Value = (String, String)> {
+    let piece =
+        || proptest::sample::select(vec!["", " ", "\n", "\r\n", "\t", "a", "A", "1", "1.0", "0", ".", "12345678"]);
+    proptest::collection::vec((piece(), proptest::option::weighted(0.2, piece())), 0..14)
+        .prop_map(|pairs| pairs.into_iter().map(|(a, b)| (a, b.unwrap_or(a))).unzip())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 50_000, ..crate::seeded() })]
+
+    #[test]
+    fn streaming_agrees_with_the_definition(
+        (expected, actual) in similar_texts(),
+        mode in proptest::sample::select(vec![Mode::Lines, Mode::Tokens, Mode::Exact]),
+        ignore_case: bool,
+        tolerant: bool,
+        steps in (1usize..20, 1usize..20),
+    ) {
+        let rules = Comparison { mode, ignore_case, tolerance: tolerant.then(|| Tolerance::within(0.15)) };
+        let found = compare(Trickle(expected.as_bytes(), steps.0), Trickle(actual.as_bytes(), steps.1), &rules).unwrap();
+        prop_assert_eq!(found.is_none(), matches_by_definition(&expected, &actual, &rules));
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn every_saved_form_reads_as_the_clean_file(text in "[a\r\né😀]{0,12}", padding in 4085usize..4097, form in 0..4, step in 1usize..9) {
+        let text = "x".repeat(padding) + &text;
+        let marked = format!("\u{feff}{text}");
+        let bytes: Vec<u8> = match form {
+            0 => text.clone().into(),
+            1 => marked.into(),
+            2 => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            _ => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        };
+        let mut reader = Normalized::new(Trickle(&bytes, step), true).unwrap();
+        let mut read = String::new();
+        reader.read_to_string(&mut read).unwrap();
+        prop_assert_eq!(reader.changed(), read.as_bytes() != bytes);
+        prop_assert_eq!(read, text.replace("\r\n", "\n"));
+    }
+}
+
+#[test]
+fn tolerance_follows_the_number_grammar() {
+    let within = |a: &str, b: &str| number::within(a.as_bytes(), b.as_bytes(), &Tolerance::within(1e-6));
+    for (expected, actual) in
+        [("2.0", "2"), ("0", "-0.0"), ("0", "-0"), (".5", "5e-1"), ("0.5", "0.500001"), ("1e9", "1000000100")]
+    {
+        assert!(within(expected, actual), "{expected} {actual}");
+    }
+    let wrong = [("1.5", "nan"), ("1e400", "inf"), ("0", "0x0"), ("100", "100e"), ("0.5", "0.5000011")];
+    for (expected, actual) in wrong.into_iter().chain([("123456789012345678", "123456789012345679")]) {
+        assert!(!within(expected, actual), "{expected} {actual}");
+    }
+}

@@ -1,0 +1,202 @@
+//! Starts a program from the launcher, with everything prepared beforehand.
+//!
+//! `std::process::Command` must `fork` to set limits, which costs over twice a `vfork`.
+
+use std::ffi::{CString, c_char, c_int};
+use std::io::{self, Read};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use super::Spec;
+use super::sandbox::Cell;
+
+/// Keeps the launcher apart from the runner's terminal, signals and open files.
+pub fn isolate_launcher() {
+    let inherited = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    for descriptor in inherited.filter_map(|entry| entry.file_name().to_str()?.parse::<c_int>().ok()) {
+        if descriptor > 2 {
+            // SAFETY: setting a flag neither closes the descriptor nor touches memory.
+            unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+        }
+    }
+    let _ = rustix::process::setsid();
+    let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    // The launcher ends when its socket does, so that it always gets to kill its case.
+    block_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT]);
+}
+
+/// Blocks exactly `signals`.
+fn block_signals(signals: &[c_int]) {
+    // SAFETY: the set is initialised by `sigemptyset` before use, and all three calls are
+    // async-signal-safe.
+    unsafe {
+        let mut set: libc::sigset_t = std::mem::zeroed();
+        libc::sigemptyset(&mut set);
+        for &signal in signals {
+            libc::sigaddset(&mut set, signal);
+        }
+        libc::sigprocmask(libc::SIG_SETMASK, &set, std::ptr::null_mut());
+    }
+}
+
+/// A [`Spec`] in the form that system calls take, so that the child need not allocate.
+pub struct Prepared {
+    argv: Strings,
+    env: Strings,
+    folder: CString,
+    limits: Vec<(Resource, Rlimit)>,
+    cell: Option<Cell>,
+}
+
+/// C strings and the null-terminated array of pointers to them.
+struct Strings {
+    _owned: Vec<CString>,
+    pointers: Vec<*const c_char>,
+}
+
+impl Strings {
+    fn new(strings: impl Iterator<Item = Vec<u8>>) -> io::Result<Self> {
+        let owned = strings.map(CString::new).collect::<Result<Vec<_>, _>>()?;
+        let pointers = owned.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect();
+        Ok(Self { _owned: owned, pointers })
+    }
+}
+
+impl Prepared {
+    pub fn new(spec: &Spec, cell: Option<Cell>) -> io::Result<Self> {
+        let wanted = [
+            // Only a backstop behind the sampling, and well behind, since it can fire early.
+            (Resource::Cpu, Some(spec.cpu.as_secs() + 2)),
+            (Resource::Stack, spec.stack),
+            (Resource::Fsize, spec.file_size),
+            (Resource::Nofile, spec.sandbox.as_ref().map(|_| 256)),
+        ];
+        let within_hard_limit = |(resource, value): (Resource, Option<u64>)| {
+            let hard = getrlimit(resource).maximum;
+            let current = Some(value?.min(hard.unwrap_or(u64::MAX)));
+            // Contest programs often raise their own stack limit, and check that they could.
+            Some((resource, Rlimit { current, maximum: if resource == Resource::Stack { hard } else { current } }))
+        };
+        Ok(Self {
+            argv: Strings::new(spec.argv.iter().map(|argument| argument.as_bytes().to_vec()))?,
+            env: Strings::new(spec.env.iter().map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'=')))?,
+            folder: CString::new(spec.folder.as_bytes())?,
+            limits: wanted.into_iter().filter_map(within_hard_limit).collect(),
+            cell,
+        })
+    }
+
+    /// Runs in the child, and returns only on failure. The child may share the launcher's
+    /// memory, so this makes system calls and nothing else.
+    fn exec(&mut self, streams: &[OwnedFd; 3]) -> io::Result<std::convert::Infallible> {
+        for (stream, target) in streams.iter().zip(0..) {
+            // SAFETY: this replaces the child's own standard streams. The sources are above 2,
+            // because the launcher's are open, so none is overwritten before it is used.
+            if unsafe { libc::dup2(stream.as_raw_fd(), target) } < 0 {
+                return Err(io::Error::last_os_error());
+            }
+        }
+        rustix::process::setpgid(None, None)?;
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
+        rustix::process::chdir(self.folder.as_c_str())?;
+        for &(resource, limit) in &self.limits {
+            setrlimit(resource, limit)?;
+        }
+        if let Some(cell) = &mut self.cell {
+            cell.enter()?;
+        }
+        block_signals(&[]);
+        // SAFETY: the child has its own table of handlers. Both arrays end in null, and point
+        // into strings that `self` owns.
+        unsafe {
+            libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+            libc::execve(self.argv.pointers[0], self.argv.pointers.as_ptr(), self.env.pointers.as_ptr());
+        }
+        Err(io::Error::last_os_error())
+    }
+}
+
+pub struct Spawner {
+    /// The child's stack until it calls `exec`; `u128` gives the alignment.
+    #[cfg(target_os = "linux")]
+    stack: Vec<u128>,
+}
+
+impl Spawner {
+    pub fn new() -> Self {
+        Self {
+            #[cfg(target_os = "linux")]
+            stack: vec![0; 4096],
+        }
+    }
+
+    /// Returns the child's process id once it runs the program.
+    pub fn spawn(&mut self, prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<i32> {
+        #[cfg(target_os = "linux")]
+        let (pid, failure) = match super::Feature::Clone.allowed() || prepared.cell.is_some() {
+            true => self.clone_and_exec(prepared, streams)?,
+            false => fork_and_exec(prepared, streams)?,
+        };
+        #[cfg(not(target_os = "linux"))]
+        let (pid, failure) = fork_and_exec(prepared, streams)?;
+        match failure {
+            None => Ok(pid),
+            Some(error) => {
+                let _ = rustix::process::wait(rustix::process::WaitOptions::empty());
+                Err(error)
+            }
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    fn clone_and_exec(
+        &mut self,
+        prepared: &mut Prepared,
+        streams: &[OwnedFd; 3],
+    ) -> io::Result<(i32, Option<io::Error>)> {
+        struct Job<'a> {
+            prepared: &'a mut Prepared,
+            streams: &'a [OwnedFd; 3],
+            failure: Option<io::Error>,
+        }
+        extern "C" fn child(job: *mut libc::c_void) -> c_int {
+            // SAFETY: this is the `Job` below, and its owner is suspended until the child ends
+            // or calls `exec`.
+            let job = unsafe { &mut *job.cast::<Job<'_>>() };
+            job.failure = job.prepared.exec(job.streams).err();
+            127
+        }
+        let key = prepared.cell.as_ref().map_or(0, Cell::clone_key);
+        let mut job = Job { prepared, streams, failure: None };
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+        let top = self.stack.as_mut_ptr_range().end;
+        // SAFETY: the launcher has one thread, which CLONE_VFORK suspends, so nothing else uses
+        // the shared memory. The child has 64 KiB of stack and only makes system calls. The
+        // kernel ignores the last argument without CLONE_PARENT_SETTID; seccomp reads it.
+        let pid = unsafe { libc::clone(child, top.cast(), flags, (&raw mut job).cast(), key) };
+        if pid < 0 { Err(io::Error::last_os_error()) } else { Ok((pid, job.failure)) }
+    }
+}
+
+fn fork_and_exec(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<(i32, Option<io::Error>)> {
+    // A successful `exec` closes this pipe; a failed one writes its error there.
+    let (mut reader, writer) = io::pipe()?;
+    // SAFETY: the launcher has one thread, so the child inherits no lock that is held.
+    match unsafe { libc::fork() } {
+        ..0 => Err(io::Error::last_os_error()),
+        0 => {
+            let Err(error) = prepared.exec(streams);
+            let _ = rustix::io::write(&writer, &error.raw_os_error().unwrap_or(libc::EINVAL).to_ne_bytes());
+            signal_hook::low_level::exit(127)
+        }
+        pid => {
+            drop(writer);
+            let mut code = [0; 4];
+            let failed = reader.read_exact(&mut code).is_ok();
+            Ok((pid, failed.then(|| io::Error::from_raw_os_error(i32::from_ne_bytes(code)))))
+        }
+    }
+}

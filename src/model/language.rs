@@ -1,0 +1,166 @@
+//! Languages as data. `languages.toml` holds the built-in ones.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Deserializer};
+
+/// A `[languages.<name>]` table. A key that is left out keeps its built-in value.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Language {
+    /// File extensions, without the dot. New files get the first.
+    pub extensions: Option<Vec<String>>,
+    /// The compiler or interpreter: `{tool}` in the commands.
+    pub tool: Option<String>,
+    /// `{flags}` in the commands.
+    pub flags: Option<Words>,
+    /// Added to `{flags}` under `--debug`.
+    pub debug_flags: Option<Words>,
+    /// The command that builds, or checks, the source.
+    pub compile: Option<Words>,
+    /// The command that runs the program.
+    pub run: Option<Words>,
+    /// Environment variables for the compiler.
+    pub compile_env: Option<BTreeMap<String, String>>,
+    /// Environment variables for the program.
+    pub env: Option<BTreeMap<String, String>>,
+    /// Build the file where it lies, so that it can use its neighbours, not a copy of it.
+    pub in_place: Option<bool>,
+    /// Arguments that make a version manager's shim print the real tool's path or home folder.
+    pub locate: Option<Words>,
+    /// Arguments that make the tool print its version.
+    pub version: Option<Words>,
+    /// Text on standard error that makes a crash MLE.
+    pub out_of_memory: Option<Vec<String>>,
+    /// More files and folders that the toolchain may read in the sandbox.
+    pub sandbox_read: Option<Vec<PathBuf>>,
+    /// What to tell a user who lacks the tool.
+    pub install: Option<String>,
+    /// The file that `runner new` copies, from the root.
+    pub template: Option<PathBuf>,
+}
+
+/// A command line: a list, or one string that is split as a shell would. No shell runs it.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "WordsForm"))]
+pub struct Words(pub Vec<String>);
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "expected a command: a string, or a list of strings")]
+enum WordsForm {
+    Line(String),
+    List(Vec<String>),
+}
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match WordsForm::deserialize(deserializer)? {
+            WordsForm::List(words) => Ok(Self(words)),
+            WordsForm::Line(line) => (shlex::split(&line).map(Self))
+                .ok_or_else(|| serde::de::Error::custom("a quote in this command is never closed")),
+        }
+    }
+}
+
+/// The words of an optional command.
+pub fn words(command: &Option<Words>) -> &[String] {
+    command.as_ref().map_or(&[], |words| &words.0)
+}
+
+/// Whether `file` is a C or C++ header: code, but no program of its own.
+pub fn is_header(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| ["h", "hh", "hpp", "hxx"].iter().any(|known| extension == *known))
+}
+
+impl Language {
+    fn or(self, base: Self) -> Self {
+        let joined = |ours: Option<BTreeMap<String, String>>, theirs: Option<BTreeMap<String, String>>| {
+            Some(theirs.into_iter().chain(ours).flatten().collect())
+        };
+        Self {
+            extensions: self.extensions.or(base.extensions),
+            tool: self.tool.or(base.tool),
+            flags: self.flags.or(base.flags),
+            debug_flags: self.debug_flags.or(base.debug_flags),
+            compile: self.compile.or(base.compile),
+            run: self.run.or(base.run),
+            compile_env: joined(self.compile_env, base.compile_env),
+            env: joined(self.env, base.env),
+            in_place: self.in_place.or(base.in_place),
+            locate: self.locate.or(base.locate),
+            version: self.version.or(base.version),
+            out_of_memory: self.out_of_memory.or(base.out_of_memory),
+            sandbox_read: self.sandbox_read.or(base.sandbox_read),
+            install: self.install.or(base.install),
+            template: self.template.or(base.template),
+        }
+    }
+
+    pub fn extensions(&self) -> impl Iterator<Item = &str> {
+        self.extensions.iter().flatten().map(|extension| extension.trim_start_matches('.'))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Languages {
+    /// By name. The user's come first, and so win an extension.
+    pub all: Vec<(String, Language)>,
+    /// How many are the user's.
+    changed: usize,
+}
+
+impl Languages {
+    pub fn new(changes: BTreeMap<String, Language>) -> Self {
+        // A test parses this file, so the default is never taken.
+        let mut built_in: BTreeMap<String, Language> =
+            toml::from_str(include_str!("languages.toml")).unwrap_or_default();
+        let mut all = Vec::new();
+        for (name, language) in changes {
+            let base = built_in.remove(&name).unwrap_or_default();
+            all.push((name, language.or(base)));
+        }
+        let changed = all.len();
+        all.extend(built_in);
+        Self { all, changed }
+    }
+
+    pub fn is_changed(&self, name: &str) -> bool {
+        self.iter().take(self.changed).any(|(known, _)| known == name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Language)> {
+        self.all.iter().map(|(name, language)| (name.as_str(), language))
+    }
+
+    /// The language with this name or extension.
+    pub fn named(&self, name: &str) -> Option<(&str, &Language)> {
+        self.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).or_else(|| self.with_extension(name))
+    }
+
+    pub fn of(&self, file: &Path) -> Option<(&str, &Language)> {
+        self.with_extension(file.extension()?.to_str()?)
+    }
+
+    /// An exact match comes first, because `.C` is C++ while `.c` is C.
+    fn with_extension(&self, extension: &str) -> Option<(&str, &Language)> {
+        let find = |wanted: &str| self.iter().find(|(_, language)| language.extensions().any(|known| known == wanted));
+        find(extension).or_else(|| find(&extension.to_ascii_lowercase()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn extensions_pick_the_built_in_languages() {
+        let languages = Languages::new(BTreeMap::new());
+        for (file, name) in [("a.c", "c"), ("a.C", "cpp"), ("a.CPP", "cpp"), ("a.py", "python"), ("a.go", "go")] {
+            assert_eq!(languages.of(Path::new(file)).unwrap().0, name);
+        }
+        assert!(languages.of(Path::new("a.out")).is_none());
+    }
+}

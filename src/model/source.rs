@@ -1,0 +1,52 @@
+//! Where a program's code is.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// A folder that holds a `Cargo.toml`.
+    Cargo(PathBuf),
+    /// A source file or an executable, used where it lies.
+    File(PathBuf),
+    /// Files that are copied into the cache and built there.
+    Bundle(Box<Bundle>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Bundle {
+    /// A source file, or a folder of them.
+    pub path: PathBuf,
+    /// Files copied beside it that are compiled only if it refers to them.
+    pub companions: Vec<PathBuf>,
+    /// A folder with one sub-folder per language, copied over the program.
+    pub include: Option<PathBuf>,
+    /// Replacements for `{{name}}`.
+    pub constants: BTreeMap<String, String>,
+    /// Whether `build` and `run` scripts are obeyed.
+    pub scripts: bool,
+    /// The Kattis code of its language, if the extension is not to decide.
+    pub language: Option<String>,
+    /// The main file or class, if not the usual one.
+    pub entry: Option<String>,
+}
+
+impl Source {
+    /// The program at `path`: a crate, a folder of sources, or one file.
+    pub fn at(path: PathBuf) -> Self {
+        if path.join("Cargo.toml").is_file() {
+            Self::Cargo(path)
+        } else if path.is_dir() {
+            Self::Bundle(Box::new(Bundle { path, ..Bundle::default() }))
+        } else {
+            Self::File(path)
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Cargo(path) | Self::File(path) => path,
+            Self::Bundle(bundle) => &bundle.path,
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Hands out cases to the workers, and reruns alone the time-outs that load may have caused.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use super::entry::{Entry, Tally};
+use super::pool::lock;
+use super::recorder::{Attempt, Recorder};
+use super::{Event, Pipeline};
+use crate::model::{CaseReport, Scoring, Verdict};
+
+/// After this many reruns in a row confirm a time-out, the larger cases are taken as confirmed.
+const CONFIRMATIONS: usize = 2;
+
+struct Queue<'a> {
+    entries: &'a [Entry<'a>],
+    tallies: &'a mut [Tally],
+    cursors: Vec<Cursor>,
+    /// Entries before this one have nothing left to hand out.
+    first_open: usize,
+    fail_fast: bool,
+    halted: bool,
+    running: usize,
+    /// How many cases have been handed out.
+    handed_out: usize,
+}
+
+struct Cursor {
+    /// A position in the entry's order.
+    next: usize,
+    needless: Vec<bool>,
+    taken: Vec<bool>,
+    running: usize,
+}
+
+struct Task {
+    entry: usize,
+    case: usize,
+    /// `Queue::handed_out` just after this task, if nothing else was running then.
+    alone_since: Option<usize>,
+}
+
+/// Judges the cases that each entry owns and its tally lacks.
+pub fn judge(
+    pipeline: &Pipeline,
+    entries: &[Entry<'_>],
+    tallies: &mut [Tally],
+    recorder: &Recorder<'_>,
+    fail_fast: bool,
+) {
+    let is_due = |entry: &Entry<'_>, tally: &Tally, case: usize| {
+        entry.owned[case] && entry.slot(case) == case && tally.results[case].is_none()
+    };
+    let total = entries
+        .iter()
+        .zip(&*tallies)
+        .map(|(entry, tally)| (0..entry.owned.len()).filter(|&case| is_due(entry, tally, case)).count())
+        .sum();
+    (pipeline.observer)(Event::Begin("judging", total));
+    loop {
+        let queue = Mutex::new(Queue::new(entries, tallies, fail_fast));
+        pipeline.pool.everywhere(|worker| {
+            let take = || lock(&queue).take();
+            while let Some((task, failures, overran)) = take() {
+                let Some(attempt) = recorder.attempt(&entries[task.entry], task.case, failures, overran, worker) else {
+                    break;
+                };
+                (pipeline.observer)(Event::Step { failed: attempt.report.verdict.is_failure() });
+                lock(&queue).finish(&task, attempt);
+            }
+        });
+        let needless: Vec<Vec<bool>> = lock(&queue).cursors.drain(..).map(|cursor| cursor.needless).collect();
+        let mut overturned = false;
+        for ((entry, tally), needless) in entries.iter().zip(&mut *tallies).zip(needless) {
+            overturned |= rerun_alone(pipeline, entry, tally, &needless, recorder);
+        }
+        // An overturned time-out may have cut off cases that are needed after all.
+        if !overturned || pipeline.pool.interrupt.is_set() {
+            return;
+        }
+    }
+}
+
+/// Returns whether any verdict changed. The smallest inputs go first, as the likeliest to pass.
+fn rerun_alone(
+    pipeline: &Pipeline,
+    entry: &Entry<'_>,
+    tally: &mut Tally,
+    needless: &[bool],
+    recorder: &Recorder<'_>,
+) -> bool {
+    let (mut doubtful, postponed): (Vec<usize>, Vec<usize>) = tally.doubtful.iter().partition(|&&case| !needless[case]);
+    tally.doubtful = postponed;
+    doubtful.sort_by_cached_key(|&case| {
+        (entry.judge.problem.cases[case].input.metadata().map_or(0, |file| file.len()), case)
+    });
+    let (mut streak, mut confirmed_groups, mut overturned) = (0, HashSet::new(), false);
+    for case in doubtful {
+        // No group loses its points without one time-out of its own being confirmed.
+        let group = entry.cutoffs.group_of(case);
+        if streak >= CONFIRMATIONS && group.is_none_or(|group| confirmed_groups.contains(&group)) {
+            continue;
+        }
+        (pipeline.observer)(Event::Begin("rerunning a time-out alone", 1));
+        let attempt = recorder.attempt(entry, case, 0, tally.overran, &mut pipeline.pool.alone());
+        let result = attempt.map(|attempt| CaseReport { rerun_alone: true, ..attempt.report });
+        if result.as_ref().is_some_and(|result| result.verdict == Verdict::TimeLimit) {
+            streak += 1;
+            confirmed_groups.extend(group);
+        } else {
+            (streak, overturned) = (0, true);
+        }
+        tally.results[entry.slot(case)] = result;
+    }
+    overturned
+}
+
+impl<'a> Queue<'a> {
+    fn new(entries: &'a [Entry<'a>], tallies: &'a mut [Tally], fail_fast: bool) -> Self {
+        let cursor = |entry: &Entry<'_>| {
+            let unmarked = vec![false; entry.owned.len()];
+            Cursor { next: 0, needless: unmarked.clone(), taken: unmarked, running: 0 }
+        };
+        let cursors = entries.iter().map(cursor).collect();
+        Self { entries, tallies, cursors, first_open: 0, fail_fast, halted: false, running: 0, handed_out: 0 }
+    }
+
+    /// The next task, with its entry's failures so far and whether that has overrun.
+    fn take(&mut self) -> Option<(Task, usize, bool)> {
+        while self.first_open < self.entries.len() && self.peek(self.first_open).is_none() {
+            self.first_open += 1;
+        }
+        // A second case of a submission that may stop at the first is likely to be wasted.
+        let open = self.first_open..self.entries.len();
+        let idle = open.clone().find(|&entry| {
+            (!self.entries[entry].verifying || self.cursors[entry].running == 0) && self.peek(entry).is_some()
+        });
+        let entry = idle.or(open.into_iter().next())?;
+        let case = self.peek(entry).filter(|_| !self.halted)?;
+        let cursor = &mut self.cursors[entry];
+        cursor.taken[self.entries[entry].slot(case)] = true;
+        cursor.running += 1;
+        self.running += 1;
+        self.handed_out += 1;
+        let task = Task { entry, case, alone_since: (self.running == 1).then_some(self.handed_out) };
+        Some((task, self.tallies[entry].failures, self.tallies[entry].overran))
+    }
+
+    /// Advances to the entry's next case that must be run.
+    fn peek(&mut self, index: usize) -> Option<usize> {
+        let entry = &self.entries[index];
+        loop {
+            let cursor = &self.cursors[index];
+            let case = *entry.cutoffs.order.get(cursor.next)?;
+            if entry.owned[case] && !cursor.needless[case] {
+                if self.tallies[index].results[entry.slot(case)].is_some() {
+                    self.apply(index, case);
+                } else if !cursor.taken[entry.slot(case)] {
+                    return Some(case);
+                }
+            }
+            self.cursors[index].next += 1;
+        }
+    }
+
+    fn finish(&mut self, task: &Task, attempt: Attempt) {
+        let (entry, tally) = (&self.entries[task.entry], &mut self.tallies[task.entry]);
+        if attempt.doubtful && task.alone_since != Some(self.handed_out) {
+            tally.doubtful.push(task.case);
+        }
+        tally.failures += usize::from(attempt.report.verdict.is_failure());
+        tally.overran |= entry.overran(&attempt.report);
+        tally.results[entry.slot(task.case)] = Some(attempt.report);
+        self.cursors[task.entry].running -= 1;
+        self.running -= 1;
+        if !self.cursors[task.entry].needless[task.case] {
+            self.apply(task.entry, task.case);
+        }
+    }
+
+    /// Draws the consequences of a case's result.
+    fn apply(&mut self, index: usize, case: usize) {
+        let entry = &self.entries[index];
+        if let Some(result) =
+            self.tallies[index].results[entry.slot(case)].as_ref().filter(|result| entry.counts(result))
+        {
+            let (problem, expectation) = (entry.judge.problem, &entry.submission.expectation);
+            entry.cutoffs.apply(
+                case,
+                &problem.cases[case].name,
+                result.verdict,
+                entry.patience(),
+                &mut self.cursors[index].needless,
+            );
+            // Under a legacy package's graders, one failed case need not be unexpected.
+            let is_surprise = expectation.label == "accepted" && !matches!(problem.scoring, Scoring::Legacy(_));
+            self.halted |= self.fail_fast && is_surprise;
+        }
+    }
+}

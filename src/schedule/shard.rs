@@ -1,0 +1,97 @@
+//! Splits a run between machines.
+
+use std::fs::File;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use super::{Options, Seat};
+use crate::build::Digest;
+use crate::judge;
+use crate::model::{Command, Problem, ShardReport, Source};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+}
+
+impl std::str::FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parse =
+            |(index, count): (&str, &str)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? });
+        (text.split_once('/').and_then(parse))
+            .filter(|shard| (1..=shard.count).contains(&shard.index) && shard.count <= 100_000)
+            .ok_or_else(|| "expected K/N with K from 1 to N, such as 2/4".to_owned())
+    }
+}
+
+/// Every submission that this shard has work for. Work is dealt out in turn, so that neighbours,
+/// which tend to cost the same, go to different shards.
+pub fn seats(problems: &[Problem], options: Options) -> Vec<Seat<'_>> {
+    let Shard { index, count } = options.shard.unwrap_or(Shard { index: 1, count: 1 });
+    let mut turns = (1..=count).cycle().map(|turn| turn == index);
+    let mut seats = Vec::new();
+    for (number, problem) in problems.iter().enumerate() {
+        for submission in &problem.submissions {
+            // Most of grading is compiling, which splitting a submission would repeat.
+            let owned: Vec<bool> = match options.command {
+                Command::Grade => vec![turns.next() == Some(true); problem.cases.len()],
+                _ => turns.by_ref().take(problem.cases.len()).collect(),
+            };
+            if owned.contains(&true) {
+                seats.push(Seat { problem: number, submission, owned });
+            }
+        }
+    }
+    seats
+}
+
+impl Shard {
+    /// The fingerprint leaves out where the checkout lies, which may differ between machines.
+    pub fn describe(self, problems: &[Problem], debug: bool) -> ShardReport {
+        let mut digest = Digest::default();
+        for problem in problems {
+            let check = &problem.check;
+            digest.add(format!(
+                "{:?}",
+                (&problem.name, problem.limits, problem.normalize, &problem.input_file, &problem.output_file)
+            ));
+            digest.add(format!(
+                "{:?}",
+                (&problem.scoring, check.comparison, check.protocol, check.limits, check.full_points, debug)
+            ));
+            for case in &problem.cases {
+                digest.add(&case.name);
+                for file in [&case.input].into_iter().chain(&case.answer) {
+                    let _ = judge::open(file, problem.normalize).map(|reader| digest.add_contents(reader).map(drop));
+                }
+            }
+            let solutions = problem.submissions.iter().filter_map(|submission| submission.source.as_ref().ok());
+            solutions
+                .chain(&check.checkers)
+                .chain(&check.interactor)
+                .for_each(|source| add_source(&mut digest, source));
+            problem.submissions.iter().for_each(|submission| _ = digest.add(format!("{:?}", submission.student)));
+        }
+        let results = problems.iter().map(|problem| problem.cases.len() * problem.submissions.len()).sum();
+        ShardReport { index: self.index, count: self.count, fingerprint: digest.hex(), results }
+    }
+}
+
+fn add_source(digest: &mut Digest, source: &Source) {
+    // A build leaves these behind, so one machine may have them and another not.
+    let is_product = |path: &Path| path.ends_with("target") || path.ends_with("Cargo.lock");
+    let entries = WalkDir::new(source.path()).follow_links(true).sort_by_file_name().into_iter();
+    for entry in
+        entries.filter_entry(|entry| entry.depth() == 0 || !(entry.is_hidden() || is_product(entry.path()))).flatten()
+    {
+        if entry.file_type().is_file() {
+            let _ = File::open(entry.path())
+                .and_then(|file| digest.add_path(entry.relative_path()).add_contents(file).map(drop));
+        }
+    }
+}
