@@ -1,0 +1,3 @@
+//! Tests of the product as a user meets it. They are one binary so that they link once.
+
+mod harness;
