@@ -13,6 +13,7 @@
 mod capture;
 mod dialogue;
 mod features;
+mod footprint;
 mod input;
 mod interrupt;
 mod launcher;

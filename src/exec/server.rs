@@ -11,7 +11,7 @@ use super::monitor::Monitor;
 use super::sandbox::Jail;
 use super::spawn::{self, Prepared, Spawner};
 use super::wire::{Request, Response, Wire};
-use super::{Feature, Spec, scratch};
+use super::{Feature, Spec, footprint, scratch};
 use crate::model::text;
 
 pub const ARGUMENT: &str = "--internal-launcher";
@@ -58,7 +58,11 @@ impl Server {
         // Any other request was meant for a program that has ended since.
         if let Request::Start(spec) = self.wire.receive()? {
             if let Some(spec) = spec {
+                let is_first = self.program.is_err();
                 self.program = self.prepare(&spec).map(|prepared| (*spec, prepared));
+                if is_first {
+                    footprint::shed();
+                }
             }
             let response = self.run();
             self.wire.send(&response, &[])?;

@@ -97,9 +97,13 @@ pub fn count(number: usize, noun: &str) -> String {
 /// The candidate that `typed` is most likely a misspelling of.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed: String = typed.to_lowercase().chars().take(200).collect();
+    // Jaro-Winkler favours a right beginning, but misses swapped letters in a short word.
+    let likeness = |other: &str| {
+        strsim::jaro_winkler(&typed, other).max(if strsim::osa_distance(&typed, other) == 1 { 0.8 } else { 0.0 })
+    };
     candidates
         .into_iter()
-        .map(|candidate| (strsim::jaro_winkler(&typed, &candidate.to_lowercase()), candidate))
+        .map(|candidate| (likeness(&candidate.to_lowercase()), candidate))
         .filter(|(likeness, _)| *likeness > 0.75)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)

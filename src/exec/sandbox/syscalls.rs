@@ -39,7 +39,8 @@ const FREE: &[c_long] = &[
 ];
 
 /// Landlock does not guard file modes or times, so only a compiler may set them.
-const COMPILER: &[c_long] = &[SYS_clone, SYS_fchmod, SYS_fchmodat, SYS_utimensat, SYS_flock, SYS_linkat, SYS_statfs];
+const COMPILER: &[c_long] =
+    &[SYS_clone, SYS_fchmod, SYS_fchmodat, SYS_utimensat, SYS_flock, SYS_linkat, SYS_statfs, SYS_fallocate];
 
 /// The older forms of the same calls, which only x86-64 has: for anyone, and for a compiler.
 #[cfg(target_arch = "x86_64")]

@@ -1,0 +1,4 @@
+import math
+
+radius: int = int(input())
+print(math.pi * radius**2)

@@ -1,0 +1,2 @@
+radius: int = int(input())
+print(3.1416 * radius**2)

@@ -1,0 +1,64 @@
+//! Interactive problems.
+
+use crate::harness::*;
+
+/// `count` cases, in each of which the interactor follows one script and the solution another.
+fn conversing(protocol: &str, interactor: &str, solution: &str, count: usize) -> Outcome {
+    let repo = Repo::new();
+    let (accept, reject) = if protocol == "kattis" { (42, 43) } else { (0, 1) };
+    repo.write("judge.c", fixture("converse.c"))
+        .write("sol.c", format!("#define SCRIPT \"{solution}\"\n{}", fixture("converse.c")));
+    let script = interactor.replace("accept", &format!("exit {accept}")).replace("reject", &format!("exit {reject}"));
+    (0..count).for_each(|n| _ = repo.write(&format!("tests/{n}.in"), format!("eof {reject} {script}")));
+    repo.judge(&format!("test sol.c --interactor judge.c --protocol {protocol} --time-limit 200ms -j 4"))
+}
+
+#[test]
+fn the_verdict_is_the_same_whichever_side_ends_first() {
+    let races = [
+        ("say 1 hear 1 accept", "hear 1 say 1 exit 0", "AC"),
+        ("say 1 hear 1 say 1 accept", "hear 1 say 1 exit 0", "AC"),
+        // The interactor rejects, and the solution would crash on the end of its input.
+        ("say 1 hear 1 reject", "eof 139 hear 1 say 1 hear 1", "WA"),
+        ("say 1 hear 1 reject", "hear 1 say 1 crash 0", "WA"),
+        ("hear 1 reject", "say 1000000", "WA"),
+        // The solution crashes, and the interactor would reject the end of its input.
+        ("say 1 hear 1 accept", "crash 0", "RE"),
+        ("say 1 hear 1 accept", "hear 1 say 1 exit 3", "RE"),
+        ("say 1 hear 1 accept", "exit 0", "WA"),
+        ("crash 0", "eof 1 hear 1", "JE"),
+    ];
+    for protocol in ["testlib", "kattis"] {
+        for (interactor, solution, verdict) in races {
+            conversing(protocol, interactor, solution, 200).has_verdicts(&vec![verdict; 200].join(" "));
+        }
+    }
+}
+
+#[test]
+fn a_slow_rejection_still_beats_the_crash_that_follows_the_mistake() {
+    conversing("testlib", "hear 1 sleep 100 reject", "say 1 crash 0", 1).has_verdicts("WA");
+}
+
+#[test]
+fn a_deadlock_is_explained_with_the_conversation() {
+    let outcome = conversing("testlib", "say 1 hear 1 say 1 hear 1 accept", "hear 1 say 1 hear 2", 1)
+        .exits(1)
+        .has_verdicts("TLE");
+    outcome
+        .says("both sides are waiting")
+        .says("flush")
+        .says("| < line 1\n              | > line 1\n              | < line 2\n");
+    conversing("kattis", "hear 1 accept", "sleep 20000", 1).has_verdicts("TLE").never_says("both sides");
+}
+
+#[test]
+fn a_testlib_checker_reads_what_the_interactor_wrote() {
+    let repo = Repo::new();
+    repo.script("sol", "read n; echo $((n * 2))")
+        .script("talk", "cat \"$1\"; read reply; echo $reply > \"$2\"")
+        .script("check", "cmp -s \"$2\" \"$3\"");
+    repo.case("tests/1", "2\n", "4\n").case("tests/2", "2\n", "5\n");
+    repo.judge("test sol --interactor talk --checker check").has_verdicts("AC WA");
+    repo.env("RUNNER_DISABLE", "all").script("sol", "exit 1").judge("test sol --interactor talk").has_verdicts("RE RE");
+}

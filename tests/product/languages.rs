@@ -1,0 +1,193 @@
+//! Each language with its real toolchain, and the build cache.
+
+use crate::harness::*;
+
+/// Each reads an action: 0 prints 3, 1 holds ever more memory, 2 recurses deeply,
+/// 3 fails on the line marked `fault`, 4 makes 1 GiB of garbage.
+const PROGRAMS: [(&str, &str); 7] = [
+    ("gcc", "tour.c"),
+    ("g++", "tour.cpp"),
+    ("rustc", "tour.rs"),
+    ("python3", "tour.py"),
+    ("javac", "tour.java"),
+    ("node", "tour.js"),
+    ("go", "tour.go"),
+];
+
+fn touring(file: &str) -> Repo {
+    let repo = Repo::new();
+    repo.write(file, fixture(&format!("languages/{file}")));
+    (0..5).for_each(|action| _ = repo.case(&format!("tests/{action}"), format!("{action}\n"), "3\n"));
+    repo
+}
+
+fn each_language(test: impl Fn(&str)) {
+    PROGRAMS.iter().filter(|(tool, _)| has(tool)).for_each(|(_, file)| test(file));
+}
+
+#[test]
+fn every_language_gets_the_same_verdicts() {
+    each_language(|file| {
+        let repo = touring(file);
+        repo.judge(&format!("test {file} --time-limit 10")).has_verdicts("AC MLE AC RE AC");
+        assert_eq!(std::fs::read_dir(&repo.root).unwrap().count(), 2, "nothing is left among the sources");
+        let broken = repo.write(file, "this is (not a program").judge(&format!("test {file}")).exits(1);
+        assert_eq!(broken.submission(file)["verdict"], "CE");
+    });
+}
+
+#[test]
+fn every_language_works_in_the_sandbox() {
+    if has_sandbox() {
+        each_language(|file| {
+            _ = touring(file).judge(&format!("test {file} --time-limit 10 --sandbox")).has_verdicts("AC MLE AC RE AC")
+        });
+    }
+}
+
+#[test]
+fn debug_shows_the_faulting_line() {
+    each_language(|file| {
+        let outcome = touring(file).judge(&format!("test {file} --debug --case 3 --case 0")).has_verdicts("AC RE");
+        assert!(
+            outcome.case(1)["evidence"]["source_line"].as_str().is_some_and(|line| line.ends_with("fault")),
+            "{}",
+            outcome.text()
+        );
+    });
+    if has("g++") {
+        let repo = Repo::new();
+        repo.case("tests/1", "", "")
+            .write("a.cpp", "#include <vector>\nint main() {\n  std::vector<int> v(3);\n  v[3] = 1;\n}\n");
+        repo.run("test a.cpp --debug").exits(1).says("a.cpp:4: v[3] = 1;").says("out-of-bounds");
+    }
+}
+
+#[test]
+fn pypy_is_one_setting_away() {
+    if has("pypy3") && has_sandbox() {
+        let repo = touring("tour.py");
+        repo.write("runner.toml", "[languages.python]\ntool = 'pypy3'")
+            .judge("test tour.py --time-limit 10 --case '{0,1,3,4}'")
+            .has_verdicts("AC MLE RE AC");
+        repo.write("name.py", "import sys; print(sys.implementation.name)")
+            .case("t/1", "", "pypy")
+            .run("test name.py t --sandbox")
+            .exits(0);
+    }
+}
+
+#[test]
+fn a_language_can_be_added_and_a_missing_tool_is_not_ce() {
+    let repo = Repo::new();
+    repo.write("problems/sum.sh", "read a b; echo $((a + b))").case("cases/sum/1", "1 2\n", "3\n");
+    repo.write(
+        "runner.toml",
+        "[languages.shell]\nextensions = ['sh']\ncompile = 'sh -n {source}'\nrun = ['sh', '{source}']",
+    )
+    .run("")
+    .exits(0);
+    repo.run("doctor").exits(0).says("shell").says("memory limit");
+    let repo = Repo::with_sum();
+    repo.write("runner.toml", "[languages.c]\ntool = 'no-such-cc'")
+        .judge("")
+        .exits(2)
+        .has_verdicts("JE JE")
+        .says("apt install gcc");
+}
+
+#[test]
+fn a_build_has_a_deadline() {
+    let repo = Repo::with_sum();
+    repo.script("slow-cc", "[ \"$1\" = --version ] || sleep 20")
+        .write("runner.toml", "compile_time_limit = '200ms'\n[languages.c]\ntool = './slow-cc'");
+    repo.run("").exits(1).says("CE").says("took over 200 ms");
+}
+
+/// A repository with its own cache, whose compiler counts its builds in `builds`.
+fn counting() -> Repo {
+    let repo = Repo::new();
+    repo.script(
+        "cc",
+        &format!("[ \"$1\" = --version ] || echo >> '{}'\nexec gcc \"$@\"", repo.path("builds").display()),
+    );
+    repo.write("runner.toml", "[languages.c]\ntool = './cc'").case("cases/a/1", "", "1\n");
+    let cache = repo.path("cache");
+    repo.env("RUNNER_CACHE_DIR", cache)
+}
+
+#[test]
+fn a_build_is_redone_exactly_when_something_it_used_changes() {
+    let repo = counting();
+    let source = "#include <stdio.h>\n#include \"my lib/a.h\"\n#if __has_include(\"b.h\")\n#include \"b.h\"\n#endif\nint main(void) { printf(\"%d\\n\", N); }";
+    let expect = |status: i32, builds: usize| {
+        repo.run("").exits(status);
+        assert_eq!(repo.read("builds").len(), builds);
+    };
+    repo.write("problems/a/main.c", source)
+        .write("problems/a/my lib/a.h", "#include <n.h>")
+        .write("include/n.h", "#ifndef N\n#define N 1\n#endif");
+    let flags = |more: &str| {
+        _ = repo.write("runner.toml", format!("[languages.c]\ntool = './cc'\nflags = '-I../../include {more}'"))
+    };
+    flags("");
+    expect(0, 1);
+    repo.write("problems/a/main.c", source);
+    expect(0, 1);
+    repo.write("include/n.h", "#ifndef N\n#define N 2\n#endif");
+    expect(1, 2);
+    flags("-DN=1");
+    expect(0, 3);
+    repo.write("problems/a/b.h", "#undef N\n#define N 3");
+    expect(1, 4);
+    repo.script("cc", &repo.read("cc"));
+    expect(1, 5);
+    repo.write("problems/a/b.h", "#error broken").run("").exits(1).says("CE");
+}
+
+#[test]
+fn a_rust_module_is_part_of_the_key() {
+    let repo = Repo::new();
+    repo.write("a.rs", "mod n; fn main() { println!(\"{}\", n::N); }").case("tests/1", "", "1");
+    repo.write("n.rs", "pub const N: u8 = 1;").run("test a.rs").exits(0);
+    repo.write("n.rs", "pub const N: u8 = 2;").run("test a.rs").exits(1);
+}
+
+#[test]
+fn the_cache_stays_under_its_limit() {
+    let repo = counting().env("RUNNER_CACHE_LIMIT", "200KiB");
+    for n in 0..8 {
+        repo.write(
+            "problems/a.c",
+            format!("#include <stdio.h>\nchar big[50000] = {{{n}, 1}};\nint main(void) {{ puts(\"1\"); }}"),
+        )
+        .run("")
+        .exits(0);
+    }
+    let files = walkdir::WalkDir::new(repo.path("cache")).into_iter().map(|entry| entry.unwrap().metadata().unwrap());
+    assert!(files.filter(|file| file.is_file()).map(|file| file.len()).sum::<u64>() <= 200 * 1024);
+    repo.run("").exits(0);
+    assert_eq!(repo.read("builds").len(), 8, "the newest build is kept");
+}
+
+#[test]
+fn the_standard_header_is_precompiled_once_and_used() {
+    if !has("g++") {
+        return;
+    }
+    let repo = counting();
+    repo.script("cc", &format!("exec g++ -H \"$@\" 2>> '{}'", repo.path("log").display()))
+        .write("runner.toml", "[languages.cpp]\ntool = './cc'\nflags = '-O0 -std=c++11'");
+    for body in ["std::cout << 1;", "std::cout << 2 - 1;"] {
+        repo.write(
+            "problems/a.cpp",
+            format!("#include <bits/stdc++.h>\n#include <bits/stdc++.h>\nint main() {{ {body} }}"),
+        )
+        .run("")
+        .exits(0);
+    }
+    // With -H, GCC marks a precompiled header that it accepts with `!`.
+    let log = repo.read("log");
+    let used: Vec<&str> = log.lines().filter(|line| line.starts_with("! ")).collect();
+    assert!(used.len() == 2 && used[0] == used[1], "{used:?}");
+}
