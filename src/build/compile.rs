@@ -63,8 +63,9 @@ pub fn build(builder: &Builder, unit: &Unit, part: Part, worker: &mut Worker) ->
 impl Job<'_> {
     fn key(&self) -> Digest {
         let (language, mut key) = (&self.unit.language, Digest::default());
-        let is_sandboxed = self.builder.secrets_for(self.part).is_some();
-        key.add(format!("{:?}", (&language.compile, &language.compile_env, &self.flags, search_paths(), is_sandboxed)));
+        // A failure is kept too, and may be due to what this release's sandbox allows.
+        let sandbox = self.builder.secrets_for(self.part).map(|_| (&language.sandbox_read, env!("CARGO_PKG_VERSION")));
+        key.add(format!("{:?}", (&language.compile, &language.compile_env, &self.flags, search_paths(), sandbox)));
         key.add(format!("{:?}", (&self.unit.sources, &self.unit.main, self.unit.in_place.is_some())));
         self.tools.iter().for_each(|(_, tool)| _ = key.add(&tool.identity));
         self.unit.files.iter().for_each(|(name, contents)| _ = key.add_path(name).add(contents));

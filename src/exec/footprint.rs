@@ -1,8 +1,9 @@
 //! Keeps the launcher's resident memory, which is the least that any program can read, small.
 
-/// Forgets the pages of code that only start-up needed, and the peak that they made.
+/// Forgets the pages of code that are not needed for every case, and the peak that they made.
 #[cfg(target_os = "linux")]
 pub fn shed() {
+    const STRIPE: usize = 64 * 1024;
     extern "C" fn unmap_read_only(object: *mut libc::dl_phdr_info, _: usize, _: *mut libc::c_void) -> libc::c_int {
         // SAFETY: the loader passes a valid description, whose headers number `dlpi_phnum`.
         let (base, headers) = unsafe {
@@ -13,11 +14,17 @@ pub fn shed() {
         {
             let start = base.wrapping_add(header.p_vaddr as usize);
             let (first, end) = (start.next_multiple_of(page), (start + header.p_filesz as usize) / page * page);
-            if first < end {
-                // SAFETY: these whole pages map a file and were never written, so they come back
-                // from it unchanged when they are next used.
-                unsafe { libc::madvise(first as *mut libc::c_void, end - first, libc::MADV_DONTNEED) };
+            let advise = |from: usize, to: usize, advice: libc::c_int| {
+                // SAFETY: these whole pages map a file and were never written, so whatever the
+                // advice does with them, they come back unchanged when they are next used.
+                unsafe { libc::madvise(from as *mut libc::c_void, to.saturating_sub(from), advice) };
+            };
+            // One fault can map megabytes of the page cache, but never crosses into another
+            // mapping. Different advice on every other stripe makes each a mapping of its own.
+            for stripe in (first..end).step_by(2 * STRIPE) {
+                advise(stripe, end.min(stripe + STRIPE), libc::MADV_RANDOM);
             }
+            advise(first, end, libc::MADV_DONTNEED);
         }
         0
     }

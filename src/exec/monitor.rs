@@ -12,7 +12,7 @@ use super::wire::{Request, Response, Wire, readable};
 use super::{Exit, Feature, Spec, Status, Stop};
 use crate::model::units::{KIB, MIB};
 
-const TICK: Duration = Duration::from_millis(10);
+pub const TICK: Duration = Duration::from_millis(10);
 /// Each sample through `ps` starts a process.
 const SLOW_TICK: Duration = Duration::from_millis(40);
 /// However long a program queues for a core, it ends at this many times its wall deadline.

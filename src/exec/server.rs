@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use super::monitor::Monitor;
+use super::monitor::{Monitor, TICK};
 use super::sandbox::Jail;
 use super::spawn::{self, Prepared, Spawner};
 use super::wire::{Request, Response, Wire};
@@ -66,6 +66,10 @@ impl Server {
             }
             let response = self.run();
             self.wire.send(&response, &[])?;
+            // Sampling brings in more code, and after so long a run this costs nothing to speak of.
+            if response.is_ok_and(|exit| exit.wall >= TICK) {
+                footprint::shed();
+            }
         }
         Ok(())
     }
