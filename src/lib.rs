@@ -4,6 +4,7 @@
 
 #![deny(unsafe_code)]
 
+mod author;
 mod build;
 mod cli;
 mod compare;
@@ -15,6 +16,7 @@ mod model;
 mod report;
 mod save;
 mod schedule;
+mod stress;
 
 /// Runs the command line of this process and returns its exit status.
 ///

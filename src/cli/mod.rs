@@ -1,15 +1,24 @@
 //! The command line: one file for each command, each a loader in front of the same pipeline.
 
+mod add;
+mod bless;
+mod completions;
 mod console;
 mod doctor;
 mod failures;
 mod flags;
 mod grade;
+mod import;
+mod init;
+mod listen;
 mod merge;
+mod new;
 mod publish;
 mod run;
+mod stress;
 mod test;
 mod verify;
+mod watch;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -49,6 +58,15 @@ enum Command {
     Test(test::Args),
     Verify(verify::Args),
     Grade(grade::Args),
+    Stress(stress::Args),
+    Init(init::Args),
+    New(new::Args),
+    Add(add::Args),
+    Bless(bless::Args),
+    Import(import::Args),
+    Listen(listen::Args),
+    Watch(watch::Args),
+    Completions(completions::Args),
     Merge(merge::Args),
     Doctor(doctor::Args),
 }
@@ -94,6 +112,15 @@ fn dispatch(cli: Cli, console: Console) -> Result<u8> {
         Command::Test(args) => test::run(&args, &session),
         Command::Verify(args) => verify::run(&args, &session),
         Command::Grade(args) => grade::run(&args, &session),
+        Command::Stress(args) => stress::run(&args, &session),
+        Command::Init(args) => init::run(&args, &session),
+        Command::New(args) => new::run(&args, &session),
+        Command::Add(args) => add::run(&args, &session),
+        Command::Bless(args) => bless::run(&args, &session),
+        Command::Import(args) => import::run(&args, &session),
+        Command::Listen(args) => listen::run(&args, &session),
+        Command::Watch(args) => watch::run(&args, &session),
+        Command::Completions(args) => completions::run(&args, &session),
         Command::Merge(args) => merge::run(&args, &session),
         Command::Doctor(args) => doctor::run(&args, &session),
     }

@@ -16,7 +16,8 @@ pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 /// Reads two integers and prints their sum.
 pub const SUM_C: &str = "#include <stdio.h>\nint main(void) { long long a, b; if (scanf(\"%lld %lld\", &a, &b) != 2) return 1; printf(\"%lld\\n\", a + b); }\n";
 /// Copies its input to its output.
-pub const CAT_C: &str = "#include <stdio.h>\nint main(void) { int c; while ((c = getchar_unlocked()) != EOF) putchar_unlocked(c); }\n";
+pub const CAT_C: &str =
+    "#include <stdio.h>\nint main(void) { int c; while ((c = getchar_unlocked()) != EOF) putchar_unlocked(c); }\n";
 
 pub struct Repo {
     _temporary: TempDir,
@@ -36,7 +37,11 @@ impl Repo {
     /// A repository with the problem `sum` and two cases, `sample/1` and `sample/2`.
     pub fn with_sum() -> Self {
         let repo = Self::new();
-        repo.write("problems/sum.c", SUM_C).case("cases/sum/sample/1", "1 2\n", "3\n").case("cases/sum/sample/2", "400 12\n", "412\n");
+        repo.write("problems/sum.c", SUM_C).case("cases/sum/sample/1", "1 2\n", "3\n").case(
+            "cases/sum/sample/2",
+            "400 12\n",
+            "412\n",
+        );
         repo
     }
 
@@ -81,10 +86,19 @@ impl Repo {
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(&self.root).stdin(Stdio::null());
-        for name in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "NO_COLOR", "CLICOLOR_FORCE", "CARGO_TARGET_DIR"] {
+        for name in [
+            "GITHUB_ACTIONS",
+            "GITHUB_STEP_SUMMARY",
+            "GITHUB_WORKSPACE",
+            "NO_COLOR",
+            "CLICOLOR_FORCE",
+            "CARGO_TARGET_DIR",
+        ] {
             command.env_remove(name);
         }
-        command.env("RUNNER_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")).envs(self.env.iter().cloned());
+        command
+            .env("RUNNER_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+            .envs(self.env.iter().cloned());
         command
     }
 
@@ -102,7 +116,8 @@ impl Repo {
     /// Runs with `--json -`, so that the text for people is on standard error.
     pub fn judge(&self, arguments: &str) -> Outcome {
         let mut outcome = self.run(&format!("{arguments} --json -"));
-        outcome.report = serde_json::from_str(&outcome.stdout).unwrap_or_else(|_| panic!("no report:\n{}", outcome.stderr));
+        outcome.report =
+            serde_json::from_str(&outcome.stdout).unwrap_or_else(|_| panic!("no report:\n{}", outcome.stderr));
         assert_eq!(outcome.report["ok"], outcome.code == 0);
         outcome.stdout.clear();
         outcome
@@ -119,7 +134,12 @@ pub struct Outcome {
 impl Outcome {
     pub fn of(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).expect("the runner prints only UTF-8");
-        let outcome = Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr), report: Value::Null };
+        let outcome = Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+            report: Value::Null,
+        };
         assert_ne!(outcome.code, 101, "the runner panicked:\n{}", outcome.stderr);
         outcome
     }
@@ -184,7 +204,10 @@ pub fn available(found: bool, what: &str) -> bool {
     assert!(found || std::env::var_os("CI").is_none(), "{what} is missing, and CI must run every test");
     if !found {
         // Written directly, since the test harness hides what a passing test prints.
-        let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("note: a test was skipped: {what} is missing\n").as_bytes());
+        let _ = std::io::Write::write_all(
+            &mut std::io::stderr(),
+            format!("note: a test was skipped: {what} is missing\n").as_bytes(),
+        );
     }
     found
 }

@@ -1,0 +1,1 @@
+//! Adds to a repository: problems, cases and expected outputs.

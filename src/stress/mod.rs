@@ -1,0 +1,1 @@
+//! Finds and shrinks a failing input.
