@@ -92,7 +92,13 @@ impl Profile {
                 // The rows of a board are of one length, which the problem fixes.
                 let is_board = (shape.height != Height::One || self.layout.parts.len() > 2)
                     && !varies(lengths.iter().map(|row| row.1));
-                if self.has_validator || !(is_board || may_follow(&lengths)) {
+                let states_its_length = |line: &Line| {
+                    line.get(column.index)
+                        .is_none_or(|word| line.iter().any(|it| number(it) == Some(word.len() as i64)))
+                };
+                if !self.has_validator && tests.iter().flat_map(|test| &test[part]).all(states_its_length) {
+                    suspects.extend(own.iter().filter(|other| is_number(other)));
+                } else if self.has_validator || !(is_board || may_follow(&lengths)) {
                     self.loose_words.insert(column);
                 } else if !is_board {
                     suspects.extend(before.iter().chain(own.iter().filter(|other| is_number(other))));

@@ -5,7 +5,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::columns::{Column, Kind, varies};
-use super::layout::{Field, Height, Layout, Test, Width, fields, number};
+use super::layout::{Field, Height, Layout, Line, Test, Width, fields, number};
 
 /// The values of `column` are among the first `field` numbers from `base`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +30,8 @@ pub enum Rule {
     NoParallelEdges(Index),
     /// A letter, such as the start of a maze, that occurs exactly once.
     Once(Column, u8),
+    /// The lines of a part form a triangle: their sizes count up from this one, or down to it.
+    Triangle(usize, usize),
 }
 
 impl Index {
@@ -78,11 +80,21 @@ impl Rule {
                     && components(size, index.edges(test)).iter().all(|&root| root == 0)
             }),
             Self::NoParallelEdges(index) => are_distinct(index.edges(test).map(|(a, b)| (a.min(b), a.max(b)))),
+            Self::Triangle(part, shortest) => {
+                let (sizes, steps) = (|| sizes(&test[part]), shortest..shortest + test[part].len());
+                sizes().eq(steps.clone()) || sizes().eq(steps.rev())
+            }
             Self::Once(column, letter) => {
                 column.tokens(layout, test).flat_map(|token| token.iter()).filter(|&&byte| byte == letter).count() == 1
             }
         }
     }
+}
+
+/// In tokens, or in letters if every line is one word.
+fn sizes(lines: &[Line]) -> impl Iterator<Item = usize> {
+    let are_words = lines.iter().all(|line| line.len() == 1) && lines.iter().any(|line| number(&line[0]).is_none());
+    lines.iter().map(move |line| if are_words { line[0].len() } else { line.len() })
 }
 
 fn are_distinct<T: Ord>(mut values: impl Iterator<Item = T>) -> bool {
@@ -132,27 +144,32 @@ pub fn learn(
         rules.extend([Less, Greater].map(|never| Rule::Neighbours(column, never)));
 
         let is_record = matches!(shape.width, Width::Fixed(2..) | Width::Ragged);
+        // One end of an edge may never be the first or the last vertex, though the other is.
+        let other_end =
+            kinds.get(&Column { index: column.index ^ 1, ..column }).filter(|_| own.is_none() && column.index < 2);
         let is_likely = |index: &Index| {
             let sizes = || tests.iter().filter_map(|test| index.field.value(test));
             let least = sizes().min().unwrap_or_default();
+            let high = match other_end {
+                Some(&Kind::Number { high: other, .. }) if Some(other) <= sizes().max() => high.max(other),
+                _ => high,
+            };
+            let is_near = high.saturating_add(2 + least / 100) >= least;
             match own {
                 Some(own) => own != index.field && (counts.contains(&index.field) || index.field < own),
-                None if varies(sizes()) => high >= least || (is_record && high + 1 >= least),
+                None if varies(sizes()) => high >= least || (is_record && is_near),
                 // Values up to 200 in a list of 200 are most often just values.
-                None => high + 2 >= least && (is_record || is_distinct || always(&Rule::Parents(*index))),
+                None => is_near && (is_record || is_distinct || always(&Rule::Parents(*index))),
             }
         };
+        let bases =
+            [if matches!(other_end, Some(Kind::Number { low: 0, .. })) { 0 } else { low.clamp(0, 1) }, low.clamp(0, 1)];
         let candidates =
-            fields(&layout.parts[..=column.part]).map(|field| Index { column, field, base: low.clamp(0, 1) });
+            fields(&layout.parts[..=column.part]).flat_map(|field| bases.map(|base| Index { column, field, base }));
         // The tightest bound is the likeliest.
         let slack =
             |index: &Index| tests.iter().filter_map(|test| index.field.value(test)).map(i128::from).sum::<i128>();
         let found = candidates.filter(|index| always(&Rule::Index(*index)) && is_likely(index)).min_by_key(slack);
-        let found = found.or_else(|| {
-            // The second end of an edge may never be vertex 0.
-            let first = indices.last().filter(|first: &&Index| is_record && first.column.part == column.part)?;
-            Some(Index { column, ..*first }).filter(|index| always(&Rule::Index(*index)) && is_likely(index))
-        });
         indices.extend(found);
         rules.extend(found.into_iter().flat_map(|index| [Rule::Index(index), Rule::Parents(index)]));
 
@@ -165,6 +182,8 @@ pub fn learn(
         numeric.push(column);
     }
     rules.extend(graphs(layout, &indices).into_iter().flat_map(|at| [Rule::Connected(at), Rule::NoParallelEdges(at)]));
+    let tall = (0..layout.parts.len()).filter(|&part| tests.iter().any(|test| test[part].len() > 1));
+    rules.extend(tall.flat_map(|part| (0..=2).map(move |shortest| Rule::Triangle(part, shortest))));
     rules.retain(always);
     (rules, indices)
 }

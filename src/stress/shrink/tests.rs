@@ -131,7 +131,7 @@ const GRAPH: Format = (
     },
 );
 const TREE: Format = (
-    |r| format!("30\n{}\n{}", r.list(30, 1, 1000), r.lines(29, |r, i| format!("{} {}", r.pick(1, i + 1), i + 2))),
+    |r| format!("30\n{}\n{}", r.list(30, 1, 1000), r.lines(29, |r, i| format!("{} {}", r.pick(1, i / 2 + 1), i + 2))),
     |input| {
         let (rows, mut reached) = (rows(input), vec![1]);
         for _ in &rows {
@@ -168,6 +168,42 @@ const PERMUTATION: Format = (
         })
     },
     |input| matches!(&rows(input)[..], [n, a] if a.len() as i64 == n[0] && (1..=n[0]).all(|value| a.contains(&value))),
+);
+const TRIANGLE: Format = (
+    |r| {
+        let n = r.pick(2, 7);
+        format!("{n}\n{}", r.lines(n, |r, i| r.list(i + 1, 1, 99)))
+    },
+    |input| {
+        let rows = rows(input);
+        rows.len() as i64 == rows[0][0] + 1 && rows[1..].iter().zip(1..).all(|(row, n)| is_list(n, row, 1, 99))
+    },
+);
+const NAMES: Format = (
+    |r| {
+        let (n, name) = (r.pick(2, 7), |r: &mut Random, _| {
+            let length = r.pick(1, 9);
+            format!("{length} {}", r.word(length, "abc"))
+        });
+        format!("{n}\n{}", r.lines(n, name))
+    },
+    |input| {
+        let is_name = |line: &str| line.split_once(' ').is_some_and(|(length, name)| length.parse() == Ok(name.len()));
+        input.lines().count() as i64 == rows(input)[0][0] + 1 && input.lines().skip(1).all(is_name)
+    },
+);
+/// Numbered from 0, and each child before its parent.
+const ROOTED: Format = (
+    |r| {
+        let n = r.pick(5, 20);
+        format!("{n}\n{}", r.lines(n - 1, |r, i| format!("{} {}", i + 1, r.pick(0, i))))
+    },
+    |input| {
+        let rows = rows(input);
+        let mut children: Vec<i64> = rows[1..].iter().filter(|e| (0..e[0]).contains(&e[1])).map(|e| e[0]).collect();
+        children.sort();
+        rows.len() as i64 == rows[0][0] && children.into_iter().eq(1..rows[0][0])
+    },
 );
 /// No layout explains the length of its list.
 const SQUARE: Format = (
@@ -225,12 +261,12 @@ fn queries_follow_their_elements() {
 }
 
 proptest! {
-    #![proptest_config(proptest::test_runner::Config { cases: 60, ..crate::seeded() })]
+    #![proptest_config(proptest::test_runner::Config { cases: 100, ..crate::seeded() })]
 
     /// The oracle fails at random, which leads the shrinker down many paths.
     #[test]
-    fn every_candidate_is_valid(format in 0..11usize, seed in 1..100u64, salt: u8) {
-        let formats = [ARRAY, TESTS, BITS, WORD, MAZE, MATRIX, GRAPH, TREE, QUERIES, PERMUTATION, SQUARE];
+    fn every_candidate_is_valid(format in 0..14usize, seed in 1..100u64, salt: u8) {
+        let formats = [ARRAY, TESTS, BITS, WORD, MAZE, MATRIX, GRAPH, TREE, QUERIES, PERMUTATION, TRIANGLE, NAMES, ROOTED, SQUARE];
         let (generate, valid) = formats[format];
         shrunk_from(seed, generate, valid, &|input| hash(&[input.as_bytes(), &[salt]].concat()).is_multiple_of(3));
     }
