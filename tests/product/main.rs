@@ -1,5 +1,6 @@
 //! Tests of the product as a user meets it. They are one binary so that they link once.
 
+mod authoring;
 mod checks;
 mod class;
 mod comparison;
@@ -9,5 +10,7 @@ mod interaction;
 mod languages;
 mod limits;
 mod packages;
+mod reports;
 mod sandbox;
+mod stress;
 mod verify;
