@@ -5,7 +5,7 @@ pub mod class;
 mod config;
 mod filter;
 pub mod kattis;
-mod layout;
+pub mod layout;
 mod repository;
 mod settings;
 pub mod standalone;
@@ -35,7 +35,7 @@ fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// What editors, archivers and interpreters leave lying around.
-fn is_litter(name: &str) -> bool {
+pub fn is_litter(name: &str) -> bool {
     name.starts_with('.')
         || name.starts_with("~$")
         || (name.starts_with('#') && name.ends_with('#'))

@@ -23,11 +23,16 @@ pub enum Purpose {
 impl Repository {
     /// The one around `folder`; with none, `folder` itself is the root.
     pub fn find(folder: &Path) -> Result<Self> {
+        Self::at(Self::root_around(folder))
+    }
+
+    /// Where [`Self::find`] looks, whatever state the settings are in.
+    pub fn root_around(folder: &Path) -> &Path {
         let is_root = |folder: &&Path| {
             folder.join(Config::FILE).symlink_metadata().is_ok()
                 || (folder.join("cases").is_dir() && folder.join("problems").is_dir())
         };
-        Self::at(folder.ancestors().find(is_root).unwrap_or(folder))
+        folder.ancestors().find(is_root).unwrap_or(folder)
     }
 
     pub fn at(root: &Path) -> Result<Self> {
