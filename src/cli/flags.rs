@@ -168,12 +168,17 @@ impl Judging {
 
     /// The pool and the builder. From here on a signal sets `pool.interrupt`.
     pub fn pipeline(&self, session: &Session, repository: &Repository) -> Result<Pipeline> {
+        self.pipeline_with(session, repository, Interrupt::on_signals()?)
+    }
+
+    /// The same for a caller that builds many, and so handles signals itself.
+    pub fn pipeline_with(&self, session: &Session, repository: &Repository, interrupt: Interrupt) -> Result<Pipeline> {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MAX_JOBS.into());
         let mut builder = Builder::new(repository.config.languages.clone(), repository.config.compile_time_limit())?;
         builder.debug = self.debug;
         let progress = session.console.shows_progress().then(Progress::default);
         Ok(Pipeline {
-            pool: Pool::new(self.jobs.map_or_else(cores, usize::from), Interrupt::on_signals()?)?,
+            pool: Pool::new(self.jobs.map_or_else(cores, usize::from), interrupt)?,
             builder,
             observer: Box::new(move |event| {
                 progress.iter().zip([event]).for_each(|(progress, event)| progress.show(event))
