@@ -1,9 +1,27 @@
-use super::Session;
-use crate::model::{Result, fail};
+use std::io::{ErrorKind, Write};
 
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, Session};
+use crate::model::{Context, Result};
+
+/// Print a script that completes commands and flags in a shell
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  source <(runner completions bash)     in ~/.bashrc
+  source <(runner completions zsh)      in ~/.zshrc, after compinit
+  runner completions fish > ~/.config/fish/completions/runner.fish")]
+pub struct Args {
+    shell: Shell,
+}
 
-pub fn run(_: &Args, _: &Session) -> Result<u8> {
-    fail!("`completions` is not built yet")
+pub fn run(args: &Args, _: &Session) -> Result<u8> {
+    // The generator panics when a write fails, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "runner", &mut script);
+    match std::io::stdout().write_all(&script) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(0),
+        other => other.map(|()| 0).cannot("write the script to standard output"),
+    }
 }
