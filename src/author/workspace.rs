@@ -36,12 +36,12 @@ fn enrol(root: &Path, member: &str, changes: &mut Changes) -> Result<bool> {
     if listed(&document.toml, "exclude").any(|folder| Path::new(member).starts_with(folder)) {
         return Ok(false);
     }
-    if listed(&document.toml, "members").any(|glob| glob == EVERY_CRATE || fast_glob::glob_match(glob, member)) {
+    if is_matched(root, member) || is_matched(root, &format!("{member}/src/..")) {
         return Ok(true);
     }
     if !document.toml.contains_key("workspace") {
-        let is_member = document.exists() && root.ancestors().skip(1).any(is_workspace);
-        if is_member || !can_glob {
+        let has_crates = document.exists() || problem_folders(root).iter().any(|folder| folder.join("src").is_dir());
+        if !can_glob || (has_crates && workspace_around(root).is_some()) {
             return Ok(false);
         }
         document.toml["workspace"] = document.new_table(None);
@@ -71,8 +71,19 @@ fn can_glob(root: &Path) -> bool {
 
 /// Whether Cargo would stop at a folder `problems/<problem>` that has no manifest.
 pub fn claims(root: &Path, problem: &str) -> bool {
-    let member = format!("problems/{problem}");
-    listed(&read(&root.join("Cargo.toml")), "members").any(|glob| fast_glob::glob_match(glob, &member))
+    is_matched(root, &format!("problems/{problem}"))
+}
+
+/// Whether the `members` of the nearest workspace match `path`, which is from the root.
+fn is_matched(root: &Path, path: &str) -> bool {
+    workspace_around(root).is_some_and(|top| {
+        let path = text::name(root.strip_prefix(top).unwrap_or(root).join(path));
+        listed(&read(&top.join("Cargo.toml")), "members").any(|glob| fast_glob::glob_match(glob, &path))
+    })
+}
+
+fn workspace_around(root: &Path) -> Option<&Path> {
+    root.ancestors().find(|folder| is_workspace(folder))
 }
 
 fn listed<'a>(manifest: &'a DocumentMut, key: &str) -> impl Iterator<Item = &'a str> {
@@ -97,7 +108,7 @@ fn problem_folders(root: &Path) -> Vec<PathBuf> {
 fn taken_names(root: &Path) -> Vec<String> {
     let manifests = problem_folders(root).into_iter().chain([root.to_owned()]).map(|folder| folder.join("Cargo.toml"));
     let mut names = Vec::new();
-    for file in manifests.chain([root.join("Cargo.lock")]).map(|path| read(&path)) {
+    for file in manifests.chain([workspace_around(root).unwrap_or(root).join("Cargo.lock")]).map(|path| read(&path)) {
         for item in ["package", "bin"].into_iter().filter_map(|key| file.get(key)) {
             let tables = item.as_array_of_tables().into_iter().flatten().map(|table| table.get("name"));
             names.extend(tables.chain([item.get("name")]).flatten().filter_map(Item::as_str).map(str::to_owned));

@@ -123,6 +123,17 @@ fn other_workspaces_keep_loading() {
 }
 
 #[test]
+fn a_workspace_above_the_root_is_joined_only_if_it_asks() {
+    for (members, lock) in [("[\"contest/problems/*\"]", "Cargo.lock"), ("[]", "contest/Cargo.lock")] {
+        let repo = Repo::new();
+        repo.write("Cargo.toml", format!("[workspace]\nmembers = {members}\n")).write("contest/runner.toml", "");
+        repo.run("-C contest new a").exits(0);
+        assert!(repo.read(lock).contains("name = \"a\""));
+        cargo(&repo, "check --locked --manifest-path contest/problems/a/Cargo.toml");
+    }
+}
+
+#[test]
 fn a_broken_workspace_is_left_as_it_was() {
     refuses(Repo::new().write("Cargo.toml", "[workspace]\nmembers = [\"gone\"]\n"), "new a", "gone");
 }
