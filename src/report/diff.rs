@@ -27,7 +27,7 @@ pub struct Row {
 pub fn rows(Diff { expected, actual }: &Diff) -> Vec<Row> {
     let mut rows = Vec::new();
     let first = actual.line.saturating_sub(actual.before.len() as u64);
-    rows.extend(actual.before.iter().zip(first..).map(|(text, number)| Row {
+    rows.extend(actual.before.iter().zip(first..=u64::MAX).map(|(text, number)| Row {
         kind: Kind::Same,
         number: Some(number),
         text: text.clone(),
@@ -47,7 +47,7 @@ pub fn rows(Diff { expected, actual }: &Diff) -> Vec<Row> {
     let mut steps =
         capture_diff_slices_deadline(Algorithm::Myers, &keyed(expected, 1), &keyed(actual, 2), Some(deadline));
     // After a missing line the windows end at different places, which is no difference.
-    if steps.len() > 1 && expected.remaining + actual.remaining > 0 {
+    if steps.len() > 1 && (expected.remaining > 0 || actual.remaining > 0) {
         steps.pop_if(|step| matches!(step.tag(), DiffTag::Delete | DiffTag::Insert));
     }
     let (mut shown, mut has_caret) = ([0, 0], false);
