@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::compare::decode;
-use crate::model::{Context, Report, Result, fail, text};
+use crate::model::{Context, ProblemReport, Report, Result, fail, text};
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let mut json = serde_json::to_vec_pretty(report).cannot("write the JSON report")?;
@@ -19,7 +19,14 @@ pub fn parse(bytes: &[u8], file: &str) -> Result<Report> {
         fail!("{file} has schema {}, from a later release; upgrade the runner", value["schema"]);
     }
     disarm(&mut value);
-    serde_json::from_value(value).cannot(&action)
+    let mut report: Report = serde_json::from_value(value).cannot(&action)?;
+    // `problems` is optional, and the formats find submissions through it.
+    for submission in &report.submissions {
+        if report.problem(&submission.problem).is_none() {
+            report.problems.push(ProblemReport { name: submission.problem.clone(), ..ProblemReport::default() });
+        }
+    }
+    Ok(report)
 }
 
 /// The runner writes only visible text, and the formats rely on that; a file may have been edited.
