@@ -1,10 +1,18 @@
 //! Every output format, each a function of one [`Report`](crate::model::Report).
 
+mod checks;
 mod class;
+pub mod csv;
 mod diff;
 pub mod failure;
+pub mod feedback;
+pub mod github;
+pub mod html;
 pub mod json;
+pub mod junit;
 mod progress;
+#[cfg(test)]
+mod schema;
 pub mod style;
 pub mod table;
 pub mod terminal;
