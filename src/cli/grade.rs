@@ -35,10 +35,10 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
     let (mut problems, mut notes) = repository.load(&args.filters, &args.judging.settings(session), Purpose::Grade)?;
     let mut students =
         class::enrol(&folder, &mut problems, &repository.problem_names()?, &repository.config.languages, &mut notes)?;
-    students.push(folder);
+    students.push(folder.clone());
     let mut pipeline = args.judging.pipeline(session, &repository)?;
     args.judging.prepare(&mut pipeline, &repository, &mut problems, &students, &mut notes)?;
     let report =
         pipeline.run(&problems, notes, Options { command: Command::Grade, fail_fast: false, shard: args.shard });
-    Ok(args.reports.publish(report, session.console))
+    Ok(args.reports.publish_grades(&folder, report, session.console))
 }
