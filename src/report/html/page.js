@@ -11,7 +11,7 @@
  * @typedef {{name: string, timeLimit: number, memoryLimit: number, scored: boolean, facts: string[],
  *   faults: {file: string, message: string}[], cases: string[], submissions: Submission[]}} Problem
  * @typedef {{command: string, status: number, summary: string, students: string[], problems: Problem[],
- *   notes: {errors: string[], warnings: string[], skipped: string[]}}} Report
+ *   notes: {errors: string[], warnings: string[], skipped: string[]}}} Run
  * @typedef {{lines: string[], cut: boolean}} Excerpt
  * @typedef {{input_file: string, answer_file: ?string, output_file: ?string, input: Excerpt, output: Excerpt,
  *   stderr: Excerpt, conversation: Excerpt, source_line: ?string, rerun: ?string}} Evidence
@@ -30,7 +30,7 @@ const MEANINGS = {
 const ROWS = 25, COLUMNS = 100, WRAPPED = 1000, PROBLEMS = 20, NOTES = 10;
 
 const pick = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-/** @type {Report} */
+/** @type {Run} */
 const report = JSON.parse(pick("#data").textContent ?? "");
 const details = (pick("#details").textContent ?? "").split("\n");
 const verifying = report.command === "verify", grading = report.command === "grade";
@@ -236,13 +236,15 @@ function plot(title, problem, results, field, limit, show) {
   const [unit, base] = field === 2 ? [1, 10] : [1024, 4];
   const floor = unit * base ** Math.floor(Math.log(Math.max(least / unit, 0.1)) / Math.log(base) + 1e-9);
   const ceiling = Math.max(most, limit, floor * base) * 1.6, left = 58;
-  const x = (/** @type {number} */ column) => left + ((column + 0.5) / problem.cases.length) * (canvas.clientWidth - left);
+  let [width, height] = [0, 0];
+  const x = (/** @type {number} */ column) => left + ((column + 0.5) / problem.cases.length) * (width - left);
   const y = (/** @type {number} */ value) =>
-    4 + (canvas.clientHeight - 26) * (1 - Math.log(Math.max(value, floor) / floor) / Math.log(ceiling / floor));
+    4 + (height - 26) * (1 - Math.log(Math.max(value, floor) / floor) / Math.log(ceiling / floor));
   canvas.role = "img";
   canvas.ariaLabel = `${title}: at most ${show(most)}` + (limit ? `, with a limit of ${show(limit)}` : "");
   painters.set(canvas, () => {
-    const pen = canvas.getContext("2d"), { clientWidth: width, clientHeight: height } = canvas;
+    const pen = canvas.getContext("2d");
+    [width, height] = [canvas.clientWidth, canvas.clientHeight];
     if (!pen || !width) return;
     [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -269,14 +271,17 @@ function plot(title, problem, results, field, limit, show) {
       for (let dash = left; dash < width; dash += 8) pen.fillRect(dash, Math.round(y(limit)), 5, 1);
     }
     const isCrowded = results.length > 1000;
-    pen.globalAlpha = isCrowded ? 0.6 : 0.85;
+    pen.globalAlpha = 0.85;
     // Passes come first, and so lie under the failures.
     for (const verdict of Object.keys(MEANINGS)) {
       const own = results.filter(({ cell }) => cell[1] === verdict);
       if (own.length) pen.fillStyle = colour(verdict, "--tone");
+      const drawn = new Set();
       for (const { cell } of own) {
         if (isCrowded) {
-          pen.fillRect(x(cell[0]) - 1, y(cell[field]) - 1, 2, 2);
+          const across = x(cell[0]) >> 1, down = y(cell[field]) >> 1, spot = across * height + down;
+          if (!drawn.has(spot)) pen.fillRect(across * 2, down * 2, 2, 2);
+          drawn.add(spot);
         } else {
           pen.beginPath();
           pen.arc(x(cell[0]), y(cell[field]), 3.2, 0, 2 * Math.PI);
