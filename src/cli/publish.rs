@@ -61,12 +61,20 @@ impl Reports {
             }
             places.push(place);
         }
-        match &self.feedback {
-            Some(folder) if is_stdout(folder) || (folder.exists() && !folder.is_dir()) => {
-                fail!("{} is not a folder; --feedback needs one, for a file per student", text::path(folder))
-            }
-            _ => Ok(()),
+        if let Some(folder) = &self.feedback
+            && (is_stdout(folder) || (folder.exists() && !folder.is_dir()))
+        {
+            fail!("{} is not a folder; --feedback needs one, for a file per student", text::path(folder));
         }
+        self.reserve_junit()
+    }
+
+    /// If the run never gets as far as its results, CI must find an error, not the last run's passes.
+    fn reserve_junit(&self) -> Result<()> {
+        let Some(path) = self.junit.as_deref().filter(|path| !is_stream(path)) else { return Ok(()) };
+        let mut report = Report::default();
+        report.notes.errors.push("the runner stopped before it had results; see its log".to_owned());
+        write(path, Format::Junit, &report)
     }
 
     /// Returns the exit status.
@@ -106,7 +114,6 @@ impl Reports {
     fn write_reports(&self, report: &mut Report) {
         let mut wanted: Vec<(&Path, Format)> = self.wanted().collect();
         // What goes to a stream cannot be taken back, so it goes last.
-        let is_stream = |path: &Path| is_stdout(path) || fs::metadata(path).is_ok_and(|file| !file.is_file());
         wanted.sort_by_key(|(path, _)| is_stream(path));
         report.ok = report.exit_status() == 0;
         let mut files: Vec<(&Path, Format)> = Vec::new();
@@ -125,6 +132,10 @@ impl Reports {
 
 fn is_stdout(path: &Path) -> bool {
     path == "-" || path == "/dev/stdout"
+}
+
+fn is_stream(path: &Path) -> bool {
+    is_stdout(path) || path == "/dev/stderr" || fs::metadata(path).is_ok_and(|file| !file.is_file())
 }
 
 fn write(path: &Path, format: Format, report: &Report) -> Result<()> {

@@ -86,6 +86,10 @@ fn a_run_that_did_not_pass_never_looks_green() {
     let outcome = repo.write("file", "").judge("run --junit out.xml --html file/out.html").exits(2);
     outcome.says("cannot write file/out.html");
     assert_eq!(counts(&repo), "3 0 1 0");
+
+    repo.run("--junit out.xml").exits(0);
+    repo.write("runner.toml", "no_such_key = 1").run("--junit out.xml").exits(2);
+    assert_eq!(counts(&repo), "1 0 1 0");
 }
 
 #[test]
