@@ -17,7 +17,7 @@ use super::capture::{Pipe, Stderr};
 use super::launcher::Launcher;
 use super::wire::{Request, readable};
 use super::worker::HEARTBEAT;
-use super::{Exit, Run, Spec, Worker};
+use super::{Exit, Run, Spec, Stop, Worker, processes};
 use crate::model::{Context, Result};
 
 const ACTION: &str = "connect the solution and the interactor";
@@ -53,9 +53,16 @@ impl Worker {
             self.start_side(specs[INTERACTOR], &from_solution, &interactor_out)?,
         ];
         let (readers, mut writers) = ([from_solution, from_interactor], [Some(solution_out), Some(interactor_out)]);
+        let mut deadlock = Deadlock { next_look: Instant::now() + Deadlock::INTERVAL, sleeps: None, found: false };
         loop {
-            if let [Some(solution), Some(interactor)] = sides.each_ref().map(|side| side.exit) {
+            if let [Some(mut solution), Some(interactor)] = sides.each_ref().map(|side| side.exit) {
+                if deadlock.found && solution.stop == Some(Stop::Dismissed) {
+                    (solution.stop, solution.awaiting_input) = (Some(Stop::Wall), true);
+                }
                 return self.end_dialogue(specs, sides, [solution, interactor]);
+            }
+            if deadlock.look(&sides) {
+                sides[SOLUTION].launcher.ask(&Request::Kill);
             }
             // What is said to a side that has ended is dropped, so that the speaker never blocks.
             let unheard = [SOLUTION, INTERACTOR].map(|side| sides[1 - side].exit.map(|_| readers[side].as_fd()));
@@ -153,6 +160,29 @@ impl Worker {
             solution: Run { exit: exits[SOLUTION], stderr: solution.stderr, written: 0 },
             interactor: Run { exit: exits[INTERACTOR], stderr: interactor.stderr, written: 0 },
         })
+    }
+}
+
+/// Spares the wait for the wall deadline when it is certain that neither side will speak again.
+struct Deadlock {
+    next_look: Instant,
+    sleeps: Option<[u64; 2]>,
+    found: bool,
+}
+
+impl Deadlock {
+    const INTERVAL: Duration = Duration::from_millis(100);
+
+    /// Whether it has just been found.
+    fn look(&mut self, sides: &[Side; 2]) -> bool {
+        if self.found || Instant::now() < self.next_look {
+            return false;
+        }
+        let [solution, interactor] = sides.each_ref().map(|side| processes::sleeps_if_all_reading(side.launcher.pid()));
+        let sleeps = solution.zip(interactor).map(Into::into);
+        self.found = sleeps.is_some() && sleeps == self.sleeps;
+        (self.sleeps, self.next_look) = (sleeps, Instant::now() + Self::INTERVAL);
+        self.found
     }
 }
 

@@ -46,6 +46,10 @@ impl Launcher {
         Ok(Self { process, wire: Wire::new(ours), spec: None, due: None })
     }
 
+    pub fn pid(&self) -> i32 {
+        self.process.id().cast_signed()
+    }
+
     pub fn start(&mut self, spec: &Spec, streams: [BorrowedFd<'_>; 3]) -> Result<()> {
         let changed = (self.spec.as_ref() != Some(spec)).then(|| Box::new(self.spec.insert(spec.clone()).clone()));
         self.due = Some(Instant::now() + spec.wall * monitor::QUEUEING_FACTOR + Duration::from_secs(10));
@@ -93,7 +97,7 @@ impl Drop for Launcher {
         let _ = self.process.kill();
         let mut known = known_children();
         let _ = self.process.wait();
-        known.retain(|&pid| pid != self.process.id().cast_signed());
+        known.retain(|&pid| pid != self.pid());
         // A launcher that died at work left its case to the next subreaper up: the runner.
         if self.due.is_some() && Feature::Subreaper.present() {
             processes::kill_strays(&known);

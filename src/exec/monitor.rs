@@ -122,7 +122,10 @@ impl<'a> Monitor<'a> {
 
     fn refresh_live(&mut self) {
         let seen: Vec<i32> = self.live.iter().map(|process| process.pid).collect();
-        self.live = processes::descendants(if Feature::Subreaper.present() { &[] } else { &seen });
+        self.live = processes::descendants(
+            std::process::id().cast_signed(),
+            if Feature::Subreaper.present() { &[] } else { &seen },
+        );
     }
 
     fn sample(&mut self) -> Option<Stop> {
@@ -181,7 +184,7 @@ impl<'a> Monitor<'a> {
         let deadline = Instant::now() + Duration::from_secs(10);
         let only_itself = self.live.iter().all(|process| process.pid == self.pid);
         // Without a subreaper, the trail to a descendant is lost when its parent dies.
-        if !Feature::Subreaper.present() && !(self.ended && only_itself) {
+        if !(Feature::Subreaper.present() || (self.ended && only_itself)) {
             self.refresh_live();
         }
         if let Some(group) = Pid::from_raw(self.pid) {

@@ -18,9 +18,8 @@ pub struct Process {
     pub threads: u64,
 }
 
-/// Every process below this one or below `seen`, parents first.
-pub fn descendants(seen: &[i32]) -> Vec<Process> {
-    let own = getpid().as_raw_pid();
+/// Every process below `own` or below `seen`, parents first.
+pub fn descendants(own: i32, seen: &[i32]) -> Vec<Process> {
     let table = if Feature::Children.present() { None } else { Some(all()) };
     let children = |parent: i32| -> Vec<Process> {
         match &table {
@@ -159,6 +158,18 @@ pub fn blocked_on_pipe(processes: &[Process]) -> Option<bool> {
     }
     let reads = |place: &String| ["pipe", "poll", "select"].iter().any(|word| place.contains(word));
     Some(places.iter().any(reads))
+}
+
+/// If every thread below `launcher` is asleep in a read of a pipe, how often they have slept so far.
+/// The same count a while later proves that none has woken.
+pub fn sleeps_if_all_reading(launcher: i32) -> Option<u64> {
+    let below = Feature::Proc.present().then(|| descendants(launcher, &[])).filter(|below| !below.is_empty())?;
+    let sleeps = |process: &Process| {
+        let is_reading =
+            process.threads == 1 && of_each_thread(process.pid, "wchan").any(|place| place.ends_with("pipe_read"));
+        figure(process.pid, "status", "voluntary_ctxt_switches:").filter(|_| is_reading)
+    };
+    below.iter().map(sleeps).sum()
 }
 
 pub fn kill(pid: i32) {

@@ -5,6 +5,7 @@ use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use walkdir::WalkDir;
 
@@ -50,17 +51,24 @@ pub fn is_ours(folder: &Path) -> bool {
 }
 
 /// Keeps the folder itself where it can, because a sandbox's rules refer to it.
+/// An emptied folder is dated 1970, so one `stat` shows whether anything has been put in it since.
 fn empty(folder: &Path) -> io::Result<()> {
     match fs::symlink_metadata(folder) {
         Ok(metadata) if metadata.is_dir() => {
             if metadata.permissions().mode() & 0o700 != 0o700 {
                 fs::set_permissions(folder, private())?;
             }
-            fs::read_dir(folder)?.try_for_each(|entry| remove_all(&entry?.path()))
+            if metadata.modified()? == UNIX_EPOCH {
+                return Ok(());
+            }
+            fs::read_dir(folder)?.try_for_each(|entry| remove_all(&entry?.path()))?;
         }
-        Ok(_) => fs::remove_file(folder).and_then(|()| fs::create_dir(folder)),
-        Err(_) => fs::create_dir(folder),
+        Ok(_) => fs::remove_file(folder).and_then(|()| fs::create_dir(folder))?,
+        Err(_) => fs::create_dir(folder)?,
     }
+    // Where that cannot be done, the folder is simply listed each time.
+    let _ = fs::File::open(folder).and_then(|folder| folder.set_modified(UNIX_EPOCH));
+    Ok(())
 }
 
 /// Removes a file or a tree, even one that a program has made unreadable.

@@ -45,11 +45,11 @@ pub fn judge(trial: &Trial<'_>, interactor: &Program, input: &Path, worker: &mut
         // The interactor found no fault in what was said, so the solution's own end decides.
         if let Some(failure) = ending::rule(trial, &solution) {
             let is_deadlock = was_dismissed && solution.exit.awaiting_input && solution.exit.stop == Some(Stop::Wall);
-            ruling = Ruling {
-                hint: is_deadlock.then(|| DEADLOCK.to_owned()).or(failure.hint),
-                remarks: ruling.remarks,
-                ..failure
-            };
+            ruling = Ruling { remarks: ruling.remarks, ..failure };
+            if is_deadlock {
+                (ruling.message, ruling.hint) =
+                    ("waited for input that never came".to_owned(), Some(DEADLOCK.to_owned()));
+            }
         } else if ruling.verdict == Verdict::Accepted && !trial.judge.checkers.is_empty() {
             ruling = checker::check(trial, input, &output, worker)?;
         }
@@ -63,7 +63,7 @@ pub fn conversation(trial: &Trial<'_>, interactor: &Program, first: &Exit, worke
     let mut specs = specs(trial, interactor, &trial.case.input, worker)?;
     if first.stop == Some(Stop::Wall) {
         // No need to sit through the silence again.
-        specs[0].wall = specs[0].wall.min(first.cpu * 4 + Duration::from_millis(500));
+        specs[0].wall = specs[0].wall.min(first.cpu * 4 + Duration::from_millis(300));
     }
     let mut transcript = Transcript::default();
     worker.overhear(specs.each_ref(), |speaker, bytes| transcript.add(speaker, bytes))?;

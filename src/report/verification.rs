@@ -147,11 +147,10 @@ fn advice(problem: &ProblemReport, timing: &TimeAdvice) -> String {
         Some(run) if run.cpu_ms / timing.timeout_factor < timing.least_limit_ms => {
             "no limit keeps both margins; add a harder case".to_owned()
         }
-        Some(run) => format!(
-            "{least} to {}{} keeps both margins",
-            if run.stopped { "at least " } else { "" },
-            show_millis(run.cpu_ms / timing.timeout_factor)
-        ),
+        Some(run) => match show_millis(run.cpu_ms / timing.timeout_factor) {
+            most if most == least => format!("{least} keeps both margins"),
+            most => format!("{least} to {most} keeps both margins"),
+        },
     };
     if let (Some(slow), Some(fast)) = (&timing.slowest_accepted, &timing.fastest_timeout) {
         rows.push(vec![

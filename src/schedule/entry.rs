@@ -39,7 +39,10 @@ impl<'a> Entry<'a> {
         let problem = self.judge.problem;
         let unjudgeable = |case: &crate::model::Case| {
             (case.answer.is_none() && problem.check.needs_answer()).then(|| {
-                let message = format!("no expected output: add {}", text::path(&case.input.with_extension("out")));
+                let message = match case.input.extension().is_some_and(|extension| extension == "in") {
+                    true => format!("no expected output: add {}", text::path(&case.input.with_extension("out"))),
+                    false => format!("no expected output: add one for {}", text::path(&case.input)),
+                };
                 CaseReport::not_run(&case.name, Verdict::JudgeError, message)
             })
         };

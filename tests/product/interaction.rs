@@ -49,6 +49,7 @@ fn a_deadlock_is_explained_with_the_conversation() {
         .says("both sides are waiting")
         .says("flush")
         .says("| < line 1\n              | > line 1\n              | < line 2\n");
+    conversing("kattis", "sleep 400 say 1 hear 1 accept", "hear 1 say 1", 1).has_verdicts("AC");
     conversing("kattis", "hear 1 accept", "sleep 20000", 1).has_verdicts("TLE").never_says("both sides");
 }
 
