@@ -80,7 +80,10 @@ impl Task {
     pub fn save(&self, repository: &Repository, language: Option<&str>) -> Result<Saved> {
         let mut document = Document::open(&repository.config.path)?;
         let (url, mut warnings) = (self.address(), Vec::new());
-        let is_this_one = |name: &str| address_of(&document, name).is_none_or(|known| Some(known) == url.as_deref());
+        let is_this_one = |name: &str| match address_of(&document, name) {
+            Some(known) => Some(known) == url.as_deref(),
+            None => self.fits(&repository.cases_folder(name)),
+        };
         let problem = names::first_free(&names::from_title(&self.name), is_this_one);
         let template = repository.solution(&problem)?.is_none().then(|| Template::blank(repository, language));
         let template = template.transpose()?;
@@ -100,6 +103,14 @@ impl Task {
             None => {}
         }
         Ok(Saved { problem, new_samples, written, warnings })
+    }
+
+    /// Whether the cases in `folder` could be this problem's: there are none, or one is its sample.
+    fn fits(&self, folder: &std::path::Path) -> bool {
+        let Ok(shelf) = Shelf::read(folder.to_owned()) else { return true };
+        let has_known_sample =
+            self.add_samples(&shelf, &mut Changes::default()).is_ok_and(|new| new < self.tests.len());
+        has_known_sample || self.tests.is_empty() || shelf.inputs().next().is_none()
     }
 
     /// The URL, as it can stand in a comment.

@@ -58,7 +58,7 @@ impl Digest {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Entry {
     /// The slot's name; [`Cache::find`] makes it a whole path.
     pub slot: PathBuf,

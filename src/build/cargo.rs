@@ -1,5 +1,6 @@
 //! Builds Cargo crates: all those of a workspace in one call, going on past any that fail.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -7,7 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::cache::Entry;
-use super::{Builder, Built, Digest, Part, compile, toolchain};
+use super::{Builder, Built, Digest, Part, depfile, fault, toolchain};
 use crate::exec::{Run, Worker};
 use crate::model::{Context, Error, Result, fail, text};
 
@@ -18,6 +19,7 @@ const DEADLINE: Duration = Duration::from_secs(20 * 60);
 struct Workspace {
     packages: Vec<Package>,
     workspace_root: PathBuf,
+    target_directory: PathBuf,
 }
 
 #[derive(Deserialize)]
@@ -50,6 +52,12 @@ struct Diagnostic {
     rendered: Option<String>,
 }
 
+impl Package {
+    fn binaries(&self) -> impl Iterator<Item = &Target> {
+        self.targets.iter().filter(|target| target.kind == ["bin"])
+    }
+}
+
 impl Workspace {
     fn package(&self, folder: &Path) -> Option<&Package> {
         let manifest = folder.join("Cargo.toml").canonicalize().ok()?;
@@ -74,11 +82,14 @@ pub fn build(builder: &Builder, crates: &[(&Path, Part)], worker: &mut Worker) -
             let is_due = results[index].is_none() && builder.debugs(its_part) == builder.debugs(part);
             Some((index, workspace.package(folder).filter(|_| is_due)?))
         };
-        let members: Vec<(usize, &Package)> = crates.iter().enumerate().filter_map(member).collect();
-        let built = compile(&workspace, &members, builder.debugs(part), worker);
+        let mut members: Vec<(usize, &Package)> = crates.iter().enumerate().filter_map(member).collect();
+        // Binaries of one name go to one file, so the later crate waits for a call of its own.
+        let mut names = HashSet::new();
+        members.retain(|(_, package)| package.binaries().filter(|target| !names.insert(&target.name)).count() == 0);
+        let built = compile_afresh(&workspace, &members, builder.debugs(part), worker);
         for &(index, package) in &members {
             let take = |(run, messages): &(Run, Vec<Message>)| {
-                outcome(builder, crates[index], package, &members, run, messages)
+                outcome(builder, &workspace, crates[index], package, &members, run, messages)
             };
             results[index] = Some(built.as_ref().map_err(Error::clone).and_then(take));
         }
@@ -122,35 +133,71 @@ fn describe(folder: &Path, worker: &mut Worker) -> Result<std::result::Result<Wo
     Ok(Err(Built::Failed(message)))
 }
 
-fn compile(
+/// The files of the workspace and its path dependencies that went into `executable`.
+fn sources_of(executable: &Path) -> Vec<PathBuf> {
+    depfile::parse(&fs::read(executable.with_extension("d")).unwrap_or_default())
+}
+
+/// Cargo goes by modification dates, and so misses a source that was replaced by an older file.
+fn compile_afresh(
     workspace: &Workspace,
     members: &[(usize, &Package)],
     debug: bool,
     worker: &mut Worker,
 ) -> Result<(Run, Vec<Message>)> {
-    let mut spec = cargo(&find_cargo().unwrap_or_default(), &workspace.workspace_root)
-        .arguments(["build", "--keep-going", "--message-format=json"])
-        .arguments(members.iter().flat_map(|(_, package)| ["--package", &package.id]));
-    spec = match debug {
+    let ids = || members.iter().map(|(_, package)| &package.id);
+    let build = profiled(workspace, "build", debug, ids()).arguments(["--keep-going", "--message-format=json"]);
+    let compile = |worker: &mut Worker| -> Result<(Run, Vec<Message>)> {
+        let (run, output) = worker.output(&build, b"")?;
+        Ok((run, output.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()))
+    };
+    let (run, messages) = compile(worker)?;
+    let is_stale = |executable: &PathBuf| {
+        let built = fs::metadata(executable).and_then(|file| file.modified());
+        built.is_ok_and(|built| depfile::changed_since(&workspace.workspace_root, &sources_of(executable), built))
+    };
+    let stale: HashSet<&String> = messages
+        .iter()
+        .filter(|line| line.executable.as_ref().is_some_and(is_stale))
+        .map(|line| &line.package_id)
+        .collect();
+    if stale.is_empty() {
+        return Ok((run, messages));
+    }
+    let libraries = messages.iter().filter(|line| line.package_id.starts_with("path+") && line.target.kind != ["bin"]);
+    let packages: HashSet<&String> = libraries.map(|line| &line.package_id).chain(stale).collect();
+    worker.output(&profiled(workspace, "clean", debug, packages.into_iter()), b"")?;
+    compile(worker)
+}
+
+fn profiled<'a>(
+    workspace: &Workspace,
+    command: &str,
+    debug: bool,
+    packages: impl Iterator<Item = &'a String>,
+) -> crate::exec::Spec {
+    let spec = cargo(&find_cargo().unwrap_or_default(), &workspace.workspace_root)
+        .arguments([command])
+        .arguments(packages.flat_map(|id| ["--package", id]));
+    match debug {
         false => spec.arguments(["--release"]),
         true => spec.arguments(["--profile=runner-debug"]).arguments(
             [r#"inherits="dev""#, "opt-level=0", "debug=true", "debug-assertions=true", "overflow-checks=true"]
                 .map(|setting| format!("--config=profile.runner-debug.{setting}")),
         ),
-    };
-    let (run, output) = worker.output(&spec, b"")?;
-    Ok((run, output.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()))
+    }
 }
 
 fn outcome(
     builder: &Builder,
+    workspace: &Workspace,
     (folder, part): (&Path, Part),
     package: &Package,
     members: &[(usize, &Package)],
     run: &Run,
     messages: &[Message],
 ) -> Result<Built> {
-    let binaries: Vec<&Target> = package.targets.iter().filter(|target| target.kind == ["bin"]).collect();
+    let binaries: Vec<&Target> = package.binaries().collect();
     let is_meant = |target: &&&Target| {
         binaries.len() == 1
             || package.default_run.as_ref().map_or(folder.ends_with(&target.name), |name| *name == target.name)
@@ -164,6 +211,7 @@ fn outcome(
     if let Some(executable) = own.find_map(|message| message.executable.as_ref()) {
         let mut program = builder.executable(&keep(builder, executable)?, part);
         program.out_of_memory = vec!["memory allocation of ".to_owned()];
+        program.dependencies = sources_of(executable);
         let source = &target.src_path;
         program.sources.extend(source.file_name().map(|name| (text::name(name), source.clone())));
         return Ok(program.ready());
@@ -180,7 +228,7 @@ fn outcome(
     if message.is_empty() {
         message = errors(&|id| members.iter().all(|(_, member)| member.id != id));
     }
-    if message.is_empty() || compile::is_machine_fault(&message, &run.exit) {
+    if message.is_empty() || fault::is_machines(&message, &run.exit, &[&workspace.target_directory]) {
         let said = text::lines((message + &run.stderr.text()).as_bytes(), 400);
         fail!("Cargo could not build {}:\n{}", text::path(folder), said[said.len().saturating_sub(20)..].join("\n"));
     }

@@ -10,13 +10,15 @@ use super::cache::Entry;
 use super::command::{Placeholders, Word};
 use super::toolchain::{self, Tool};
 use super::unit::Unit;
-use super::{Builder, Built, Digest, Part, Program, depfile, precompile};
+use super::{Builder, Built, Digest, Part, Program, depfile, fault, precompile};
 use crate::exec::sandbox::{Role, Sandbox};
-use crate::exec::{Exit, Spec, Status, Stop, Worker};
+use crate::exec::{Exit, Spec, Stop, Worker};
 use crate::model::units::{GIB, MIB, show_size, show_time};
 use crate::model::{Context, Result, fail, is_header, text, words};
 
 const MEMORY: u64 = 4 * GIB;
+/// On standard output, because a file would keep only the rule of the last of several sources.
+pub const LIST_HEADERS: [&str; 3] = ["-MD", "-MF", "-"];
 const BINARY: &str = "program.bin";
 
 /// One unit's build, with its tools found.
@@ -53,11 +55,8 @@ pub fn build(builder: &Builder, unit: &Unit, part: Part, worker: &mut Worker) ->
         depfile::digest(job.folder(&entry.slot), &entry.dependencies) == entry.digest
             && (entry.failure.is_some() || !unit.uses("{binary}") || entry.slot.join(BINARY).is_file())
     };
-    let (slot, failure) = match builder.cache.find(&key).filter(is_fresh) {
-        Some(entry) => (entry.slot, entry.failure),
-        None => job.compile(&key, worker)?,
-    };
-    Ok(failure.map_or_else(|| job.program(&slot).ready(), Built::Failed))
+    let entry = builder.cache.find(&key).filter(is_fresh).map_or_else(|| job.compile(&key, worker), Ok)?;
+    Ok(entry.failure.clone().map_or_else(|| job.program(&entry).ready(), Built::Failed))
 }
 
 impl Job<'_> {
@@ -110,8 +109,7 @@ impl Job<'_> {
         Some(self.builder.secrets_for(self.part)?.readable(homes.chain(granted).chain(source).chain(more)))
     }
 
-    /// Returns the slot and, if the source is at fault, the compiler's message.
-    fn compile(&self, key: &Digest, worker: &mut Worker) -> Result<(PathBuf, Option<String>)> {
+    fn compile(&self, key: &Digest, worker: &mut Worker) -> Result<Entry> {
         let (unit, started) = (self.unit, SystemTime::now());
         let slot = self.builder.cache.new_slot(key)?;
         if unit.in_place.is_none() {
@@ -119,33 +117,47 @@ impl Job<'_> {
         }
         let folder = self.folder(slot.path()).to_owned();
         let mut dependencies: Vec<PathBuf> = depfile::quoted_includes(&folder, &unit.main).into_iter().collect();
+        // A flag may be a file, such as a grader's object to link with.
+        let named = self.flags.iter().chain(words(&unit.language.compile)).map(PathBuf::from);
+        dependencies.extend(named.filter(|file| folder.join(file).is_file()));
         let (mut failure, mut is_lasting) = (None, true);
         if !words(&unit.language.compile).is_empty() {
             let spec = self.compiler(slot.path(), worker)?;
             let (run, output) = worker.output(&spec, b"")?;
+            let (rules, output) = match unit.uses("{list_headers}") {
+                true => (output, Vec::new()),
+                false => (fs::read(worker.scratch.path().join("build/depfile")).unwrap_or_default(), output),
+            };
+            dependencies.extend(depfile::parse(&rules));
             let message = String::from_utf8_lossy(&output).into_owned() + &run.stderr.text();
             if !run.exit.succeeded() {
-                if is_machine_fault(&message, &run.exit) {
+                if fault::is_machines(&message, &run.exit, &[slot.path(), worker.scratch.path()])
+                    || (spec.sandbox.is_none() && fault::is_unreadable(&message))
+                {
                     let last = text::lines(message.as_bytes(), 300).into_iter().take(5).collect::<Vec<_>>().join("\n");
-                    fail!("the compiler broke down on {} ({})\n{last}", text::path(&unit.origin), run.exit.status);
+                    fail!(
+                        "the compiler could not do its work on {} ({})\n{last}",
+                        text::path(&unit.origin),
+                        run.exit.status
+                    );
                 }
                 // A file that is missing now may be there next time, unless all the files are in the key.
                 let lacks_file = ["No such file", "cannot find -l"].iter().any(|sign| message.contains(sign));
                 is_lasting = unit.in_place.is_none() && run.exit.stop.is_none() && !lacks_file;
                 failure = Some(self.explain(&run.exit, &message));
             }
-            dependencies
-                .extend(depfile::parse(&fs::read(worker.scratch.path().join("build/depfile")).unwrap_or_default()));
         }
         if unit.in_place.is_some() {
             // The main file is in the key, as it was before the compiler read it.
             is_lasting &= fs::read(&unit.origin).is_ok_and(|now| unit.files.get(&unit.main) == Some(&now));
         }
         dependencies.retain(|file| !file.starts_with(self.builder.cache.root()));
+        dependencies.sort();
+        dependencies.dedup();
         let digest = depfile::digest(&folder, &dependencies);
         is_lasting &= unit.in_place.is_none() || !depfile::changed_since(&folder, &dependencies, started);
-        let entry = is_lasting.then(|| Entry { dependencies, digest, failure: failure.clone(), ..Entry::default() });
-        Ok((self.builder.cache.keep(slot, entry)?, failure))
+        let entry = Entry { dependencies, digest, failure, ..Entry::default() };
+        Ok(Entry { slot: self.builder.cache.keep(slot, is_lasting.then(|| entry.clone()))?, ..entry })
     }
 
     fn compiler(&self, slot: &Path, worker: &mut Worker) -> Result<Spec> {
@@ -165,7 +177,8 @@ impl Job<'_> {
         };
         values.set("{source}", argument(&unit.main));
         values.set_list("{sources}", unit.sources.iter().map(argument));
-        values.set_list("{pch}", header.iter().flat_map(|folder| [Path::new("-I"), folder]));
+        values.set_list("{pch}", header.iter().flat_map(|folder| [Path::new("-fpch-deps"), Path::new("-I"), folder]));
+        values.set_list("{list_headers}", LIST_HEADERS);
         values.set("{depfile}", temporary.join("depfile"));
         values.set("{tmp}", &temporary);
         let env = || unit.language.compile_env.iter().flatten();
@@ -205,8 +218,8 @@ impl Job<'_> {
         lines.join("\n")
     }
 
-    fn program(&self, slot: &Path) -> Program {
-        let (unit, folder) = (self.unit, self.folder(slot));
+    fn program(&self, entry: &Entry) -> Program {
+        let (unit, slot, folder) = (self.unit, entry.slot.as_path(), self.folder(&entry.slot));
         let mut values = self.placeholders(slot);
         values.set("{source}", folder.join(&unit.main));
         values.set_list("{sources}", unit.sources.iter().map(|source| folder.join(source)));
@@ -224,6 +237,8 @@ impl Job<'_> {
             .map(|(name, value)| (name.into(), Word::new(values.word(value))))
             .collect();
         program.readable = self.readable([slot.to_owned()]);
+        program.dependencies =
+            entry.dependencies.iter().filter(|file| file.is_relative()).map(|file| folder.join(file)).collect();
         program.debug = self.builder.debugs(self.part);
         program.out_of_memory = unit.language.out_of_memory.clone().unwrap_or_default();
         program.sources = unit.sources.iter().filter_map(original).collect();
@@ -270,17 +285,4 @@ pub fn spec(builder: &Builder, argv: Vec<OsString>, folder: &Path, temporary: &P
         file_size: None,
         sandbox: None,
     }
-}
-
-/// Whether a build failed for a reason that is not in the source, and so must not be CE.
-pub fn is_machine_fault(message: &str, exit: &Exit) -> bool {
-    let signs = [
-        "no space left on device",
-        "disk quota exceeded",
-        "error: cannot execute",
-        "linker `cc` not found",
-        "killed signal terminated",
-    ];
-    let message = message.to_lowercase();
-    exit.stop.is_none() && (matches!(exit.status, Status::Signal(_)) || signs.iter().any(|sign| message.contains(sign)))
 }

@@ -10,26 +10,29 @@ use std::time::{Duration, SystemTime};
 
 use super::Digest;
 
-/// The prerequisites of the first rule of a makefile, as compilers write one.
+/// The prerequisites of every rule of a makefile, as compilers write one.
 pub fn parse(makefile: &[u8]) -> Vec<PathBuf> {
-    let mut words = vec![Vec::new()];
+    let (mut prerequisites, mut word, mut is_past_target) = (Vec::new(), Vec::new(), false);
     let mut rest = makefile;
-    loop {
+    while !(rest.is_empty() && word.is_empty()) {
         let (byte, length) = match rest {
-            [] | [b'\n', ..] => break,
+            [] => (None, 0),
             [b'\\', b'\n', ..] => (None, 2),
             [b'\\', escaped @ (b' ' | b'#'), ..] | [b'$', escaped @ b'$', ..] => (Some(*escaped), 2),
-            [b' ', ..] => (None, 1),
+            [b' ' | b'\n', ..] => (None, 1),
             [byte, ..] => (Some(*byte), 1),
         };
-        match (byte, words.last_mut()) {
-            (Some(byte), Some(word)) => word.push(byte),
-            _ => words.push(Vec::new()),
+        match byte {
+            Some(byte) => word.push(byte),
+            None if is_past_target && !word.is_empty() => {
+                prerequisites.push(OsString::from_vec(std::mem::take(&mut word)).into())
+            }
+            None => is_past_target |= std::mem::take(&mut word).ends_with(b":"),
         }
+        is_past_target &= !rest.starts_with(b"\n");
         rest = &rest[length..];
     }
-    let prerequisites = words.into_iter().skip_while(|word| !word.ends_with(b":")).skip(1);
-    prerequisites.filter(|word| !word.is_empty()).map(|word| OsString::from_vec(word).into()).collect()
+    prerequisites
 }
 
 /// The files that `main` names in quotes on `include` lines, at any depth, present or not.
@@ -83,8 +86,8 @@ mod tests {
         #[test]
         fn escaped_names_come_back(names in proptest::collection::vec("[a第 #$./]{1,8}", 0..6)) {
             let escape = |name: &String| name.replace(' ', r"\ ").replace('#', r"\#").replace('$', "$$");
-            let makefile = format!("my\\ main: {}\nother: x\n", names.iter().map(escape).collect::<Vec<_>>().join(" \\\n "));
-            prop_assert_eq!(parse(makefile.as_bytes()), names.iter().map(PathBuf::from).collect::<Vec<_>>());
+            let makefile = format!("my\\ main: {}\nother:\n# a comment\nlast: x", names.iter().map(escape).collect::<Vec<_>>().join(" \\\n "));
+            prop_assert_eq!(parse(makefile.as_bytes()), names.iter().map(PathBuf::from).chain(["x".into()]).collect::<Vec<_>>());
         }
     }
 }

@@ -7,7 +7,8 @@ pub struct Classes {
     pub main: Option<String>,
 }
 
-pub fn classes(source: &str) -> Classes {
+/// `stem` is the file's present name, which settles a tie between classes.
+pub fn classes(source: &str, stem: &str) -> Classes {
     let tokens = tokens(source);
     let (mut public, mut mains, mut package) = (None, Vec::new(), String::new());
     // For each open brace, the type that it belongs to, if any.
@@ -36,7 +37,9 @@ pub fn classes(source: &str) -> Classes {
             _ => {}
         }
     }
-    let best = mains.iter().min_by_key(|path| (path.len(), Some(path[0]) != public, path[0] != "Main"));
+    let best = mains.iter().min_by_key(|path| {
+        (path.len(), Some(path[0]) != public, !path[0].eq_ignore_ascii_case(stem), path[0] != "Main")
+    });
     Classes { public: public.map(str::to_owned), main: best.map(|path| package + &path.join("$")) }
 }
 
@@ -81,8 +84,18 @@ mod tests {
             r#"package a.b; // public class Old {
             class Reader { String s = "} public class No { void main("; char c = '\''; Object o = Reader.class; }
             /* void main( */ public final class Solve<T> { static class Inner { } public static void main(String[] a) { } }"#,
+            "a",
         );
         assert_eq!((found.public.unwrap(), found.main.unwrap()), ("Solve".into(), "a.b.Solve".into()));
+    }
+
+    #[test]
+    fn the_class_named_like_the_file_wins_a_tie() {
+        let found = classes(
+            "class Scratch { static void main(String[] a) {} } class Sum { static void main(String[] a) {} }",
+            "sum",
+        );
+        assert_eq!(found.main.unwrap(), "Sum");
     }
 
     proptest! {
@@ -90,7 +103,7 @@ mod tests {
 
         #[test]
         fn a_public_class_is_a_plain_file_name(source in r#"(public |class |void main\(|package |[{};"'/*\\é.a\n]){0,30}"#) {
-            prop_assert!(classes(&source).public.is_none_or(|name| name.chars().all(is_word)));
+            prop_assert!(classes(&source, "a").public.is_none_or(|name| name.chars().all(is_word)));
         }
     }
 }

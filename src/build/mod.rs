@@ -5,6 +5,7 @@ mod cargo;
 mod command;
 mod compile;
 mod depfile;
+mod fault;
 mod java;
 mod precompile;
 mod program;

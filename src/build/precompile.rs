@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::cache::Entry;
 use super::toolchain::Tool;
-use super::{Builder, Digest, compile};
+use super::{Builder, Digest, compile, depfile, fault};
 use crate::exec::Worker;
 use crate::model::{Context, Result};
 
@@ -31,7 +31,9 @@ pub fn wants_header(source: &[u8]) -> bool {
 pub fn folder(builder: &Builder, tool: &Tool, flags: &[String], worker: &mut Worker) -> Result<Option<PathBuf>> {
     let mut key = Digest::default();
     key.add("header").add(&tool.identity).add(format!("{flags:?} {:?}", compile::search_paths()));
-    if let Some(entry) = builder.cache.find(&key) {
+    if let Some(entry) =
+        builder.cache.find(&key).filter(|entry| depfile::digest(&entry.slot, &entry.dependencies) == entry.digest)
+    {
         return Ok(entry.failure.is_none().then_some(entry.slot));
     }
     let is_clang = tool.path.canonicalize().is_ok_and(|real| real.to_string_lossy().contains("clang"));
@@ -50,13 +52,19 @@ pub fn folder(builder: &Builder, tool: &Tool, flags: &[String], worker: &mut Wor
     let temporary = worker.scratch.clean_folder("build")?;
     let spec = compile::spec(builder, vec![tool.path.clone().into()], slot.path(), &temporary)
         .arguments(flags)
+        .arguments(compile::LIST_HEADERS)
         .arguments(["-c", "-x", "c++-header", "all.h", "-o", "bits/stdc++.h.gch"]);
-    let (run, _) = worker.output(&spec, b"")?;
+    let (run, rules) = worker.output(&spec, b"")?;
     let failure = (!run.exit.succeeded()).then(|| run.stderr.text());
-    if failure.as_ref().is_some_and(|message| compile::is_machine_fault(message, &run.exit)) {
+    if failure
+        .as_ref()
+        .is_some_and(|message| run.exit.stop.is_some() || fault::is_machines(message, &run.exit, &[slot.path()]))
+    {
         return Ok(None);
     }
     let usable = failure.is_none();
-    let slot = builder.cache.keep(slot, Some(Entry { failure, ..Entry::default() }))?;
+    let dependencies = depfile::parse(&rules);
+    let digest = depfile::digest(slot.path(), &dependencies);
+    let slot = builder.cache.keep(slot, Some(Entry { dependencies, digest, failure, ..Entry::default() }))?;
     Ok(usable.then_some(slot))
 }

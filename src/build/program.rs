@@ -28,6 +28,8 @@ pub struct Program {
     pub(super) furnishings: Option<PathBuf>,
     /// Text on standard error that means it ran out of memory.
     pub out_of_memory: Vec<String>,
+    /// The user's other files that went into it, such as headers.
+    pub dependencies: Vec<PathBuf>,
     /// Its source files: the name that a stack trace would show, and the user's own file.
     pub sources: Vec<(String, PathBuf)>,
 }
@@ -43,6 +45,10 @@ impl Program {
 
     pub(super) fn search_first(&mut self, executable: &Path) {
         self.first_in_path = executable.parent().map(Path::to_owned);
+    }
+
+    pub fn is_sandboxed(&self) -> bool {
+        self.readable.is_some()
     }
 
     /// Prepares the scratch folder's sub-folder `name`, and says how to run it there. Nothing of

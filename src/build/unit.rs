@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::toolchain::is_executable;
 use super::{Built, java};
 use crate::model::units::{MIB, show_size};
-use crate::model::{Bundle, Context, Language, Languages, Result, Words, fail, text, words};
+use crate::model::{Bundle, Context, Language, Languages, Result, Words, fail, is_header, text, words};
 
 const MAX_BYTES: u64 = 64 * MIB;
 const MAX_FILES: usize = 5000;
@@ -40,7 +40,7 @@ pub struct Unit {
 pub fn of_file(path: &Path, languages: &Languages) -> Result<Plan> {
     match languages.of(path) {
         _ if !path.is_file() => fail!("cannot find the program {}", text::path(path)),
-        Some((_, language)) if language.in_place == Some(true) => {
+        Some((_, language)) if language.in_place == Some(true) && has_extension(path, language) => {
             let main = PathBuf::from(path.file_name().unwrap_or_default());
             Ok(Plan::Compile(Box::new(Unit {
                 language: language.clone(),
@@ -71,21 +71,27 @@ pub fn of_bundle(bundle: &Bundle, languages: &Languages) -> Result<Plan> {
             Err(built) => return Ok(Plan::Decided(built)),
         },
     };
-    // Compilers go by the extension, so `SUM.GO` becomes `SUM.go`.
-    let is_own = |file: &Path| file.extension().is_some_and(|given| language.extensions().any(|known| given == known));
+    let is_own = |file: &Path| has_extension(file, &language);
     if let Some(extension) = language.extensions().next().filter(|_| bundle.path.is_file()) {
-        files = files
-            .into_iter()
-            .map(|(file, bytes)| (if is_own(&file) { file } else { file.with_extension(extension) }, bytes))
-            .collect();
+        // Compilers go by the name: `SUM.GO` becomes `SUM.go`, and Go passes over some names.
+        let acceptable = |file: PathBuf| match stem(&file) {
+            stem if name == "go" && (stem.starts_with(['_', '.']) || stem.ends_with("_test")) => "main.go".into(),
+            _ if is_own(&file) => file,
+            _ => file.with_extension(extension),
+        };
+        files = files.into_iter().map(|(file, bytes)| (acceptable(file), bytes)).collect();
     }
     let own_main = files.keys().find(|file| is_own(file)).cloned();
     if let Some(include) = &bundle.include {
         let folders = [kattis_code(name), "default"].map(|code| include.join(code));
         folders.iter().find(|folder| folder.is_dir()).map(|folder| read_into(&mut files, folder)).transpose()?;
     }
-    let sources: Vec<PathBuf> = files.keys().filter(|file| is_own(file)).cloned().collect();
+    let mut sources: Vec<PathBuf> = files.keys().filter(|file| is_own(file)).cloned().collect();
     let named = |wanted: &str| sources.iter().find(|file| *file == wanted || stem(file).eq_ignore_ascii_case(wanted));
+    // Java's entry point is a class, which need not be a file's name.
+    if let Some(entry) = bundle.entry.as_deref().filter(|entry| name != "java" && named(entry).is_none()) {
+        fail!("{} has no file `{}`; mend its `entrypoint`", text::path(&bundle.path), text::name(entry));
+    }
     let main =
         (bundle.entry.as_deref().and_then(named).or_else(|| named("__main__")).or_else(|| named("main")).cloned())
             .or(own_main)
@@ -93,6 +99,12 @@ pub fn of_bundle(bundle: &Bundle, languages: &Languages) -> Result<Plan> {
     for companion in &bundle.companions {
         read_into(&mut files, companion)?;
     }
+    let more: Vec<PathBuf> = files
+        .keys()
+        .filter(|file| is_own(file) && !sources.contains(file) && is_linked_in(file, name, &files))
+        .cloned()
+        .collect();
+    sources.extend(more);
     files.values_mut().for_each(|bytes| substitute(bytes, &bundle.constants));
     let class = stem(&main);
     let mut unit = Unit { language, in_place: None, files, sources, main, class, origin: bundle.path.clone() };
@@ -100,6 +112,20 @@ pub fn of_bundle(bundle: &Bundle, languages: &Languages) -> Result<Plan> {
         name_java_files(&mut unit, bundle.entry.as_deref());
     }
     Ok(Plan::Compile(Box::new(unit)))
+}
+
+fn has_extension(file: &Path, language: &Language) -> bool {
+    file.extension().is_some_and(|given| language.extensions().any(|known| given == known))
+}
+
+/// Whether a companion must be handed to the compiler: it is no program itself, and is not included.
+fn is_linked_in(file: &Path, language: &str, files: &Files) -> bool {
+    let holds = |code: &[u8], text: &str| memchr::memmem::find(code, text.as_bytes()).is_some();
+    let is_program = files.get(file).is_some_and(|code| holds(code, " main(") || holds(code, " main ("));
+    let has_header = files.keys().any(|other| is_header(other) && other.file_stem() == file.file_stem());
+    let is_included = files.values().any(|code| holds(code, &format!("\"{}\"", file.display())));
+    !is_program
+        && (["go", "java"].contains(&language) || (["c", "cpp"].contains(&language) && has_header && !is_included))
 }
 
 /// Adds a file, or a folder's files. Returns false if they are too many or too large.
@@ -175,7 +201,7 @@ fn name_java_files(unit: &mut Unit, entry: Option<&str>) {
     for source in &mut unit.sources {
         let Some(bytes) = unit.files.remove(source) else { continue };
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec();
-        let classes = java::classes(&String::from_utf8_lossy(&bytes));
+        let classes = java::classes(&String::from_utf8_lossy(&bytes), &stem(source));
         let is_main = *source == unit.main;
         let proper = classes.public.map(|class| source.with_file_name(class + ".java"));
         // A name too long for a file is left for the compiler to refuse.

@@ -70,13 +70,19 @@ impl<R: Read> Normalized<R> {
         let mut changed = false;
         if clean {
             let wide = !matches!(Encoding::of(&head), Encoding::Utf8);
-            if wide {
+            let may_end_in_cr = head.contains(&b'\r') && !head.contains(&b'\n');
+            if wide || may_end_in_cr {
                 source.read_to_end(&mut head)?;
                 source_ended = true;
             }
             changed = wide || head.starts_with(UTF8_MARK);
             if changed {
                 head = decode(&head)?.into_owned();
+            }
+            // A file with no LF at all ends its lines as classic Mac OS did.
+            if may_end_in_cr && !head.contains(&b'\n') {
+                head.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+                changed = true;
             }
         }
         Ok(Self { source, ahead: io::Cursor::new(head), source_ended, clean, peeked: None, changed })

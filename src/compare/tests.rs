@@ -72,7 +72,7 @@ proptest! {
 
     #[test]
     fn every_saved_form_reads_as_the_clean_file(text in "[a\r\né😀]{0,12}", padding in 4085usize..4097, form in 0..4, step in 1usize..9) {
-        let text = "x".repeat(padding) + &text;
+        let text = "\n".repeat(padding) + &text;
         let marked = format!("\u{feff}{text}");
         let bytes: Vec<u8> = match form {
             0 => text.clone().into(),

@@ -6,6 +6,7 @@
 //! - An interactor that rejects has the solution killed before it can trip over the closed pipe.
 //! - When the solution fails, the interactor is not told. It works through what was written,
 //!   and either rejects that or is dismissed once it waits for more.
+//! - A side that closes its output and goes on to wait for input has that passed on.
 //!
 //! So an interactor's rejection is always of something that the solution said, or of its clean exit.
 
@@ -40,12 +41,14 @@ struct Side {
     errors: Pipe,
     stderr: Stderr,
     exit: Option<Exit>,
+    /// The bytes that it wrote and the other side ended without reading.
+    unheard: u64,
 }
 
 impl Worker {
     /// The two are piped directly. `settles` says whether an interactor's exit leaves no need to
     /// hear the solution out.
-    pub fn converse(&mut self, specs: [&Spec; 2], settles: impl Fn(&Exit) -> bool) -> Result<Dialogue> {
+    pub fn converse(&mut self, specs: [&Spec; 2], settles: impl Fn(&Exit, &Stderr) -> bool) -> Result<Dialogue> {
         let (from_solution, solution_out) = io::pipe().cannot(ACTION)?;
         let (from_interactor, interactor_out) = io::pipe().cannot(ACTION)?;
         let mut sides = [
@@ -61,21 +64,32 @@ impl Worker {
                 }
                 return self.end_dialogue(specs, sides, [solution, interactor]);
             }
-            if deadlock.look(&sides) {
-                sides[SOLUTION].launcher.ask(&Request::Kill);
+            if !deadlock.found && Instant::now() >= deadlock.next_look {
+                let has_hung_up = |side: usize| {
+                    writers[side]
+                        .as_ref()
+                        .is_some_and(|pipe| processes::has_closed(sides[side].launcher.pid(), pipe.as_fd()))
+                };
+                if let Some(side) = [SOLUTION, INTERACTOR].into_iter().find(|&side| has_hung_up(side)) {
+                    writers[side] = None;
+                } else if deadlock.look(&sides) {
+                    sides[SOLUTION].launcher.ask(&Request::Kill);
+                }
             }
             // What is said to a side that has ended is dropped, so that the speaker never blocks.
             let unheard = [SOLUTION, INTERACTOR].map(|side| sides[1 - side].exit.map(|_| readers[side].as_fd()));
             let (spoke, ended) = self.wait(&mut sides, unheard, HEARTBEAT)?;
             for side in [SOLUTION, INTERACTOR] {
                 if spoke[side] {
-                    let _ = rustix::io::read(&readers[side], &mut self.buffer[..]);
+                    sides[side].unheard += rustix::io::read(&readers[side], &mut self.buffer[..]).unwrap_or(0) as u64;
                 }
                 match ended[side] {
                     Some(exit) if side == SOLUTION && !exit.succeeded() => {
                         sides[INTERACTOR].launcher.ask(&Request::KillWhenStarved);
                     }
-                    Some(exit) if side == INTERACTOR && settles(&exit) => sides[SOLUTION].launcher.ask(&Request::Kill),
+                    Some(exit) if side == INTERACTOR && settles(&exit, &sides[side].stderr) => {
+                        sides[SOLUTION].launcher.ask(&Request::Kill)
+                    }
                     Some(_) => writers[side] = None,
                     None => {}
                 }
@@ -118,7 +132,7 @@ impl Worker {
     fn start_side(&mut self, spec: &Spec, stdin: &impl AsFd, stdout: &impl AsFd) -> Result<Side> {
         let (mut launcher, errors) = (self.take_launcher(spec)?, Pipe::new().cannot(ACTION)?);
         launcher.start(spec, [stdin.as_fd(), stdout.as_fd(), errors.writer.as_fd()])?;
-        Ok(Side { launcher, errors, stderr: Stderr::default(), exit: None })
+        Ok(Side { launcher, errors, stderr: Stderr::default(), exit: None, unheard: 0 })
     }
 
     /// Collects standard error. Returns which of `pipes` can be read, and who has just ended.
@@ -157,8 +171,13 @@ impl Worker {
         self.return_launcher(specs[INTERACTOR], interactor.launcher);
         self.return_launcher(specs[SOLUTION], solution.launcher);
         Ok(Dialogue {
-            solution: Run { exit: exits[SOLUTION], stderr: solution.stderr, written: 0 },
-            interactor: Run { exit: exits[INTERACTOR], stderr: interactor.stderr, written: 0 },
+            solution: Run { exit: exits[SOLUTION], stderr: solution.stderr, written: solution.unheard, stalled: false },
+            interactor: Run {
+                exit: exits[INTERACTOR],
+                stderr: interactor.stderr,
+                written: interactor.unheard,
+                stalled: false,
+            },
         })
     }
 }
@@ -175,9 +194,6 @@ impl Deadlock {
 
     /// Whether it has just been found.
     fn look(&mut self, sides: &[Side; 2]) -> bool {
-        if self.found || Instant::now() < self.next_look {
-            return false;
-        }
         let [solution, interactor] = sides.each_ref().map(|side| processes::sleeps_if_all_reading(side.launcher.pid()));
         let sleeps = solution.zip(interactor).map(Into::into);
         self.found = sleeps.is_some() && sleeps == self.sleeps;

@@ -27,6 +27,7 @@ mod spec;
 mod wire;
 mod worker;
 
+pub use capture::Stderr;
 pub use dialogue::{Dialogue, Speaker};
 pub use features::Feature;
 pub use input::Input;

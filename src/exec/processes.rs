@@ -1,6 +1,7 @@
 //! Finds, measures, kills and reaps the processes below this one, through `/proc` or `ps`.
 
 use std::fs;
+use std::os::fd::BorrowedFd;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitOptions, getpid, getsid, kill_process, waitpid};
@@ -156,8 +157,37 @@ pub fn blocked_on_pipe(processes: &[Process]) -> Option<bool> {
     if places.is_empty() || places.iter().any(|place| place == "0") {
         return None;
     }
-    let reads = |place: &String| ["pipe", "poll", "select"].iter().any(|word| place.contains(word));
+    // Event loops sleep in epoll too, so that counts only if it watches standard input.
+    let watches_input = |process: &Process| {
+        let describe = |descriptor: i32| fs::read_to_string(format!("/proc/{}/fdinfo/{descriptor}", process.pid)).ok();
+        let is_input = |line: &str| line.split_whitespace().take(2).eq(["tfd:", "0"]);
+        numbered_entries(&format!("/proc/{}/fdinfo", process.pid))
+            .filter_map(describe)
+            .any(|info| info.lines().any(is_input))
+    };
+    let reads = |place: &String| match place.contains("ep_poll") || place.contains("epoll") {
+        true => processes.iter().any(watches_input),
+        false => ["pipe", "poll", "select"].iter().any(|word| place.contains(word)),
+    };
     Some(places.iter().any(reads))
+}
+
+/// Whether the processes below `launcher` have let go of `pipe`, and live on to wait for input.
+pub fn has_closed(launcher: i32, pipe: BorrowedFd<'_>) -> bool {
+    let Some(name) =
+        rustix::fs::fstat(pipe).ok().filter(|_| Feature::Proc.present()).map(|pipe| format!("pipe:[{}]", pipe.st_ino))
+    else {
+        return false;
+    };
+    let below = descendants(launcher, &[]);
+    let holds = |process: &Process| {
+        let descriptors = fs::read_dir(format!("/proc/{}/fd", process.pid));
+        descriptors.map_or(true, |all| {
+            all.flatten().any(|link| fs::read_link(link.path()).is_ok_and(|target| target == *name))
+        })
+    };
+    // In this order, because a process that is dying holds nothing either.
+    !below.iter().any(holds) && blocked_on_pipe(&below) == Some(true)
 }
 
 /// If every thread below `launcher` is asleep in a read of a pipe, how often they have slept so far.

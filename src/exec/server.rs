@@ -93,7 +93,10 @@ impl Server {
         let (spec, prepared) = self.program.as_mut().map_err(|cause| cause.clone())?;
         let started = Instant::now();
         let pid = self.spawner.spawn(prepared, &streams).map_err(|cause| cannot_start(spec, &cause))?;
-        Monitor::new(spec, pid, started, streams[0].as_fd()).watch(&mut self.wire, &self.child_ended)
+        // Holding the output open too would keep its reader from ever seeing the end of it.
+        let [stdin, stdout, _] = streams;
+        drop(stdout);
+        Monitor::new(spec, pid, started, stdin.as_fd()).watch(&mut self.wire, &self.child_ended)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::os::fd::AsFd;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::capture::{Pipe, Stderr};
 use super::launcher::Launcher;
@@ -26,8 +26,10 @@ pub struct Worker {
 pub struct Run {
     pub exit: Exit,
     pub stderr: Stderr,
-    /// The bytes of standard output, if the worker read it.
+    /// The bytes of standard output that the worker read.
     pub written: u64,
+    /// Whether the runner was suspended meanwhile, and may have left it blocked on its output.
+    pub stalled: bool,
 }
 
 fn role(spec: &Spec) -> Option<Role> {
@@ -62,12 +64,14 @@ impl Worker {
         // What the pipes can still hold once the program has ended. A survivor that the portable
         // path missed must not keep the worker reading.
         let mut last_reads = 64;
+        let (mut last_beat, mut stalled) = (Instant::now(), false);
         let mut exit = loop {
             let running = exit.is_none().then(|| launcher.as_fd());
             let within_limit = (written <= spec.output).then(|| stdout.as_fd());
             let pause = if exit.is_none() { HEARTBEAT } else { Duration::ZERO };
             let [ended, has_output, has_errors] =
                 readable([running, within_limit, Some(errors.as_fd())], pause).cannot(action)?;
+            stalled |= std::mem::replace(&mut last_beat, Instant::now()).elapsed() > spec.wall / 2;
             if has_output {
                 let bytes = stdout.read(&mut self.buffer).cannot(action)?;
                 let room = usize::try_from(spec.output - written).unwrap_or(usize::MAX);
@@ -91,7 +95,7 @@ impl Worker {
         if written > spec.output {
             exit.stop = Some(Stop::Output);
         }
-        Ok(Run { exit, stderr, written })
+        Ok(Run { exit, stderr, written, stalled })
     }
 
     /// Runs a program on `input` and collects its output in memory.

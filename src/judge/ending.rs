@@ -24,6 +24,8 @@ const DIVISION: [&str; 6] = [
     "Division by zero",
 ];
 
+const REFUSAL: [&str; 4] = ["Permission denied", "EACCES", "Function not implemented", "ENOSYS"];
+
 /// `None` if the solution ended well and within its limits.
 pub fn rule(trial: &Trial<'_>, run: &Run) -> Option<Ruling> {
     let (mut exit, limits) = (run.exit, &trial.limits);
@@ -43,23 +45,28 @@ pub fn rule(trial: &Trial<'_>, run: &Run) -> Option<Ruling> {
         Some(Stop::Cpu | Stop::Wall) => Ruling::new(Verdict::TimeLimit, describe(&exit, limits)),
         Some(Stop::Memory) => Ruling::new(Verdict::MemoryLimit, describe(&exit, limits)),
         Some(Stop::Output | Stop::Disk) => Ruling::new(Verdict::OutputLimit, describe(&exit, limits)),
-        None if trial.program.out_of_memory.iter().any(|sign| stderr.contains(sign)) => Ruling::new(
-            Verdict::MemoryLimit,
-            format!("ran out of heap under the memory limit of {}", show_size(limits.memory)),
-        ),
-        None | Some(Stop::Tasks | Stop::Dismissed) => Ruling::new(Verdict::RuntimeError, describe(&exit, limits)),
+        Some(Stop::Tasks | Stop::Dismissed) => Ruling::new(Verdict::RuntimeError, describe(&exit, limits)),
+        None => out_of_heap(trial, run).unwrap_or_else(|| Ruling::new(Verdict::RuntimeError, describe(&exit, limits))),
     };
     let crashed = matches!(ruling.verdict, Verdict::RuntimeError | Verdict::MemoryLimit);
     ruling.hint = if crashed && (says(&STACK_OVERFLOW) || filled_its_stack(&exit, limits)) {
         Some("stack overflow: the recursion is too deep, or has no end".to_owned())
     } else if crashed && (says(&DIVISION) || exit.status == Status::Signal(libc::SIGFPE)) {
         Some("division fault: an integer division or remainder by zero".to_owned())
+    } else if crashed && trial.program.is_sandboxed() && says(&REFUSAL) {
+        Some("the sandbox refused it a file or a system call".to_owned())
     } else if exit.stop == Some(Stop::Wall) && exit.cpu < exit.wall / 10 {
         Some(format!("the program slept or waited: it used only {} of CPU time", show_time(exit.cpu)))
     } else {
         None
     };
     Some(ruling)
+}
+
+pub fn out_of_heap(trial: &Trial<'_>, run: &Run) -> Option<Ruling> {
+    let (stderr, limit) = (run.stderr.text(), show_size(trial.limits.memory));
+    let says_so = trial.program.out_of_memory.iter().any(|sign| stderr.contains(sign));
+    says_so.then(|| Ruling::new(Verdict::MemoryLimit, format!("ran out of heap under the memory limit of {limit}")))
 }
 
 /// The stack may use the whole memory limit, so an overflow can show as either fault.

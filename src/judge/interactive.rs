@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use super::{Judged, Output, Ruling, Trial, checker, ending, files, protocol};
 use crate::build::Program;
-use crate::exec::{Dialogue, Exit, Speaker, Spec, Stop, Worker};
+use crate::exec::{Dialogue, Exit, Speaker, Spec, Stderr, Stop, Worker};
 use crate::model::units::show_time;
-use crate::model::{Excerpt, Protocol, Result, Verdict, text};
+use crate::model::{Excerpt, Result, Verdict, text};
 
 const KEPT_LINES: usize = 20;
 const LINE_WIDTH: usize = 100;
@@ -27,21 +27,20 @@ fn specs(trial: &Trial<'_>, interactor: &Program, input: &Path, worker: &Worker)
 
 pub fn judge(trial: &Trial<'_>, interactor: &Program, input: &Path, worker: &mut Worker) -> Result<Judged> {
     let (problem, specs) = (trial.problem(), specs(trial, interactor, input, worker)?);
-    let accepting: &[i32] = if problem.check.protocol == Protocol::Kattis { &[42] } else { &[0, 7] };
-    let settles = |exit: &Exit| !exit.code().is_some_and(|code| accepting.contains(&code));
+    let settles = |exit: &Exit, stderr: &Stderr| !protocol::approves(problem.check.protocol, exit, stderr);
     let Dialogue { solution, interactor } = worker.converse(specs.each_ref(), settles)?;
     let feedback = worker.scratch.path().join(checker::FEEDBACK);
     let mut ruling = protocol::ruling(problem, "interactor", &interactor, b"", &feedback);
     let was_dismissed = interactor.exit.stop == Some(Stop::Dismissed);
-    let was_kept_waiting = solution.exit.stop == Some(Stop::Wall) && interactor.exit.cpu > specs[0].wall / 2;
+    // The interactor was busy, or still owed a reply when the solution's time ran out.
+    let was_slow = interactor.exit.cpu > specs[0].wall / 2 || (solution.exit.awaiting_input && interactor.written > 0);
+    let was_kept_waiting = solution.exit.stop == Some(Stop::Wall) && was_slow;
     let output = Output::File(worker.scratch.path().join("output"));
     if was_kept_waiting {
-        let spent = show_time(interactor.exit.cpu);
-        ruling = Ruling::new(
-            Verdict::JudgeError,
-            format!("the interactor is too slow: its {spent} of CPU time used up the solution's wall time"),
-        );
-    } else if was_dismissed || !settles(&interactor.exit) {
+        let message =
+            format!("the interactor is too slow: it kept the solution waiting for {}", show_time(solution.exit.wall));
+        ruling = Ruling::new(Verdict::JudgeError, message);
+    } else if was_dismissed || !settles(&interactor.exit, &interactor.stderr) {
         // The interactor found no fault in what was said, so the solution's own end decides.
         if let Some(failure) = ending::rule(trial, &solution) {
             let is_deadlock = was_dismissed && solution.exit.awaiting_input && solution.exit.stop == Some(Stop::Wall);
@@ -50,8 +49,11 @@ pub fn judge(trial: &Trial<'_>, interactor: &Program, input: &Path, worker: &mut
                 (ruling.message, ruling.hint) =
                     ("waited for input that never came".to_owned(), Some(DEADLOCK.to_owned()));
             }
-        } else if ruling.verdict == Verdict::Accepted && !trial.judge.checkers.is_empty() {
-            ruling = checker::check(trial, input, &output, worker)?;
+        } else if (ruling.verdict == Verdict::Accepted || ruling.award.is_some()) && !trial.judge.checkers.is_empty() {
+            let checked = checker::check(trial, input, &output, worker)?;
+            if ruling.verdict == Verdict::Accepted || checked.verdict != Verdict::Accepted {
+                ruling = checked;
+            }
         }
     }
     Ok(Judged { ruling, run: solution, output })

@@ -51,7 +51,7 @@ pub struct Ruling {
     pub message: String,
     pub hint: Option<String>,
     pub award: Option<Award>,
-    /// All that the checker said; `message` has the start of it.
+    /// The whole of a package's `judgemessage.txt`; `message` has the gist.
     pub remarks: String,
     pub mismatch: Option<Mismatch>,
 }
@@ -113,6 +113,12 @@ impl<'a> Trial<'a> {
         if judged.ruling.verdict == Verdict::Accepted {
             judged.ruling = self.check(input, &judged.output, worker)?;
         }
+        // A thread that runs out of heap dies alone, and the process still exits with 0.
+        if judged.ruling.verdict == Verdict::WrongAnswer
+            && let Some(ruling) = ending::out_of_heap(self, &judged.run)
+        {
+            judged.ruling = ruling;
+        }
         Ok(judged)
     }
 
@@ -159,6 +165,8 @@ impl<'a> Trial<'a> {
     fn execute(&self, input: &Path, answer: Option<&Path>, worker: &mut Worker) -> Result<Judged> {
         let (problem, spec) = (self.problem(), self.set_up(worker)?);
         let folder = Path::new(&spec.folder);
+        // One that came with a folder of sources is not this run's output.
+        let _ = problem.output_file.as_ref().map(|name| std::fs::remove_file(folder.join(name)));
         let stdin = match &problem.input_file {
             None => Input::copy_of(open(input, problem.normalize)?),
             Some(name) => {

@@ -6,9 +6,21 @@ use std::path::Path;
 
 use super::{Ruling, describe};
 use crate::compare::number;
-use crate::exec::Run;
+use crate::exec::{Exit, Run, Stderr};
 use crate::model::units::{MIB, show_score};
 use crate::model::{Award, Problem, Protocol, Verdict, text};
+
+/// How runtimes start a line when they give up.
+const CRASHES: [&str; 8] = [
+    "Traceback (most recent call last)",
+    "SyntaxError:",
+    "IndentationError:",
+    "Exception in thread ",
+    "Error: Main method",
+    "Error: Could not find or load",
+    "Node.js v",
+    "goroutine ",
+];
 
 /// Whether it accepts and with what score, or how it broke the protocol.
 type Answer = Result<(bool, Option<Award>), String>;
@@ -45,7 +57,16 @@ pub fn ruling(problem: &Problem, role: &str, run: &Run, stdout: &[u8], feedback:
             Ruling { award, ..Ruling::new(Verdict::WrongAnswer, message.trim_end().to_owned()) }
         }
     };
-    Ruling { remarks, ..ruling }
+    let remarks = if problem.is_package() { feedback_file(feedback, "judgemessage.txt") } else { None };
+    Ruling { remarks: remarks.unwrap_or_default(), ..ruling }
+}
+
+/// Whether an interactor's ending gives the solution some score, and so leaves its own ending to matter.
+pub fn approves(protocol: Protocol, exit: &Exit, stderr: &Stderr) -> bool {
+    exit.code().is_some_and(|code| match protocol {
+        Protocol::Kattis => code == 42,
+        _ => matches!(testlib(code, &stderr.text()), Ok((true, _))),
+    })
 }
 
 /// Outside packages, only full marks are a pass.
@@ -72,12 +93,12 @@ fn first_number(text: &[u8]) -> Option<f64> {
 
 fn testlib(code: i32, stderr: &str) -> Answer {
     let after = |prefix: &str| stderr.lines().find_map(|line| line.strip_prefix(prefix));
-    // An uncaught exception exits with 1 or 2, which would pass for a rejection.
-    let crashed = ["Traceback (most recent call last)", "Exception in thread ", "Node.js v", "goroutine "]
-        .iter()
-        .any(|sign| after(sign).is_some());
-    // `_pc(n)` exits with n, whatever else that status means.
-    let percent = after("partially correct (").and_then(|rest| rest.split(')').next()?.parse::<f64>().ok());
+    // An uncaught exception or a script's syntax error exits with 1 or 2, which would pass for a rejection.
+    let crashed = CRASHES.iter().any(|sign| after(sign).is_some())
+        || (code == 2 && after("/").is_some_and(|line| line.to_lowercase().contains(": syntax error")));
+    // `_pc(n)` exits with n, or with 50 + n, whatever else that status means.
+    let percent = after("partially correct (").and_then(|rest| rest.split(')').next()?.parse::<u8>().ok());
+    let percent = percent.filter(|&percent| [0, 50].contains(&(code - i32::from(percent)))).map(f64::from);
     match (code, percent) {
         (_, Some(percent)) => Ok((true, Some(Award::Fraction(percent / 100.0)))),
         (0, _) => Ok((true, None)),

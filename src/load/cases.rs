@@ -69,7 +69,8 @@ pub fn find_in_any_layout(folder: &Path, shown: &str) -> Result<Found> {
             )
         }
     };
-    files.retain(|file| file.layout == layout);
+    // What is left of our own layout is an expected output with no input, which must not go unsaid.
+    files.retain(|file| file.layout == layout || file.layout == Layout::Plain);
     pair(files, folder)
 }
 

@@ -82,11 +82,7 @@ impl Desk<'_> {
             &fs::read(file).map_err(|cause| format!("cannot read {}: {cause}", file_name(file)))?,
         )
         .into_owned();
-        let is_companion =
-            |other: &&PathBuf| (is_header(other) || code.contains(&file_stem(other))) && self.check(other).is_ok();
-        let is_code =
-            |other: &&PathBuf| is_header(other) || (!self.is_answer(other) && self.languages.of(other).is_some());
-        let companions = self.files.iter().filter(is_code).filter(is_companion).take(MAX_COMPANIONS).cloned().collect();
+        let companions = self.companions(&code);
         // `SUM.C` is a C file with its name in capitals, although `sum.C` is C++.
         let name = file_name(file);
         let language = (name.ends_with(".C")
@@ -95,6 +91,24 @@ impl Desk<'_> {
             && !code.contains("namespace"))
         .then(|| "c".to_owned());
         Ok(Source::Bundle(Box::new(Bundle { path: file.clone(), companions, language, ..Bundle::default() })))
+    }
+
+    /// The headers, and the sources that `code` or they mention by name, at any remove.
+    fn companions(&self, code: &str) -> Vec<PathBuf> {
+        let is_code = |file: &&PathBuf| is_header(file) || (!self.is_answer(file) && self.languages.of(file).is_some());
+        let mut others: Vec<&PathBuf> =
+            self.files.iter().filter(is_code).filter(|file| self.check(file).is_ok()).collect();
+        let (mut code, mut companions) = (code.to_lowercase(), Vec::new());
+        let mentions =
+            |code: &str, stem: String| code.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == stem);
+        while companions.len() < MAX_COMPANIONS
+            && let Some(index) =
+                others.iter().position(|file| is_header(file) || mentions(&code, file_stem(file).to_lowercase()))
+        {
+            code += &String::from_utf8_lossy(&fs::read(others[index]).unwrap_or_default()).to_lowercase();
+            companions.push(others.remove(index).clone());
+        }
+        companions
     }
 
     fn is_answer(&self, file: &Path) -> bool {

@@ -182,7 +182,7 @@ impl Config {
     }
 
     fn table(&self, problem: &str) -> Option<&Settings> {
-        self.top.problems.get(problem)
+        self.top.problems.iter().find(|(name, _)| text::name(name.get_ref()) == problem).map(|(_, table)| table)
     }
 
     /// A problem with no cases or submissions yet. `table` names its table, if it has one.
@@ -222,7 +222,7 @@ impl Config {
 
     pub fn check_group_names(&self, problem: &str, cases: &[Case]) -> Result<()> {
         let mut names = self.table(problem).into_iter().flat_map(|table| table.groups.keys());
-        match names.find(|name| !cases.iter().any(|case| text::is_under(&case.name, name.get_ref()))) {
+        match names.find(|name| !cases.iter().any(|case| text::is_under(&case.name, &text::name(name.get_ref())))) {
             None => Ok(()),
             Some(name) => {
                 let folders: BTreeSet<&str> =

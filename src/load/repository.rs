@@ -40,11 +40,11 @@ impl Repository {
     }
 
     pub fn cases_folder(&self, problem: &str) -> PathBuf {
-        self.root.join("cases").join(problem)
+        entry_named(&self.root.join("cases"), problem)
     }
 
     pub fn problem_folder(&self, problem: &str) -> PathBuf {
-        self.root.join("problems").join(problem)
+        entry_named(&self.root.join("problems"), problem)
     }
 
     /// A path from the root, as reports name it.
@@ -58,7 +58,9 @@ impl Repository {
         paths.retain(|path| path.is_dir());
         let mut names: Vec<String> = paths.iter().map(|path| file_name(path)).collect();
         for path in list(&self.root.join("problems"))? {
-            if path.is_dir() && (path.join("submissions").is_dir() || !self.solutions_in(&path)?.is_empty()) {
+            // One that cannot be read gets its error later, when the others can still be graded.
+            let has_solution = || !self.solutions_in(&path).is_ok_and(|found| found.is_empty());
+            if path.is_dir() && (path.join("submissions").is_dir() || has_solution()) {
                 names.push(file_name(&path));
             } else if path.is_file() && self.config.languages.of(&path).is_some() {
                 names.push(file_stem(&path));
@@ -198,4 +200,10 @@ impl Repository {
         }
         Ok(Some(problem).filter(|problem| !problem.cases.is_empty()))
     }
+}
+
+/// A name is kept as visible text, which is not the file's own if that needed an escape.
+fn entry_named(folder: &Path, name: &str) -> PathBuf {
+    let entries = if name.contains('\\') { list(folder).unwrap_or_default() } else { Vec::new() };
+    entries.into_iter().find(|path| file_name(path) == name).unwrap_or_else(|| folder.join(name))
 }

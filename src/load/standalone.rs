@@ -30,9 +30,14 @@ pub fn load(
     if !folder.is_dir() {
         fail!("{} is not a folder; name the folder of cases, and pick single cases with --case", text::path(folder));
     }
+    // As it was typed, or else through links: either may be what leads into `cases/`.
     let (real, all) = (folder.canonicalize().unwrap_or_default(), repository.root.join("cases"));
-    let inside = real.strip_prefix(all.canonicalize().unwrap_or(all)).ok();
+    let as_typed = folder.strip_prefix(&all).ok().filter(|rest| !rest.iter().any(|part| part == ".."));
+    let inside = as_typed.or(real.strip_prefix(all.canonicalize().unwrap_or_default()).ok().filter(|_| all.is_dir()));
     let table = inside.and_then(|rest| rest.iter().next()).map(text::name);
+    if table.is_some() {
+        repository.config.check_problem_names(&repository.problem_names()?)?;
+    }
     let name =
         table.clone().unwrap_or_else(|| if solution.is_dir() { file_name(solution) } else { file_stem(solution) });
     let mut problem = repository.config.problem(&name, table.as_deref(), flags)?;
@@ -43,6 +48,9 @@ pub fn load(
     let (found, filters) = (cases::find_in_any_layout(folder, &text::path(folder))?, Filters::of_cases(patterns));
     if found.cases.is_empty() && found.faults.is_empty() {
         fail!("there are no cases in {}; a case is a pair of files such as 1.in and 1.out", text::path(folder));
+    }
+    if inside.is_some_and(|rest| rest.iter().count() == 1) {
+        repository.config.check_group_names(&name, &found.cases)?;
     }
     problem.cases = found.cases.into_iter().filter(|case| filters.selects(&name, &case.name)).collect();
     problem.submissions = vec![Submission::solution(text::path(solution), Source::at(solution.to_owned()))];

@@ -93,6 +93,11 @@ impl Expectation {
 }
 
 impl Rule {
+    /// What is added to a case's message when its whole judge message holds the wanted text.
+    pub fn message_mark(&self) -> Option<String> {
+        self.message.as_ref().map(|wanted| format!(" [holds \"{}\"]", super::text::name(wanted)))
+    }
+
     pub fn covers(&self, name: &str) -> bool {
         self.cases.as_ref().is_none_or(|glob| super::text::glob_covers(glob, name))
     }

@@ -63,6 +63,9 @@ pub struct ShardReport {
     pub fingerprint: String,
     /// The results in all the shards together.
     pub results: usize,
+    /// By problem, a hash of the other files that went into the programs built for this shard.
+    #[serde(default)]
+    pub builds: std::collections::BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

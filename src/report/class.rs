@@ -17,6 +17,12 @@ impl Student<'_> {
     }
 }
 
+/// A judge's error or an interruption must not pass for a low mark. Missing work, which has a
+/// message, does earn its zero.
+pub fn has_score(work: &SubmissionReport) -> bool {
+    !work.has_judge_error() && (work.verdict != Verdict::Skipped || !work.message.is_empty())
+}
+
 /// In natural order. Outside `grade`, each submission stands as a student of its own.
 pub fn students(report: &Report) -> Vec<Student<'_>> {
     let name = |submission: &'_ SubmissionReport| submission.student.clone().unwrap_or_else(|| submission.name.clone());
@@ -41,13 +47,19 @@ pub fn table(report: &Report) -> String {
         let cell = |work: &Option<&SubmissionReport>| match work {
             None => String::new(),
             Some(work) if work.verdict == Verdict::Skipped && !work.message.is_empty() => paint(FAINT, "missing"),
+            Some(work) if !has_score(work) => paint(of_verdict(work.verdict), format!("{:<3} ?", work.verdict)),
             Some(work) => paint(of_verdict(work.verdict), format!("{:<3} {}", work.verdict, show_score(work.score))),
+        };
+        let total = if student.work.iter().flatten().all(|work| has_score(work)) {
+            show_score(student.total())
+        } else {
+            "?".to_owned()
         };
         rows.push(
             [student.name.to_owned()]
                 .into_iter()
                 .chain(student.work.iter().map(cell))
-                .chain([paint(STRONG, show_score(student.total()))])
+                .chain([paint(STRONG, total)])
                 .collect(),
         );
         for work in

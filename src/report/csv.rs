@@ -1,8 +1,8 @@
 //! The gradebook: a row for each student, a column for each problem.
 
-use super::class;
+use super::class::{self, has_score};
 use crate::model::units::show_score;
-use crate::model::{Context, Report, Result, SubmissionReport, Verdict, text};
+use crate::model::{Context, Report, Result, SubmissionReport, text};
 
 /// Without this at the start of a file, Excel reads it in the local code page.
 pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -20,12 +20,6 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
         writer.write_record([inert(student.name)].into_iter().chain(cells)).cannot(ACTION)?;
     }
     writer.into_inner().cannot(ACTION)
-}
-
-/// A judge's error or an interruption must not pass for a low mark. Missing work, which has a
-/// message, does earn its zero.
-pub(super) fn has_score(work: &SubmissionReport) -> bool {
-    !work.has_judge_error() && (work.verdict != Verdict::Skipped || !work.message.is_empty())
 }
 
 /// An apostrophe makes a spreadsheet take a cell as text, and keeps `::` from starting a log line.

@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use sha2::{Digest, Sha256};
 
-use super::class::{self, Student};
-use super::csv::has_score;
+use super::class::{self, Student, has_score};
 use super::failure;
 use super::style::plain;
 use super::terminal::points;

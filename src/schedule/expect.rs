@@ -1,7 +1,7 @@
 //! Whether a submission did as expected.
 
 use crate::model::units::show_score;
-use crate::model::{Expectation, Outcome, Problem, Rule, Scoring, SubmissionReport, Verdict, text};
+use crate::model::{CaseReport, Expectation, Outcome, Problem, Rule, Scoring, SubmissionReport, Verdict, text};
 
 /// The reason is empty when the verdict says it all.
 pub fn check(expectation: &Expectation, problem: &Problem, report: &SubmissionReport) -> Result<(), String> {
@@ -51,10 +51,17 @@ fn check_rule(rule: &Rule, report: &SubmissionReport) -> Result<(), String> {
     if let Some(set) = rule.required.as_ref().filter(|set| !cases().any(|case| set.contains(&case.verdict))) {
         return Err(format!("expected {} on some case{place}, and got it on none", codes(set)));
     }
-    if let Some(wanted) =
-        rule.message.as_ref().map(text::name).filter(|wanted| !cases().any(|case| case.message.contains(wanted)))
+    let is_unproven = |case: &&CaseReport| case.verdict == Verdict::Skipped && rule.covers(&case.name);
+    if let Some(case) =
+        report.cases.iter().find(is_unproven).filter(|_| rule.permitted == Some(vec![Verdict::Accepted]))
     {
-        return Err(format!("no judge message{place} holds \"{wanted}\""));
+        return Err(format!("must be accepted on {}, which an earlier failure ruled out", case.name));
+    }
+    if rule.message_mark().is_some_and(|mark| !cases().any(|case| case.message.contains(&mark))) {
+        return Err(format!(
+            "no judge message{place} holds \"{}\"",
+            text::name(rule.message.as_deref().unwrap_or_default())
+        ));
     }
     if let Some((low, high)) = rule.score {
         let scores: Vec<f64> = match &rule.cases {

@@ -62,7 +62,7 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
 /// Returns how many results the shards should hold together.
 fn check_complete(parts: &[(String, Report)]) -> Result<usize> {
     let mut files: HashMap<usize, &str> = HashMap::new();
-    let mut first = None;
+    let (mut first, mut builds) = (None, HashMap::new());
     for (file, part) in parts {
         let Some(shard) = &part.shard else {
             fail!("{file} is a whole run, not a shard; make the reports with --shard K/N");
@@ -73,6 +73,12 @@ fn check_complete(parts: &[(String, Report)]) -> Result<usize> {
         }
         if shard.fingerprint != first.fingerprint || part.command != command {
             fail!("{file} and {first_file} are from different runs: their sources, cases or settings do not match");
+        }
+        for (problem, digest) in &shard.builds {
+            let (other, known) = *builds.entry(problem).or_insert((file, digest));
+            if known != digest {
+                fail!("{file} and {other} are from different runs: the headers or modules of {problem} do not match");
+            }
         }
         if part.interrupted.is_some() {
             fail!("{file} is from an interrupted run; run shard {}/{} again", shard.index, shard.count);

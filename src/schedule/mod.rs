@@ -75,7 +75,7 @@ impl Pipeline {
         let verifying = options.command == Command::Verify;
         let mut report = Report { schema: Report::SCHEMA, command: options.command, notes, ..Report::default() };
         report.problems = problems.iter().map(describe).collect();
-        report.shard = options.shard.map(|shard| shard.describe(problems, self.builder.debug));
+        report.shard = options.shard.map(|shard| shard.describe(problems, &self.builder));
         let seats = shard::seats(problems, options);
         let programs = self.build(problems, &seats, verifying);
         let sittings: Vec<Sitting<'_>> = problems.iter().map(|problem| Sitting::new(problem, &programs)).collect();
@@ -111,6 +111,10 @@ impl Pipeline {
         }
         if verifying {
             timing::advise(&entries, &mut report);
+        }
+        report.notes.errors.extend(recorder.trouble.get().map(|error| error.0.clone()));
+        if let Some(shard) = &mut report.shard {
+            shard.builds = shard::builds(&entries);
         }
         (self.observer)(Event::End);
         report.interrupted = self.pool.interrupt.signal();

@@ -9,7 +9,7 @@ use crate::build::Cache;
 use crate::exec::{Stop, Worker};
 use crate::judge::{DEADLOCK, Depth, Judged, Trial};
 use crate::model::units::{KIB, MIB, millis};
-use crate::model::{CaseReport, Evidence, Result, Verdict, text};
+use crate::model::{CaseReport, Error, Evidence, Result, Rule, Verdict, text};
 
 /// Each submission's first failures get everything. Later ones share the budgets below.
 const ALWAYS_EXPLAINED: usize = 3;
@@ -22,6 +22,8 @@ pub struct Recorder<'a> {
     folder: OnceLock<Result<PathBuf>>,
     evidence_bytes: AtomicUsize,
     kept_bytes: AtomicU64,
+    /// The first failure to gather evidence. The verdict stands without it.
+    pub trouble: OnceLock<Error>,
 }
 
 pub struct Attempt {
@@ -46,7 +48,13 @@ pub fn case_report(trial: &Trial<'_>, judged: &Judged) -> CaseReport {
 
 impl<'a> Recorder<'a> {
     pub fn new(cache: &'a Cache) -> Self {
-        Self { cache, folder: OnceLock::new(), evidence_bytes: AtomicUsize::new(0), kept_bytes: AtomicU64::new(0) }
+        Self {
+            cache,
+            folder: OnceLock::new(),
+            evidence_bytes: AtomicUsize::new(0),
+            kept_bytes: AtomicU64::new(0),
+            trouble: OnceLock::new(),
+        }
     }
 
     /// `None` if the run was interrupted. Any other trouble of the runner's makes the case JE.
@@ -76,19 +84,21 @@ impl<'a> Recorder<'a> {
         failures: usize,
         worker: &mut Worker,
     ) -> Result<Attempt> {
-        let judged = trial.judge(worker)?;
-        let mut report = case_report(trial, &judged);
-        // The rules are checked against the report, which has only the gist of the remarks.
-        for wanted in entry.submission.expectation.rules.iter().filter_map(|rule| rule.message.as_ref()) {
-            let shown = text::visible(wanted.as_bytes());
-            if judged.ruling.remarks.contains(wanted) && !report.message.contains(&shown) {
-                report.message += &format!(" … {shown}");
-            }
+        let mut judged = trial.judge(worker)?;
+        if judged.run.stalled && judged.run.exit.stop == Some(Stop::Wall) {
+            judged = trial.judge(worker)?;
         }
+        let mut report = case_report(trial, &judged);
+        let is_met = |rule: &&Rule| rule.message.as_ref().is_some_and(|wanted| judged.ruling.remarks.contains(wanted));
+        report.message.extend(entry.submission.expectation.rules.iter().filter(is_met).filter_map(Rule::message_mark));
         if report.verdict.is_failure()
             && (failures < ALWAYS_EXPLAINED || self.evidence_bytes.load(Relaxed) < EVIDENCE_BUDGET)
         {
-            report.evidence = Some(Box::new(self.evidence(entry, trial, &judged, failures, worker)?));
+            match self.evidence(entry, trial, &judged, failures, worker) {
+                Ok(evidence) => report.evidence = Some(Box::new(evidence)),
+                Err(_) if worker.interrupt.is_set() => {}
+                Err(error) => _ = self.trouble.set(error),
+            }
         }
         let exit = &judged.run.exit;
         let is_borderline = exit.cpu < trial.limits.time.mul_f64(INFLATION) || trial.allowance == trial.limits.time;

@@ -1,14 +1,15 @@
 //! Splits a run between machines.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::{Options, Seat};
-use crate::build::Digest;
+use super::{Entry, Options, Seat};
+use crate::build::{Builder, Digest};
 use crate::judge;
-use crate::model::{Command, Problem, ShardReport, Source};
+use crate::model::{Command, Problem, ShardReport, Source, words};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shard {
@@ -52,8 +53,16 @@ pub fn seats(problems: &[Problem], options: Options) -> Vec<Seat<'_>> {
 
 impl Shard {
     /// The fingerprint leaves out where the checkout lies, which may differ between machines.
-    pub fn describe(self, problems: &[Problem], debug: bool) -> ShardReport {
+    pub fn describe(self, problems: &[Problem], builder: &Builder) -> ShardReport {
         let mut digest = Digest::default();
+        for (name, language) in builder.languages.iter() {
+            let tool = language.tool.as_ref().map(|tool| tool.rsplit('/').next());
+            let arguments = [&language.compile, &language.run].map(|command| words(command).get(1..));
+            digest.add(format!(
+                "{:?}",
+                (name, tool, arguments, &language.flags, &language.debug_flags, &language.env, &language.compile_env)
+            ));
+        }
         for problem in problems {
             let check = &problem.check;
             digest.add(format!(
@@ -62,7 +71,7 @@ impl Shard {
             ));
             digest.add(format!(
                 "{:?}",
-                (&problem.scoring, check.comparison, check.protocol, check.limits, check.full_points, debug)
+                (&problem.scoring, check.comparison, check.protocol, check.limits, check.full_points, builder.debug)
             ));
             for case in &problem.cases {
                 digest.add(&case.name);
@@ -78,11 +87,33 @@ impl Shard {
             problem.submissions.iter().for_each(|submission| _ = digest.add(format!("{:?}", submission.student)));
         }
         let results = problems.iter().map(|problem| problem.cases.len() * problem.submissions.len()).sum();
-        ShardReport { index: self.index, count: self.count, fingerprint: digest.hex(), results }
+        ShardReport {
+            index: self.index,
+            count: self.count,
+            fingerprint: digest.hex(),
+            results,
+            builds: BTreeMap::new(),
+        }
     }
 }
 
+/// For each problem that was built here, a digest of the headers and modules that went into its programs.
+pub fn builds(entries: &[Entry<'_>]) -> BTreeMap<String, String> {
+    let digest = |entry: &Entry<'_>| {
+        let programs = [&entry.program].into_iter().chain(&entry.judge.checkers).chain(&entry.judge.interactor);
+        let mut digest = Digest::default();
+        for file in programs.flat_map(|program| &program.dependencies).filter(|file| file.is_file()) {
+            let _ = File::open(file).and_then(|file| digest.add_contents(file).map(drop));
+        }
+        (entry.judge.problem.name.clone(), digest.hex())
+    };
+    entries.iter().filter(|entry| entry.submission.student.is_none()).map(digest).collect()
+}
+
 fn add_source(digest: &mut Digest, source: &Source) {
+    if let Source::Bundle(bundle) = source {
+        bundle.companions.iter().for_each(|file| add_source(digest, &Source::File(file.clone())));
+    }
     // A build leaves these behind, so one machine may have them and another not.
     let is_product = |path: &Path| path.ends_with("target") || path.ends_with("Cargo.lock");
     let entries = WalkDir::new(source.path()).follow_links(true).sort_by_file_name().into_iter();

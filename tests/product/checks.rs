@@ -29,6 +29,7 @@ fn testlib_checkers() {
         checked("testlib", &scripts).judge("").exits(1).has_verdicts("AC WA WA WA AC").says("wrong answer too long");
     assert_eq!(outcome.submission("cat.c")["score"], 50.0);
     checked("testlib", &["echo 'partially correct (0)' >&2; exit 0"]).judge("").has_verdicts("WA");
+    checked("testlib", &["echo 'partially correct (100)' >&2; exit 1", "if then"]).judge("").has_verdicts("WA JE");
     checked("testlib", &["echo 'points 40' >&2; exit 7"]).judge("").has_verdicts("JE").says("checker_points");
 }
 

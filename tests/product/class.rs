@@ -53,3 +53,28 @@ fn without_a_sandbox_grade_refuses() {
     repo.run("--sandbox").exits(2);
     repo.run("grade work --no-sandbox").exits(0);
 }
+
+#[test]
+fn a_students_helper_files_are_built_too() {
+    let repo = Repo::with_sum();
+    repo.write(
+        "work/a/sum.c",
+        SUM_C.replace("a + b", "add(a, b)").replace("<stdio.h>", "<stdio.h>\n#include \"add.h\""),
+    );
+    repo.write("work/a/add.h", "long long add(long long, long long);")
+        .write("work/a/add.c", "long long add(long long a, long long b) { return a + b; }");
+    repo.write("work/a/a.c", "an abandoned draft").judge("grade work --no-sandbox").has_verdicts("AC AC");
+}
+
+#[test]
+fn shards_of_different_headers_or_flags_do_not_merge() {
+    for (file, contents) in [("n.h", "// changed"), ("runner.toml", "[languages.c]\nflags = '-O0'")] {
+        let repo = Repo::with_sum();
+        repo.write("problems/sum.c", format!("#include \"../n.h\"\n{SUM_C}"))
+            .write("n.h", "")
+            .run("--shard 1/2 --json 1.json")
+            .exits(0);
+        repo.write(file, contents).run("--shard 2/2 --json 2.json").exits(0);
+        repo.run("merge 1.json 2.json").exits(2).says("different runs");
+    }
+}

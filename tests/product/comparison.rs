@@ -119,3 +119,13 @@ fn other_judges_layouts_are_read_in_place() {
         repo.case("t/9", "1 1", "2").run("test sum.c t").exits(2).says("ambiguous");
     }
 }
+
+#[test]
+fn a_file_with_only_carriage_returns_has_lines() {
+    Repo::new()
+        .write("cat.c", CAT_C)
+        .case("t/1", "1\r2\r", "1\n2\n")
+        .case("t/2", "1\n2\n", "1\r2\r")
+        .run("test cat.c t --compare exact")
+        .exits(0);
+}

@@ -191,3 +191,28 @@ fn crates_need_no_workspace_and_a_broken_manifest_is_ce() {
     let outcome = repo.write("problems/two/Cargo.toml", "[package").judge("").exits(1).has_verdicts("AC SKIP");
     assert_eq!(outcome.submission("problems/two")["verdict"], "CE");
 }
+
+#[test]
+fn each_crate_is_graded_by_its_own_current_source() {
+    let repo = Repo::new();
+    repo.write("Cargo.toml", "[workspace]\nresolver = \"2\"\nmembers = [\"problems/*\"]\n").write("older.rs", "broken");
+    for (name, answer) in [("one", 1), ("two", 2)] {
+        add_crate(&repo, name, &format!("println!(\"{answer}\");"));
+        let manifest = format!("problems/{name}/Cargo.toml");
+        repo.write(&manifest, repo.read(&manifest) + "[[bin]]\nname = \"main\"\npath = \"src/main.rs\"\n");
+    }
+    for filter in ["", "one", ""] {
+        repo.judge(filter).has_verdicts(if filter.is_empty() { "AC WA" } else { "AC" });
+    }
+    std::fs::rename(repo.path("older.rs"), repo.path("problems/one/src/main.rs")).unwrap();
+    repo.run("one").exits(1).says("CE");
+}
+
+#[test]
+fn a_problem_keeps_its_settings_behind_a_link_or_an_odd_name() {
+    let repo = Repo::new();
+    repo.write("problems/a\u{200c}b/main.c", CAT_C).case("data/1", "1 \n", "1\n").link("cases/a\u{200c}b", "../data");
+    repo.write("runner.toml", "[problems.\"a\u{200c}b\"]\ncompare = 'exact'").judge("").has_verdicts("WA");
+    repo.judge("test problems/a\u{200c}b/main.c").has_verdicts("WA");
+    repo.write("runner.toml", "[problems.ab]").run("test problems/a\u{200c}b/main.c").exits(2).says("no problem `ab`");
+}

@@ -63,3 +63,24 @@ fn a_testlib_checker_reads_what_the_interactor_wrote() {
     repo.judge("test sol --interactor talk --checker check").has_verdicts("AC WA");
     repo.env("RUNNER_DISABLE", "all").script("sol", "exit 1").judge("test sol --interactor talk").has_verdicts("RE RE");
 }
+
+#[test]
+fn a_score_from_the_interactor_does_not_excuse_the_solution() {
+    let repo = Repo::new();
+    repo.script("talk", "read reply; echo 'partially correct (100)' >&2; exit 100")
+        .write("tests/1.in", "")
+        .script("check", "exit 1");
+    repo.script("sol", "echo 1").judge("test sol --interactor talk").has_verdicts("AC");
+    repo.judge("test sol --interactor talk --checker check").has_verdicts("WA");
+    repo.script("sol", "echo 1; sleep 0.2; exit 3").judge("test sol --interactor talk").has_verdicts("RE");
+}
+
+#[test]
+fn an_interactor_may_close_its_output_but_not_dawdle() {
+    let repo = Repo::new();
+    repo.script("sol", "wc -l").write("tests/1.in", "");
+    repo.script("talk", "echo a; exec >&-; read count; [ $count = 1 ]")
+        .judge("test sol --interactor talk")
+        .has_verdicts("AC");
+    conversing("testlib", "sleep 1500 say 1 hear 1 accept", "hear 1 say 1", 1).has_verdicts("JE").says("too slow");
+}

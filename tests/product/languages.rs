@@ -190,4 +190,46 @@ fn the_standard_header_is_precompiled_once_and_used() {
     let log = repo.read("log");
     let used: Vec<&str> = log.lines().filter(|line| line.starts_with("! ")).collect();
     assert!(used.len() == 2 && used[0] == used[1], "{used:?}");
+
+    let headers = repo.path("include");
+    let repo = repo.env("CPLUS_INCLUDE_PATH", headers);
+    repo.write("problems/a.cpp", "#include <bits/stdc++.h>\nint main() { std::puts(N); }");
+    for (answer, status) in [(1, 0), (2, 1)] {
+        repo.write("include/bits/stdc++.h", format!("#include <cstdio>\n#define N \"{answer}\"")).run("").exits(status);
+    }
+}
+
+#[test]
+fn every_source_of_a_build_is_followed() {
+    let repo = Repo::new();
+    repo.write("runner.toml", "[languages.c]\nflags = 'grader.c'")
+        .case("tests/1", "", "1")
+        .write("a.c", "int solve(void) { return 1; }");
+    repo.write(
+        "grader.c",
+        "#include <stdio.h>\n#include \"n.h\"\nint solve(void);\nint main(void) { printf(\"%d\", N * solve()); }",
+    );
+    repo.write("n.h", "#define N 1").run("test a.c").exits(0);
+    repo.write("n.h", "#define N 2").run("test a.c").exits(1);
+}
+
+#[test]
+fn a_source_cannot_blame_the_machine() {
+    Repo::with_sum().write("problems/sum.c", "#error No space left on device").run("").exits(1).says("CE");
+}
+
+#[test]
+fn java_gets_most_of_the_limit_and_a_thread_can_run_out_of_it() {
+    if has("javac") {
+        let repo = Repo::new();
+        let body = "int[] a = new int[new java.util.Scanner(System.in).nextInt()]; java.util.Arrays.fill(a, 1); System.out.println(a[5]);";
+        repo.write(
+            "a.java",
+            format!("class A {{ public static void main(String[] s) {{ new Thread(() -> {{ {body} }}).start(); }} }}"),
+        );
+        repo.case("tests/1", "50000000", "1")
+            .case("tests/2", "90000000", "1")
+            .judge("test a.java")
+            .has_verdicts("AC MLE");
+    }
 }

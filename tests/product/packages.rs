@@ -242,3 +242,31 @@ fn validators_may_talk_and_ask_for_more_passes() {
         repo.write("p/data/secret/1.ans", "16").run("verify p").exits(2).says("asked for pass 4");
     }
 }
+
+#[test]
+fn a_misnamed_file_or_key_is_not_taken_for_an_absent_one() {
+    let faults = [
+        ("p/data/secret/testdata.yml", "", "rename it"),
+        ("p/submissions/submissions.yml", "", "rename it"),
+        ("p/data/secret/2.IN", "", "rename it"),
+        ("p/data/secret/1.yaml", "input_validator_args: {absent: [a]}", "no such validator"),
+        ("p/submissions/submissions.yaml", "accepted/*: {entrypoint: absent.sh}", "entrypoint"),
+    ];
+    for (file, contents, cause) in faults {
+        package(NEW, &[("secret/1", "a", "a")]).write(file, contents).run("verify p").exits(2).says(cause);
+    }
+}
+
+#[test]
+fn a_rule_is_not_met_by_what_never_happened() {
+    let repo = package(&format!("{NEW}type: scoring"), &[("secret/a/1", "x", "x"), ("secret/b/1", "y", "y")]);
+    repo.write("p/data/secret/a/test_group.yaml", "max_score: 50")
+        .write("p/data/secret/b/test_group.yaml", "max_score: 50\nrequire_pass: secret/a");
+    repo.write("p/submissions/rejected/z.sh", "echo z")
+        .write("p/submissions/submissions.yaml", "rejected/*:\n  secret/b: {permitted: [AC]}");
+    repo.run("verify p").exits(1).says("must be accepted on secret/b/1");
+    let repo = package(NEW, &[("secret/1", "x", "x")]);
+    repo.write("p/output_validator/v.sh", "echo fine >&2; exit 42")
+        .write("p/submissions/submissions.yaml", "accepted/*: {message: fine}");
+    repo.run("verify p").exits(1).says("no judge message");
+}

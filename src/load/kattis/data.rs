@@ -71,7 +71,8 @@ impl Reader<'_> {
             .map(|name| path.join(name))
             .into_iter()
             .find(|file| file.symlink_metadata().is_ok());
-        let yaml = Node::read(file.as_ref().unwrap_or(&path.join("test_group.yaml")), &self.metadata.constants)?;
+        let misnamed = path.join(if path.join("testdata.yml").exists() { "testdata.yaml" } else { "test_group.yaml" });
+        let yaml = Node::read(file.as_ref().unwrap_or(&misnamed), &self.metadata.constants)?;
         self.notes.warnings.extend(yaml.unknown_keys(&KEYS));
         let options = Arc::new(self.options(&yaml, inherited)?);
         let (start, mut folders) = (self.cases.len(), Vec::new());
@@ -97,6 +98,8 @@ impl Reader<'_> {
             } else if extension == "in" && child.is_file() {
                 let case = self.case(child, child_name, &options)?;
                 self.cases.push(case);
+            } else if extension != "in" && extension.eq_ignore_ascii_case("in") {
+                self.notes.errors.push(format!("{} would be ignored; rename it to end in .in", text::path(&child)));
             } else if extension == "ans" && child.with_extension("in").symlink_metadata().is_err() {
                 self.notes
                     .errors
@@ -109,7 +112,7 @@ impl Reader<'_> {
     fn case(&mut self, input: PathBuf, name: String, inherited: &Arc<CaseOptions>) -> Result<Case> {
         let (yaml, files) = (input.with_extension("yaml"), input.with_extension("files"));
         let mut options = inherited.clone();
-        if yaml.is_file() || files.is_dir() {
+        if yaml.is_file() || files.is_dir() || input.with_extension("yml").exists() {
             let yaml = Node::read(&yaml, &BTreeMap::new())?;
             self.notes.warnings.extend(yaml.unknown_keys(&KEYS));
             options = Arc::new(CaseOptions {

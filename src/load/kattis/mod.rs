@@ -52,6 +52,9 @@ pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) ->
     if metadata.is("submit-answer") || folder.join("static_validator").exists() {
         fail!("{shown} is a submit-answer problem or has a static validator; the runner judges neither");
     }
+    if !folder.join("problem.yaml").exists() {
+        notes.warnings.push(format!("{name} has no problem.yaml, so it is judged by the legacy format's defaults"));
+    }
     if !["statement", "problem_statement"].iter().any(|name| folder.join(name).is_dir()) {
         notes.warnings.push(format!("{name} has no problem statement"));
     }
@@ -82,6 +85,9 @@ pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) ->
     if submissions.is_empty() {
         fail!("{shown} has no submissions; add one to submissions/accepted/");
     }
+    if !submissions.iter().any(|submission| submission.expectation.label == "accepted") {
+        notes.errors.push(format!("{shown} has no accepted submission, so nothing checks its answers; add one"));
+    }
     let mut graders = programs(folder, &["graders"], &metadata)?;
     if graders.len() > 1 {
         fail!("{shown}/graders holds more than one program; keep one");
@@ -109,7 +115,30 @@ pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) ->
         counterexamples,
         ..Problem::default()
     };
+    check_validator_names(&problem)?;
     Ok(Package { problem, compile_time: metadata.compile_time })
+}
+
+/// Arguments for a misspelt validator would leave the real one checking less than was meant.
+fn check_validator_names(problem: &Problem) -> Result<()> {
+    let is_known = |name: &str| {
+        problem
+            .validators
+            .iter()
+            .map(|validator| file_name(validator.source.path()))
+            .any(|file| file == name || file.split('.').next() == Some(name))
+    };
+    for case in &problem.cases {
+        let mut names = case.options.iter().flat_map(|options| options.validator_args.keys());
+        if let Some(name) = names.find(|name| !name.is_empty() && !is_known(name)) {
+            fail!(
+                "the input validator arguments of {} name `{}`, and there is no such validator",
+                text::path(&case.input),
+                text::name(name)
+            );
+        }
+    }
+    Ok(())
 }
 
 fn check(folder: &Path, metadata: &Metadata, notes: &mut Notes) -> Result<Check> {

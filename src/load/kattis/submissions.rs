@@ -22,7 +22,11 @@ pub fn read(package: &Path, metadata: &Metadata, cases: &[Case], notes: &mut Not
     let root = package.join("submissions");
     let globs = Node::read(&root.join("submissions.yaml"), &Default::default())?.entries();
     let (mut submissions, mut used) = (Vec::new(), vec![false; globs.len()]);
-    for folder in entries(&root, metadata.is_legacy)?.into_iter().filter(|path| path.is_dir()) {
+    let (folders, loose): (Vec<_>, Vec<_>) =
+        entries(&root, metadata.is_legacy)?.into_iter().partition(|path| path.is_dir());
+    let strays = loose.iter().filter(|path| !is_prose_or_header(path) && !path.ends_with("submissions.yaml"));
+    notes.skipped.extend(strays.map(|path| format!("{} is in no folder of submissions", text::path(path))));
+    for folder in folders {
         let label = file_name(&folder);
         for path in entries(&folder, metadata.is_legacy)?.into_iter().filter(|path| !is_prose_or_header(path)) {
             let name = format!("{label}/{}", file_name(&path));

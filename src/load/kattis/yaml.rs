@@ -27,6 +27,9 @@ impl Node {
     pub fn read(file: &Path, constants: &BTreeMap<String, String>) -> Result<Self> {
         let mut node = Self { file: file.to_owned(), key: String::new(), value: Yaml::Null };
         if file.symlink_metadata().is_err() {
+            if file.with_extension("yml").exists() {
+                fail!("{} would be ignored; rename it to end in .yaml", text::path(&file.with_extension("yml")));
+            }
             return Ok(node);
         }
         if !file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MIB) {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::diff::{self, Kind};
 use super::style::plain;
-use super::{class, csv, terminal};
+use super::{class, terminal};
 use crate::model::units::{KIB, show_millis, show_score, show_size};
 use crate::model::{Award, CaseReport, Context, ProblemReport, Report, Result, SubmissionReport, Verdict, text};
 
@@ -93,7 +93,7 @@ fn row(submission: &SubmissionReport, cells: &[Cell]) -> Value {
         "verdict": submission.verdict,
         "expected": submission.expected,
         "asExpected": submission.as_expected,
-        "score": csv::has_score(submission).then_some(submission.score),
+        "score": class::has_score(submission).then_some(submission.score),
         "maxScore": submission.max_score,
         "message": submission.message,
         "groups": submission.groups,
