@@ -106,7 +106,7 @@ fn interactive(shop: &Workshop) -> Result<()> {
         ("two piped processes", "sh -c './ping < back | ./ping asks > back'"),
         ("runner", "runner test ping one --interactor ping --time-limit 10"),
     ];
-    shop.race("100,000 round trips", 9, &contestants)
+    shop.race("100,000 round trips", 5, &contestants)
 }
 
 fn stress(shop: &Workshop) -> Result<()> {
