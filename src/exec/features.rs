@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub enum Feature {
     /// `clone` that shares memory until `exec`; otherwise `fork`.
     Clone,
