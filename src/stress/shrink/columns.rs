@@ -2,15 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layout::{Count, Field, Layout, Test, Token, Width, fields, number};
+use super::layout::{Count, Field, Layout, Line, Test, Token, Width, fields, hash, number};
+use super::queries::LONGEST_QUERY;
 
 /// A place in the lines of one part. All the elements of a list share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Column {
     pub part: usize,
-    /// The length of a ragged line, which stands for its kind.
-    pub variant: usize,
+    pub variant: Variant,
     pub index: usize,
+}
+
+/// Which kind of line, in a part that has several.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Variant {
+    length: usize,
+    /// A hash of the first token.
+    tag: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +42,16 @@ pub enum Kind {
     Other,
 }
 
+impl Variant {
+    fn of(line: &Line, width: Width) -> Self {
+        match (width, line.first()) {
+            (Width::Tagged, Some(tag)) => Self { length: line.len(), tag: hash(tag) },
+            (Width::Ragged, _) => Self { length: line.len(), tag: 0 },
+            _ => Self::default(),
+        }
+    }
+}
+
 impl Place {
     pub fn of(self, test: &Test) -> &Token {
         &test[self.part][self.line][self.index]
@@ -46,7 +64,7 @@ impl Place {
 
 impl From<Field> for Column {
     fn from(Field { part, index }: Field) -> Self {
-        Self { part, variant: 0, index }
+        Self { part, variant: Variant::default(), index }
     }
 }
 
@@ -60,8 +78,8 @@ impl Column {
         let width = layout.parts[part].width;
         test[part].iter().enumerate().flat_map(move |(line, tokens)| {
             let indices = match width {
-                Width::Ragged if tokens.len() != variant => 0..0,
-                Width::Fixed(_) | Width::Ragged => index..index + 1,
+                _ if Variant::of(tokens, width) != variant => 0..0,
+                Width::Fixed(_) | Width::Ragged | Width::Tagged => index..index + 1,
                 Width::Counted(_) | Width::Prefixed | Width::Free => index..tokens.len(),
             };
             indices.map(move |index| Place { part, line, index })
@@ -78,19 +96,18 @@ impl Column {
 }
 
 pub fn observe(layout: &Layout, tests: &[Test]) -> BTreeMap<Column, Kind> {
-    const LONGEST_QUERY: usize = 8;
     let mut columns = BTreeSet::new();
     for (part, shape) in layout.parts.iter().enumerate() {
-        let at = |variant, index| Column { part, variant, index };
+        let at = |index| Column { part, variant: Variant::default(), index };
         match shape.width {
-            Width::Fixed(width) => columns.extend((0..width).map(|index| at(0, index))),
-            Width::Counted(_) | Width::Free => columns.extend([at(0, 0)]),
-            Width::Prefixed => columns.extend([at(0, 1)]),
-            Width::Ragged => {
-                let lengths: BTreeSet<usize> = tests.iter().flat_map(|test| &test[part]).map(Vec::len).collect();
+            Width::Fixed(width) => columns.extend((0..width).map(at)),
+            Width::Counted(_) | Width::Free => columns.extend([at(0)]),
+            Width::Prefixed => columns.extend([at(1)]),
+            Width::Ragged | Width::Tagged => {
+                let lines = tests.iter().flat_map(|test| &test[part]).filter(|line| line.len() <= LONGEST_QUERY);
                 // The first token tells the kind of line, so it has to stay.
-                for &length in lengths.range(..=LONGEST_QUERY) {
-                    columns.extend((1..length).map(|index| at(length, index)));
+                for variant in lines.map(|line| Variant::of(line, shape.width)).collect::<BTreeSet<_>>() {
+                    columns.extend((1..variant.length).map(|index| Column { part, variant, index }));
                 }
             }
         }

@@ -240,7 +240,7 @@ impl Removal<'_> {
 
     fn is_permutation(&self, column: Column) -> bool {
         self.profile.rules.contains(&Rule::Distinct(column))
-            && !matches!(self.profile.layout.parts[column.part].width, Width::Fixed(2..))
+            && !matches!(self.profile.layout.parts[column.part].width, Width::Fixed(2..) | Width::Tagged)
     }
 }
 

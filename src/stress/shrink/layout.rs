@@ -1,5 +1,6 @@
 //! The format of an input: which numbers announce how many lines and tokens.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 pub type Token = Rc<[u8]>;
@@ -45,8 +46,10 @@ pub enum Width {
     Prefixed,
     /// A list whose length nothing explains.
     Free,
-    /// Lines of several kinds, such as queries.
+    /// Lines of several kinds, told apart by their length.
     Ragged,
+    /// Queries of several kinds, told apart by their first token.
+    Tagged,
 }
 
 /// A number on a header line.
@@ -72,6 +75,12 @@ pub fn number(token: &[u8]) -> Option<i64> {
 
 pub fn token(number: impl ToString) -> Token {
     number.to_string().as_bytes().into()
+}
+
+pub fn hash(text: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    text.hash(&mut hasher);
+    hasher.finish()
 }
 
 pub fn split(input: &[u8]) -> Vec<Line> {

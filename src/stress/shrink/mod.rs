@@ -8,15 +8,15 @@ mod cut;
 mod infer;
 mod layout;
 mod profile;
+mod queries;
 mod rules;
 mod simplify;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
-use layout::{Line, Test, Tests, split};
+use layout::{Line, Test, Tests, hash, split};
 use profile::Profile;
 use simplify::Slide;
 
@@ -62,12 +62,6 @@ pub fn shrink(input: &[u8], plan: &Plan<'_>, oracle: &mut Oracle<'_>) -> Result<
             return Ok(profile.is_understood());
         }
     }
-}
-
-fn hash(input: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    input.hash(&mut hasher);
-    hasher.finish()
 }
 
 fn replaced(tests: &[Test], at: usize, test: Test) -> Vec<Test> {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::columns::{self, Column, Kind, varies};
 use super::infer::infer;
 use super::layout::{Count, Field, Height, Layout, Line, Part, Test, Width, fields, number};
+use super::queries;
 use super::rules::{self, Index, Rule};
 
 pub struct Profile {
@@ -32,8 +33,9 @@ pub struct Dimension {
 
 impl Profile {
     pub fn of(samples: &[Vec<Line>], has_validator: bool) -> Self {
-        let layout = infer(samples);
+        let mut layout = infer(samples);
         let tests: Vec<Test> = samples.iter().filter_map(|lines| layout.parse(lines)).flatten().collect();
+        queries::tag(&mut layout, &tests);
         let kinds = columns::observe(&layout, &tests);
         let (indices, rules, dimensions, loose_parts, loose_words, frozen) = Default::default();
         let mut profile =

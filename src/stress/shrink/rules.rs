@@ -105,9 +105,9 @@ fn are_distinct<T: Ord>(mut values: impl Iterator<Item = T>) -> bool {
 /// The columns that begin an edge list.
 pub fn graphs(layout: &Layout, indices: &[Index]) -> Vec<Index> {
     let is_graph = |first: &&Index| {
-        let Column { part, variant, index } = first.column;
+        let Column { part, index, .. } = first.column;
         let second = Column { index: 1, ..first.column };
-        (variant, index) == (0, 0)
+        index == 0
             && layout.parts[part].height != Height::One
             && indices.iter().any(|other| (other.column, other.field) == (second, first.field))
     };
@@ -143,7 +143,7 @@ pub fn learn(
         rules.extend(is_distinct.then_some(Rule::Distinct(column)));
         rules.extend([Less, Greater].map(|never| Rule::Neighbours(column, never)));
 
-        let is_record = matches!(shape.width, Width::Fixed(2..) | Width::Ragged);
+        let is_record = matches!(shape.width, Width::Fixed(2..) | Width::Ragged | Width::Tagged);
         // One end of an edge may never be the first or the last vertex, though the other is.
         let other_end =
             kinds.get(&Column { index: column.index ^ 1, ..column }).filter(|_| own.is_none() && column.index < 2);
@@ -162,8 +162,10 @@ pub fn learn(
                 None => is_near && (is_record || is_distinct || always(&Rule::Parents(*index))),
             }
         };
-        let bases =
-            [if matches!(other_end, Some(Kind::Number { low: 0, .. })) { 0 } else { low.clamp(0, 1) }, low.clamp(0, 1)];
+        // Likewise the right end of a range may never be 0, though the left one is.
+        let counts_from_0 = matches!(other_end, Some(Kind::Number { low: 0, .. }))
+            || indices.iter().any(|index: &Index| index.base == 0 && index.column.part == column.part);
+        let bases = [if counts_from_0 { 0 } else { low.clamp(0, 1) }, low.clamp(0, 1)];
         let candidates =
             fields(&layout.parts[..=column.part]).flat_map(|field| bases.map(|base| Index { column, field, base }));
         // The tightest bound is the likeliest.

@@ -158,6 +158,58 @@ const QUERIES: Format = (
         is_list(rows[0][0], &rows[1], 1, 1000) && rows.len() as i64 == rows[0][1] + 2 && rows[2..].iter().all(is_query)
     },
 );
+/// `1 i v` sets an element, and `2 l r` asks about a range.
+const UPDATES: Format = (
+    |r| {
+        let (n, q) = (r.pick(2, 12), r.pick(1, 9));
+        let query = |r: &mut Random, _| match (r.pick(1, 2), r.pick(1, n)) {
+            (1, at) => format!("1 {at} {}", r.pick(1, 1000)),
+            (_, left) => format!("2 {left} {}", r.pick(left, n)),
+        };
+        format!("{n} {q}\n{}\n{}", r.list(n, 1, 1000), r.lines(q, query))
+    },
+    |input| {
+        let rows = rows(input);
+        let is_query = |query: &Vec<i64>| match query[..] {
+            [1, at, value] => (1..=rows[0][0]).contains(&at) && (1..=1000).contains(&value),
+            [2, left, right] => 1 <= left && left <= right && right <= rows[0][0],
+            _ => false,
+        };
+        is_list(rows[0][0], &rows[1], 1, 1000) && rows.len() as i64 == rows[0][1] + 2 && rows[2..].iter().all(is_query)
+    },
+);
+/// Two of its three kinds of line have the same length.
+const COMMANDS: Format = (
+    |r| {
+        let query = |r: &mut Random, _| match (r.pick(1, 3), r.pick(0, 29)) {
+            (1, at) => format!("add {at} {}", r.pick(-99, 99)),
+            (2, left) => format!("sum {left} {}", r.pick(left, 29)),
+            (_, at) => format!("get {at}"),
+        };
+        format!("30 10\n{}", r.lines(10, query))
+    },
+    |input| {
+        let (rows, lines) = (rows(input), input.lines());
+        let is_query = |(line, numbers): (&str, &Vec<i64>)| match (&line[..3], &numbers[..]) {
+            ("add", &[at, _]) | ("get", &[at]) => (0..rows[0][0]).contains(&at),
+            ("sum", &[left, right]) => 0 <= left && left <= right && right < rows[0][0],
+            _ => false,
+        };
+        rows.len() as i64 == rows[0][1] + 1 && lines.zip(&rows).skip(1).all(is_query)
+    },
+);
+/// Its vertices take as few values as the kinds of a query.
+const SMALL_GRAPH: Format = (
+    |r| {
+        let (n, m) = (r.pick(2, 4), r.pick(1, 6));
+        let edge = |r: &mut Random, _| {
+            let from = r.pick(1, n - 1);
+            format!("{from} {} {}", r.pick(from + 1, n), r.pick(1, 4))
+        };
+        format!("{n} {m}\n{}", r.lines(m, edge))
+    },
+    GRAPH.1,
+);
 const PERMUTATION: Format = (
     |r| {
         let mut values: Vec<i64> = (1..=12).collect();
@@ -260,13 +312,27 @@ fn queries_follow_their_elements() {
     assert_eq!(shrunk(QUERIES, fails), "2 1\n1 901\n1 2\n");
 }
 
+#[test]
+fn each_kind_of_query_keeps_its_own_bounds() {
+    let reads_a_large_update = |input: &str| {
+        let queries = &rows(input)[2..];
+        let covers = |ask: &Vec<i64>, at: i64| ask[0] == 2 && ask[1] < ask[2] && (ask[1]..=ask[2]).contains(&at);
+        (queries.iter().enumerate())
+            .any(|(i, set)| set[0] == 1 && set[2] > 900 && queries[i..].iter().any(|ask| covers(ask, set[1])))
+    };
+    assert_eq!(shrunk(UPDATES, reads_a_large_update), "2 2\n1 1\n1 1 901\n2 1 2\n");
+}
+
 proptest! {
-    #![proptest_config(proptest::test_runner::Config { cases: 100, ..crate::seeded() })]
+    #![proptest_config(proptest::test_runner::Config { cases: 150, ..crate::seeded() })]
 
     /// The oracle fails at random, which leads the shrinker down many paths.
     #[test]
-    fn every_candidate_is_valid(format in 0..14usize, seed in 1..100u64, salt: u8) {
-        let formats = [ARRAY, TESTS, BITS, WORD, MAZE, MATRIX, GRAPH, TREE, QUERIES, PERMUTATION, TRIANGLE, NAMES, ROOTED, SQUARE];
+    fn every_candidate_is_valid(format in 0..17usize, seed in 1..100u64, salt: u8) {
+        let formats = [
+            ARRAY, TESTS, BITS, WORD, MAZE, MATRIX, GRAPH, SMALL_GRAPH, TREE, QUERIES, UPDATES, COMMANDS, PERMUTATION,
+            TRIANGLE, NAMES, ROOTED, SQUARE,
+        ];
         let (generate, valid) = formats[format];
         shrunk_from(seed, generate, valid, &|input| hash(&[input.as_bytes(), &[salt]].concat()).is_multiple_of(3));
     }
