@@ -52,6 +52,7 @@ pub struct Watcher {
     /// The symbolic links to each real file.
     links: BTreeMap<PathBuf, Vec<PathBuf>>,
     languages: Languages,
+    problems: Vec<String>,
     /// Each checker and interactor, with its problem.
     judges: Vec<(PathBuf, String)>,
     /// Whether folders have come or gone since the last survey.
@@ -69,6 +70,7 @@ impl Watcher {
             folders: BTreeSet::new(),
             links: BTreeMap::new(),
             languages: Languages::new(BTreeMap::new()),
+            problems: Vec::new(),
             judges: Vec::new(),
             needs_survey: true,
         })
@@ -87,8 +89,9 @@ impl Watcher {
             return Ok(());
         };
         self.judges.clear();
-        for name in repository.problem_names().unwrap_or_default() {
-            let check = repository.config.problem(&name, Some(&name), &Settings::default()).unwrap_or_default().check;
+        self.problems = repository.problem_names().unwrap_or_default();
+        for name in &self.problems.clone() {
+            let check = repository.config.problem(name, Some(name), &Settings::default()).unwrap_or_default().check;
             for source in check.checkers.iter().chain(&check.interactor) {
                 let path = source.path().canonicalize().unwrap_or_else(|_| source.path().to_owned());
                 path.parent().map(|folder| self.watch_folder(folder)).transpose()?;
@@ -184,6 +187,12 @@ impl Watcher {
             || path
                 .extension()
                 .is_some_and(|extension| ["inc", "inl", "ipp", "tcc"].iter().any(|known| extension == *known));
+        // A folder such as `problems/common/` is no problem, until it gets a solution.
+        let is_problem = |name: &str| {
+            self.problems.iter().any(|known| known == name)
+                || path.ends_with("Cargo.toml")
+                || path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"))
+        };
         match relative.split('/').collect::<Vec<_>>()[..] {
             [Config::FILE | "problems" | "cases"] => scope.everything = true,
             ["cases", problem, ..] if is_folder || layout::plain(&relative).is_some() => {
@@ -192,7 +201,9 @@ impl Watcher {
             ["cases", ..] | ["problems", _, "submissions", ..] => {}
             ["problems", _] if is_source && !is_folder => scope.problems.extend(path.file_stem().map(text::name)),
             ["problems", problem] if is_folder => _ = scope.problems.insert(problem.to_owned()),
-            ["problems", problem, _, ..] if is_folder || is_code => _ = scope.problems.insert(problem.to_owned()),
+            ["problems", problem, _, ..] if is_folder || (is_code && is_problem(problem)) => {
+                scope.problems.insert(problem.to_owned());
+            }
             // Any solution may include code that belongs to no problem.
             _ => scope.everything = is_code && scope.problems.is_empty() && !relative.is_empty(),
         }

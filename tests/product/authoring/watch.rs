@@ -80,6 +80,15 @@ fn headers_and_checkers_are_noticed() {
 }
 
 #[test]
+fn shared_code_may_lie_among_the_problems() {
+    let repo = two_problems();
+    repo.write("problems/cat/main.c", "#include \"../common/all.h\"\nint main(void) { return STATUS; }");
+    let mut runner = watch(repo.write("problems/common/all.h", "#define STATUS 0\n"), "");
+    save(&repo, "problems/common/all.h", "#define STATUS 3\n");
+    round(&mut runner, "cat, sum", "1 RE");
+}
+
+#[test]
 fn new_cases_and_problems_are_noticed() {
     let repo = two_problems();
     let mut runner = watch(&repo, "");
