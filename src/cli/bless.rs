@@ -28,11 +28,11 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
     let (repository, console) = (session.repository()?, session.console);
     let name = repository.existing_problem(&args.problem)?;
-    let (mut problem, faults) = repository.problem(&name, &args.judging.settings(session))?;
+    let (mut problem, found) = repository.problem(&name, &args.judging.settings(session))?;
     if problem.check.interactor.is_some() {
         fail!("{name} is interactive: its interactor judges it, so there is no output to bless");
     }
-    if let Some((_, fault)) = faults.first() {
+    if let Some((_, fault)) = found.faults.first() {
         fail!("{fault}");
     }
     if problem.cases.is_empty() {

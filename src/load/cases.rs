@@ -20,6 +20,19 @@ pub struct Found {
     pub cases: Vec<Case>,
     /// The name of each would-be case that cannot be judged, and why.
     pub faults: Vec<(String, String)>,
+    /// Files that are named as cases are in another layout. They may be notes, or forgotten cases.
+    strays: Vec<PathBuf>,
+}
+
+impl Found {
+    pub fn warning(&self) -> Option<String> {
+        let first = text::path(self.strays.iter().min()?);
+        let others = match self.strays.len() - 1 {
+            0 => String::new(),
+            more => format!(" (and {more} more)"),
+        };
+        Some(format!("{first}{others} is named unlike the other cases, and was left out; rename it if it is one"))
+    }
 }
 
 struct CaseFile {
@@ -31,15 +44,13 @@ struct CaseFile {
 
 /// The cases in our own layout.
 pub fn find(folder: &Path) -> Result<Found> {
-    let files = walk(folder)?.0.into_iter().filter_map(|(relative, path)| {
-        layout::plain(&relative).map(|(side, name)| CaseFile {
-            layout: Layout::Plain,
-            name: name.to_owned(),
-            side,
-            path,
-        })
+    let (files, folders) = walk(folder)?;
+    let files = files.into_iter().filter_map(|(relative, path)| {
+        let own = layout::plain(&relative).map(|(side, name)| (Layout::Plain, side, name.to_owned()));
+        let (layout, side, name) = own.or_else(|| layout::classify(&relative, &folders))?;
+        Some(CaseFile { layout, name, side, path })
     });
-    pair(files.collect(), folder)
+    pair(files.collect(), Layout::Plain, folder)
 }
 
 /// The cases in whichever layout the folder has. `shown` names it in messages.
@@ -69,9 +80,7 @@ pub fn find_in_any_layout(folder: &Path, shown: &str) -> Result<Found> {
             )
         }
     };
-    // What is left of our own layout is an expected output with no input, which must not go unsaid.
-    files.retain(|file| file.layout == layout || file.layout == Layout::Plain);
-    pair(files, folder)
+    pair(files, layout, folder)
 }
 
 fn is_program(path: &Path) -> bool {
@@ -124,9 +133,12 @@ fn walk(root: &Path) -> Result<Listing> {
     Ok((files, folders))
 }
 
-fn pair(mut files: Vec<CaseFile>, root: &Path) -> Result<Found> {
+fn pair(mut files: Vec<CaseFile>, layout: Layout, root: &Path) -> Result<Found> {
+    // Beside another layout, a file of our own is an expected output with no input: a fault.
+    let others = files.extract_if(.., |file| file.layout != layout && file.layout != Layout::Plain);
+    let strays = others.map(|file| file.path).filter(|path| !is_program(path)).collect();
     files.sort_unstable_by(|a, b| (&a.name, a.side).cmp(&(&b.name, b.side)).then_with(|| a.path.cmp(&b.path)));
-    let mut found = Found::default();
+    let mut found = Found { strays, ..Found::default() };
     for files in files.chunk_by(|a, b| a.name == b.name) {
         let (inputs, answers) = files.split_at(files.partition_point(|file| file.side == Side::Input));
         let name = files[0].name.clone();

@@ -132,11 +132,13 @@ impl Repository {
         Ok(submissions)
     }
 
-    /// One problem with its settings and all its cases, which may be none, but no submissions.
-    pub fn problem(&self, name: &str, flags: &Settings) -> Result<(Problem, Vec<(String, String)>)> {
+    /// One problem with its settings and all its cases, which may be none, but no submissions;
+    /// and what else was found among the cases.
+    pub fn problem(&self, name: &str, flags: &Settings) -> Result<(Problem, cases::Found)> {
         let folder = self.cases_folder(name);
-        let found = if folder.is_dir() { cases::find(&folder)? } else { cases::Found::default() };
-        Ok((Problem { cases: found.cases, ..self.config.problem(name, Some(name), flags)? }, found.faults))
+        let mut found = if folder.is_dir() { cases::find(&folder)? } else { cases::Found::default() };
+        let cases = std::mem::take(&mut found.cases);
+        Ok((Problem { cases, ..self.config.problem(name, Some(name), flags)? }, found))
     }
 
     /// The selected problems. What is wrong with one is noted, and the rest are still loaded.
@@ -182,8 +184,10 @@ impl Repository {
         filters: &Filters,
         notes: &mut Notes,
     ) -> Result<Option<Problem>> {
-        let (mut problem, faults) = self.problem(name, flags)?;
-        notes.errors.extend(faults.into_iter().filter(|(case, _)| filters.selects(name, case)).map(|(_, fault)| fault));
+        let (mut problem, found) = self.problem(name, flags)?;
+        notes.warnings.extend(found.warning());
+        let faults = found.faults.into_iter().filter(|(case, _)| filters.selects(name, case));
+        notes.errors.extend(faults.map(|(_, fault)| fault));
         if problem.cases.is_empty() {
             fail!("{name} has no cases; add cases/{name}/1.in and 1.out, or set `skip = true` under [problems.{name}]");
         }

@@ -52,10 +52,11 @@ pub fn load(
     if inside.is_some_and(|rest| rest.iter().count() == 1) {
         repository.config.check_group_names(&name, &found.cases)?;
     }
+    let warnings = found.warning().into_iter().collect();
     problem.cases = found.cases.into_iter().filter(|case| filters.selects(&name, &case.name)).collect();
     problem.submissions = vec![Submission::solution(text::path(solution), Source::at(solution.to_owned()))];
     let mut errors: Vec<String> =
         found.faults.into_iter().filter(|(case, _)| filters.selects(&name, case)).map(|(_, fault)| fault).collect();
     errors.extend(filters.unmatched());
-    Ok((problem, Notes { errors, ..Notes::default() }))
+    Ok((problem, Notes { errors, warnings, ..Notes::default() }))
 }

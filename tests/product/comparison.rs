@@ -121,6 +121,16 @@ fn other_judges_layouts_are_read_in_place() {
 }
 
 #[test]
+fn a_file_that_is_named_as_in_another_layout_is_not_left_out_in_silence() {
+    let repo = Repo::with_sum();
+    repo.write("cases/sum/README.txt", "notes").write("cases/sum/7", b"\x7fELF").run("").exits(0).never_says("warning");
+    repo.write("cases/sum/in3.txt", "1 1");
+    for command in ["run", "test problems/sum.c cases/sum"] {
+        repo.judge(command).exits(0).has_verdicts("AC AC").says("cases/sum/in3.txt is named unlike the other cases");
+    }
+}
+
+#[test]
 fn a_file_with_only_carriage_returns_has_lines() {
     Repo::new()
         .write("cat.c", CAT_C)
