@@ -33,7 +33,7 @@ use console::Console;
 const EXAMPLES: &str = "\
 Examples:
   runner                      grade every problem in this repository
-  runner knights/sample/*     grade some cases
+  runner knights/sample       grade some cases
   runner test sol.cpp tests/  grade one file, in any folder
 
 Exit status: 0 all as expected; 1 some solution was not; 2 could not judge; 130, 143 interrupted.";
@@ -66,9 +66,9 @@ enum Command {
     Import(import::Args),
     Listen(listen::Args),
     Watch(watch::Args),
-    Completions(completions::Args),
     Merge(merge::Args),
     Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 /// What every command is given.
