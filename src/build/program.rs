@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Built;
 use super::command::Word;
+use super::{Built, Digest};
 use crate::exec::sandbox::{Role, Sandbox};
 use crate::exec::{Scratch, Spec, copy_folder};
 use crate::model::units::{GIB, MIB};
@@ -24,6 +24,8 @@ pub struct Program {
     /// A folder to put at the front of `PATH`.
     first_in_path: Option<PathBuf>,
     pub(super) debug: bool,
+    /// Its slot in the cache, if nothing of the user's that it runs lies outside that.
+    pub(super) sealed_in: Option<PathBuf>,
     /// A folder of files that it expects to find in its working folder.
     pub(super) furnishings: Option<PathBuf>,
     /// Text on standard error that means it ran out of memory.
@@ -45,6 +47,14 @@ impl Program {
 
     pub(super) fn search_first(&mut self, executable: &Path) {
         self.first_in_path = executable.parent().map(Path::to_owned);
+    }
+
+    /// Equal only for programs that behave alike. A script that runs where it lies has none,
+    /// since it may load any of its neighbours.
+    pub fn identity(&self) -> Option<Digest> {
+        let mut digest = Digest::default();
+        digest.add_path(self.sealed_in.as_ref()?).add(format!("{:?}", (&self.argv, &self.env)));
+        Some(digest)
     }
 
     pub fn is_sandboxed(&self) -> bool {

@@ -1,4 +1,5 @@
-//! The request to stop early: a signal, or `watch` finding its run stale.
+//! The request to stop early: a signal, `watch` finding its run stale, or one worker's case
+//! becoming needless.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -9,6 +10,7 @@ use crate::model::{Context, Result, fail};
 pub struct Interrupt {
     signal: Arc<AtomicUsize>,
     cancelled: Arc<AtomicBool>,
+    dismissed: Arc<AtomicBool>,
 }
 
 impl Interrupt {
@@ -30,8 +32,18 @@ impl Interrupt {
         self.cancelled.store(cancelled, Relaxed);
     }
 
+    /// One that follows this, and can also be dismissed by itself.
+    pub fn branch(&self) -> Self {
+        Self { dismissed: Arc::default(), ..self.clone() }
+    }
+
+    /// Returns whether it was dismissed until now.
+    pub fn set_dismissed(&self, dismissed: bool) -> bool {
+        self.dismissed.swap(dismissed, Relaxed)
+    }
+
     pub fn is_set(&self) -> bool {
-        self.signal().is_some() || self.cancelled.load(Relaxed)
+        self.signal().is_some() || self.cancelled.load(Relaxed) || self.dismissed.load(Relaxed)
     }
 
     pub fn check(&self) -> Result<()> {

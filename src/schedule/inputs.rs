@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::validated::Validated;
 use super::{Event, Pipeline, Programs, Sitting};
 use crate::build::{Built, Digest, Part, Program};
 use crate::exec::Worker;
@@ -25,11 +26,13 @@ pub fn verify<'a>(pipeline: &Pipeline, sittings: &[Sitting<'a>], programs: &Prog
             .chain(problem.counterexamples.iter().map(|example| (&example.case, Some(&example.claim))))
             .collect();
         (pipeline.observer)(Event::Begin("validating", checks.len()));
+        let validated = Validated::recall(&pipeline.builder.cache, problem);
         let outcomes = pipeline.pool.map(&checks, |&(case, claim), worker| {
-            let outcome = check(sitting, &validators, case, claim, worker);
+            let outcome = check(sitting, &validators, &validated, case, claim, worker);
             (pipeline.observer)(Event::Step { failed: !matches!(outcome, Ok(None)) });
             outcome
         });
+        validated.remember();
         for ((case, _), outcome) in checks.iter().zip(outcomes) {
             match outcome {
                 Ok(None) => {}
@@ -69,13 +72,13 @@ fn usable_validators<'a>(problem: &'a Problem, programs: &Programs<'a>, notes: &
 fn check(
     sitting: &Sitting<'_>,
     validators: &Validators<'_>,
+    validated: &Validated<'_>,
     case: &Case,
     claim: Option<&Claim>,
     worker: &mut Worker,
 ) -> Result<Option<String>> {
-    let mut objections = validators
-        .iter()
-        .map(|(validator, program)| judge::validate(sitting.problem, (validator, program), case, worker));
+    let mut objections =
+        validators.iter().map(|(validator, program)| validated.validate((validator, program), case, worker));
     let objection = objections.find_map(Result::transpose).transpose()?;
     let (output, wanted) = match (claim, objection) {
         // A validator that could not be run may be the one that rejects it.

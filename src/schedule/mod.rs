@@ -13,6 +13,7 @@ mod score;
 mod shard;
 mod summary;
 mod timing;
+mod validated;
 
 use std::time::Instant;
 

@@ -28,7 +28,7 @@ impl Pool {
                 Rlimit { current: Some(needed.min(files.maximum.unwrap_or(needed))), ..files },
             );
         }
-        let workers = (0..jobs).map(|_| Worker::new(interrupt.clone()).map(Mutex::new)).collect::<Result<_>>()?;
+        let workers = (0..jobs).map(|_| Worker::new(interrupt.branch()).map(Mutex::new)).collect::<Result<_>>()?;
         let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs).build().cannot("start the worker threads")?;
         Ok(Self { threads, workers, interrupt })
     }

@@ -7,6 +7,7 @@ use super::entry::{Entry, Tally};
 use super::pool::lock;
 use super::recorder::{Attempt, Recorder};
 use super::{Event, Pipeline};
+use crate::exec::Interrupt;
 use crate::model::{CaseReport, Scoring, Verdict};
 
 /// After this many reruns in a row confirm a time-out, the larger cases are taken as confirmed.
@@ -30,7 +31,8 @@ struct Cursor {
     next: usize,
     needless: Vec<bool>,
     taken: Vec<bool>,
-    running: usize,
+    /// The cases under way, each with the means to stop its worker.
+    running: Vec<(usize, Interrupt)>,
 }
 
 struct Task {
@@ -60,13 +62,16 @@ pub fn judge(
     loop {
         let queue = Mutex::new(Queue::new(entries, tallies, fail_fast));
         pipeline.pool.everywhere(|worker| {
-            let take = || lock(&queue).take();
+            let interrupt = worker.interrupt.clone();
+            let take = || lock(&queue).take(&interrupt);
             while let Some((task, failures, overran)) = take() {
-                let Some(attempt) = recorder.attempt(&entries[task.entry], task.case, failures, overran, worker) else {
+                let attempt = recorder.attempt(&entries[task.entry], task.case, failures, overran, worker);
+                let failed = attempt.as_ref().is_some_and(|attempt| attempt.report.verdict.is_failure());
+                lock(&queue).finish(&task, attempt, &interrupt);
+                if pipeline.pool.interrupt.is_set() {
                     break;
-                };
-                (pipeline.observer)(Event::Step { failed: attempt.report.verdict.is_failure() });
-                lock(&queue).finish(&task, attempt);
+                }
+                (pipeline.observer)(Event::Step { failed });
             }
         });
         let needless: Vec<Vec<bool>> = lock(&queue).cursors.drain(..).map(|cursor| cursor.needless).collect();
@@ -119,27 +124,27 @@ impl<'a> Queue<'a> {
     fn new(entries: &'a [Entry<'a>], tallies: &'a mut [Tally], fail_fast: bool) -> Self {
         let cursor = |entry: &Entry<'_>| {
             let unmarked = vec![false; entry.owned.len()];
-            Cursor { next: 0, needless: unmarked.clone(), taken: unmarked, running: 0 }
+            Cursor { next: 0, needless: unmarked.clone(), taken: unmarked, running: Vec::new() }
         };
         let cursors = entries.iter().map(cursor).collect();
         Self { entries, tallies, cursors, first_open: 0, fail_fast, halted: false, running: 0, handed_out: 0 }
     }
 
     /// The next task, with its entry's failures so far and whether that has overrun.
-    fn take(&mut self) -> Option<(Task, usize, bool)> {
+    fn take(&mut self, interrupt: &Interrupt) -> Option<(Task, usize, bool)> {
         while self.first_open < self.entries.len() && self.peek(self.first_open).is_none() {
             self.first_open += 1;
         }
         // A second case of a submission that may stop at the first is likely to be wasted.
         let open = self.first_open..self.entries.len();
         let idle = open.clone().find(|&entry| {
-            (!self.entries[entry].verifying || self.cursors[entry].running == 0) && self.peek(entry).is_some()
+            (!self.entries[entry].verifying || self.cursors[entry].running.is_empty()) && self.peek(entry).is_some()
         });
         let entry = idle.or(open.into_iter().next())?;
         let case = self.peek(entry).filter(|_| !self.halted)?;
         let cursor = &mut self.cursors[entry];
         cursor.taken[self.entries[entry].slot(case)] = true;
-        cursor.running += 1;
+        cursor.running.push((case, interrupt.clone()));
         self.running += 1;
         self.handed_out += 1;
         let task = Task { entry, case, alone_since: (self.running == 1).then_some(self.handed_out) };
@@ -163,7 +168,12 @@ impl<'a> Queue<'a> {
         }
     }
 
-    fn finish(&mut self, task: &Task, attempt: Attempt) {
+    fn finish(&mut self, task: &Task, attempt: Option<Attempt>, interrupt: &Interrupt) {
+        self.cursors[task.entry].running.retain(|(case, _)| *case != task.case);
+        self.running -= 1;
+        // One that ended just as it was dismissed may lack its evidence.
+        let was_dismissed = interrupt.set_dismissed(false);
+        let Some(attempt) = attempt.filter(|_| !was_dismissed) else { return };
         let (entry, tally) = (&self.entries[task.entry], &mut self.tallies[task.entry]);
         if attempt.doubtful && task.alone_since != Some(self.handed_out) {
             tally.doubtful.push(task.case);
@@ -171,8 +181,6 @@ impl<'a> Queue<'a> {
         tally.failures += usize::from(attempt.report.verdict.is_failure());
         tally.overran |= entry.overran(&attempt.report);
         tally.results[entry.slot(task.case)] = Some(attempt.report);
-        self.cursors[task.entry].running -= 1;
-        self.running -= 1;
         if !self.cursors[task.entry].needless[task.case] {
             self.apply(task.entry, task.case);
         }
@@ -195,6 +203,17 @@ impl<'a> Queue<'a> {
             // Under a legacy package's graders, one failed case need not be unexpected.
             let is_surprise = expectation.label == "accepted" && !matches!(problem.scoring, Scoring::Legacy(_));
             self.halted |= self.fail_fast && is_surprise;
+            self.dismiss_needless(index);
+        }
+    }
+
+    /// Stops the cases under way whose result nothing needs now, in any group that shares it.
+    fn dismiss_needless(&self, index: usize) {
+        let (entry, Cursor { needless, running, .. }) = (&self.entries[index], &self.cursors[index]);
+        for (case, interrupt) in running.iter().filter(|(case, _)| needless[*case]) {
+            if (0..needless.len()).all(|other| needless[other] || entry.slot(other) != entry.slot(*case)) {
+                interrupt.set_dismissed(true);
+            }
         }
     }
 }

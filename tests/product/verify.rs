@@ -36,6 +36,52 @@ fn each_submission_stops_once_it_is_settled() {
 }
 
 #[test]
+fn a_case_under_way_is_stopped_once_it_is_needless() {
+    let repo = Repo::new();
+    let root = repo.root.display();
+    repo.case("cases/p/1", "1\n", "yes\n").case("cases/p/2", "2\n", "yes\n").script(
+        "problems/p/submissions/wrong_answer/a",
+        &format!(
+            "cd '{root}'; read case
+             if [ $case = 2 ]; then touch started; sleep 40; touch finished; fi
+             for i in $(seq 400); do [ -e started ] || sleep 0.1; done; echo no"
+        ),
+    );
+    repo.judge("verify -j 2 --time-limit 60").exits(0).has_verdicts("WA SKIP");
+    assert!(repo.path("started").exists() && !repo.path("finished").exists());
+}
+
+#[test]
+fn an_input_is_validated_again_only_if_something_changed() {
+    let repo = Repo::with_sum();
+    let validator = format!(
+        "#include <stdio.h>\n#include \"most.h\"
+         int main(void) {{ int a; fputc('x', fopen(\"{}\", \"a\")); return scanf(\"%d\", &a) != 1 || a > MOST; }}",
+        repo.path("runs").display()
+    );
+    repo.write("runner.toml", "validator = 'v.c'").write("v.c", validator).write("most.h", "#define MOST 400");
+    let runs = |code| {
+        repo.write("runs", "").run("verify").exits(code);
+        repo.read("runs").len()
+    };
+    assert_eq!([runs(0), runs(0)], [2, 0]);
+    repo.case("cases/sum/sample/2", "401 11\n", "412\n");
+    assert_eq!([runs(1), runs(1)], [1, 1], "a rejection is not remembered");
+    repo.write("most.h", "#define MOST 0");
+    assert_eq!(runs(1), 2);
+}
+
+#[test]
+fn a_script_that_may_load_its_neighbours_always_validates() {
+    if has("python3") {
+        let repo = Repo::with_sum();
+        repo.write("runner.toml", "validator = 'v.py'").write("bounds.py", "MOST = 400");
+        repo.write("v.py", "import bounds\nassert int(input().split()[0]) <= bounds.MOST").run("verify").exits(0);
+        repo.write("bounds.py", "MOST = 399").run("verify").exits(1).says("2.in: invalid input");
+    }
+}
+
+#[test]
 fn an_unmet_expectation_or_an_invalid_input_exits_1() {
     let repo = with_submissions();
     let outcome = repo
