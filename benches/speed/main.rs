@@ -51,7 +51,7 @@ fn tiny(shop: &Workshop) -> Result<()> {
 }
 
 fn large(shop: &Workshop) -> Result<()> {
-    [("lf", "\n"), ("crlf", "\r\n"), ("spaces", " ")]
+    [("lf", "\n"), ("crlf", "\r\n"), ("spaces", " "), ("padded", " \n")]
         .iter()
         .try_for_each(|(folder, separator)| large_cases(shop, folder, separator))?;
     let contestants = [
@@ -60,6 +60,8 @@ fn large(shop: &Workshop) -> Result<()> {
         ("runner, CRLF answers", "runner test large crlf -j 2"),
         ("runner, tokens", "runner test large lf -j 2 --compare tokens"),
         ("runner, tokens, CRLF answers", "runner test large crlf -j 2 --compare tokens"),
+        ("runner, a blank ends every line of the answer", "runner test large padded -j 2"),
+        ("runner, tokens, the same", "runner test large padded -j 2 --compare tokens"),
         ("runner, tokens, every separator differs", "runner test large spaces -j 2 --compare tokens"),
     ];
     shop.race("20 cases of 16 MB output", 9, &contestants)

@@ -119,7 +119,7 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
         let here = self.here();
         self.in_token = false;
         self.tokens[0].clear();
-        Ok(match self.rules.mode {
+        let mismatch = match self.rules.mode {
             Mode::Exact => Some(here),
             Mode::Tokens => {
                 let next = [self.expected.skip_while(is_space)?, self.actual.skip_while(is_space)?];
@@ -135,11 +135,52 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
                 [None | Some(b'\n'), _] | [_, None | Some(b'\n')] => Some(self.here()),
                 _ => Some(here),
             },
-        })
+        };
+        if mismatch.is_none() {
+            self.pass_more_gaps()?;
+        }
+        Ok(mismatch)
+    }
+
+    /// A gap that differs is seldom the only one. This passes those that plainly do not count
+    /// and lie whole in the buffers, and stops just after one, as `pass_gap` does.
+    fn pass_more_gaps(&mut self) -> io::Result<()> {
+        let (expected, actual) = (self.expected.fill()?, self.actual.fill()?);
+        let passed = match self.rules.mode {
+            Mode::Lines => past_gaps(expected, actual, is_blank, |gap| gap.next == [b'\n'; 2]),
+            _ => past_gaps(expected, actual, is_space, |gap| gap.parts_both),
+        };
+        self.expected.consume(passed[0]);
+        self.actual.consume(passed[1]);
+        Ok(())
     }
 }
 
+/// A place where two texts differ, after skipping what may be left out there.
+struct Gap {
+    next: [u8; 2],
+    /// Whether both texts have whitespace here, and so no token is split in one alone.
+    parts_both: bool,
+}
+
+/// How far into each text the differences are gaps that are `excused`.
+fn past_gaps(a: &[u8], b: &[u8], skip: impl Fn(u8) -> bool, excused: impl Fn(&Gap) -> bool) -> [usize; 2] {
+    let (mut rest_a, mut rest_b) = (a, b);
+    loop {
+        let common = common_prefix(rest_a, rest_b);
+        let end = |text: &[u8]| text[common..].iter().position(|&byte| !skip(byte));
+        let (Some(x), Some(y)) = (end(rest_a), end(rest_b)) else { break };
+        let parts_both = (x > 0 && y > 0) || rest_a[..common].last().is_some_and(|&byte| is_space(byte));
+        if x + y == 0 || !excused(&Gap { next: [rest_a[common + x], rest_b[common + y]], parts_both }) {
+            break;
+        }
+        (rest_a, rest_b) = (&rest_a[common + x..], &rest_b[common + y..]);
+    }
+    [a.len() - rest_a.len(), b.len() - rest_b.len()]
+}
+
 /// The length of the prefix that `a` and `b` share, found a word at a time.
+#[inline(always)]
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let mut length = 0;
     for (x, y) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {

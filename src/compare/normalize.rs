@@ -60,6 +60,8 @@ pub struct Normalized<R> {
     /// A byte that was read to see whether a CR starts a CRLF.
     peeked: Option<u8>,
     changed: bool,
+    /// The bytes of a read, while they are cleaned.
+    raw: Vec<u8>,
 }
 
 impl<R: Read> Normalized<R> {
@@ -85,7 +87,7 @@ impl<R: Read> Normalized<R> {
                 changed = true;
             }
         }
-        Ok(Self { source, ahead: io::Cursor::new(head), source_ended, clean, peeked: None, changed })
+        Ok(Self { source, ahead: io::Cursor::new(head), source_ended, clean, peeked: None, changed, raw: Vec::new() })
     }
 
     /// Whether the bytes delivered so far differ from the source's.
@@ -113,7 +115,8 @@ impl<R: Read> Read for Normalized<R> {
         let Some(first) = memchr::memchr(b'\r', bytes).filter(|_| self.clean) else {
             return Ok(length);
         };
-        let kept = first + drop_carriage_returns(&mut bytes[first..]);
+        bytes[first..].clone_into(&mut self.raw);
+        let kept = first + drop_carriage_returns(&self.raw, &mut bytes[first..]);
         self.changed |= kept < length;
         let mut next = [0];
         if bytes[kept - 1] == b'\r' && self.read_raw(&mut next)? == 1 {
@@ -128,15 +131,25 @@ impl<R: Read> Read for Normalized<R> {
     }
 }
 
-/// Turns each CRLF into LF and returns the new length. It has no branch to mispredict per line.
-fn drop_carriage_returns(bytes: &mut [u8]) -> usize {
-    let (mut kept, mut previous) = (0, 0);
-    for index in 0..bytes.len() {
-        let byte = bytes[index];
-        kept -= usize::from((previous == b'\r') & (byte == b'\n'));
-        bytes[kept] = byte;
+/// Copies `from` to `to`, which is as long, with each CRLF as LF, and returns the new length.
+/// Each step copies a whole word and keeps what precedes its first CR, so short lines cost no
+/// call and no mispredicted branch.
+fn drop_carriage_returns(from: &[u8], to: &mut [u8]) -> usize {
+    const WORD: usize = 16;
+    const ONES: u128 = u128::MAX / 0xff;
+    let (mut read, mut kept) = (0, 0);
+    while let Some(word) = from[read..].first_chunk::<WORD>().filter(|_| read + WORD < from.len()) {
+        to[kept..kept + WORD].copy_from_slice(word);
+        // Each CR becomes a zero byte, and the lowest zero byte is the first to borrow.
+        let zeroed = u128::from_le_bytes(*word) ^ (ONES * u128::from(b'\r'));
+        let first = (zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7)).trailing_zeros() as usize / 8;
+        let step = (first + 1).min(WORD);
+        read += step;
+        kept += step - usize::from((first < WORD) & (from[read] == b'\n'));
+    }
+    for at in (read..from.len()).filter(|&at| !from[at..].starts_with(b"\r\n")) {
+        to[kept] = from[at];
         kept += 1;
-        previous = byte;
     }
     kept
 }

@@ -67,6 +67,34 @@ proptest! {
     }
 }
 
+/// Two long texts whose lines end differently, and are otherwise the same but for a few.
+fn respaced_texts() -> impl Strategy<Value = (String, String)> {
+    let token = || proptest::sample::select(vec!["a", "A", "1", "1.0", "1.1", "12345678", "", " ", "1 2", "12"]);
+    let gap = || proptest::sample::select(vec!["\n", "\n", " \n", "\r\n"]);
+    let join = |(a, b, left, right): (&str, Option<&str>, &str, &str)| {
+        (format!("{a}{left}"), format!("{}{right}", b.unwrap_or(a)))
+    };
+    proptest::collection::vec((token(), proptest::option::weighted(0.03, token()), gap(), gap()), 0..40)
+        .prop_map(move |pieces| pieces.into_iter().map(join).unzip())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 10_000, ..crate::seeded() })]
+
+    #[test]
+    fn runs_of_differing_gaps_agree_with_the_definition(
+        (expected, actual) in respaced_texts(),
+        mode in proptest::sample::select(vec![Mode::Lines, Mode::Tokens]),
+        ignore_case: bool,
+        tolerant: bool,
+        steps in (16usize..99, 16usize..99),
+    ) {
+        let rules = Comparison { mode, ignore_case, tolerance: tolerant.then(|| Tolerance::within(0.15)) };
+        let found = compare(Trickle(expected.as_bytes(), steps.0), Trickle(actual.as_bytes(), steps.1), &rules).unwrap();
+        prop_assert_eq!(found.is_none(), matches_by_definition(&expected, &actual, &rules));
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 
@@ -84,6 +112,13 @@ proptest! {
         let mut read = String::new();
         reader.read_to_string(&mut read).unwrap();
         prop_assert_eq!(reader.changed(), read.as_bytes() != bytes);
+        prop_assert_eq!(read, text.replace("\r\n", "\n"));
+    }
+
+    #[test]
+    fn only_the_carriage_return_of_a_crlf_is_dropped(text in "\n(a{0,20}[\r\n\x0c\x0e\u{8d}]{0,4}){0,12}") {
+        let mut read = String::new();
+        Normalized::new(text.as_bytes(), true).unwrap().read_to_string(&mut read).unwrap();
         prop_assert_eq!(read, text.replace("\r\n", "\n"));
     }
 }
