@@ -240,8 +240,9 @@ impl Job<'_> {
         program.dependencies =
             entry.dependencies.iter().filter(|file| file.is_relative()).map(|file| folder.join(file)).collect();
         program.debug = self.builder.debugs(self.part);
-        let runs_source = words(&unit.language.run).iter().any(|word| word.contains("{source"));
-        let is_sealed = !self.tools.is_empty() && (unit.in_place.is_none() || !runs_source);
+        program.is_script = words(&unit.language.run).iter().any(|word| word.contains("{source"));
+        let is_plain_copy = unit.in_place.is_none() && self.builder.languages.are_built_in();
+        let is_sealed = !self.tools.is_empty() && (is_plain_copy || !program.is_script);
         program.sealed_in = is_sealed.then(|| slot.to_owned());
         program.out_of_memory = unit.language.out_of_memory.clone().unwrap_or_default();
         program.sources = unit.sources.iter().filter_map(original).collect();

@@ -24,6 +24,8 @@ pub struct Program {
     /// A folder to put at the front of `PATH`.
     first_in_path: Option<PathBuf>,
     pub(super) debug: bool,
+    /// Whether its source is run as it is, and so may load more when it runs.
+    pub is_script: bool,
     /// Its slot in the cache, if nothing of the user's that it runs lies outside that.
     pub(super) sealed_in: Option<PathBuf>,
     /// A folder of files that it expects to find in its working folder.
@@ -49,8 +51,8 @@ impl Program {
         self.first_in_path = executable.parent().map(Path::to_owned);
     }
 
-    /// Equal only for programs that behave alike. A script that runs where it lies has none,
-    /// since it may load any of its neighbours.
+    /// Equal only for programs that behave alike. A script has one only if it is a copy, in a
+    /// built-in language: otherwise it may load its neighbours, or the user's libraries.
     pub fn identity(&self) -> Option<Digest> {
         let mut digest = Digest::default();
         digest.add_path(self.sealed_in.as_ref()?).add(format!("{:?}", (&self.argv, &self.env)));

@@ -127,6 +127,10 @@ impl Languages {
         Self { all, changed }
     }
 
+    pub fn are_built_in(&self) -> bool {
+        self.changed == 0
+    }
+
     pub fn is_changed(&self, name: &str) -> bool {
         self.iter().take(self.changed).any(|(known, _)| known == name)
     }

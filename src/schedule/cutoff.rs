@@ -90,6 +90,22 @@ impl<'a> Cutoffs<'a> {
         }
     }
 
+    /// What the failures rule out, taken in order: one that is itself needless rules out nothing.
+    /// `failure` gives a case's name and verdict, if that ends anything.
+    pub fn needless<'n>(
+        &self,
+        patience: Patience<'_>,
+        failure: impl Fn(usize) -> Option<(&'n str, Verdict)>,
+    ) -> Vec<bool> {
+        let mut needless = vec![false; self.order.len()];
+        for &case in &self.order {
+            if let Some((name, verdict)) = failure(case).filter(|_| !needless[case]) {
+                self.apply(case, name, verdict, patience, &mut needless);
+            }
+        }
+        needless
+    }
+
     /// Turns every needless case into a skip. `counts` says which failures end anything.
     pub fn blank(
         &self,
@@ -98,20 +114,13 @@ impl<'a> Cutoffs<'a> {
         patience: Patience<'_>,
         counts: impl Fn(&CaseReport) -> bool,
     ) {
-        let mut needless = vec![false; cases.len()];
-        for &index in &self.order {
-            match &cases[index] {
-                // A case that cannot be judged stays an error, needed or not.
-                Some(case) if case.verdict == Verdict::JudgeError && !case.ran() && needless[index] => {}
-                _ if needless[index] => {
-                    cases[index] = Some(CaseReport::not_run(
-                        names[index],
-                        Verdict::Skipped,
-                        "not needed after an earlier failure".to_owned(),
-                    ));
-                }
-                Some(case) if counts(case) => self.apply(index, names[index], case.verdict, patience, &mut needless),
-                _ => {}
+        let failure = |index: usize| Some((names[index], cases[index].as_ref().filter(|case| counts(case))?.verdict));
+        let needless = self.needless(patience, failure);
+        for index in (0..cases.len()).filter(|&index| needless[index]) {
+            // A case that cannot be judged stays an error, needed or not.
+            if !cases[index].as_ref().is_some_and(|case| case.verdict == Verdict::JudgeError && !case.ran()) {
+                let message = "not needed after an earlier failure".to_owned();
+                cases[index] = Some(CaseReport::not_run(names[index], Verdict::Skipped, message));
             }
         }
     }

@@ -81,10 +81,27 @@ impl<'a> Entry<'a> {
 
     /// Whether this result makes other cases needless. A narrow time-out of a submission that
     /// must time out does not: the advice on the limit needs its slowest case.
-    pub fn counts(&self, result: &CaseReport) -> bool {
+    pub fn counts(&self, name: &str, result: &CaseReport) -> bool {
         let is_narrow = result.verdict == Verdict::TimeLimit && !self.overran(result);
-        let is_measured = self.verifying && self.submission.expectation.bounds(Bound::Upper, &result.name);
+        let is_measured = self.verifying && self.submission.expectation.bounds(Bound::Upper, name);
         result.verdict.is_failure() && !(is_narrow && is_measured && self.judge.problem.is_package())
+    }
+
+    /// What its results so far rule out, whatever order they came in.
+    pub fn needless(&self, tally: &Tally) -> Vec<bool> {
+        self.cutoffs.needless(self.patience(), |case| {
+            let name = self.judge.problem.cases[case].name.as_str();
+            Some((name, tally.results[self.slot(case)].as_ref().filter(|result| self.counts(name, result))?.verdict))
+        })
+    }
+
+    /// For each slot, whether any case that shares it still needs its result.
+    pub fn needed_slots(&self, needless: &[bool]) -> Vec<bool> {
+        let mut needed = vec![false; needless.len()];
+        (0..needless.len())
+            .filter(|&case| self.owned[case] && !needless[case])
+            .for_each(|case| needed[self.slot(case)] = true);
+        needed
     }
 
     pub fn overran(&self, result: &CaseReport) -> bool {
@@ -99,7 +116,7 @@ impl<'a> Entry<'a> {
             tally.results[case] =
                 tally.results[self.slot(case)].clone().map(|shared| CaseReport { name: (*name).to_owned(), ..shared });
         }
-        self.cutoffs.blank(&mut tally.results, names, self.patience(), |result| self.counts(result));
+        self.cutoffs.blank(&mut tally.results, names, self.patience(), |result| self.counts(&result.name, result));
         tally.results
     }
 }

@@ -1,7 +1,7 @@
 //! Hands out cases to the workers, and reruns alone the time-outs that load may have caused.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use super::entry::{Entry, Tally};
 use super::pool::lock;
@@ -74,13 +74,17 @@ pub fn judge(
                 (pipeline.observer)(Event::Step { failed });
             }
         });
-        let needless: Vec<Vec<bool>> = lock(&queue).cursors.drain(..).map(|cursor| cursor.needless).collect();
-        let mut overturned = false;
-        for ((entry, tally), needless) in entries.iter().zip(&mut *tallies).zip(needless) {
-            overturned |= rerun_alone(pipeline, entry, tally, &needless, recorder);
+        let Queue { halted, handed_out, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // A failure may have cut off cases that are needed after all: it was a time-out that is
+        // overturned now, or an earlier case that ended later has made that failure needless.
+        let mut is_open = false;
+        for (entry, tally) in entries.iter().zip(&mut *tallies) {
+            let needed = entry.needed_slots(&entry.needless(tally));
+            let has_gap = needed.iter().zip(&tally.results).any(|(&needed, result)| needed && result.is_none());
+            is_open |= has_gap && !halted && handed_out > 0;
+            is_open |= rerun_alone(pipeline, entry, tally, &needed, recorder);
         }
-        // An overturned time-out may have cut off cases that are needed after all.
-        if !overturned || pipeline.pool.interrupt.is_set() {
+        if !is_open || pipeline.pool.interrupt.is_set() {
             return;
         }
     }
@@ -91,10 +95,11 @@ fn rerun_alone(
     pipeline: &Pipeline,
     entry: &Entry<'_>,
     tally: &mut Tally,
-    needless: &[bool],
+    needed: &[bool],
     recorder: &Recorder<'_>,
 ) -> bool {
-    let (mut doubtful, postponed): (Vec<usize>, Vec<usize>) = tally.doubtful.iter().partition(|&&case| !needless[case]);
+    let (mut doubtful, postponed): (Vec<usize>, Vec<usize>) =
+        tally.doubtful.iter().partition(|&&case| needed[entry.slot(case)]);
     tally.doubtful = postponed;
     doubtful.sort_by_cached_key(|&case| {
         (entry.judge.problem.cases[case].input.metadata().map_or(0, |file| file.len()), case)
@@ -189,17 +194,12 @@ impl<'a> Queue<'a> {
     /// Draws the consequences of a case's result.
     fn apply(&mut self, index: usize, case: usize) {
         let entry = &self.entries[index];
+        let name = &entry.judge.problem.cases[case].name;
         if let Some(result) =
-            self.tallies[index].results[entry.slot(case)].as_ref().filter(|result| entry.counts(result))
+            self.tallies[index].results[entry.slot(case)].as_ref().filter(|result| entry.counts(name, result))
         {
             let (problem, expectation) = (entry.judge.problem, &entry.submission.expectation);
-            entry.cutoffs.apply(
-                case,
-                &problem.cases[case].name,
-                result.verdict,
-                entry.patience(),
-                &mut self.cursors[index].needless,
-            );
+            entry.cutoffs.apply(case, name, result.verdict, entry.patience(), &mut self.cursors[index].needless);
             // Under a legacy package's graders, one failed case need not be unexpected.
             let is_surprise = expectation.label == "accepted" && !matches!(problem.scoring, Scoring::Legacy(_));
             self.halted |= self.fail_fast && is_surprise;
@@ -211,7 +211,7 @@ impl<'a> Queue<'a> {
     fn dismiss_needless(&self, index: usize) {
         let (entry, Cursor { needless, running, .. }) = (&self.entries[index], &self.cursors[index]);
         for (case, interrupt) in running.iter().filter(|(case, _)| needless[*case]) {
-            if (0..needless.len()).all(|other| needless[other] || entry.slot(other) != entry.slot(*case)) {
+            if !entry.needed_slots(needless)[entry.slot(*case)] {
                 interrupt.set_dismissed(true);
             }
         }

@@ -45,7 +45,8 @@ impl<'a> Validated<'a> {
     }
 
     fn fingerprint(&self, (validator, program): (&Validator, &Program), case: &Case) -> Option<String> {
-        let mut digest = program.identity()?;
+        // The package format makes a program self-contained; a repository does not.
+        let mut digest = program.identity().filter(|_| self.problem.is_package() || !program.is_script)?;
         digest.add(format!("{:?}", (validator, &case.options, &self.problem.check.limits)));
         Some(digest.add_contents(judge::open(&case.input, self.problem.normalize).ok()?).ok()?.hex())
     }

@@ -270,3 +270,50 @@ fn a_rule_is_not_met_by_what_never_happened() {
         .write("p/submissions/submissions.yaml", "accepted/*: {message: fine}");
     repo.run("verify p").exits(1).says("no judge message");
 }
+
+/// Shell code that waits, for a bounded time, until `file` exists.
+fn await_file(file: &str) -> String {
+    format!("for i in $(seq 400); do [ -e {file} ] || sleep 0.1; done")
+}
+
+#[test]
+fn a_failure_that_turns_out_needless_cuts_nothing_off() {
+    let cases = [("secret/a/1", "a", "a"), ("secret/b/1", "b", "b"), ("secret/c/1", "c", "c")];
+    let repo = package(&format!("{NEW}type: scoring\nlimits: {{time_limit: 30}}"), &cases);
+    repo.write("p/data/secret/a/test_group.yaml", "max_score: 30")
+        .write("p/data/secret/b/test_group.yaml", "max_score: 30\nrequire_pass: secret/a")
+        .write("p/data/secret/c/test_group.yaml", "max_score: 40");
+    // The crash on `b` would break the expectation, and it comes before the failure that excuses it.
+    let (root, wait) = (repo.root.display(), await_file("crashed"));
+    repo.write(
+        "p/submissions/wrong_answer/w.sh",
+        format!(
+            "cd '{root}'; case $(cat) in
+             a) {wait}; sleep 0.3; echo no;;
+             b) touch crashed; exit 1;;
+             c) echo c;; esac"
+        ),
+    );
+    assert_eq!(result(&repo.judge("verify p -j 2").exits(0), "w.sh"), is("WA", 40.0, true));
+}
+
+#[test]
+fn a_time_out_that_another_group_shares_is_still_rerun_alone() {
+    let repo = package("type: scoring", &[("secret/g1/1", "a", "a"), ("secret/g1/2", "b", "b")]);
+    repo.link("p/data/secret/g2/2.in", "../g1/2.in").link("p/data/secret/g2/2.ans", "../g1/2.ans");
+    repo.write("p/data/secret/testdata.yaml", "on_reject: continue\ngrader_flags: accept_if_any_accepted");
+    for group in ["g1", "g2"] {
+        repo.write(&format!("p/data/secret/{group}/testdata.yaml"), "on_reject: break\ngrader_flags: min");
+    }
+    // It stalls on `b` only the first time, while `a` fails.
+    let (root, wait) = (repo.root.display(), await_file("stalled"));
+    repo.write(
+        "p/submissions/partially_accepted/w.sh",
+        format!(
+            "cd '{root}'; case $(cat) in
+             a) {wait}; echo no;;
+             b) [ -e stalled ] || {{ touch stalled; sleep 20; }}; echo b;; esac"
+        ),
+    );
+    assert_eq!(result(&repo.judge("verify p -j 2 --time-limit 0.5").exits(0), "w.sh"), is("AC", 1.0, true));
+}

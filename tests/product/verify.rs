@@ -73,6 +73,11 @@ fn an_input_is_validated_again_only_if_something_changed() {
 
 #[test]
 fn a_script_that_may_load_its_neighbours_always_validates() {
+    let repo = Repo::with_sum();
+    repo.write("runner.toml", "validator = 'v.sh'\n[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'");
+    repo.write("v.sh", format!(". '{}'", repo.path("lib/status").display()));
+    repo.write("lib/status", "exit 0").run("verify").exits(0);
+    repo.write("lib/status", "exit 1").run("verify").exits(1);
     if has("python3") {
         let repo = Repo::with_sum();
         repo.write("runner.toml", "validator = 'v.py'").write("bounds.py", "MOST = 400");
