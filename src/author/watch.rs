@@ -177,6 +177,18 @@ impl Watcher {
         self.judges.iter().filter(|(judge, _)| is_meant(judge)).map(|(_, problem)| problem.clone()).collect()
     }
 
+    /// Whether a folder under `problems/`, such as `common/`, is no problem, nor a new one.
+    fn holds_shared_code(&self, name: &str) -> bool {
+        let entries = std::fs::read_dir(self.root.join("problems").join(name)).into_iter().flatten().flatten();
+        let files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+        let is_solution = |file: &PathBuf| {
+            let is_main = file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"));
+            file.ends_with("Cargo.toml") || (is_main && self.languages.of(file).is_some())
+        };
+        let is_code = |file: &PathBuf| is_header(file) || self.languages.of(file).is_some() || file.is_dir();
+        !self.problems.iter().any(|known| known == name) && files.iter().any(is_code) && !files.iter().any(is_solution)
+    }
+
     fn bearing(&self, path: &Path, is_folder: bool) -> Scope {
         let mut scope = Scope { everything: false, problems: self.judged_by(|judge| path.starts_with(judge)) };
         let relative = path.strip_prefix(&self.root).map(text::name).unwrap_or_default();
@@ -187,12 +199,6 @@ impl Watcher {
             || path
                 .extension()
                 .is_some_and(|extension| ["inc", "inl", "ipp", "tcc"].iter().any(|known| extension == *known));
-        // A folder such as `problems/common/` is no problem, until it gets a solution.
-        let is_problem = |name: &str| {
-            self.problems.iter().any(|known| known == name)
-                || path.ends_with("Cargo.toml")
-                || path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"))
-        };
         match relative.split('/').collect::<Vec<_>>()[..] {
             [Config::FILE | "problems" | "cases"] => scope.everything = true,
             ["cases", problem, ..] if is_folder || layout::plain(&relative).is_some() => {
@@ -200,10 +206,11 @@ impl Watcher {
             }
             ["cases", ..] | ["problems", _, "submissions", ..] => {}
             ["problems", _] if is_source && !is_folder => scope.problems.extend(path.file_stem().map(text::name)),
-            ["problems", problem] if is_folder => _ = scope.problems.insert(problem.to_owned()),
-            ["problems", problem, _, ..] if is_folder || (is_code && is_problem(problem)) => {
-                scope.problems.insert(problem.to_owned());
-            }
+            ["problems", _] if !is_folder => scope.everything = is_code,
+            ["problems", folder, ..] if is_folder || is_code => match self.holds_shared_code(folder) {
+                true => scope.everything = true,
+                false => _ = scope.problems.insert(folder.to_owned()),
+            },
             // Any solution may include code that belongs to no problem.
             _ => scope.everything = is_code && scope.problems.is_empty() && !relative.is_empty(),
         }

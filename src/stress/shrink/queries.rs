@@ -43,7 +43,10 @@ fn kinds_differ(rows: &[Row<'_>], headers: &[Field]) -> bool {
         keeps(rows.iter(), 0, Bound::Header(field))
             && rows.iter().all(|(test, _)| field.value(test) <= highest.map(|highest| highest.saturating_add(2)))
     };
-    if kinds.len() > MOST_TAGS || headers.iter().any(is_position) {
+    // Or the next number comes close to them time and again, yet never makes a loop.
+    let gaps = || rows.iter().filter_map(|(_, line)| Some(number(line.first()?)?.abs_diff(number(line.get(1)?)?)));
+    let are_edges = gaps().all(|gap| gap > 0) && gaps().filter(|&gap| gap == 1).count() >= ENOUGH_LINES;
+    if kinds.len() > MOST_TAGS || headers.iter().any(is_position) || are_edges {
         return false;
     }
     let mut telling = kinds.iter().filter(|((length, _), own)| *length <= LONGEST_QUERY && own.len() >= ENOUGH_LINES);

@@ -210,6 +210,17 @@ const SMALL_GRAPH: Format = (
     },
     GRAPH.1,
 );
+/// From its highest first end, a weight never exceeds the other end.
+const LIGHT_GRAPH: Format = (
+    |r| {
+        let edge = |r: &mut Random, _| {
+            let from = r.pick(1, 5);
+            format!("{from} {} {}", r.pick(from + 1, 10), r.pick(1, 5))
+        };
+        format!("10 8\n{}", r.lines(8, edge))
+    },
+    GRAPH.1,
+);
 const PERMUTATION: Format = (
     |r| {
         let mut values: Vec<i64> = (1..=12).collect();
@@ -328,10 +339,10 @@ proptest! {
 
     /// The oracle fails at random, which leads the shrinker down many paths.
     #[test]
-    fn every_candidate_is_valid(format in 0..17usize, seed in 1..100u64, salt: u8) {
+    fn every_candidate_is_valid(format in 0..18usize, seed in 1..100u64, salt: u8) {
         let formats = [
             ARRAY, TESTS, BITS, WORD, MAZE, MATRIX, GRAPH, SMALL_GRAPH, TREE, QUERIES, UPDATES, COMMANDS, PERMUTATION,
-            TRIANGLE, NAMES, ROOTED, SQUARE,
+            TRIANGLE, NAMES, ROOTED, SQUARE, LIGHT_GRAPH,
         ];
         let (generate, valid) = formats[format];
         shrunk_from(seed, generate, valid, &|input| hash(&[input.as_bytes(), &[salt]].concat()).is_multiple_of(3));

@@ -82,10 +82,14 @@ fn headers_and_checkers_are_noticed() {
 #[test]
 fn shared_code_may_lie_among_the_problems() {
     let repo = two_problems();
-    repo.write("problems/cat/main.c", "#include \"../common/all.h\"\nint main(void) { return STATUS; }");
-    let mut runner = watch(repo.write("problems/common/all.h", "#define STATUS 0\n"), "");
-    save(&repo, "problems/common/all.h", "#define STATUS 3\n");
+    repo.write("problems/cat/main.c", "#include \"../common/main.h\"\nint main(void) { return STATUS; }");
+    let mut runner = watch(repo.write("problems/common/main.h", "#define STATUS 0\n"), "");
+    save(&repo, "problems/common/main.h", "#define STATUS 3\n");
     round(&mut runner, "cat, sum", "1 RE");
+    repo.write(".new/main.h", "#define STATUS 4\n");
+    fs::rename(repo.path("problems/common"), repo.path(".old")).unwrap();
+    fs::rename(repo.path(".new"), repo.path("problems/common")).unwrap();
+    runner.until("exit status 4");
 }
 
 #[test]
