@@ -12,7 +12,7 @@ use notify::event::ModifyKind;
 use notify::{ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use walkdir::WalkDir;
 
-use crate::load::{Config, Repository, Settings, is_litter, layout};
+use crate::load::{Config, Repository, Settings, is_litter, layout, solutions_in};
 use crate::model::{Context, Languages, Result, fail, is_header, text};
 
 /// Outside `problems/` and `cases/` only this many folders are watched, for shared code.
@@ -89,8 +89,8 @@ impl Watcher {
             return Ok(());
         };
         self.judges.clear();
-        self.problems = repository.problem_names().unwrap_or_default();
-        for name in &self.problems.clone() {
+        let problems = repository.problem_names().unwrap_or_default();
+        for name in &problems {
             let check = repository.config.problem(name, Some(name), &Settings::default()).unwrap_or_default().check;
             for source in check.checkers.iter().chain(&check.interactor) {
                 let path = source.path().canonicalize().unwrap_or_else(|_| source.path().to_owned());
@@ -98,7 +98,7 @@ impl Watcher {
                 self.judges.push((path, name.clone()));
             }
         }
-        self.languages = repository.config.languages;
+        (self.problems, self.languages) = (problems, repository.config.languages);
         Ok(())
     }
 
@@ -179,14 +179,11 @@ impl Watcher {
 
     /// Whether a folder under `problems/`, such as `common/`, is no problem, nor a new one.
     fn holds_shared_code(&self, name: &str) -> bool {
-        let entries = std::fs::read_dir(self.root.join("problems").join(name)).into_iter().flatten().flatten();
-        let files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-        let is_solution = |file: &PathBuf| {
-            let is_main = file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"));
-            file.ends_with("Cargo.toml") || (is_main && self.languages.of(file).is_some())
-        };
-        let is_code = |file: &PathBuf| is_header(file) || self.languages.of(file).is_some() || file.is_dir();
-        !self.problems.iter().any(|known| known == name) && files.iter().any(is_code) && !files.iter().any(is_solution)
+        let folder = self.root.join("problems").join(name);
+        let is_code = |file: PathBuf| is_header(&file) || self.languages.of(&file).is_some() || file.is_dir();
+        !self.problems.iter().any(|known| known == name)
+            && solutions_in(&folder, &self.languages).is_ok_and(|found| found.is_empty())
+            && std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path()).any(is_code)
     }
 
     fn bearing(&self, path: &Path, is_folder: bool) -> Scope {

@@ -32,7 +32,9 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
     if problem.check.interactor.is_some() {
         fail!("{name} is interactive: its interactor judges it, so there is no output to bless");
     }
-    found.warning().inspect(|warning| console.note("warning", warning));
+    if let Some(warning) = found.warning() {
+        console.note("warning", &warning);
+    }
     if let Some((_, fault)) = found.faults.first() {
         fail!("{fault}");
     }

@@ -13,11 +13,11 @@ pub fn validate(
     worker: &mut Worker,
 ) -> Result<Option<String>> {
     let (path, limits) = (validator.source.path(), &problem.check.limits);
-    let name = text::name(path.file_name().unwrap_or_default());
+    let [name, stem] = validator.names();
     let mut spec = checker::spec(program, limits, worker)?;
     // A Checktestdata script takes no flags.
     if let Some(options) = case.options.as_ref().filter(|_| !name.ends_with(".ctd")) {
-        let keys = [name.as_str(), name.split('.').next().unwrap_or_default(), ""];
+        let keys = [name.as_str(), stem.as_str(), ""];
         spec = spec.arguments(
             keys.iter().find_map(|key| options.validator_args.get(*key)).into_iter().flatten().chain(&options.args),
         );

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use crate::model::{Context, Result, text};
 pub use config::Config;
 pub use filter::Filters;
-pub use repository::{Purpose, Repository};
+pub use repository::{Purpose, Repository, solutions_in};
 pub use settings::{Settings, Size, Time, Tolerance};
 
 /// The entries of `folder` in natural order, less hidden ones and backups. No folder, no entries.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Config, Filters, Settings, cases, file_name, file_stem, filter, layout, list, suggestion};
-use crate::model::{Expectation, Notes, Problem, Result, Source, Submission, fail, text};
+use crate::model::{Expectation, Languages, Notes, Problem, Result, Source, Submission, fail, text};
 
 pub struct Repository {
     pub root: PathBuf,
@@ -59,7 +59,7 @@ impl Repository {
         let mut names: Vec<String> = paths.iter().map(|path| file_name(path)).collect();
         for path in list(&self.root.join("problems"))? {
             // One that cannot be read gets its error later, when the others can still be graded.
-            let has_solution = || !self.solutions_in(&path).is_ok_and(|found| found.is_empty());
+            let has_solution = || !solutions_in(&path, &self.config.languages).is_ok_and(|found| found.is_empty());
             if path.is_dir() && (path.join("submissions").is_dir() || has_solution()) {
                 names.push(file_name(&path));
             } else if path.is_file() && self.config.languages.of(&path).is_some() {
@@ -80,23 +80,9 @@ impl Repository {
         Ok(typed)
     }
 
-    fn sources_named(&self, folder: &Path, is_named: impl Fn(&str) -> bool) -> Result<Vec<Source>> {
-        let files = if folder.is_dir() { list(folder)? } else { Vec::new() };
-        let is_source =
-            |path: &PathBuf| is_named(&file_stem(path)) && self.config.languages.of(path).is_some() && path.is_file();
-        Ok(files.into_iter().filter(is_source).map(Source::File).collect())
-    }
-
-    fn solutions_in(&self, folder: &Path) -> Result<Vec<Source>> {
-        if folder.join("Cargo.toml").is_file() {
-            return Ok(vec![Source::Cargo(folder.to_owned())]);
-        }
-        self.sources_named(folder, |stem| stem.eq_ignore_ascii_case("main"))
-    }
-
     pub fn solution(&self, problem: &str) -> Result<Option<Submission>> {
-        let mut found = self.solutions_in(&self.problem_folder(problem))?;
-        found.extend(self.sources_named(&self.root.join("problems"), |stem| stem == problem)?);
+        let mut found = solutions_in(&self.problem_folder(problem), &self.config.languages)?;
+        found.extend(sources_named(&self.root.join("problems"), &self.config.languages, |stem| stem == problem)?);
         if let [one, other, ..] = &found[..] {
             fail!(
                 "{problem} has two solutions, {} and {}; remove one, or move it to submissions/accepted/",
@@ -204,6 +190,20 @@ impl Repository {
         }
         Ok(Some(problem).filter(|problem| !problem.cases.is_empty()))
     }
+}
+
+fn sources_named(folder: &Path, languages: &Languages, is_named: impl Fn(&str) -> bool) -> Result<Vec<Source>> {
+    let files = if folder.is_dir() { list(folder)? } else { Vec::new() };
+    let is_source = |path: &PathBuf| is_named(&file_stem(path)) && languages.of(path).is_some() && path.is_file();
+    Ok(files.into_iter().filter(is_source).map(Source::File).collect())
+}
+
+/// The solutions in a problem's own folder.
+pub fn solutions_in(folder: &Path, languages: &Languages) -> Result<Vec<Source>> {
+    if folder.join("Cargo.toml").is_file() {
+        return Ok(vec![Source::Cargo(folder.to_owned())]);
+    }
+    sources_named(folder, languages, |stem| stem.eq_ignore_ascii_case("main"))
 }
 
 /// A name is kept as visible text, which is not the file's own if that needed an escape.

@@ -189,6 +189,15 @@ pub struct Validator {
     pub valid_statuses: &'static [i32],
 }
 
+impl Validator {
+    /// What a package may call it: its file's name, and that up to the first dot.
+    pub fn names(&self) -> [String; 2] {
+        let file = super::text::name(self.source.path().file_name().unwrap_or_default());
+        let stem = file.split('.').next().unwrap_or_default().to_owned();
+        [file, stem]
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Counterexample {
     pub case: Case,

@@ -12,8 +12,9 @@ pub struct Student<'a> {
 }
 
 impl Student<'_> {
-    pub fn total(&self) -> f64 {
-        self.work.iter().flatten().map(|submission| submission.score).sum()
+    /// None while any of the work has no score.
+    pub fn total(&self) -> Option<f64> {
+        self.work.iter().flatten().map(|work| has_score(work).then_some(work.score)).sum()
     }
 }
 
@@ -50,11 +51,7 @@ pub fn table(report: &Report) -> String {
             Some(work) if !has_score(work) => paint(of_verdict(work.verdict), format!("{:<3} ?", work.verdict)),
             Some(work) => paint(of_verdict(work.verdict), format!("{:<3} {}", work.verdict, show_score(work.score))),
         };
-        let total = if student.work.iter().flatten().all(|work| has_score(work)) {
-            show_score(student.total())
-        } else {
-            "?".to_owned()
-        };
+        let total = student.total().map_or_else(|| "?".to_owned(), show_score);
         rows.push(
             [student.name.to_owned()]
                 .into_iter()

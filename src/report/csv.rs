@@ -2,7 +2,7 @@
 
 use super::class::{self, has_score};
 use crate::model::units::show_score;
-use crate::model::{Context, Report, Result, SubmissionReport, text};
+use crate::model::{Context, Report, Result, text};
 
 /// Without this at the start of a file, Excel reads it in the local code page.
 pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -13,10 +13,8 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
     let problems = report.problems.iter().map(|problem| problem.name.as_str());
     writer.write_record(["student"].into_iter().chain(problems).chain(["total"]).map(inert)).cannot(ACTION)?;
     for student in class::students(report) {
-        let is_known = |work: &&SubmissionReport| has_score(work);
-        let scores = student.work.iter().map(|work| work.filter(is_known).map(|work| work.score));
-        let total = student.work.iter().flatten().all(is_known).then(|| student.total());
-        let cells = scores.chain([total]).map(|score| score.map(show_score).unwrap_or_default());
+        let scores = student.work.iter().map(|work| work.filter(|work| has_score(work)).map(|work| work.score));
+        let cells = scores.chain([student.total()]).map(|score| score.map(show_score).unwrap_or_default());
         writer.write_record([inert(student.name)].into_iter().chain(cells)).cannot(ACTION)?;
     }
     writer.into_inner().cannot(ACTION)

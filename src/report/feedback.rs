@@ -54,9 +54,9 @@ fn file_names(students: &[Student<'_>]) -> Vec<String> {
 
 fn letter(report: &Report, student: &Student<'_>) -> String {
     let work = || student.work.iter().flatten();
-    let total = match work().all(|work| has_score(work)) {
-        true => points(student.total(), work().map(|work| work.max_score).sum()),
-        false => "not known yet".to_owned(),
+    let total = match student.total() {
+        Some(total) => points(total, work().map(|work| work.max_score).sum()),
+        None => "not known yet".to_owned(),
     };
     let mut text = format!("{FIRST_LINE}\nStudent: {}\nTotal:   {total}\n", student.name);
     text.extend(report.shard.as_ref().map(|_| "This covers only a part of the grading.\n"));

@@ -105,23 +105,15 @@ impl<'a> Cutoffs<'a> {
         }
         needless
     }
+}
 
-    /// Turns every needless case into a skip. `counts` says which failures end anything.
-    pub fn blank(
-        &self,
-        cases: &mut [Option<CaseReport>],
-        names: &[&str],
-        patience: Patience<'_>,
-        counts: impl Fn(&CaseReport) -> bool,
-    ) {
-        let failure = |index: usize| Some((names[index], cases[index].as_ref().filter(|case| counts(case))?.verdict));
-        let needless = self.needless(patience, failure);
-        for index in (0..cases.len()).filter(|&index| needless[index]) {
-            // A case that cannot be judged stays an error, needed or not.
-            if !cases[index].as_ref().is_some_and(|case| case.verdict == Verdict::JudgeError && !case.ran()) {
-                let message = "not needed after an earlier failure".to_owned();
-                cases[index] = Some(CaseReport::not_run(names[index], Verdict::Skipped, message));
-            }
+/// Turns every needless case into a skip.
+pub fn blank(cases: &mut [Option<CaseReport>], names: &[&str], needless: &[bool]) {
+    for index in (0..cases.len()).filter(|&index| needless[index]) {
+        // A case that cannot be judged stays an error, needed or not.
+        if !cases[index].as_ref().is_some_and(|case| case.verdict == Verdict::JudgeError && !case.ran()) {
+            let message = "not needed after an earlier failure".to_owned();
+            cases[index] = Some(CaseReport::not_run(names[index], Verdict::Skipped, message));
         }
     }
 }

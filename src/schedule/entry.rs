@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::cutoff::{Cutoffs, Patience};
+use super::cutoff::{self, Cutoffs, Patience};
 use crate::build::Program;
 use crate::judge::{Judge, Trial};
 use crate::model::units::millis;
@@ -116,7 +116,8 @@ impl<'a> Entry<'a> {
             tally.results[case] =
                 tally.results[self.slot(case)].clone().map(|shared| CaseReport { name: (*name).to_owned(), ..shared });
         }
-        self.cutoffs.blank(&mut tally.results, names, self.patience(), |result| self.counts(&result.name, result));
+        let needless = self.needless(&tally);
+        cutoff::blank(&mut tally.results, names, &needless);
         tally.results
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::cutoff::{Cutoffs, Patience};
+use super::cutoff::{self, Cutoffs, Patience};
 use super::{score, summary};
 use crate::model::{CaseReport, Command, Report, Result, Scoring, SubmissionReport, Verdict, fail, text};
 
@@ -105,8 +105,11 @@ fn rescore(submission: &mut SubmissionReport, scoring: &Scoring, command: Comman
     submission.cases.sort_by(|a, b| text::natural_order(&a.name, &b.name));
     let names: Vec<String> = submission.cases.iter().map(|case| case.name.clone()).collect();
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let failure =
+        |case: usize| Some((names[case], submission.cases[case].verdict)).filter(|(_, verdict)| verdict.is_failure());
+    let needless = Cutoffs::new(&names, scoring).needless(Patience::Full, failure);
     let mut cases: Vec<Option<CaseReport>> = submission.cases.drain(..).map(Some).collect();
-    Cutoffs::new(&names, scoring).blank(&mut cases, &names, Patience::Full, |case| case.verdict.is_failure());
+    cutoff::blank(&mut cases, &names, &needless);
     submission.cases.extend(cases.into_iter().flatten());
     // A message means that it never ran, and says why.
     let refusal = (!submission.message.is_empty()).then_some(submission.verdict);

@@ -221,6 +221,11 @@ pub fn fixture(name: &str) -> String {
     fs::read_to_string(Path::new(PROJECT).join("tests/fixtures").join(name)).unwrap()
 }
 
+/// Shell code that waits, for a bounded time, until `file` exists.
+pub fn await_file(file: &str) -> String {
+    format!("for i in $(seq 400); do [ -e {file} ] || sleep 0.1; done")
+}
+
 /// Waits for something that another process brings about. The deadline only ends a failing test.
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {

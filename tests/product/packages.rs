@@ -271,11 +271,6 @@ fn a_rule_is_not_met_by_what_never_happened() {
     repo.run("verify p").exits(1).says("no judge message");
 }
 
-/// Shell code that waits, for a bounded time, until `file` exists.
-fn await_file(file: &str) -> String {
-    format!("for i in $(seq 400); do [ -e {file} ] || sleep 0.1; done")
-}
-
 #[test]
 fn a_failure_that_turns_out_needless_cuts_nothing_off() {
     let cases = [("secret/a/1", "a", "a"), ("secret/b/1", "b", "b"), ("secret/c/1", "c", "c")];

@@ -38,13 +38,13 @@ fn each_submission_stops_once_it_is_settled() {
 #[test]
 fn a_case_under_way_is_stopped_once_it_is_needless() {
     let repo = Repo::new();
-    let root = repo.root.display();
+    let (root, wait) = (repo.root.display(), await_file("started"));
     repo.case("cases/p/1", "1\n", "yes\n").case("cases/p/2", "2\n", "yes\n").script(
         "problems/p/submissions/wrong_answer/a",
         &format!(
             "cd '{root}'; read case
              if [ $case = 2 ]; then touch started; sleep 40; touch finished; fi
-             for i in $(seq 400); do [ -e started ] || sleep 0.1; done; echo no"
+             {wait}; echo no"
         ),
     );
     repo.judge("verify -j 2 --time-limit 60").exits(0).has_verdicts("WA SKIP");

@@ -121,16 +121,10 @@ pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) ->
 
 /// Arguments for a misspelt validator would leave the real one checking less than was meant.
 fn check_validator_names(problem: &Problem) -> Result<()> {
-    let is_known = |name: &str| {
-        problem
-            .validators
-            .iter()
-            .map(|validator| file_name(validator.source.path()))
-            .any(|file| file == name || file.split('.').next() == Some(name))
-    };
+    let known: Vec<String> = problem.validators.iter().flat_map(Validator::names).collect();
     for case in &problem.cases {
         let mut names = case.options.iter().flat_map(|options| options.validator_args.keys());
-        if let Some(name) = names.find(|name| !name.is_empty() && !is_known(name)) {
+        if let Some(name) = names.find(|name| !name.is_empty() && !known.contains(name)) {
             fail!(
                 "the input validator arguments of {} name `{}`, and there is no such validator",
                 text::path(&case.input),
