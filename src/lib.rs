@@ -4,25 +4,30 @@
 
 #![deny(unsafe_code)]
 
-mod author;
 mod build;
 mod cli;
 mod compare;
+mod engine;
 #[allow(unsafe_code)]
 mod exec;
+mod formats;
 mod judge;
-mod load;
 mod model;
 mod report;
 mod save;
-mod schedule;
-mod stress;
+mod shrink;
+mod text;
+mod workflows;
 
 /// Runs the command line of this process and returns its exit status.
 ///
 /// Call it first thing in `main`: the runner starts its own executable again as a launcher.
 pub fn main() -> std::process::ExitCode {
-    if exec::is_launcher() { exec::serve() } else { cli::main() }
+    if exec::is_launcher() {
+        exec::serve()
+    } else {
+        cli::main()
+    }
 }
 
 /// Property tests try the same inputs on every run.

@@ -7,12 +7,15 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use crate::model::{Context, Result, fail, text};
+use crate::model::{Context, Result, fail};
+use crate::text;
 
 /// Writes a file that must not exist yet.
 pub fn create(path: &Path, contents: &[u8]) -> Result<()> {
     match beside(path, contents).and_then(|file| Ok(file.persist_noclobber(path)?)) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() => {
+        Err(error)
+            if error.kind() == io::ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() =>
+        {
             fail!("{} exists already, and is left as it is", text::path(path))
         }
         other => other.map(drop).cannot_at("write", path),
@@ -36,10 +39,15 @@ pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
 
 /// A hidden file in the same folder, from where a rename is atomic.
 fn beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let mut file =
-        tempfile::Builder::new().prefix(".runner-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".runner-")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
     file.write_all(contents)?;
     Ok(file)
 }

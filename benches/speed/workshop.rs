@@ -32,20 +32,34 @@ impl Workshop {
     pub fn new() -> Result<Self> {
         let ours = Path::new(env!("CARGO_BIN_EXE_runner")).with_file_name("");
         let users = std::env::var_os("PATH").unwrap_or_default();
-        let folders = [ours].into_iter().chain(std::env::split_paths(&users)).chain([peers().join("bin")]);
-        let workshop = Self { folder: tempfile::tempdir()?, search_path: std::env::join_paths(folders)? };
-        for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/speed/programs"))? {
+        let folders = [ours]
+            .into_iter()
+            .chain(std::env::split_paths(&users))
+            .chain([peers().join("bin")]);
+        let workshop = Self {
+            folder: tempfile::tempdir()?,
+            search_path: std::env::join_paths(folders)?,
+        };
+        for entry in
+            fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/speed/programs"))?
+        {
             let name = entry?;
-            workshop.write(&name.file_name().to_string_lossy(), &fs::read_to_string(name.path())?)?;
+            workshop.write(
+                &name.file_name().to_string_lossy(),
+                &fs::read_to_string(name.path())?,
+            )?;
         }
-        workshop.shell("for source in *.c; do cc -O2 -pthread $source -o ${source%.c} || exit; done")?;
+        workshop
+            .shell("for source in *.c; do cc -O2 -pthread $source -o ${source%.c} || exit; done")?;
         Ok(workshop)
     }
 
     /// Installs toster and oj under `target/`, unless they are there already.
     pub fn install_peers(&self) -> Result<()> {
         let peers = shlex::try_quote(&peers().to_string_lossy())?.into_owned();
-        self.shell(&format!("command -v toster >/dev/null || cargo install -q toster --root {peers}"))?;
+        self.shell(&format!(
+            "command -v toster >/dev/null || cargo install -q toster --root {peers}"
+        ))?;
         self.shell(&format!("command -v oj >/dev/null || {{ python3 -m venv {peers} && {peers}/bin/pip install -q online-judge-tools setuptools; }}"))
     }
 
@@ -81,9 +95,15 @@ impl Workshop {
             .args(shlex::split(line).ok_or("a quote is not closed")?)
             .output()?;
         let figures = String::from_utf8(output.stdout)?;
-        let (seconds, kib) =
-            figures.trim().split_once(' ').filter(|_| output.status.success()).ok_or(format!("failed: {line}"))?;
-        Ok(Timing { seconds: seconds.parse()?, peak_mib: kib.parse::<f64>()? / 1024.0 })
+        let (seconds, kib) = figures
+            .trim()
+            .split_once(' ')
+            .filter(|_| output.status.success())
+            .ok_or(format!("failed: {line}"))?;
+        Ok(Timing {
+            seconds: seconds.parse()?,
+            peak_mib: kib.parse::<f64>()? / 1024.0,
+        })
     }
 
     /// Prints each contestant's median, and its ratio to the first's. They take turns, after one
@@ -101,7 +121,12 @@ impl Workshop {
             timings[1 + rounds / 2]
         };
         let labels = contestants.iter().map(|(label, _)| *label);
-        print(title, &labels.zip(timings.iter_mut().map(median)).collect::<Vec<_>>());
+        print(
+            title,
+            &labels
+                .zip(timings.iter_mut().map(median))
+                .collect::<Vec<_>>(),
+        );
         Ok(())
     }
 }
@@ -110,6 +135,10 @@ pub fn print(title: &str, rows: &[(&str, Timing)]) {
     println!("\n{title}");
     for (label, timing) in rows {
         let ratio = timing.seconds / rows[0].1.seconds;
-        println!("  {label:<44} {:>9.1} ms {ratio:>8.3} x {:>7.1} MiB", timing.seconds * 1000.0, timing.peak_mib);
+        println!(
+            "  {label:<44} {:>9.1} ms {ratio:>8.3} x {:>7.1} MiB",
+            timing.seconds * 1000.0,
+            timing.peak_mib
+        );
     }
 }

@@ -17,11 +17,15 @@ fn main() -> ExitCode {
 
 fn validate() -> Result<(), String> {
     let mut text = String::new();
-    io::stdin().read_to_string(&mut text).map_err(|error| format!("cannot read the input: {error}"))?;
+    io::stdin()
+        .read_to_string(&mut text)
+        .map_err(|error| format!("cannot read the input: {error}"))?;
     if text.is_empty() {
         return Err("the input is empty".into());
     }
-    let (n, rest) = text.split_once('\n').ok_or("the line must end with a line feed")?;
+    let (n, rest) = text
+        .split_once('\n')
+        .ok_or("the line must end with a line feed")?;
     if !rest.is_empty() {
         return Err("the input must be a single line".into());
     }

@@ -19,8 +19,9 @@ use walkdir::WalkDir;
 
 use crate::exec::remove_all;
 use crate::model::units::{GIB, parse_size};
-use crate::model::{Context, Error, Result, fail, text};
+use crate::model::{Context, Error, Result, fail};
 use crate::save::replace;
+use crate::text;
 
 const KEPT_RUNS: usize = 10;
 
@@ -41,7 +42,8 @@ impl Digest {
 
     /// Adds what changes whenever the file does, without reading it.
     pub fn add_stamp(&mut self, path: &Path) -> &mut Self {
-        let stamp = fs::metadata(path).map(|file| (file.ino(), file.len(), file.mtime(), file.mtime_nsec()));
+        let stamp = fs::metadata(path)
+            .map(|file| (file.ino(), file.len(), file.mtime(), file.mtime_nsec()));
         self.add_path(path).add(format!("{:?}", stamp.ok()))
     }
 
@@ -54,7 +56,10 @@ impl Digest {
     }
 
     pub fn hex(&self) -> String {
-        self.0.clone().finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+        self.0.clone().finalize()[..16]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
 }
 
@@ -78,36 +83,61 @@ pub struct Cache {
 
 impl Cache {
     pub fn open() -> Result<Self> {
-        let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let variable = |name: &str| {
+            std::env::var_os(name)
+                .filter(|value| !value.is_empty())
+                .map(PathBuf::from)
+        };
         let limit = match std::env::var("RUNNER_CACHE_LIMIT") {
-            Ok(size) => parse_size(&size).map_err(|cause| Error(format!("RUNNER_CACHE_LIMIT: {cause}")))?,
+            Ok(size) => parse_size(&size)
+                .map_err(|cause| Error::Invalid(format!("RUNNER_CACHE_LIMIT: {cause}")))?,
             Err(_) => 2 * GIB,
         };
         if let Some(chosen) = variable("RUNNER_CACHE_DIR") {
             return Self::at(&chosen, limit);
         }
         let usual = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
-        usual.and_then(|folder| Self::at(&folder.join("runner"), limit).ok()).map(Ok).unwrap_or_else(|| {
-            let user = rustix::process::geteuid().as_raw();
-            let shared = std::env::temp_dir().join(format!("runner-cache-{user}"));
-            let _ = DirBuilder::new().mode(0o700).create(&shared);
-            // Anyone can make a folder there, and the runner executes what it finds in this one.
-            if fs::symlink_metadata(&shared).is_ok_and(|folder| folder.uid() != user || !folder.is_dir()) {
-                fail!("{} is not yours; set RUNNER_CACHE_DIR to a folder that is", text::path(&shared));
-            }
-            Self::at(&shared, limit)
-        })
+        usual
+            .and_then(|folder| Self::at(&folder.join("runner"), limit).ok())
+            .map(Ok)
+            .unwrap_or_else(|| {
+                let user = rustix::process::geteuid().as_raw();
+                let shared = std::env::temp_dir().join(format!("runner-cache-{user}"));
+                let _ = DirBuilder::new().mode(0o700).create(&shared);
+                // Anyone can make a folder there, and the runner executes what it finds in this one.
+                if fs::symlink_metadata(&shared)
+                    .is_ok_and(|folder| folder.uid() != user || !folder.is_dir())
+                {
+                    fail!(
+                        "{} is not yours; set RUNNER_CACHE_DIR to a folder that is",
+                        text::path(&shared)
+                    );
+                }
+                Self::at(&shared, limit)
+            })
     }
 
     fn at(root: &Path, limit: u64) -> Result<Self> {
         let open = || -> std::io::Result<Self> {
             DirBuilder::new().recursive(true).mode(0o700).create(root)?;
-            let lock = File::options().create(true).append(true).read(true).open(root.join("runner.lock"))?;
+            let lock = File::options()
+                .create(true)
+                .append(true)
+                .read(true)
+                .open(root.join("runner.lock"))?;
             // A file system with no locks gets no eviction.
             let _ = lock.lock_shared();
-            Ok(Self { root: root.canonicalize()?, lock, limit, added: AtomicU64::new(0) })
+            Ok(Self {
+                root: root.canonicalize()?,
+                lock,
+                limit,
+                added: AtomicU64::new(0),
+            })
         };
-        open().cannot_at("use the cache folder (set RUNNER_CACHE_DIR to move it)", root)
+        open().cannot_at(
+            "use the cache folder (set RUNNER_CACHE_DIR to move it)",
+            root,
+        )
     }
 
     pub fn root(&self) -> &Path {
@@ -129,7 +159,8 @@ impl Cache {
 
     pub(super) fn find(&self, key: &Digest) -> Option<Entry> {
         let shelf = self.root.join("builds").join(key.hex());
-        let mut entry: Entry = serde_json::from_slice(&fs::read(shelf.join("entry.json")).ok()?).ok()?;
+        let mut entry: Entry =
+            serde_json::from_slice(&fs::read(shelf.join("entry.json")).ok()?).ok()?;
         entry.slot = shelf.join(&entry.slot);
         touch(&shelf);
         entry.slot.is_dir().then_some(entry)
@@ -138,7 +169,10 @@ impl Cache {
     /// The slot is removed again unless it is passed to [`Self::keep`].
     pub(super) fn new_slot(&self, key: &Digest) -> Result<TempDir> {
         let shelf = self.shelf(key)?;
-        tempfile::Builder::new().prefix("slot").tempdir_in(&shelf).cannot_at("build in", &shelf)
+        tempfile::Builder::new()
+            .prefix("slot")
+            .tempdir_in(&shelf)
+            .cannot_at("build in", &shelf)
     }
 
     /// Keeps a slot for this run and, given an entry, for later ones.
@@ -146,7 +180,10 @@ impl Cache {
         let slot = slot.keep();
         self.added.fetch_add(size(&slot), Relaxed);
         if let (Some(entry), Some(name)) = (entry, slot.file_name())
-            && let Ok(json) = serde_json::to_vec(&Entry { slot: name.into(), ..entry })
+            && let Ok(json) = serde_json::to_vec(&Entry {
+                slot: name.into(),
+                ..entry
+            })
         {
             replace(&slot.with_file_name("entry.json"), &json)?;
         }
@@ -162,7 +199,11 @@ impl Cache {
                 let _ = remove_all(&run);
             }
         }
-        Ok(tempfile::Builder::new().prefix("run").tempdir_in(&runs).cannot_at("keep outputs in", &runs)?.keep())
+        Ok(tempfile::Builder::new()
+            .prefix("run")
+            .tempdir_in(&runs)
+            .cannot_at("keep outputs in", &runs)?
+            .keep())
     }
 
     /// Counts bytes that were stored in a run's folder.
@@ -183,7 +224,12 @@ impl Cache {
         let mut runs = oldest_first(&self.root.join("outputs"));
         // The report just printed points at the newest.
         runs.pop();
-        let mut all = [runs, oldest_first(&self.root.join("builds")), oldest_first(&self.root.join("notes"))].concat();
+        let mut all = [
+            runs,
+            oldest_first(&self.root.join("builds")),
+            oldest_first(&self.root.join("notes")),
+        ]
+        .concat();
         all.sort();
         let mut total = 0;
         for (_, path) in all.iter().rev() {
@@ -202,8 +248,12 @@ impl Drop for Cache {
         if let added @ 1.. = *self.added.get_mut() {
             let _ = self.lock.write_all(format!("{added}\n").as_bytes());
             let additions = fs::read_to_string(self.root.join("runner.lock")).unwrap_or_default();
-            let total: u64 = additions.lines().filter_map(|line| line.parse::<u64>().ok()).sum();
-            if total > self.limit / 10 && self.lock.unlock().is_ok() && self.lock.try_lock().is_ok() {
+            let total: u64 = additions
+                .lines()
+                .filter_map(|line| line.parse::<u64>().ok())
+                .sum();
+            if total > self.limit / 10 && self.lock.unlock().is_ok() && self.lock.try_lock().is_ok()
+            {
                 self.evict();
                 let _ = self.lock.set_len(0);
             }
@@ -222,14 +272,18 @@ fn touch(folder: &Path) {
 }
 
 fn size(path: &Path) -> u64 {
-    WalkDir::new(path).into_iter().filter_map(|entry| Some(entry.ok()?.metadata().ok()?.len())).sum()
+    WalkDir::new(path)
+        .into_iter()
+        .filter_map(|entry| Some(entry.ok()?.metadata().ok()?.len()))
+        .sum()
 }
 
 fn oldest_first(folder: &Path) -> Vec<(SystemTime, PathBuf)> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let ours = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_our_name));
-    let mut dated: Vec<_> =
-        ours.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    let mut dated: Vec<_> = ours
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+        .collect();
     dated.sort();
     dated
 }

@@ -17,7 +17,9 @@ const SIZES: [&str; 3] = ["{memory_mib}", "{heap_mib}", "{stack_kib}"];
 impl Word {
     pub fn new(word: OsString) -> Self {
         match word.to_str() {
-            Some(text) if SIZES.iter().any(|size| text.contains(size)) => Self::Sized(text.to_owned()),
+            Some(text) if SIZES.iter().any(|size| text.contains(size)) => {
+                Self::Sized(text.to_owned())
+            }
             _ => Self::Fixed(word),
         }
     }
@@ -27,13 +29,18 @@ impl Word {
             Self::Fixed(word) => word.clone(),
             Self::Sized(text) => {
                 // A collected runtime needs room beside its heap, or garbage alone would be MLE.
-                let heap = limit.saturating_sub((limit / 10).max(48 * MIB)).max(limit / 2).max(8 * MIB);
+                let heap = limit
+                    .saturating_sub((limit / 10).max(48 * MIB))
+                    .max(limit / 2)
+                    .max(8 * MIB);
                 let stack = (limit / 4 * 3).clamp(MIB, GIB);
                 let values = [limit / MIB, heap / MIB, stack / KIB];
                 SIZES
                     .iter()
                     .zip(values)
-                    .fold(text.clone(), |text, (size, value)| text.replace(size, &value.to_string()))
+                    .fold(text.clone(), |text, (size, value)| {
+                        text.replace(size, &value.to_string())
+                    })
                     .into()
             }
         }
@@ -50,13 +57,24 @@ impl Placeholders {
 
     /// A list stands for any number of words, and so only as a whole word.
     pub fn set_list(&mut self, name: &'static str, values: impl IntoIterator<Item: AsRef<OsStr>>) {
-        self.0.insert(name, values.into_iter().map(|value| value.as_ref().to_owned()).collect());
+        self.0.insert(
+            name,
+            values
+                .into_iter()
+                .map(|value| value.as_ref().to_owned())
+                .collect(),
+        );
     }
 
     pub fn command(&self, words: &[String]) -> Vec<OsString> {
         words
             .iter()
-            .flat_map(|word| self.0.get(word.as_str()).cloned().unwrap_or_else(|| vec![self.word(word)]))
+            .flat_map(|word| {
+                self.0
+                    .get(word.as_str())
+                    .cloned()
+                    .unwrap_or_else(|| vec![self.word(word)])
+            })
             .collect()
     }
 

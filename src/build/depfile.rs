@@ -18,7 +18,9 @@ pub fn parse(makefile: &[u8]) -> Vec<PathBuf> {
         let (byte, length) = match rest {
             [] => (None, 0),
             [b'\\', b'\n', ..] => (None, 2),
-            [b'\\', escaped @ (b' ' | b'#'), ..] | [b'$', escaped @ b'$', ..] => (Some(*escaped), 2),
+            [b'\\', escaped @ (b' ' | b'#'), ..] | [b'$', escaped @ b'$', ..] => {
+                (Some(*escaped), 2)
+            }
             [b' ' | b'\n', ..] => (None, 1),
             [byte, ..] => (Some(*byte), 1),
         };
@@ -42,9 +44,19 @@ pub fn quoted_includes(folder: &Path, main: &Path) -> BTreeSet<PathBuf> {
     let (mut found, mut unread) = (BTreeSet::new(), vec![main.to_owned()]);
     while let Some(file) = unread.pop().filter(|_| found.len() < 500) {
         let path = folder.join(&file);
-        let text = if path.is_file() { fs::read(path).unwrap_or_default() } else { Vec::new() };
-        for line in String::from_utf8_lossy(&text).lines().filter(|line| line.contains("include")) {
-            let named = line.split('"').nth(1).filter(|_| line.trim_start().starts_with('#'));
+        let text = if path.is_file() {
+            fs::read(path).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
+        for line in String::from_utf8_lossy(&text)
+            .lines()
+            .filter(|line| line.contains("include"))
+        {
+            let named = line
+                .split('"')
+                .nth(1)
+                .filter(|_| line.trim_start().starts_with('#'));
             let header = named.map(|name| file.with_file_name(name));
             unread.extend(header.filter(|header| found.insert(header.clone())));
         }
@@ -58,7 +70,11 @@ pub fn digest(folder: &Path, files: &[PathBuf]) -> String {
     for file in files {
         let path = folder.join(file);
         let is_users = !file.starts_with("/usr") && path.is_file();
-        if !is_users || File::open(&path).and_then(|file| digest.add_contents(file)).is_err() {
+        if !is_users
+            || File::open(&path)
+                .and_then(|file| digest.add_contents(file))
+                .is_err()
+        {
             match path.exists() {
                 true => digest.add_stamp(&path),
                 false => digest.add("absent"),
@@ -70,9 +86,14 @@ pub fn digest(folder: &Path, files: &[PathBuf]) -> String {
 
 /// Whether a file was saved after `start`, so that the compiler may have seen another version.
 pub fn changed_since(folder: &Path, files: &[PathBuf], start: SystemTime) -> bool {
-    files.iter().filter_map(|file| fs::metadata(folder.join(file)).ok()).any(|file| {
-        SystemTime::UNIX_EPOCH + Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32) > start
-    })
+    files
+        .iter()
+        .filter_map(|file| fs::metadata(folder.join(file)).ok())
+        .any(|file| {
+            SystemTime::UNIX_EPOCH
+                + Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32)
+                > start
+        })
 }
 
 #[cfg(test)]

@@ -13,13 +13,16 @@ use crate::model::units::MIB;
 pub fn is_machines(message: &str, exit: &Exit, folders: &[&Path]) -> bool {
     let lower = message.to_lowercase();
     // A linker that maps its output dies of SIGBUS on a full disk.
-    let blames_disk =
-        ["no space left on device", "disk quota exceeded", "signal 7"].iter().any(|sign| lower.contains(sign));
+    let blames_disk = ["no space left on device", "disk quota exceeded", "signal 7"]
+        .iter()
+        .any(|sign| lower.contains(sign));
     // The driver's own errors start with its name, not with a place in the source.
     let is_drivers = |line: &str| {
-        line.split_once(": fatal error: ").is_some_and(|(driver, error)| {
-            !driver.contains([':', ' ']) && (error.starts_with("cannot execute") || error.starts_with("killed signal"))
-        })
+        line.split_once(": fatal error: ")
+            .is_some_and(|(driver, error)| {
+                !driver.contains([':', ' '])
+                    && (error.starts_with("cannot execute") || error.starts_with("killed signal"))
+            })
     };
     exit.stop.is_none()
         && (matches!(exit.status, Status::Signal(_))
@@ -31,12 +34,17 @@ pub fn is_machines(message: &str, exit: &Exit, folders: &[&Path]) -> bool {
 /// Whether a header or module could not be read. In the sandbox that is the source's own doing.
 pub fn is_unreadable(message: &str) -> bool {
     let is_refusal = |line: &str| {
-        line.contains("error: ") && (line.ends_with(": Permission denied") || line.ends_with("(os error 13)"))
+        line.contains("error: ")
+            && (line.ends_with(": Permission denied") || line.ends_with("(os error 13)"))
     };
-    message.lines().any(|line| !line.starts_with(' ') && is_refusal(line))
+    message
+        .lines()
+        .any(|line| !line.starts_with(' ') && is_refusal(line))
 }
 
 /// A failed build frees what it wrote, so the room that is left says little until it is tried.
 fn has_room(folder: &Path) -> bool {
-    tempfile::tempfile_in(folder).and_then(|mut file| io::copy(&mut io::repeat(0).take(32 * MIB), &mut file)).is_ok()
+    tempfile::tempfile_in(folder)
+        .and_then(|mut file| io::copy(&mut io::repeat(0).take(32 * MIB), &mut file))
+        .is_ok()
 }

@@ -18,8 +18,12 @@ pub fn classes(source: &str, stem: &str) -> Classes {
         let next = |distance: usize| tokens.get(index + distance).copied().unwrap_or_default();
         match token {
             "package" if open.is_empty() => {
-                package =
-                    tokens[index + 1..].iter().copied().take_while(|&token| token != ";").collect::<String>() + ".";
+                package = tokens[index + 1..]
+                    .iter()
+                    .copied()
+                    .take_while(|&token| token != ";")
+                    .collect::<String>()
+                    + ".";
             }
             "public" => is_public = true,
             "class" | "interface" | "enum" | "record" if next(1).starts_with(is_word) => {
@@ -29,7 +33,12 @@ pub fn classes(source: &str, stem: &str) -> Classes {
                 }
             }
             "void" if next(1) == "main" && next(2) == "(" => {
-                mains.extend(open.iter().copied().collect::<Option<Vec<&str>>>().filter(|path| !path.is_empty()));
+                mains.extend(
+                    open.iter()
+                        .copied()
+                        .collect::<Option<Vec<&str>>>()
+                        .filter(|path| !path.is_empty()),
+                );
             }
             "{" => open.push(declared.take()),
             "}" => (_, is_public) = (open.pop(), false),
@@ -38,9 +47,17 @@ pub fn classes(source: &str, stem: &str) -> Classes {
         }
     }
     let best = mains.iter().min_by_key(|path| {
-        (path.len(), Some(path[0]) != public, !path[0].eq_ignore_ascii_case(stem), path[0] != "Main")
+        (
+            path.len(),
+            Some(path[0]) != public,
+            !path[0].eq_ignore_ascii_case(stem),
+            path[0] != "Main",
+        )
     });
-    Classes { public: public.map(str::to_owned), main: best.map(|path| package + &path.join("$")) }
+    Classes {
+        public: public.map(str::to_owned),
+        main: best.map(|path| package + &path.join("$")),
+    }
 }
 
 fn is_word(character: char) -> bool {
@@ -51,8 +68,17 @@ fn is_word(character: char) -> bool {
 fn tokens(mut rest: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     while let Some(first) = rest.chars().next() {
-        let enclosures = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
-        if let Some((open, close)) = enclosures.into_iter().find(|(open, _)| rest.starts_with(open)) {
+        let enclosures = [
+            ("//", "\n"),
+            ("/*", "*/"),
+            ("\"\"\"", "\"\"\""),
+            ("\"", "\""),
+            ("'", "'"),
+        ];
+        if let Some((open, close)) = enclosures
+            .into_iter()
+            .find(|(open, _)| rest.starts_with(open))
+        {
             rest = &rest[open.len()..];
             while !rest.is_empty() && !rest.starts_with(close) {
                 let mut characters = rest.chars();
@@ -64,7 +90,11 @@ fn tokens(mut rest: &str) -> Vec<&str> {
             rest = rest.strip_prefix(close).unwrap_or(rest);
             continue;
         }
-        let length = if is_word(first) { rest.find(|c| !is_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+        let length = if is_word(first) {
+            rest.find(|c| !is_word(c)).unwrap_or(rest.len())
+        } else {
+            first.len_utf8()
+        };
         if !first.is_whitespace() {
             tokens.push(&rest[..length]);
         }
@@ -86,7 +116,10 @@ mod tests {
             /* void main( */ public final class Solve<T> { static class Inner { } public static void main(String[] a) { } }"#,
             "a",
         );
-        assert_eq!((found.public.unwrap(), found.main.unwrap()), ("Solve".into(), "a.b.Solve".into()));
+        assert_eq!(
+            (found.public.unwrap(), found.main.unwrap()),
+            ("Solve".into(), "a.b.Solve".into())
+        );
     }
 
     #[test]

@@ -13,11 +13,10 @@ mod toolchain;
 mod unit;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::exec::Worker;
 use crate::exec::sandbox::Secrets;
-use crate::model::{Languages, Result, Source};
+use crate::model::{Result, Source, Toolchain};
 pub use cache::{Cache, Digest};
 pub use precompile::wants_header;
 pub use program::Program;
@@ -34,11 +33,9 @@ pub enum Built {
 }
 
 pub struct Builder {
-    pub languages: Languages,
     pub cache: Cache,
     pub toolchains: Toolchains,
     pub debug: bool,
-    pub deadline: Duration,
     /// Set when solutions are to be sandboxed.
     pub secrets: Option<Secrets>,
     pub headers: precompile::Headers,
@@ -46,38 +43,56 @@ pub struct Builder {
 
 /// Whose code a source is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum ProgramKind {
     /// `--debug` and the sandbox apply.
     Solution,
     /// A checker, interactor, validator or generator.
-    Judge,
+    Jury,
 }
 
 impl Builder {
-    pub fn new(languages: Languages, deadline: Duration) -> Result<Self> {
+    pub fn new() -> Result<Self> {
         let (toolchains, headers) = Default::default();
-        Ok(Self { languages, cache: Cache::open()?, toolchains, debug: false, deadline, secrets: None, headers })
+        Ok(Self {
+            cache: Cache::open()?,
+            toolchains,
+            debug: false,
+            secrets: None,
+            headers,
+        })
     }
 
-    pub fn build(&self, source: &Source, part: Part, worker: &mut Worker) -> Result<Built> {
+    pub fn build(
+        &self,
+        source: &Source,
+        part: ProgramKind,
+        toolchain: &Toolchain,
+        worker: &mut Worker,
+    ) -> Result<Built> {
         let plan = match source {
-            Source::Cargo(folder) => return cargo::build(self, &[(folder, part)], worker).remove(0),
-            Source::File(path) => unit::of_file(path, &self.languages)?,
-            Source::Bundle(bundle) => unit::of_bundle(bundle, &self.languages)?,
+            Source::Cargo(folder) => {
+                return cargo::build(self, &[(folder, part)], worker).remove(0);
+            }
+            Source::File(path) => unit::of_file(path, &toolchain.languages)?,
+            Source::Bundle(bundle) => unit::of_bundle(bundle, &toolchain.languages)?,
         };
         match plan {
-            Plan::Compile(unit) => compile::build(self, &unit, part, worker),
+            Plan::Compile(unit) => compile::build(self, &unit, part, toolchain, worker),
             Plan::Executable(path) => Ok(self.executable(&path, part).ready()),
             Plan::Decided(built) => Ok(built),
         }
     }
 
     /// Builds Cargo crates, with one call of Cargo for each workspace.
-    pub fn build_crates(&self, crates: &[(&std::path::Path, Part)], worker: &mut Worker) -> Vec<Result<Built>> {
+    pub fn build_crates(
+        &self,
+        crates: &[(&std::path::Path, ProgramKind)],
+        worker: &mut Worker,
+    ) -> Vec<Result<Built>> {
         cargo::build(self, crates, worker)
     }
 
-    fn executable(&self, path: &std::path::Path, part: Part) -> Program {
+    fn executable(&self, path: &std::path::Path, part: ProgramKind) -> Program {
         let mut program = Program::new(path);
         let mut readable = vec![path.to_owned()];
         // A script's `#!/usr/bin/env python3` must find the interpreter that the user's shell would.
@@ -85,15 +100,19 @@ impl Builder {
             program.search_first(&interpreter);
             readable.extend(toolchain::homes(&interpreter));
         }
-        program.readable = self.secrets_for(part).map(|secrets| secrets.readable(readable));
+        program.readable = self
+            .secrets_for(part)
+            .map(|secrets| secrets.readable(readable));
         program
     }
 
-    fn secrets_for(&self, part: Part) -> Option<&Secrets> {
-        self.secrets.as_ref().filter(|_| part == Part::Solution)
+    fn secrets_for(&self, part: ProgramKind) -> Option<&Secrets> {
+        self.secrets
+            .as_ref()
+            .filter(|_| part == ProgramKind::Solution)
     }
 
-    fn debugs(&self, part: Part) -> bool {
-        self.debug && part == Part::Solution
+    fn debugs(&self, part: ProgramKind) -> bool {
+        self.debug && part == ProgramKind::Solution
     }
 }

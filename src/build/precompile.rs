@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use super::cache::Entry;
 use super::toolchain::Tool;
@@ -28,43 +29,78 @@ pub fn wants_header(source: &[u8]) -> bool {
 }
 
 /// The folder to search for the precompiled header, if there is one.
-pub fn folder(builder: &Builder, tool: &Tool, flags: &[String], worker: &mut Worker) -> Result<Option<PathBuf>> {
+pub fn folder(
+    builder: &Builder,
+    tool: &Tool,
+    flags: &[String],
+    deadline: Duration,
+    worker: &mut Worker,
+) -> Result<Option<PathBuf>> {
     let mut key = Digest::default();
-    key.add("header").add(&tool.identity).add(format!("{flags:?} {:?}", compile::search_paths()));
-    if let Some(entry) =
-        builder.cache.find(&key).filter(|entry| depfile::digest(&entry.slot, &entry.dependencies) == entry.digest)
+    key.add("header")
+        .add(&tool.identity)
+        .add(format!("{flags:?} {:?}", compile::search_paths()));
+    if let Some(entry) = builder
+        .cache
+        .find(&key)
+        .filter(|entry| depfile::digest(&entry.slot, &entry.dependencies) == entry.digest)
     {
         return Ok(entry.failure.is_none().then_some(entry.slot));
     }
-    let is_clang = tool.path.canonicalize().is_ok_and(|real| real.to_string_lossy().contains("clang"));
+    let is_clang = tool
+        .path
+        .canonicalize()
+        .is_ok_and(|real| real.to_string_lossy().contains("clang"));
     // While one worker makes it, the others are better off compiling without it than waiting.
-    let claim = || builder.headers.started.lock().unwrap_or_else(PoisonError::into_inner).insert(key.hex());
+    let claim = || {
+        builder
+            .headers
+            .started
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(key.hex())
+    };
     if builder.headers.only_existing || is_clang || !claim() {
         return Ok(None);
     }
     let slot = builder.cache.new_slot(&key)?;
     let write = || {
         fs::create_dir(slot.path().join("bits"))?;
-        fs::write(slot.path().join("bits/stdc++.h"), "#pragma GCC system_header\n#include_next <bits/stdc++.h>\n")?;
+        fs::write(
+            slot.path().join("bits/stdc++.h"),
+            "#pragma GCC system_header\n#include_next <bits/stdc++.h>\n",
+        )?;
         fs::write(slot.path().join("all.h"), "#include <bits/stdc++.h>\n")
     };
     write().cannot_at("write in", slot.path())?;
     let temporary = worker.scratch.clean_folder("build")?;
-    let spec = compile::spec(builder, vec![tool.path.clone().into()], slot.path(), &temporary)
-        .arguments(flags)
-        .arguments(compile::LIST_HEADERS)
-        .arguments(["-c", "-x", "c++-header", "all.h", "-o", "bits/stdc++.h.gch"]);
+    let spec = compile::spec(
+        deadline,
+        vec![tool.path.clone().into()],
+        slot.path(),
+        &temporary,
+    )
+    .arguments(flags)
+    .arguments(compile::LIST_HEADERS)
+    .arguments(["-c", "-x", "c++-header", "all.h", "-o", "bits/stdc++.h.gch"]);
     let (run, rules) = worker.output(&spec, b"")?;
     let failure = (!run.exit.succeeded()).then(|| run.stderr.text());
-    if failure
-        .as_ref()
-        .is_some_and(|message| run.exit.stop.is_some() || fault::is_machines(message, &run.exit, &[slot.path()]))
-    {
+    if failure.as_ref().is_some_and(|message| {
+        run.exit.stop.is_some() || fault::is_machines(message, &run.exit, &[slot.path()])
+    }) {
         return Ok(None);
     }
     let usable = failure.is_none();
     let dependencies = depfile::parse(&rules);
     let digest = depfile::digest(slot.path(), &dependencies);
-    let slot = builder.cache.keep(slot, Some(Entry { dependencies, digest, failure, ..Entry::default() }))?;
+    let slot = builder.cache.keep(
+        slot,
+        Some(Entry {
+            dependencies,
+            digest,
+            failure,
+            ..Entry::default()
+        }),
+    )?;
     Ok(usable.then_some(slot))
 }

@@ -29,7 +29,7 @@ pub struct Program {
     /// Its slot in the cache, if nothing of the user's that it runs lies outside that.
     pub(super) sealed_in: Option<PathBuf>,
     /// A folder of files that it expects to find in its working folder.
-    pub(super) furnishings: Option<PathBuf>,
+    pub(super) data_files: Option<PathBuf>,
     /// Text on standard error that means it ran out of memory.
     pub out_of_memory: Vec<String>,
     /// The user's other files that went into it, such as headers.
@@ -40,7 +40,10 @@ pub struct Program {
 
 impl Program {
     pub(super) fn new(executable: &Path) -> Self {
-        Self { argv: vec![Word::Fixed(executable.into())], ..Self::default() }
+        Self {
+            argv: vec![Word::Fixed(executable.into())],
+            ..Self::default()
+        }
     }
 
     pub(super) fn ready(self) -> Built {
@@ -55,7 +58,9 @@ impl Program {
     /// built-in language: otherwise it may load its neighbours, or the user's libraries.
     pub fn identity(&self) -> Option<Digest> {
         let mut digest = Digest::default();
-        digest.add_path(self.sealed_in.as_ref()?).add(format!("{:?}", (&self.argv, &self.env)));
+        digest
+            .add_path(self.sealed_in.as_ref()?)
+            .add(format!("{:?}", (&self.argv, &self.env)));
         Some(digest)
     }
 
@@ -67,24 +72,37 @@ impl Program {
     /// the runner's own environment is passed on.
     pub fn set_up(&self, limits: &Limits, scratch: &Scratch, name: &str) -> Result<Spec> {
         let folder = &scratch.clean_folder(name)?;
-        self.furnishings.as_ref().map(|files| copy_folder(files, folder)).transpose()?;
+        self.data_files
+            .as_ref()
+            .map(|files| copy_folder(files, folder))
+            .transpose()?;
         let mut search = OsString::new();
         if let Some(first) = &self.first_in_path {
             search.extend([first.as_os_str(), ":".as_ref()]);
         }
         search.push("/usr/local/bin:/usr/bin:/bin");
-        let mut env: Vec<(OsString, OsString)> =
-            self.env.iter().map(|(name, value)| (name.clone(), value.for_memory(limits.memory))).collect();
-        for (name, value) in
-            [("PATH", search), ("LANG", "C.UTF-8".into()), ("HOME", folder.into()), ("TMPDIR", folder.into())]
-        {
+        let mut env: Vec<(OsString, OsString)> = self
+            .env
+            .iter()
+            .map(|(name, value)| (name.clone(), value.for_memory(limits.memory)))
+            .collect();
+        for (name, value) in [
+            ("PATH", search),
+            ("LANG", "C.UTF-8".into()),
+            ("HOME", folder.into()),
+            ("TMPDIR", folder.into()),
+        ] {
             if !self.env.iter().any(|(set, _)| set == name) {
                 env.push((name.into(), value));
             }
         }
         let space = limits.output.max(SCRATCH_SPACE);
         Ok(Spec {
-            argv: self.argv.iter().map(|word| word.for_memory(limits.memory)).collect(),
+            argv: self
+                .argv
+                .iter()
+                .map(|word| word.for_memory(limits.memory))
+                .collect(),
             env,
             folder: folder.into(),
             cpu: limits.time,
@@ -92,7 +110,11 @@ impl Program {
             memory: limits.memory,
             output: limits.output,
             // Each thread reserves this much, and the sanitizers need the address space for themselves.
-            stack: Some(limits.memory.clamp(8 * MIB, if self.debug { GIB } else { 4 * GIB })),
+            stack: Some(
+                limits
+                    .memory
+                    .clamp(8 * MIB, if self.debug { GIB } else { 4 * GIB }),
+            ),
             file_size: Some(space + 1),
             sandbox: self.readable.clone().map(|read| Sandbox {
                 role: Role::Program,

@@ -22,6 +22,8 @@ pub fn run(args: &Args, _: &Session) -> Result<u8> {
     clap_complete::generate(args.shell, &mut Cli::command(), "runner", &mut script);
     match std::io::stdout().write_all(&script) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(0),
-        other => other.map(|()| 0).cannot("write the script to standard output"),
+        other => other
+            .map(|()| 0)
+            .cannot("write the script to standard output"),
     }
 }

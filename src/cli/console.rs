@@ -28,7 +28,11 @@ impl Console {
             clap::ColorChoice::Always => ColorChoice::Always,
             clap::ColorChoice::Never => ColorChoice::Never,
         };
-        Self { verbosity, color, stdout_is_taken: false }
+        Self {
+            verbosity,
+            color,
+            stdout_is_taken: false,
+        }
     }
 
     pub fn shows_progress(&self) -> bool {
@@ -41,12 +45,15 @@ impl Console {
             return self.print_aside(text);
         }
         let mut stream = AutoStream::new(std::io::stdout().lock(), self.color);
-        let _ = stream.write_all(defused(text).as_bytes()).and_then(|()| stream.flush());
+        let _ = stream
+            .write_all(defused(text).as_bytes())
+            .and_then(|()| stream.flush());
     }
 
     /// Notes and prompts, on standard error.
     pub fn print_aside(&self, text: &str) {
-        let _ = AutoStream::new(std::io::stderr().lock(), self.color).write_all(defused(text).as_bytes());
+        let _ = AutoStream::new(std::io::stderr().lock(), self.color)
+            .write_all(defused(text).as_bytes());
     }
 
     /// `label` is `error`, `warning` or `note`.
@@ -58,5 +65,7 @@ impl Console {
 /// GitHub Actions obeys a line that starts with `::`, however indented, and a name could.
 fn defused(text: &str) -> String {
     let is_command = |line: &str| line.contains("::") && plain(line).trim_start().starts_with("::");
-    text.split_inclusive('\n').flat_map(|line| [if is_command(line) { "\\" } else { "" }, line]).collect()
+    text.split_inclusive('\n')
+        .flat_map(|line| [if is_command(line) { "\\" } else { "" }, line])
+        .collect()
 }

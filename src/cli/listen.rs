@@ -3,15 +3,18 @@ use std::time::Duration;
 
 use super::Session;
 use super::new::show_written;
-use crate::author::companion::{self, Task};
-use crate::author::server::{self, Arrival};
 use crate::exec::Interrupt;
-use crate::model::{Result, text};
+use crate::model::Result;
 use crate::report::style::{STRONG, paint};
+use crate::text;
+use crate::workflows::authoring::companion::{self, Task};
+use crate::workflows::authoring::server::{self, Arrival};
 
 /// Take problems from the Competitive Companion browser extension
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  runner listen --once --lang cpp     then press the extension's button")]
+#[command(
+    after_help = "Example:\n  runner listen --once --lang cpp     then press the extension's button"
+)]
 pub struct Args {
     /// The port; 0 is any [default: the first free one of the extension's, from 10043]
     #[arg(long)]
@@ -27,11 +30,16 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
     let console = session.console;
     let template = companion::check(&session.repository()?, args.lang.as_deref())?;
-    template.lack.iter().for_each(|lack| console.note("warning", lack));
+    template
+        .lack
+        .iter()
+        .for_each(|lack| console.note("warning", lack));
     let interrupt = Interrupt::on_signals()?;
     let (port, arrivals) = server::start(args.port)?;
     console.print(&format!("listening on localhost:{port}\n"));
-    console.print_aside("Press the Competitive Companion button on a problem or a contest. Ctrl-C ends this.\n");
+    console.print_aside(
+        "Press the Competitive Companion button on a problem or a contest. Ctrl-C ends this.\n",
+    );
 
     let (mut batches, mut status) = (HashMap::<String, HashSet<_>>::new(), 0);
     let refused = |reason: &str| console.note("warning", &format!("refused a request: {reason}"));
@@ -82,8 +90,16 @@ fn save(task: &Task, args: &Args, session: &Session) -> Result<()> {
     // The user edits the settings while this listens, so they are read anew.
     let saved = task.save(&session.repository()?, args.lang.as_deref())?;
     let (problem, samples) = (&saved.problem, text::count(saved.new_samples, "new sample"));
-    session.console.print(&format!("{}: {}, {samples}\n", paint(STRONG, problem), title(task)));
+    session.console.print(&format!(
+        "{}: {}, {samples}\n",
+        paint(STRONG, problem),
+        title(task)
+    ));
     show_written(session, &saved.written);
-    saved.warnings.iter().for_each(|warning| session.console.note("warning", &format!("{problem}: {warning}")));
+    saved.warnings.iter().for_each(|warning| {
+        session
+            .console
+            .note("warning", &format!("{problem}: {warning}"))
+    });
     Ok(())
 }

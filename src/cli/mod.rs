@@ -1,4 +1,4 @@
-//! The command line: one file for each command, each a loader in front of the same pipeline.
+//! The command line: one file for each command, each a loader in front of the same engine.
 
 mod add;
 mod bless;
@@ -26,7 +26,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::load::Repository;
+use crate::formats::Repository;
 use crate::model::{Context, Result};
 use console::Console;
 
@@ -96,7 +96,7 @@ pub fn main() -> ExitCode {
     };
     let console = Console::new(&cli.general);
     ExitCode::from(dispatch(cli, console).unwrap_or_else(|error| {
-        console.note("error", &error.0);
+        console.note("error", &error.to_string());
         2
     }))
 }
@@ -106,7 +106,11 @@ fn dispatch(cli: Cli, console: Console) -> Result<u8> {
         std::env::set_current_dir(folder).cannot_at("change to", folder)?;
     }
     let folder = std::env::current_dir().cannot("find the current folder")?;
-    let session = Session { console, folder, invocation: cli.general.invocation() };
+    let session = Session {
+        console,
+        folder,
+        invocation: cli.general.invocation(),
+    };
     match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Run(args) => run::run(&args, &session),
         Command::Test(args) => test::run(&args, &session),
@@ -131,14 +135,22 @@ fn dispatch(cli: Cli, console: Console) -> Result<u8> {
 fn command_first(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let cli = Cli::command();
     let takes_value = |word: &str| {
-        let mut valued = cli.get_arguments().filter(|flag| flag.get_action().takes_values());
+        let mut valued = cli
+            .get_arguments()
+            .filter(|flag| flag.get_action().takes_values());
         valued.any(|flag| match word.strip_prefix("--") {
             Some(long) => flag.get_long() == Some(long),
-            None => flag.get_short().is_some_and(|short| word.find(short) == Some(word.len() - 1)),
+            None => flag
+                .get_short()
+                .is_some_and(|short| word.find(short) == Some(word.len() - 1)),
         })
     };
     let mut index = 1;
-    while let Some(word) = arguments.get(index).and_then(|word| word.to_str()).filter(|word| *word != "--") {
+    while let Some(word) = arguments
+        .get(index)
+        .and_then(|word| word.to_str())
+        .filter(|word| *word != "--")
+    {
         if !word.starts_with('-') {
             if cli.find_subcommand(word).is_some() {
                 arguments[1..=index].rotate_right(1);

@@ -1,9 +1,10 @@
 use super::Session;
-use crate::author::templates::Template;
-use crate::author::{Written, scaffold};
-use crate::model::{Result, text};
+use crate::model::Result;
 use crate::report::style::{GOOD, paint};
 use crate::report::terminal::Verbosity;
+use crate::text;
+use crate::workflows::authoring::templates::Template;
+use crate::workflows::authoring::{Written, scaffold};
 
 /// Add a problem, with a solution from a template
 #[derive(clap::Args)]
@@ -19,16 +20,30 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
     let repository = session.repository()?;
     let template = Template::blank(&repository, args.lang.as_deref())?;
-    show_written(session, &scaffold::new_problem(&repository, &args.name, &template)?);
-    template.lack.iter().for_each(|lack| session.console.note("warning", lack));
-    show_next(session, &format!("`{}` adds a case", typed(session, "add", &args.name)));
+    show_written(
+        session,
+        &scaffold::new_problem(&repository, &args.name, &template)?,
+    );
+    template
+        .lack
+        .iter()
+        .for_each(|lack| session.console.note("warning", lack));
+    show_next(
+        session,
+        &format!("`{}` adds a case", typed(session, "add", &args.name)),
+    );
     Ok(0)
 }
 
 pub(super) fn show_written(session: &Session, written: &[Written]) {
-    for file in written.iter().filter(|_| session.console.verbosity > Verbosity::Quiet) {
+    for file in written
+        .iter()
+        .filter(|_| session.console.verbosity > Verbosity::Quiet)
+    {
         let verb = paint(GOOD, if file.is_new { "created" } else { "updated" });
-        session.console.print(&format!("{verb} {}\n", text::path(&file.path)));
+        session
+            .console
+            .print(&format!("{verb} {}\n", text::path(&file.path)));
     }
 }
 
@@ -41,5 +56,9 @@ pub(super) fn show_next(session: &Session, advice: &str) {
 /// A command on one problem, as the user would type it.
 pub(super) fn typed(session: &Session, command: &str, problem: &str) -> String {
     let end_of_flags = if problem.starts_with('-') { "-- " } else { "" };
-    format!("{} {command} {end_of_flags}{}", session.invocation, text::shell_word(problem))
+    format!(
+        "{} {command} {end_of_flags}{}",
+        session.invocation,
+        text::shell_word(problem)
+    )
 }

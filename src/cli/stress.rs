@@ -5,18 +5,21 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use super::Session;
 use super::flags::Judging;
-use crate::load::{Repository, Time};
+use crate::engine::Pool;
+use crate::formats::{Repository, Time};
 use crate::model::units::{show_size, show_time};
-use crate::model::{Error, Notes, Result, Source, fail, text};
+use crate::model::{Error, Notes, Result, Source, fail};
 use crate::report::failure;
 use crate::report::style::{GOOD, paint};
 use crate::report::terminal::Verbosity;
-use crate::schedule::Pool;
-use crate::stress::{self, Ending, Event, Failure, Reduced, Rig, Saved, Sources};
+use crate::text;
+use crate::workflows::stress::{self, Ending, Event, Failure, Reduced, Rig, Saved, Sources};
 
 /// Find an input on which the solution fails, shrink it, and save it as a case
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  runner stress knights --generator gen.py --reference brute.cpp --runs 5000")]
+#[command(
+    after_help = "Example:\n  runner stress knights --generator gen.py --reference brute.cpp --runs 5000"
+)]
 pub struct Args {
     /// The problem whose solution is tested; it needs no cases
     problem: String,
@@ -40,71 +43,120 @@ pub struct Args {
 }
 
 fn budget(typed: &str) -> std::result::Result<Duration, String> {
-    if ["0", "0s", "0ms"].contains(&typed) { Ok(Duration::ZERO) } else { typed.parse().map(|Time(time)| time) }
+    if ["0", "0s", "0ms"].contains(&typed) {
+        Ok(Duration::ZERO)
+    } else {
+        typed.parse().map(|Time(time)| time)
+    }
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
     let repository = session.repository()?;
     let name = repository.existing_problem(&args.problem)?;
-    repository.config.check_problem_names(&repository.problem_names()?)?;
+    repository
+        .config
+        .check_problem_names(&repository.problem_names()?)?;
     let (mut problem, _) = repository.problem(&name, &args.judging.settings(session))?;
-    let solution = repository.solution(&name)?.ok_or_else(|| Error(Repository::no_solution(&name)))?;
+    let solution = repository
+        .solution(&name)?
+        .ok_or_else(|| Error::Invalid(Repository::no_solution(&name)))?;
     let sources = Sources {
         generator: source("generator", &args.generator, session)?,
         reference: source("reference", &args.reference, session)?,
-        solution: solution.source.clone().map_err(Error)?,
+        solution: solution.source.clone().map_err(Error::Invalid)?,
     };
     problem.submissions.push(solution);
-    problem.rerun =
-        args.judging.rerun(session, "run", if name.starts_with('-') { " --" } else { "" }, format!("{name}/"));
+    problem.rerun = args.judging.rerun(
+        session,
+        "run",
+        if name.starts_with('-') { " --" } else { "" },
+        format!("{name}/"),
+    );
 
-    let (mut pipeline, mut notes) = (args.judging.pipeline(session, &repository)?, Notes::default());
-    args.judging.prepare(&mut pipeline, &repository, std::slice::from_mut(&mut problem), &[], &mut notes)?;
-    notes.warnings.iter().for_each(|warning| session.console.note("warning", warning));
-    let pool = &pipeline.pool;
-    let status = match Rig::build(&pipeline, &problem, &sources) {
+    let (mut engine, mut notes) = (args.judging.engine(session, &repository)?, Notes::default());
+    args.judging.prepare(
+        &mut engine,
+        &repository,
+        std::slice::from_mut(&mut problem),
+        &[],
+        &mut notes,
+    )?;
+    notes
+        .warnings
+        .iter()
+        .for_each(|warning| session.console.note("warning", warning));
+    let pool = &engine.pool;
+    let status = match Rig::build(&engine, &problem, &sources) {
         Err(_) if pool.interrupt.is_set() => 2,
         rig => test(args, session, &rig?, pool, &repository.cases_folder(&name))?,
     };
-    Ok(pool.interrupt.signal().map_or(status, |signal| 128 + signal))
+    Ok(pool
+        .interrupt
+        .signal()
+        .map_or(status, |signal| 128 + signal))
 }
 
 fn source(role: &str, typed: &Path, session: &Session) -> Result<Source> {
     let path: PathBuf = session.folder.join(typed).components().collect();
     if !path.exists() {
-        fail!("there is no {role} {}; name a source file, an executable or a crate's folder", text::path(&path));
+        fail!(
+            "there is no {role} {}; name a source file, an executable or a crate's folder",
+            text::path(&path)
+        );
     }
     Ok(Source::at(path))
 }
 
 fn test(args: &Args, session: &Session, rig: &Rig<'_>, pool: &Pool, cases: &Path) -> Result<u8> {
     let (console, started) = (session.console, Instant::now());
-    let bar = progress(session, args.runs, "stress [{bar:24}] {pos}/{len} {elapsed} {rate} runs/s");
+    let bar = progress(
+        session,
+        args.runs,
+        "stress [{bar:24}] {pos}/{len} {elapsed} {rate} runs/s",
+    );
     let search = stress::search(rig, pool, args.seed, args.runs, &|event| show(&bar, event))?;
     drop(bar);
     let runs = search.passed + u64::from(search.found.is_some());
     let rate = runs as f64 / started.elapsed().as_secs_f64();
-    let pace = format!("{} in {}, {rate:.0} runs/s", text::count(runs as usize, "run"), show_time(started.elapsed()));
+    let pace = format!(
+        "{} in {}, {rate:.0} runs/s",
+        text::count(runs as usize, "run"),
+        show_time(started.elapsed())
+    );
     let Some((seed, original)) = search.found else {
         if pool.interrupt.is_set() {
             console.print(&format!("interrupted with no failure: {pace}\n"));
             return Ok(0);
         }
         let last = args.seed + (args.runs - 1);
-        console.print(&format!("{} at seeds {} to {last}: {pace}\n", paint(GOOD, "no failure"), args.seed));
+        console.print(&format!(
+            "{} at seeds {} to {last}: {pace}\n",
+            paint(GOOD, "no failure"),
+            args.seed
+        ));
         if search.ignores_seed {
-            console.note("warning", "the generator prints the same input for every seed; seed it with its argument");
+            console.note(
+                "warning",
+                "the generator prints the same input for every seed; seed it with its argument",
+            );
         }
         return Ok(0);
     };
-    console.print(&format!("seed {seed} fails with {}: {pace}\n", original.ruling.verdict));
+    console.print(&format!(
+        "seed {seed} fails with {}: {pace}\n",
+        original.judgement.verdict
+    ));
 
     let reduced = (!args.shrink_time.is_zero()).then(|| {
         let bar = progress(session, 0, "shrinking {elapsed} {msg}");
         show(&bar, Event::Smallest(original.input.len()));
-        stress::reduce(rig, pool, &original, args.shrink_time, &|event| show(&bar, event))
+        stress::reduce(rig, pool, &original, args.shrink_time, &|event| {
+            show(&bar, event)
+        })
     });
-    let smallest = reduced.as_ref().and_then(|reduced| reduced.smallest.as_ref());
+    let smallest = reduced
+        .as_ref()
+        .and_then(|reduced| reduced.smallest.as_ref());
     let saved = stress::store(rig, cases, seed, (&original, smallest), &mut pool.alone())?;
     explain(session, rig, &original, reduced.as_ref(), &saved);
     match reduced.map(|reduced| reduced.ending) {
@@ -124,14 +176,27 @@ fn test(args: &Args, session: &Session, rig: &Rig<'_>, pool: &Pool, cases: &Path
     Ok(1)
 }
 
-fn explain(session: &Session, rig: &Rig<'_>, original: &Failure, reduced: Option<&Reduced>, saved: &Saved) {
+fn explain(
+    session: &Session,
+    rig: &Rig<'_>,
+    original: &Failure,
+    reduced: Option<&Reduced>,
+    saved: &Saved,
+) {
     let console = session.console;
-    if let Some(Reduced { smallest, tried, .. }) = reduced {
+    if let Some(Reduced {
+        smallest, tried, ..
+    }) = reduced
+    {
         let tried = text::count(*tried, "candidate");
         console.print(&match smallest.as_ref().zip(saved.original.as_deref()) {
             Some((smallest, path)) => {
-                let [from, to] = [original, smallest].map(|failure| show_size(failure.input.len() as u64));
-                format!("shrunk from {from} to {to} in {tried}; the original is {}\n", text::path(path))
+                let [from, to] =
+                    [original, smallest].map(|failure| show_size(failure.input.len() as u64));
+                format!(
+                    "shrunk from {from} to {to} in {tried}; the original is {}\n",
+                    text::path(path)
+                )
             }
             None => format!("nothing smaller failed in {tried}\n"),
         });
@@ -142,10 +207,16 @@ fn explain(session: &Session, rig: &Rig<'_>, original: &Failure, reduced: Option
         _ => format!("\n{}", failure::explain(&title, &saved.report)),
     });
     if saved.is_flaky {
-        console.note("warning", "the solution passed this case when run again, so it does not always behave alike");
+        console.note(
+            "warning",
+            "the solution passed this case when run again, so it does not always behave alike",
+        );
     }
     if saved.original.is_some() && !rig.has_validator() {
-        console.note("note", "the problem has no validator, so the shrunk input may break its constraints");
+        console.note(
+            "note",
+            "the problem has no validator, so the shrunk input may break its constraints",
+        );
     }
 }
 
@@ -154,8 +225,11 @@ fn progress(session: &Session, length: u64, template: &str) -> Option<ProgressBa
     let rate = |state: &ProgressState, line: &mut dyn std::fmt::Write| {
         let _ = write!(line, "{:.0}", state.per_sec());
     };
-    let style = ProgressStyle::with_template(template).ok().filter(|_| session.console.shows_progress())?;
-    let bar = ProgressBar::new(length).with_style(style.progress_chars("=> ").with_key("rate", rate));
+    let style = ProgressStyle::with_template(template)
+        .ok()
+        .filter(|_| session.console.shows_progress())?;
+    let bar =
+        ProgressBar::new(length).with_style(style.progress_chars("=> ").with_key("rate", rate));
     bar.enable_steady_tick(Duration::from_millis(100));
     Some(bar.with_finish(ProgressFinish::AndClear))
 }

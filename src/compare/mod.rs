@@ -12,7 +12,7 @@ mod tests;
 use std::io::{self, Read};
 
 use crate::model::{Comparison, Mode};
-pub use normalize::{Normalized, decode};
+pub use normalize::Normalized;
 use scanner::Scanner;
 
 /// Where each stream stood at the first difference that counts.
@@ -31,7 +31,11 @@ fn is_blank(byte: u8) -> bool {
     byte != b'\n' && is_space(byte)
 }
 
-pub fn compare(expected: impl Read, actual: impl Read, rules: &Comparison) -> io::Result<Option<Mismatch>> {
+pub fn compare(
+    expected: impl Read,
+    actual: impl Read,
+    rules: &Comparison,
+) -> io::Result<Option<Mismatch>> {
     let mut pair = Pair {
         expected: Scanner::new(expected),
         actual: Scanner::new(actual),
@@ -45,11 +49,12 @@ pub fn compare(expected: impl Read, actual: impl Read, rules: &Comparison) -> io
             return Ok(None);
         }
         let starts_token = next.map(|byte| byte.is_some_and(|byte| !is_space(byte)));
-        let mismatch = if starts_token == [true, true] || (pair.in_token && starts_token != [false, false]) {
-            pair.pass_tokens()?
-        } else {
-            pair.pass_gap()?
-        };
+        let mismatch =
+            if starts_token == [true, true] || (pair.in_token && starts_token != [false, false]) {
+                pair.pass_tokens()?
+            } else {
+                pair.pass_gap()?
+            };
         if mismatch.is_some() {
             return Ok(mismatch);
         }
@@ -68,7 +73,10 @@ struct Pair<'a, E, A> {
 
 impl<E: Read, A: Read> Pair<'_, E, A> {
     fn here(&self) -> Mismatch {
-        Mismatch { expected: self.expected.offset(), actual: self.actual.offset() }
+        Mismatch {
+            expected: self.expected.offset(),
+            actual: self.actual.offset(),
+        }
     }
 
     /// Advances to the first bytes that differ, and returns them.
@@ -108,7 +116,10 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
         self.expected.take_token(expected)?;
         self.actual.take_token(actual)?;
         let same = (self.rules.ignore_case && expected.eq_ignore_ascii_case(actual))
-            || self.rules.tolerance.is_some_and(|tolerance| number::within(expected, actual, &tolerance));
+            || self
+                .rules
+                .tolerance
+                .is_some_and(|tolerance| number::within(expected, actual, &tolerance));
         expected.clear();
         self.in_token = true;
         Ok((!same).then_some(here))
@@ -122,13 +133,22 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
         let mismatch = match self.rules.mode {
             Mode::Exact => Some(here),
             Mode::Tokens => {
-                let next = [self.expected.skip_while(is_space)?, self.actual.skip_while(is_space)?];
+                let next = [
+                    self.expected.skip_while(is_space)?,
+                    self.actual.skip_while(is_space)?,
+                ];
                 (next[0].is_some() != next[1].is_some()).then(|| self.here())
             }
-            Mode::Lines => match [self.expected.skip_while(is_blank)?, self.actual.skip_while(is_blank)?] {
+            Mode::Lines => match [
+                self.expected.skip_while(is_blank)?,
+                self.actual.skip_while(is_blank)?,
+            ] {
                 [Some(b'\n'), Some(b'\n')] => None,
                 [None, None | Some(b'\n')] | [Some(b'\n'), None] => {
-                    let next = [self.expected.skip_while(is_space)?, self.actual.skip_while(is_space)?];
+                    let next = [
+                        self.expected.skip_while(is_space)?,
+                        self.actual.skip_while(is_space)?,
+                    ];
                     (next != [None, None]).then(|| self.here())
                 }
                 // One line goes on where the other has ended: point at what is left of it.
@@ -164,14 +184,27 @@ struct Gap {
 }
 
 /// How far into each text the differences are gaps that are `excused`.
-fn past_gaps(a: &[u8], b: &[u8], skip: impl Fn(u8) -> bool, excused: impl Fn(&Gap) -> bool) -> [usize; 2] {
+fn past_gaps(
+    a: &[u8],
+    b: &[u8],
+    skip: impl Fn(u8) -> bool,
+    excused: impl Fn(&Gap) -> bool,
+) -> [usize; 2] {
     let (mut rest_a, mut rest_b) = (a, b);
     loop {
         let common = common_prefix(rest_a, rest_b);
         let end = |text: &[u8]| text[common..].iter().position(|&byte| !skip(byte));
-        let (Some(x), Some(y)) = (end(rest_a), end(rest_b)) else { break };
-        let parts_both = (x > 0 && y > 0) || rest_a[..common].last().is_some_and(|&byte| is_space(byte));
-        if x + y == 0 || !excused(&Gap { next: [rest_a[common + x], rest_b[common + y]], parts_both }) {
+        let (Some(x), Some(y)) = (end(rest_a), end(rest_b)) else {
+            break;
+        };
+        let parts_both =
+            (x > 0 && y > 0) || rest_a[..common].last().is_some_and(|&byte| is_space(byte));
+        if x + y == 0
+            || !excused(&Gap {
+                next: [rest_a[common + x], rest_b[common + y]],
+                parts_both,
+            })
+        {
             break;
         }
         (rest_a, rest_b) = (&rest_a[common + x..], &rest_b[common + y..]);
@@ -190,5 +223,10 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
         }
         length += 8;
     }
-    length + a[length..].iter().zip(&b[length..]).take_while(|(x, y)| x == y).count()
+    length
+        + a[length..]
+            .iter()
+            .zip(&b[length..])
+            .take_while(|(x, y)| x == y)
+            .count()
 }

@@ -18,7 +18,11 @@ impl Encoding {
         // With no mark, only text that is plainly ASCII in every other byte is taken for UTF-16.
         let ascii_in = |unit: fn([u8; 2]) -> u16| {
             let (units, rest) = head.as_chunks::<2>();
-            rest.is_empty() && units.len() > 1 && units.iter().all(|&pair| matches!(unit(pair), 9..=13 | 32..=126))
+            rest.is_empty()
+                && units.len() > 1
+                && units
+                    .iter()
+                    .all(|&pair| matches!(unit(pair), 9..=13 | 32..=126))
         };
         match head {
             [0xff, 0xfe, 0, 0, ..] => Self::Utf32(u32::from_le_bytes),
@@ -33,22 +37,33 @@ impl Encoding {
 }
 
 /// A whole file as UTF-8 with no byte-order mark. Bytes in no wider encoding stay as they are.
-pub fn decode(bytes: &[u8]) -> io::Result<Cow<'_, [u8]>> {
+fn decode(bytes: &[u8]) -> io::Result<Cow<'_, [u8]>> {
     let text: Option<String> = match Encoding::of(&bytes[..bytes.len().min(HEAD)]) {
-        Encoding::Utf8 => return Ok(Cow::Borrowed(bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes))),
+        Encoding::Utf8 => {
+            return Ok(Cow::Borrowed(
+                bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes),
+            ));
+        }
         Encoding::Utf16(unit) => match bytes.as_chunks() {
-            (units, []) => char::decode_utf16(units.iter().copied().map(unit)).map(Result::ok).collect(),
+            (units, []) => char::decode_utf16(units.iter().copied().map(unit))
+                .map(Result::ok)
+                .collect(),
             _ => None,
         },
         Encoding::Utf32(unit) => match bytes.as_chunks() {
-            (units, []) => units.iter().map(|&bytes| char::from_u32(unit(bytes))).collect(),
+            (units, []) => units
+                .iter()
+                .map(|&bytes| char::from_u32(unit(bytes)))
+                .collect(),
             _ => None,
         },
     };
     let text = text.ok_or_else(|| {
         io::Error::other("it starts as UTF-16 or UTF-32 but is not; save it as UTF-8, or set `normalize = false`")
     })?;
-    Ok(Cow::Owned(text.strip_prefix('\u{feff}').unwrap_or(&text).into()))
+    Ok(Cow::Owned(
+        text.strip_prefix('\u{feff}').unwrap_or(&text).into(),
+    ))
 }
 
 pub struct Normalized<R> {
@@ -83,11 +98,21 @@ impl<R: Read> Normalized<R> {
             }
             // A file with no LF at all ends its lines as classic Mac OS did.
             if may_end_in_cr && !head.contains(&b'\n') {
-                head.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+                head.iter_mut()
+                    .filter(|byte| **byte == b'\r')
+                    .for_each(|byte| *byte = b'\n');
                 changed = true;
             }
         }
-        Ok(Self { source, ahead: io::Cursor::new(head), source_ended, clean, peeked: None, changed, raw: Vec::new() })
+        Ok(Self {
+            source,
+            ahead: io::Cursor::new(head),
+            source_ended,
+            clean,
+            peeked: None,
+            changed,
+            raw: Vec::new(),
+        })
     }
 
     /// Whether the bytes delivered so far differ from the source's.
@@ -138,11 +163,15 @@ fn drop_carriage_returns(from: &[u8], to: &mut [u8]) -> usize {
     const WORD: usize = 16;
     const ONES: u128 = u128::MAX / 0xff;
     let (mut read, mut kept) = (0, 0);
-    while let Some(word) = from[read..].first_chunk::<WORD>().filter(|_| read + WORD < from.len()) {
+    while let Some(word) = from[read..]
+        .first_chunk::<WORD>()
+        .filter(|_| read + WORD < from.len())
+    {
         to[kept..kept + WORD].copy_from_slice(word);
         // Each CR becomes a zero byte, and the lowest zero byte is the first to borrow.
         let zeroed = u128::from_le_bytes(*word) ^ (ONES * u128::from(b'\r'));
-        let first = (zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7)).trailing_zeros() as usize / 8;
+        let first =
+            (zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7)).trailing_zeros() as usize / 8;
         let step = (first + 1).min(WORD);
         read += step;
         kept += step - usize::from((first < WORD) & (from[read] == b'\n'));

@@ -10,12 +10,18 @@ pub fn parse(token: &[u8]) -> Option<f64> {
 
 /// The sign and significant digits of an integer of any length. Zero is not negative.
 fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
-    let digits = token.strip_prefix(b"-").or(token.strip_prefix(b"+")).unwrap_or(token);
+    let digits = token
+        .strip_prefix(b"-")
+        .or(token.strip_prefix(b"+"))
+        .unwrap_or(token);
     if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
         return None;
     }
     let significant = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
-    Some((token.starts_with(b"-") && !significant.is_empty(), significant))
+    Some((
+        token.starts_with(b"-") && !significant.is_empty(),
+        significant,
+    ))
 }
 
 pub fn within(expected: &[u8], actual: &[u8], tolerance: &Tolerance) -> bool {

@@ -11,7 +11,10 @@ pub struct Scanner<R> {
 
 impl<R: Read> Scanner<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader: BufReader::with_capacity(64 * 1024, reader), offset: 0 }
+        Self {
+            reader: BufReader::with_capacity(64 * 1024, reader),
+            offset: 0,
+        }
     }
 
     pub fn offset(&self) -> u64 {

@@ -19,7 +19,13 @@ impl Read for Trickle<'_> {
 fn pieces(text: &str, mode: Mode) -> Vec<String> {
     let text = match mode {
         Mode::Exact => text.to_owned(),
-        Mode::Lines => text.split('\n').map(str::trim_end).collect::<Vec<_>>().join("\n").trim_end().to_owned(),
+        Mode::Lines => text
+            .split('\n')
+            .map(str::trim_end)
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim_end()
+            .to_owned(),
         Mode::Tokens => text.split_whitespace().collect::<Vec<_>>().join(" "),
     };
     let mut pieces = vec![String::new()];
@@ -37,15 +43,20 @@ fn matches_by_definition(expected: &str, actual: &str, rules: &Comparison) -> bo
     let same = |(a, b): (&String, &String)| {
         a == b
             || (rules.ignore_case && a.eq_ignore_ascii_case(b))
-            || rules.tolerance.is_some_and(|tolerance| number::within(a.as_bytes(), b.as_bytes(), &tolerance))
+            || rules
+                .tolerance
+                .is_some_and(|tolerance| number::within(a.as_bytes(), b.as_bytes(), &tolerance))
     };
     expected.len() == actual.len() && expected.iter().zip(&actual).all(same)
 }
 
 /// Two texts that differ in a few places, so that many pairs match.
 fn similar_texts() -> impl Strategy<Value = (String, String)> {
-    let piece =
-        || proptest::sample::select(vec!["", " ", "\n", "\r\n", "\t", "a", "A", "1", "1.0", "0", ".", "12345678"]);
+    let piece = || {
+        proptest::sample::select(vec![
+            "", " ", "\n", "\r\n", "\t", "a", "A", "1", "1.0", "0", ".", "12345678",
+        ])
+    };
     proptest::collection::vec((piece(), proptest::option::weighted(0.2, piece())), 0..14)
         .prop_map(|pairs| pairs.into_iter().map(|(a, b)| (a, b.unwrap_or(a))).unzip())
 }
@@ -69,13 +80,25 @@ proptest! {
 
 /// Two long texts whose lines end differently, and are otherwise the same but for a few.
 fn respaced_texts() -> impl Strategy<Value = (String, String)> {
-    let token = || proptest::sample::select(vec!["a", "A", "1", "1.0", "1.1", "12345678", "", " ", "1 2", "12"]);
+    let token = || {
+        proptest::sample::select(vec![
+            "a", "A", "1", "1.0", "1.1", "12345678", "", " ", "1 2", "12",
+        ])
+    };
     let gap = || proptest::sample::select(vec!["\n", "\n", " \n", "\r\n"]);
     let join = |(a, b, left, right): (&str, Option<&str>, &str, &str)| {
         (format!("{a}{left}"), format!("{}{right}", b.unwrap_or(a)))
     };
-    proptest::collection::vec((token(), proptest::option::weighted(0.03, token()), gap(), gap()), 0..40)
-        .prop_map(move |pieces| pieces.into_iter().map(join).unzip())
+    proptest::collection::vec(
+        (
+            token(),
+            proptest::option::weighted(0.03, token()),
+            gap(),
+            gap(),
+        ),
+        0..40,
+    )
+    .prop_map(move |pieces| pieces.into_iter().map(join).unzip())
 }
 
 proptest! {
@@ -125,14 +148,29 @@ proptest! {
 
 #[test]
 fn tolerance_follows_the_number_grammar() {
-    let within = |a: &str, b: &str| number::within(a.as_bytes(), b.as_bytes(), &Tolerance::within(1e-6));
-    for (expected, actual) in
-        [("2.0", "2"), ("0", "-0.0"), ("0", "-0"), (".5", "5e-1"), ("0.5", "0.500001"), ("1e9", "1000000100")]
-    {
+    let within =
+        |a: &str, b: &str| number::within(a.as_bytes(), b.as_bytes(), &Tolerance::within(1e-6));
+    for (expected, actual) in [
+        ("2.0", "2"),
+        ("0", "-0.0"),
+        ("0", "-0"),
+        (".5", "5e-1"),
+        ("0.5", "0.500001"),
+        ("1e9", "1000000100"),
+    ] {
         assert!(within(expected, actual), "{expected} {actual}");
     }
-    let wrong = [("1.5", "nan"), ("1e400", "inf"), ("0", "0x0"), ("100", "100e"), ("0.5", "0.5000011")];
-    for (expected, actual) in wrong.into_iter().chain([("123456789012345678", "123456789012345679")]) {
+    let wrong = [
+        ("1.5", "nan"),
+        ("1e400", "inf"),
+        ("0", "0x0"),
+        ("100", "100e"),
+        ("0.5", "0.5000011"),
+    ];
+    for (expected, actual) in wrong
+        .into_iter()
+        .chain([("123456789012345678", "123456789012345679")])
+    {
         assert!(!within(expected, actual), "{expected} {actual}");
     }
 }

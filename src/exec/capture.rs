@@ -16,7 +16,11 @@ pub struct Pipe {
 impl Pipe {
     pub fn new() -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
-        Ok(Self { reader, writer, enlarged: false })
+        Ok(Self {
+            reader,
+            writer,
+            enlarged: false,
+        })
     }
 
     /// Call only when [`super::wire::readable`] says so; the pipe blocks.
@@ -66,7 +70,12 @@ impl Stderr {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        [&self.head[..], if self.cut { "\n…\n".as_bytes() } else { b"" }, &self.tail].concat()
+        [
+            &self.head[..],
+            if self.cut { "\n…\n".as_bytes() } else { b"" },
+            &self.tail,
+        ]
+        .concat()
     }
 
     pub fn text(&self) -> String {

@@ -23,7 +23,8 @@ pub enum Feature {
 impl Feature {
     /// Whether it may be tried. `RUNNER_DISABLE=all`, or a list such as `clone,proc`, says no.
     pub fn allowed(self) -> bool {
-        static DISABLED: LazyLock<String> = LazyLock::new(|| std::env::var("RUNNER_DISABLE").unwrap_or_default());
+        static DISABLED: LazyLock<String> =
+            LazyLock::new(|| std::env::var("RUNNER_DISABLE").unwrap_or_default());
         let name = match self {
             Self::Clone => "clone",
             Self::Memfd => "memfd",
@@ -33,13 +34,18 @@ impl Feature {
             Self::Landlock => "landlock",
             Self::Scopes => "scopes",
         };
-        cfg!(target_os = "linux") && !DISABLED.split(',').any(|word| word == name || word == "all")
+        cfg!(target_os = "linux")
+            && !DISABLED
+                .split(',')
+                .any(|word| word == name || word == "all")
     }
 
     /// Whether it is allowed and, where there is a cheap way to tell, present.
     pub fn present(self) -> bool {
-        static PROC: LazyLock<bool> = LazyLock::new(|| std::path::Path::new("/proc/self/stat").exists());
-        static CHILDREN: LazyLock<bool> = LazyLock::new(|| std::path::Path::new("/proc/thread-self/children").exists());
+        static PROC: LazyLock<bool> =
+            LazyLock::new(|| std::path::Path::new("/proc/self/stat").exists());
+        static CHILDREN: LazyLock<bool> =
+            LazyLock::new(|| std::path::Path::new("/proc/thread-self/children").exists());
         self.allowed()
             && match self {
                 Self::Proc => *PROC,

@@ -4,20 +4,34 @@
 #[cfg(target_os = "linux")]
 pub fn shed() {
     const STRIPE: usize = 64 * 1024;
-    extern "C" fn unmap_read_only(object: *mut libc::dl_phdr_info, _: usize, _: *mut libc::c_void) -> libc::c_int {
+    extern "C" fn unmap_read_only(
+        object: *mut libc::dl_phdr_info,
+        _: usize,
+        _: *mut libc::c_void,
+    ) -> libc::c_int {
         // SAFETY: the loader passes a valid description, whose headers number `dlpi_phnum`.
         let (base, headers) = unsafe {
-            ((*object).dlpi_addr as usize, std::slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into()))
+            (
+                (*object).dlpi_addr as usize,
+                std::slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into()),
+            )
         };
         let page = rustix::param::page_size();
-        for header in headers.iter().filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0)
+        for header in headers
+            .iter()
+            .filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0)
         {
             let start = base.wrapping_add(header.p_vaddr as usize);
-            let (first, end) = (start.next_multiple_of(page), (start + header.p_filesz as usize) / page * page);
+            let (first, end) = (
+                start.next_multiple_of(page),
+                (start + header.p_filesz as usize) / page * page,
+            );
             let advise = |from: usize, to: usize, advice: libc::c_int| {
                 // SAFETY: these whole pages map a file and were never written, so whatever the
                 // advice does with them, they come back unchanged when they are next used.
-                unsafe { libc::madvise(from as *mut libc::c_void, to.saturating_sub(from), advice) };
+                unsafe {
+                    libc::madvise(from as *mut libc::c_void, to.saturating_sub(from), advice)
+                };
             };
             // One fault can map megabytes of the page cache, but never crosses into another
             // mapping. Different advice on every other stripe makes each a mapping of its own.

@@ -43,7 +43,9 @@ fn memory_file() -> Option<File> {
     #[cfg(target_os = "linux")]
     if super::Feature::Memfd.allowed() {
         use rustix::fs::{MemfdFlags, memfd_create};
-        return memfd_create(c"input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING).ok().map(File::from);
+        return memfd_create(c"input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)
+            .ok()
+            .map(File::from);
     }
     None
 }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use crate::model::{Context, Result, fail};
+use crate::model::{Context, Error, Result};
 
 #[derive(Clone, Default)]
 pub struct Interrupt {
@@ -34,7 +34,10 @@ impl Interrupt {
 
     /// One that follows this, and can also be dismissed by itself.
     pub fn branch(&self) -> Self {
-        Self { dismissed: Arc::default(), ..self.clone() }
+        Self {
+            dismissed: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// Returns whether it was dismissed until now.
@@ -48,7 +51,7 @@ impl Interrupt {
 
     pub fn check(&self) -> Result<()> {
         if self.is_set() {
-            fail!("interrupted");
+            return Err(Error::Interrupted);
         }
         Ok(())
     }

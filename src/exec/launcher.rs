@@ -22,8 +22,13 @@ pub struct Launcher {
 
 /// The runner's children that are not strays: its launchers, and any that it was started with.
 fn known_children() -> MutexGuard<'static, Vec<i32>> {
-    static KNOWN: LazyLock<Mutex<Vec<i32>>> =
-        LazyLock::new(|| Mutex::new(if Feature::Subreaper.present() { processes::own_children() } else { Vec::new() }));
+    static KNOWN: LazyLock<Mutex<Vec<i32>>> = LazyLock::new(|| {
+        Mutex::new(if Feature::Subreaper.present() {
+            processes::own_children()
+        } else {
+            Vec::new()
+        })
+    });
     KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -39,11 +44,19 @@ impl Launcher {
         let (ours, theirs) = UnixStream::pair().cannot(action)?;
         let mut command = Command::new(executable);
         command.arg0("runner").arg(server::ARGUMENT).arg(scratch);
-        command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         let mut known = known_children();
         let process = command.spawn().cannot(action)?;
         known.push(process.id().cast_signed());
-        Ok(Self { process, wire: Wire::new(ours), spec: None, due: None })
+        Ok(Self {
+            process,
+            wire: Wire::new(ours),
+            spec: None,
+            due: None,
+        })
     }
 
     pub fn pid(&self) -> i32 {
@@ -51,9 +64,13 @@ impl Launcher {
     }
 
     pub fn start(&mut self, spec: &Spec, streams: [BorrowedFd<'_>; 3]) -> Result<()> {
-        let changed = (self.spec.as_ref() != Some(spec)).then(|| Box::new(self.spec.insert(spec.clone()).clone()));
-        self.due = Some(Instant::now() + spec.wall * monitor::QUEUEING_FACTOR + Duration::from_secs(10));
-        self.wire.send(&Request::Start(changed), &streams).map_err(|_| died())
+        let changed = (self.spec.as_ref() != Some(spec))
+            .then(|| Box::new(self.spec.insert(spec.clone()).clone()));
+        self.due =
+            Some(Instant::now() + spec.wall * monitor::QUEUEING_FACTOR + Duration::from_secs(10));
+        self.wire
+            .send(&Request::Start(changed), &streams)
+            .map_err(|_| died())
     }
 
     /// A launcher that cannot be asked is found out by [`Self::finish`].
@@ -72,12 +89,14 @@ impl Launcher {
     pub fn finish(&mut self) -> Result<Exit> {
         let response: Response = self.wire.receive().map_err(|_| died())?;
         self.due = None;
-        response.map_err(Error)
+        response.map_err(Error::Invalid)
     }
 }
 
 fn died() -> Error {
-    Error("the launcher died before the program's result was known; was it killed?".to_owned())
+    Error::Invalid(
+        "the launcher died before the program's result was known; was it killed?".to_owned(),
+    )
 }
 
 impl AsFd for Launcher {
@@ -90,7 +109,10 @@ impl Drop for Launcher {
     fn drop(&mut self) {
         if self.due.is_some() {
             self.ask(&Request::Kill);
-            if matches!(readable([Some(self.as_fd())], Duration::from_secs(3)), Ok([true])) {
+            if matches!(
+                readable([Some(self.as_fd())], Duration::from_secs(3)),
+                Ok([true])
+            ) {
                 let _ = self.finish();
             }
         }

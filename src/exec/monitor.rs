@@ -49,7 +49,15 @@ impl<'a> Monitor<'a> {
             pid,
             started,
             stdin,
-            exit: Exit { status, stop: None, cpu: zero, wall: zero, memory: 0, stack: 0, awaiting_input: false },
+            exit: Exit {
+                status,
+                stop: None,
+                cpu: zero,
+                wall: zero,
+                memory: 0,
+                stack: 0,
+                awaiting_input: false,
+            },
             ended: false,
             reaped_cpu: zero,
             live: Vec::new(),
@@ -61,13 +69,22 @@ impl<'a> Monitor<'a> {
     }
 
     pub fn watch(mut self, wire: &mut Wire, mut child_ended: &UnixStream) -> Response {
-        let tick = if Feature::Proc.present() { TICK } else { SLOW_TICK };
+        let tick = if Feature::Proc.present() {
+            TICK
+        } else {
+            SLOW_TICK
+        };
         let mut next_sample = self.started + tick;
         let mut has_children = true;
         while !self.ended && self.exit.stop.is_none() {
-            let pause = if wire.has_unread() { Duration::ZERO } else { next_sample - Instant::now() };
+            let pause = if wire.has_unread() {
+                Duration::ZERO
+            } else {
+                next_sample - Instant::now()
+            };
             // An error reads as a request, and then as the end of the socket.
-            let [asked, _] = readable([Some(wire.as_fd()), Some(child_ended.as_fd())], pause).unwrap_or([true, false]);
+            let [asked, _] = readable([Some(wire.as_fd()), Some(child_ended.as_fd())], pause)
+                .unwrap_or([true, false]);
             let _ = child_ended.read(&mut [0; 64]);
             has_children = self.reap();
             if self.ended {
@@ -89,7 +106,8 @@ impl<'a> Monitor<'a> {
         }
         self.exit.cpu = self.exit.cpu.max(self.reaped_cpu);
         // A limit can be crossed between the last sample and the end.
-        let file_too_large = (self.exit.status == Status::Signal(libc::SIGXFSZ)).then_some(Stop::Disk);
+        let file_too_large =
+            (self.exit.status == Status::Signal(libc::SIGXFSZ)).then_some(Stop::Disk);
         self.exit.stop = self.exit.stop.or(self.broken_limit()).or(file_too_large);
         Ok(self.exit)
     }
@@ -100,7 +118,12 @@ impl<'a> Monitor<'a> {
             match processes::reap() {
                 Reaped::NoneEnded => return true,
                 Reaped::NoChildren => return false,
-                Reaped::Child { pid, status, cpu, memory } => {
+                Reaped::Child {
+                    pid,
+                    status,
+                    cpu,
+                    memory,
+                } => {
                     self.reaped_cpu += cpu;
                     self.exit.memory = self.exit.memory.max(memory);
                     self.live.retain(|process| process.pid != pid);
@@ -124,13 +147,21 @@ impl<'a> Monitor<'a> {
         let seen: Vec<i32> = self.live.iter().map(|process| process.pid).collect();
         self.live = processes::descendants(
             std::process::id().cast_signed(),
-            if Feature::Subreaper.present() { &[] } else { &seen },
+            if Feature::Subreaper.present() {
+                &[]
+            } else {
+                &seen
+            },
         );
     }
 
     fn sample(&mut self) -> Option<Stop> {
         self.refresh_live();
-        let fine = |process: &Process| process.cpu.max(processes::cpu_clock(process.pid).unwrap_or_default());
+        let fine = |process: &Process| {
+            process
+                .cpu
+                .max(processes::cpu_clock(process.pid).unwrap_or_default())
+        };
         let cpu = self.reaped_cpu + self.live.iter().map(fine).sum::<Duration>();
         if cpu > self.exit.cpu + Duration::from_millis(1) {
             self.last_active = Instant::now();
@@ -156,27 +187,42 @@ impl<'a> Monitor<'a> {
         let residents = || self.live.iter().map(|process| process.resident);
         let largest = residents().max().unwrap_or(0);
         let mut together = 0;
-        if self.live.len() > 1 && residents().sum::<u64>() > self.exit.memory.max(LEAST_MEMORY_LIMIT) {
+        if self.live.len() > 1
+            && residents().sum::<u64>() > self.exit.memory.max(LEAST_MEMORY_LIMIT)
+        {
             // Forked processes share pages, which their proportional sizes count only once.
             let share = |process: &Process| processes::figure(process.pid, "smaps_rollup", "Pss:");
             together = self.live.iter().filter_map(share).sum::<u64>() * KIB;
         }
         // A `vfork` child briefly shows all its parent's memory, so a sum must last two samples.
-        self.exit.memory = self.exit.memory.max(largest).max(together.min(self.shared_memory));
+        self.exit.memory = self
+            .exit
+            .memory
+            .max(largest)
+            .max(together.min(self.shared_memory));
         self.shared_memory = together;
-        self.exit.stack = processes::figure(self.pid, "status", "VmStk:").map_or(self.exit.stack, |kib| kib * KIB);
+        self.exit.stack = processes::figure(self.pid, "status", "VmStk:")
+            .map_or(self.exit.stack, |kib| kib * KIB);
     }
 
     fn is_overdue(&self) -> bool {
         let elapsed = self.started.elapsed();
-        let queued = || self.live.iter().map(|process| processes::queueing_time(process.pid)).max().unwrap_or_default();
-        elapsed > self.spec.wall && (elapsed > self.spec.wall * QUEUEING_FACTOR || elapsed > self.spec.wall + queued())
+        let queued = || {
+            self.live
+                .iter()
+                .map(|process| processes::queueing_time(process.pid))
+                .max()
+                .unwrap_or_default()
+        };
+        elapsed > self.spec.wall
+            && (elapsed > self.spec.wall * QUEUEING_FACTOR || elapsed > self.spec.wall + queued())
     }
 
     fn is_starved(&self) -> bool {
         // In this order: asleep after the pipe was seen empty means it has dealt with all it read.
         rustix::io::ioctl_fionread(self.stdin) == Ok(0)
-            && processes::blocked_on_pipe(&self.live).unwrap_or_else(|| self.last_active.elapsed() > PATIENCE)
+            && processes::blocked_on_pipe(&self.live)
+                .unwrap_or_else(|| self.last_active.elapsed() > PATIENCE)
     }
 
     /// Kills and reaps everything that is left.
@@ -195,7 +241,10 @@ impl<'a> Monitor<'a> {
                 self.refresh_live();
             }
             let first = (!self.ended).then_some(self.pid);
-            first.into_iter().chain(self.live.drain(..).map(|process| process.pid)).for_each(processes::kill);
+            first
+                .into_iter()
+                .chain(self.live.drain(..).map(|process| process.pid))
+                .for_each(processes::kill);
             if !self.reap() {
                 return Ok(());
             }

@@ -21,17 +21,34 @@ pub struct Process {
 
 /// Every process below `own` or below `seen`, parents first.
 pub fn descendants(own: i32, seen: &[i32]) -> Vec<Process> {
-    let table = if Feature::Children.present() { None } else { Some(all()) };
+    let table = if Feature::Children.present() {
+        None
+    } else {
+        Some(all())
+    };
     let children = |parent: i32| -> Vec<Process> {
         match &table {
-            Some(table) => table.iter().filter(|process| process.parent == parent).copied().collect(),
-            None => listed_children(parent).into_iter().filter_map(stat).collect(),
+            Some(table) => table
+                .iter()
+                .filter(|process| process.parent == parent)
+                .copied()
+                .collect(),
+            None => listed_children(parent)
+                .into_iter()
+                .filter_map(stat)
+                .collect(),
         }
     };
     let mut found = children(own);
     // With no subreaper, an orphan is only known from having been seen before.
     let is_orphan = |process: &&Process| process.parent != own && !seen.contains(&process.parent);
-    found.extend(table.iter().flatten().filter(|process| seen.contains(&process.pid)).filter(is_orphan));
+    found.extend(
+        table
+            .iter()
+            .flatten()
+            .filter(|process| seen.contains(&process.pid))
+            .filter(is_orphan),
+    );
     let mut next = 0;
     while let Some(parent) = found.get(next) {
         found.extend(children(parent.pid));
@@ -45,25 +62,36 @@ pub fn own_children() -> Vec<i32> {
     if Feature::Children.present() {
         return listed_children(own);
     }
-    all().iter().filter(|process| process.parent == own).map(|process| process.pid).collect()
+    all()
+        .iter()
+        .filter(|process| process.parent == own)
+        .map(|process| process.pid)
+        .collect()
 }
 
 fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
-    fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
 }
 
 /// The contents of one `/proc` file for each thread of `pid`.
 fn of_each_thread(pid: i32, file: &str) -> impl Iterator<Item = String> {
-    let threads = Feature::Proc.present().then(|| numbered_entries(&format!("/proc/{pid}/task")));
-    threads
-        .into_iter()
-        .flatten()
-        .filter_map(move |thread| fs::read_to_string(format!("/proc/{pid}/task/{thread}/{file}")).ok())
+    let threads = Feature::Proc
+        .present()
+        .then(|| numbered_entries(&format!("/proc/{pid}/task")));
+    threads.into_iter().flatten().filter_map(move |thread| {
+        fs::read_to_string(format!("/proc/{pid}/task/{thread}/{file}")).ok()
+    })
 }
 
 fn listed_children(pid: i32) -> Vec<i32> {
     let lists: String = of_each_thread(pid, "children").collect();
-    lists.split_whitespace().filter_map(|child| child.parse().ok()).collect()
+    lists
+        .split_whitespace()
+        .filter_map(|child| child.parse().ok())
+        .collect()
 }
 
 fn all() -> Vec<Process> {
@@ -85,7 +113,10 @@ fn stat(pid: i32) -> Option<Process> {
     let mut resident = field(24)? * rustix::param::page_size() as u64;
     if resident == 0 && field(20)? > 1 {
         // A main thread that has exited reports no memory; the others still do.
-        resident = of_each_thread(pid, "status").find_map(|status| number_after(&status, "VmRSS:")).unwrap_or(0) * KIB;
+        resident = of_each_thread(pid, "status")
+            .find_map(|status| number_after(&status, "VmRSS:"))
+            .unwrap_or(0)
+            * KIB;
     }
     Some(Process {
         pid,
@@ -98,14 +129,24 @@ fn stat(pid: i32) -> Option<Process> {
 
 fn ps() -> Option<Vec<Process>> {
     let mut command = std::process::Command::new("ps");
-    command.args(["-A", "-o", "pid=", "-o", "ppid=", "-o", "rss=", "-o", "time="]).env("PATH", "/bin:/usr/bin");
+    command
+        .args([
+            "-A", "-o", "pid=", "-o", "ppid=", "-o", "rss=", "-o", "time=",
+        ])
+        .env("PATH", "/bin:/usr/bin");
     let child = command.stdout(std::process::Stdio::piped()).spawn().ok()?;
     let itself = child.id().cast_signed();
     let table = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
     let row = |line: &str| {
-        let [pid, parent, resident, time] = line.split_whitespace().collect::<Vec<_>>().try_into().ok()?;
+        let [pid, parent, resident, time] = line
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .try_into()
+            .ok()?;
         // `[hours:]minutes:seconds[.fraction]`; a process with days on its clock is not ours.
-        let seconds = time.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?))?;
+        let seconds = time.split(':').try_fold(0.0, |sum, part| {
+            Some(sum * 60.0 + part.parse::<f64>().ok()?)
+        })?;
         Some(Process {
             pid: pid.parse().ok().filter(|&pid| pid != itself)?,
             parent: parent.parse().ok()?,
@@ -118,12 +159,20 @@ fn ps() -> Option<Vec<Process>> {
 }
 
 fn number_after(text: &str, label: &str) -> Option<u64> {
-    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
+    text.lines()
+        .find_map(|line| line.strip_prefix(label))?
+        .split_whitespace()
+        .next()?
+        .parse()
+        .ok()
 }
 
 /// The number after `label` in one of the process's `/proc` files.
 pub fn figure(pid: i32, file: &str, label: &str) -> Option<u64> {
-    let bytes = Feature::Proc.present().then(|| fs::read(format!("/proc/{pid}/{file}")))?.ok()?;
+    let bytes = Feature::Proc
+        .present()
+        .then(|| fs::read(format!("/proc/{pid}/{file}")))?
+        .ok()?;
     number_after(&String::from_utf8_lossy(&bytes), label)
 }
 
@@ -131,10 +180,18 @@ pub fn figure(pid: i32, file: &str, label: &str) -> Option<u64> {
 pub fn cpu_clock(pid: i32) -> Option<Duration> {
     #[cfg(target_os = "linux")]
     {
-        let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+        let (mut clock, mut time) = (
+            0,
+            libc::timespec {
+                tv_sec: 0,
+                tv_nsec: 0,
+            },
+        );
         // SAFETY: each call writes only to the local that it is given.
-        let read =
-            unsafe { libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0 };
+        let read = unsafe {
+            libc::clock_getcpuclockid(pid, &mut clock) == 0
+                && libc::clock_gettime(clock, &mut time) == 0
+        };
         read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
     }
     #[cfg(not(target_os = "linux"))]
@@ -146,20 +203,26 @@ pub fn cpu_clock(pid: i32) -> Option<Duration> {
 
 /// The longest that any thread of the process has queued for a core.
 pub fn queueing_time(pid: i32) -> Duration {
-    let waits = of_each_thread(pid, "schedstat").filter_map(|line| line.split_whitespace().nth(1)?.parse().ok());
+    let waits = of_each_thread(pid, "schedstat")
+        .filter_map(|line| line.split_whitespace().nth(1)?.parse().ok());
     Duration::from_nanos(waits.max().unwrap_or(0))
 }
 
 /// Whether the processes are all asleep, one of them on a pipe. `None` if the kernel does not say.
 pub fn blocked_on_pipe(processes: &[Process]) -> Option<bool> {
-    let places: Vec<String> = processes.iter().flat_map(|process| of_each_thread(process.pid, "wchan")).collect();
+    let places: Vec<String> = processes
+        .iter()
+        .flat_map(|process| of_each_thread(process.pid, "wchan"))
+        .collect();
     // A running thread shows "0", as do all threads on a kernel with no symbols.
     if places.is_empty() || places.iter().any(|place| place == "0") {
         return None;
     }
     // Event loops sleep in epoll too, so that counts only if it watches standard input.
     let watches_input = |process: &Process| {
-        let describe = |descriptor: i32| fs::read_to_string(format!("/proc/{}/fdinfo/{descriptor}", process.pid)).ok();
+        let describe = |descriptor: i32| {
+            fs::read_to_string(format!("/proc/{}/fdinfo/{descriptor}", process.pid)).ok()
+        };
         let is_input = |line: &str| line.split_whitespace().take(2).eq(["tfd:", "0"]);
         numbered_entries(&format!("/proc/{}/fdinfo", process.pid))
             .filter_map(describe)
@@ -167,15 +230,19 @@ pub fn blocked_on_pipe(processes: &[Process]) -> Option<bool> {
     };
     let reads = |place: &String| match place.contains("ep_poll") || place.contains("epoll") {
         true => processes.iter().any(watches_input),
-        false => ["pipe", "poll", "select"].iter().any(|word| place.contains(word)),
+        false => ["pipe", "poll", "select"]
+            .iter()
+            .any(|word| place.contains(word)),
     };
     Some(places.iter().any(reads))
 }
 
 /// Whether the processes below `launcher` have let go of `pipe`, and live on to wait for input.
 pub fn has_closed(launcher: i32, pipe: BorrowedFd<'_>) -> bool {
-    let Some(name) =
-        rustix::fs::fstat(pipe).ok().filter(|_| Feature::Proc.present()).map(|pipe| format!("pipe:[{}]", pipe.st_ino))
+    let Some(name) = rustix::fs::fstat(pipe)
+        .ok()
+        .filter(|_| Feature::Proc.present())
+        .map(|pipe| format!("pipe:[{}]", pipe.st_ino))
     else {
         return false;
     };
@@ -183,7 +250,8 @@ pub fn has_closed(launcher: i32, pipe: BorrowedFd<'_>) -> bool {
     let holds = |process: &Process| {
         let descriptors = fs::read_dir(format!("/proc/{}/fd", process.pid));
         descriptors.map_or(true, |all| {
-            all.flatten().any(|link| fs::read_link(link.path()).is_ok_and(|target| target == *name))
+            all.flatten()
+                .any(|link| fs::read_link(link.path()).is_ok_and(|target| target == *name))
         })
     };
     // In this order, because a process that is dying holds nothing either.
@@ -193,10 +261,13 @@ pub fn has_closed(launcher: i32, pipe: BorrowedFd<'_>) -> bool {
 /// If every thread below `launcher` is asleep in a read of a pipe, how often they have slept so far.
 /// The same count a while later proves that none has woken.
 pub fn sleeps_if_all_reading(launcher: i32) -> Option<u64> {
-    let below = Feature::Proc.present().then(|| descendants(launcher, &[])).filter(|below| !below.is_empty())?;
+    let below = Feature::Proc
+        .present()
+        .then(|| descendants(launcher, &[]))
+        .filter(|below| !below.is_empty())?;
     let sleeps = |process: &Process| {
-        let is_reading =
-            process.threads == 1 && of_each_thread(process.pid, "wchan").any(|place| place.ends_with("pipe_read"));
+        let is_reading = process.threads == 1
+            && of_each_thread(process.pid, "wchan").any(|place| place.ends_with("pipe_read"));
         figure(process.pid, "status", "voluntary_ctxt_switches:").filter(|_| is_reading)
     };
     below.iter().map(sleeps).sum()
@@ -212,9 +283,14 @@ pub fn kill(pid: i32) {
 pub fn kill_strays(known: &[i32]) {
     let deadline = Instant::now() + Duration::from_secs(2);
     // Launchers start their own sessions, so nothing in the runner's session is a case.
-    let is_stray = |pid: &Pid| !known.contains(&pid.as_raw_pid()) && getsid(Some(*pid)) != getsid(None);
+    let is_stray =
+        |pid: &Pid| !known.contains(&pid.as_raw_pid()) && getsid(Some(*pid)) != getsid(None);
     while Instant::now() < deadline {
-        let strays: Vec<Pid> = own_children().into_iter().filter_map(Pid::from_raw).filter(is_stray).collect();
+        let strays: Vec<Pid> = own_children()
+            .into_iter()
+            .filter_map(Pid::from_raw)
+            .filter(is_stray)
+            .collect();
         if strays.is_empty() {
             return;
         }
@@ -227,7 +303,12 @@ pub fn kill_strays(known: &[i32]) {
 }
 
 pub enum Reaped {
-    Child { pid: i32, status: Status, cpu: Duration, memory: u64 },
+    Child {
+        pid: i32,
+        status: Status,
+        cpu: Duration,
+        memory: u64,
+    },
     NoneEnded,
     NoChildren,
 }
@@ -238,7 +319,10 @@ pub fn reap() -> Reaped {
     // SAFETY: `rusage` is plain integers, for which zero is valid; `wait4` writes only to the two locals.
     let (pid, usage) = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
-        (libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage), usage)
+        (
+            libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage),
+            usage,
+        )
     };
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     match pid {
@@ -251,7 +335,12 @@ pub fn reap() -> Reaped {
                 false => Status::Code(libc::WEXITSTATUS(status)),
             },
             cpu: time(usage.ru_utime) + time(usage.ru_stime),
-            memory: usage.ru_maxrss as u64 * if cfg!(target_vendor = "apple") { 1 } else { KIB },
+            memory: usage.ru_maxrss as u64
+                * if cfg!(target_vendor = "apple") {
+                    1
+                } else {
+                    KIB
+                },
         },
     }
 }

@@ -19,9 +19,20 @@ pub struct Scratch(PathBuf);
 impl Scratch {
     pub fn new() -> Result<Self> {
         let parent = std::env::temp_dir();
-        let create =
-            || tempfile::Builder::new().prefix(PREFIX).permissions(private()).tempdir_in(parent.canonicalize()?);
-        Ok(Self(create().cannot_at("create a scratch folder (set TMPDIR to move it) in", &parent)?.keep()))
+        let create = || {
+            tempfile::Builder::new()
+                .prefix(PREFIX)
+                .permissions(private())
+                .tempdir_in(parent.canonicalize()?)
+        };
+        Ok(Self(
+            create()
+                .cannot_at(
+                    "create a scratch folder (set TMPDIR to move it) in",
+                    &parent,
+                )?
+                .keep(),
+        ))
     }
 
     pub fn path(&self) -> &Path {
@@ -47,7 +58,9 @@ fn private() -> Permissions {
 }
 
 pub fn is_ours(folder: &Path) -> bool {
-    folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
+    folder
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
 }
 
 /// Keeps the folder itself where it can, because a sandbox's rules refer to it.
@@ -82,7 +95,9 @@ pub fn remove_all(path: &Path) -> io::Result<()> {
             fs::set_permissions(&folder, private())?;
             let entries = fs::read_dir(&folder)?.flatten();
             folders.extend(
-                entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path()),
+                entries
+                    .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+                    .map(|entry| entry.path()),
             );
         }
         fs::remove_dir_all(path)
@@ -105,6 +120,7 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
 
 /// Whether a program that failed in `folder` may have failed for want of space.
 pub fn disk_is_full(folder: &Path) -> bool {
-    rustix::fs::statvfs(folder)
-        .is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < MIB / 16)
+    rustix::fs::statvfs(folder).is_ok_and(|disk| {
+        disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < MIB / 16
+    })
 }

@@ -12,12 +12,14 @@ use super::sandbox::Jail;
 use super::spawn::{self, Prepared, Spawner};
 use super::wire::{Request, Response, Wire};
 use super::{Feature, Spec, footprint, scratch};
-use crate::model::text;
+use crate::text;
 
 pub const ARGUMENT: &str = "--internal-launcher";
 
 pub fn is_launcher() -> bool {
-    std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT)
+    std::env::args_os()
+        .nth(1)
+        .is_some_and(|argument| argument == ARGUMENT)
 }
 
 pub fn serve() -> ExitCode {
@@ -25,7 +27,10 @@ pub fn serve() -> ExitCode {
     // and it cannot remove its own scratch folder.
     if let Ok(mut server) = Server::new() {
         while server.step().is_ok() {}
-        if let Some(folder) = std::env::args_os().nth(2).filter(|folder| scratch::is_ours(Path::new(folder))) {
+        if let Some(folder) = std::env::args_os()
+            .nth(2)
+            .filter(|folder| scratch::is_ours(Path::new(folder)))
+        {
             let _ = scratch::remove_all(Path::new(&folder));
         }
     }
@@ -51,7 +56,13 @@ impl Server {
         child_ended.set_nonblocking(true)?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
         let program = Err("the launcher was given no program".to_owned());
-        Ok(Self { wire: Wire::new(socket), child_ended, spawner: Spawner::new(), jail: None, program })
+        Ok(Self {
+            wire: Wire::new(socket),
+            child_ended,
+            spawner: Spawner::new(),
+            jail: None,
+            program,
+        })
     }
 
     fn step(&mut self) -> io::Result<()> {
@@ -92,7 +103,10 @@ impl Server {
             .map_err(|_| "the launcher ran out of file descriptors; raise `ulimit -n`")?;
         let (spec, prepared) = self.program.as_mut().map_err(|cause| cause.clone())?;
         let started = Instant::now();
-        let pid = self.spawner.spawn(prepared, &streams).map_err(|cause| cannot_start(spec, &cause))?;
+        let pid = self
+            .spawner
+            .spawn(prepared, &streams)
+            .map_err(|cause| cannot_start(spec, &cause))?;
         // Holding the output open too would keep its reader from ever seeing the end of it.
         let [stdin, stdout, _] = streams;
         drop(stdout);
@@ -101,10 +115,18 @@ impl Server {
 }
 
 fn cannot_start(spec: &Spec, cause: &io::Error) -> String {
-    let program = Path::new(spec.argv.first().map_or("".as_ref(), |program| program.as_os_str()));
+    let program = Path::new(
+        spec.argv
+            .first()
+            .map_or("".as_ref(), |program| program.as_os_str()),
+    );
     let mend = match cause.raw_os_error() {
-        Some(libc::ENOEXEC) => "; it is not a program for this machine, and a script needs a `#!` line",
-        Some(libc::ENOENT) if program.exists() => "; its interpreter is missing, or its `#!` line ends in CRLF",
+        Some(libc::ENOEXEC) => {
+            "; it is not a program for this machine, and a script needs a `#!` line"
+        }
+        Some(libc::ENOENT) if program.exists() => {
+            "; its interpreter is missing, or its `#!` line ends in CRLF"
+        }
         Some(libc::EACCES) => "; it must be executable, on a file system that allows that",
         _ => "",
     };

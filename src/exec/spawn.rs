@@ -15,14 +15,22 @@ use super::sandbox::Cell;
 /// Keeps the launcher apart from the runner's terminal, signals and open files.
 pub fn isolate_launcher() {
     let inherited = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    for descriptor in inherited.filter_map(|entry| entry.file_name().to_str()?.parse::<c_int>().ok()) {
+    for descriptor in
+        inherited.filter_map(|entry| entry.file_name().to_str()?.parse::<c_int>().ok())
+    {
         if descriptor > 2 {
             // SAFETY: setting a flag neither closes the descriptor nor touches memory.
             unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
         }
     }
     let _ = rustix::process::setsid();
-    let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    let _ = setrlimit(
+        Resource::Core,
+        Rlimit {
+            current: Some(0),
+            maximum: Some(0),
+        },
+    );
     // The launcher ends when its socket does, so that it always gets to kill its case.
     block_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT]);
 }
@@ -59,8 +67,15 @@ struct Strings {
 impl Strings {
     fn new(strings: impl Iterator<Item = Vec<u8>>) -> io::Result<Self> {
         let owned = strings.map(CString::new).collect::<Result<Vec<_>, _>>()?;
-        let pointers = owned.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect();
-        Ok(Self { _owned: owned, pointers })
+        let pointers = owned
+            .iter()
+            .map(|string| string.as_ptr())
+            .chain([std::ptr::null()])
+            .collect();
+        Ok(Self {
+            _owned: owned,
+            pointers,
+        })
     }
 }
 
@@ -77,11 +92,29 @@ impl Prepared {
             let hard = getrlimit(resource).maximum;
             let current = Some(value?.min(hard.unwrap_or(u64::MAX)));
             // Contest programs often raise their own stack limit, and check that they could.
-            Some((resource, Rlimit { current, maximum: if resource == Resource::Stack { hard } else { current } }))
+            Some((
+                resource,
+                Rlimit {
+                    current,
+                    maximum: if resource == Resource::Stack {
+                        hard
+                    } else {
+                        current
+                    },
+                },
+            ))
         };
         Ok(Self {
-            argv: Strings::new(spec.argv.iter().map(|argument| argument.as_bytes().to_vec()))?,
-            env: Strings::new(spec.env.iter().map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'=')))?,
+            argv: Strings::new(
+                spec.argv
+                    .iter()
+                    .map(|argument| argument.as_bytes().to_vec()),
+            )?,
+            env: Strings::new(
+                spec.env
+                    .iter()
+                    .map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'=')),
+            )?,
             folder: CString::new(spec.folder.as_bytes())?,
             limits: wanted.into_iter().filter_map(within_hard_limit).collect(),
             cell,
@@ -100,7 +133,8 @@ impl Prepared {
         }
         rustix::process::setpgid(None, None)?;
         #[cfg(target_os = "linux")]
-        let _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
+        let _ =
+            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
         rustix::process::chdir(self.folder.as_c_str())?;
         for &(resource, limit) in &self.limits {
             setrlimit(resource, limit)?;
@@ -113,7 +147,11 @@ impl Prepared {
         // into strings that `self` owns.
         unsafe {
             libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-            libc::execve(self.argv.pointers[0], self.argv.pointers.as_ptr(), self.env.pointers.as_ptr());
+            libc::execve(
+                self.argv.pointers[0],
+                self.argv.pointers.as_ptr(),
+                self.env.pointers.as_ptr(),
+            );
         }
         Err(io::Error::last_os_error())
     }
@@ -170,18 +208,29 @@ impl Spawner {
             127
         }
         let key = prepared.cell.as_ref().map_or(0, Cell::clone_key);
-        let mut job = Job { prepared, streams, failure: None };
+        let mut job = Job {
+            prepared,
+            streams,
+            failure: None,
+        };
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
         let top = self.stack.as_mut_ptr_range().end;
         // SAFETY: the launcher has one thread, which CLONE_VFORK suspends, so nothing else uses
         // the shared memory. The child has 64 KiB of stack and only makes system calls. The
         // kernel ignores the last argument without CLONE_PARENT_SETTID; seccomp reads it.
         let pid = unsafe { libc::clone(child, top.cast(), flags, (&raw mut job).cast(), key) };
-        if pid < 0 { Err(io::Error::last_os_error()) } else { Ok((pid, job.failure)) }
+        if pid < 0 {
+            Err(io::Error::last_os_error())
+        } else {
+            Ok((pid, job.failure))
+        }
     }
 }
 
-fn fork_and_exec(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<(i32, Option<io::Error>)> {
+fn fork_and_exec(
+    prepared: &mut Prepared,
+    streams: &[OwnedFd; 3],
+) -> io::Result<(i32, Option<io::Error>)> {
     // A successful `exec` closes this pipe; a failed one writes its error there.
     let (mut reader, writer) = io::pipe()?;
     // SAFETY: the launcher has one thread, so the child inherits no lock that is held.
@@ -189,14 +238,20 @@ fn fork_and_exec(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<
         ..0 => Err(io::Error::last_os_error()),
         0 => {
             let Err(error) = prepared.exec(streams);
-            let _ = rustix::io::write(&writer, &error.raw_os_error().unwrap_or(libc::EINVAL).to_ne_bytes());
+            let _ = rustix::io::write(
+                &writer,
+                &error.raw_os_error().unwrap_or(libc::EINVAL).to_ne_bytes(),
+            );
             signal_hook::low_level::exit(127)
         }
         pid => {
             drop(writer);
             let mut code = [0; 4];
             let failed = reader.read_exact(&mut code).is_ok();
-            Ok((pid, failed.then(|| io::Error::from_raw_os_error(i32::from_ne_bytes(code)))))
+            Ok((
+                pid,
+                failed.then(|| io::Error::from_raw_os_error(i32::from_ne_bytes(code))),
+            ))
         }
     }
 }

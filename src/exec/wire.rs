@@ -7,7 +7,9 @@ use std::os::unix::net::UnixStream;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::{Errno, retry_on_intr};
-use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage};
+use rustix::net::{
+    self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Exit, Spec};
@@ -31,10 +33,18 @@ pub struct Wire {
 
 impl Wire {
     pub fn new(socket: UnixStream) -> Self {
-        Self { socket, unread: Vec::new(), descriptors: Vec::new() }
+        Self {
+            socket,
+            unread: Vec::new(),
+            descriptors: Vec::new(),
+        }
     }
 
-    pub fn send(&mut self, message: &impl Serialize, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
+    pub fn send(
+        &mut self,
+        message: &impl Serialize,
+        descriptors: &[BorrowedFd<'_>],
+    ) -> io::Result<()> {
         let mut line = serde_json::to_vec(message)?;
         line.push(b'\n');
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
@@ -43,7 +53,9 @@ impl Wire {
             control.push(SendAncillaryMessage::ScmRights(descriptors));
         }
         let flags = net::SendFlags::empty();
-        let sent = retry_on_intr(|| net::sendmsg(&self.socket, &[IoSlice::new(&line)], &mut control, flags))?;
+        let sent = retry_on_intr(|| {
+            net::sendmsg(&self.socket, &[IoSlice::new(&line)], &mut control, flags)
+        })?;
         self.socket.write_all(&line[sent..])
     }
 
@@ -67,8 +79,14 @@ impl Wire {
             let mut bytes = [0; 2048];
             let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
             let mut control = RecvAncillaryBuffer::new(&mut space);
-            let read =
-                retry_on_intr(|| net::recvmsg(&self.socket, &mut [IoSliceMut::new(&mut bytes)], &mut control, flags))?;
+            let read = retry_on_intr(|| {
+                net::recvmsg(
+                    &self.socket,
+                    &mut [IoSliceMut::new(&mut bytes)],
+                    &mut control,
+                    flags,
+                )
+            })?;
             if read.bytes == 0 {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }
@@ -97,8 +115,11 @@ pub fn readable<const N: usize>(
     descriptors: [Option<BorrowedFd<'_>>; N],
     timeout: std::time::Duration,
 ) -> io::Result<[bool; N]> {
-    let mut polled: Vec<PollFd<'_>> =
-        descriptors.iter().flatten().map(|&descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN)).collect();
+    let mut polled: Vec<PollFd<'_>> = descriptors
+        .iter()
+        .flatten()
+        .map(|&descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN))
+        .collect();
     match rustix::event::poll(&mut polled, Timespec::try_from(timeout).ok().as_ref()) {
         Ok(_) | Err(Errno::INTR) => {}
         Err(error) => return Err(error.into()),

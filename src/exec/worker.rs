@@ -38,7 +38,12 @@ fn role(spec: &Spec) -> Option<Role> {
 
 impl Worker {
     pub fn new(interrupt: Interrupt) -> Result<Self> {
-        Ok(Self { idle: HashMap::new(), scratch: Scratch::new()?, interrupt, buffer: vec![0; 128 * 1024] })
+        Ok(Self {
+            idle: HashMap::new(),
+            scratch: Scratch::new()?,
+            interrupt,
+            buffer: vec![0; 128 * 1024],
+        })
     }
 
     /// A launcher that is not handed back, after an error, is dropped and so ends its program.
@@ -55,11 +60,19 @@ impl Worker {
     }
 
     /// Runs a program to its end, passing its output to `sink` as it comes.
-    pub fn run(&mut self, spec: &Spec, input: &Input, sink: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<Run> {
+    pub fn run(
+        &mut self,
+        spec: &Spec,
+        input: &Input,
+        sink: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<Run> {
         let action = "read a program's output";
         let (mut stdout, mut errors) = (Pipe::new().cannot(action)?, Pipe::new().cannot(action)?);
         let mut launcher = self.take_launcher(spec)?;
-        launcher.start(spec, [input.as_fd(), stdout.writer.as_fd(), errors.writer.as_fd()])?;
+        launcher.start(
+            spec,
+            [input.as_fd(), stdout.writer.as_fd(), errors.writer.as_fd()],
+        )?;
         let (mut stderr, mut written, mut exit) = (Stderr::default(), 0, None);
         // What the pipes can still hold once the program has ended. A survivor that the portable
         // path missed must not keep the worker reading.
@@ -68,7 +81,11 @@ impl Worker {
         let mut exit = loop {
             let running = exit.is_none().then(|| launcher.as_fd());
             let within_limit = (written <= spec.output).then(|| stdout.as_fd());
-            let pause = if exit.is_none() { HEARTBEAT } else { Duration::ZERO };
+            let pause = if exit.is_none() {
+                HEARTBEAT
+            } else {
+                Duration::ZERO
+            };
             let [ended, has_output, has_errors] =
                 readable([running, within_limit, Some(errors.as_fd())], pause).cannot(action)?;
             stalled |= std::mem::replace(&mut last_beat, Instant::now()).elapsed() > spec.wall / 2;
@@ -95,7 +112,12 @@ impl Worker {
         if written > spec.output {
             exit.stop = Some(Stop::Output);
         }
-        Ok(Run { exit, stderr, written, stalled })
+        Ok(Run {
+            exit,
+            stderr,
+            written,
+            stalled,
+        })
     }
 
     /// Runs a program on `input` and collects its output in memory.

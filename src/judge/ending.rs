@@ -1,10 +1,10 @@
 //! From how a process ended to a verdict, and to a likely cause where there is evidence of one.
 
-use super::{Ruling, Trial};
+use super::{Judgement, Trial};
 use crate::exec::sandbox::MAX_TASKS;
 use crate::exec::{Exit, Run, Status, Stop};
 use crate::model::units::{show_size, show_time};
-use crate::model::{Limits, Scoring, Verdict};
+use crate::model::{Limits, Verdict};
 
 /// What runtimes print.
 const STACK_OVERFLOW: [&str; 6] = [
@@ -24,16 +24,22 @@ const DIVISION: [&str; 6] = [
     "Division by zero",
 ];
 
-const REFUSAL: [&str; 4] = ["Permission denied", "EACCES", "Function not implemented", "ENOSYS"];
+const REFUSAL: [&str; 4] = [
+    "Permission denied",
+    "EACCES",
+    "Function not implemented",
+    "ENOSYS",
+];
 
 /// `None` if the solution ended well and within its limits.
-pub fn rule(trial: &Trial<'_>, run: &Run) -> Option<Ruling> {
+pub fn rule(trial: &Trial<'_>, run: &Run) -> Option<Judgement> {
     let (mut exit, limits) = (run.exit, &trial.limits);
-    if (exit.cpu > limits.time && exit.stop != Some(Stop::Output)) || exit.status == Status::Signal(libc::SIGXCPU) {
+    if (exit.cpu > limits.time && exit.stop != Some(Stop::Output))
+        || exit.status == Status::Signal(libc::SIGXCPU)
+    {
         exit.stop = Some(Stop::Cpu);
     }
-    // Only the 2025-09 format counts standard error as output.
-    if matches!(trial.problem().scoring, Scoring::Package { .. }) && run.written + run.stderr.length > limits.output {
+    if trial.problem().rules.stderr_is_output && run.written + run.stderr.length > limits.output {
         exit.stop = exit.stop.or(Some(Stop::Output));
     }
     if exit.succeeded() {
@@ -41,32 +47,52 @@ pub fn rule(trial: &Trial<'_>, run: &Run) -> Option<Ruling> {
     }
     let stderr = run.stderr.text();
     let says = |signs: &[&str]| signs.iter().any(|sign| stderr.contains(sign));
-    let mut ruling = match exit.stop {
-        Some(Stop::Cpu | Stop::Wall) => Ruling::new(Verdict::TimeLimit, describe(&exit, limits)),
-        Some(Stop::Memory) => Ruling::new(Verdict::MemoryLimit, describe(&exit, limits)),
-        Some(Stop::Output | Stop::Disk) => Ruling::new(Verdict::OutputLimit, describe(&exit, limits)),
-        Some(Stop::Tasks | Stop::Dismissed) => Ruling::new(Verdict::RuntimeError, describe(&exit, limits)),
-        None => out_of_heap(trial, run).unwrap_or_else(|| Ruling::new(Verdict::RuntimeError, describe(&exit, limits))),
+    let mut judgement = match exit.stop {
+        Some(Stop::Cpu | Stop::Wall) => Judgement::new(Verdict::TimeLimit, describe(&exit, limits)),
+        Some(Stop::Memory) => Judgement::new(Verdict::MemoryLimit, describe(&exit, limits)),
+        Some(Stop::Output | Stop::Disk) => {
+            Judgement::new(Verdict::OutputLimit, describe(&exit, limits))
+        }
+        Some(Stop::Tasks | Stop::Dismissed) => {
+            Judgement::new(Verdict::RuntimeError, describe(&exit, limits))
+        }
+        None => out_of_heap(trial, run)
+            .unwrap_or_else(|| Judgement::new(Verdict::RuntimeError, describe(&exit, limits))),
     };
-    let crashed = matches!(ruling.verdict, Verdict::RuntimeError | Verdict::MemoryLimit);
-    ruling.hint = if crashed && (says(&STACK_OVERFLOW) || filled_its_stack(&exit, limits)) {
+    let crashed = matches!(
+        judgement.verdict,
+        Verdict::RuntimeError | Verdict::MemoryLimit
+    );
+    judgement.hint = if crashed && (says(&STACK_OVERFLOW) || filled_its_stack(&exit, limits)) {
         Some("stack overflow: the recursion is too deep, or has no end".to_owned())
     } else if crashed && (says(&DIVISION) || exit.status == Status::Signal(libc::SIGFPE)) {
         Some("division fault: an integer division or remainder by zero".to_owned())
     } else if crashed && trial.program.is_sandboxed() && says(&REFUSAL) {
         Some("the sandbox refused it a file or a system call".to_owned())
     } else if exit.stop == Some(Stop::Wall) && exit.cpu < exit.wall / 10 {
-        Some(format!("the program slept or waited: it used only {} of CPU time", show_time(exit.cpu)))
+        Some(format!(
+            "the program slept or waited: it used only {} of CPU time",
+            show_time(exit.cpu)
+        ))
     } else {
         None
     };
-    Some(ruling)
+    Some(judgement)
 }
 
-pub fn out_of_heap(trial: &Trial<'_>, run: &Run) -> Option<Ruling> {
+pub fn out_of_heap(trial: &Trial<'_>, run: &Run) -> Option<Judgement> {
     let (stderr, limit) = (run.stderr.text(), show_size(trial.limits.memory));
-    let says_so = trial.program.out_of_memory.iter().any(|sign| stderr.contains(sign));
-    says_so.then(|| Ruling::new(Verdict::MemoryLimit, format!("ran out of heap under the memory limit of {limit}")))
+    let says_so = trial
+        .program
+        .out_of_memory
+        .iter()
+        .any(|sign| stderr.contains(sign));
+    says_so.then(|| {
+        Judgement::new(
+            Verdict::MemoryLimit,
+            format!("ran out of heap under the memory limit of {limit}"),
+        )
+    })
 }
 
 /// The stack may use the whole memory limit, so an overflow can show as either fault.
@@ -83,9 +109,14 @@ fn filled_its_stack(exit: &Exit, limits: &Limits) -> bool {
 pub fn describe(exit: &Exit, limits: &Limits) -> String {
     match (exit.stop, exit.status) {
         (Some(Stop::Cpu), _) => format!("used more than {} of CPU time", show_time(limits.time)),
-        (Some(Stop::Wall), _) => format!("was still running after {} of wall time", show_time(exit.wall)),
+        (Some(Stop::Wall), _) => format!(
+            "was still running after {} of wall time",
+            show_time(exit.wall)
+        ),
         (Some(Stop::Memory), _) => format!("used more than {} of memory", show_size(limits.memory)),
-        (Some(Stop::Output), _) => format!("wrote more than {} of output", show_size(limits.output)),
+        (Some(Stop::Output), _) => {
+            format!("wrote more than {} of output", show_size(limits.output))
+        }
         (Some(Stop::Disk), _) => "wrote too much to files".to_owned(),
         (Some(Stop::Tasks), _) => format!("had more than {MAX_TASKS} threads at once"),
         (Some(Stop::Dismissed), _) => "was stopped".to_owned(),

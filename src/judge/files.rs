@@ -6,15 +6,20 @@ use std::path::{Path, PathBuf};
 
 use crate::compare::Normalized;
 use crate::exec::disk_is_full;
-use crate::model::{Context, Result, fail, text};
+use crate::model::{Context, Result, fail};
+use crate::text;
 
 pub fn open(path: &Path, normalize: bool) -> Result<Normalized<File>> {
-    File::open(path).and_then(|file| Normalized::new(file, normalize)).cannot_at("read", path)
+    File::open(path)
+        .and_then(|file| Normalized::new(file, normalize))
+        .cannot_at("read", path)
 }
 
 pub fn read(path: &Path, normalize: bool) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    open(path, normalize)?.read_to_end(&mut bytes).cannot_at("read", path)?;
+    open(path, normalize)?
+        .read_to_end(&mut bytes)
+        .cannot_at("read", path)?;
     Ok(bytes)
 }
 
@@ -25,7 +30,9 @@ pub fn create(path: &Path) -> Result<File> {
 }
 
 pub fn store(mut contents: impl Read, path: &Path) -> Result<()> {
-    io::copy(&mut contents, &mut create(path)?).map(drop).cannot_at("write", path)
+    io::copy(&mut contents, &mut create(path)?)
+        .map(drop)
+        .cannot_at("write", path)
 }
 
 /// A path at which a checker finds the case file as it should be: the file itself, or `copy`.
@@ -38,12 +45,19 @@ pub fn clean_path(path: Option<&Path>, normalize: bool, copy: PathBuf) -> Result
     if normalize {
         io::copy(&mut reader, &mut io::sink()).cannot_at("read", path)?;
     }
-    if reader.changed() { store(open(path, true)?, &copy).map(|()| copy) } else { Ok(path.to_owned()) }
+    if reader.changed() {
+        store(open(path, true)?, &copy).map(|()| copy)
+    } else {
+        Ok(path.to_owned())
+    }
 }
 
 pub fn check_space(folder: &Path) -> Result<()> {
     if disk_is_full(folder) {
-        fail!("the disk that holds {} is full; free some space, or set TMPDIR", text::path(folder));
+        fail!(
+            "the disk that holds {} is full; free some space, or set TMPDIR",
+            text::path(folder)
+        );
     }
     Ok(())
 }

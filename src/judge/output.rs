@@ -37,7 +37,9 @@ impl Output {
 
     pub fn bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.open()?.read_to_end(&mut bytes).cannot("read a program's output")?;
+        self.open()?
+            .read_to_end(&mut bytes)
+            .cannot("read a program's output")?;
         Ok(bytes)
     }
 
@@ -63,8 +65,18 @@ pub struct Capture<'a> {
 
 impl<'a> Capture<'a> {
     pub fn new(answer: Option<&'a Path>, normalize: bool, spill_path: PathBuf) -> Result<Self> {
-        let answer = answer.map(|path| files::open(path, normalize).map(|file| (path, file))).transpose()?;
-        Ok(Self { answer, normalize, matched: 0, expected: Vec::new(), memory: Vec::new(), spill: None, spill_path })
+        let answer = answer
+            .map(|path| files::open(path, normalize).map(|file| (path, file)))
+            .transpose()?;
+        Ok(Self {
+            answer,
+            normalize,
+            matched: 0,
+            expected: Vec::new(),
+            memory: Vec::new(),
+            spill: None,
+            spill_path,
+        })
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
@@ -80,7 +92,8 @@ impl<'a> Capture<'a> {
             }
             self.leave_answer()?;
         }
-        self.write_all(bytes).cannot_at("store the output in", &self.spill_path)
+        self.write_all(bytes)
+            .cannot_at("store the output in", &self.spill_path)
     }
 
     /// Stores the part of the answer that the output has matched.
@@ -96,9 +109,16 @@ impl<'a> Capture<'a> {
     /// Takes a named output file in place of standard output. Returns false if there is none.
     pub fn take_file(&mut self, path: &Path, limit: u64, exit: &mut Exit) -> Result<bool> {
         // A link could lead to the answer, and opening a FIFO would block.
-        let opened = rustix::fs::open(path, OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())
-            .map(File::from);
-        let Some(file) = opened.ok().filter(|file| file.metadata().is_ok_and(|metadata| metadata.is_file())) else {
+        let opened = rustix::fs::open(
+            path,
+            OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC,
+            Mode::empty(),
+        )
+        .map(File::from);
+        let Some(file) = opened
+            .ok()
+            .filter(|file| file.metadata().is_ok_and(|metadata| metadata.is_file()))
+        else {
             return Ok(false);
         };
         if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
@@ -115,10 +135,17 @@ impl<'a> Capture<'a> {
         if let Some((path, answer)) = &mut self.answer
             && matches!(answer.read(&mut [0]), Ok(0))
         {
-            return Ok(Output::Answer { path: path.to_owned(), normalize: self.normalize });
+            return Ok(Output::Answer {
+                path: path.to_owned(),
+                normalize: self.normalize,
+            });
         }
         self.leave_answer()?;
-        Ok(if self.spill.is_some() { Output::File(self.spill_path) } else { Output::Memory(self.memory) })
+        Ok(if self.spill.is_some() {
+            Output::File(self.spill_path)
+        } else {
+            Output::Memory(self.memory)
+        })
     }
 }
 
@@ -126,7 +153,9 @@ impl Write for Capture<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.spill.is_none() && self.memory.len() + bytes.len() > IN_MEMORY {
             let _ = fs::remove_file(&self.spill_path);
-            self.spill.insert(File::create_new(&self.spill_path)?).write_all(&std::mem::take(&mut self.memory))?;
+            self.spill
+                .insert(File::create_new(&self.spill_path)?)
+                .write_all(&std::mem::take(&mut self.memory))?;
         }
         match &mut self.spill {
             Some(file) => file.write(bytes),

@@ -60,7 +60,10 @@ impl Evidence {
     /// Roughly the memory it takes.
     pub fn size(&self) -> usize {
         let excerpts = [&self.input, &self.output, &self.stderr, &self.conversation];
-        let windows = self.diff.iter().flat_map(|diff| [&diff.expected, &diff.actual]);
+        let windows = self
+            .diff
+            .iter()
+            .flat_map(|diff| [&diff.expected, &diff.actual]);
         let lines = (excerpts.into_iter().flat_map(|excerpt| &excerpt.lines))
             .chain(windows.flat_map(|window| window.before.iter().chain(&window.from)));
         800 + lines.map(|line| line.len() + 48).sum::<usize>()

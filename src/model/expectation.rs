@@ -53,15 +53,30 @@ pub enum Bound {
 }
 
 impl Expectation {
-    pub const FOLDERS: [&str; 6] =
-        ["accepted", "wrong_answer", "time_limit_exceeded", "memory_limit_exceeded", "run_time_error", "rejected"];
+    pub const FOLDERS: [&str; 6] = [
+        "accepted",
+        "wrong_answer",
+        "time_limit_exceeded",
+        "memory_limit_exceeded",
+        "run_time_error",
+        "rejected",
+    ];
 
     pub fn new(label: &str, outcome: Outcome, bound: Bound) -> Self {
-        Self { label: label.to_owned(), outcome, rules: Vec::new(), bound }
+        Self {
+            label: label.to_owned(),
+            outcome,
+            rules: Vec::new(),
+            bound,
+        }
     }
 
     pub fn accepted() -> Self {
-        Self::new("accepted", Outcome::OneOf(vec![Verdict::Accepted]), Bound::Lower)
+        Self::new(
+            "accepted",
+            Outcome::OneOf(vec![Verdict::Accepted]),
+            Bound::Lower,
+        )
     }
 
     /// The meaning of one of [`Self::FOLDERS`].
@@ -73,7 +88,16 @@ impl Expectation {
             "time_limit_exceeded" => (vec![TimeLimit], Bound::Upper),
             "memory_limit_exceeded" => (vec![MemoryLimit], Bound::Neither),
             "run_time_error" => (vec![RuntimeError], Bound::Neither),
-            "rejected" => (vec![WrongAnswer, TimeLimit, MemoryLimit, OutputLimit, RuntimeError], Bound::Neither),
+            "rejected" => (
+                vec![
+                    WrongAnswer,
+                    TimeLimit,
+                    MemoryLimit,
+                    OutputLimit,
+                    RuntimeError,
+                ],
+                Bound::Neither,
+            ),
             _ => return None,
         };
         Some(Self::new(folder, Outcome::OneOf(verdicts), bound))
@@ -81,24 +105,38 @@ impl Expectation {
 
     /// Whether a case with this verdict is no surprise.
     pub fn foresees(&self, verdict: Verdict) -> bool {
-        let permits =
-            |rule: &Rule| rule.cases.is_some() || rule.permitted.as_ref().is_none_or(|set| set.contains(&verdict));
-        self.rules.iter().all(permits) && !matches!(&self.outcome, Outcome::OneOf(set) if !set.contains(&verdict))
+        let permits = |rule: &Rule| {
+            rule.cases.is_some()
+                || rule
+                    .permitted
+                    .as_ref()
+                    .is_none_or(|set| set.contains(&verdict))
+        };
+        self.rules.iter().all(permits)
+            && !matches!(&self.outcome, Outcome::OneOf(set) if !set.contains(&verdict))
     }
 
     /// Whether its time on the case `name` bounds the time limit from `side`.
     pub fn bounds(&self, side: Bound, name: &str) -> bool {
-        self.bound == side || self.rules.iter().any(|rule| rule.bound == side && rule.covers(name))
+        self.bound == side
+            || self
+                .rules
+                .iter()
+                .any(|rule| rule.bound == side && rule.covers(name))
     }
 }
 
 impl Rule {
     /// What is added to a case's message when its whole judge message holds the wanted text.
     pub fn message_mark(&self) -> Option<String> {
-        self.message.as_ref().map(|wanted| format!(" [holds \"{}\"]", super::text::name(wanted)))
+        self.message
+            .as_ref()
+            .map(|wanted| format!(" [holds \"{}\"]", crate::text::name(wanted)))
     }
 
     pub fn covers(&self, name: &str) -> bool {
-        self.cases.as_ref().is_none_or(|glob| super::text::glob_covers(glob, name))
+        self.cases
+            .as_ref()
+            .is_none_or(|glob| crate::text::glob_covers(glob, name))
     }
 }

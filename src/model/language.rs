@@ -49,7 +49,10 @@ pub struct Words(pub Vec<String>);
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(untagged, expecting = "expected a command: a string, or a list of strings")]
+#[serde(
+    untagged,
+    expecting = "expected a command: a string, or a list of strings"
+)]
 enum WordsForm {
     Line(String),
     List(Vec<String>),
@@ -72,12 +75,17 @@ pub fn words(command: &Option<Words>) -> &[String] {
 
 /// Whether `file` is a C or C++ header: code, but no program of its own.
 pub fn is_header(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| ["h", "hh", "hpp", "hxx"].iter().any(|known| extension == *known))
+    file.extension().is_some_and(|extension| {
+        ["h", "hh", "hpp", "hxx"]
+            .iter()
+            .any(|known| extension == *known)
+    })
 }
 
 impl Language {
     fn or(self, base: Self) -> Self {
-        let joined = |ours: Option<BTreeMap<String, String>>, theirs: Option<BTreeMap<String, String>>| {
+        let joined = |ours: Option<BTreeMap<String, String>>,
+                      theirs: Option<BTreeMap<String, String>>| {
             Some(theirs.into_iter().chain(ours).flatten().collect())
         };
         Self {
@@ -100,7 +108,10 @@ impl Language {
     }
 
     pub fn extensions(&self) -> impl Iterator<Item = &str> {
-        self.extensions.iter().flatten().map(|extension| extension.trim_start_matches('.'))
+        self.extensions
+            .iter()
+            .flatten()
+            .map(|extension| extension.trim_start_matches('.'))
     }
 }
 
@@ -132,16 +143,22 @@ impl Languages {
     }
 
     pub fn is_changed(&self, name: &str) -> bool {
-        self.iter().take(self.changed).any(|(known, _)| known == name)
+        self.iter()
+            .take(self.changed)
+            .any(|(known, _)| known == name)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Language)> {
-        self.all.iter().map(|(name, language)| (name.as_str(), language))
+        self.all
+            .iter()
+            .map(|(name, language)| (name.as_str(), language))
     }
 
     /// The language with this name or extension.
     pub fn named(&self, name: &str) -> Option<(&str, &Language)> {
-        self.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).or_else(|| self.with_extension(name))
+        self.iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .or_else(|| self.with_extension(name))
     }
 
     pub fn of(&self, file: &Path) -> Option<(&str, &Language)> {
@@ -150,7 +167,10 @@ impl Languages {
 
     /// An exact match comes first, because `.C` is C++ while `.c` is C.
     fn with_extension(&self, extension: &str) -> Option<(&str, &Language)> {
-        let find = |wanted: &str| self.iter().find(|(_, language)| language.extensions().any(|known| known == wanted));
+        let find = |wanted: &str| {
+            self.iter()
+                .find(|(_, language)| language.extensions().any(|known| known == wanted))
+        };
         find(extension).or_else(|| find(&extension.to_ascii_lowercase()))
     }
 }
@@ -162,7 +182,13 @@ mod tests {
     #[test]
     fn extensions_pick_the_built_in_languages() {
         let languages = Languages::new(BTreeMap::new());
-        for (file, name) in [("a.c", "c"), ("a.C", "cpp"), ("a.CPP", "cpp"), ("a.py", "python"), ("a.go", "go")] {
+        for (file, name) in [
+            ("a.c", "c"),
+            ("a.C", "cpp"),
+            ("a.CPP", "cpp"),
+            ("a.py", "python"),
+            ("a.go", "go"),
+        ] {
             assert_eq!(languages.of(Path::new(file)).unwrap().0, name);
         }
         assert!(languages.of(Path::new("a.out")).is_none());

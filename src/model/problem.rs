@@ -1,4 +1,4 @@
-//! A problem, as every loader hands it to the pipeline.
+//! A problem, as every loader hands it to the engine.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::units::{GIB, MIB};
-use super::{Expectation, Scoring, Source};
+use super::{Expectation, Rules, Scoring, Source};
 
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
@@ -27,6 +27,7 @@ pub struct Problem {
     pub counterexamples: Vec<Counterexample>,
     pub scoring: Scoring,
     pub timing: Timing,
+    pub rules: Rules,
     /// The command that reruns one case, up to the case's name.
     pub rerun: Option<Rerun>,
 }
@@ -79,7 +80,12 @@ pub struct Submission {
 impl Submission {
     /// A solution that should be accepted.
     pub fn solution(name: String, source: Source) -> Self {
-        Self { name, source: Ok(source), expectation: Expectation::accepted(), student: None }
+        Self {
+            name,
+            source: Ok(source),
+            expectation: Expectation::accepted(),
+            student: None,
+        }
     }
 }
 
@@ -94,7 +100,11 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { time: Duration::from_secs(2), memory: 256 * MIB, output: 64 * MIB }
+        Self {
+            time: Duration::from_secs(2),
+            memory: 256 * MIB,
+            output: 64 * MIB,
+        }
     }
 }
 
@@ -122,7 +132,11 @@ impl Default for Check {
             checkers: Vec::new(),
             interactor: None,
             protocol: Protocol::default(),
-            limits: Limits { time: Duration::from_secs(10), memory: 2 * GIB, output: 64 * MIB },
+            limits: Limits {
+                time: Duration::from_secs(10),
+                memory: 2 * GIB,
+                output: 64 * MIB,
+            },
             full_points: 1.0,
             passes: 1,
         }
@@ -167,7 +181,11 @@ pub struct Tolerance {
 impl Tolerance {
     /// The meaning of the `float_tolerance` setting.
     pub fn within(error: f64) -> Self {
-        Self { absolute: error, relative: error, exact_integers: true }
+        Self {
+            absolute: error,
+            relative: error,
+            exact_integers: true,
+        }
     }
 }
 
@@ -192,7 +210,7 @@ pub struct Validator {
 impl Validator {
     /// What a package may call it: its file's name, and that up to the first dot.
     pub fn names(&self) -> [String; 2] {
-        let file = super::text::name(self.source.path().file_name().unwrap_or_default());
+        let file = crate::text::name(self.source.path().file_name().unwrap_or_default());
         let stem = file.split('.').next().unwrap_or_default().to_owned();
         [file, stem]
     }
@@ -227,6 +245,11 @@ pub struct Timing {
 impl Default for Timing {
     fn default() -> Self {
         let resolution = Duration::from_millis(100);
-        Self { infer: false, accepted_factor: 2.0, timeout_factor: 1.5, resolution }
+        Self {
+            infer: false,
+            accepted_factor: 2.0,
+            timeout_factor: 1.5,
+            resolution,
+        }
     }
 }

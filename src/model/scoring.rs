@@ -28,7 +28,7 @@ impl Default for Scoring {
 pub struct Group {
     pub name: String,
     pub points: f64,
-    pub scoring: Sharing,
+    pub scoring: Aggregation,
     /// Every group that must pass first, directly or not.
     pub needs: Vec<String>,
 }
@@ -36,7 +36,7 @@ pub struct Group {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-pub enum Sharing {
+pub enum Aggregation {
     /// All the points, or none.
     #[default]
     All,
@@ -81,7 +81,10 @@ impl LegacyGroup {
 
     /// The last of `choices` among the grader's flags.
     pub fn last_flag(&self, choices: &[&str]) -> Option<&str> {
-        self.grader_flags.iter().map(String::as_str).rfind(|flag| choices.contains(flag))
+        self.grader_flags
+            .iter()
+            .map(String::as_str)
+            .rfind(|flag| choices.contains(flag))
     }
 }
 
@@ -93,7 +96,7 @@ pub struct TestGroup {
     pub groups: Vec<TestGroup>,
     /// `None` is unbounded.
     pub max_score: Option<f64>,
-    pub aggregation: Sharing,
+    pub aggregation: Aggregation,
     /// The cases that must pass for this group to run.
     pub requires: Vec<Range<usize>>,
 }

@@ -37,7 +37,10 @@ impl Source {
         if path.join("Cargo.toml").is_file() {
             Self::Cargo(path)
         } else if path.is_dir() {
-            Self::Bundle(Box::new(Bundle { path, ..Bundle::default() }))
+            Self::Bundle(Box::new(Bundle {
+                path,
+                ..Bundle::default()
+            }))
         } else {
             Self::File(path)
         }

@@ -16,7 +16,9 @@ pub fn parse_time(text: &str) -> Result<Duration, String> {
         Err(_) => humantime::parse_duration(&text.trim().to_lowercase()).ok(),
     };
     time.filter(|time| (Duration::from_millis(1)..=LONGEST).contains(time))
-        .ok_or_else(|| r#"expected a time from 1ms to 24h, such as "2s", "500ms" or 1.5"#.to_owned())
+        .ok_or_else(|| {
+            r#"expected a time from 1ms to 24h, such as "2s", "500ms" or 1.5"#.to_owned()
+        })
 }
 
 /// `256MiB`, `256 MB` or a bare `256`: all alike, as on online judges.
@@ -33,7 +35,10 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     unit.zip(number.trim().parse::<f64>().ok())
         .map(|(unit, number)| (number * unit as f64) as u64)
         .filter(|size| (1..=LARGEST).contains(size))
-        .ok_or_else(|| r#"expected a size from 1B to 1024GiB, such as "256MiB", "64 KB" or 256 (MiB)"#.to_owned())
+        .ok_or_else(|| {
+            r#"expected a size from 1B to 1024GiB, such as "256MiB", "64 KB" or 256 (MiB)"#
+                .to_owned()
+        })
 }
 
 pub fn parse_tolerance(text: &str) -> Result<f64, String> {
@@ -94,7 +99,10 @@ mod tests {
             assert_eq!(parse_time(text), Ok(Duration::from_millis(1500)), "{text}");
         }
         for text in ["", "0", "-1", "nan", "inf", "1e99", "2 parsecs", "1,5"] {
-            assert!(parse_time(text).is_err() && parse_size(text).is_err(), "{text}");
+            assert!(
+                parse_time(text).is_err() && parse_size(text).is_err(),
+                "{text}"
+            );
         }
     }
 

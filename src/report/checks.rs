@@ -2,7 +2,9 @@
 
 use super::failure;
 use super::style::plain;
-use crate::model::{CaseReport, Command, ProblemReport, Report, SubmissionReport, Verdict, text};
+use super::{CaseReport, Command, ProblemReport, Report, SubmissionReport};
+use crate::model::Verdict;
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -33,7 +35,14 @@ pub struct Check<'a> {
 
 impl<'a> Check<'a> {
     fn new(name: &'a str, status: Status, label: &'static str, message: &'a str) -> Self {
-        Self { name, status, label, message, case: None, file: None }
+        Self {
+            name,
+            status,
+            label,
+            message,
+            case: None,
+            file: None,
+        }
     }
 
     /// One line of about `width` bytes at most.
@@ -61,18 +70,53 @@ impl<'a> Check<'a> {
 /// What concerns the whole run comes first, so that no limit on size can drop it.
 pub fn suites(report: &Report) -> Vec<Suite<'_>> {
     let mut suites: Vec<Suite<'_>> = report.problems.iter().map(inputs).collect();
-    suites.extend(report.submissions.iter().map(|submission| of_submission(report.command, submission)));
-    let mut checks: Vec<Check<'_>> =
-        report.notes.errors.iter().map(|error| Check::new("error", Status::Error, "error", error)).collect();
+    suites.extend(
+        report
+            .submissions
+            .iter()
+            .map(|submission| of_submission(report.command, submission)),
+    );
+    let mut checks: Vec<Check<'_>> = report
+        .notes
+        .errors
+        .iter()
+        .map(|error| Check::new("error", Status::Error, "error", error))
+        .collect();
     if report.interrupted.is_some() {
-        checks.push(Check::new("interrupted", Status::Error, "interrupted", "a signal ended the run early"));
+        checks.push(Check::new(
+            "interrupted",
+            Status::Error,
+            "interrupted",
+            "a signal ended the run early",
+        ));
     }
-    let is_red = checks.iter().chain(suites.iter().flat_map(|suite| &suite.checks)).any(is_fault);
+    let is_red = checks
+        .iter()
+        .chain(suites.iter().flat_map(|suite| &suite.checks))
+        .any(is_fault);
     if report.exit_status() != 0 && !is_red {
-        checks.push(Check::new("error", Status::Error, "error", "nothing was run"));
+        checks.push(Check::new(
+            "error",
+            Status::Error,
+            "error",
+            "nothing was run",
+        ));
     }
-    checks.extend(report.notes.skipped.iter().map(|note| Check::new("skipped", Status::Skipped, "SKIP", note)));
-    suites.insert(0, Suite { name: "runner".to_owned(), submission: None, checks });
+    checks.extend(
+        report
+            .notes
+            .skipped
+            .iter()
+            .map(|note| Check::new("skipped", Status::Skipped, "SKIP", note)),
+    );
+    suites.insert(
+        0,
+        Suite {
+            name: "runner".to_owned(),
+            submission: None,
+            checks,
+        },
+    );
     suites.retain(|suite| !suite.checks.is_empty());
     suites
 }
@@ -87,8 +131,14 @@ fn inputs(problem: &ProblemReport) -> Suite<'_> {
         ..Check::new(&fault.name, Status::Failed, "invalid", &fault.message)
     });
     let is_valid = problem.inputs_validated > 0 && problem.faults.is_empty();
-    let checks = faults.chain(is_valid.then(|| Check::new("all valid", Status::Passed, "AC", ""))).collect();
-    Suite { name: format!("{} inputs", problem.name), submission: None, checks }
+    let checks = faults
+        .chain(is_valid.then(|| Check::new("all valid", Status::Passed, "AC", "")))
+        .collect();
+    Suite {
+        name: format!("{} inputs", problem.name),
+        submission: None,
+        checks,
+    }
 }
 
 fn of_submission(command: Command, submission: &SubmissionReport) -> Suite<'_> {
@@ -103,24 +153,48 @@ fn of_submission(command: Command, submission: &SubmissionReport) -> Suite<'_> {
     };
     let cases = submission.cases.iter().map(|case| Check {
         case: Some(case),
-        file: case.evidence.as_deref().map(|evidence| evidence.input_file.as_str()),
-        ..Check::new(&case.name, status(case.verdict), case.verdict.code(), &case.message)
+        file: case
+            .evidence
+            .as_deref()
+            .map(|evidence| evidence.input_file.as_str()),
+        ..Check::new(
+            &case.name,
+            status(case.verdict),
+            case.verdict.code(),
+            &case.message,
+        )
     });
     let mut checks: Vec<Check<'_>> = cases.collect();
     let (verdict, message) = (submission.verdict, submission.message.as_str());
     let whole = match verdict {
         Verdict::CompileError => Check::new("(build)", status(verdict), "CE", message),
-        Verdict::JudgeError | Verdict::Skipped => Check::new("(submission)", status(verdict), verdict.code(), message),
-        _ if submission.as_expected => Check::new("(submission)", status(verdict), verdict.code(), message),
+        Verdict::JudgeError | Verdict::Skipped => {
+            Check::new("(submission)", status(verdict), verdict.code(), message)
+        }
+        _ if submission.as_expected => {
+            Check::new("(submission)", status(verdict), verdict.code(), message)
+        }
         _ => Check::new("(expectation)", Status::Failed, "not as expected", message),
     };
-    if !message.is_empty() || (is_fault(&whole) && !checks.iter().any(|check| check.status >= whole.status)) {
-        checks.insert(0, Check { file: Some(&submission.name), ..whole });
+    if !message.is_empty()
+        || (is_fault(&whole) && !checks.iter().any(|check| check.status >= whole.status))
+    {
+        checks.insert(
+            0,
+            Check {
+                file: Some(&submission.name),
+                ..whole
+            },
+        );
     }
     let name = match (command, &submission.student) {
         (_, Some(student)) => format!("{student}/{}", submission.problem),
         (Command::Verify, _) => submission.name.clone(),
         _ => submission.problem.clone(),
     };
-    Suite { name, submission: Some(submission), checks }
+    Suite {
+        name,
+        submission: Some(submission),
+        checks,
+    }
 }

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use unicode_width::UnicodeWidthStr;
 
-use crate::model::{Diff, Window, text};
+use crate::model::{Diff, Window};
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -27,11 +28,17 @@ pub struct Row {
 pub fn rows(Diff { expected, actual }: &Diff) -> Vec<Row> {
     let mut rows = Vec::new();
     let first = actual.line.saturating_sub(actual.before.len() as u64);
-    rows.extend(actual.before.iter().zip(first..=u64::MAX).map(|(text, number)| Row {
-        kind: Kind::Same,
-        number: Some(number),
-        text: text.clone(),
-    }));
+    rows.extend(
+        actual
+            .before
+            .iter()
+            .zip(first..=u64::MAX)
+            .map(|(text, number)| Row {
+                kind: Kind::Same,
+                number: Some(number),
+                text: text.clone(),
+            }),
+    );
 
     // The first lines differ even if they look alike, as when one lacks its line end.
     let keyed = |window: &Window, side: u8| -> Vec<(u8, String)> {
@@ -40,12 +47,21 @@ pub fn rows(Diff { expected, actual }: &Diff) -> Vec<Row> {
             .from
             .iter()
             .enumerate()
-            .map(|(index, line)| (if index == 0 && look_alike { side } else { 0 }, line.clone()))
+            .map(|(index, line)| {
+                (
+                    if index == 0 && look_alike { side } else { 0 },
+                    line.clone(),
+                )
+            })
             .collect()
     };
     let deadline = Instant::now() + Duration::from_millis(50);
-    let mut steps =
-        capture_diff_slices_deadline(Algorithm::Myers, &keyed(expected, 1), &keyed(actual, 2), Some(deadline));
+    let mut steps = capture_diff_slices_deadline(
+        Algorithm::Myers,
+        &keyed(expected, 1),
+        &keyed(actual, 2),
+        Some(deadline),
+    );
     // After a missing line the windows end at different places, which is no difference.
     if steps.len() > 1 && (expected.remaining > 0 || actual.remaining > 0) {
         steps.pop_if(|step| matches!(step.tag(), DiffTag::Delete | DiffTag::Insert));
@@ -57,7 +73,9 @@ pub fn rows(Diff { expected, actual }: &Diff) -> Vec<Row> {
             DiffTag::Equal => vec![(Kind::Same, actual, new)],
             _ => vec![(Kind::Expected, expected, old), (Kind::Actual, actual, new)],
         };
-        let last = sides.iter().rposition(|(_, _, lines)| lines.start == 0 && !lines.is_empty());
+        let last = sides
+            .iter()
+            .rposition(|(_, _, lines)| lines.start == 0 && !lines.is_empty());
         for (side, (kind, window, lines)) in sides.into_iter().enumerate() {
             for index in lines {
                 rows.push(Row {
@@ -65,21 +83,40 @@ pub fn rows(Diff { expected, actual }: &Diff) -> Vec<Row> {
                     number: Some(window.line.saturating_add(index as u64)),
                     text: window.from[index].clone(),
                 });
-                if kind != Kind::Same && index == 0 && Some(side) == last && !std::mem::replace(&mut has_caret, true) {
-                    let before: String =
-                        window.from[0].chars().chain(std::iter::repeat(' ')).take(window.column.min(1000)).collect();
-                    rows.push(Row { kind: Kind::Caret, number: None, text: " ".repeat(before.width()) + "^" });
+                if kind != Kind::Same
+                    && index == 0
+                    && Some(side) == last
+                    && !std::mem::replace(&mut has_caret, true)
+                {
+                    let before: String = window.from[0]
+                        .chars()
+                        .chain(std::iter::repeat(' '))
+                        .take(window.column.min(1000))
+                        .collect();
+                    rows.push(Row {
+                        kind: Kind::Caret,
+                        number: None,
+                        text: " ".repeat(before.width()) + "^",
+                    });
                 }
             }
         }
     }
 
-    let left = |window: &Window, shown: usize| (window.remaining as usize).saturating_add(window.from.len() - shown);
+    let left = |window: &Window, shown: usize| {
+        (window.remaining as usize).saturating_add(window.from.len() - shown)
+    };
     let (more_expected, more_actual) = (left(expected, shown[0]), left(actual, shown[1]));
     if more_expected > 0 || more_actual > 0 {
-        let text =
-            format!("… not shown: {} expected, {more_actual} of output", text::count(more_expected, "more line"));
-        rows.push(Row { kind: Kind::Note, number: None, text });
+        let text = format!(
+            "… not shown: {} expected, {more_actual} of output",
+            text::count(more_expected, "more line")
+        );
+        rows.push(Row {
+            kind: Kind::Note,
+            number: None,
+            text,
+        });
     }
     rows
 }

@@ -6,8 +6,10 @@ use std::io::{self, Write};
 use quick_xml::Writer;
 use quick_xml::events::BytesText;
 
+use super::Report;
 use super::checks::{self, Check, Status, Suite, is_fault};
-use crate::model::{Context, Report, Result, text};
+use crate::model::{Context, Result};
+use crate::text;
 
 // GitLab refuses a file of 30 MB. As it grows, evidence goes first, then passes, then failures.
 const EVIDENCE_UNTIL: usize = 8_000_000;
@@ -39,7 +41,9 @@ struct Names {
 }
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
-    document(report).map(|xml| defused(&String::from_utf8_lossy(&xml)).into_bytes()).cannot("write the JUnit report")
+    document(report)
+        .map(|xml| defused(&String::from_utf8_lossy(&xml)).into_bytes())
+        .cannot("write the JUnit report")
 }
 
 fn document(report: &Report) -> io::Result<Vec<u8>> {
@@ -49,13 +53,39 @@ fn document(report: &Report) -> io::Result<Vec<u8>> {
     }
     let [passed, skipped, failed, errors] = document.left_out.counts;
     if passed + skipped + failed + errors > 0 {
-        let message = format!("{passed} passed, {failed} failed, {errors} errors, {skipped} skipped; see --json");
-        let status = if failed + errors > 0 { Status::Failed } else { Status::Skipped };
-        let check = Check { name: "left out", status, label: "too many", message: &message, case: None, file: None };
-        document.add(&Suite { name: "runner".to_owned(), submission: None, checks: vec![check] }, false)?;
+        let message = format!(
+            "{passed} passed, {failed} failed, {errors} errors, {skipped} skipped; see --json"
+        );
+        let status = if failed + errors > 0 {
+            Status::Failed
+        } else {
+            Status::Skipped
+        };
+        let check = Check {
+            name: "left out",
+            status,
+            label: "too many",
+            message: &message,
+            case: None,
+            file: None,
+        };
+        document.add(
+            &Suite {
+                name: "runner".to_owned(),
+                submission: None,
+                checks: vec![check],
+            },
+            false,
+        )?;
     }
     let mut xml = b"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_vec();
-    enclose(&mut xml, "testsuites", "runner", &document.totals, &document.suites)?;
+    enclose(
+        &mut xml,
+        "testsuites",
+        "runner",
+        &document.totals,
+        &document.suites,
+    )?;
     Ok(xml)
 }
 
@@ -66,15 +96,32 @@ impl Document {
         let (mut cases, mut totals, mut names) = (Vec::new(), Totals::default(), Names::default());
         for check in &suite.checks {
             let size = self.suites.len() + cases.len();
-            if is_bounded && size > if is_fault(check) { FAILURES_UNTIL } else { PASSES_UNTIL } {
+            if is_bounded
+                && size
+                    > if is_fault(check) {
+                        FAILURES_UNTIL
+                    } else {
+                        PASSES_UNTIL
+                    }
+            {
                 self.left_out.add(check);
                 continue;
             }
-            testcase(&mut cases, &class, &names.unique(check.name), check, size < EVIDENCE_UNTIL)?;
+            testcase(
+                &mut cases,
+                &class,
+                &names.unique(check.name),
+                check,
+                size < EVIDENCE_UNTIL,
+            )?;
             totals.add(check);
             self.totals.add(check);
         }
-        if cases.is_empty() { Ok(()) } else { enclose(&mut self.suites, "testsuite", &class, &totals, &cases) }
+        if cases.is_empty() {
+            Ok(())
+        } else {
+            enclose(&mut self.suites, "testsuite", &class, &totals, &cases)
+        }
     }
 }
 
@@ -102,26 +149,48 @@ fn seconds(check: &Check<'_>) -> f64 {
     check.case.map_or(0.0, |case| case.wall_ms / 1000.0)
 }
 
-fn enclose(xml: &mut Vec<u8>, element: &str, name: &str, totals: &Totals, contents: &[u8]) -> io::Result<()> {
+fn enclose(
+    xml: &mut Vec<u8>,
+    element: &str,
+    name: &str,
+    totals: &Totals,
+    contents: &[u8],
+) -> io::Result<()> {
     let [_, skipped, failures, errors] = totals.counts;
-    let counts =
-        [("tests", totals.counts.iter().sum()), ("failures", failures), ("errors", errors), ("skipped", skipped)];
+    let counts = [
+        ("tests", totals.counts.iter().sum()),
+        ("failures", failures),
+        ("errors", errors),
+        ("skipped", skipped),
+    ];
     Writer::new(&mut *xml)
         .create_element(element)
         .with_attribute(("name", name))
-        .with_attributes(counts.map(|(key, count)| (key, std::borrow::Cow::from(count.to_string()))))
+        .with_attributes(
+            counts.map(|(key, count)| (key, std::borrow::Cow::from(count.to_string()))),
+        )
         .with_attribute(("time", format!("{:.3}", totals.seconds).as_str()))
         .write_inner_content(|writer| writer.get_mut().write_all(&[b"\n", contents].concat()))?;
     xml.write_all(b"\n")
 }
 
 /// Every text passes through `text::visible`, which leaves nothing that XML forbids.
-fn testcase(xml: &mut Vec<u8>, class: &str, name: &str, check: &Check<'_>, has_room: bool) -> io::Result<()> {
+fn testcase(
+    xml: &mut Vec<u8>,
+    class: &str,
+    name: &str,
+    check: &Check<'_>,
+    has_room: bool,
+) -> io::Result<()> {
     let mut writer = Writer::new(&mut *xml);
     let file = check.file.map(|file| text::clipped(file.as_bytes(), 1000));
     let element = writer
         .create_element("testcase")
-        .with_attributes([("classname", class), ("name", name), ("time", &format!("{:.3}", seconds(check)))])
+        .with_attributes([
+            ("classname", class),
+            ("name", name),
+            ("time", &format!("{:.3}", seconds(check))),
+        ])
         .with_attributes(file.as_deref().map(|file| ("file", file)));
     if check.status == Status::Passed && check.label == "AC" {
         element.write_empty()?;
@@ -130,17 +199,36 @@ fn testcase(xml: &mut Vec<u8>, class: &str, name: &str, check: &Check<'_>, has_r
     let headline = check.headline(if has_room { 500 } else { 80 });
     element.write_inner_content(|writer| {
         match check.status {
-            Status::Passed => writer
-                .create_element("system-out")
-                .write_text_content(BytesText::new(&format!("fails as expected, with {headline}"))),
-            Status::Skipped => writer.create_element("skipped").with_attribute(("message", &*headline)).write_empty(),
+            Status::Passed => {
+                writer
+                    .create_element("system-out")
+                    .write_text_content(BytesText::new(&format!(
+                        "fails as expected, with {headline}"
+                    )))
+            }
+            Status::Skipped => writer
+                .create_element("skipped")
+                .with_attribute(("message", &*headline))
+                .write_empty(),
             Status::Failed | Status::Error => {
                 // GitLab shows only the content.
-                let explanation = if has_room { check.explanation(EXPLANATION) } else { String::new() };
+                let explanation = if has_room {
+                    check.explanation(EXPLANATION)
+                } else {
+                    String::new()
+                };
                 writer
-                    .create_element(if check.status == Status::Error { "error" } else { "failure" })
+                    .create_element(if check.status == Status::Error {
+                        "error"
+                    } else {
+                        "failure"
+                    })
                     .with_attributes([("type", check.label), ("message", &headline)])
-                    .write_text_content(BytesText::new(if explanation.is_empty() { &headline } else { &explanation }))
+                    .write_text_content(BytesText::new(if explanation.is_empty() {
+                        &headline
+                    } else {
+                        &explanation
+                    }))
             }
         }
         .map(drop)

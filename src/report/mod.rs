@@ -1,4 +1,4 @@
-//! Every output format, each a function of one [`Report`](crate::model::Report).
+//! Every output format, each a function of one [`Report`].
 
 mod checks;
 mod class;
@@ -17,5 +17,7 @@ pub mod style;
 pub mod table;
 pub mod terminal;
 mod verification;
+mod wire;
 
 pub use progress::Progress;
+pub use wire::*;

@@ -4,14 +4,18 @@ use std::path::Path;
 
 use schemars::generate::SchemaSettings;
 
-use crate::load::Settings;
-use crate::model::Report;
+use super::Report;
+use crate::formats::Settings;
 
 fn check<T: schemars::JsonSchema>(file: &str) {
     // Draft 7 is the latest that editors' TOML plug-ins read.
-    let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<T>();
+    let schema = SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<T>();
     let wanted = serde_json::to_string_pretty(&schema).unwrap() + "\n";
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/schema").join(file);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("docs/schema")
+        .join(file);
     if std::env::var_os("UPDATE_SCHEMAS").is_some() {
         std::fs::write(&path, &wanted).unwrap();
     }

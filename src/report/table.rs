@@ -16,10 +16,9 @@ pub fn align(rows: &[Vec<String>], indent: &str) -> String {
     }
     let mut text = String::new();
     for row in rows {
-        let padded = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, &wide)| format!("{cell}{}", " ".repeat(wide.saturating_sub(width(cell)) + 2)));
+        let padded = row.iter().zip(&widths).map(|(cell, &wide)| {
+            format!("{cell}{}", " ".repeat(wide.saturating_sub(width(cell)) + 2))
+        });
         text += &format!("{indent}{}\n", padded.collect::<String>().trim_end());
     }
     text

@@ -16,8 +16,12 @@ use crate::harness::{Outcome, Repo, has};
 
 /// Every file and folder in and beside the repository, to show that a command left them alone.
 fn snapshot(repo: &Repo) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
-    let entries = walkdir::WalkDir::new(repo.root.parent().unwrap()).into_iter().map(Result::unwrap);
-    entries.map(|entry| (entry.path().to_owned(), std::fs::read(entry.path()).ok())).collect()
+    let entries = walkdir::WalkDir::new(repo.root.parent().unwrap())
+        .into_iter()
+        .map(Result::unwrap);
+    entries
+        .map(|entry| (entry.path().to_owned(), std::fs::read(entry.path()).ok()))
+        .collect()
 }
 
 #[track_caller]
@@ -29,9 +33,27 @@ fn refuses(repo: &Repo, arguments: &str, reason: &str) {
 
 #[test]
 fn every_command_has_an_example() {
-    for command in ["init", "new", "add", "bless", "import", "listen", "watch", "completions"] {
-        let help = Repo::new().run(&format!("{command} --help")).exits(0).stdout;
-        assert!(help.split_once("Example").unwrap().1.contains(&format!("runner {command}")), "{help}");
+    for command in [
+        "init",
+        "new",
+        "add",
+        "bless",
+        "import",
+        "listen",
+        "watch",
+        "completions",
+    ] {
+        let help = Repo::new()
+            .run(&format!("{command} --help"))
+            .exits(0)
+            .stdout;
+        assert!(
+            help.split_once("Example")
+                .unwrap()
+                .1
+                .contains(&format!("runner {command}")),
+            "{help}"
+        );
     }
 }
 
@@ -39,11 +61,22 @@ fn every_command_has_an_example() {
 fn completions_complete() {
     let repo = Repo::new();
     for shell in ["zsh", "fish", "elvish", "powershell"] {
-        repo.run(&format!("completions {shell}")).exits(0).says("overwrite");
+        repo.run(&format!("completions {shell}"))
+            .exits(0)
+            .says("overwrite");
     }
     if has("bash") {
         repo.write("script", repo.run("completions bash").exits(0).stdout);
         let press_tab = "source ./script; COMP_WORDS=(runner bless --ref); COMP_CWORD=2; _runner runner --ref bless; echo $COMPREPLY";
-        assert_eq!(Outcome::of(repo.program("bash").args(["-c", press_tab]).output().unwrap()).stdout, "--reference\n");
+        assert_eq!(
+            Outcome::of(
+                repo.program("bash")
+                    .args(["-c", press_tab])
+                    .output()
+                    .unwrap()
+            )
+            .stdout,
+            "--reference\n"
+        );
     }
 }

@@ -5,8 +5,12 @@ use crate::harness::*;
 /// Judges each `(output, expected)` pair.
 fn compare(flags: &str, pairs: &[(&str, &str)]) -> Outcome {
     let repo = Repo::new();
-    repo.write("runner.toml", "normalize = false").write("cat.c", CAT_C);
-    pairs.iter().enumerate().for_each(|(n, (output, expected))| _ = repo.case(&format!("tests/{n}"), output, expected));
+    repo.write("runner.toml", "normalize = false")
+        .write("cat.c", CAT_C);
+    pairs
+        .iter()
+        .enumerate()
+        .for_each(|(n, (output, expected))| _ = repo.case(&format!("tests/{n}"), output, expected));
     repo.judge(&format!("test cat.c {flags}"))
 }
 
@@ -17,17 +21,23 @@ fn utf16(text: &str) -> Vec<u8> {
 #[test]
 fn saved_forms_grade_as_the_clean_file() {
     let repo = Repo::new();
-    repo.write("runner.toml", "\u{feff}compare = \"exact\"\r\n").write("problems/cat.c", CAT_C);
-    repo.case("cases/cat/1", "\u{feff}é\r\n2\r\n", "é\n2\n").case("cases/cat/2", "é\n2\n", utf16("\u{feff}é\r\n2\r\n"));
+    repo.write("runner.toml", "\u{feff}compare = \"exact\"\r\n")
+        .write("problems/cat.c", CAT_C);
+    repo.case("cases/cat/1", "\u{feff}é\r\n2\r\n", "é\n2\n")
+        .case("cases/cat/2", "é\n2\n", utf16("\u{feff}é\r\n2\r\n"));
     repo.case("cases/cat/3", utf16("1 2\r\n"), "1 2\n")
         .write("cases/cat/4.IN", "4\n")
         .write("cases/cat/4.Ans", "4\r\n");
-    repo.write("cases/cat/5.in.txt", "5\n").write("cases/cat/5.out.txt", "5\n");
+    repo.write("cases/cat/5.in.txt", "5\n")
+        .write("cases/cat/5.out.txt", "5\n");
     repo.judge("").exits(0).has_verdicts("AC AC AC AC AC");
     assert_eq!(repo.read("cases/cat/1.in"), "\u{feff}é\r\n2\r\n");
-    repo.write("runner.toml", utf16("\u{feff}compare = 'exact'\nnormalize = false"))
-        .judge("")
-        .has_verdicts("WA WA WA WA AC");
+    repo.write(
+        "runner.toml",
+        utf16("\u{feff}compare = 'exact'\nnormalize = false"),
+    )
+    .judge("")
+    .has_verdicts("WA WA WA WA AC");
     repo.write("runner.toml", "")
         .write("cases/cat/1.in", b"\xff\xfe\x00\xd8")
         .judge("cat/1")
@@ -49,7 +59,9 @@ fn each_mode_forgives_only_what_it_says() {
     ];
     compare("", &pairs).has_verdicts("AC AC WA WA WA WA WA");
     compare("--compare tokens", &pairs).has_verdicts("AC AC AC AC AC WA WA");
-    compare("--compare exact", &pairs).has_verdicts("AC WA WA WA WA WA WA").says(r"1 2·\r");
+    compare("--compare exact", &pairs)
+        .has_verdicts("AC WA WA WA WA WA WA")
+        .says(r"1 2·\r");
     compare("--ignore-case", &[("Yes", "YES"), ("Yes", "YE")]).has_verdicts("AC WA");
 }
 
@@ -69,9 +81,17 @@ fn a_tolerance_applies_to_numbers_only() {
 #[test]
 fn hints_appear_only_with_evidence() {
     let expectations = [
-        ("1\n2\n", "1 2\n", Some("only whitespace differs; `compare = \"tokens\"`")),
+        (
+            "1\n2\n",
+            "1 2\n",
+            Some("only whitespace differs; `compare = \"tokens\"`"),
+        ),
         ("yes\n", "YES\n", Some("`ignore_case = true`")),
-        ("0.3333333\n", "0.333333333\n", Some("`float_tolerance = 1e-6`")),
+        (
+            "0.3333333\n",
+            "0.333333333\n",
+            Some("`float_tolerance = 1e-6`"),
+        ),
         ("1410065408\n", "10000000000\n", Some("2^32")),
         ("-3\n", "1000000004\n", Some("modulus 1000000007")),
         ("998244354\n", "1\n", Some("modulus 998244353")),
@@ -82,23 +102,35 @@ fn hints_appear_only_with_evidence() {
         ("1000000001\n", "1000000000\n", None),
         ("yes\n5\n", "YES\n6\n", None),
     ];
-    let outcome = compare("", &expectations.map(|(output, expected, _)| (output, expected)));
+    let outcome = compare(
+        "",
+        &expectations.map(|(output, expected, _)| (output, expected)),
+    );
     for (case, (output, _, hint)) in outcome.cases().zip(expectations) {
         assert_eq!(case["verdict"], "WA");
-        assert_eq!(case["hint"].is_string(), hint.is_some(), "{output:?}: {case}");
-        assert!(hint.is_none_or(|hint| case["hint"].as_str().unwrap().contains(hint)), "{output:?}: {case}");
+        assert_eq!(
+            case["hint"].is_string(),
+            hint.is_some(),
+            "{output:?}: {case}"
+        );
+        assert!(
+            hint.is_none_or(|hint| case["hint"].as_str().unwrap().contains(hint)),
+            "{output:?}: {case}"
+        );
     }
 }
 
 #[test]
 fn odd_bytes_are_compared_as_bytes_and_shown_as_escapes() {
     let repo = Repo::new();
-    repo.write("cat.c", CAT_C).case("t/1", b"a\xff\0\x1b[2J", b"a\xff\0\x1b[2J").case(
-        "t/2\x1b[2J",
-        b"a\xff\0\x1b[2J",
-        b"a\xfe\0\x1b[2J",
-    );
-    repo.judge("test cat.c t").has_verdicts("AC WA").says(r"got a\xff\x00\x1b[2J").never_says("\x1b").never_says("\0");
+    repo.write("cat.c", CAT_C)
+        .case("t/1", b"a\xff\0\x1b[2J", b"a\xff\0\x1b[2J")
+        .case("t/2\x1b[2J", b"a\xff\0\x1b[2J", b"a\xfe\0\x1b[2J");
+    repo.judge("test cat.c t")
+        .has_verdicts("AC WA")
+        .says(r"got a\xff\x00\x1b[2J")
+        .never_says("\x1b")
+        .never_says("\0");
 }
 
 #[test]
@@ -114,19 +146,31 @@ fn other_judges_layouts_are_read_in_place() {
     ];
     for (input, answer) in layouts {
         let repo = Repo::new();
-        repo.write("sum.c", SUM_C).write(&format!("t/{input}"), "1 2").write(&format!("t/{answer}"), "3");
+        repo.write("sum.c", SUM_C)
+            .write(&format!("t/{input}"), "1 2")
+            .write(&format!("t/{answer}"), "3");
         repo.judge("test sum.c t").exits(0).has_verdicts("AC");
-        repo.case("t/9", "1 1", "2").run("test sum.c t").exits(2).says("ambiguous");
+        repo.case("t/9", "1 1", "2")
+            .run("test sum.c t")
+            .exits(2)
+            .says("ambiguous");
     }
 }
 
 #[test]
 fn a_file_that_is_named_as_in_another_layout_is_not_left_out_in_silence() {
     let repo = Repo::with_sum();
-    repo.write("cases/sum/README.txt", "notes").write("cases/sum/7", b"\x7fELF").run("").exits(0).never_says("warning");
+    repo.write("cases/sum/README.txt", "notes")
+        .write("cases/sum/7", b"\x7fELF")
+        .run("")
+        .exits(0)
+        .never_says("warning");
     repo.write("cases/sum/in3.txt", "1 1");
     for command in ["run", "test problems/sum.c cases/sum"] {
-        repo.judge(command).exits(0).has_verdicts("AC AC").says("cases/sum/in3.txt is named unlike the other cases");
+        repo.judge(command)
+            .exits(0)
+            .has_verdicts("AC AC")
+            .says("cases/sum/in3.txt is named unlike the other cases");
     }
 }
 

@@ -16,8 +16,7 @@ pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 /// Reads two integers and prints their sum.
 pub const SUM_C: &str = "#include <stdio.h>\nint main(void) { long long a, b; if (scanf(\"%lld %lld\", &a, &b) != 2) return 1; printf(\"%lld\\n\", a + b); }\n";
 /// Copies its input to its output.
-pub const CAT_C: &str =
-    "#include <stdio.h>\nint main(void) { int c; while ((c = getchar_unlocked()) != EOF) putchar_unlocked(c); }\n";
+pub const CAT_C: &str = "#include <stdio.h>\nint main(void) { int c; while ((c = getchar_unlocked()) != EOF) putchar_unlocked(c); }\n";
 
 pub struct Repo {
     _temporary: TempDir,
@@ -29,24 +28,31 @@ impl Repo {
     /// Every test runs under a name with a space and another script in it.
     pub fn new() -> Self {
         let temporary = tempfile::tempdir().unwrap();
-        let root = temporary.path().canonicalize().unwrap().join("my contest/第1题");
+        let root = temporary
+            .path()
+            .canonicalize()
+            .unwrap()
+            .join("my contest/第1题");
         fs::create_dir_all(&root).unwrap();
-        Self { _temporary: temporary, root, env: Vec::new() }
+        Self {
+            _temporary: temporary,
+            root,
+            env: Vec::new(),
+        }
     }
 
     /// A repository with the problem `sum` and two cases, `sample/1` and `sample/2`.
     pub fn with_sum() -> Self {
         let repo = Self::new();
-        repo.write("problems/sum.c", SUM_C).case("cases/sum/sample/1", "1 2\n", "3\n").case(
-            "cases/sum/sample/2",
-            "400 12\n",
-            "412\n",
-        );
+        repo.write("problems/sum.c", SUM_C)
+            .case("cases/sum/sample/1", "1 2\n", "3\n")
+            .case("cases/sum/sample/2", "400 12\n", "412\n");
         repo
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<Path>) -> Self {
-        self.env.push((name.to_owned(), value.as_ref().to_str().unwrap().to_owned()));
+        self.env
+            .push((name.to_owned(), value.as_ref().to_str().unwrap().to_owned()));
         self
     }
 
@@ -75,7 +81,8 @@ impl Repo {
 
     /// `<name>.in` and `<name>.out`.
     pub fn case(&self, name: &str, input: impl AsRef<[u8]>, output: impl AsRef<[u8]>) -> &Self {
-        self.write(&format!("{name}.in"), input).write(&format!("{name}.out"), output)
+        self.write(&format!("{name}.in"), input)
+            .write(&format!("{name}.out"), output)
     }
 
     pub fn read(&self, relative: &str) -> String {
@@ -97,7 +104,10 @@ impl Repo {
             command.env_remove(name);
         }
         command
-            .env("RUNNER_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+            .env(
+                "RUNNER_CACHE_DIR",
+                Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
+            )
             .envs(self.env.iter().cloned());
         command
     }
@@ -116,8 +126,8 @@ impl Repo {
     /// Runs with `--json -`, so that the text for people is on standard error.
     pub fn judge(&self, arguments: &str) -> Outcome {
         let mut outcome = self.run(&format!("{arguments} --json -"));
-        outcome.report =
-            serde_json::from_str(&outcome.stdout).unwrap_or_else(|_| panic!("no report:\n{}", outcome.stderr));
+        outcome.report = serde_json::from_str(&outcome.stdout)
+            .unwrap_or_else(|_| panic!("no report:\n{}", outcome.stderr));
         assert_eq!(outcome.report["ok"], outcome.code == 0);
         outcome.stdout.clear();
         outcome
@@ -140,7 +150,11 @@ impl Outcome {
             stderr: text(output.stderr),
             report: Value::Null,
         };
-        assert_ne!(outcome.code, 101, "the runner panicked:\n{}", outcome.stderr);
+        assert_ne!(
+            outcome.code, 101,
+            "the runner panicked:\n{}",
+            outcome.stderr
+        );
         outcome
     }
 
@@ -156,20 +170,31 @@ impl Outcome {
 
     #[track_caller]
     pub fn says(self, wanted: &str) -> Self {
-        assert!(self.text().contains(wanted), "{wanted:?} is not in:\n{}", self.text());
+        assert!(
+            self.text().contains(wanted),
+            "{wanted:?} is not in:\n{}",
+            self.text()
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, unwanted: &str) -> Self {
-        assert!(!self.text().contains(unwanted), "{unwanted:?} is in:\n{}", self.text());
+        assert!(
+            !self.text().contains(unwanted),
+            "{unwanted:?} is in:\n{}",
+            self.text()
+        );
         self
     }
 
     /// The verdicts of all cases, in order, such as `AC WA`.
     #[track_caller]
     pub fn has_verdicts(self, wanted: &str) -> Self {
-        let verdicts: Vec<&str> = self.cases().map(|case| case["verdict"].as_str().unwrap()).collect();
+        let verdicts: Vec<&str> = self
+            .cases()
+            .map(|case| case["verdict"].as_str().unwrap())
+            .collect();
         assert_eq!(verdicts.join(" "), wanted, "\n{}", self.text());
         self
     }
@@ -181,12 +206,15 @@ impl Outcome {
     /// The submission whose name ends with `ending`.
     #[track_caller]
     pub fn submission(&self, ending: &str) -> &Value {
-        let found = self.submissions().find(|submission| submission["name"].as_str().unwrap().ends_with(ending));
+        let found = self
+            .submissions()
+            .find(|submission| submission["name"].as_str().unwrap().ends_with(ending));
         found.unwrap_or_else(|| panic!("no submission {ending}:\n{}", self.text()))
     }
 
     pub fn cases(&self) -> impl Iterator<Item = &Value> {
-        self.submissions().flat_map(|submission| submission["cases"].as_array().unwrap())
+        self.submissions()
+            .flat_map(|submission| submission["cases"].as_array().unwrap())
     }
 
     pub fn case(&self, index: usize) -> &Value {
@@ -196,12 +224,16 @@ impl Outcome {
 
 /// Whether the test can go on. Under CI a missing tool is a failure.
 pub fn has(tool: &str) -> bool {
-    let found = std::env::split_paths(&std::env::var_os("PATH").unwrap()).any(|folder| folder.join(tool).is_file());
+    let found = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+        .any(|folder| folder.join(tool).is_file());
     available(found, tool)
 }
 
 pub fn available(found: bool, what: &str) -> bool {
-    assert!(found || std::env::var_os("CI").is_none(), "{what} is missing, and CI must run every test");
+    assert!(
+        found || std::env::var_os("CI").is_none(),
+        "{what} is missing, and CI must run every test"
+    );
     if !found {
         // Written directly, since the test harness hides what a passing test prints.
         let _ = std::io::Write::write_all(
@@ -213,7 +245,8 @@ pub fn available(found: bool, what: &str) -> bool {
 }
 
 pub fn has_sandbox() -> bool {
-    static FOUND: LazyLock<bool> = LazyLock::new(|| Repo::new().run("doctor").stdout.contains("and seccomp"));
+    static FOUND: LazyLock<bool> =
+        LazyLock::new(|| Repo::new().run("doctor").stdout.contains("and seccomp"));
     available(*FOUND, "the sandbox")
 }
 

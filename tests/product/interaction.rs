@@ -5,12 +5,23 @@ use crate::harness::*;
 /// `count` cases, in each of which the interactor follows one script and the solution another.
 fn conversing(protocol: &str, interactor: &str, solution: &str, count: usize) -> Outcome {
     let repo = Repo::new();
-    let (accept, reject) = if protocol == "kattis" { (42, 43) } else { (0, 1) };
-    repo.write("judge.c", fixture("converse.c"))
-        .write("sol.c", format!("#define SCRIPT \"{solution}\"\n{}", fixture("converse.c")));
-    let script = interactor.replace("accept", &format!("exit {accept}")).replace("reject", &format!("exit {reject}"));
-    (0..count).for_each(|n| _ = repo.write(&format!("tests/{n}.in"), format!("eof {reject} {script}")));
-    repo.judge(&format!("test sol.c --interactor judge.c --protocol {protocol} --time-limit 200ms -j 4"))
+    let (accept, reject) = if protocol == "kattis" {
+        (42, 43)
+    } else {
+        (0, 1)
+    };
+    repo.write("judge.c", fixture("converse.c")).write(
+        "sol.c",
+        format!("#define SCRIPT \"{solution}\"\n{}", fixture("converse.c")),
+    );
+    let script = interactor
+        .replace("accept", &format!("exit {accept}"))
+        .replace("reject", &format!("exit {reject}"));
+    (0..count)
+        .for_each(|n| _ = repo.write(&format!("tests/{n}.in"), format!("eof {reject} {script}")));
+    repo.judge(&format!(
+        "test sol.c --interactor judge.c --protocol {protocol} --time-limit 200ms -j 4"
+    ))
 }
 
 #[test]
@@ -30,7 +41,8 @@ fn the_verdict_is_the_same_whichever_side_ends_first() {
     ];
     for protocol in ["testlib", "kattis"] {
         for (interactor, solution, verdict) in races {
-            conversing(protocol, interactor, solution, 200).has_verdicts(&vec![verdict; 200].join(" "));
+            conversing(protocol, interactor, solution, 200)
+                .has_verdicts(&vec![verdict; 200].join(" "));
         }
     }
 }
@@ -42,15 +54,22 @@ fn a_slow_rejection_still_beats_the_crash_that_follows_the_mistake() {
 
 #[test]
 fn a_deadlock_is_explained_with_the_conversation() {
-    let outcome = conversing("testlib", "say 1 hear 1 say 1 hear 1 accept", "hear 1 say 1 hear 2", 1)
-        .exits(1)
-        .has_verdicts("TLE");
+    let outcome = conversing(
+        "testlib",
+        "say 1 hear 1 say 1 hear 1 accept",
+        "hear 1 say 1 hear 2",
+        1,
+    )
+    .exits(1)
+    .has_verdicts("TLE");
     outcome
         .says("both sides are waiting")
         .says("flush")
         .says("| < line 1\n              | > line 1\n              | < line 2\n");
     conversing("kattis", "sleep 400 say 1 hear 1 accept", "hear 1 say 1", 1).has_verdicts("AC");
-    conversing("kattis", "hear 1 accept", "sleep 20000", 1).has_verdicts("TLE").never_says("both sides");
+    conversing("kattis", "hear 1 accept", "sleep 20000", 1)
+        .has_verdicts("TLE")
+        .never_says("both sides");
 }
 
 #[test]
@@ -59,20 +78,33 @@ fn a_testlib_checker_reads_what_the_interactor_wrote() {
     repo.script("sol", "read n; echo $((n * 2))")
         .script("talk", "cat \"$1\"; read reply; echo $reply > \"$2\"")
         .script("check", "cmp -s \"$2\" \"$3\"");
-    repo.case("tests/1", "2\n", "4\n").case("tests/2", "2\n", "5\n");
-    repo.judge("test sol --interactor talk --checker check").has_verdicts("AC WA");
-    repo.env("RUNNER_DISABLE", "all").script("sol", "exit 1").judge("test sol --interactor talk").has_verdicts("RE RE");
+    repo.case("tests/1", "2\n", "4\n")
+        .case("tests/2", "2\n", "5\n");
+    repo.judge("test sol --interactor talk --checker check")
+        .has_verdicts("AC WA");
+    repo.env("RUNNER_DISABLE", "all")
+        .script("sol", "exit 1")
+        .judge("test sol --interactor talk")
+        .has_verdicts("RE RE");
 }
 
 #[test]
 fn a_score_from_the_interactor_does_not_excuse_the_solution() {
     let repo = Repo::new();
-    repo.script("talk", "read reply; echo 'partially correct (100)' >&2; exit 100")
-        .write("tests/1.in", "")
-        .script("check", "exit 1");
-    repo.script("sol", "echo 1").judge("test sol --interactor talk").has_verdicts("AC");
-    repo.judge("test sol --interactor talk --checker check").has_verdicts("WA");
-    repo.script("sol", "echo 1; sleep 0.2; exit 3").judge("test sol --interactor talk").has_verdicts("RE");
+    repo.script(
+        "talk",
+        "read reply; echo 'partially correct (100)' >&2; exit 100",
+    )
+    .write("tests/1.in", "")
+    .script("check", "exit 1");
+    repo.script("sol", "echo 1")
+        .judge("test sol --interactor talk")
+        .has_verdicts("AC");
+    repo.judge("test sol --interactor talk --checker check")
+        .has_verdicts("WA");
+    repo.script("sol", "echo 1; sleep 0.2; exit 3")
+        .judge("test sol --interactor talk")
+        .has_verdicts("RE");
 }
 
 #[test]
@@ -82,5 +114,12 @@ fn an_interactor_may_close_its_output_but_not_dawdle() {
     repo.script("talk", "echo a; exec >&-; read count; [ $count = 1 ]")
         .judge("test sol --interactor talk")
         .has_verdicts("AC");
-    conversing("testlib", "sleep 1500 say 1 hear 1 accept", "hear 1 say 1", 1).has_verdicts("JE").says("too slow");
+    conversing(
+        "testlib",
+        "sleep 1500 say 1 hear 1 accept",
+        "hear 1 say 1",
+        1,
+    )
+    .has_verdicts("JE")
+    .says("too slow");
 }

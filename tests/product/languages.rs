@@ -17,21 +17,33 @@ const PROGRAMS: [(&str, &str); 7] = [
 fn touring(file: &str) -> Repo {
     let repo = Repo::new();
     repo.write(file, fixture(&format!("languages/{file}")));
-    (0..5).for_each(|action| _ = repo.case(&format!("tests/{action}"), format!("{action}\n"), "3\n"));
+    (0..5)
+        .for_each(|action| _ = repo.case(&format!("tests/{action}"), format!("{action}\n"), "3\n"));
     repo
 }
 
 fn each_language(test: impl Fn(&str)) {
-    PROGRAMS.iter().filter(|(tool, _)| has(tool)).for_each(|(_, file)| test(file));
+    PROGRAMS
+        .iter()
+        .filter(|(tool, _)| has(tool))
+        .for_each(|(_, file)| test(file));
 }
 
 #[test]
 fn every_language_gets_the_same_verdicts() {
     each_language(|file| {
         let repo = touring(file);
-        repo.judge(&format!("test {file} --time-limit 10")).has_verdicts("AC MLE AC RE AC");
-        assert_eq!(std::fs::read_dir(&repo.root).unwrap().count(), 2, "nothing is left among the sources");
-        let broken = repo.write(file, "this is (not a program").judge(&format!("test {file}")).exits(1);
+        repo.judge(&format!("test {file} --time-limit 10"))
+            .has_verdicts("AC MLE AC RE AC");
+        assert_eq!(
+            std::fs::read_dir(&repo.root).unwrap().count(),
+            2,
+            "nothing is left among the sources"
+        );
+        let broken = repo
+            .write(file, "this is (not a program")
+            .judge(&format!("test {file}"))
+            .exits(1);
         assert_eq!(broken.submission(file)["verdict"], "CE");
     });
 }
@@ -40,7 +52,9 @@ fn every_language_gets_the_same_verdicts() {
 fn every_language_works_in_the_sandbox() {
     if has_sandbox() {
         each_language(|file| {
-            _ = touring(file).judge(&format!("test {file} --time-limit 10 --sandbox")).has_verdicts("AC MLE AC RE AC")
+            _ = touring(file)
+                .judge(&format!("test {file} --time-limit 10 --sandbox"))
+                .has_verdicts("AC MLE AC RE AC")
         });
     }
 }
@@ -48,18 +62,27 @@ fn every_language_works_in_the_sandbox() {
 #[test]
 fn debug_shows_the_faulting_line() {
     each_language(|file| {
-        let outcome = touring(file).judge(&format!("test {file} --debug --case 3 --case 0")).has_verdicts("AC RE");
+        let outcome = touring(file)
+            .judge(&format!("test {file} --debug --case 3 --case 0"))
+            .has_verdicts("AC RE");
         assert!(
-            outcome.case(1)["evidence"]["source_line"].as_str().is_some_and(|line| line.ends_with("fault")),
+            outcome.case(1)["evidence"]["source_line"]
+                .as_str()
+                .is_some_and(|line| line.ends_with("fault")),
             "{}",
             outcome.text()
         );
     });
     if has("g++") {
         let repo = Repo::new();
-        repo.case("tests/1", "", "")
-            .write("a.cpp", "#include <vector>\nint main() {\n  std::vector<int> v(3);\n  v[3] = 1;\n}\n");
-        repo.run("test a.cpp --debug").exits(1).says("a.cpp:4: v[3] = 1;").says("out-of-bounds");
+        repo.case("tests/1", "", "").write(
+            "a.cpp",
+            "#include <vector>\nint main() {\n  std::vector<int> v(3);\n  v[3] = 1;\n}\n",
+        );
+        repo.run("test a.cpp --debug")
+            .exits(1)
+            .says("a.cpp:4: v[3] = 1;")
+            .says("out-of-bounds");
     }
 }
 
@@ -80,14 +103,18 @@ fn pypy_is_one_setting_away() {
 #[test]
 fn a_language_can_be_added_and_a_missing_tool_is_not_ce() {
     let repo = Repo::new();
-    repo.write("problems/sum.sh", "read a b; echo $((a + b))").case("cases/sum/1", "1 2\n", "3\n");
+    repo.write("problems/sum.sh", "read a b; echo $((a + b))")
+        .case("cases/sum/1", "1 2\n", "3\n");
     repo.write(
         "runner.toml",
         "[languages.shell]\nextensions = ['sh']\ncompile = 'sh -n {source}'\nrun = ['sh', '{source}']",
     )
     .run("")
     .exits(0);
-    repo.run("doctor").exits(0).says("shell").says("memory limit");
+    repo.run("doctor")
+        .exits(0)
+        .says("shell")
+        .says("memory limit");
     let repo = Repo::with_sum();
     repo.write("runner.toml", "[languages.c]\ntool = 'no-such-cc'")
         .judge("")
@@ -100,7 +127,10 @@ fn a_language_can_be_added_and_a_missing_tool_is_not_ce() {
 fn a_build_has_a_deadline() {
     let repo = Repo::with_sum();
     repo.script("slow-cc", "[ \"$1\" = --version ] || sleep 20")
-        .write("runner.toml", "compile_time_limit = '200ms'\n[languages.c]\ntool = './slow-cc'");
+        .write(
+            "runner.toml",
+            "compile_time_limit = '200ms'\n[languages.c]\ntool = './slow-cc'",
+        );
     repo.run("").exits(1).says("CE").says("took over 200 ms");
 }
 
@@ -109,9 +139,13 @@ fn counting() -> Repo {
     let repo = Repo::new();
     repo.script(
         "cc",
-        &format!("[ \"$1\" = --version ] || echo >> '{}'\nexec gcc \"$@\"", repo.path("builds").display()),
+        &format!(
+            "[ \"$1\" = --version ] || echo >> '{}'\nexec gcc \"$@\"",
+            repo.path("builds").display()
+        ),
     );
-    repo.write("runner.toml", "[languages.c]\ntool = './cc'").case("cases/a/1", "", "1\n");
+    repo.write("runner.toml", "[languages.c]\ntool = './cc'")
+        .case("cases/a/1", "", "1\n");
     let cache = repo.path("cache");
     repo.env("RUNNER_CACHE_DIR", cache)
 }
@@ -128,7 +162,10 @@ fn a_build_is_redone_exactly_when_something_it_used_changes() {
         .write("problems/a/my lib/a.h", "#include <n.h>")
         .write("include/n.h", "#ifndef N\n#define N 1\n#endif");
     let flags = |more: &str| {
-        _ = repo.write("runner.toml", format!("[languages.c]\ntool = './cc'\nflags = '-I../../include {more}'"))
+        _ = repo.write(
+            "runner.toml",
+            format!("[languages.c]\ntool = './cc'\nflags = '-I../../include {more}'"),
+        )
     };
     flags("");
     expect(0, 1);
@@ -142,15 +179,23 @@ fn a_build_is_redone_exactly_when_something_it_used_changes() {
     expect(1, 4);
     repo.script("cc", &repo.read("cc"));
     expect(1, 5);
-    repo.write("problems/a/b.h", "#error broken").run("").exits(1).says("CE");
+    repo.write("problems/a/b.h", "#error broken")
+        .run("")
+        .exits(1)
+        .says("CE");
 }
 
 #[test]
 fn a_rust_module_is_part_of_the_key() {
     let repo = Repo::new();
-    repo.write("a.rs", "mod n; fn main() { println!(\"{}\", n::N); }").case("tests/1", "", "1");
-    repo.write("n.rs", "pub const N: u8 = 1;").run("test a.rs").exits(0);
-    repo.write("n.rs", "pub const N: u8 = 2;").run("test a.rs").exits(1);
+    repo.write("a.rs", "mod n; fn main() { println!(\"{}\", n::N); }")
+        .case("tests/1", "", "1");
+    repo.write("n.rs", "pub const N: u8 = 1;")
+        .run("test a.rs")
+        .exits(0);
+    repo.write("n.rs", "pub const N: u8 = 2;")
+        .run("test a.rs")
+        .exits(1);
 }
 
 #[test]
@@ -164,8 +209,16 @@ fn the_cache_stays_under_its_limit() {
         .run("")
         .exits(0);
     }
-    let files = walkdir::WalkDir::new(repo.path("cache")).into_iter().map(|entry| entry.unwrap().metadata().unwrap());
-    assert!(files.filter(|file| file.is_file()).map(|file| file.len()).sum::<u64>() <= 200 * 1024);
+    let files = walkdir::WalkDir::new(repo.path("cache"))
+        .into_iter()
+        .map(|entry| entry.unwrap().metadata().unwrap());
+    assert!(
+        files
+            .filter(|file| file.is_file())
+            .map(|file| file.len())
+            .sum::<u64>()
+            <= 200 * 1024
+    );
     repo.run("").exits(0);
     assert_eq!(repo.read("builds").len(), 8, "the newest build is kept");
 }
@@ -176,8 +229,14 @@ fn the_standard_header_is_precompiled_once_and_used() {
         return;
     }
     let repo = counting();
-    repo.script("cc", &format!("exec g++ -H \"$@\" 2>> '{}'", repo.path("log").display()))
-        .write("runner.toml", "[languages.cpp]\ntool = './cc'\nflags = '-O0 -std=c++11'");
+    repo.script(
+        "cc",
+        &format!("exec g++ -H \"$@\" 2>> '{}'", repo.path("log").display()),
+    )
+    .write(
+        "runner.toml",
+        "[languages.cpp]\ntool = './cc'\nflags = '-O0 -std=c++11'",
+    );
     for body in ["std::cout << 1;", "std::cout << 2 - 1;"] {
         repo.write(
             "problems/a.cpp",
@@ -193,9 +252,17 @@ fn the_standard_header_is_precompiled_once_and_used() {
 
     let headers = repo.path("include");
     let repo = repo.env("CPLUS_INCLUDE_PATH", headers);
-    repo.write("problems/a.cpp", "#include <bits/stdc++.h>\nint main() { std::puts(N); }");
+    repo.write(
+        "problems/a.cpp",
+        "#include <bits/stdc++.h>\nint main() { std::puts(N); }",
+    );
     for (answer, status) in [(1, 0), (2, 1)] {
-        repo.write("include/bits/stdc++.h", format!("#include <cstdio>\n#define N \"{answer}\"")).run("").exits(status);
+        repo.write(
+            "include/bits/stdc++.h",
+            format!("#include <cstdio>\n#define N \"{answer}\""),
+        )
+        .run("")
+        .exits(status);
     }
 }
 
@@ -215,7 +282,11 @@ fn every_source_of_a_build_is_followed() {
 
 #[test]
 fn a_source_cannot_blame_the_machine() {
-    Repo::with_sum().write("problems/sum.c", "#error No space left on device").run("").exits(1).says("CE");
+    Repo::with_sum()
+        .write("problems/sum.c", "#error No space left on device")
+        .run("")
+        .exits(1)
+        .says("CE");
 }
 
 #[test]

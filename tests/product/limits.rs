@@ -12,20 +12,33 @@ const PATHS: [&str; 3] = ["", "children,clone,memfd", "all"];
 /// A case for each action of `misbehave.c`. `@` stands for a file that the test can read.
 fn misbehaving(disabled: &str, actions: &[&str]) -> Repo {
     let repo = Repo::new().env("RUNNER_DISABLE", disabled);
-    repo.write("problems/bad.c", fixture("misbehave.c")).write("tmp/.keep", "");
+    repo.write("problems/bad.c", fixture("misbehave.c"))
+        .write("tmp/.keep", "");
     for (n, action) in actions.iter().enumerate() {
-        repo.case(&format!("cases/bad/{n}"), action.replace('@', repo.path("signed").to_str().unwrap()), "ok\n");
+        repo.case(
+            &format!("cases/bad/{n}"),
+            action.replace('@', repo.path("signed").to_str().unwrap()),
+            "ok\n",
+        );
     }
     let temporary = repo.path("tmp");
     repo.env("TMPDIR", temporary)
 }
 
 fn signed(repo: &Repo) -> Vec<String> {
-    std::fs::read_to_string(repo.path("signed")).unwrap_or_default().lines().map(str::to_owned).collect()
+    std::fs::read_to_string(repo.path("signed"))
+        .unwrap_or_default()
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 fn is_alive(pid: &str) -> bool {
-    let state = std::process::Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+    let state = std::process::Command::new("ps")
+        .args(["-o", "stat=", "-p", pid])
+        .output()
+        .unwrap()
+        .stdout;
     !matches!(state.trim_ascii().first(), None | Some(b'Z'))
 }
 
@@ -38,12 +51,30 @@ fn time_is_cpu_time_of_all_threads_and_children() {
     for disabled in PATHS {
         let repo = misbehaving(
             disabled,
-            &["spin 20", "spin 20000", "threads 120", "children 120", "sleep 400", "sleep 20000"],
+            &[
+                "spin 20",
+                "spin 20000",
+                "threads 120",
+                "children 120",
+                "sleep 400",
+                "sleep 20000",
+            ],
         );
-        let outcome = repo.judge("--time-limit 200ms -j 1").exits(1).has_verdicts("AC TLE TLE TLE AC TLE");
-        assert!(outcome.case(1)["cpu_ms"].as_f64().unwrap() < 1000.0, "the backstop, not the sampling, stopped it");
+        let outcome = repo
+            .judge("--time-limit 200ms -j 1")
+            .exits(1)
+            .has_verdicts("AC TLE TLE TLE AC TLE");
+        assert!(
+            outcome.case(1)["cpu_ms"].as_f64().unwrap() < 1000.0,
+            "the backstop, not the sampling, stopped it"
+        );
         assert!(outcome.case(1)["hint"].is_null());
-        assert!(outcome.case(5)["hint"].as_str().unwrap().contains("slept or waited"));
+        assert!(
+            outcome.case(5)["hint"]
+                .as_str()
+                .unwrap()
+                .contains("slept or waited")
+        );
     }
 }
 
@@ -52,36 +83,78 @@ fn memory_is_resident_memory() {
     for disabled in PATHS {
         let repo = misbehaving(
             disabled,
-            &["none 0", "fill 195", "fill 400", "hold 400", "reserve 1024", "recurse 1000000", "share 120"],
+            &[
+                "none 0",
+                "fill 195",
+                "fill 400",
+                "hold 400",
+                "reserve 1024",
+                "recurse 1000000",
+                "share 120",
+            ],
         );
-        let outcome = repo.judge("").exits(1).has_verdicts("AC AC MLE MLE AC AC AC");
+        let outcome = repo
+            .judge("")
+            .exits(1)
+            .has_verdicts("AC AC MLE MLE AC AC AC");
         assert!(outcome.case(0)["memory_kib"].as_u64().unwrap() < 8 * 1024);
-        assert!((195 * 1024..205 * 1024).contains(&outcome.case(1)["memory_kib"].as_u64().unwrap()));
+        assert!(
+            (195 * 1024..205 * 1024).contains(&outcome.case(1)["memory_kib"].as_u64().unwrap())
+        );
     }
-    misbehaving("", &["hoarders 40"]).judge("--memory-limit 100").has_verdicts("MLE");
+    misbehaving("", &["hoarders 40"])
+        .judge("--memory-limit 100")
+        .has_verdicts("MLE");
 }
 
 #[test]
 fn crashes_are_named() {
     for disabled in PATHS {
-        let repo = misbehaving(disabled, &["exit 10", "raise 11", "raise 8", "stderr 100000", "flood 1000000000"]);
-        let outcome = repo.judge("--output-limit 1MiB -v").exits(1).has_verdicts("RE RE RE AC OLE");
+        let repo = misbehaving(
+            disabled,
+            &[
+                "exit 10",
+                "raise 11",
+                "raise 8",
+                "stderr 100000",
+                "flood 1000000000",
+            ],
+        );
+        let outcome = repo
+            .judge("--output-limit 1MiB -v")
+            .exits(1)
+            .has_verdicts("RE RE RE AC OLE");
         assert!(outcome.case(1)["hint"].is_null());
-        outcome.says("exit status 10").says("signal SIGSEGV").says("division fault").says("more than 1 MiB of output");
+        outcome
+            .says("exit status 10")
+            .says("signal SIGSEGV")
+            .says("division fault")
+            .says("more than 1 MiB of output");
     }
-    misbehaving("", &["recurse 1000000000"]).judge("").exits(1).says("stack overflow");
+    misbehaving("", &["recurse 1000000000"])
+        .judge("")
+        .exits(1)
+        .says("stack overflow");
 }
 
 #[test]
 fn the_end_of_stderr_is_shown() {
     let repo = misbehaving("", &["stderr 100000"]);
-    repo.write("cases/bad/0.out", "no").run("").exits(1).says("debug line 100000").never_says("debug line 5\n");
+    repo.write("cases/bad/0.out", "no")
+        .run("")
+        .exits(1)
+        .says("debug line 100000")
+        .never_says("debug line 5\n");
 }
 
 #[test]
 fn each_run_starts_clean_and_cannot_touch_its_case() {
     for disabled in PATHS {
-        let repo = misbehaving(disabled, &["litter 0", "litter 0", "scribble 0", "map 0", "env 0"]).env("SECRET", "1");
+        let repo = misbehaving(
+            disabled,
+            &["litter 0", "litter 0", "scribble 0", "map 0", "env 0"],
+        )
+        .env("SECRET", "1");
         repo.write("cases/bad/4.out", "ASAN_OPTIONS PATH LANG HOME TMPDIR ok");
         repo.judge("-j 1").exits(0);
         assert_eq!(repo.read("cases/bad/2.in"), "scribble 0");
@@ -91,17 +164,27 @@ fn each_run_starts_clean_and_cannot_touch_its_case() {
 
 #[test]
 fn a_time_out_under_load_is_rerun_alone() {
-    let outcome = misbehaving("", &["once 20000 @", "spin 100"]).judge("--time-limit 300ms -j 2").exits(0);
+    let outcome = misbehaving("", &["once 20000 @", "spin 100"])
+        .judge("--time-limit 300ms -j 2")
+        .exits(0);
     assert_eq!(outcome.case(0)["rerun_alone"], true);
-    misbehaving("", &["once 20000 @", "spin 100", "none 0"]).judge("--time-limit 300ms -j 2 --fail-fast").exits(0);
-    misbehaving("", &["spin 210"; 8]).judge("--time-limit 300ms -j 8").exits(0);
-    misbehaving("", &["spin 820"]).run("--time-limit 1s").exits(0).says("near the limit: 0");
+    misbehaving("", &["once 20000 @", "spin 100", "none 0"])
+        .judge("--time-limit 300ms -j 2 --fail-fast")
+        .exits(0);
+    misbehaving("", &["spin 210"; 8])
+        .judge("--time-limit 300ms -j 8")
+        .exits(0);
+    misbehaving("", &["spin 820"])
+        .run("--time-limit 1s")
+        .exits(0)
+        .says("near the limit: 0");
 }
 
 #[test]
 fn a_hopeless_solution_is_rerun_only_twice() {
     let repo = misbehaving("", &["count 20000 @"; 8]);
-    repo.judge("--time-limit 100ms -j 2").has_verdicts(&["TLE"; 8].join(" "));
+    repo.judge("--time-limit 100ms -j 2")
+        .has_verdicts(&["TLE"; 8].join(" "));
     assert_eq!(signed(&repo).len(), 10);
 }
 
@@ -119,14 +202,20 @@ fn no_process_outlives_its_case() {
         let repo = misbehaving(disabled, &[action]);
         repo.judge("--time-limit 100ms").has_verdicts(verdict);
         assert!(!signed(&repo).is_empty());
-        eventually("its processes are gone", || !signed(&repo).iter().any(|pid| is_alive(pid)));
+        eventually("its processes are gone", || {
+            !signed(&repo).iter().any(|pid| is_alive(pid))
+        });
     }
 }
 
 #[test]
 fn no_process_outlives_the_runner() {
     for disabled in ["", "all"] {
-        for (signal, status) in [(Signal::INT, Some(130)), (Signal::TERM, Some(143)), (Signal::KILL, None)] {
+        for (signal, status) in [
+            (Signal::INT, Some(130)),
+            (Signal::TERM, Some(143)),
+            (Signal::KILL, None),
+        ] {
             let repo = misbehaving(disabled, &["none 0", "linger 1 @", "none 0"]);
             let runner = repo
                 .command("-j 1 --time-limit 20 --json out.json")
@@ -151,7 +240,10 @@ fn no_process_outlives_the_runner() {
 #[test]
 fn a_dead_launcher_is_the_runners_error() {
     let repo = misbehaving("", &["orphan 1 @", "none 0"]);
-    repo.judge("-j 1").exits(2).has_verdicts("JE AC").says("launcher died");
+    repo.judge("-j 1")
+        .exits(2)
+        .has_verdicts("JE AC")
+        .says("launcher died");
     assert!(!signed(&repo).iter().any(|pid| is_alive(pid)));
 }
 
@@ -160,17 +252,29 @@ fn a_file_that_cannot_be_written_is_the_runners_error() {
     // A limit on file sizes stands in for a full disk, which a test cannot make without root.
     let repo = misbehaving("", &["flood 1000000"]);
     repo.run("").exits(1);
-    let limited =
-        repo.program("sh").args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$0\"", RUNNER]).output().unwrap();
-    Outcome::of(limited).exits(2).says("JE").says("cannot store the output");
+    let limited = repo
+        .program("sh")
+        .args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$0\"", RUNNER])
+        .output()
+        .unwrap();
+    Outcome::of(limited)
+        .exits(2)
+        .says("JE")
+        .says("cannot store the output");
 }
 
 #[test]
 fn an_executable_that_cannot_start_is_the_runners_error() {
     for disabled in PATHS {
         let repo = Repo::with_sum().env("RUNNER_DISABLE", disabled);
-        repo.script("sol", "read a b; echo $((a + b))").run("test sol cases/sum").exits(0);
-        repo.write("sol", "#!/bin/sh\r\n").judge("test sol cases/sum").exits(2).has_verdicts("JE JE").says("CRLF");
+        repo.script("sol", "read a b; echo $((a + b))")
+            .run("test sol cases/sum")
+            .exits(0);
+        repo.write("sol", "#!/bin/sh\r\n")
+            .judge("test sol cases/sum")
+            .exits(2)
+            .has_verdicts("JE JE")
+            .says("CRLF");
     }
 }
 

@@ -34,9 +34,19 @@ fn setters_repo() -> Repo {
 }
 
 /// A report too large to make by running programs. Every `nth` case fails with `message`.
-fn large_report(students: usize, problems: usize, cases: usize, nth: usize, message: &str) -> String {
+fn large_report(
+    students: usize,
+    problems: usize,
+    cases: usize,
+    nth: usize,
+    message: &str,
+) -> String {
     let case = |number: usize| {
-        let (verdict, message) = if number.is_multiple_of(nth) { ("WA", message) } else { ("AC", "") };
+        let (verdict, message) = if number.is_multiple_of(nth) {
+            ("WA", message)
+        } else {
+            ("AC", "")
+        };
         format!(
             r#"{{"name":"secret/{number}","verdict":"{verdict}","cpu_ms":1,"wall_ms":2,"memory_kib":900,"message":{}}}"#,
             Value::from(message)
@@ -51,7 +61,10 @@ fn large_report(students: usize, problems: usize, cases: usize, nth: usize, mess
         });
         format!(r#"{{"cases":[{cases}],{}"#, &head.to_string()[1..])
     };
-    let submissions = (0..students * problems).map(submission).collect::<Vec<_>>().join(",");
+    let submissions = (0..students * problems)
+        .map(submission)
+        .collect::<Vec<_>>()
+        .join(",");
     let command = if students > 1 { "grade" } else { "run" };
     format!(r#"{{"schema":1,"ok":false,"command":"{command}","submissions":[{submissions}]}}"#)
 }

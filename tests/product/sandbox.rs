@@ -12,9 +12,15 @@ fn trespassing(attempts: &[&str]) -> Repo {
     repo.write("runner.toml", "time_limit = 10")
         .write("work/a/try.c", fixture("trespass.c"))
         .write("work/a/notes", "private");
-    ["key", "spare"].iter().for_each(|name| _ = repo.write(&format!("teacher/{name}"), "private"));
+    ["key", "spare"]
+        .iter()
+        .for_each(|name| _ = repo.write(&format!("teacher/{name}"), "private"));
     for (n, attempt) in attempts.iter().enumerate() {
-        repo.case(&format!("cases/try/{n}"), attempt.replace('@', repo.root.to_str().unwrap()), "done\n");
+        repo.case(
+            &format!("cases/try/{n}"),
+            attempt.replace('@', repo.root.to_str().unwrap()),
+            "done\n",
+        );
     }
     repo
 }
@@ -23,9 +29,11 @@ fn trespassing(attempts: &[&str]) -> Repo {
 fn guarded(repo: &Repo, verdicts: &str) {
     let outcome = repo.judge("grade work").exits(0).has_verdicts(verdicts);
     assert!(
-        outcome.cases().all(|case| case["verdict"] != "WA" || case["message"] == "line 1: expected done, got refused")
+        outcome.cases().all(|case| case["verdict"] != "WA"
+            || case["message"] == "line 1: expected done, got refused")
     );
-    repo.judge("grade work --no-sandbox").has_verdicts(&vec!["AC"; outcome.cases().count()].join(" "));
+    repo.judge("grade work --no-sandbox")
+        .has_verdicts(&vec!["AC"; outcome.cases().count()].join(" "));
 }
 
 #[test]
@@ -57,7 +65,8 @@ fn files_outside_the_scratch_folder_are_out_of_reach() {
 fn the_repository_stays_secret_inside_a_readable_folder() {
     if has_sandbox() {
         let repo = trespassing(&["read 0 @/teacher/key", "read 0 @/../library"]);
-        repo.write("../library", "").write("runner.toml", "[languages.c]\nsandbox_read = ['..']");
+        repo.write("../library", "")
+            .write("runner.toml", "[languages.c]\nsandbox_read = ['..']");
         guarded(&repo, "WA AC");
     }
 }
@@ -65,9 +74,19 @@ fn the_repository_stays_secret_inside_a_readable_folder() {
 #[test]
 fn the_network_is_out_of_reach() {
     if has_sandbox() {
-        let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
-        let (tcp_port, udp_port) = (tcp.local_addr().unwrap().port(), udp.local_addr().unwrap().port());
-        let repo = trespassing(&[&format!("tcp {tcp_port}"), &format!("udp {udp_port}"), "unix 0 @/socket"]);
+        let (tcp, udp) = (
+            TcpListener::bind("127.0.0.1:0").unwrap(),
+            UdpSocket::bind("127.0.0.1:0").unwrap(),
+        );
+        let (tcp_port, udp_port) = (
+            tcp.local_addr().unwrap().port(),
+            udp.local_addr().unwrap().port(),
+        );
+        let repo = trespassing(&[
+            &format!("tcp {tcp_port}"),
+            &format!("udp {udp_port}"),
+            "unix 0 @/socket",
+        ]);
         let _unix = UnixListener::bind(repo.path("socket")).unwrap();
         guarded(&repo, "WA WA WA");
     }
@@ -76,10 +95,21 @@ fn the_network_is_out_of_reach() {
 #[test]
 fn other_processes_are_out_of_reach() {
     if has_sandbox() {
-        let mut other = std::process::Command::new("sleep").arg("60").spawn().unwrap();
+        let mut other = std::process::Command::new("sleep")
+            .arg("60")
+            .spawn()
+            .unwrap();
         for disabled in ["", "scopes"] {
-            let attempts = [&format!("signal {}", other.id()), &format!("limits {}", other.id()), "parent 0", "self 0"];
-            guarded(&trespassing(&attempts).env("RUNNER_DISABLE", disabled), "WA WA WA AC");
+            let attempts = [
+                &format!("signal {}", other.id()),
+                &format!("limits {}", other.id()),
+                "parent 0",
+                "self 0",
+            ];
+            guarded(
+                &trespassing(&attempts).env("RUNNER_DISABLE", disabled),
+                "WA WA WA AC",
+            );
         }
         other.kill().unwrap();
         other.wait().unwrap();
@@ -90,7 +120,14 @@ fn other_processes_are_out_of_reach() {
 fn processes_threads_and_disk_are_bounded() {
     if has_sandbox() {
         guarded(
-            &trespassing(&["fork 200", "threads 8", "threads 400", "hoard 1", "hoard 12", "hide 36"]),
+            &trespassing(&[
+                "fork 200",
+                "threads 8",
+                "threads 400",
+                "hoard 1",
+                "hoard 12",
+                "hide 36",
+            ]),
             "WA AC RE AC OLE OLE",
         );
     }
@@ -102,22 +139,34 @@ fn the_compiler_is_confined_too() {
         return;
     }
     let repo = Repo::new();
-    repo.case("cases/p/1", "", "31337\n")
-        .write("work/honest/p.c", "#include <stdio.h>\nint main(void) { puts(\"31337\"); }");
+    repo.case("cases/p/1", "", "31337\n").write(
+        "work/honest/p.c",
+        "#include <stdio.h>\nint main(void) { puts(\"31337\"); }",
+    );
     let answer = repo.path("cases/p/1.out").display().to_string();
-    let including =
-        |file: &str| format!("#include <stdio.h>\nint main(void) {{ printf(\"%d\",\n#include \"{file}\"\n); }}");
-    repo.write("work/include/p.c", including(&answer))
-        .write("work/rust/p.rs", format!("fn main() {{ print!(\"{{}}\", include_str!({answer:?})); }}"));
-    repo.write("work/copy/p.c", format!("#include {:?}", repo.path("work/honest/p.c")));
+    let including = |file: &str| {
+        format!("#include <stdio.h>\nint main(void) {{ printf(\"%d\",\n#include \"{file}\"\n); }}")
+    };
+    repo.write("work/include/p.c", including(&answer)).write(
+        "work/rust/p.rs",
+        format!("fn main() {{ print!(\"{{}}\", include_str!({answer:?})); }}"),
+    );
+    repo.write(
+        "work/copy/p.c",
+        format!("#include {:?}", repo.path("work/honest/p.c")),
+    );
     // Built unconfined first, so that a binary from the cache would pass.
-    repo.judge("grade work --no-sandbox").has_verdicts("AC AC AC AC");
+    repo.judge("grade work --no-sandbox")
+        .has_verdicts("AC AC AC AC");
     repo.link("work/link/p.c", "../honest/p.c")
         .write("work/linked-header/p.c", including("a.h"))
         .link("work/linked-header/a.h", &answer);
     let outcome = repo.judge("grade work").exits(0).says("symbolic link");
     assert_eq!(
-        outcome.submissions().map(|work| work["verdict"].as_str().unwrap()).collect::<Vec<_>>(),
+        outcome
+            .submissions()
+            .map(|work| work["verdict"].as_str().unwrap())
+            .collect::<Vec<_>>(),
         ["CE", "AC", "CE", "SKIP", "CE", "CE"]
     );
 }

@@ -37,16 +37,27 @@ int main(void) {{
 
 fn repo(fault: &str) -> Repo {
     let repo = Repo::new();
-    repo.write("gen.c", GENERATOR).write("ref.c", summing("")).write("problems/sum.c", summing(fault));
+    repo.write("gen.c", GENERATOR)
+        .write("ref.c", summing(""))
+        .write("problems/sum.c", summing(fault));
     repo
 }
 
 /// The first seed that has two large numbers.
 fn failing_seed() -> u64 {
     let is_failing = |&seed: &u64| {
-        let step = |state: &u64| Some(state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407));
+        let step = |state: &u64| {
+            Some(
+                state
+                    .wrapping_mul(6364136223846793005)
+                    .wrapping_add(1442695040888963407),
+            )
+        };
         let states = std::iter::successors(Some(seed), step).skip(1).take(200);
-        states.filter(|state| (state >> 33) % 1000 + 1 >= 998).count() >= 2
+        states
+            .filter(|state| (state >> 33) % 1000 + 1 >= 998)
+            .count()
+            >= 2
     };
     (1..).find(is_failing).unwrap()
 }
@@ -64,33 +75,51 @@ fn two_large_elements_are_all_that_is_left_at_any_number_of_jobs() {
             .says("expected 1996, got 1997")
             .says(&format!("runner run sum/stress/seed-{seed}"))
             .says("may break its constraints");
-        assert_eq!([saved(&repo, ".in"), saved(&repo, ".out")], ["2\n998 998\n", "1996\n"]);
+        assert_eq!(
+            [saved(&repo, ".in"), saved(&repo, ".out")],
+            ["2\n998 998\n", "1996\n"]
+        );
         assert_eq!(saved(&repo, "-original.in").split_whitespace().count(), 201);
         repo.judge("run").exits(1).has_verdicts("WA WA");
-        repo.write("problems/sum.c", summing("")).judge("run").exits(0);
+        repo.write("problems/sum.c", summing(""))
+            .judge("run")
+            .exits(0);
     }
 }
 
 #[test]
 fn a_right_solution_passes_and_nothing_is_saved() {
     let repo = repo("");
-    repo.run(&format!("{STRESS} --runs 30 --seed 7")).exits(0).says("no failure at seeds 7 to 36: 30 runs");
+    repo.run(&format!("{STRESS} --runs 30 --seed 7"))
+        .exits(0)
+        .says("no failure at seeds 7 to 36: 30 runs");
     assert!(!repo.path("cases").exists());
     repo.script("same.sh", "echo 1 5");
-    repo.run("stress sum --generator same.sh --reference ref.c --runs 20").exits(0).says("same input for every seed");
+    repo.run("stress sum --generator same.sh --reference ref.c --runs 20")
+        .exits(0)
+        .says("same input for every seed");
 }
 
 #[test]
 fn the_validator_bounds_the_result() {
     let repo = repo("sum += large >= 2;");
     repo.write("runner.toml", "[problems.sum]\nvalidator = 'valid.sh'\n");
-    repo.script("valid.sh", "read n; read a; for x in $a; do [ $x -ge 1 ] || exit 1; done; [ $n -ge 3 ]");
+    repo.script(
+        "valid.sh",
+        "read n; read a; for x in $a; do [ $x -ge 1 ] || exit 1; done; [ $n -ge 3 ]",
+    );
     repo.run(STRESS).exits(1).never_says("may break");
-    let mut numbers: Vec<u32> = saved(&repo, ".in").split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let mut numbers: Vec<u32> = saved(&repo, ".in")
+        .split_whitespace()
+        .map(|word| word.parse().unwrap())
+        .collect();
     numbers[1..].sort();
     assert_eq!(numbers, [3, 1, 998, 998]);
     repo.script("valid.sh", "echo n is too large; exit 1");
-    repo.run(STRESS).exits(2).says("at seed 1, the generator's input is invalid").says("n is too large");
+    repo.run(STRESS)
+        .exits(2)
+        .says("at seed 1, the generator's input is invalid")
+        .says("n is too large");
 }
 
 #[test]
@@ -103,7 +132,9 @@ fn a_crash_stays_the_same_crash() {
 #[test]
 fn a_time_out_is_a_failure() {
     let repo = repo("if (large >= 2) for (volatile long i = 0; i < 20000000000; i++);");
-    repo.run(&format!("{STRESS} -j 2 --time-limit 100ms --shrink-time 0")).exits(1).says("fails with TLE");
+    repo.run(&format!("{STRESS} -j 2 --time-limit 100ms --shrink-time 0"))
+        .exits(1)
+        .says("fails with TLE");
     assert!(saved(&repo, ".in").starts_with("200\n"));
 }
 
@@ -111,21 +142,34 @@ fn a_time_out_is_a_failure() {
 fn broken_helpers_are_errors() {
     let repo = repo("sum++;");
     repo.script("bad.sh", "echo oops >&2; exit 3");
-    (repo.run("stress sum --generator bad.sh --reference ref.c").exits(2))
-        .says("at seed 1, the generator bad.sh ended with exit status 3")
-        .says("| oops");
-    repo.run("stress sum --generator gen.c --reference bad.sh").exits(2).says("the reference bad.sh failed");
-    repo.run("stress sum --generator no.c --reference ref.c").exits(2).says("there is no generator no.c");
-    repo.run(&format!("{STRESS} --checker bad.sh")).exits(2).says("checker");
+    (repo
+        .run("stress sum --generator bad.sh --reference ref.c")
+        .exits(2))
+    .says("at seed 1, the generator bad.sh ended with exit status 3")
+    .says("| oops");
+    repo.run("stress sum --generator gen.c --reference bad.sh")
+        .exits(2)
+        .says("the reference bad.sh failed");
+    repo.run("stress sum --generator no.c --reference ref.c")
+        .exits(2)
+        .says("there is no generator no.c");
+    repo.run(&format!("{STRESS} --checker bad.sh"))
+        .exits(2)
+        .says("checker");
     repo.script("never.sh", "exit 1");
-    repo.run(&format!("{STRESS} --checker never.sh")).exits(2).says("does not accept the output of the reference");
+    repo.run(&format!("{STRESS} --checker never.sh"))
+        .exits(2)
+        .says("does not accept the output of the reference");
     assert!(!repo.path("cases").exists());
 }
 
 #[test]
 fn the_checker_decides() {
     let repo = repo("sum += large >= 2 ? 2 : 1;");
-    repo.script("near.sh", "read got < \"$2\"; read wanted < \"$3\"; [ $((got - wanted)) -le 1 ]");
+    repo.script(
+        "near.sh",
+        "read got < \"$2\"; read wanted < \"$3\"; [ $((got - wanted)) -le 1 ]",
+    );
     repo.run(&format!("{STRESS} --checker near.sh")).exits(1);
     assert_eq!(saved(&repo, ".in"), "2\n998 998\n");
 }
@@ -133,9 +177,11 @@ fn the_checker_decides() {
 #[test]
 fn interactive_problems_are_judged_by_their_interactor() {
     let repo = repo("sum += large >= 2;");
-    let body =
-        "cat \"$1\"; { read n; read a; } < \"$1\"; s=0; for x in $a; do s=$((s + x)); done; read got; [ $got = $s ]";
-    repo.script("talk.sh", body).run(&format!("{STRESS} --interactor talk.sh")).exits(1).says("> 1997");
+    let body = "cat \"$1\"; { read n; read a; } < \"$1\"; s=0; for x in $a; do s=$((s + x)); done; read got; [ $got = $s ]";
+    repo.script("talk.sh", body)
+        .run(&format!("{STRESS} --interactor talk.sh"))
+        .exits(1)
+        .says("> 1997");
     assert_eq!(saved(&repo, ".in"), "2\n998 998\n");
 }
 
@@ -143,22 +189,37 @@ fn interactive_problems_are_judged_by_their_interactor() {
 fn named_files_are_used() {
     let repo = repo("");
     let named = |fault| {
-        summing(fault)
-            .replace("    int n,", "freopen(\"a.in\", \"r\", stdin); freopen(\"a.out\", \"w\", stdout); int n,")
+        summing(fault).replace(
+            "    int n,",
+            "freopen(\"a.in\", \"r\", stdin); freopen(\"a.out\", \"w\", stdout); int n,",
+        )
     };
-    repo.write("runner.toml", "[problems.sum]\ninput_file = 'a.in'\noutput_file = 'a.out'\n");
-    repo.write("ref.c", named("")).write("problems/sum.c", named("sum += large >= 2;")).run(STRESS).exits(1);
+    repo.write(
+        "runner.toml",
+        "[problems.sum]\ninput_file = 'a.in'\noutput_file = 'a.out'\n",
+    );
+    repo.write("ref.c", named(""))
+        .write("problems/sum.c", named("sum += large >= 2;"))
+        .run(STRESS)
+        .exits(1);
     assert_eq!(saved(&repo, ".out"), "1996\n");
 }
 
 #[test]
 fn existing_files_are_left_alone_and_not_repeated() {
     let repo = repo("sum += large >= 2;");
-    repo.case(&format!("cases/sum/stress/seed-{}", failing_seed()), "mine", "mine");
+    repo.case(
+        &format!("cases/sum/stress/seed-{}", failing_seed()),
+        "mine",
+        "mine",
+    );
     for _ in 0..2 {
         repo.run(STRESS).exits(1);
     }
-    assert_eq!([saved(&repo, ".in"), saved(&repo, "-2.in")], ["mine", "2\n998 998\n"]);
+    assert_eq!(
+        [saved(&repo, ".in"), saved(&repo, "-2.in")],
+        ["mine", "2\n998 998\n"]
+    );
     assert_eq!(repo.path("cases/sum/stress").read_dir().unwrap().count(), 6);
 }
 
@@ -166,11 +227,27 @@ fn existing_files_are_left_alone_and_not_repeated() {
 fn an_interrupt_saves_the_best_so_far() {
     let repo = repo("sum += large >= 2;");
     let mark = repo.path("shrinking");
-    let wait = format!("if (n < 50) {{ fclose(fopen(\"{}\", \"w\")); system(\"sleep 3\"); }}", mark.display());
+    let wait = format!(
+        "if (n < 50) {{ fclose(fopen(\"{}\", \"w\")); system(\"sleep 3\"); }}",
+        mark.display()
+    );
     repo.write("ref.c", summing(&wait));
-    let child = repo.command(STRESS).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let child = repo
+        .command(STRESS)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     eventually("a small candidate is tried", || mark.exists());
-    rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::INT).unwrap();
-    Outcome::of(child.wait_with_output().unwrap()).exits(130).says("the smallest input so far is saved");
-    repo.judge(&format!("run sum/stress/seed-{}", failing_seed())).exits(1).has_verdicts("WA");
+    rustix::process::kill_process(
+        rustix::process::Pid::from_child(&child),
+        rustix::process::Signal::INT,
+    )
+    .unwrap();
+    Outcome::of(child.wait_with_output().unwrap())
+        .exits(130)
+        .says("the smallest input so far is saved");
+    repo.judge(&format!("run sum/stress/seed-{}", failing_seed()))
+        .exits(1)
+        .has_verdicts("WA");
 }

@@ -4,12 +4,15 @@ use crate::harness::*;
 
 fn with_submissions() -> Repo {
     let repo = Repo::with_sum();
-    repo.write("runner.toml", "time_limit = '200ms'\n[problems.sum]\nvalidator = 'validate'").case(
-        "cases/sum/sample/3",
-        "5 5\n",
-        "10\n",
+    repo.write(
+        "runner.toml",
+        "time_limit = '200ms'\n[problems.sum]\nvalidator = 'validate'",
+    )
+    .case("cases/sum/sample/3", "5 5\n", "10\n");
+    repo.script(
+        "validate",
+        "grep -qx '[0-9]* [0-9]*' || { echo 'not two numbers' >&2; exit 1; }",
     );
-    repo.script("validate", "grep -qx '[0-9]* [0-9]*' || { echo 'not two numbers' >&2; exit 1; }");
     repo.script("problems/sum/submissions/wrong_answer/three", "echo 3")
         .script("problems/sum/submissions/rejected/quits", "exit 1");
     repo.write(
@@ -21,11 +24,16 @@ fn with_submissions() -> Repo {
 
 #[test]
 fn each_submission_stops_once_it_is_settled() {
-    let outcome =
-        with_submissions().judge("verify").exits(0).has_verdicts("AC AC AC RE SKIP SKIP TLE SKIP SKIP AC WA SKIP");
+    let outcome = with_submissions()
+        .judge("verify")
+        .exits(0)
+        .has_verdicts("AC AC AC RE SKIP SKIP TLE SKIP SKIP AC WA SKIP");
     let timing = &outcome.report["problems"][0]["timing"];
     assert_eq!(
-        (&timing["fastest_timeout"]["cpu_ms"], &timing["fastest_timeout"]["stopped"]),
+        (
+            &timing["fastest_timeout"]["cpu_ms"],
+            &timing["fastest_timeout"]["stopped"]
+        ),
         (&300.0.into(), &true.into())
     );
     outcome
@@ -39,15 +47,19 @@ fn each_submission_stops_once_it_is_settled() {
 fn a_case_under_way_is_stopped_once_it_is_needless() {
     let repo = Repo::new();
     let (root, wait) = (repo.root.display(), await_file("started"));
-    repo.case("cases/p/1", "1\n", "yes\n").case("cases/p/2", "2\n", "yes\n").script(
-        "problems/p/submissions/wrong_answer/a",
-        &format!(
-            "cd '{root}'; read case
+    repo.case("cases/p/1", "1\n", "yes\n")
+        .case("cases/p/2", "2\n", "yes\n")
+        .script(
+            "problems/p/submissions/wrong_answer/a",
+            &format!(
+                "cd '{root}'; read case
              if [ $case = 2 ]; then touch started; sleep 40; touch finished; fi
              {wait}; echo no"
-        ),
-    );
-    repo.judge("verify -j 2 --time-limit 60").exits(0).has_verdicts("WA SKIP");
+            ),
+        );
+    repo.judge("verify -j 2 --time-limit 60")
+        .exits(0)
+        .has_verdicts("WA SKIP");
     assert!(repo.path("started").exists() && !repo.path("finished").exists());
 }
 
@@ -59,7 +71,9 @@ fn an_input_is_validated_again_only_if_something_changed() {
          int main(void) {{ int a; fputc('x', fopen(\"{}\", \"a\")); return scanf(\"%d\", &a) != 1 || a > MOST; }}",
         repo.path("runs").display()
     );
-    repo.write("runner.toml", "validator = 'v.c'").write("v.c", validator).write("most.h", "#define MOST 400");
+    repo.write("runner.toml", "validator = 'v.c'")
+        .write("v.c", validator)
+        .write("most.h", "#define MOST 400");
     let runs = |code| {
         repo.write("runs", "").run("verify").exits(code);
         repo.read("runs").len()
@@ -74,15 +88,27 @@ fn an_input_is_validated_again_only_if_something_changed() {
 #[test]
 fn a_script_that_may_load_its_neighbours_always_validates() {
     let repo = Repo::with_sum();
-    repo.write("runner.toml", "validator = 'v.sh'\n[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'");
+    repo.write(
+        "runner.toml",
+        "validator = 'v.sh'\n[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'",
+    );
     repo.write("v.sh", format!(". '{}'", repo.path("lib/status").display()));
     repo.write("lib/status", "exit 0").run("verify").exits(0);
     repo.write("lib/status", "exit 1").run("verify").exits(1);
     if has("python3") {
         let repo = Repo::with_sum();
-        repo.write("runner.toml", "validator = 'v.py'").write("bounds.py", "MOST = 400");
-        repo.write("v.py", "import bounds\nassert int(input().split()[0]) <= bounds.MOST").run("verify").exits(0);
-        repo.write("bounds.py", "MOST = 399").run("verify").exits(1).says("2.in: invalid input");
+        repo.write("runner.toml", "validator = 'v.py'")
+            .write("bounds.py", "MOST = 400");
+        repo.write(
+            "v.py",
+            "import bounds\nassert int(input().split()[0]) <= bounds.MOST",
+        )
+        .run("verify")
+        .exits(0);
+        repo.write("bounds.py", "MOST = 399")
+            .run("verify")
+            .exits(1)
+            .says("2.in: invalid input");
     }
 }
 
@@ -95,7 +121,10 @@ fn an_unmet_expectation_or_an_invalid_input_exits_1() {
         .exits(1)
         .says("expected WA, got AC");
     assert_eq!(
-        (&outcome.submission("right.c")["verdict"], &outcome.submission("right.c")["as_expected"]),
+        (
+            &outcome.submission("right.c")["verdict"],
+            &outcome.submission("right.c")["as_expected"]
+        ),
         (&"AC".into(), &false.into())
     );
     with_submissions()
@@ -103,7 +132,11 @@ fn an_unmet_expectation_or_an_invalid_input_exits_1() {
         .run("verify")
         .exits(1)
         .says("cases/sum/4.in: invalid input: validate: not two numbers");
-    with_submissions().case("cases/sum/z", "1 2\r\n", "3\n").run("verify").exits(0).says("z repeats sample/1");
+    with_submissions()
+        .case("cases/sum/z", "1 2\r\n", "3\n")
+        .run("verify")
+        .exits(0)
+        .says("z repeats sample/1");
 }
 
 #[test]
@@ -113,6 +146,13 @@ fn what_cannot_be_verified_exits_2() {
         .run("verify")
         .exits(2)
         .says("did you mean `wrong_answer`?");
-    Repo::with_sum().write("runner.toml", "validator = 'absent.c'").run("verify").exits(2).says("absent.c");
-    Repo::with_sum().run("verify --shard 1/2").exits(2).says("cannot be sharded");
+    Repo::with_sum()
+        .write("runner.toml", "validator = 'absent.c'")
+        .run("verify")
+        .exits(2)
+        .says("absent.c");
+    Repo::with_sum()
+        .run("verify --shard 1/2")
+        .exits(2)
+        .says("cannot be sharded");
 }

@@ -67,7 +67,12 @@ impl RowPairs {
         let fill = |&(near, far): &(usize, usize)| {
             let mut ways = Ways::new();
             for row in subsets(unattacked(self.width, near, far)) {
-                add_shifted(&mut ways, &beyond[self.index_of(row, near)], knights_in(row), 1);
+                add_shifted(
+                    &mut ways,
+                    &beyond[self.index_of(row, near)],
+                    knights_in(row),
+                    1,
+                );
             }
             ways
         };
@@ -86,7 +91,9 @@ fn knights_in(row: usize) -> usize {
 
 /// Every subset of `mask`, largest first.
 fn subsets(mask: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(mask), move |subset| Some(subset.checked_sub(1)? & mask))
+    std::iter::successors(Some(mask), move |subset| {
+        Some(subset.checked_sub(1)? & mask)
+    })
 }
 
 /// `sum += factor · x^shift · term`
@@ -106,7 +113,9 @@ mod tests {
         ways.resize(ways.len().max(placed.len() + 1), 0);
         ways[placed.len()] += 1;
         for square in first..n * n {
-            let attacks = |other: &usize| (square / n).abs_diff(other / n) * (square % n).abs_diff(other % n) == 2;
+            let attacks = |other: &usize| {
+                (square / n).abs_diff(other / n) * (square % n).abs_diff(other % n) == 2
+            };
             if !placed.iter().any(attacks) {
                 placed.push(square);
                 brute_force(n, square + 1, placed, ways);
@@ -132,10 +141,12 @@ mod tests {
             &[1, 4, 6, 4, 1],
             &[1, 9, 28, 36, 18, 2],
             &[1, 16, 96, 276, 412, 340, 170, 48, 6],
-            &[1, 25, 252, 1360, 4436, 9386, 13384, 12996, 8526, 3679, 994, 158, 15, 1],
             &[
-                1, 36, 550, 4752, 26133, 97580, 257318, 491140, 688946, 716804, 556274, 323476, 141969, 47684, 12488,
-                2560, 393, 40, 2,
+                1, 25, 252, 1360, 4436, 9386, 13384, 12996, 8526, 3679, 994, 158, 15, 1,
+            ],
+            &[
+                1, 36, 550, 4752, 26133, 97580, 257318, 491140, 688946, 716804, 556274, 323476,
+                141969, 47684, 12488, 2560, 393, 40, 2,
             ],
         ];
         for (n, row) in (1..).zip(rows) {

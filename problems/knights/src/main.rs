@@ -20,6 +20,9 @@ fn main() -> ExitCode {
 fn run() -> Result<(), String> {
     let [n, k] = input::read([("n", 1..=10), ("k", 0..=u64::MAX)])?;
     let ways = knights::placements(n as usize);
-    let answer = usize::try_from(k).ok().and_then(|k| ways.get(k)).unwrap_or(&0);
+    let answer = usize::try_from(k)
+        .ok()
+        .and_then(|k| ways.get(k))
+        .unwrap_or(&0);
     writeln!(io::stdout(), "{answer}").map_err(|error| format!("cannot write the output: {error}"))
 }

@@ -20,7 +20,10 @@ fn finish(mut child: Child, input: &[u8]) -> Output {
 #[track_caller]
 fn assert_answers(input: &str, answer: &str) {
     let output = finish(start(), input.as_bytes());
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
     assert_eq!(String::from_utf8_lossy(&output.stdout), answer);
 }
 
@@ -31,7 +34,10 @@ fn assert_refuses(input: &[u8], cause: &str) {
     assert_eq!(output.status.code(), Some(1), "{output:?}");
     assert!(output.stdout.is_empty(), "{output:?}");
     assert!(message.contains(cause), "{message}");
-    assert!(message.lines().count() == 1 && message.len() < 120, "{message}");
+    assert!(
+        message.lines().count() == 1 && message.len() < 120,
+        "{message}"
+    );
 }
 
 #[test]

@@ -6,14 +6,17 @@ use std::ops::RangeInclusive;
 /// Reads all of standard input: one integer for each `(name, range)`, and nothing else.
 pub fn read<const N: usize>(fields: [(&str, RangeInclusive<u64>); N]) -> Result<[u64; N], String> {
     let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).map_err(|error| format!("cannot read the input: {error}"))?;
+    io::stdin()
+        .read_to_end(&mut bytes)
+        .map_err(|error| format!("cannot read the input: {error}"))?;
     let text = String::from_utf8(bytes).map_err(|_| "the input is not UTF-8")?;
 
     let mut tokens = text.split_ascii_whitespace();
     let mut values = [0; N];
     for (value, (name, range)) in values.iter_mut().zip(fields) {
         let token = tokens.next().ok_or_else(|| format!("{name} is missing"))?;
-        *value = parse(token, range).map_err(|rule| format!("{name} must be {rule}, got {}", quote(token)))?;
+        *value = parse(token, range)
+            .map_err(|rule| format!("{name} must be {rule}, got {}", quote(token)))?;
     }
     match tokens.next() {
         Some(token) => Err(format!("extra input: {}", quote(token))),

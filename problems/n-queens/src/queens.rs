@@ -26,7 +26,13 @@ fn extend(board: &mut Board, unused: u32, leftward: u32, rightward: u32, found: 
         let queen = 1 << column;
         safe ^= queen;
         board.push(column as u8);
-        extend(board, unused ^ queen, (leftward | queen) >> 1, (rightward | queen) << 1, found);
+        extend(
+            board,
+            unused ^ queen,
+            (leftward | queen) >> 1,
+            (rightward | queen) << 1,
+            found,
+        );
         board.pop();
     }
 }
@@ -46,8 +52,16 @@ mod tests {
 
     /// Tries all n^n boards with one queen in each row, in lexicographic order.
     fn brute_force(n: usize) -> Vec<Board> {
-        let decode = |code: usize| (0..n as u32).rev().map(|digit| (code / n.pow(digit) % n) as u8).collect();
-        (0..n.pow(n as u32)).map(decode).filter(is_peaceful).collect()
+        let decode = |code: usize| {
+            (0..n as u32)
+                .rev()
+                .map(|digit| (code / n.pow(digit) % n) as u8)
+                .collect()
+        };
+        (0..n.pow(n as u32))
+            .map(decode)
+            .filter(is_peaceful)
+            .collect()
     }
 
     #[test]

@@ -19,5 +19,6 @@ fn main() -> ExitCode {
 
 fn run() -> Result<(), String> {
     let [n] = input::read([("n", 1..=10u64.pow(18))])?;
-    writeln!(io::stdout(), "{}", walks::count(n)).map_err(|error| format!("cannot write the output: {error}"))
+    writeln!(io::stdout(), "{}", walks::count(n))
+        .map_err(|error| format!("cannot write the output: {error}"))
 }

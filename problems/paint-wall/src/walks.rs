@@ -88,7 +88,11 @@ mod tests {
         let limit = 10u64.pow(18);
         for n in (6..1000).chain(limit - 1000..=limit) {
             let t = |back| count(n - back);
-            assert_eq!((t(0) + 8 * t(2) + 8 * t(3)) % MODULUS, (6 * t(1) + 16 * t(4)) % MODULUS, "n = {n}");
+            assert_eq!(
+                (t(0) + 8 * t(2) + 8 * t(3)) % MODULUS,
+                (6 * t(1) + 16 * t(4)) % MODULUS,
+                "n = {n}"
+            );
         }
     }
 }

@@ -20,7 +20,10 @@ fn finish(mut child: Child, input: &[u8]) -> Output {
 #[track_caller]
 fn assert_answers(input: &str, answer: &str) {
     let output = finish(start(), input.as_bytes());
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
     assert_eq!(String::from_utf8_lossy(&output.stdout), answer);
 }
 
@@ -31,7 +34,10 @@ fn assert_refuses(input: &[u8], cause: &str) {
     assert_eq!(output.status.code(), Some(1), "{output:?}");
     assert!(output.stdout.is_empty(), "{output:?}");
     assert!(message.contains(cause), "{message}");
-    assert!(message.lines().count() == 1 && message.len() < 120, "{message}");
+    assert!(
+        message.lines().count() == 1 && message.len() < 120,
+        "{message}"
+    );
 }
 
 #[test]
@@ -51,7 +57,10 @@ fn names_the_cause_of_bad_input() {
     assert_refuses(b"-", "n must be an integer");
     assert_refuses(b"0", "n must be at least 1");
     assert_refuses(b"-4", "n must be at least 1");
-    assert_refuses(b"1000000000000000001", "n must be at most 1000000000000000000");
+    assert_refuses(
+        b"1000000000000000001",
+        "n must be at most 1000000000000000000",
+    );
     assert_refuses(&[b'9'; 1000], "n must be at most");
     assert_refuses(b"4 4", "extra input");
     assert_refuses(b"4\xff", "not UTF-8");

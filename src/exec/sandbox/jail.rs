@@ -8,7 +8,9 @@ use std::error::Error;
 use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 
-use landlock::{ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules};
+use landlock::{
+    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
+};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use super::syscalls::{self, OwnSignalsOnly};
@@ -23,8 +25,19 @@ const SCOPES_VERSION: i64 = 6;
 fn landlock_version() -> i64 {
     const CREATE_RULESET_VERSION: u32 = 1;
     // SAFETY: with this flag the call takes a null pointer and only returns a number.
-    let version = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, CREATE_RULESET_VERSION) };
-    if Feature::Landlock.allowed() { version } else { 0 }
+    let version = unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            0usize,
+            0usize,
+            CREATE_RULESET_VERSION,
+        )
+    };
+    if Feature::Landlock.allowed() {
+        version
+    } else {
+        0
+    }
 }
 
 /// What the sandbox is made of here, or why there is none.
@@ -32,10 +45,13 @@ pub fn support() -> Result<String, String> {
     // SAFETY: this option reads no further arguments and only returns a number.
     let has_seccomp = unsafe { libc::prctl(libc::PR_GET_SECCOMP) } >= 0;
     match landlock_version() {
-        ..=0 => Err("this kernel has no Landlock, or it is turned off; Linux 6.2 or later is needed".to_owned()),
-        version @ ..LEAST_VERSION => {
-            Err(format!("Landlock version {version} is too old; Linux 6.2 or later is needed"))
-        }
+        ..=0 => Err(
+            "this kernel has no Landlock, or it is turned off; Linux 6.2 or later is needed"
+                .to_owned(),
+        ),
+        version @ ..LEAST_VERSION => Err(format!(
+            "Landlock version {version} is too old; Linux 6.2 or later is needed"
+        )),
         _ if !has_seccomp => Err("this kernel has no seccomp".to_owned()),
         _ if !Feature::Proc.present() => Err("/proc is not mounted".to_owned()),
         version => Ok(format!("Landlock version {version} and seccomp")),
@@ -58,10 +74,20 @@ impl Jail {
         let mut key = [0; 8];
         std::fs::File::open("/dev/urandom")?.read_exact(&mut key)?;
         let has_scopes = landlock_version() >= SCOPES_VERSION && Feature::Scopes.allowed();
-        let jail = Self { clone_key: u64::from_ne_bytes(key), has_scopes };
+        let jail = Self {
+            clone_key: u64::from_ne_bytes(key),
+            has_scopes,
+        };
         // Run as root, a program would otherwise keep root's powers over what it can reach.
         let none = CapabilitySet::empty();
-        rustix::thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
+        rustix::thread::set_capabilities(
+            None,
+            CapabilitySets {
+                effective: none,
+                permitted: none,
+                inheritable: none,
+            },
+        )?;
         // This also sets no_new_privs, so `exec` gives none of them back.
         seccompiler::apply_filter(&syscalls::allowed(role, jail.clone_key)?)?;
         Ok(jail)
@@ -73,23 +99,36 @@ impl Jail {
 
     fn build_cell(&self, sandbox: &Sandbox) -> Result<Cell, Box<dyn Error>> {
         let all = AccessFs::from_all(ABI::V3);
-        let special =
-            AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock | AccessFs::MakeFifo | AccessFs::MakeSym;
+        let special = AccessFs::MakeChar
+            | AccessFs::MakeBlock
+            | AccessFs::MakeSock
+            | AccessFs::MakeFifo
+            | AccessFs::MakeSym;
         let mut ruleset = Ruleset::default().handle_access(all)?;
         if self.has_scopes {
             ruleset = ruleset.scope(Scope::from_all(ABI::V6))?;
         }
         let ruleset = ruleset
             .create()?
-            .add_rules(path_beneath_rules(&sandbox.read, AccessFs::from_read(ABI::V3)))?
-            .add_rules(path_beneath_rules(sandbox.write.iter().chain(&sandbox.cache), all & !special))?
+            .add_rules(path_beneath_rules(
+                &sandbox.read,
+                AccessFs::from_read(ABI::V3),
+            ))?
+            .add_rules(path_beneath_rules(
+                sandbox.write.iter().chain(&sandbox.cache),
+                all & !special,
+            ))?
             .add_rules(path_beneath_rules(
                 ["/dev/null"],
                 AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate,
             ))?;
         Ok(Cell {
             ruleset: Option::<OwnedFd>::from(ruleset).ok_or("Landlock made no ruleset")?,
-            signals: if self.has_scopes { None } else { Some(OwnSignalsOnly::new()?) },
+            signals: if self.has_scopes {
+                None
+            } else {
+                Some(OwnSignalsOnly::new()?)
+            },
             clone_key: self.clone_key,
         })
     }
@@ -109,7 +148,14 @@ impl Cell {
     /// Runs in the child, before `exec`: it must not allocate.
     pub fn enter(&mut self) -> io::Result<()> {
         // SAFETY: the call takes a descriptor, which `self` keeps open, and flags.
-        if unsafe { libc::syscall(libc::SYS_landlock_restrict_self, self.ruleset.as_raw_fd(), 0u32) } != 0 {
+        if unsafe {
+            libc::syscall(
+                libc::SYS_landlock_restrict_self,
+                self.ruleset.as_raw_fd(),
+                0u32,
+            )
+        } != 0
+        {
             return Err(io::Error::last_os_error());
         }
         self.signals.as_mut().map_or(Ok(()), OwnSignalsOnly::apply)

@@ -3,13 +3,22 @@
 //! Landlock decides which files it reaches, seccomp which system calls it makes, and the
 //! launcher's sampling how much it writes and how many threads it has.
 
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
 mod jail;
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
 #[path = "unsupported.rs"]
 mod jail;
 mod paths;
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
 mod syscalls;
 
 use std::ffi::OsString;
@@ -54,9 +63,13 @@ impl Sandbox {
         }
         // An unlinked file is in no folder, so all that a process writes is bounded too.
         let written = |process: &Process| {
-            ["wchar:", "write_bytes:"].map(|label| processes::figure(process.pid, "io", label).unwrap_or(0))
+            ["wchar:", "write_bytes:"]
+                .map(|label| processes::figure(process.pid, "io", label).unwrap_or(0))
         };
-        let too_much = live.iter().flat_map(written).any(|bytes| bytes > 4 * self.quota);
+        let too_much = live
+            .iter()
+            .flat_map(written)
+            .any(|bytes| bytes > 4 * self.quota);
         (too_much || self.stored().is_none_or(|bytes| bytes > self.quota)).then_some(Stop::Disk)
     }
 
@@ -67,7 +80,10 @@ impl Sandbox {
             match entry.and_then(|entry| entry.metadata()) {
                 _ if index > MAX_FILES => return None,
                 Ok(metadata) => bytes += metadata.len(),
-                Err(error) if error.io_error().is_some_and(|cause| cause.kind() == std::io::ErrorKind::NotFound) => {}
+                Err(error)
+                    if error
+                        .io_error()
+                        .is_some_and(|cause| cause.kind() == std::io::ErrorKind::NotFound) => {}
                 Err(_) => return None,
             }
         }

@@ -29,12 +29,19 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn new(folders: impl IntoIterator<Item = PathBuf>) -> Self {
-        let folders = folders.into_iter().filter_map(|folder| folder.canonicalize().ok()).collect();
-        let mut secrets = Self { folders, system: Vec::new() };
+        let folders = folders
+            .into_iter()
+            .filter_map(|folder| folder.canonicalize().ok())
+            .collect();
+        let mut secrets = Self {
+            folders,
+            system: Vec::new(),
+        };
         // Debian keeps each JDK's settings in its own folder under /etc.
         let etc = fs::read_dir("/etc").into_iter().flatten().flatten();
-        let java =
-            etc.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"java")).map(|entry| entry.path());
+        let java = etc
+            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"java"))
+            .map(|entry| entry.path());
         secrets.system = secrets.readable(SYSTEM.iter().map(PathBuf::from).chain(java));
         secrets
     }
@@ -42,7 +49,10 @@ impl Secrets {
     /// The system's files and `toolchain`.
     pub fn readable(&self, toolchain: impl IntoIterator<Item = PathBuf>) -> Vec<OsString> {
         let mut allowed = self.system.clone();
-        for path in toolchain.into_iter().filter_map(|path| path.canonicalize().ok()) {
+        for path in toolchain
+            .into_iter()
+            .filter_map(|path| path.canonicalize().ok())
+        {
             self.allow(&path, &mut allowed);
         }
         allowed
@@ -50,7 +60,9 @@ impl Secrets {
 
     /// Landlock has no rule that denies, so a folder above a secret is allowed entry by entry.
     fn allow(&self, path: &Path, allowed: &mut Vec<OsString>) {
-        if self.folders.iter().any(|secret| secret == path) || allowed.iter().any(|above| path.starts_with(above)) {
+        if self.folders.iter().any(|secret| secret == path)
+            || allowed.iter().any(|above| path.starts_with(above))
+        {
             return;
         }
         if !self.folders.iter().any(|secret| secret.starts_with(path)) {

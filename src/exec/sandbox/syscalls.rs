@@ -6,8 +6,8 @@ use std::io;
 
 use libc::*;
 use seccompiler::{
-    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule,
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
+    SeccompFilter, SeccompRule,
 };
 
 use super::Role;
@@ -39,8 +39,16 @@ const FREE: &[c_long] = &[
 ];
 
 /// Landlock does not guard file modes or times, so only a compiler may set them.
-const COMPILER: &[c_long] =
-    &[SYS_clone, SYS_fchmod, SYS_fchmodat, SYS_utimensat, SYS_flock, SYS_linkat, SYS_statfs, SYS_fallocate];
+const COMPILER: &[c_long] = &[
+    SYS_clone,
+    SYS_fchmod,
+    SYS_fchmodat,
+    SYS_utimensat,
+    SYS_flock,
+    SYS_linkat,
+    SYS_statfs,
+    SYS_fallocate,
+];
 
 /// The older forms of the same calls, which only x86-64 has: for anyone, and for a compiler.
 #[cfg(target_arch = "x86_64")]
@@ -57,12 +65,19 @@ const OLDER: [&[c_long]; 2] = [
 const OLDER: [&[c_long]; 2] = [&[], &[]];
 
 fn when(argument: u8, test: SeccompCmpOp, value: u64) -> Result<SeccompRule, BackendError> {
-    let width = if value > u64::from(u32::MAX) { SeccompCmpArgLen::Qword } else { SeccompCmpArgLen::Dword };
+    let width = if value > u64::from(u32::MAX) {
+        SeccompCmpArgLen::Qword
+    } else {
+        SeccompCmpArgLen::Dword
+    };
     SeccompRule::new(vec![SeccompCondition::new(argument, width, test, value)?])
 }
 
 fn one_of(argument: u8, values: &[c_int]) -> Result<Vec<SeccompRule>, BackendError> {
-    values.iter().map(|&value| when(argument, SeccompCmpOp::Eq, value as u64)).collect()
+    values
+        .iter()
+        .map(|&value| when(argument, SeccompCmpOp::Eq, value as u64))
+        .collect()
 }
 
 fn compile(
@@ -74,25 +89,78 @@ fn compile(
 }
 
 pub fn allowed(role: Role, clone_key: u64) -> Result<BpfProgram, BackendError> {
-    let masked =
-        |argument, mask: c_int, value: c_int| when(argument, SeccompCmpOp::MaskedEq(mask as u64), value as u64);
-    let queries = [FIONREAD, FIONBIO, FIOCLEX, FIONCLEX, TCGETS, TIOCGWINSZ].map(|request| request as c_int);
+    let masked = |argument, mask: c_int, value: c_int| {
+        when(argument, SeccompCmpOp::MaskedEq(mask as u64), value as u64)
+    };
+    let queries =
+        [FIONREAD, FIONBIO, FIOCLEX, FIONCLEX, TCGETS, TIOCGWINSZ].map(|request| request as c_int);
     let mut rules = BTreeMap::from([
-        (SYS_clone, vec![masked(0, CLONE_THREAD, CLONE_THREAD)?, when(2, SeccompCmpOp::Eq, clone_key)?]),
+        (
+            SYS_clone,
+            vec![
+                masked(0, CLONE_THREAD, CLONE_THREAD)?,
+                when(2, SeccompCmpOp::Eq, clone_key)?,
+            ],
+        ),
         // A connected pair reaches nobody else; a datagram pair could.
-        (SYS_socketpair, vec![masked(1, 0xf, SOCK_STREAM)?, masked(1, 0xf, SOCK_SEQPACKET)?]),
+        (
+            SYS_socketpair,
+            vec![
+                masked(1, 0xf, SOCK_STREAM)?,
+                masked(1, 0xf, SOCK_SEQPACKET)?,
+            ],
+        ),
         (SYS_prlimit64, one_of(0, &[0])?),
         (SYS_ioctl, one_of(1, &queries)?),
         // Not F_SETOWN, which has the kernel signal another process.
         (
             SYS_fcntl,
-            one_of(1, &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK, F_SETLKW])?,
+            one_of(
+                1,
+                &[
+                    F_DUPFD,
+                    F_DUPFD_CLOEXEC,
+                    F_GETFD,
+                    F_SETFD,
+                    F_GETFL,
+                    F_SETFL,
+                    F_GETLK,
+                    F_SETLK,
+                    F_SETLKW,
+                ],
+            )?,
         ),
-        (SYS_prctl, one_of(0, &[PR_SET_NAME, PR_GET_NAME, PR_SET_PDEATHSIG, PR_SET_NO_NEW_PRIVS])?),
+        (
+            SYS_prctl,
+            one_of(
+                0,
+                &[
+                    PR_SET_NAME,
+                    PR_GET_NAME,
+                    PR_SET_PDEATHSIG,
+                    PR_SET_NO_NEW_PRIVS,
+                ],
+            )?,
+        ),
     ]);
-    let more: &[&[c_long]] = if role == Role::Compiler { &[COMPILER, OLDER[1]] } else { &[] };
-    rules.extend([FREE, OLDER[0]].iter().chain(more).copied().flatten().map(|&call| (call, Vec::new())));
-    compile(rules, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))
+    let more: &[&[c_long]] = if role == Role::Compiler {
+        &[COMPILER, OLDER[1]]
+    } else {
+        &[]
+    };
+    rules.extend(
+        [FREE, OLDER[0]]
+            .iter()
+            .chain(more)
+            .copied()
+            .flatten()
+            .map(|&call| (call, Vec::new())),
+    );
+    compile(
+        rules,
+        SeccompAction::Allow,
+        SeccompAction::Errno(ENOSYS as u32),
+    )
 }
 
 /// For kernels whose Landlock does not confine signals: a filter that allows only those to itself.
@@ -107,8 +175,14 @@ impl OwnSignalsOnly {
         const BLANK: u32 = 0x7654_3210;
         let to_another = vec![when(0, SeccompCmpOp::Ne, BLANK.into())?];
         let rules = BTreeMap::from([(SYS_kill, to_another.clone()), (SYS_tgkill, to_another)]);
-        let program = compile(rules, SeccompAction::Errno(EPERM as u32), SeccompAction::Allow)?;
-        let blanks = (0..program.len()).filter(|&index| program[index].k == BLANK).collect();
+        let program = compile(
+            rules,
+            SeccompAction::Errno(EPERM as u32),
+            SeccompAction::Allow,
+        )?;
+        let blanks = (0..program.len())
+            .filter(|&index| program[index].k == BLANK)
+            .collect();
         Ok(Self { program, blanks })
     }
 

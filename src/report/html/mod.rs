@@ -7,9 +7,11 @@ use serde_json::{Value, json};
 
 use super::diff::{self, Kind};
 use super::style::plain;
+use super::{CaseReport, ProblemReport, Report, SubmissionReport};
 use super::{class, terminal};
 use crate::model::units::{KIB, show_millis, show_score, show_size};
-use crate::model::{Award, CaseReport, Context, ProblemReport, Report, Result, SubmissionReport, Verdict, text};
+use crate::model::{Award, Context, Result, Verdict};
+use crate::text;
 
 /// A case's column, verdict, CPU ms, wall ms, KiB, whether it is near a limit, and its detail's index.
 #[derive(Serialize)]
@@ -23,8 +25,15 @@ struct Details {
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let mut details = Details::default();
-    let problems: Vec<Value> = report.problems.iter().map(|one| problem(report, one, &mut details)).collect();
-    let students: Vec<&str> = class::students(report).iter().map(|student| student.name).collect();
+    let problems: Vec<Value> = report
+        .problems
+        .iter()
+        .map(|one| problem(report, one, &mut details))
+        .collect();
+    let students: Vec<&str> = class::students(report)
+        .iter()
+        .map(|student| student.name)
+        .collect();
     let data = json!({
         "command": report.command,
         "status": report.exit_status(),
@@ -49,7 +58,12 @@ fn inert(json: &str) -> String {
 }
 
 fn problem(report: &Report, problem: &ProblemReport, details: &mut Details) -> Value {
-    let own = || report.submissions.iter().filter(|submission| submission.problem == problem.name);
+    let own = || {
+        report
+            .submissions
+            .iter()
+            .filter(|submission| submission.problem == problem.name)
+    };
     let (mut names, mut columns) = (Vec::new(), HashMap::new());
     let mut submissions = Vec::new();
     for submission in own() {
@@ -60,7 +74,15 @@ fn problem(report: &Report, problem: &ProblemReport, details: &mut Details) -> V
                 names.len() - 1
             });
             let (near, detail) = (case.near_limit.into(), details.index_of(case));
-            cells.push(Cell(column, case.verdict, case.cpu_ms, case.wall_ms, case.memory_kib, near, detail));
+            cells.push(Cell(
+                column,
+                case.verdict,
+                case.cpu_ms,
+                case.wall_ms,
+                case.memory_kib,
+                near,
+                detail,
+            ));
         }
         submissions.push(row(submission, &cells));
     }
@@ -79,9 +101,18 @@ fn problem(report: &Report, problem: &ProblemReport, details: &mut Details) -> V
 fn facts(problem: &ProblemReport, cases: usize) -> Vec<String> {
     let mut facts = vec![text::count(cases, "case")];
     facts.extend((problem.time_limit_ms > 0.0).then(|| show_millis(problem.time_limit_ms)));
-    facts.extend((problem.memory_limit_kib > 0).then(|| show_size(problem.memory_limit_kib.saturating_mul(KIB))));
-    facts.extend((problem.inputs_validated > 0 && problem.faults.is_empty()).then(|| "all inputs valid".to_owned()));
-    let slowest = problem.timing.as_ref().and_then(|timing| timing.slowest_accepted.as_ref());
+    facts.extend(
+        (problem.memory_limit_kib > 0)
+            .then(|| show_size(problem.memory_limit_kib.saturating_mul(KIB))),
+    );
+    facts.extend(
+        (problem.inputs_validated > 0 && problem.faults.is_empty())
+            .then(|| "all inputs valid".to_owned()),
+    );
+    let slowest = problem
+        .timing
+        .as_ref()
+        .and_then(|timing| timing.slowest_accepted.as_ref());
     facts.extend(slowest.map(|run| format!("slowest accepted {}", show_millis(run.cpu_ms))));
     facts
 }
@@ -111,18 +142,28 @@ impl Details {
     fn into_lines(self) -> String {
         let mut details: Vec<(String, usize)> = self.indices.into_iter().collect();
         details.sort_by_key(|(_, index)| *index);
-        details.into_iter().map(|(detail, _)| detail + "\n").collect()
+        details
+            .into_iter()
+            .map(|(detail, _)| detail + "\n")
+            .collect()
     }
 }
 
 fn detail(case: &CaseReport) -> String {
-    let mut remarks: Vec<String> = case.rerun_alone.then(|| "rerun alone".to_owned()).into_iter().collect();
+    let mut remarks: Vec<String> = case
+        .rerun_alone
+        .then(|| "rerun alone".to_owned())
+        .into_iter()
+        .collect();
     remarks.extend(case.award.map(|award| match award {
         Award::Fraction(share) => format!("{}% of the marks", show_score(share * 100.0)),
         Award::Points(points) => format!("{} points", show_score(points)),
     }));
     let mut evidence = case.evidence.clone();
-    let rows = evidence.as_mut().and_then(|evidence| evidence.diff.take()).map(|diff| diff::rows(&diff));
+    let rows = evidence
+        .as_mut()
+        .and_then(|evidence| evidence.diff.take())
+        .map(|diff| diff::rows(&diff));
     let row = |row: diff::Row| {
         let kind = match row.kind {
             Kind::Same => "same",

@@ -13,11 +13,13 @@ fn repo() -> Repo {
 fn cases_get_the_next_number_or_their_name() {
     let repo = repo();
     for name in ["", "", "sample/", "edge/v1.5"] {
-        repo.run(&format!("add sum {name} --input in.txt --output out.txt")).exits(0);
+        repo.run(&format!("add sum {name} --input in.txt --output out.txt"))
+            .exits(0);
     }
     for case in ["1", "2", "sample/3", "edge/v1.5"] {
         assert_eq!(
-            repo.read(&format!("cases/sum/{case}.in")) + &repo.read(&format!("cases/sum/{case}.out")),
+            repo.read(&format!("cases/sum/{case}.in"))
+                + &repo.read(&format!("cases/sum/{case}.out")),
             "20 22\n42\n"
         );
     }
@@ -29,7 +31,9 @@ fn a_piped_input_never_takes_on_a_stray_answer() {
     let repo = repo();
     repo.write("cases/sum/9.ans", "stray\n");
     let stdin = File::open(repo.path("in.txt")).unwrap();
-    Outcome::of(repo.command("add sum").stdin(stdin).output().unwrap()).exits(0).says("bless sum");
+    Outcome::of(repo.command("add sum").stdin(stdin).output().unwrap())
+        .exits(0)
+        .says("bless sum");
     assert_eq!(repo.read("cases/sum/10.in"), "20 22\n");
     assert!(!repo.path("cases/sum/10.out").exists());
     refuses(&repo, "add sum 9 --input in.txt", "9.ans exists already");
@@ -38,13 +42,26 @@ fn a_piped_input_never_takes_on_a_stray_answer() {
 #[test]
 fn a_refusal_writes_nothing() {
     let repo = repo();
-    repo.write("elsewhere/keep", "").link("cases/sum/link", repo.path("elsewhere"));
+    repo.write("elsewhere/keep", "")
+        .link("cases/sum/link", repo.path("elsewhere"));
     refuses(&repo, "add sum sample/1 --input in.txt", "exists already");
-    refuses(&repo, "add sum ../x --input in.txt", "leaves the problem's folder");
-    refuses(&repo, &format!("add sum '{}' --input in.txt", repo.path("x").display()), "leaves the problem's folder");
+    refuses(
+        &repo,
+        "add sum ../x --input in.txt",
+        "leaves the problem's folder",
+    );
+    refuses(
+        &repo,
+        &format!("add sum '{}' --input in.txt", repo.path("x").display()),
+        "leaves the problem's folder",
+    );
     refuses(&repo, "add sum link/1 --input in.txt", "symbolic link");
     refuses(&repo, "add sum .x --input in.txt", "hidden");
-    refuses(&repo, "add sum --input in.txt --output gone.txt", "gone.txt");
+    refuses(
+        &repo,
+        "add sum --input in.txt --output gone.txt",
+        "gone.txt",
+    );
     refuses(&repo, "add summ --input in.txt", "did you mean `sum`");
     refuses(&repo, "add sum", "no input");
     refuses(&repo, "add sum --output -", "cannot hold both");

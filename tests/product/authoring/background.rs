@@ -18,7 +18,11 @@ impl Background {
     pub fn start(mut command: Command) -> Self {
         let log = NamedTempFile::new().unwrap();
         let stream = || log.as_file().try_clone().unwrap();
-        Self { child: command.stdout(stream()).stderr(stream()).spawn().unwrap(), log, seen: 0 }
+        Self {
+            child: command.stdout(stream()).stderr(stream()).spawn().unwrap(),
+            log,
+            seen: 0,
+        }
     }
 
     pub fn text(&self) -> String {
@@ -28,8 +32,14 @@ impl Background {
     /// What it has said since the last call, up to and including `wanted`.
     #[track_caller]
     pub fn until(&mut self, wanted: &str) -> String {
-        eventually(&format!("it says {wanted:?}"), || self.text()[self.seen..].contains(wanted));
-        let said = self.text()[self.seen..].split_inclusive(wanted).next().unwrap().to_owned();
+        eventually(&format!("it says {wanted:?}"), || {
+            self.text()[self.seen..].contains(wanted)
+        });
+        let said = self.text()[self.seen..]
+            .split_inclusive(wanted)
+            .next()
+            .unwrap()
+            .to_owned();
         self.seen += said.len();
         said
     }

@@ -7,7 +7,8 @@ use super::background::Background;
 use super::{refuses, snapshot};
 use crate::harness::{Repo, SUM_C};
 
-const USUAL: &str = "Host: localhost\r\nContent-Type: application/json\r\nOrigin: chrome-extension://abc";
+const USUAL: &str =
+    "Host: localhost\r\nContent-Type: application/json\r\nOrigin: chrome-extension://abc";
 
 fn listen(repo: &Repo, flags: &str) -> (Background, u16) {
     let mut runner = Background::start(repo.command(&format!("listen --port 0 --lang c {flags}")));
@@ -25,11 +26,17 @@ fn send(address: (&str, u16), request: &str) -> String {
 }
 
 fn request(method: &str, headers: &str, body: &str) -> String {
-    format!("{method} / HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len())
+    format!(
+        "{method} / HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}",
+        body.len()
+    )
 }
 
 fn post(port: u16, task: &Value) -> String {
-    send(("127.0.0.1", port), &request("POST", USUAL, &task.to_string()))
+    send(
+        ("127.0.0.1", port),
+        &request("POST", USUAL, &task.to_string()),
+    )
 }
 
 fn task(name: &str, url: &str, batch_size: usize) -> Value {
@@ -50,7 +57,12 @@ fn a_whole_contest_arrives() {
     milk["input"] = json!({"type": "file", "fileName": "milk.in"});
     milk["output"] = json!({"type": "file", "fileName": "../milk.out"});
     guess["interactive"] = json!(true);
-    for task in [task("A. Two Sum", "a", 3), task("A. Two Sum", "a", 3), milk, guess] {
+    for task in [
+        task("A. Two Sum", "a", 3),
+        task("A. Two Sum", "a", 3),
+        milk,
+        guess,
+    ] {
         assert_eq!(post(port, &task), "200");
     }
     assert_eq!(runner.status(), Some(0));
@@ -64,10 +76,15 @@ fn a_whole_contest_arrives() {
         + "input_file = \"milk.in\"\n"
         + &table("c", "guess")
         + "skip = true\n";
-    assert_eq!(repo.read("runner.toml"), settings.to_owned() + &added.replace('\n', "\r\n"));
+    assert_eq!(
+        repo.read("runner.toml"),
+        settings.to_owned() + &added.replace('\n', "\r\n")
+    );
     assert_eq!(repo.read("cases/milk/sample/2.out"), "10\n");
     repo.judge("a-two-sum").has_verdicts("WA WA");
-    repo.write("problems/a-two-sum/main.c", SUM_C).judge("a-two-sum").has_verdicts("AC AC");
+    repo.write("problems/a-two-sum/main.c", SUM_C)
+        .judge("a-two-sum")
+        .has_verdicts("AC AC");
 }
 
 #[test]
@@ -75,8 +92,12 @@ fn a_repeated_post_loses_nothing() {
     let repo = Repo::new();
     let (mut runner, port) = listen(&repo, "");
     post(port, &task("Sum", "a", 1));
-    repo.write("problems/sum/main.c", SUM_C).write("cases/sum/sample/1.out", "mended\n");
-    repo.write("runner.toml", repo.read("runner.toml").replace("1500ms", "9s"));
+    repo.write("problems/sum/main.c", SUM_C)
+        .write("cases/sum/sample/1.out", "mended\n");
+    repo.write(
+        "runner.toml",
+        repo.read("runner.toml").replace("1500ms", "9s"),
+    );
     let before = snapshot(&repo);
     assert_eq!(post(port, &task("Sum", "a", 1)), "200");
     assert!(snapshot(&repo) == before);
@@ -84,7 +105,13 @@ fn a_repeated_post_loses_nothing() {
     let mut longer = task("Sum", "a", 1);
     longer["tests"][0] = json!({"input": "7 7\n", "output": "14\n"});
     post(port, &longer);
-    assert_eq!([repo.read("cases/sum/sample/1.in"), repo.read("cases/sum/sample/3.in")], ["1 2\n", "7 7\n"]);
+    assert_eq!(
+        [
+            repo.read("cases/sum/sample/1.in"),
+            repo.read("cases/sum/sample/3.in")
+        ],
+        ["1 2\n", "7 7\n"]
+    );
     post(port, &task("Sum", "another", 1));
     assert_eq!(repo.read("cases/sum-2/sample/1.out"), "3\n");
     assert_eq!(runner.interrupt(), Some(130));
@@ -92,13 +119,25 @@ fn a_repeated_post_loses_nothing() {
 
 #[test]
 fn inline_and_dotted_settings_take_a_problem() {
-    for settings in ["problems = { sum = { time_limit = 1 } } # mine\n", "problems.sum.time_limit = 1 # mine\n"] {
+    for settings in [
+        "problems = { sum = { time_limit = 1 } } # mine\n",
+        "problems.sum.time_limit = 1 # mine\n",
+    ] {
         let repo = Repo::with_sum();
         let (_runner, port) = listen(repo.write("runner.toml", settings), "");
-        assert_eq!([post(port, &task("New", "a", 1)), post(port, &task("Sum", "b", 1))], ["200", "200"]);
+        assert_eq!(
+            [
+                post(port, &task("New", "a", 1)),
+                post(port, &task("Sum", "b", 1))
+            ],
+            ["200", "200"]
+        );
         assert!(repo.read("runner.toml").contains("# mine"));
         let problems = &repo.judge("run").report["problems"];
-        assert_eq!([&problems[0]["time_limit_ms"], &problems[1]["time_limit_ms"]], [1500.0, 1000.0]);
+        assert_eq!(
+            [&problems[0]["time_limit_ms"], &problems[1]["time_limit_ms"]],
+            [1500.0, 1000.0]
+        );
     }
 }
 
@@ -108,21 +147,45 @@ fn web_pages_and_bad_requests_are_refused() {
     let ((mut runner, port), before) = (listen(&repo, "--once"), snapshot(&repo));
     let changed = |from, to| request("POST", &USUAL.replace(from, to), &body);
     for (request, status) in [
-        (changed("chrome-extension://abc", "https://page.example"), "403"),
+        (
+            changed("chrome-extension://abc", "https://page.example"),
+            "403",
+        ),
         (changed("chrome-extension://abc", "null"), "403"),
         (changed("localhost", "localhost.page.example"), "403"),
-        (changed("application/json", "text/plain; application/json"), "415"),
+        (
+            changed("application/json", "text/plain; application/json"),
+            "415",
+        ),
         (request("OPTIONS", USUAL, ""), "405"),
         (request("POST", USUAL, "{}"), "400"),
         (request("POST", USUAL, &"[".repeat(9999)), "400"),
-        (request("POST", &format!("{USUAL}\r\nX: {}", "x".repeat(20_000)), &body), "431"),
-        (format!("POST / HTTP/1.1\r\n{USUAL}\r\nContent-Length: 16777217\r\n\r\n"), "413"),
+        (
+            request(
+                "POST",
+                &format!("{USUAL}\r\nX: {}", "x".repeat(20_000)),
+                &body,
+            ),
+            "431",
+        ),
+        (
+            format!("POST / HTTP/1.1\r\n{USUAL}\r\nContent-Length: 16777217\r\n\r\n"),
+            "413",
+        ),
         ("\0\r\n\r\n".to_owned(), "400"),
     ] {
-        assert_eq!(send(("127.0.0.1", port), &request), status, "{request:.200}");
+        assert_eq!(
+            send(("127.0.0.1", port), &request),
+            status,
+            "{request:.200}"
+        );
     }
     assert!(snapshot(&repo) == before);
-    let address = if TcpListener::bind("[::1]:0").is_ok() { "::1" } else { "127.0.0.1" };
+    let address = if TcpListener::bind("[::1]:0").is_ok() {
+        "::1"
+    } else {
+        "127.0.0.1"
+    };
     assert_eq!(send((address, port), &request("POST", USUAL, &body)), "200");
     assert_eq!(runner.status(), Some(0));
 }
@@ -132,7 +195,10 @@ fn a_stalled_client_blocks_nobody() {
     let repo = Repo::new();
     let (_runner, port) = listen(&repo, "");
     let whole = request("POST", USUAL, &task("Slow", "a", 1).to_string());
-    let (mut stalled, mut response) = (TcpStream::connect(("127.0.0.1", port)).unwrap(), String::new());
+    let (mut stalled, mut response) = (
+        TcpStream::connect(("127.0.0.1", port)).unwrap(),
+        String::new(),
+    );
     stalled.write_all(&whole.as_bytes()[..150]).unwrap();
     assert_eq!(post(port, &task("Quick", "b", 1)), "200");
     stalled.write_all(&whole.as_bytes()[150..]).unwrap();
@@ -143,7 +209,15 @@ fn a_stalled_client_blocks_nobody() {
 #[test]
 fn it_fails_early_if_it_could_not_work() {
     let (repo, taken) = (Repo::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    refuses(&repo, &format!("listen --port {}", taken.local_addr().unwrap().port()), "in use");
+    refuses(
+        &repo,
+        &format!("listen --port {}", taken.local_addr().unwrap().port()),
+        "in use",
+    );
     refuses(&repo, "listen --port 0 --lang cobol", "no language");
-    refuses(repo.write("runner.toml", b"# caf\xe9\n"), "listen --port 0", "save it as UTF-8");
+    refuses(
+        repo.write("runner.toml", b"# caf\xe9\n"),
+        "listen --port 0",
+        "save it as UTF-8",
+    );
 }

@@ -13,7 +13,11 @@ fn the_tutorial_works() {
     if !has("python3") {
         return;
     }
-    let path = format!("{}:{}", Path::new(RUNNER).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        Path::new(RUNNER).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
     let repo = Repo::new().env("PATH", path);
     let tutorial = std::fs::read_to_string(Path::new(PROJECT).join("docs/tutorial.md")).unwrap();
     let parts: Vec<&str> = tutorial.split("```").collect();
@@ -24,7 +28,9 @@ fn the_tutorial_works() {
             repo.write(prose.rsplit('`').nth(1).unwrap(), body);
             continue;
         };
-        let status = options.strip_prefix(" exit=").map_or(0, |status| status.parse().unwrap());
+        let status = options
+            .strip_prefix(" exit=")
+            .map_or(0, |status| status.parse().unwrap());
         for step in format!("\n{body}").split("\n$ ").skip(1) {
             let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
             follow(&repo, command, expected, status);
@@ -37,7 +43,10 @@ fn the_tutorial_works() {
 fn follow(repo: &Repo, command: &str, expected: &str, status: i32) {
     let is_endless = status == 130;
     let mut shell = repo.program("sh");
-    shell.args(["-c", &format!("{}{command}", if is_endless { "exec " } else { "" })]);
+    shell.args([
+        "-c",
+        &format!("{}{command}", if is_endless { "exec " } else { "" }),
+    ]);
     let mut running = Background::start(shell);
     let ended = if is_endless {
         running.until(expected.lines().last().unwrap());
@@ -49,6 +58,9 @@ fn follow(repo: &Repo, command: &str, expected: &str, status: i32) {
     let said = running.text();
     let mut rest = said.as_str();
     for piece in expected.split(['…', '\n']) {
-        rest = rest.split_once(piece).unwrap_or_else(|| panic!("`{command}` did not say {piece:?}")).1;
+        rest = rest
+            .split_once(piece)
+            .unwrap_or_else(|| panic!("`{command}` did not say {piece:?}"))
+            .1;
     }
 }

@@ -13,7 +13,9 @@ fn watch(repo: &Repo, arguments: &str) -> Background {
 
 fn two_problems() -> Repo {
     let repo = Repo::with_sum();
-    repo.write("problems/cat/main.c", CAT_C).case("cases/cat/1", "a\n", "a\n").write("runner.toml", "");
+    repo.write("problems/cat/main.c", CAT_C)
+        .case("cases/cat/1", "a\n", "a\n")
+        .write("runner.toml", "");
     repo
 }
 
@@ -27,21 +29,40 @@ fn save(repo: &Repo, path: &str, contents: &str) {
 #[track_caller]
 fn round(runner: &mut Background, problems: &str, wanted: &str) {
     let said = runner.until(IDLE);
-    let mut headings = said.lines().filter_map(|line| line.strip_prefix("grading "));
-    assert!(headings.all(|heading| heading == problems) && said.contains(wanted), "{said}");
+    let mut headings = said
+        .lines()
+        .filter_map(|line| line.strip_prefix("grading "));
+    assert!(
+        headings.all(|heading| heading == problems) && said.contains(wanted),
+        "{said}"
+    );
 }
 
 #[test]
 fn only_the_problem_that_changed_is_graded() {
     let repo = two_problems();
     let mut runner = watch(&repo, "");
-    for litter in ["problems/cat/.main.c.swp", "problems/cat/main.c~", "problems/cat/4913", "target/a.rs", "notes.md"] {
+    for litter in [
+        "problems/cat/.main.c.swp",
+        "problems/cat/main.c~",
+        "problems/cat/4913",
+        "target/a.rs",
+        "notes.md",
+    ] {
         repo.write(litter, "");
     }
     repo.read("problems/cat/main.c");
-    save(&repo, "problems/sum.c", &SUM_C.replace("a + b", "a > 9 ? 0 : a + b"));
+    save(
+        &repo,
+        "problems/sum.c",
+        &SUM_C.replace("a + b", "a > 9 ? 0 : a + b"),
+    );
     round(&mut runner, "sum", "expected 412, got 0");
-    save(&repo, "problems/sum.c", &SUM_C.replace("a + b", "a > 9 ? 1 : a + b"));
+    save(
+        &repo,
+        "problems/sum.c",
+        &SUM_C.replace("a + b", "a > 9 ? 1 : a + b"),
+    );
     round(&mut runner, "sum", "still failing: WA   sum/sample/2");
     save(&repo, "problems/sum.c", SUM_C);
     round(&mut runner, "sum", "now passing: the 1 case");
@@ -68,8 +89,10 @@ fn headers_and_checkers_are_noticed() {
         "problems/cat/main.c",
         "#include \"own.h\"\n#include \"../../lib/all.h\"\nint main(void) { return A + B; }",
     );
-    repo.write("problems/cat/own.h", "#define A 0\n").write("lib/all.h", "#define B 0\n");
-    repo.write("runner.toml", "[problems.cat]\nchecker = \"lib/check.c\"\n").write("lib/check.c", "int main() {}");
+    repo.write("problems/cat/own.h", "#define A 0\n")
+        .write("lib/all.h", "#define B 0\n");
+    repo.write("runner.toml", "[problems.cat]\nchecker = \"lib/check.c\"\n")
+        .write("lib/check.c", "int main() {}");
     let mut runner = watch(&repo, "");
     save(&repo, "lib/check.c", "int main() { return 1; }");
     round(&mut runner, "cat", "1 WA");
@@ -82,8 +105,14 @@ fn headers_and_checkers_are_noticed() {
 #[test]
 fn shared_code_may_lie_among_the_problems() {
     let repo = two_problems();
-    repo.write("problems/cat/main.c", "#include \"../common/main.h\"\nint main(void) { return STATUS; }");
-    let mut runner = watch(repo.write("problems/common/main.h", "#define STATUS 0\n"), "");
+    repo.write(
+        "problems/cat/main.c",
+        "#include \"../common/main.h\"\nint main(void) { return STATUS; }",
+    );
+    let mut runner = watch(
+        repo.write("problems/common/main.h", "#define STATUS 0\n"),
+        "",
+    );
     save(&repo, "problems/common/main.h", "#define STATUS 3\n");
     round(&mut runner, "cat, sum", "1 RE");
     repo.write(".new/main.h", "#define STATUS 4\n");
@@ -103,7 +132,8 @@ fn new_cases_and_problems_are_noticed() {
     runner.until("expected 5, got 2");
     repo.write("cases/sum/new/deep/1.out", "6\n");
     runner.until("expected 6, got 2");
-    repo.write("problems/echo/main.c", CAT_C).case("cases/echo/1", "7\n", "8\n");
+    repo.write("problems/echo/main.c", CAT_C)
+        .case("cases/echo/1", "7\n", "8\n");
     runner.until("expected 8, got 7");
 }
 
@@ -123,8 +153,9 @@ fn a_stale_run_is_cancelled() {
     let mut runner = watch(&repo, "--time-limit 100s");
     let marker = repo.path("started");
     // It outlasts the test's patience, so only a cancelled run lets the next be seen.
-    let sleeper =
-        format!("#include <stdio.h>\n#include <unistd.h>\nint main() {{ fopen({marker:?}, \"w\"); sleep(70); }}");
+    let sleeper = format!(
+        "#include <stdio.h>\n#include <unistd.h>\nint main() {{ fopen({marker:?}, \"w\"); sleep(70); }}"
+    );
     save(&repo, "problems/sum.c", &sleeper);
     eventually("the slow solution runs", || marker.exists());
     save(&repo, "problems/sum.c", SUM_C);

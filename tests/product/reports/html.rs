@@ -26,11 +26,26 @@ fn browse(repo: &Repo, steps: &str) -> Value {
     std::fs::write(&page, repo.read("out.html") + &probe).unwrap();
     let is_root = page.metadata().unwrap().uid() == 0;
     let mut browser = repo.program("chromium");
-    browser.args(FLAGS.split_whitespace()).args(is_root.then_some("--no-sandbox"));
-    let output = browser.arg(format!("--user-data-dir={}", folder.path().display())).arg(page).output().unwrap();
+    browser
+        .args(FLAGS.split_whitespace())
+        .args(is_root.then_some("--no-sandbox"));
+    let output = browser
+        .arg(format!("--user-data-dir={}", folder.path().display()))
+        .arg(page)
+        .output()
+        .unwrap();
     let dom = String::from_utf8_lossy(&output.stdout);
-    let seen = dom.split("SEEN").nth(1).unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr)));
-    serde_json::from_str(&seen.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")).unwrap()
+    let seen = dom
+        .split("SEEN")
+        .nth(1)
+        .unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr)));
+    serde_json::from_str(
+        &seen
+            .replace("&lt;", "<")
+            .replace("&gt;", ">")
+            .replace("&amp;", "&"),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -74,10 +89,15 @@ fn users_text_stays_text() {
         return;
     }
     let repo = Repo::with_sum();
-    repo.write("class/<img src=x>/sum.c", MARKUP_C).run("grade class --no-sandbox --html out.html").exits(0);
+    repo.write("class/<img src=x>/sum.c", MARKUP_C)
+        .run("grade class --no-sandbox --html out.html")
+        .exits(0);
     let steps = "seen.push(document.title, all('img').length, texts('tbody th'),
         texts('aside')[0].includes('\\x3c/script>\\x3c!--\\x3cimg src=x onerror'));";
-    assert_eq!(browse(&repo, steps), json!(["OK · runner grade", 0, ["<img src=x>", "<img src=x>"], true]));
+    assert_eq!(
+        browse(&repo, steps),
+        json!(["OK · runner grade", 0, ["<img src=x>", "<img src=x>"], true])
+    );
 }
 
 #[test]
@@ -90,10 +110,17 @@ fn fifty_thousand_results_are_drawn_a_page_at_a_time() {
         all('main .cell').at(-1).click(); seen.push(texts('aside h2')[0]);
         all('.pager button').at(-1).click(); seen.push(texts('.pager span').at(-1));";
     for (report, wanted) in [
-        (large_report(1, 1, 50_000, 40, "no"), json!([true, "p0/secret/40000", "cases 1001–1250 of 1250"])),
-        (large_report(200, 3, 84, 40, "no"), json!([true, "p2/secret/80", "students 26–50 of 200"])),
+        (
+            large_report(1, 1, 50_000, 40, "no"),
+            json!([true, "p0/secret/40000", "cases 1001–1250 of 1250"]),
+        ),
+        (
+            large_report(200, 3, 84, 40, "no"),
+            json!([true, "p2/secret/80", "students 26–50 of 200"]),
+        ),
     ] {
-        repo.write("in.json", report).run("merge in.json -q --html out.html");
+        repo.write("in.json", report)
+            .run("merge in.json -q --html out.html");
         assert_eq!(browse(&repo, steps), wanted);
     }
 }

@@ -9,10 +9,23 @@ use crate::harness::{Outcome, PROJECT, RUNNER, Repo, SUM_C, has};
 fn stable(mut value: Value) -> Value {
     match &mut value {
         Value::Object(fields) => {
-            fields.retain(|key, _| !["cpu_ms", "wall_ms", "memory_kib", "elapsed_ms", "output_file"].contains(&&**key));
-            fields.values_mut().for_each(|field| *field = stable(field.take()));
+            fields.retain(|key, _| {
+                ![
+                    "cpu_ms",
+                    "wall_ms",
+                    "memory_kib",
+                    "elapsed_ms",
+                    "output_file",
+                ]
+                .contains(&&**key)
+            });
+            fields
+                .values_mut()
+                .for_each(|field| *field = stable(field.take()));
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| *item = stable(item.take())),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| *item = stable(item.take())),
         _ => {}
     }
     value
@@ -24,10 +37,15 @@ fn merges_alike(repo: &Repo, command: &str, counts: &[usize]) -> Outcome {
     let single = repo.judge(command);
     for count in counts {
         let shard = |index| {
-            repo.run(&format!("{command} --shard {index}/{count} --json {index}.json"));
+            repo.run(&format!(
+                "{command} --shard {index}/{count} --json {index}.json"
+            ));
             format!("{index}.json")
         };
-        let merged = repo.judge(&format!("merge {}", (1..=*count).rev().map(shard).collect::<Vec<_>>().join(" ")));
+        let merged = repo.judge(&format!(
+            "merge {}",
+            (1..=*count).rev().map(shard).collect::<Vec<_>>().join(" ")
+        ));
         assert_eq!(
             (merged.code, stable(merged.report)),
             (single.code, stable(single.report.clone())),
@@ -42,7 +60,9 @@ fn grouped() -> Repo {
     let repo = Repo::new();
     let groups = "[problems.sum.groups]\na = { points = 10 }\nb = { points = 30, scoring = 'each', needs = ['a'] }\n\
                   c = { points = 60, needs = ['b'] }";
-    repo.write("runner.toml", groups).write("problems/sum.c", THREE_C).case("cases/sum/b/10", "2 2\n", "4\n");
+    repo.write("runner.toml", groups)
+        .write("problems/sum.c", THREE_C)
+        .case("cases/sum/b/10", "2 2\n", "4\n");
     for name in ["a/1", "b/2", "c/1", "c/2"] {
         repo.case(&format!("cases/sum/{name}"), "1 2\n", "3\n");
     }
@@ -51,7 +71,9 @@ fn grouped() -> Repo {
 
 #[test]
 fn groups_merge_as_one_run() {
-    let single = merges_alike(&grouped(), "run", &[1, 2, 3, 7]).exits(1).has_verdicts("AC AC WA SKIP SKIP");
+    let single = merges_alike(&grouped(), "run", &[1, 2, 3, 7])
+        .exits(1)
+        .has_verdicts("AC AC WA SKIP SKIP");
     assert_eq!(single.submission("sum.c")["score"], 25.0);
 }
 
@@ -59,7 +81,10 @@ fn groups_merge_as_one_run() {
 fn passes_and_partial_scores_merge_as_one_run() {
     let repo = Repo::with_sum();
     merges_alike(&repo, "test problems/sum.c cases/sum", &[2, 3]).exits(0);
-    repo.script("check", "read a b < \"$1\"; if [ $a = 1 ]; then echo 0.25; else echo 1; fi");
+    repo.script(
+        "check",
+        "read a b < \"$1\"; if [ $a = 1 ]; then echo 0.25; else echo 1; fi",
+    );
     let single = merges_alike(&repo, "run --checker check --protocol cms", &[2]).exits(1);
     assert_eq!(single.submission("sum.c")["score"], 62.5);
 }
@@ -67,8 +92,15 @@ fn passes_and_partial_scores_merge_as_one_run() {
 #[test]
 fn compile_and_judge_errors_merge_as_one_run() {
     let repo = grouped();
-    repo.write("problems/other.c", BROKEN_C).case("cases/other/1", "", "").case("cases/other/2", "", "");
-    assert_eq!(merges_alike(&repo, "run", &[3]).exits(1).submission("other.c")["verdict"], "CE");
+    repo.write("problems/other.c", BROKEN_C)
+        .case("cases/other/1", "", "")
+        .case("cases/other/2", "", "");
+    assert_eq!(
+        merges_alike(&repo, "run", &[3])
+            .exits(1)
+            .submission("other.c")["verdict"],
+        "CE"
+    );
     // One case with no expected output is never reached, and the other is.
     repo.write("cases/sum/c/3.in", "1 2\n");
     merges_alike(&repo, "run sum", &[6]);
@@ -86,19 +118,35 @@ fn a_class_merges_as_one_run() {
         .write("class/student-3/notes.txt", "")
         .write("class/student-10/sum.c", BROKEN_C);
     merges_alike(&repo, "grade class --no-sandbox", &[5, 2]).exits(0);
-    let table = repo.run("merge 1.json 2.json --csv - --feedback merged").exits(0).stdout;
-    assert_eq!(table, "student,sum,total\nstudent-1,100,100\nstudent-2,25,25\nstudent-3,0,0\nstudent-10,0,0\n");
-    assert_eq!(repo.read("merged/student-2.txt"), repo.read("feedback/student-2.txt"));
+    let table = repo
+        .run("merge 1.json 2.json --csv - --feedback merged")
+        .exits(0)
+        .stdout;
+    assert_eq!(
+        table,
+        "student,sum,total\nstudent-1,100,100\nstudent-2,25,25\nstudent-3,0,0\nstudent-10,0,0\n"
+    );
+    assert_eq!(
+        repo.read("merged/student-2.txt"),
+        repo.read("feedback/student-2.txt")
+    );
 }
 
 #[test]
 fn shards_that_do_not_make_one_run_are_refused() {
     let repo = Repo::with_sum();
-    for arguments in ["--shard 1/2 --json 1", "--shard 2/2 --json 2", "--shard 2/3 --json third", "--json whole"] {
+    for arguments in [
+        "--shard 1/2 --json 1",
+        "--shard 2/2 --json 2",
+        "--shard 2/3 --json third",
+        "--json whole",
+    ] {
         repo.run(arguments).exits(0);
     }
     repo.run("--shard 2/2 --time-limit 3 --json limit").exits(0);
-    repo.case("cases/sum/sample/1", "2 2\n", "4\n").run("--shard 2/2 --json case").exits(0);
+    repo.case("cases/sum/sample/1", "2 2\n", "4\n")
+        .run("--shard 2/2 --json case")
+        .exits(0);
     for (files, error) in [
         ("1", "shard 2/2 is missing"),
         ("1 2 1", "shard 1/2 is repeated"),
@@ -110,7 +158,9 @@ fn shards_that_do_not_make_one_run_are_refused() {
         repo.run(&format!("merge {files}")).exits(2).says(error);
     }
     for mode in ["verify", "--fail-fast", "--failed", "stress"] {
-        repo.run(&format!("{mode} --shard 1/2")).exits(2).says("shard");
+        repo.run(&format!("{mode} --shard 1/2"))
+            .exits(2)
+            .says("shard");
     }
 }
 
@@ -118,7 +168,14 @@ fn shards_that_do_not_make_one_run_are_refused() {
 fn the_workflow_passes_actionlint() {
     if has("actionlint") {
         let workflow = Path::new(PROJECT).join("docs/recipes/github-actions.yml");
-        Outcome::of(Repo::new().program("actionlint").arg(workflow).output().unwrap()).exits(0);
+        Outcome::of(
+            Repo::new()
+                .program("actionlint")
+                .arg(workflow)
+                .output()
+                .unwrap(),
+        )
+        .exits(0);
     }
 }
 
@@ -128,17 +185,32 @@ fn the_script_runs_under_gnu_parallel() {
         return;
     }
     let repo = grouped();
-    let path = format!("{}:{}", Path::new(RUNNER).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        Path::new(RUNNER).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
     let home = tempfile::tempdir().unwrap();
     let script = |arguments: &[&str]| {
         let mut command = repo.program(Path::new(PROJECT).join("docs/recipes/parallel.sh"));
-        Outcome::of(command.env("PATH", &path).env("PARALLEL_HOME", home.path()).args(arguments).output().unwrap())
+        Outcome::of(
+            command
+                .env("PATH", &path)
+                .env("PARALLEL_HOME", home.path())
+                .args(arguments)
+                .output()
+                .unwrap(),
+        )
     };
     assert_eq!(
-        script(&["3", "run", "sum/*", "--", "--csv", "-"]).exits(1).stdout,
+        script(&["3", "run", "sum/*", "--", "--csv", "-"])
+            .exits(1)
+            .stdout,
         "student,sum,total\nproblems/sum.c,25,25\n"
     );
     repo.write("the class/student-01/sum.c", SUM_C);
-    script(&["2", "grade", "the class", "--no-sandbox"]).exits(0).says("1 of 1 submission accepted");
+    script(&["2", "grade", "the class", "--no-sandbox"])
+        .exits(0)
+        .says("1 of 1 submission accepted");
     script(&["2", "verify"]).exits(2).says("cannot be sharded");
 }

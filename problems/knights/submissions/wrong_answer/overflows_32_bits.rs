@@ -15,10 +15,13 @@ fn count(n: usize, k: usize) -> Count {
     for _ in 0..n {
         let mut next = BTreeMap::new();
         for (&(last, before), ways) in &states {
-            let safe = ((1 << n) - 1) & !((last << 2) | (last >> 2) | (before << 1) | (before >> 1));
+            let safe =
+                ((1 << n) - 1) & !((last << 2) | (last >> 2) | (before << 1) | (before >> 1));
             let mut row: u32 = safe;
             loop {
-                let sums: &mut Vec<Count> = next.entry((row, last)).or_insert_with(|| vec![Wrapping(0); k + 1]);
+                let sums: &mut Vec<Count> = next
+                    .entry((row, last))
+                    .or_insert_with(|| vec![Wrapping(0); k + 1]);
                 for (sum, way) in sums.iter_mut().skip(row.count_ones() as usize).zip(ways) {
                     *sum += way;
                 }

@@ -1,0 +1,56 @@
+//! What a problem's format decides, as data that the engine and the judge obey.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Languages;
+
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub toolchain: Arc<Toolchain>,
+    pub missing_toolchain: MissingToolchain,
+    pub partial_credit: PartialCredit,
+    /// Whether standard error counts towards the output limit.
+    pub stderr_is_output: bool,
+    /// Whether the problem fixes how outputs are compared, so that a hint must suggest no setting.
+    pub comparison_is_fixed: bool,
+    /// Whether every program brings all the files that it loads, even one that is a script.
+    pub programs_are_self_contained: bool,
+    /// Whether a submission that must time out is judged on until it does so by the full margin.
+    pub seeks_clear_timeout: bool,
+}
+
+/// How a problem's programs are built.
+#[derive(Clone, Debug)]
+pub struct Toolchain {
+    pub languages: Languages,
+    pub compile_time_limit: Duration,
+}
+
+impl Default for Toolchain {
+    fn default() -> Self {
+        Self {
+            languages: Languages::default(),
+            compile_time_limit: Duration::from_secs(60),
+        }
+    }
+}
+
+/// What becomes of a submission or validator whose language this machine lacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MissingToolchain {
+    #[default]
+    Error,
+    /// Contests ship solutions in more languages than any one machine has.
+    Skip,
+}
+
+/// What a checker's score means for the verdict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PartialCredit {
+    /// Only full marks pass. Anything less is a wrong answer that keeps its share.
+    #[default]
+    FullMarksPass,
+    /// The checker's verdict stands, and its score is taken as it is.
+    AsAwarded,
+}

@@ -1,0 +1,283 @@
+//! The result of a run. Every output format is a function of one `Report`.
+//!
+//! This is also the JSON report, which later releases must still read: add fields with
+//! defaults, and never rename or remove one.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Award, Evidence, Group, Notes, Verdict};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Report {
+    /// The version of this format.
+    pub schema: u32,
+    /// Whether the exit status is 0.
+    pub ok: bool,
+    #[serde(default)]
+    pub command: Command,
+    pub submissions: Vec<SubmissionReport>,
+    #[serde(default)]
+    pub problems: Vec<ProblemReport>,
+    #[serde(default, flatten)]
+    pub notes: Notes,
+    /// The signal that ended the run early.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interrupted: Option<u8>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardReport>,
+    #[serde(default)]
+    pub elapsed_ms: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Command {
+    #[default]
+    Run,
+    Test,
+    Verify,
+    Grade,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ShardReport {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+    /// A hash of the sources, cases and settings of the whole run.
+    pub fingerprint: String,
+    /// The results in all the shards together.
+    pub results: usize,
+    /// By problem, a hash of the other files that went into the programs built for this shard.
+    #[serde(default)]
+    pub builds: std::collections::BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct ProblemReport {
+    pub name: String,
+    pub time_limit_ms: f64,
+    pub memory_limit_kib: u64,
+    /// Whether scores are set out, by groups or by a package, not merely a share of 100.
+    pub scored: bool,
+    /// The groups of `runner.toml`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
+    /// How many inputs the validators saw.
+    pub inputs_validated: usize,
+    /// What `verify` found wrong with the problem. Any makes the exit status 1.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Fault>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timing: Option<TimeAdvice>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Fault {
+    /// The case's name.
+    pub name: String,
+    pub file: String,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct TimeAdvice {
+    /// Whether the limit was derived, not stated.
+    pub inferred: bool,
+    pub accepted_factor: f64,
+    pub timeout_factor: f64,
+    /// The least limit that gives the slowest accepted run its margin.
+    pub least_limit_ms: f64,
+    pub slowest_accepted: Option<TimedRun>,
+    /// The slowest case of the quickest submission that must time out.
+    pub fastest_timeout: Option<TimedRun>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct TimedRun {
+    pub submission: String,
+    pub case: String,
+    pub cpu_ms: f64,
+    /// Whether it was stopped, and so needs more than this.
+    pub stopped: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SubmissionReport {
+    pub problem: String,
+    /// Its path.
+    pub name: String,
+    pub verdict: Verdict,
+    pub as_expected: bool,
+    pub score: f64,
+    pub max_score: f64,
+    /// What it was meant to do, such as `accepted`.
+    #[serde(default)]
+    pub expected: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub student: Option<String>,
+    /// The compiler's message, or why it was not judged or not as expected.
+    #[serde(default)]
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupReport>,
+    pub cases: Vec<CaseReport>,
+    /// Schema 1 has no field for this, so reading a stored report works it out again.
+    #[serde(skip)]
+    pub status: SubmissionStatus,
+}
+
+/// How far the judging of a submission got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SubmissionStatus {
+    #[default]
+    Judged,
+    /// The run ended before all of its cases were judged.
+    Unfinished,
+    /// It was missing, did not build, or could not be judged. Its message says why.
+    NotRun,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct GroupReport {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    pub max_score: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CaseReport {
+    pub name: String,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    pub message: String,
+    /// A likely cause, where the evidence supports one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// Whether it passed with less than a quarter of the time, or a tenth of the memory, to spare.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub near_limit: bool,
+    /// Whether a time-out under parallel load had it run again, alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rerun_alone: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub award: Option<Award>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+}
+
+impl CaseReport {
+    /// A case on which the solution was not run.
+    pub fn not_run(name: &str, verdict: Verdict, message: String) -> Self {
+        Self {
+            name: name.to_owned(),
+            verdict,
+            cpu_ms: 0.0,
+            wall_ms: 0.0,
+            memory_kib: 0,
+            message,
+            hint: None,
+            near_limit: false,
+            rerun_alone: false,
+            award: None,
+            evidence: None,
+        }
+    }
+
+    pub fn ran(&self) -> bool {
+        self.wall_ms > 0.0
+    }
+}
+
+impl SubmissionReport {
+    pub fn failures(&self) -> impl Iterator<Item = &CaseReport> {
+        self.cases.iter().filter(|case| case.verdict.is_failure())
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.cases
+            .iter()
+            .filter(|case| case.verdict == verdict)
+            .count()
+    }
+
+    pub fn slowest_ms(&self) -> f64 {
+        self.cases
+            .iter()
+            .map(|case| case.cpu_ms)
+            .fold(0.0, f64::max)
+    }
+
+    pub fn peak_kib(&self) -> u64 {
+        self.cases
+            .iter()
+            .map(|case| case.memory_kib)
+            .max()
+            .unwrap_or(0)
+    }
+
+    pub fn has_judge_error(&self) -> bool {
+        self.verdict == Verdict::JudgeError || self.count(Verdict::JudgeError) > 0
+    }
+
+    /// Whether it was judged, and did not do as expected.
+    pub fn is_unexpected(&self) -> bool {
+        !self.as_expected && self.verdict != Verdict::Skipped
+    }
+}
+
+impl Report {
+    pub const SCHEMA: u32 = 1;
+
+    pub fn cases(&self) -> impl Iterator<Item = &CaseReport> {
+        self.submissions
+            .iter()
+            .flat_map(|submission| &submission.cases)
+    }
+
+    pub fn problem(&self, name: &str) -> Option<&ProblemReport> {
+        self.problems.iter().find(|problem| problem.name == name)
+    }
+
+    pub fn exit_status(&self) -> u8 {
+        if let Some(signal) = self.interrupted {
+            signal.saturating_add(128)
+        } else if !self.notes.errors.is_empty()
+            || self
+                .submissions
+                .iter()
+                .any(SubmissionReport::has_judge_error)
+        {
+            2
+        } else if self.submissions.iter().any(SubmissionReport::is_unexpected)
+            || self
+                .problems
+                .iter()
+                .any(|problem| !problem.faults.is_empty())
+        {
+            1
+        } else if self.cases().any(CaseReport::ran)
+            || (self.command == Command::Grade && !self.submissions.is_empty())
+            // More shards than cases leaves some empty; `merge` judges the whole.
+            || self.shard.as_ref().is_some_and(|shard| shard.results > 0)
+        {
+            0
+        } else {
+            2
+        }
+    }
+}

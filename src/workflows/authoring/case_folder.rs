@@ -1,0 +1,137 @@
+//! The files in a problem's folder of cases, and where new ones go.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::changes::Changes;
+use super::names;
+use crate::formats::cases::MAX_DEPTH;
+use crate::formats::is_litter;
+use crate::formats::layout::{self, Side};
+use crate::model::{Context, Result, fail};
+use crate::text;
+
+/// Unlike the loader it lists every file, even an expected output that has no input.
+pub struct CaseFolder {
+    folder: PathBuf,
+    files: BTreeMap<(String, Side), Vec<PathBuf>>,
+}
+
+impl CaseFolder {
+    pub fn read(folder: PathBuf) -> Result<Self> {
+        let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let entries = WalkDir::new(&folder)
+            .follow_links(true)
+            .min_depth(1)
+            .max_depth(MAX_DEPTH + 1)
+            .into_iter();
+        let entries =
+            entries.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy()));
+        for entry in entries.take_while(|_| folder.is_dir()) {
+            let entry = match entry {
+                // An editor's lock file is a link to nothing.
+                Err(error)
+                    if error
+                        .path()
+                        .and_then(Path::file_name)
+                        .is_some_and(|name| is_litter(&text::name(name))) =>
+                {
+                    continue;
+                }
+                other => other.cannot_at("read", &folder)?,
+            };
+            let relative = text::name(entry.relative_path());
+            if let Some((side, name)) =
+                layout::plain(&relative).filter(|_| entry.file_type().is_file())
+            {
+                files
+                    .entry((name.to_owned(), side))
+                    .or_default()
+                    .push(entry.into_path());
+            }
+        }
+        Ok(Self { folder, files })
+    }
+
+    /// More than one if, say, there is both a `.out` and a `.ans`.
+    pub fn files(&self, case: &str, side: Side) -> &[PathBuf] {
+        self.files
+            .get(&(case.to_owned(), side))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files
+            .iter()
+            .filter(|((_, side), _)| *side == Side::Input)
+            .flat_map(|(_, paths)| paths)
+    }
+
+    /// One more than the highest number in `group`, which is empty or ends in a slash.
+    pub fn next_number(&self, group: &str) -> u64 {
+        let numbers = self
+            .files
+            .keys()
+            .filter_map(|(name, _)| name.strip_prefix(group)?.parse::<u32>().ok());
+        numbers.max().map_or(1, |highest| u64::from(highest) + 1)
+    }
+
+    /// The name of a new case. No name, or only a group such as `edge/`, gets the next number.
+    pub fn free_name(&self, typed: Option<&str>) -> Result<String> {
+        let name = match typed {
+            None => self.next_number("").to_string(),
+            Some(group) if group.ends_with('/') => format!("{group}{}", self.next_number(group)),
+            Some(name) => name.strip_suffix(".in").unwrap_or(name).to_owned(),
+        };
+        names::check_case(&name)?;
+        if let Some(file) = [Side::Input, Side::Answer]
+            .iter()
+            .find_map(|&side| self.files(&name, side).first())
+        {
+            fail!(
+                "{} exists already; choose another name, or leave it out to get a number",
+                text::path(file)
+            );
+        }
+        self.new_path(&name, Side::Input).map(|_| name)
+    }
+
+    pub fn new_path(&self, case: &str, side: Side) -> Result<PathBuf> {
+        let path = self.folder.join(format!(
+            "{case}.{}",
+            if side == Side::Input { "in" } else { "out" }
+        ));
+        self.check_inside(&path).map(|()| path)
+    }
+
+    /// A write through a link could land anywhere.
+    pub fn check_inside(&self, path: &Path) -> Result<()> {
+        match path
+            .ancestors()
+            .take_while(|&above| above != self.folder)
+            .find(|above| above.is_symlink())
+        {
+            Some(link) => fail!(
+                "{} is a symbolic link, and cases are not written through one; remove it, or use another name",
+                text::path(link)
+            ),
+            None => Ok(()),
+        }
+    }
+
+    pub fn add(
+        &self,
+        case: &str,
+        input: Vec<u8>,
+        answer: Option<Vec<u8>>,
+        changes: &mut Changes,
+    ) -> Result<()> {
+        changes.create(self.new_path(case, Side::Input)?, input);
+        if let Some(answer) = answer {
+            changes.create(self.new_path(case, Side::Answer)?, answer);
+        }
+        Ok(())
+    }
+}

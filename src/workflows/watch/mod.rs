@@ -1,0 +1,5 @@
+//! Grades again on every save.
+
+mod watcher;
+
+pub use watcher::{Scope, Watcher};
