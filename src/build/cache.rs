@@ -13,10 +13,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use super::Digest;
 use crate::exec::remove_all;
 use crate::model::units::{GIB, parse_size};
 use crate::model::{Context, Error, Result, fail};
@@ -24,44 +24,6 @@ use crate::save::replace;
 use crate::text;
 
 const KEPT_RUNS: usize = 10;
-
-/// A hash of a sequence of fields.
-#[derive(Clone, Default)]
-pub struct Digest(Sha256);
-
-impl Digest {
-    pub fn add(&mut self, field: impl AsRef<[u8]>) -> &mut Self {
-        self.0.update((field.as_ref().len() as u64).to_le_bytes());
-        self.0.update(field);
-        self
-    }
-
-    pub fn add_path(&mut self, path: &Path) -> &mut Self {
-        self.add(path.as_os_str().as_encoded_bytes())
-    }
-
-    /// Adds what changes whenever the file does, without reading it.
-    pub fn add_stamp(&mut self, path: &Path) -> &mut Self {
-        let stamp = fs::metadata(path)
-            .map(|file| (file.ino(), file.len(), file.mtime(), file.mtime_nsec()));
-        self.add_path(path).add(format!("{:?}", stamp.ok()))
-    }
-
-    pub fn add_contents(&mut self, mut reader: impl std::io::Read) -> std::io::Result<&mut Self> {
-        let (mut inner, mut buffer) = (Sha256::new(), [0; 16 * 1024]);
-        while let length @ 1.. = reader.read(&mut buffer)? {
-            inner.update(&buffer[..length]);
-        }
-        Ok(self.add(inner.finalize()))
-    }
-
-    pub fn hex(&self) -> String {
-        self.0.clone().finalize()[..16]
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
-    }
-}
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Entry {

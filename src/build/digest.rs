@@ -1,0 +1,75 @@
+//! The hash behind cache keys and content identities.
+
+use std::hash::{Hash, Hasher};
+use std::io::{self, Read};
+use std::path::Path;
+
+use sha2::{Digest as _, Sha256};
+
+/// A SHA-256 hash of a sequence of fields.
+#[derive(Clone, Default)]
+pub struct Digest(Sha256);
+
+impl Digest {
+    /// Adds bytes after their length, so that two fields cannot run together.
+    pub fn add(&mut self, field: impl AsRef<[u8]>) -> &mut Self {
+        let bytes = field.as_ref();
+        self.0.update((bytes.len() as u64).to_le_bytes());
+        self.0.update(bytes);
+        self
+    }
+
+    /// Adds a value, such as a key struct that derives [`Hash`].
+    ///
+    /// The result may differ between platforms and between releases of Rust. That only costs a
+    /// cache a miss, but a digest that goes into a report must use [`Self::add`].
+    pub fn add_value(&mut self, value: &impl Hash) -> &mut Self {
+        value.hash(self);
+        self
+    }
+
+    pub fn add_path(&mut self, path: &Path) -> &mut Self {
+        self.add(path.as_os_str().as_encoded_bytes())
+    }
+
+    /// Adds what changes whenever the file does, without reading it.
+    pub fn add_stamp(&mut self, path: &Path) -> &mut Self {
+        use std::os::unix::fs::MetadataExt;
+        let stamp = std::fs::metadata(path)
+            .map(|file| (file.ino(), file.len(), file.mtime(), file.mtime_nsec()));
+        self.add_path(path).add_value(&stamp.ok())
+    }
+
+    /// Adds all that `reader` holds, as one field.
+    pub fn add_contents(&mut self, mut reader: impl Read) -> io::Result<&mut Self> {
+        let mut contents = Sha256::new();
+        let mut buffer = [0; 16 * 1024];
+        loop {
+            let length = reader.read(&mut buffer)?;
+            if length == 0 {
+                return Ok(self.add(contents.finalize()));
+            }
+            contents.update(&buffer[..length]);
+        }
+    }
+
+    /// The first half of the hash, as 32 hexadecimal digits.
+    pub fn hex(&self) -> String {
+        let hash = self.0.clone().finalize();
+        hash[..16]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
+    }
+}
+
+impl Hasher for Digest {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        let hash = self.0.clone().finalize();
+        u64::from_le_bytes(std::array::from_fn(|index| hash[index]))
+    }
+}
