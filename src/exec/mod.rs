@@ -18,12 +18,16 @@ mod input;
 mod interrupt;
 mod launcher;
 mod monitor;
+#[cfg(unix)]
+#[path = "unix/mod.rs"]
+mod os;
 mod processes;
 pub mod sandbox;
 mod scratch;
 mod server;
 mod spawn;
 mod spec;
+pub mod system;
 mod wire;
 mod worker;
 

@@ -95,3 +95,20 @@ impl std::fmt::Display for Status {
         }
     }
 }
+
+impl Status {
+    /// Whether the system itself ended the program for its use of CPU time.
+    pub fn is_cpu_limit(self) -> bool {
+        self == Self::Signal(libc::SIGXCPU)
+    }
+
+    /// Whether the program died of an arithmetic fault, such as an integer division by zero.
+    pub fn is_arithmetic_fault(self) -> bool {
+        self == Self::Signal(libc::SIGFPE)
+    }
+
+    /// Whether the program died of touching memory that is not its own.
+    pub fn is_memory_access_fault(self) -> bool {
+        self == Self::Signal(libc::SIGSEGV)
+    }
+}

@@ -1,0 +1,88 @@
+//! What the rest of the crate asks of the operating system, in portable terms.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::os::system as os;
+
+/// What stands between the folders of `PATH`.
+pub const PATH_SEPARATOR: &str = os::PATH_SEPARATOR;
+
+/// The `PATH` of a program that does not get the user's own.
+pub fn default_search_path() -> std::ffi::OsString {
+    os::default_search_path()
+}
+
+/// Tells one version of a file from another without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    /// The file's number on its disk, or 0 where the system gives none.
+    pub inode: u64,
+    pub length: u64,
+    pub modified: SystemTime,
+}
+
+/// The stamp of the file that `path` leads to.
+pub fn stamp(path: &Path) -> io::Result<Stamp> {
+    let metadata = fs::metadata(path)?;
+    Ok(Stamp {
+        inode: os::inode(&metadata),
+        length: metadata.len(),
+        modified: metadata.modified()?,
+    })
+}
+
+/// When the file last changed in any way. Unlike the time of modification, no tool sets it back.
+pub fn status_change_time(metadata: &Metadata) -> SystemTime {
+    os::status_change_time(metadata)
+}
+
+/// Whether `path` is a file that this user may run.
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file() && os::may_execute(path)
+}
+
+/// Lets everyone read and run the file.
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    os::make_executable(path)
+}
+
+/// Creates a folder, and any that are missing above it, for this user alone.
+/// A folder that is there already is left as it is.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    os::create_private_folder(path)
+}
+
+/// Tells this user from the machine's others, in a form that can be part of a file name.
+pub fn user_id() -> String {
+    os::user_id()
+}
+
+/// Whether the file belongs to this user.
+pub fn is_owned_by_user(metadata: &Metadata) -> bool {
+    os::is_owned_by_user(metadata)
+}
+
+/// The path that a tool means when it prints these bytes.
+pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+    os::path_from_bytes(bytes)
+}
+
+/// Opens a regular file for reading. A link is not followed, and a named pipe is not waited for.
+pub fn open_regular_file(path: &Path) -> Option<File> {
+    let file = os::open_without_following(path).ok()?;
+    let is_regular = file.metadata().ok()?.is_file();
+    is_regular.then_some(file)
+}
+
+/// Lets this process hold `needed` open files, or as many as the system allows.
+pub fn raise_open_file_limit(needed: u64) {
+    os::raise_open_file_limit(needed);
+}
+
+/// The most bytes of stack that a program can be given, if there is such a limit.
+pub fn stack_hard_limit() -> Option<u64> {
+    os::stack_hard_limit()
+}

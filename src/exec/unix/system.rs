@@ -1,0 +1,74 @@
+//! The Unix side of [`crate::exec::system`], and of the file handling in `scratch` and `save`.
+
+use std::ffi::OsString;
+use std::fs::{self, DirBuilder, File, Metadata, Permissions};
+use std::io;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rustix::process::{Resource, getrlimit, setrlimit};
+
+pub const PATH_SEPARATOR: &str = ":";
+
+const OWNER_ONLY: u32 = 0o700;
+
+pub fn default_search_path() -> OsString {
+    "/usr/local/bin:/usr/bin:/bin".into()
+}
+
+pub fn inode(metadata: &Metadata) -> u64 {
+    metadata.ino()
+}
+
+pub fn status_change_time(metadata: &Metadata) -> SystemTime {
+    let seconds = metadata.ctime().max(0) as u64;
+    SystemTime::UNIX_EPOCH + Duration::new(seconds, metadata.ctime_nsec() as u32)
+}
+
+pub fn may_execute(path: &Path) -> bool {
+    rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
+}
+
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(0o755))
+}
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new()
+        .recursive(true)
+        .mode(OWNER_ONLY)
+        .create(path)
+}
+
+pub fn user_id() -> String {
+    rustix::process::geteuid().as_raw().to_string()
+}
+
+pub fn is_owned_by_user(metadata: &Metadata) -> bool {
+    metadata.uid() == rustix::process::geteuid().as_raw()
+}
+
+pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+    OsString::from_vec(bytes).into()
+}
+
+pub fn open_without_following(path: &Path) -> io::Result<File> {
+    File::options()
+        .read(true)
+        .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
+        .open(path)
+}
+
+pub fn raise_open_file_limit(needed: u64) {
+    let mut limit = getrlimit(Resource::Nofile);
+    if limit.current.is_some_and(|current| current < needed) {
+        limit.current = Some(needed.min(limit.maximum.unwrap_or(needed)));
+        let _ = setrlimit(Resource::Nofile, limit);
+    }
+}
+
+pub fn stack_hard_limit() -> Option<u64> {
+    getrlimit(Resource::Stack).maximum
+}
