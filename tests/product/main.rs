@@ -12,5 +12,6 @@ mod limits;
 mod packages;
 mod reports;
 mod sandbox;
+mod snapshots;
 mod stress;
 mod verify;
