@@ -56,6 +56,24 @@ impl Console {
             .write_all(defused(text).as_bytes());
     }
 
+    pub fn error(&self, message: &str) {
+        self.note("error", message);
+    }
+
+    pub fn warning(&self, message: &str) {
+        self.note("warning", message);
+    }
+
+    /// Prints `message` behind `note:`.
+    pub fn info(&self, message: &str) {
+        self.note("note", message);
+    }
+
+    /// Suggests what the user might do next.
+    pub fn next(&self, message: &str) {
+        self.note("next", message);
+    }
+
     /// `label` is `error`, `warning` or `note`.
     pub fn note(&self, label: &str, message: &str) {
         self.print_aside(&terminal::note(label, message));

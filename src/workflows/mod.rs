@@ -2,5 +2,6 @@
 
 pub mod authoring;
 pub mod bless;
+pub mod publish;
 pub mod stress;
 pub mod watch;
