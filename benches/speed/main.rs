@@ -1,207 +1,160 @@
-//! `cargo bench [-- SECTION…]`: the runner beside a floor and its peers. See `docs/performance.md`.
+//! `cargo bench [-- SECTION…]` times the runner beside a floor and its peers.
+//! `docs/performance.md` has the method and the figures.
 
-mod workshop;
+mod cases;
+mod timing;
+mod work_folder;
 
-use workshop::{Result, Workshop, print};
+use timing::Comparison;
+use work_folder::WorkFolder;
 
-type Section = fn(&Workshop) -> Result<()>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Section = fn(&WorkFolder) -> Result<()>;
+
+const SECTIONS: &[(&str, Section)] = &[
+    ("tiny", tiny),
+    ("large", large),
+    ("peers", peers),
+    ("scale", scale),
+    ("edit", edit),
+    ("interactive", interactive),
+    ("stress", stress),
+    ("class", class),
+];
 
 fn main() -> Result<()> {
-    let sections: [(&str, Section); 8] = [
-        ("tiny", tiny),
-        ("large", large),
-        ("peers", peers),
-        ("scale", scale),
-        ("edit", edit),
-        ("interactive", interactive),
-        ("stress", stress),
-        ("class", class),
-    ];
+    // Cargo passes flags of its own, such as `--bench`.
     let wanted: Vec<String> = std::env::args()
         .skip(1)
         .filter(|argument| !argument.starts_with('-'))
         .collect();
-    let workshop = Workshop::new()?;
-    sections
-        .iter()
-        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
-        .try_for_each(|(_, section)| section(&workshop))
-}
-
-fn sums(shop: &Workshop, folder: &str, count: usize) -> Result<()> {
-    (1..=count).try_for_each(|n| {
-        shop.write(&format!("{folder}/{n}.in"), &format!("{n} {}\n", 2 * n))?;
-        shop.write(&format!("{folder}/{n}.out"), &format!("{}\n", 3 * n))
-    })
-}
-
-/// 20 cases for `large`, whose numbers are followed by `separator`.
-fn large_cases(shop: &Workshop, folder: &str, separator: &str) -> Result<()> {
-    let answer = (1_000_000..1_008_000)
-        .map(|n| format!("{n}{separator}"))
-        .collect::<String>()
-        .repeat(250);
-    (1..=20).try_for_each(|n| {
-        shop.write(&format!("{folder}/{n}.in"), "\n")
-            .and(shop.write(&format!("{folder}/{n}.out"), &answer))
-    })
-}
-
-fn tiny(shop: &Workshop) -> Result<()> {
-    sums(shop, "tiny", 1000)?;
-    let contestants = [
-        ("floor", "./floor ./sum tiny 1000 2"),
-        ("runner", "runner test sum tiny -j 2"),
-        ("runner --sandbox", "runner test sum tiny -j 2 --sandbox"),
-    ];
-    shop.race("1,000 tiny cases", 31, &contestants)
-}
-
-fn large(shop: &Workshop) -> Result<()> {
-    [
-        ("lf", "\n"),
-        ("crlf", "\r\n"),
-        ("spaces", " "),
-        ("padded", " \n"),
-    ]
-    .iter()
-    .try_for_each(|(folder, separator)| large_cases(shop, folder, separator))?;
-    let contestants = [
-        ("floor", "./floor ./large lf 20 2"),
-        ("runner", "runner test large lf -j 2"),
-        ("runner, CRLF answers", "runner test large crlf -j 2"),
-        (
-            "runner, tokens",
-            "runner test large lf -j 2 --compare tokens",
-        ),
-        (
-            "runner, tokens, CRLF answers",
-            "runner test large crlf -j 2 --compare tokens",
-        ),
-        (
-            "runner, a blank ends every line of the answer",
-            "runner test large padded -j 2",
-        ),
-        (
-            "runner, tokens, the same",
-            "runner test large padded -j 2 --compare tokens",
-        ),
-        (
-            "runner, tokens, every separator differs",
-            "runner test large spaces -j 2 --compare tokens",
-        ),
-    ];
-    shop.race("20 cases of 16 MB output", 9, &contestants)
-}
-
-fn peers(shop: &Workshop) -> Result<()> {
-    shop.install_peers()?;
-    sums(shop, "tiny", 1000)?;
-    large_cases(shop, "lf", "\n")?;
-    for (title, solution, folder, count) in [
-        ("Peers on 1,000 tiny cases", "sum", "tiny", 1000),
-        ("Peers on 20 cases of 16 MB output", "large", "lf", 20),
-    ] {
-        let contestants = [
-            ("floor", format!("./floor ./{solution} {folder} {count} 2")),
-            ("runner", format!("runner test {solution} {folder} -j 2")),
-            (
-                "toster",
-                format!("env RAYON_NUM_THREADS=2 toster --io {folder} ./{solution}"),
-            ),
-            ("oj", format!("oj test -c ./{solution} -d {folder} -j 2")),
-        ];
-        shop.race(
-            title,
-            5,
-            &contestants
-                .each_ref()
-                .map(|(label, line)| (*label, line.as_str())),
-        )?;
+    let work = WorkFolder::new()?;
+    for (name, section) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            section(&work)?;
+        }
     }
     Ok(())
 }
 
-fn scale(shop: &Workshop) -> Result<()> {
-    sums(shop, "some", 5000).and(sums(shop, "many", 50_000))?;
-    let contestants = [
-        ("runner, 5,000", "runner test sum some -j 2"),
-        ("runner, 50,000", "runner test sum many -j 2"),
-    ];
-    shop.race("Ten times the cases", 3, &contestants)
+fn tiny(work: &WorkFolder) -> Result<()> {
+    cases::write_sums(work, "tiny", 1000)?;
+    Comparison::new("1,000 tiny cases")
+        .command("floor", "./floor ./sum tiny 1000 2")
+        .command("runner", "runner test sum tiny -j 2")
+        .command("runner --sandbox", "runner test sum tiny -j 2 --sandbox")
+        .run(work, 31)
 }
 
-fn edit(shop: &Workshop) -> Result<()> {
-    sums(shop, "few", 3)?;
-    let contestants = [
-        ("g++ -O2 alone", "g++ -O2 sum.cpp -o plain"),
-        (
-            "runner, after an edit",
-            "sh -c 'echo \"// edit\" >> sum.cpp; exec runner test sum.cpp few -j 2'",
-        ),
-        ("runner, unchanged", "runner test sum.cpp few -j 2"),
-    ];
-    shop.race("Edit to verdict, a small C++ solution", 7, &contestants)
+fn large(work: &WorkFolder) -> Result<()> {
+    cases::write_large(work, "lf", "\n")?;
+    cases::write_large(work, "crlf", "\r\n")?;
+    cases::write_large(work, "spaces", " ")?;
+    cases::write_large(work, "padded", " \n")?;
+    let lines = |folder| format!("runner test large {folder} -j 2");
+    let tokens = |folder| format!("runner test large {folder} -j 2 --compare tokens");
+    Comparison::new("20 cases of 16 MB output")
+        .command("floor", "./floor ./large lf 20 2")
+        .command("runner", &lines("lf"))
+        .command("runner, CRLF answers", &lines("crlf"))
+        .command("runner, tokens", &tokens("lf"))
+        .command("runner, tokens, CRLF answers", &tokens("crlf"))
+        .command("runner, a blank ends every answer line", &lines("padded"))
+        .command("runner, tokens, the same", &tokens("padded"))
+        .command("runner, tokens, every separator differs", &tokens("spaces"))
+        .run(work, 9)
 }
 
-fn interactive(shop: &Workshop) -> Result<()> {
-    sums(shop, "one", 1)?;
-    shop.shell("mkfifo back")?;
-    let contestants = [
-        (
-            "two piped processes",
-            "sh -c './ping < back | ./ping asks > back'",
-        ),
-        (
-            "runner",
-            "runner test ping one --interactor ping --time-limit 10",
-        ),
-    ];
-    shop.race("100,000 round trips", 5, &contestants)
+fn peers(work: &WorkFolder) -> Result<()> {
+    work.install_peers()?;
+    cases::write_sums(work, "tiny", 1000)?;
+    cases::write_large(work, "lf", "\n")?;
+    against_peers("Peers on 1,000 tiny cases", "sum", "tiny", 1000).run(work, 5)?;
+    against_peers("Peers on 20 cases of 16 MB output", "large", "lf", 20).run(work, 5)
 }
 
-fn stress(shop: &Workshop) -> Result<()> {
-    shop.shell("mkdir -p hunt/problems hunt/cases && cp sum.c hunt/problems")?;
-    let contestants = [
-        (
-            "shell loop with diff",
-            "bash -c 'for i in $(seq 1000); do ./generate $i > in; ./sum < in > a; ./sum < in > b; diff a b || exit; done'",
-        ),
-        (
-            "runner stress",
-            "runner -C hunt stress sum --generator ../generate --reference ../sum --runs 1000 -j 2",
-        ),
-    ];
-    shop.race("1,000 iterations of a stress test", 5, &contestants)
+fn against_peers(title: &str, solution: &str, folder: &str, count: usize) -> Comparison {
+    let toster = format!("env RAYON_NUM_THREADS=2 toster --io {folder} ./{solution}");
+    Comparison::new(title)
+        .command("floor", &format!("./floor ./{solution} {folder} {count} 2"))
+        .command("runner", &format!("runner test {solution} {folder} -j 2"))
+        .command("toster", &toster)
+        .command("oj", &format!("oj test -c ./{solution} -d {folder} -j 2"))
 }
 
-fn class(shop: &Workshop) -> Result<()> {
-    let code = [
-        ("c", include_str!("programs/sum.c"), "//"),
-        ("cpp", include_str!("programs/sum.cpp"), "//"),
-        ("py", "print(sum(map(int, input().split())))\n", "#"),
-    ];
-    shop.write("course/runner.toml", "")?;
-    for (problem, (extension, source, comment)) in ["a", "b", "c"].into_iter().zip(code) {
-        sums(shop, &format!("course/cases/{problem}"), 10)?;
-        (1..=200).try_for_each(|n| {
-            shop.write(
-                &format!("course/work/{n}/{problem}.{extension}"),
-                &format!("{comment} student {n}\n{source}"),
-            )
-        })?;
-    }
+fn scale(work: &WorkFolder) -> Result<()> {
+    cases::write_sums(work, "some", 5000)?;
+    cases::write_sums(work, "many", 50_000)?;
+    Comparison::new("Ten times the cases")
+        .command("runner, 5,000", "runner test sum some -j 2")
+        .command("runner, 50,000", "runner test sum many -j 2")
+        .run(work, 3)
+}
+
+fn edit(work: &WorkFolder) -> Result<()> {
+    cases::write_sums(work, "few", 3)?;
+    let judge = "runner test sum.cpp few -j 2";
+    let edit_and_judge = format!("sh -c 'echo \"// edit\" >> sum.cpp; exec {judge}'");
+    Comparison::new("Edit to verdict, a small C++ solution")
+        .command("g++ -O2 alone", "g++ -O2 sum.cpp -o plain")
+        .command("runner, after an edit", &edit_and_judge)
+        .command("runner, unchanged", judge)
+        .run(work, 7)
+}
+
+fn interactive(work: &WorkFolder) -> Result<()> {
+    cases::write_sums(work, "one", 1)?;
+    work.shell("mkfifo back")?;
+    let piped = "sh -c './ping < back | ./ping asks > back'";
+    let runner = "runner test ping one --interactor ping --time-limit 10";
+    Comparison::new("100,000 round trips")
+        .command("two piped processes", piped)
+        .command("runner", runner)
+        .run(work, 5)
+}
+
+fn stress(work: &WorkFolder) -> Result<()> {
+    work.shell("mkdir -p hunt/problems hunt/cases && cp sum.c hunt/problems")?;
+    let iteration = "./generate $i > in; ./sum < in > a; ./sum < in > b; diff a b || exit";
+    let shell_loop = format!("bash -c 'for i in $(seq 1000); do {iteration}; done'");
+    let runner =
+        "runner -C hunt stress sum --generator ../generate --reference ../sum --runs 1000 -j 2";
+    Comparison::new("1,000 iterations of a stress test")
+        .command("shell loop with diff", &shell_loop)
+        .command("runner stress", runner)
+        .run(work, 5)
+}
+
+fn class(work: &WorkFolder) -> Result<()> {
+    write_course(work)?;
     let grade = "runner -C course grade work -j 2 --csv grades.csv";
-    let first = shop.time(grade)?;
-    shop.shell(
-        "test $(grep -c ,300 course/grades.csv) = 200 && echo '// again' >> course/work/7/b.cpp",
-    )?;
-    print(
+    let first = timing::time(work, grade)?;
+    // `grade` succeeds whatever the scores are, so check that every student has full marks.
+    work.shell("test $(grep -c ,300 course/grades.csv) = 200")?;
+    work.shell("echo '// again' >> course/work/7/b.cpp")?;
+    let second = timing::time(work, grade)?;
+    timing::print_table(
         "200 students, 3 problems (C, C++, Python) of 10 cases, sandboxed",
-        &[
-            ("first run", first),
-            ("after one resubmission", shop.time(grade)?),
-        ],
+        &[("first run", first), ("after one resubmission", second)],
     );
+    Ok(())
+}
+
+fn write_course(work: &WorkFolder) -> Result<()> {
+    work.write("course/runner.toml", "")?;
+    for problem in ["a", "b", "c"] {
+        cases::write_sums(work, &format!("course/cases/{problem}"), 10)?;
+    }
+    write_submissions(work, "a.c", "//", include_str!("programs/sum.c"))?;
+    write_submissions(work, "b.cpp", "//", include_str!("programs/sum.cpp"))?;
+    write_submissions(work, "c.py", "#", include_str!("programs/sum.py"))
+}
+
+/// Gives each student a copy with a comment of their own, so that no two share a build.
+fn write_submissions(work: &WorkFolder, file: &str, comment: &str, source: &str) -> Result<()> {
+    for student in 1..=200 {
+        let copy = format!("{comment} student {student}\n{source}");
+        work.write(&format!("course/work/{student}/{file}"), &copy)?;
+    }
     Ok(())
 }

@@ -1,11 +1,20 @@
-// With arguments, the interactor: it asks 100,000 numbers. Without, the solution: it repeats them.
+// With arguments this is the interactor, which sends 100,000 numbers and waits for each to return.
+// Without arguments it is the solution, which repeats them.
+#include <stdbool.h>
 #include <stdio.h>
 
-int main(int count, char **arguments) {
-    (void)arguments;
-    for (int round = 0, heard; round < 100000; round++) {
-        if (count > 1) printf("%d\n", round), fflush(stdout);
+static void send_number(int number) {
+    printf("%d\n", number);
+    fflush(stdout);
+}
+
+int main(int argc, char **argv) {
+    (void)argv;
+    bool is_interactor = argc > 1;
+    for (int round = 0; round < 100000; round++) {
+        if (is_interactor) send_number(round);
+        int heard;
         if (scanf("%d", &heard) != 1 || heard != round) return 1;
-        if (count == 1) printf("%d\n", heard), fflush(stdout);
+        if (!is_interactor) send_number(heard);
     }
 }

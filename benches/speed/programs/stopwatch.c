@@ -1,4 +1,5 @@
-// stopwatch COMMAND...: runs it silently, and prints its wall seconds and its largest process in KiB.
+// stopwatch COMMAND... runs the command silently. It prints the wall time in seconds, and the peak
+// memory of the largest process in KiB.
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -6,18 +7,28 @@
 #include <time.h>
 #include <unistd.h>
 
-int main(int count, char **arguments) {
-    struct timespec start, end;
-    struct rusage usage;
-    int status, nowhere = open("/dev/null", O_RDWR);
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    if (count > 1 && fork() == 0) {
-        dup2(nowhere, 0), dup2(nowhere, 1), dup2(nowhere, 2);
-        execvp(arguments[1], arguments + 1);
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) return 2;
+    int nowhere = open("/dev/null", O_RDWR);
+    double start = now();
+    pid_t child = fork();
+    if (child < 0) return 2;
+    if (child == 0) {
+        dup2(nowhere, STDIN_FILENO);
+        dup2(nowhere, STDOUT_FILENO);
+        dup2(nowhere, STDERR_FILENO);
+        execvp(argv[1], argv + 1);
         _exit(127);
     }
-    wait4(-1, &status, 0, &usage);
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    printf("%f %ld\n", end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) / 1e9, usage.ru_maxrss);
+    int status;
+    struct rusage usage;
+    wait4(child, &status, 0, &usage);
+    printf("%f %ld\n", now() - start, usage.ru_maxrss);
     return status != 0;
 }

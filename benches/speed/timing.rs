@@ -1,0 +1,96 @@
+//! Times commands side by side, and prints their figures as ratios.
+
+use crate::Result;
+use crate::work_folder::WorkFolder;
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    seconds: f64,
+    peak_mib: f64,
+}
+
+/// Runs a command once under `programs/stopwatch.c`. Its words are split at spaces unless quoted.
+pub fn time(work: &WorkFolder, command: &str) -> Result<Timing> {
+    let words = shlex::split(command).ok_or("a quote is not closed")?;
+    let output = work.command(&work.path("stopwatch")).args(words).output()?;
+    if !output.status.success() {
+        return Err(format!("failed: {command}").into());
+    }
+    let figures = String::from_utf8(output.stdout)?;
+    let Some((seconds, peak_kib)) = figures.trim().split_once(' ') else {
+        return Err(format!("the stopwatch gave no figures for: {command}").into());
+    };
+    Ok(Timing {
+        seconds: seconds.parse()?,
+        peak_mib: peak_kib.parse::<f64>()? / 1024.0,
+    })
+}
+
+/// Commands that are timed against each other. The first is the baseline.
+pub struct Comparison {
+    title: String,
+    commands: Vec<TimedCommand>,
+}
+
+struct TimedCommand {
+    label: String,
+    command: String,
+    timings: Vec<Timing>,
+}
+
+impl Comparison {
+    pub fn new(title: &str) -> Self {
+        Self {
+            title: title.to_owned(),
+            commands: Vec::new(),
+        }
+    }
+
+    pub fn command(mut self, label: &str, command: &str) -> Self {
+        self.commands.push(TimedCommand {
+            label: label.to_owned(),
+            command: command.to_owned(),
+            timings: Vec::new(),
+        });
+        self
+    }
+
+    /// Prints each command's median. The commands take turns, so that a change in the machine's
+    /// pace touches all of them alike.
+    pub fn run(mut self, work: &WorkFolder, rounds: usize) -> Result<()> {
+        // Otherwise the kernel would write the new cases to disk during the first rounds.
+        work.shell("sync")?;
+        // This round warms the caches, and is not counted.
+        for timed in &self.commands {
+            time(work, &timed.command)?;
+        }
+        for _ in 0..rounds {
+            for timed in &mut self.commands {
+                timed.timings.push(time(work, &timed.command)?);
+            }
+        }
+        let mut rows = Vec::new();
+        for timed in &mut self.commands {
+            rows.push((timed.label.as_str(), median(&mut timed.timings)));
+        }
+        print_table(&self.title, &rows);
+        Ok(())
+    }
+}
+
+fn median(timings: &mut [Timing]) -> Timing {
+    timings.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    timings[timings.len() / 2]
+}
+
+/// Prints each row's time, its ratio to the first row's time, and its peak memory.
+pub fn print_table(title: &str, rows: &[(&str, Timing)]) {
+    let (_, baseline) = rows[0];
+    println!("\n{title}");
+    for (label, timing) in rows {
+        let milliseconds = timing.seconds * 1000.0;
+        let ratio = timing.seconds / baseline.seconds;
+        let peak_mib = timing.peak_mib;
+        println!("  {label:<46} {milliseconds:>9.1} ms {ratio:>8.3} x {peak_mib:>7.1} MiB");
+    }
+}
