@@ -10,6 +10,7 @@ pub mod layout;
 mod repository;
 mod settings;
 pub mod standalone;
+mod yaml;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -11,7 +11,8 @@ pub fn comparison(flags: &[String], strict: bool) -> Result<Comparison, String> 
         ignore_case: true,
         tolerance: None,
     };
-    let (mut absolute, mut relative) = (None, None);
+    let mut absolute = None;
+    let mut relative = None;
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
         let bounds = match flag.as_str() {
@@ -44,10 +45,9 @@ pub fn comparison(flags: &[String], strict: bool) -> Result<Comparison, String> 
         }
     }
     if absolute.or(relative).is_some() {
-        let (absolute, relative) = (absolute.unwrap_or(0.0), relative.unwrap_or(0.0));
         comparison.tolerance = Some(Tolerance {
-            absolute,
-            relative,
+            absolute: absolute.unwrap_or(0.0),
+            relative: relative.unwrap_or(0.0),
             exact_integers: false,
         });
     }

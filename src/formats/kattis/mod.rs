@@ -3,27 +3,45 @@
 //! Real packages bend the format. What cannot change a verdict gets a warning; what can is an error.
 
 mod data;
+mod expectations;
 mod flags;
 mod groups;
+mod keys;
 mod metadata;
 mod submissions;
-mod yaml;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Settings, file_name, list};
 use crate::model::{
-    Bundle, Check, Limits, Notes, Problem, Protocol, Result, Source, Validator, fail, is_header,
+    Bundle, Check, Limits, MissingToolchain, Notes, PartialCredit, Problem, Protocol, Result,
+    Rules, Scoring, Source, Submission, Timing, Validator, fail, is_header,
 };
 use crate::text;
+use keys::Kind;
 use metadata::Metadata;
 
-#[rustfmt::skip]
 const FOLDERS: [&str; 19] = [
-    "data", "submissions", "statement", "problem_statement", "solution", "attachments", "generators", "include", "graders",
-    "input_validators", "input_format_validators", "output_validator", "output_validators", "static_validator",
-    "answer_validators", "input_visualizer", "output_visualizer", "visualizers", "problem_slide",
+    "data",
+    "submissions",
+    "statement",
+    "problem_statement",
+    "solution",
+    "attachments",
+    "generators",
+    "include",
+    "graders",
+    "input_validators",
+    "input_format_validators",
+    "output_validator",
+    "output_validators",
+    "static_validator",
+    "answer_validators",
+    "input_visualizer",
+    "output_visualizer",
+    "visualizers",
+    "problem_slide",
 ];
 
 pub struct Package {
@@ -41,40 +59,94 @@ pub fn find(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut level = vec![folder.to_owned()];
     let mut packages = Vec::new();
     for _ in 0..3 {
-        let (found, others): (Vec<PathBuf>, Vec<PathBuf>) = level
-            .into_iter()
-            .filter(|path| path.is_dir())
-            .partition(|path| is_package(path));
-        packages.extend(found);
-        level = others
-            .iter()
-            .map(|folder| list(folder))
-            .collect::<Result<Vec<_>>>()?
-            .concat();
+        let mut next_level = Vec::new();
+        for path in level.into_iter().filter(|path| path.is_dir()) {
+            if is_package(&path) {
+                packages.push(path);
+            } else {
+                next_level.extend(list(&path)?);
+            }
+        }
+        level = next_level;
     }
     Ok(packages)
 }
 
 /// Of `flags`, the three limits apply.
 pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) -> Result<Package> {
-    let (metadata, shown) = (Metadata::read(folder, notes)?, text::path(folder));
-    if metadata.is("submit-answer") || folder.join("static_validator").exists() {
+    let metadata = Metadata::read(folder, notes)?;
+    let shown = text::path(folder);
+    if metadata.is(Kind::SubmitAnswer) || folder.join("static_validator").exists() {
         fail!(
             "{shown} is a submit-answer problem or has a static validator; the runner judges neither"
         );
     }
+    warn_about_layout(folder, &name, &mut notes.warnings)?;
+    let check = check(folder, &metadata, notes)?;
+    let has_own_validator = !check.needs_answer();
+    let data = data::read(&folder.join("data"), &metadata, has_own_validator, notes)?;
+    if !data
+        .root
+        .folders
+        .iter()
+        .any(|folder| folder.name == "secret")
+    {
+        fail!("{shown} has no cases in data/secret; generate or add them");
+    }
+    let submissions = submissions::read(folder, &metadata, &data.cases, notes)?;
+    check_submissions(folder, &submissions, notes)?;
+    let scoring = groups::scoring(&data.root, &metadata, grader(folder, &metadata)?)?;
+    let problem = Problem {
+        name,
+        limits: limits(metadata.limits, flags),
+        timing: Timing {
+            infer: metadata.timing.infer && flags.time_limit.is_none(),
+            ..metadata.timing
+        },
+        validators: input_validators(folder, &metadata)?,
+        rules: rules(&scoring),
+        scoring,
+        cases: data.cases,
+        submissions,
+        check,
+        counterexamples: data.counterexamples,
+        ..Problem::default()
+    };
+    check_validator_names(&problem)?;
+    Ok(Package {
+        problem,
+        compile_time: metadata.compile_time,
+    })
+}
+
+fn rules(scoring: &Scoring) -> Rules {
+    Rules {
+        missing_toolchain: MissingToolchain::Skip,
+        partial_credit: PartialCredit::AsAwarded,
+        stderr_is_output: matches!(scoring, Scoring::Package { .. }),
+        comparison_is_fixed: true,
+        programs_are_self_contained: true,
+        seeks_clear_timeout: true,
+        ..Rules::default()
+    }
+}
+
+fn limits(stated: Limits, flags: &Settings) -> Limits {
+    Limits {
+        time: flags.time_limit.map_or(stated.time, |time| time.0),
+        memory: flags.memory_limit.map_or(stated.memory, |size| size.0),
+        output: flags.output_limit.map_or(stated.output, |size| size.0),
+    }
+}
+
+fn warn_about_layout(folder: &Path, name: &str, warnings: &mut Vec<String>) -> Result<()> {
     if !folder.join("problem.yaml").exists() {
-        notes.warnings.push(format!(
+        warnings.push(format!(
             "{name} has no problem.yaml, so it is judged by the legacy format's defaults"
         ));
     }
-    if !["statement", "problem_statement"]
-        .iter()
-        .any(|name| folder.join(name).is_dir())
-    {
-        notes
-            .warnings
-            .push(format!("{name} has no problem statement"));
+    if !folder.join("statement").is_dir() && !folder.join("problem_statement").is_dir() {
+        warnings.push(format!("{name} has no problem statement"));
     }
     let unknown: Vec<String> = list(folder)?
         .iter()
@@ -82,27 +154,15 @@ pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) ->
         .map(|path| file_name(path))
         .filter(|name| !FOLDERS.contains(&name.as_str()))
         .collect();
-    notes.warnings.extend((!unknown.is_empty()).then(|| {
-        format!(
-            "{name} has unknown folders, ignored: {}",
-            unknown.join(", ")
-        )
-    }));
-
-    let check = check(folder, &metadata, notes)?;
-    let mut reader = data::Reader {
-        metadata: &metadata,
-        has_own_validator: !check.needs_answer(),
-        notes,
-        cases: Vec::new(),
-        visited: 0,
-    };
-    let (root, counterexamples) = reader.read(&folder.join("data"))?;
-    let cases = reader.cases;
-    if !root.folders.iter().any(|folder| folder.name == "secret") {
-        fail!("{shown} has no cases in data/secret; generate or add them");
+    if !unknown.is_empty() {
+        let unknown = unknown.join(", ");
+        warnings.push(format!("{name} has unknown folders, ignored: {unknown}"));
     }
-    let submissions = submissions::read(folder, &metadata, &cases, notes)?;
+    Ok(())
+}
+
+fn check_submissions(folder: &Path, submissions: &[Submission], notes: &mut Notes) -> Result<()> {
+    let shown = text::path(folder);
     if submissions.is_empty() {
         fail!("{shown} has no submissions; add one to submissions/accepted/");
     }
@@ -114,66 +174,30 @@ pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) ->
             "{shown} has no accepted submission, so nothing checks its answers; add one"
         ));
     }
-    let mut graders = programs(folder, &["graders"], &metadata)?;
+    Ok(())
+}
+
+fn grader(folder: &Path, metadata: &Metadata) -> Result<Option<Source>> {
+    let mut graders = programs(folder, &["graders"], metadata)?;
     if graders.len() > 1 {
+        let shown = text::path(folder);
         fail!("{shown}/graders holds more than one program; keep one");
     }
-    let validator = |source: Source| {
-        let is_script = source
-            .path()
-            .extension()
-            .is_some_and(|extension| extension == "ctd" || extension == "viva");
-        Validator {
+    Ok(graders.pop())
+}
+
+fn input_validators(folder: &Path, metadata: &Metadata) -> Result<Vec<Validator>> {
+    let names = ["input_validators", "input_format_validators"];
+    let mut validators = Vec::new();
+    for source in programs(folder, &names, metadata)? {
+        let extension = source.path().extension().unwrap_or_default();
+        let is_script = extension == "ctd" || extension == "viva";
+        validators.push(Validator {
             valid_statuses: if is_script { &[0, 42] } else { &[42] },
             source,
-        }
-    };
-    let scoring = groups::scoring(&root, &metadata, graders.pop())?;
-    let stderr_is_output = matches!(scoring, crate::model::Scoring::Package { .. });
-    let problem = Problem {
-        limits: Limits {
-            time: flags.time_limit.map_or(metadata.limits.time, |time| time.0),
-            memory: flags
-                .memory_limit
-                .map_or(metadata.limits.memory, |size| size.0),
-            output: flags
-                .output_limit
-                .map_or(metadata.limits.output, |size| size.0),
-        },
-        timing: crate::model::Timing {
-            infer: metadata.timing.infer && flags.time_limit.is_none(),
-            ..metadata.timing
-        },
-        validators: programs(
-            folder,
-            &["input_validators", "input_format_validators"],
-            &metadata,
-        )?
-        .into_iter()
-        .map(validator)
-        .collect(),
-        scoring,
-        name,
-        cases,
-        submissions,
-        check,
-        counterexamples,
-        rules: crate::model::Rules {
-            missing_toolchain: crate::model::MissingToolchain::Skip,
-            partial_credit: crate::model::PartialCredit::AsAwarded,
-            stderr_is_output,
-            comparison_is_fixed: true,
-            programs_are_self_contained: true,
-            seeks_clear_timeout: true,
-            ..Default::default()
-        },
-        ..Problem::default()
-    };
-    check_validator_names(&problem)?;
-    Ok(Package {
-        problem,
-        compile_time: metadata.compile_time,
-    })
+        });
+    }
+    Ok(validators)
 }
 
 /// Arguments for a misspelt validator would leave the real one checking less than was meant.
@@ -208,8 +232,9 @@ fn check(folder: &Path, metadata: &Metadata, notes: &mut Notes) -> Result<Check>
         [inner] if inner.is_dir() => validators.push(program(inner.clone(), Vec::new(), metadata)),
         _ => validators.push(program(single, Vec::new(), metadata)),
     }
-    let (shown, is_interactive) = (text::path(folder), metadata.is("interactive"));
-    let is_needed = is_interactive || metadata.is("custom") || metadata.is("multi-pass");
+    let shown = text::path(folder);
+    let is_interactive = metadata.is(Kind::Interactive);
+    let is_needed = is_interactive || metadata.is(Kind::Custom) || metadata.is(Kind::MultiPass);
     if is_needed && validators.is_empty() {
         fail!("{shown}/problem.yaml calls for an output validator, and there is none; add it");
     }
@@ -239,11 +264,10 @@ fn check(folder: &Path, metadata: &Metadata, notes: &mut Notes) -> Result<Check>
 
 /// The programs in the package's folders `names`. Headers that lie among them are theirs to use.
 fn programs(package: &Path, names: &[&str], metadata: &Metadata) -> Result<Vec<Source>> {
-    let paths = names
-        .iter()
-        .map(|name| entries(&package.join(name), metadata.is_legacy))
-        .collect::<Result<Vec<_>>>()?
-        .concat();
+    let mut paths = Vec::new();
+    for name in names {
+        paths.extend(entries(&package.join(name), metadata.is_legacy)?);
+    }
     let headers: Vec<PathBuf> = paths
         .iter()
         .filter(|path| is_header(path))

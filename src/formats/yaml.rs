@@ -1,0 +1,170 @@
+//! Users' YAML files to typed structs, leniently as to form and strictly as to values.
+//!
+//! A file is parsed once, into a [`Section`], and structs are filled from that. So the parser is
+//! compiled for one type only, and each message can name its key.
+
+mod fill;
+mod parse;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+
+use super::suggestion;
+use crate::model::units::MIB;
+use crate::model::{Context, Error, Result, fail};
+use crate::text;
+use parse::Value;
+
+/// A list, or one string of words.
+pub type Words<T = String> = Vec<T>;
+
+/// A file or a part of one, with the place it came from. An absent file or key is an empty section.
+#[derive(Clone)]
+pub struct Section {
+    file: Rc<Path>,
+    /// The keys that lead here, joined by dots.
+    keys: String,
+    value: Rc<Value>,
+}
+
+/// A key that the struct being filled has no field for.
+pub struct UnknownKey {
+    pub name: String,
+    pub section: Section,
+    pub known: &'static [&'static str],
+}
+
+impl UnknownKey {
+    fn warning(&self) -> String {
+        let suggestion = suggestion(&self.name, self.known.iter().copied());
+        format!("{}: unknown key, ignored{suggestion}", self.section.place())
+    }
+}
+
+impl Section {
+    pub fn read(file: &Path) -> Result<Self> {
+        Self::read_with_constants(file, &BTreeMap::new())
+    }
+
+    /// Replaces each `{{name}}` in the file before it is parsed.
+    pub fn read_with_constants(file: &Path, constants: &BTreeMap<String, String>) -> Result<Self> {
+        let source = read_source(file)?;
+        let section = Self {
+            file: file.into(),
+            keys: String::new(),
+            value: parse::document(source, constants).cannot_at("parse", file)?,
+        };
+        section.expect_map()?;
+        Ok(section)
+    }
+
+    /// The section as a `T`, passing over unknown keys.
+    pub fn to<T: DeserializeOwned>(&self) -> Result<T> {
+        self.to_with_unknown(&mut Vec::new())
+    }
+
+    /// The section as a `T`, with a warning for each unknown key.
+    pub fn to_with_warnings<T: DeserializeOwned>(&self, warnings: &mut Vec<String>) -> Result<T> {
+        let mut unknown = Vec::new();
+        let value = self.to_with_unknown(&mut unknown)?;
+        warnings.extend(unknown.iter().map(UnknownKey::warning));
+        Ok(value)
+    }
+
+    /// The section as a `T`, leaving unknown keys to the caller.
+    pub fn to_with_unknown<T: DeserializeOwned>(&self, unknown: &mut Vec<UnknownKey>) -> Result<T> {
+        let filler = fill::Filler {
+            section: self,
+            unknown,
+        };
+        T::deserialize(filler).map_err(|mismatch| mismatch.at(self))
+    }
+
+    pub fn is_present(&self) -> bool {
+        !matches!(*self.value, Value::Null)
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(*self.value, Value::Map(_))
+    }
+
+    /// Refuses a single value or a list, which would otherwise read as a map with no keys.
+    pub fn expect_map(&self) -> Result<()> {
+        if self.is_present() && !self.is_map() {
+            return Err(self.expected("lines of `key: value`"));
+        }
+        Ok(())
+    }
+
+    pub fn get(&self, key: &str) -> Self {
+        let pair = self.value.pairs().iter().find(|(name, _)| name == key);
+        self.child(
+            key,
+            pair.map(|(_, value)| value.clone()).unwrap_or_default(),
+        )
+    }
+
+    /// For a key that has two names.
+    pub fn or(self, other: Self) -> Self {
+        if self.is_present() { self } else { other }
+    }
+
+    /// The pairs in the file's order, for a map whose keys the user chooses.
+    pub fn entries(&self) -> Vec<(String, Self)> {
+        let pairs = self.value.pairs().iter();
+        pairs
+            .map(|(key, value)| (key.clone(), self.child(key, value.clone())))
+            .collect()
+    }
+
+    /// `file: key`, to start a message.
+    pub fn place(&self) -> String {
+        let file = text::path(&self.file);
+        if self.keys.is_empty() {
+            return file;
+        }
+        format!("{file}: {}", text::name(&self.keys))
+    }
+
+    pub fn expected(&self, what: &str) -> Error {
+        Error::Invalid(format!("{}: expected {what}", self.place()))
+    }
+
+    fn child(&self, key: &str, value: Rc<Value>) -> Self {
+        let keys = if self.keys.is_empty() {
+            key.to_owned()
+        } else {
+            format!("{}.{key}", self.keys)
+        };
+        Self {
+            file: self.file.clone(),
+            keys,
+            value,
+        }
+    }
+}
+
+/// An absent file reads as an empty one.
+fn read_source(file: &Path) -> Result<String> {
+    if file.symlink_metadata().is_err() {
+        let misnamed = file.with_extension("yml");
+        if misnamed.exists() {
+            let misnamed = text::path(&misnamed);
+            fail!("{misnamed} would be ignored; rename it to end in .yaml");
+        }
+        return Ok(String::new());
+    }
+    let is_readable = file
+        .metadata()
+        .is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MIB);
+    if !is_readable {
+        let file = text::path(file);
+        fail!("{file} is not a regular file of at most 1 MiB");
+    }
+    let bytes = fs::read(file).cannot_at("read", file)?;
+    text::read_to_string(bytes.as_slice()).cannot_at("read", file)
+}
