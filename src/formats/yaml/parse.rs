@@ -1,8 +1,8 @@
 //! YAML text to a tree of strings, under a budget.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::rc::Rc;
+use std::{fmt, panic, thread};
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{MergeKeyPolicy, NonFiniteFloatPolicy, Options, Spanned, UserMessageFormatter};
@@ -14,6 +14,8 @@ const MAX_NODES: usize = 200_000;
 const MAX_DEPTH: usize = 64;
 const MAX_TEXT_MIB: usize = 4;
 const MAX_TEXT_BYTES: usize = MAX_TEXT_MIB << 20;
+
+const PARSER_STACK_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub enum Value {
@@ -56,12 +58,27 @@ pub fn document(
         }
         source = source.replace(&placeholder, value);
     }
-    let documents: Vec<Spanned<Parsed>> =
-        serde_saphyr::from_multiple_with_options(&source, options()).map_err(explain)?;
-    let first = documents.into_iter().next();
+    if source.is_empty() {
+        return Ok(Rc::default());
+    }
+    let first = documents(&source)?.into_iter().next();
     Ok(first
         .map(|root| to_value(root, &source))
         .unwrap_or_default())
+}
+
+/// The parser gets a thread of its own, because at `MAX_DEPTH` it overflows a stack of 2 MiB.
+fn documents(source: &str) -> Result<Vec<Spanned<Parsed>>, String> {
+    let parse = || serde_saphyr::from_multiple_with_options(source, options()).map_err(explain);
+    thread::scope(|scope| {
+        let parser = thread::Builder::new()
+            .stack_size(PARSER_STACK_BYTES)
+            .spawn_scoped(scope, parse)
+            .map_err(|cause| cause.to_string())?;
+        parser
+            .join()
+            .unwrap_or_else(|cause| panic::resume_unwind(cause))
+    })
 }
 
 fn options() -> Options {
@@ -99,7 +116,11 @@ fn too_much_text() -> String {
 
 fn to_value(parsed: Spanned<Parsed>, source: &str) -> Rc<Value> {
     let value = match parsed.value {
-        Parsed::Null => Value::Null,
+        // In capitals it is a word, such as a constant for a C program.
+        Parsed::Null => match spelling(parsed.defined.span(), source) {
+            Some(word @ ("NULL" | "Null")) => Value::Text(word.to_owned()),
+            _ => Value::Null,
+        },
         Parsed::Text(text) => Value::Text(text),
         Parsed::Float(number) => {
             let spelling = spelling(parsed.defined.span(), source);
@@ -213,7 +234,9 @@ mod tests {
 
     #[test]
     fn scalars_keep_their_spelling() {
-        for scalar in ["1.0", "1e-6", "1.10", "no", "1_000", ".inf", "1e999", "-5"] {
+        for scalar in [
+            "1.0", "1e-6", "1.10", "no", "NULL", "1_000", ".inf", "1e999", "-5",
+        ] {
             let source = format!("é: {scalar} # note\nb: &b {scalar}\nc: *b");
             let root = parse(&source).unwrap();
             let texts: Vec<_> = root.pairs().iter().map(|pair| pair.1.text()).collect();
