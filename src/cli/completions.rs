@@ -1,3 +1,5 @@
+//! `runner completions`.
+
 use std::io::{ErrorKind, Write};
 
 use clap::CommandFactory;
@@ -21,9 +23,8 @@ pub fn run(args: &Args, _: &Session) -> Result<u8> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "runner", &mut script);
     match std::io::stdout().write_all(&script) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(0),
-        other => other
-            .map(|()| 0)
-            .cannot("write the script to standard output"),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
+        written => written.cannot("write the script to standard output")?,
     }
+    Ok(0)
 }

@@ -1,3 +1,5 @@
+//! `runner import`.
+
 use std::path::PathBuf;
 
 use super::Session;
@@ -6,8 +8,7 @@ use crate::exec::Interrupt;
 use crate::formats::Size;
 use crate::model::Result;
 use crate::text;
-use crate::workflows::authoring::import::{self, Options};
-use crate::workflows::authoring::names;
+use crate::workflows::authoring::import::{self, Imported, Options};
 
 /// Copy cases from a folder or a zip, in any of the usual layouts
 #[derive(clap::Args)]
@@ -26,59 +27,52 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
-    let (repository, problem) = (session.repository()?, args.problem.trim_end_matches('/'));
-    names::check_problem(problem)?;
-    let has_solution = !matches!(repository.solution(problem), Ok(None));
+    let repository = session.repository()?;
+    let source = session.folder.join(&args.path);
     let options = Options {
         overwrite: args.overwrite,
         max_bytes: args.max_size.0,
         interrupt: Interrupt::on_signals()?,
     };
-    let imported = import::import(
-        &repository,
-        problem,
-        &session.folder.join(&args.path),
-        &options,
-    );
-    if let (Err(_), Some(signal)) = (&imported, options.interrupt.signal()) {
-        return Ok(128 + signal);
+    match import::run(&repository, &args.problem, &source, &options) {
+        Ok(imported) => {
+            show_counts(session, &imported);
+            show_advice(session, &imported);
+            Ok(0)
+        }
+        Err(error) => match options.interrupt.signal() {
+            Some(signal) => Ok(128 + signal),
+            None => Err(error),
+        },
     }
-    let imported = imported?;
+}
 
-    let others = [
-        (imported.replaced, "replaced"),
-        (imported.unchanged, "there already"),
-    ];
-    let others: String = others
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!(", {count} {what}"))
-        .collect();
-    let (added, folder) = (
-        text::count(imported.added, "case"),
-        text::path(&repository.cases_folder(problem)),
-    );
-    session
-        .console
-        .print(&format!("{folder}: {added} added{others}\n"));
-    if !has_solution {
+fn show_counts(session: &Session, imported: &Imported) {
+    let counts = &imported.counts;
+    let mut parts = vec![format!("{} added", text::count(counts.added, "case"))];
+    if counts.replaced > 0 {
+        parts.push(format!("{} replaced", counts.replaced));
+    }
+    if counts.unchanged > 0 {
+        parts.push(format!("{} there already", counts.unchanged));
+    }
+    let folder = text::path(&imported.folder);
+    let summary = parts.join(", ");
+    session.console.print(&format!("{folder}: {summary}\n"));
+}
+
+fn show_advice(session: &Session, imported: &Imported) {
+    let problem = &imported.problem;
+    if !imported.has_solution {
+        let new = typed(session, "new", problem);
         show_next(
             session,
-            &format!(
-                "{problem} has no solution; `{}` starts one",
-                typed(session, "new", problem)
-            ),
+            &format!("{problem} has no solution; `{new}` starts one"),
         );
     }
-    if imported.unanswered > 0 {
-        let missing = text::count(imported.unanswered, "missing expected output");
-        show_next(
-            session,
-            &format!(
-                "`{}` writes the {missing}",
-                typed(session, "bless", problem)
-            ),
-        );
+    if imported.counts.unanswered > 0 {
+        let bless = typed(session, "bless", problem);
+        let missing = text::count(imported.counts.unanswered, "missing expected output");
+        show_next(session, &format!("`{bless}` writes the {missing}"));
     }
-    Ok(0)
 }

@@ -1,8 +1,9 @@
+//! `runner init`.
+
 use super::Session;
 use super::new::{show_next, show_written};
-use crate::formats::Repository;
 use crate::model::Result;
-use crate::workflows::authoring::scaffold;
+use crate::workflows::authoring::init;
 
 /// Start a repository in this folder, with an example problem
 #[derive(clap::Args)]
@@ -14,19 +15,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
-    let written = scaffold::init(&Repository::at(&session.folder)?, args.lang.as_deref())?;
+    let written = init::run(&session.folder, args.lang.as_deref())?;
     if written.is_empty() {
-        session
-            .console
-            .print("this is a repository already, so nothing was written\n");
+        let message = "this is a repository already, so nothing was written\n";
+        session.console.print(message);
     }
     show_written(session, &written);
-    show_next(
-        session,
-        &format!(
-            "`{0}` grades every problem; `{0} new NAME` adds one",
-            session.invocation
-        ),
-    );
+    let runner = &session.invocation;
+    let advice = format!("`{runner}` grades every problem; `{runner} new NAME` adds one");
+    show_next(session, &advice);
     Ok(0)
 }

@@ -1,10 +1,11 @@
+//! `runner new`, and the output that the authoring commands share.
+
 use super::Session;
 use crate::model::Result;
 use crate::report::style::{GOOD, paint};
 use crate::report::terminal::Verbosity;
 use crate::text;
-use crate::workflows::authoring::templates::Template;
-use crate::workflows::authoring::{Written, scaffold};
+use crate::workflows::authoring::{Written, new};
 
 /// Add a problem, with a solution from a template
 #[derive(clap::Args)]
@@ -18,32 +19,24 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
-    let repository = session.repository()?;
-    let template = Template::blank(&repository, args.lang.as_deref())?;
-    show_written(
-        session,
-        &scaffold::new_problem(&repository, &args.name, &template)?,
-    );
-    template
-        .lack
-        .iter()
-        .for_each(|lack| session.console.note("warning", lack));
-    show_next(
-        session,
-        &format!("`{}` adds a case", typed(session, "add", &args.name)),
-    );
+    let created = new::run(&session.repository()?, &args.name, args.lang.as_deref())?;
+    show_written(session, &created.written);
+    if let Some(missing) = created.missing_tool {
+        session.console.note("warning", &missing.to_string());
+    }
+    let add = typed(session, "add", &args.name);
+    show_next(session, &format!("`{add}` adds a case"));
     Ok(0)
 }
 
 pub(super) fn show_written(session: &Session, written: &[Written]) {
-    for file in written
-        .iter()
-        .filter(|_| session.console.verbosity > Verbosity::Quiet)
-    {
+    if session.console.verbosity == Verbosity::Quiet {
+        return;
+    }
+    for file in written {
         let verb = paint(GOOD, if file.is_new { "created" } else { "updated" });
-        session
-            .console
-            .print(&format!("{verb} {}\n", text::path(&file.path)));
+        let path = text::path(&file.path);
+        session.console.print(&format!("{verb} {path}\n"));
     }
 }
 

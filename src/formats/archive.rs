@@ -18,34 +18,18 @@ const MAX_ENTRIES: usize = 100_000;
 /// Writes only plain files, only under `target`, and at most `max_bytes` in all.
 pub fn unpack(path: &Path, target: &Path, max_bytes: u64, interrupt: &Interrupt) -> Result<()> {
     let shown = text::path(path);
-    let mut archive =
-        match ZipArchive::new(BufReader::new(File::open(path).cannot_at("read", path)?)) {
-            Ok(archive) => archive,
-            Err(cause) => fail!(
-                "{shown} is not a zip that can be read ({cause}); unpack it, and import the folder"
-            ),
-        };
-    if archive.len() > MAX_ENTRIES {
-        fail!(
-            "{shown} is over the limit of {MAX_ENTRIES} entries; unpack it, and import the folder"
-        );
-    }
-    if archive.has_duplicate_names() {
-        fail!("{shown} holds two files of one name; unpack it, and import the folder");
-    }
+    let mut archive = open(path)?;
     let mut room = max_bytes;
     for index in 0..archive.len() {
         interrupt.check()?;
-        let mut entry = match archive.by_index(index) {
+        let entry = match archive.by_index(index) {
             Ok(entry) => entry,
             Err(cause) => fail!(
                 "cannot unpack {shown}: {cause}; unpack it with another tool, and import the folder"
             ),
         };
-        let name = entry
-            .name()
-            .cannot_at("read a name in", path)?
-            .replace('\\', "/");
+        let name = entry.name().cannot_at("read a name in", path)?;
+        let name = name.replace('\\', "/");
         let about = format!("{} in {shown}", text::clipped(name.as_bytes(), 200));
         let Some(relative) = inside(&name) else {
             fail!(
@@ -55,41 +39,64 @@ pub fn unpack(path: &Path, target: &Path, max_bytes: u64, interrupt: &Interrupt)
         if entry.is_symlink() {
             fail!("{about} is a symbolic link; pack the file itself");
         }
-        if name.ends_with('/')
-            || relative
-                .iter()
-                .any(|part| is_litter(&part.to_string_lossy()))
-        {
+        if name.ends_with('/') || name_is_litter(&relative) {
             continue;
         }
         // The sizes that an archive states can lie, so the bytes are counted as they come.
-        let written = store(&mut entry.by_ref().take(room + 1), &target.join(relative))
-            .cannot(&format!("unpack {about}"))?;
-        let Some(left) = room.checked_sub(written) else {
+        let contents = entry.take(room.saturating_add(1));
+        let written = store(contents, &target.join(relative)).cannot(&format!("unpack {about}"))?;
+        if written > room {
             fail!(
                 "{shown} unpacks to more than the limit of {}; raise it with --max-size",
                 show_size(max_bytes)
             );
-        };
-        room = left;
+        }
+        room -= written;
     }
     Ok(())
 }
 
-/// An entry's name as a path that can only lead down.
-fn inside(name: &str) -> Option<PathBuf> {
-    let parts: Vec<&str> = name
-        .split('/')
-        .filter(|part| !["", "."].contains(part))
-        .collect();
-    let is_absolute = name.starts_with('/') || name.get(1..3) == Some(":/");
-    (!is_absolute && !parts.contains(&"..") && parts.len() <= MAX_DEPTH)
-        .then(|| parts.iter().collect())
+fn open(path: &Path) -> Result<ZipArchive<BufReader<File>>> {
+    const MEND: &str = "unpack it, and import the folder";
+    let shown = text::path(path);
+    let file = File::open(path).cannot_at("read", path)?;
+    let archive = match ZipArchive::new(BufReader::new(file)) {
+        Ok(archive) => archive,
+        Err(cause) => fail!("{shown} is not a zip that can be read ({cause}); {MEND}"),
+    };
+    if archive.len() > MAX_ENTRIES {
+        fail!("{shown} is over the limit of {MAX_ENTRIES} entries; {MEND}");
+    }
+    if archive.has_duplicate_names() {
+        fail!("{shown} holds two files of one name; {MEND}");
+    }
+    Ok(archive)
 }
 
-fn store(contents: &mut impl Read, path: &Path) -> io::Result<u64> {
-    path.parent().map(fs::create_dir_all).transpose()?;
-    io::copy(contents, &mut File::create_new(path)?)
+/// An entry's name as a path that can only lead down.
+fn inside(name: &str) -> Option<PathBuf> {
+    let is_absolute = name.starts_with('/') || name.get(1..3) == Some(":/");
+    let mut parts: Vec<&str> = name.split('/').collect();
+    parts.retain(|part| !["", "."].contains(part));
+    if is_absolute || parts.contains(&"..") || parts.len() > MAX_DEPTH {
+        return None;
+    }
+    Some(parts.iter().collect())
+}
+
+/// Whether the file, or any folder above it, is litter.
+fn name_is_litter(relative: &Path) -> bool {
+    relative
+        .iter()
+        .any(|part| is_litter(&part.to_string_lossy()))
+}
+
+/// Writes a new file, and returns its size.
+fn store(mut contents: impl Read, path: &Path) -> io::Result<u64> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    io::copy(&mut contents, &mut File::create_new(path)?)
 }
 
 #[cfg(test)]

@@ -1,15 +1,15 @@
 //! Finds the cases in a folder.
 
-use std::collections::HashSet;
-use std::io::ErrorKind;
+mod walk;
+
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-use super::is_litter;
 use super::layout::{self, Layout, Side};
-use crate::model::{Case, Context, Result, fail};
+use crate::model::{Case, Result, fail};
 use crate::text;
+use walk::Root;
 
 pub const MAX_DEPTH: usize = 32;
 pub const MAX_CASES: usize = 500_000;
@@ -45,205 +45,148 @@ struct CaseFile {
     path: PathBuf,
 }
 
-/// The cases in our own layout.
-pub fn find(folder: &Path) -> Result<Found> {
-    let (files, folders) = walk(folder)?;
-    let files = files.into_iter().filter_map(|(relative, path)| {
-        let own =
-            layout::plain(&relative).map(|(side, name)| (Layout::Plain, side, name.to_owned()));
-        let (layout, side, name) = own.or_else(|| layout::classify(&relative, &folders))?;
-        Some(CaseFile {
+impl CaseFile {
+    fn new(path: PathBuf, (layout, side, name): (Layout, Side, String)) -> Self {
+        Self {
             layout,
             name,
             side,
             path,
-        })
-    });
-    pair(files.collect(), Layout::Plain, folder)
+        }
+    }
 }
 
-/// The cases in whichever layout the folder has. `shown` names it in messages.
-pub fn find_in_any_layout(folder: &Path, shown: &str) -> Result<Found> {
-    let (files, folders) = walk(folder)?;
-    let classify = |(relative, path): (String, PathBuf)| {
-        layout::classify(&relative, &folders).map(|(layout, side, name)| CaseFile {
-            layout,
-            name,
-            side,
-            path,
-        })
+/// The cases in our own layout.
+pub fn find(folder: &Path) -> Result<Found> {
+    let root = Root {
+        path: folder,
+        archive: None,
     };
-    let mut files: Vec<CaseFile> = files.into_iter().filter_map(classify).collect();
-    // What a compiler leaves beside the solution is no expected output.
-    files.retain(|file| !(file.path.ends_with("a.out") && is_program(&file.path)));
-    let has = |layout: Layout, side: Side| {
+    let listing = root.list()?;
+    let mut files = Vec::new();
+    for file in listing.files {
+        let role = match layout::plain(&file.relative) {
+            Some((side, name)) => Some((Layout::Plain, side, name.to_owned())),
+            None => layout::classify(&file.relative, &listing.folders),
+        };
+        if let Some(role) = role {
+            files.push(CaseFile::new(file.path, role));
+        }
+    }
+    pair(files, Layout::Plain, &root)
+}
+
+/// The cases in whichever layout the folder has. `shown` names it if the layout is ambiguous.
+pub fn find_in_any_layout(folder: &Path, shown: &str) -> Result<Found> {
+    let root = Root {
+        path: folder,
+        archive: None,
+    };
+    detect_and_pair(&root, shown)
+}
+
+/// The cases in a folder that `archive` was unpacked to. Errors and faults name the archive.
+pub fn find_in_unpacked(folder: &Path, archive: &Path) -> Result<Found> {
+    let root = Root {
+        path: folder,
+        archive: Some(archive),
+    };
+    detect_and_pair(&root, &text::path(archive))
+}
+
+fn detect_and_pair(root: &Root<'_>, shown: &str) -> Result<Found> {
+    let listing = root.list()?;
+    let mut files = Vec::new();
+    for file in listing.files {
+        // What a compiler leaves beside the solution is no expected output.
+        if file.path.ends_with("a.out") && is_program(&file.path) {
+            continue;
+        }
+        if let Some(role) = layout::classify(&file.relative, &listing.folders) {
+            files.push(CaseFile::new(file.path, role));
+        }
+    }
+    let layout = detect_layout(&files, shown)?;
+    pair(files, layout, root)
+}
+
+fn detect_layout(files: &[CaseFile], shown: &str) -> Result<Layout> {
+    let has = |layout, side| {
         files
             .iter()
             .any(|file| file.layout == layout && file.side == side)
     };
-    let all = [
-        Layout::Plain,
-        Layout::Folders,
-        Layout::Usaco,
-        Layout::Prefixed,
-        Layout::Polygon,
-    ];
-    // A lone `1.in` is surely meant as a case; a lone `1` may be anything.
-    let present: Vec<Layout> = all
-        .into_iter()
-        .filter(|&layout| {
-            has(layout, Side::Input) && (layout == Layout::Plain || has(layout, Side::Answer))
-        })
-        .collect();
-    let layout = match present[..] {
-        [] => all
-            .into_iter()
-            .find(|&layout| has(layout, Side::Input))
-            .unwrap_or(Layout::Plain),
-        [only] => only,
-        [one, other, ..] => {
-            fail!(
-                "the layout of {shown} is ambiguous: it has files like {}, and like {}; name a folder that has one kind",
-                one.example(),
-                other.example()
-            )
-        }
-    };
-    pair(files, layout, folder)
+    let mut with_inputs = Layout::ALL.to_vec();
+    with_inputs.retain(|&layout| has(layout, Side::Input));
+    // A lone `1.in` is surely meant as a case, but a lone `1` may be anything.
+    let mut evident = with_inputs.clone();
+    evident.retain(|&layout| layout == Layout::Plain || has(layout, Side::Answer));
+    match evident[..] {
+        [] => Ok(with_inputs.first().copied().unwrap_or(Layout::Plain)),
+        [only] => Ok(only),
+        [one, other, ..] => fail!(
+            "the layout of {shown} is ambiguous: it has files like {}, and like {}; name a folder that has one kind",
+            one.example(),
+            other.example()
+        ),
+    }
 }
 
+/// Whether the file starts as an ELF or a Mach-O executable does.
 fn is_program(path: &Path) -> bool {
     let mut magic = [0; 4];
-    let _ = std::fs::File::open(path)
-        .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut magic));
-    matches!(&magic, b"\x7fELF" | b"\xcf\xfa\xed\xfe")
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut magic));
+    read.is_ok() && matches!(&magic, b"\x7fELF" | b"\xcf\xfa\xed\xfe")
 }
 
-type Listing = (Vec<(String, PathBuf)>, HashSet<String>);
-
-/// Every file by its relative path, and the relative path of every folder in lower case.
-fn walk(root: &Path) -> Result<Listing> {
-    let (mut files, mut folders, mut visited) = (Vec::new(), HashSet::new(), 0);
-    let entries = WalkDir::new(root)
-        .follow_links(true)
-        .min_depth(1)
-        .into_iter();
-    for entry in entries.filter_entry(|entry| {
-        entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())
-    }) {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) => {
-                let path = error.path().unwrap_or(root);
-                let name = super::file_name(path);
-                let is_dangling = error
-                    .io_error()
-                    .is_some_and(|cause| cause.kind() == ErrorKind::NotFound)
-                    && path.is_symlink();
-                match error.io_error() {
-                    // An editor's lock file is such a link.
-                    _ if is_litter(&name) => continue,
-                    None => fail!(
-                        "{} is a symbolic link loop; remove the link",
-                        text::path(path)
-                    ),
-                    Some(_) if is_dangling => {
-                        fail!(
-                            "{} is a symbolic link to nothing; mend or remove it",
-                            text::path(path)
-                        )
-                    }
-                    Some(cause) => return Err(cause).cannot_at("read", path),
-                }
-            }
-        };
-        let relative = text::name(entry.relative_path());
-        if entry.file_type().is_dir() {
-            visited += 1;
-            if entry.depth() > MAX_DEPTH || visited > MAX_FOLDERS {
-                fail!(
-                    "{} is over the limit of {MAX_FOLDERS} folders, {MAX_DEPTH} deep; flatten it",
-                    text::path(root)
-                );
-            }
-            folders.insert(relative.to_lowercase());
-        } else if entry.file_type().is_file() {
-            files.push((relative, entry.into_path()));
-        } else if layout::plain(&relative).is_some() {
-            fail!(
-                "{} is not a regular file; replace it with one",
-                text::path(entry.path())
-            );
-        }
-        if files.len() > 2 * MAX_CASES {
-            fail!(
-                "{} is over the limit of {MAX_CASES} cases; split the problem",
-                text::path(root)
-            );
+/// Joins the files of each name in `layout` into a case.
+fn pair(mut files: Vec<CaseFile>, layout: Layout, root: &Root<'_>) -> Result<Found> {
+    let mut found = Found::default();
+    // Beside another layout, a file of our own is an expected output with no input. It is kept, so
+    // that it becomes a fault.
+    let is_stray = |file: &mut CaseFile| file.layout != layout && file.layout != Layout::Plain;
+    for stray in files.extract_if(.., is_stray) {
+        if !is_program(&stray.path) {
+            found.strays.push(stray.path);
         }
     }
-    Ok((files, folders))
-}
-
-fn pair(mut files: Vec<CaseFile>, layout: Layout, root: &Path) -> Result<Found> {
-    // Beside another layout, a file of our own is an expected output with no input: a fault.
-    let others = files.extract_if(.., |file| {
-        file.layout != layout && file.layout != Layout::Plain
-    });
-    let strays = others
-        .map(|file| file.path)
-        .filter(|path| !is_program(path))
-        .collect();
-    files.sort_unstable_by(|a, b| {
-        (&a.name, a.side)
-            .cmp(&(&b.name, b.side))
-            .then_with(|| a.path.cmp(&b.path))
-    });
-    let mut found = Found {
-        strays,
-        ..Found::default()
-    };
-    for files in files.chunk_by(|a, b| a.name == b.name) {
-        let (inputs, answers) =
-            files.split_at(files.partition_point(|file| file.side == Side::Input));
-        let name = files[0].name.clone();
-        let differ = |pair: &&[CaseFile]| {
-            std::fs::read(&pair[0].path).ok() != std::fs::read(&pair[1].path).ok()
-        };
-        if let Some(pair) = inputs.windows(2).chain(answers.windows(2)).find(differ) {
-            found.faults.push((
-                name,
-                format!(
-                    "{} and {} differ, yet are the same file of one case; remove one",
-                    text::path(&pair[0].path),
-                    text::path(&pair[1].path)
-                ),
-            ));
-        } else if let Some(input) = inputs.first() {
-            found.cases.push(Case {
-                name,
-                input: input.path.clone(),
-                answer: answers.first().map(|file| file.path.clone()),
-                ..Case::default()
-            });
-        } else {
-            found.faults.push((
-                name,
-                format!(
-                    "{} has no input; add the input file, or remove this one",
-                    text::path(&files[0].path)
-                ),
-            ));
+    files.sort_unstable_by(|a, b| (&a.name, a.side, &a.path).cmp(&(&b.name, b.side, &b.path)));
+    for same_name in files.chunk_by(|a, b| a.name == b.name) {
+        match case_of(same_name, root) {
+            Ok(case) => found.cases.push(case),
+            Err(fault) => found.faults.push((same_name[0].name.clone(), fault)),
         }
     }
-    if found.cases.len() > MAX_CASES {
-        fail!(
-            "{} is over the limit of {MAX_CASES} cases; split the problem",
-            text::path(root)
-        );
-    }
+    root.check_case_limit(found.cases.len())?;
     found
         .cases
         .sort_by(|a, b| text::natural_order(&a.name, &b.name));
     Ok(found)
+}
+
+/// The case that the files of one name make, or why they make none. The inputs come first.
+fn case_of(files: &[CaseFile], root: &Root<'_>) -> std::result::Result<Case, String> {
+    let input_count = files.partition_point(|file| file.side == Side::Input);
+    let (inputs, answers) = files.split_at(input_count);
+    for twins in inputs.windows(2).chain(answers.windows(2)) {
+        if fs::read(&twins[0].path).ok() != fs::read(&twins[1].path).ok() {
+            return Err(format!(
+                "{} and {} differ, yet are the same file of one case; remove one",
+                root.show(&twins[0].path),
+                root.show(&twins[1].path)
+            ));
+        }
+    }
+    let Some(input) = inputs.first() else {
+        return Err(format!(
+            "{} has no input; add the input file, or remove this one",
+            root.show(&files[0].path)
+        ));
+    };
+    Ok(Case {
+        name: input.name.clone(),
+        input: input.path.clone(),
+        answer: answers.first().map(|file| file.path.clone()),
+        ..Case::default()
+    })
 }

@@ -20,6 +20,7 @@ pub enum Side {
     Answer,
 }
 
+/// The names of a folder of inputs, and of the folder of expected outputs beside it.
 const FOLDERS: [(&str, &str); 5] = [
     ("in", "out"),
     ("input", "output"),
@@ -29,6 +30,15 @@ const FOLDERS: [(&str, &str); 5] = [
 ];
 
 impl Layout {
+    /// Every layout, in order of preference.
+    pub const ALL: [Self; 5] = [
+        Self::Plain,
+        Self::Folders,
+        Self::Usaco,
+        Self::Prefixed,
+        Self::Polygon,
+    ];
+
     pub fn example(self) -> &'static str {
         match self {
             Self::Plain => "1.in and 1.out",
@@ -40,9 +50,12 @@ impl Layout {
     }
 }
 
+/// `name` without `ending`, in either case of letters, if that leaves a file name.
 fn strip_ending<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
-    let (rest, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-    (end.eq_ignore_ascii_case(ending) && !rest.is_empty() && !rest.ends_with('/')).then_some(rest)
+    let rest_length = name.len().checked_sub(ending.len())?;
+    let (rest, end) = name.split_at_checked(rest_length)?;
+    let leaves_name = !rest.is_empty() && !rest.ends_with('/');
+    (end.eq_ignore_ascii_case(ending) && leaves_name).then_some(rest)
 }
 
 /// The side and the case name of the file at `path`, in our own layout.
@@ -59,57 +72,97 @@ pub fn plain(path: &str) -> Option<(Side, &str)> {
         .find_map(|(ending, side)| Some((side, strip_ending(path, ending)?)))
 }
 
-/// `input03` as the input `03`.
+/// Reads `input03` as the input of the case `03`.
 fn prefixed(stem: &str) -> Option<(Side, &str)> {
-    let start = stem.find(|c: char| c.is_ascii_digit())?;
-    match stem[..start]
-        .trim_end_matches(['_', '-', '.'])
-        .to_lowercase()
-        .as_str()
-    {
-        "in" | "input" => Some((Side::Input, &stem[start..])),
-        "out" | "output" | "ans" | "answer" => Some((Side::Answer, &stem[start..])),
+    let (prefix, name) = stem.split_at(stem.find(|c: char| c.is_ascii_digit())?);
+    let prefix = prefix.trim_end_matches(['_', '-', '.']).to_lowercase();
+    match prefix.as_str() {
+        "in" | "input" => Some((Side::Input, name)),
+        "out" | "output" | "ans" | "answer" => Some((Side::Answer, name)),
         _ => None,
     }
 }
 
-/// The same in any layout. `folders` holds the path of every folder, in lower case.
+/// Reads `I.3` as the input of the case `3`.
+fn usaco(file: &str) -> Option<(Side, &str)> {
+    let (letter, number) = file.split_once('.')?;
+    let side = match letter {
+        "I" | "i" => Side::Input,
+        "O" | "o" => Side::Answer,
+        _ => return None,
+    };
+    is_number(number).then_some((side, number))
+}
+
+/// Reads `03` as an input, and `03.a` as its expected output.
+fn polygon(file: &str) -> Option<(Side, &str)> {
+    let (side, number) = match strip_ending(file, ".a") {
+        Some(number) => (Side::Answer, number),
+        None => (Side::Input, file),
+    };
+    is_number(number).then_some((side, number))
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The layout, the side and the case name of the file at `path`.
+///
+/// `folders` holds the path of every folder, in lower case.
 pub fn classify(path: &str, folders: &HashSet<String>) -> Option<(Layout, Side, String)> {
-    let (folder, file) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-    let stem = strip_ending(file, ".txt");
-    let mut start = 0;
-    for part in folder.split_terminator('/') {
-        let (above, below) = (&folder[..start], &folder[start + part.len() + 1..]);
-        let has = |sibling: &str| folders.contains(&format!("{}{sibling}", above.to_lowercase()));
-        let side = FOLDERS.iter().find_map(|(input, answer)| {
-            let as_input = (part.eq_ignore_ascii_case(input) && has(answer)).then_some(Side::Input);
-            as_input.or((part.eq_ignore_ascii_case(answer) && has(input)).then_some(Side::Answer))
-        });
-        if let Some(side) = side {
-            let name = plain(file)
-                .or(prefixed(stem.unwrap_or(file)))
-                .map_or(stem.unwrap_or(file), |(_, name)| name);
-            return Some((Layout::Folders, side, format!("{above}{below}{name}")));
-        }
-        start += part.len() + 1;
+    let file_start = path.rfind('/').map_or(0, |slash| slash + 1);
+    let (folder, file) = path.split_at(file_start);
+    if let Some((side, group)) = in_paired_folder(folder, folders) {
+        return Some((Layout::Folders, side, group + bare_name(file)));
     }
-    let is_number =
-        |text: &&str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let usaco = file.split_once('.').filter(|(_, number)| is_number(number));
-    let (layout, (side, name)) = match usaco {
-        Some(("I" | "i", number)) => (Layout::Usaco, (Side::Input, number)),
-        Some(("O" | "o", number)) => (Layout::Usaco, (Side::Answer, number)),
-        _ if is_number(&file) => (Layout::Polygon, (Side::Input, file)),
-        _ => (plain(file).map(|found| (Layout::Plain, found)))
-            .or_else(|| {
-                Some((
-                    Layout::Polygon,
-                    (Side::Answer, strip_ending(file, ".a").filter(is_number)?),
-                ))
-            })
-            .or_else(|| Some((Layout::Prefixed, prefixed(stem?)?)))?,
+    let (layout, (side, name)) = if let Some(found) = usaco(file) {
+        (Layout::Usaco, found)
+    } else if let Some(found) = polygon(file) {
+        (Layout::Polygon, found)
+    } else if let Some(found) = plain(file) {
+        (Layout::Plain, found)
+    } else {
+        (Layout::Prefixed, prefixed(strip_ending(file, ".txt")?)?)
     };
     Some((layout, side, format!("{folder}{name}")))
+}
+
+/// If a part of `folder` is one of a pair such as `in/` and `out/`, this gives its side, and
+/// `folder` without that part.
+fn in_paired_folder(folder: &str, folders: &HashSet<String>) -> Option<(Side, String)> {
+    let mut start = 0;
+    for part in folder.split_terminator('/') {
+        let end = start + part.len() + 1;
+        let above = &folder[..start];
+        if let Some(side) = side_of_folder(above, part, folders) {
+            return Some((side, format!("{above}{}", &folder[end..])));
+        }
+        start = end;
+    }
+    None
+}
+
+fn side_of_folder(parent: &str, name: &str, folders: &HashSet<String>) -> Option<Side> {
+    let has_sibling = |sibling: &str| folders.contains(&(parent.to_lowercase() + sibling));
+    for (inputs, answers) in FOLDERS {
+        if name.eq_ignore_ascii_case(inputs) && has_sibling(answers) {
+            return Some(Side::Input);
+        }
+        if name.eq_ignore_ascii_case(answers) && has_sibling(inputs) {
+            return Some(Side::Answer);
+        }
+    }
+    None
+}
+
+/// A file's name without whatever in it tells the side.
+fn bare_name(file: &str) -> &str {
+    let stem = strip_ending(file, ".txt").unwrap_or(file);
+    match plain(file).or_else(|| prefixed(stem)) {
+        Some((_, name)) => name,
+        None => stem,
+    }
 }
 
 #[cfg(test)]

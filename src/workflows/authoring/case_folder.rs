@@ -20,42 +20,35 @@ pub struct CaseFolder {
 }
 
 impl CaseFolder {
+    /// A folder that does not exist yet has no files.
     pub fn read(folder: PathBuf) -> Result<Self> {
         let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        if !folder.is_dir() {
+            return Ok(Self { folder, files });
+        }
         let entries = WalkDir::new(&folder)
             .follow_links(true)
             .min_depth(1)
             .max_depth(MAX_DEPTH + 1)
-            .into_iter();
-        let entries =
-            entries.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy()));
-        for entry in entries.take_while(|_| folder.is_dir()) {
-            let entry = match entry {
-                // An editor's lock file is a link to nothing.
-                Err(error)
-                    if error
-                        .path()
-                        .and_then(Path::file_name)
-                        .is_some_and(|name| is_litter(&text::name(name))) =>
-                {
-                    continue;
-                }
-                other => other.cannot_at("read", &folder)?,
-            };
+            .into_iter()
+            .filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy()));
+        for entry in entries {
+            if entry.as_ref().is_err_and(is_about_litter) {
+                continue;
+            }
+            let entry = entry.cannot_at("read", &folder)?;
             let relative = text::name(entry.relative_path());
-            if let Some((side, name)) =
-                layout::plain(&relative).filter(|_| entry.file_type().is_file())
+            if entry.file_type().is_file()
+                && let Some((side, name)) = layout::plain(&relative)
             {
-                files
-                    .entry((name.to_owned(), side))
-                    .or_default()
-                    .push(entry.into_path());
+                let paths = files.entry((name.to_owned(), side)).or_default();
+                paths.push(entry.into_path());
             }
         }
         Ok(Self { folder, files })
     }
 
-    /// More than one if, say, there is both a `.out` and a `.ans`.
+    /// The files of one side of a case. There can be several, such as a `.out` and a `.ans`.
     pub fn files(&self, case: &str, side: Side) -> &[PathBuf] {
         self.files
             .get(&(case.to_owned(), side))
@@ -86,41 +79,43 @@ impl CaseFolder {
             Some(name) => name.strip_suffix(".in").unwrap_or(name).to_owned(),
         };
         names::check_case(&name)?;
-        if let Some(file) = [Side::Input, Side::Answer]
-            .iter()
-            .find_map(|&side| self.files(&name, side).first())
-        {
-            fail!(
-                "{} exists already; choose another name, or leave it out to get a number",
-                text::path(file)
-            );
+        for side in [Side::Input, Side::Answer] {
+            if let Some(file) = self.files(&name, side).first() {
+                fail!(
+                    "{} exists already; choose another name, or leave it out to get a number",
+                    text::path(file)
+                );
+            }
         }
-        self.new_path(&name, Side::Input).map(|_| name)
+        self.new_path(&name, Side::Input)?;
+        Ok(name)
     }
 
+    /// Where a new file of `case` goes. A path through a link is refused.
     pub fn new_path(&self, case: &str, side: Side) -> Result<PathBuf> {
-        let path = self.folder.join(format!(
-            "{case}.{}",
-            if side == Side::Input { "in" } else { "out" }
-        ));
-        self.check_inside(&path).map(|()| path)
+        let extension = match side {
+            Side::Input => "in",
+            Side::Answer => "out",
+        };
+        let path = self.folder.join(format!("{case}.{extension}"));
+        self.check_inside(&path)?;
+        Ok(path)
     }
 
-    /// A write through a link could land anywhere.
+    /// Refuses a path through a link, since a write there could land anywhere.
     pub fn check_inside(&self, path: &Path) -> Result<()> {
-        match path
-            .ancestors()
-            .take_while(|&above| above != self.folder)
-            .find(|above| above.is_symlink())
-        {
-            Some(link) => fail!(
-                "{} is a symbolic link, and cases are not written through one; remove it, or use another name",
-                text::path(link)
-            ),
-            None => Ok(()),
+        for step in path.ancestors().take_while(|&step| step != self.folder) {
+            if step.is_symlink() {
+                fail!(
+                    "{} is a symbolic link, and cases are not written through one; remove it, or use another name",
+                    text::path(step)
+                );
+            }
         }
+        Ok(())
     }
 
+    /// Plans the files of a new case.
     pub fn add(
         &self,
         case: &str,
@@ -134,4 +129,10 @@ impl CaseFolder {
         }
         Ok(())
     }
+}
+
+/// An editor's lock file is a link to nothing, which fails before the walk's filter sees it.
+fn is_about_litter(error: &walkdir::Error) -> bool {
+    let name = error.path().and_then(Path::file_name);
+    name.is_some_and(|name| is_litter(&text::name(name)))
 }

@@ -19,14 +19,13 @@ pub struct Document {
 }
 
 impl Document {
+    /// A file that does not exist yet is an empty document.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::parse(
-            path,
-            exists(path)
-                .then(|| fs::read(path))
-                .transpose()
-                .cannot_at("read", path)?,
-        )
+        if !exists(path) {
+            return Self::parse(path, None);
+        }
+        let bytes = fs::read(path).cannot_at("read", path)?;
+        Self::parse(path, Some(bytes))
     }
 
     fn parse(path: &Path, bytes: Option<Vec<u8>>) -> Result<Self> {
@@ -53,7 +52,8 @@ impl Document {
 
     /// An empty table that will be written last, under `comment`.
     pub fn new_table(&mut self, comment: Option<&str>) -> Item {
-        // Comments that end the file belong to what is above them, and would end up under the new table.
+        // Comments that end the file belong to what is above them, so they must stay above the
+        // new table.
         let mut above = self.toml.trailing().as_str().unwrap_or_default().to_owned();
         self.toml.set_trailing("");
         if !above.is_empty() && !above.ends_with('\n') {
@@ -62,13 +62,11 @@ impl Document {
         if !self.text.is_empty() {
             above.push('\n');
         }
+        if let Some(comment) = comment {
+            above.push_str(&format!("# {comment}\n"));
+        }
         let mut table = Table::new();
-        table.decor_mut().set_prefix(
-            above
-                + &comment
-                    .map(|comment| format!("# {comment}\n"))
-                    .unwrap_or_default(),
-        );
+        table.decor_mut().set_prefix(above);
         table.set_position(Some(isize::MAX));
         Item::Table(table)
     }
@@ -87,17 +85,20 @@ impl Document {
         encode(&text, self.bytes.as_deref().unwrap_or_default())
     }
 
+    /// Adds the write to `changes`, unless the file would stay the same.
     pub fn plan(self, changes: &mut Changes) {
-        match (self.render(), self.bytes) {
-            (new, Some(old)) if new == old => {}
-            (new, Some(old)) => changes.edit(self.path, old, new),
-            (new, None) => changes.create(self.path, new),
+        let new = self.render();
+        match self.bytes {
+            Some(old) if old == new => {}
+            Some(old) => changes.edit(self.path, old, new),
+            None => changes.create(self.path, new),
         }
     }
 }
 
 fn with_line_feeds(text: &str) -> String {
-    text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n")
+    let ending = if text.contains('\n') { "\r\n" } else { "\r" };
+    text.replace(ending, "\n")
 }
 
 /// `text` in the encoding that the byte-order mark of `model` announces.

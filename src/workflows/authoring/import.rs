@@ -1,16 +1,20 @@
 //! Copies cases from a folder or a zip, in any known layout, into our own.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::case_folder::CaseFolder;
 use super::changes::Changes;
+use super::names;
 use crate::exec::Interrupt;
-use crate::formats::archive;
+use crate::formats::cases::{self, Found};
 use crate::formats::layout::Side;
-use crate::formats::{Repository, Settings, cases};
-use crate::model::{Case, Context, Error, Result, Scoring, fail};
+use crate::formats::{Repository, Settings, archive};
+use crate::model::{Case, Context, Result, Scoring, fail};
 use crate::text;
+
+/// These folders are groups even if the settings do not name them.
+const USUAL_GROUPS: [&str; 2] = ["sample", "secret"];
 
 pub struct Options {
     pub overwrite: bool,
@@ -19,9 +23,17 @@ pub struct Options {
     pub interrupt: Interrupt,
 }
 
+pub struct Imported {
+    pub problem: String,
+    /// Where the cases went.
+    pub folder: PathBuf,
+    pub has_solution: bool,
+    pub counts: Counts,
+}
+
 /// Numbers of cases.
 #[derive(Default)]
-pub struct Imported {
+pub struct Counts {
     pub added: usize,
     pub replaced: usize,
     pub unchanged: usize,
@@ -29,131 +41,184 @@ pub struct Imported {
     pub unanswered: usize,
 }
 
-pub fn import(
+/// What an import does to a file. A case counts as the greater of its two files' effects.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effect {
+    Unchanged,
+    Added,
+    Replaced,
+}
+
+/// Imports the folder or zip at `source` into `problem`, which may be a new one.
+pub fn run(
     repository: &Repository,
     problem: &str,
-    path: &Path,
+    source: &Path,
     options: &Options,
 ) -> Result<Imported> {
-    let (case_folder, shown) = (
-        CaseFolder::read(repository.cases_folder(problem))?,
-        text::path(path),
-    );
-    let kind = fs::metadata(path).cannot_at("read", path)?;
-    if kind.is_dir() {
-        return copy(&find(path, &shown)?, &case_folder, options);
-    } else if !kind.is_file() {
+    // A shell completes a folder's name with a slash.
+    let problem = problem.trim_end_matches('/');
+    names::check_problem(problem)?;
+    let has_solution = !matches!(repository.solution(problem), Ok(None));
+    let folder = repository.cases_folder(problem);
+    let target = CaseFolder::read(folder.clone())?;
+
+    let shown = text::path(source);
+    let metadata = fs::metadata(source).cannot_at("read", source)?;
+    let counts = if metadata.is_dir() {
+        let found = cases::find_in_any_layout(source, &shown)?;
+        copy(&sound_cases(found, source)?, &target, options)?
+    } else if metadata.is_file() {
+        copy_archive(repository, problem, source, &target, options)?
+    } else {
         fail!("{shown} is neither a folder nor a file; name a folder or a zip");
-    }
+    };
+    Ok(Imported {
+        problem: problem.to_owned(),
+        folder,
+        has_solution,
+        counts,
+    })
+}
+
+fn copy_archive(
+    repository: &Repository,
+    problem: &str,
+    zip: &Path,
+    target: &CaseFolder,
+    options: &Options,
+) -> Result<Counts> {
     let staging = tempfile::Builder::new()
         .prefix("runner-import")
         .tempdir()
         .cannot("make a temporary folder")?;
-    archive::unpack(path, staging.path(), options.max_bytes, &options.interrupt)?;
-    let in_archive = |error: Error| {
-        Error::Invalid(
-            error
-                .to_string()
-                .replace(&text::path(staging.path()), &shown),
-        )
-    };
-    let mut cases = find(staging.path(), &shown).map_err(in_archive)?;
-    let groups = match repository
-        .config
-        .problem(problem, Some(problem), &Settings::default())?
-        .scoring
-    {
-        Scoring::Points(groups) => groups.into_iter().map(|group| group.name).collect(),
-        _ => Vec::new(),
-    };
-    drop_wrappers(&mut cases, &groups);
-    copy(&cases, &case_folder, options)
+    archive::unpack(zip, staging.path(), options.max_bytes, &options.interrupt)?;
+    let found = cases::find_in_unpacked(staging.path(), zip)?;
+    let mut cases = sound_cases(found, zip)?;
+    drop_wrappers(&mut cases, &group_names(repository, problem)?);
+    copy(&cases, target, options)
 }
 
-fn find(folder: &Path, shown: &str) -> Result<Vec<Case>> {
-    let found = cases::find_in_any_layout(folder, shown)?;
+/// The cases, provided that there are some and that none is faulty.
+fn sound_cases(found: Found, source: &Path) -> Result<Vec<Case>> {
     if let Some((_, fault)) = found.faults.first() {
         fail!("nothing was imported: {fault}");
     }
     if found.cases.is_empty() {
         fail!(
-            "{shown} holds no cases; expected files such as 1.in and 1.out, or in/1.txt and out/1.txt"
+            "{} holds no cases; expected files such as 1.in and 1.out, or in/1.txt and out/1.txt",
+            text::path(source)
         );
     }
     Ok(found.cases)
 }
 
+/// The groups that the settings give `problem`.
+fn group_names(repository: &Repository, problem: &str) -> Result<Vec<String>> {
+    let config = &repository.config;
+    let problem = config.problem(problem, Some(problem), &Settings::default())?;
+    let Scoring::Points(groups) = problem.scoring else {
+        return Ok(Vec::new());
+    };
+    Ok(groups.into_iter().map(|group| group.name).collect())
+}
+
 /// A folder that holds all of an archive is packaging, unless it is known as a group.
 fn drop_wrappers(cases: &mut [Case], groups: &[String]) {
-    while let Some(top) = cases
-        .first()
-        .and_then(|case| Some(case.name.split_once('/')?.0.to_owned()))
-    {
-        let is_group = ["sample", "secret"].contains(&top.as_str())
-            || groups
-                .iter()
-                .any(|group| *group == top || text::is_under(group, &top));
-        if is_group || !cases.iter().all(|case| text::is_under(&case.name, &top)) {
+    while let Some(top) = common_folder(cases) {
+        let leads_to = |group: &String| *group == top || text::is_under(group, &top);
+        if USUAL_GROUPS.contains(&top.as_str()) || groups.iter().any(leads_to) {
             return;
         }
-        cases
-            .iter_mut()
-            .for_each(|case| _ = case.name.drain(..=top.len()));
+        for case in cases.iter_mut() {
+            case.name.replace_range(..=top.len(), "");
+        }
     }
 }
 
-fn copy(cases: &[Case], case_folder: &CaseFolder, options: &Options) -> Result<Imported> {
-    let (mut changes, mut imported, mut conflicts) =
-        (Changes::default(), Imported::default(), Vec::new());
+/// The outermost folder, if all the cases are in the same one.
+fn common_folder(cases: &[Case]) -> Option<String> {
+    let (top, _) = cases.first()?.name.split_once('/')?;
+    let holds_all = cases.iter().all(|case| text::is_under(&case.name, top));
+    holds_all.then(|| top.to_owned())
+}
+
+fn copy(cases: &[Case], target: &CaseFolder, options: &Options) -> Result<Counts> {
+    let mut plan = Plan {
+        target,
+        changes: Changes::default(),
+        counts: Counts::default(),
+    };
+    let mut conflicts = Vec::new();
     for case in cases {
         options.interrupt.check()?;
-        let (mut adds, mut replaces) = (false, false);
-        for (side, new) in [
-            (Side::Input, Some(&case.input)),
-            (Side::Answer, case.answer.as_ref()),
-        ] {
-            let old = case_folder.files(&case.name, side);
-            match new {
-                Some(new) if old.is_empty() => {
-                    changes.create_copy(case_folder.new_path(&case.name, side)?, new);
-                    adds = true;
-                }
-                Some(new) => {
-                    for old in old {
-                        if fs::read(old).cannot_at("read", old)?
-                            != fs::read(new).cannot_at("read", new)?
-                        {
-                            case_folder.check_inside(old)?;
-                            changes.replace_with_copy(old.clone(), new);
-                            replaces = true;
-                        }
-                    }
-                }
-                // The old expected output belongs to the old input.
-                None if replaces => {
-                    old.iter().for_each(|old| changes.remove(old.clone()));
-                    imported.unanswered += 1;
-                }
-                None => imported.unanswered += usize::from(old.is_empty()),
+        match plan.copy_case(case)? {
+            Effect::Unchanged => plan.counts.unchanged += 1,
+            Effect::Added => plan.counts.added += 1,
+            Effect::Replaced => {
+                plan.counts.replaced += 1;
+                conflicts.push(case.name.as_str());
             }
-        }
-        match (replaces, adds) {
-            (true, _) => conflicts.push(case.name.as_str()),
-            (_, true) => imported.added += 1,
-            _ => imported.unchanged += 1,
         }
     }
     if !conflicts.is_empty() && !options.overwrite {
-        let (count, names) = (
-            text::count(conflicts.len(), "case"),
-            text::clipped(conflicts.join(", ").as_bytes(), 200),
-        );
+        let count = text::count(conflicts.len(), "case");
+        let names = text::clipped(conflicts.join(", ").as_bytes(), 200);
         fail!(
             "nothing was imported, since it would replace {count} with other contents: {names}; --overwrite does so"
         );
     }
-    changes.apply().map(|_| Imported {
-        replaced: conflicts.len(),
-        ..imported
-    })
+    plan.changes.apply()?;
+    Ok(plan.counts)
+}
+
+/// An import that has written nothing yet.
+struct Plan<'a> {
+    target: &'a CaseFolder,
+    changes: Changes,
+    counts: Counts,
+}
+
+impl Plan<'_> {
+    fn copy_case(&mut self, case: &Case) -> Result<Effect> {
+        let on_input = self.copy_file(&case.name, Side::Input, &case.input)?;
+        if let Some(answer) = &case.answer {
+            let on_answer = self.copy_file(&case.name, Side::Answer, answer)?;
+            return Ok(on_input.max(on_answer));
+        }
+
+        let old_answers = self.target.files(&case.name, Side::Answer);
+        if on_input == Effect::Replaced {
+            // The old expected output belongs to the old input.
+            for old in old_answers {
+                self.changes.remove(old.clone());
+            }
+        }
+        if on_input == Effect::Replaced || old_answers.is_empty() {
+            self.counts.unanswered += 1;
+        }
+        Ok(on_input)
+    }
+
+    fn copy_file(&mut self, case: &str, side: Side, new: &Path) -> Result<Effect> {
+        let old_files = self.target.files(case, side);
+        if old_files.is_empty() {
+            let path = self.target.new_path(case, side)?;
+            self.changes.create_copy(path, new);
+            return Ok(Effect::Added);
+        }
+        let mut effect = Effect::Unchanged;
+        for old in old_files {
+            if read(old)? != read(new)? {
+                self.target.check_inside(old)?;
+                self.changes.replace_with_copy(old.clone(), new);
+                effect = Effect::Replaced;
+            }
+        }
+        Ok(effect)
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).cannot_at("read", path)
 }

@@ -1,17 +1,22 @@
-//! Adds to a repository: problems, cases and expected outputs.
+//! Adds problems and cases to a repository.
 //!
-//! A command first plans its [`Changes`], which is where it can be refused, and then applies them.
+//! [`add`], [`import`], [`init`], [`listen`] and [`new`] are the workflows, and the other modules
+//! are the parts that they share. A workflow first plans its [`Changes`], which is where it can be
+//! refused, and then applies them.
+
+pub mod add;
+pub mod import;
+pub mod init;
+pub mod listen;
+pub mod new;
 
 pub mod case_folder;
 mod changes;
-pub mod companion;
 mod document;
-mod http;
-pub mod import;
-pub mod names;
-pub mod scaffold;
-pub mod server;
-pub mod templates;
+mod names;
+mod solution;
+mod templates;
 mod workspace;
 
 pub use changes::{Changes, Written};
+pub use templates::MissingTool;

@@ -4,21 +4,38 @@ use crate::formats::{cases::MAX_DEPTH, is_litter};
 use crate::model::{Result, fail};
 use crate::text;
 
-/// Well under the usual 255, which leaves room for extensions and Cargo's hashes.
+/// This is well under the usual 255, to leave room for extensions and Cargo's hashes.
 const MAX_BYTES: usize = 100;
 const SLUG_BYTES: usize = 60;
 
 /// Why `name` cannot be one file or folder that the loader would find again.
 fn flaw(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "" => "it is empty",
-        _ if name.contains(['/', '\\']) || name == "." || name == ".." => "it is a path",
-        _ if text::name(name) != name => "it holds a control or invisible character",
-        _ if is_litter(name) => "hidden files and backups are ignored",
-        _ if name.trim() != name => "it starts or ends with a space",
-        _ if name.len() > MAX_BYTES => "it is over 100 bytes long",
-        _ => return None,
-    })
+    if name.is_empty() {
+        Some("it is empty")
+    } else if name.contains(['/', '\\']) || name == "." || name == ".." {
+        Some("it is a path")
+    } else if text::name(name) != name {
+        Some("it holds a control or invisible character")
+    } else if is_litter(name) {
+        Some("hidden files and backups are ignored")
+    } else if name.trim() != name {
+        Some("it starts or ends with a space")
+    } else if name.len() > MAX_BYTES {
+        Some("it is over 100 bytes long")
+    } else {
+        None
+    }
+}
+
+/// Why `name` cannot be a case, with any group folders before it.
+fn case_flaw(name: &str) -> Option<&'static str> {
+    if name.starts_with('/') || name.split('/').any(|part| part == "..") {
+        Some("it leaves the problem's folder")
+    } else if name.split('/').count() > MAX_DEPTH {
+        Some("it has too many folders")
+    } else {
+        name.split('/').find_map(flaw)
+    }
 }
 
 pub fn check_problem(name: &str) -> Result<()> {
@@ -29,16 +46,8 @@ pub fn check_problem(name: &str) -> Result<()> {
     Ok(())
 }
 
-/// A case's name, with any group folders before it.
 pub fn check_case(name: &str) -> Result<()> {
-    let flaw = match name {
-        _ if name.starts_with('/') || name.split('/').any(|part| part == "..") => {
-            Some("it leaves the problem's folder")
-        }
-        _ if name.split('/').count() > MAX_DEPTH => Some("it has too many folders"),
-        _ => name.split('/').find_map(flaw),
-    };
-    if let Some(flaw) = flaw {
+    if let Some(flaw) = case_flaw(name) {
         let shown = text::clipped(name.as_bytes(), MAX_BYTES);
         fail!("`{shown}` cannot name a case: {flaw}; choose a name such as 3 or edge/empty");
     }
@@ -60,40 +69,43 @@ fn words(title: &str, keep: fn(char) -> bool) -> String {
 
 /// A problem's name for any title: `A. Two Sum` is `a-two-sum`.
 pub fn from_title(title: &str) -> String {
-    Some(words(title, char::is_alphanumeric))
-        .filter(|name| flaw(name).is_none())
-        .unwrap_or_else(|| "problem".into())
+    let name = words(title, char::is_alphanumeric);
+    if flaw(&name).is_some() {
+        return "problem".to_owned();
+    }
+    name
 }
 
-/// Keywords, Rust's own crates, the folders of `target/`, and the runner, whose binary it would hide.
-const RESERVED: &str = "abstract alloc as async await become box break build const continue core crate deps do dyn \
-    else enum examples extern false final fn for gen if impl in incremental let loop macro match mod move mut override \
-    priv proc-macro pub ref return runner self static std struct super test trait true try type typeof unsafe unsized \
-    use virtual where while yield";
+/// Keywords, Rust's own crates, the folders of `target/`, and the runner, whose binary a package of
+/// that name would hide.
+const RESERVED: &str = "abstract alloc as async await become box break build const continue core \
+    crate deps do dyn else enum examples extern false final fn for gen if impl in incremental let \
+    loop macro match mod move mut override priv proc-macro pub ref return runner self static std \
+    struct super test trait true try type typeof unsafe unsized use virtual where while yield";
 
 /// A name that Cargo accepts for a package and its binary, and that is none of `taken`.
 pub fn package(problem: &str, taken: &[String]) -> String {
     let mut name = words(problem, |c| c.is_ascii_alphanumeric());
-    if !name.starts_with(|c: char| c.is_ascii_alphabetic())
-        || RESERVED.split(' ').any(|word| word == name)
-    {
+    let starts_with_letter = name.starts_with(|c: char| c.is_ascii_alphabetic());
+    let is_reserved = RESERVED.split(' ').any(|word| word == name);
+    if !starts_with_letter || is_reserved {
         name = format!("problem-{name}").trim_end_matches('-').to_owned();
     }
+    let taken: Vec<String> = taken.iter().map(|name| name.replace('_', "-")).collect();
     first_free(&name, |name| {
-        taken
-            .iter()
-            .all(|other| !other.replace('_', "-").eq_ignore_ascii_case(name))
+        !taken.iter().any(|other| other.eq_ignore_ascii_case(name))
     })
 }
 
 /// `name`, or else `name-2`, `name-3` and so on.
 pub fn first_free(name: &str, is_free: impl Fn(&str) -> bool) -> String {
-    let numbered = (2u64..).map(|number| format!("{name}-{number}"));
-    [name.to_owned()]
-        .into_iter()
-        .chain(numbered)
-        .find(|name| is_free(name))
-        .unwrap_or_default()
+    let mut candidate = name.to_owned();
+    let mut number = 1u64;
+    while !is_free(&candidate) {
+        number += 1;
+        candidate = format!("{name}-{number}");
+    }
+    candidate
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! The code that a new solution starts from, and the choice of its language.
 
-use std::cmp::Reverse;
-use std::fs;
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+use std::{fmt, fs};
 
 use crate::build::find_on_path;
 use crate::formats::Repository;
@@ -11,182 +12,233 @@ use crate::text;
 /// The line of each template that the example's code takes the place of.
 const MARK: &str = "Solve the problem here.";
 
-/// The language, its template, and the lines that make it add two numbers. `init` tries them in this order.
-const BUILT_IN: [(&str, &str, &str); 7] = [
-    (
-        "rust",
-        include_str!("templates/main.rs"),
-        "let (a, b): (i64, i64) = (input.read(), input.read());\nwriteln!(output, \"{}\", a + b)?;",
-    ),
-    (
-        "cpp",
-        include_str!("templates/main.cpp"),
-        "long long a, b;\ncin >> a >> b;\ncout << a + b << '\\n';",
-    ),
-    (
-        "python",
-        include_str!("templates/main.py"),
-        "a, b = read_ints()\nprint(a + b)",
-    ),
-    (
-        "c",
-        include_str!("templates/main.c"),
-        "long long a, b;\nif (scanf(\"%lld %lld\", &a, &b) != 2) return 1;\nprintf(\"%lld\\n\", a + b);",
-    ),
-    (
-        "go",
-        include_str!("templates/main.go"),
-        "a, b := readInt(), readInt()\nfmt.Fprintln(out, a+b)",
-    ),
-    (
-        "java",
-        include_str!("templates/Main.java"),
-        "out.println(Long.parseLong(next()) + Long.parseLong(next()));",
-    ),
-    (
-        "javascript",
-        include_str!("templates/main.js"),
-        "console.log(String(BigInt(tokens[0]) + BigInt(tokens[1])));",
-    ),
+/// A solution in this language is a Cargo crate.
+const RUST: &str = "rust";
+
+struct BuiltIn {
+    language: &'static str,
+    template: &'static str,
+    /// The lines that make the template add two numbers.
+    sum: &'static str,
+}
+
+/// The example is in the first of these that the machine can build.
+const BUILT_IN: &[BuiltIn] = &[
+    BuiltIn {
+        language: "rust",
+        template: include_str!("templates/main.rs"),
+        sum: "let (a, b): (i64, i64) = (input.read(), input.read());\nwriteln!(output, \"{}\", a + b)?;",
+    },
+    BuiltIn {
+        language: "cpp",
+        template: include_str!("templates/main.cpp"),
+        sum: "long long a, b;\ncin >> a >> b;\ncout << a + b << '\\n';",
+    },
+    BuiltIn {
+        language: "python",
+        template: include_str!("templates/main.py"),
+        sum: "a, b = read_ints()\nprint(a + b)",
+    },
+    BuiltIn {
+        language: "c",
+        template: include_str!("templates/main.c"),
+        sum: "long long a, b;\nif (scanf(\"%lld %lld\", &a, &b) != 2) return 1;\nprintf(\"%lld\\n\", a + b);",
+    },
+    BuiltIn {
+        language: "go",
+        template: include_str!("templates/main.go"),
+        sum: "a, b := readInt(), readInt()\nfmt.Fprintln(out, a+b)",
+    },
+    BuiltIn {
+        language: "java",
+        template: include_str!("templates/Main.java"),
+        sum: "out.println(Long.parseLong(next()) + Long.parseLong(next()));",
+    },
+    BuiltIn {
+        language: "javascript",
+        template: include_str!("templates/main.js"),
+        sum: "console.log(String(BigInt(tokens[0]) + BigInt(tokens[1])));",
+    },
 ];
+
+impl BuiltIn {
+    fn of(language: &str) -> Option<&'static Self> {
+        BUILT_IN.iter().find(|known| known.language == language)
+    }
+
+    /// The template, with the sum in place of the line that has the [`MARK`].
+    fn example(&self) -> String {
+        let mut code = String::new();
+        for line in self.template.lines() {
+            if line.contains(MARK) {
+                let indent = &line[..line.len() - line.trim_start().len()];
+                for statement in self.sum.lines() {
+                    code.push_str(&format!("{indent}{statement}\n"));
+                }
+            } else {
+                code.push_str(&format!("{line}\n"));
+            }
+        }
+        code
+    }
+}
+
+/// A compiler or an interpreter that this machine lacks.
+pub struct MissingTool {
+    tool: String,
+    /// How to get it.
+    install: Option<String>,
+}
+
+impl MissingTool {
+    fn of(name: &str, language: &Language) -> Option<Self> {
+        let tool = match name {
+            RUST => "cargo",
+            _ => language.tool.as_deref()?,
+        };
+        if find_on_path(tool).is_some() {
+            return None;
+        }
+        Some(Self {
+            tool: tool.to_owned(),
+            install: language.install.clone(),
+        })
+    }
+}
+
+impl fmt::Display for MissingTool {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tool = text::name(&self.tool);
+        let install = self.install.as_deref().unwrap_or("install it");
+        write!(formatter, "`{tool}` was not found: {install}")
+    }
+}
 
 /// A new solution's code.
 pub struct Template {
-    pub language: String,
+    language: String,
     pub extension: String,
     pub code: Vec<u8>,
-    /// What to tell a user whose machine cannot build it.
-    pub lack: Option<String>,
+    pub missing_tool: Option<MissingTool>,
 }
 
 impl Template {
     /// The user's own template or the built-in one. A language with neither starts empty.
     pub fn blank(repository: &Repository, typed: Option<&str>) -> Result<Self> {
-        let usual = || usual_language(repository).unwrap_or("rust");
-        let (name, language) = named(&repository.config.languages, typed.unwrap_or_else(usual))?;
-        let code = match &language.template {
-            Some(path) if !path.is_file() => {
-                fail!(
-                    "{} is not a file; mend `template` under [languages.{}]",
-                    text::path(path),
-                    text::name(name)
-                )
-            }
-            Some(path) => fs::read(path).cannot_at("read the template", path)?,
-            None => BUILT_IN
-                .iter()
-                .find(|(known, ..)| *known == name)
-                .map_or("", |(_, code, _)| code)
-                .into(),
+        let wanted = typed.or_else(|| usual_language(repository)).unwrap_or(RUST);
+        let (name, language) = named(&repository.config.languages, wanted)?;
+        let Some(path) = &language.template else {
+            let code = BuiltIn::of(name).map_or("", |built_in| built_in.template);
+            return Ok(Self::new(name, language, code.into()));
         };
+        if !path.is_file() {
+            fail!(
+                "{} is not a file; mend `template` under [languages.{}]",
+                text::path(path),
+                text::name(name)
+            );
+        }
+        let code = fs::read(path).cannot_at("read the template", path)?;
         Ok(Self::new(name, language, code))
     }
 
     /// A solution that adds two numbers, and that this machine can build.
     pub fn example(languages: &Languages, typed: Option<&str>) -> Result<Self> {
-        let names = || BUILT_IN.iter().map(|(name, ..)| *name);
-        let Some(typed) = typed else {
-            let Some(example) = names().find_map(|name| Self::example(languages, Some(name)).ok())
-            else {
-                fail!("no compiler or interpreter was found; `runner doctor` says what to install");
-            };
-            return Ok(example);
-        };
+        if let Some(typed) = typed {
+            return Self::example_in(languages, typed);
+        }
+        for built_in in BUILT_IN {
+            if let Ok(example) = Self::example_in(languages, built_in.language) {
+                return Ok(example);
+            }
+        }
+        fail!("no compiler or interpreter was found; `runner doctor` says what to install");
+    }
+
+    fn example_in(languages: &Languages, typed: &str) -> Result<Self> {
         let (name, language) = named(languages, typed)?;
-        let Some((_, template, sum)) = BUILT_IN.iter().find(|(known, ..)| *known == name) else {
+        let Some(built_in) = BuiltIn::of(name) else {
+            let choices: Vec<&str> = BUILT_IN.iter().map(|known| known.language).collect();
             fail!(
                 "there is no example in {}; choose from {}",
                 text::name(name),
-                names().collect::<Vec<_>>().join(", ")
+                choices.join(", ")
             );
         };
-        let fill = |line: &str| match line.contains(MARK) {
-            true => sum
-                .lines()
-                .map(|code| format!("{}{code}\n", &line[..line.len() - line.trim_start().len()]))
-                .collect(),
-            false => format!("{line}\n"),
-        };
-        let example = Self::new(
-            name,
-            language,
-            template.lines().map(fill).collect::<String>().into(),
-        );
-        match example.lack {
-            Some(lack) => fail!("{lack}, or choose another language with --lang"),
-            None => Ok(example),
+        let example = Self::new(name, language, built_in.example().into());
+        if let Some(missing) = &example.missing_tool {
+            fail!("{missing}, or choose another language with --lang");
         }
+        Ok(example)
     }
 
     fn new(name: &str, language: &Language, code: Vec<u8>) -> Self {
-        let tool = if name == "rust" {
-            Some("cargo")
-        } else {
-            language.tool.as_deref()
-        };
-        let lack = tool
-            .filter(|tool| find_on_path(tool).is_none())
-            .map(|tool| {
-                format!(
-                    "`{}` was not found: {}",
-                    text::name(tool),
-                    language.install.as_deref().unwrap_or("install it")
-                )
-            });
-        let extension = language.extensions().next().unwrap_or_default().to_owned();
         Self {
             language: name.to_owned(),
-            extension,
+            extension: language.extensions().next().unwrap_or_default().to_owned(),
             code,
-            lack,
+            missing_tool: MissingTool::of(name, language),
+        }
+    }
+
+    pub fn is_crate(&self) -> bool {
+        self.language == RUST
+    }
+
+    /// Java's file is named for its class.
+    pub fn file_stem(&self) -> &'static str {
+        if self.language == "java" {
+            "Main"
+        } else {
+            "main"
         }
     }
 }
 
 fn named<'a>(languages: &'a Languages, typed: &str) -> Result<(&'a str, &'a Language)> {
     let Some(found) = languages.named(typed) else {
-        let known = text::name(
-            languages
-                .iter()
-                .map(|(name, _)| name)
-                .collect::<Vec<_>>()
-                .join(", "),
-        );
+        let choices: Vec<&str> = languages.iter().map(|(name, _)| name).collect();
         fail!(
-            "there is no language `{}`; choose from {known}, or add one in runner.toml",
-            text::name(typed)
+            "there is no language `{}`; choose from {}, or add one in runner.toml",
+            text::name(typed),
+            text::name(choices.join(", "))
         );
     };
     Ok(found)
 }
 
-/// The language of most of the solutions. In a tie, that of the one changed last.
+/// How much a repository uses one language. The order of the fields is that of their weight.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Usage {
+    solutions: usize,
+    last_changed: Option<SystemTime>,
+}
+
+/// The language of most of the solutions. In a tie, it is that of the one changed last.
 fn usual_language(repository: &Repository) -> Option<&str> {
-    let language = |problem: &String| {
-        let source = repository.solution(problem).ok()??.source.ok()?;
-        let name = match &source {
-            Source::Cargo(_) => "rust",
-            _ => repository.config.languages.of(source.path())?.0,
+    let mut usages: BTreeMap<&str, Usage> = BTreeMap::new();
+    for problem in repository.problem_names().ok()? {
+        let Ok(Some(solution)) = repository.solution(&problem) else {
+            continue;
         };
-        Some((
-            name,
-            source
-                .path()
-                .metadata()
-                .and_then(|file| file.modified())
-                .ok(),
-        ))
-    };
-    let mut used: Vec<_> = repository
-        .problem_names()
-        .ok()?
-        .iter()
-        .filter_map(language)
-        .collect();
-    used.sort_by_key(|&(name, changed)| (name, Reverse(changed)));
-    used.chunk_by(|a, b| a.0 == b.0)
-        .max_by_key(|same| (same.len(), same[0].1))
-        .map(|same| same[0].0)
+        if let Ok(source) = solution.source
+            && let Some(language) = language_of(&source, &repository.config.languages)
+        {
+            let changed = source.path().metadata().and_then(|file| file.modified());
+            let usage = usages.entry(language).or_default();
+            usage.solutions += 1;
+            usage.last_changed = usage.last_changed.max(changed.ok());
+        }
+    }
+    let (language, _) = usages.into_iter().max_by_key(|&(_, usage)| usage)?;
+    Some(language)
+}
+
+fn language_of<'a>(source: &Source, languages: &'a Languages) -> Option<&'a str> {
+    match source {
+        Source::Cargo(_) => Some(RUST),
+        _ => languages.of(source.path()).map(|(name, _)| name),
+    }
 }
 
 #[cfg(test)]
@@ -199,7 +251,7 @@ mod tests {
             assert!(
                 BUILT_IN
                     .iter()
-                    .any(|(known, code, _)| *known == name && code.contains(MARK)),
+                    .any(|known| known.language == name && known.template.contains(MARK)),
                 "{name}"
             );
         }

@@ -1,10 +1,10 @@
 //! Fits a new Rust solution into the repository's Cargo workspace.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
-use toml_edit::{Array, DocumentMut, Item, value};
+use toml_edit::{Array, DocumentMut, Item, Value, value};
 
 use super::changes::Changes;
 use super::document::Document;
@@ -37,33 +37,20 @@ pub fn add_crate(root: &Path, problem: &str, changes: &mut Changes) -> Result<()
 fn enrol(root: &Path, member: &str, changes: &mut Changes) -> Result<bool> {
     let path = root.join("Cargo.toml");
     let mut document = Document::open(&path)?;
-    let can_glob = can_glob(root);
     if listed(&document.toml, "exclude").any(|folder| Path::new(member).starts_with(folder)) {
         return Ok(false);
     }
     if is_matched(root, member) || is_matched(root, &format!("{member}/src/..")) {
         return Ok(true);
     }
+    let can_glob = can_glob(root);
     if !document.toml.contains_key("workspace") {
-        let has_crates = document.exists()
-            || problem_folders(root)
-                .iter()
-                .any(|folder| folder.join("src").is_dir());
-        if !can_glob || (has_crates && workspace_around(root).is_some()) {
+        if !can_glob || has_crates_of_outer_workspace(root, &document) {
             return Ok(false);
         }
-        document.toml["workspace"] = document.new_table(None);
-        if !document.exists() {
-            document.toml["workspace"]["resolver"] = value("3");
-        }
+        start_workspace(&mut document);
     }
-    let workspace = document.toml["workspace"].as_table_like_mut();
-    let Some(members) = workspace.and_then(|table| {
-        table
-            .entry("members")
-            .or_insert(value(Array::new()))
-            .as_array_mut()
-    }) else {
+    let Some(members) = members_mut(&mut document.toml) else {
         fail!(
             "`workspace.members` in {} is not a list; make it one",
             text::path(&path)
@@ -74,15 +61,46 @@ fn enrol(root: &Path, member: &str, changes: &mut Changes) -> Result<bool> {
     Ok(true)
 }
 
-/// Whether [`EVERY_CRATE`] would match only what can be a member. Cargo reads the root as a glob too.
+/// Whether a new workspace at `root` would take crates away from one further up.
+fn has_crates_of_outer_workspace(root: &Path, manifest: &Document) -> bool {
+    let is_crate = |folder: &PathBuf| folder.join("src").is_dir();
+    let has_crates = manifest.exists() || problem_folders(root).iter().any(is_crate);
+    has_crates && workspace_around(root).is_some()
+}
+
+fn start_workspace(manifest: &mut Document) {
+    manifest.toml["workspace"] = manifest.new_table(None);
+    if !manifest.exists() {
+        manifest.toml["workspace"]["resolver"] = value("3");
+    }
+}
+
+/// The list `workspace.members`, which is added if it is missing.
+fn members_mut(manifest: &mut DocumentMut) -> Option<&mut Array> {
+    let workspace = manifest["workspace"].as_table_like_mut()?;
+    let members = workspace.entry("members").or_insert(value(Array::new()));
+    members.as_array_mut()
+}
+
+/// Whether [`EVERY_CRATE`] would match exactly the crates that can be members.
 fn can_glob(root: &Path) -> bool {
-    let fits = |folder: &PathBuf| match folder.join("Cargo.toml").is_file() {
-        true => folder.join("src").is_dir() && !is_workspace(folder),
-        false => !folder.join("src").is_dir(),
-    };
-    root.to_str()
-        .is_some_and(|root| !root.contains(['[', '*', '?']))
-        && problem_folders(root).iter().all(fits)
+    // Cargo reads the root's own path as part of the glob.
+    let is_literal = root
+        .to_str()
+        .is_some_and(|root| !root.contains(['[', '*', '?']));
+    is_literal
+        && problem_folders(root)
+            .iter()
+            .all(|folder| suits_glob(folder))
+}
+
+fn suits_glob(folder: &Path) -> bool {
+    let is_matched = folder.join("src").is_dir();
+    if folder.join("Cargo.toml").is_file() {
+        is_matched && !is_workspace(folder)
+    } else {
+        !is_matched
+    }
 }
 
 /// Whether Cargo would stop at a folder `problems/<problem>` that has no manifest.
@@ -92,36 +110,31 @@ pub fn claims(root: &Path, problem: &str) -> bool {
 
 /// Whether the `members` of the nearest workspace match `path`, which is from the root.
 fn is_matched(root: &Path, path: &str) -> bool {
-    workspace_around(root).is_some_and(|top| {
-        let path = text::name(root.strip_prefix(top).unwrap_or(root).join(path));
-        listed(&read(&top.join("Cargo.toml")), "members")
-            .any(|glob| fast_glob::glob_match(glob, &path))
-    })
+    let Some(top) = workspace_around(root) else {
+        return false;
+    };
+    let from_top = text::name(root.strip_prefix(top).unwrap_or(root).join(path));
+    let manifest = read(&top.join("Cargo.toml"));
+    listed(&manifest, "members").any(|glob| fast_glob::glob_match(glob, &from_top))
 }
 
 fn workspace_around(root: &Path) -> Option<&Path> {
     root.ancestors().find(|folder| is_workspace(folder))
 }
 
+/// The paths in the list `workspace.<key>`.
 fn listed<'a>(manifest: &'a DocumentMut, key: &str) -> impl Iterator<Item = &'a str> {
     let list = manifest
         .get("workspace")
         .and_then(|workspace| workspace.get(key)?.as_array());
-    list.into_iter().flatten().filter_map(|path| {
-        Some(
-            path.as_str()?
-                .trim_start_matches("./")
-                .trim_end_matches('/'),
-        )
-    })
+    let paths = list.into_iter().flatten().filter_map(Value::as_str);
+    paths.map(|path| path.trim_start_matches("./").trim_end_matches('/'))
 }
 
-/// Empty if it cannot be read: Cargo gives the better message for that.
+/// A file that cannot be read counts as empty, since Cargo gives the better message for it.
 fn read(path: &Path) -> DocumentMut {
-    fs::read_to_string(path)
-        .ok()
-        .and_then(|text| text.parse().ok())
-        .unwrap_or_default()
+    let contents = File::open(path).and_then(text::read_to_string);
+    contents.unwrap_or_default().parse().unwrap_or_default()
 }
 
 fn is_workspace(folder: &Path) -> bool {
@@ -129,67 +142,55 @@ fn is_workspace(folder: &Path) -> bool {
 }
 
 fn problem_folders(root: &Path) -> Vec<PathBuf> {
-    fs::read_dir(root.join("problems"))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect()
+    let Ok(entries) = fs::read_dir(root.join("problems")) else {
+        return Vec::new();
+    };
+    entries.flatten().map(|entry| entry.path()).collect()
 }
 
 /// The names of the packages, binaries and dependencies that a new crate would share a build with.
 fn taken_names(root: &Path) -> Vec<String> {
-    let manifests = problem_folders(root)
-        .into_iter()
-        .chain([root.to_owned()])
-        .map(|folder| folder.join("Cargo.toml"));
+    let top = workspace_around(root).unwrap_or(root);
+    let mut files = vec![root.join("Cargo.toml"), top.join("Cargo.lock")];
+    for folder in problem_folders(root) {
+        files.push(folder.join("Cargo.toml"));
+    }
     let mut names = Vec::new();
-    for file in manifests
-        .chain([workspace_around(root).unwrap_or(root).join("Cargo.lock")])
-        .map(|path| read(&path))
-    {
-        for item in ["package", "bin"]
-            .into_iter()
-            .filter_map(|key| file.get(key))
-        {
-            let tables = item
-                .as_array_of_tables()
-                .into_iter()
-                .flatten()
-                .map(|table| table.get("name"));
-            names.extend(
-                tables
-                    .chain([item.get("name")])
-                    .flatten()
-                    .filter_map(Item::as_str)
-                    .map(str::to_owned),
-            );
+    for path in files {
+        let file = read(&path);
+        for key in ["package", "bin"] {
+            if let Some(item) = file.get(key) {
+                names.extend(names_in(item));
+            }
         }
     }
     names
 }
 
+/// The `name` of a table, or that of each table in an array.
+fn names_in(item: &Item) -> Vec<String> {
+    let names = match item.as_array_of_tables() {
+        Some(tables) => tables.iter().map(|table| table.get("name")).collect(),
+        None => vec![item.get("name")],
+    };
+    let names = names.into_iter().flatten().filter_map(Item::as_str);
+    names.map(str::to_owned).collect()
+}
+
 /// Enters the crate in `folder` in its lock file. The versions of dependencies stay as they are.
 pub fn update_lock(folder: &Path) -> Result<()> {
-    let cargo =
-        find_on_path(&std::env::var("CARGO").unwrap_or_default()).or_else(|| find_on_path("cargo"));
-    let Some(cargo) = cargo else {
+    let preferred = std::env::var("CARGO").unwrap_or_default();
+    let Some(cargo) = find_on_path(&preferred).or_else(|| find_on_path("cargo")) else {
         return Ok(());
-    };
-    let update = |flags: &[&str]| {
-        let mut command = Command::new(&cargo);
-        command
-            .args(["update", "--workspace", "--color=never"])
-            .args(flags)
-            .current_dir(folder)
-            .stdin(Stdio::null());
-        command.output().cannot_at("run", &cargo)
     };
     // The network is needed only if the workspace has dependencies that were never fetched.
-    if update(&["--offline"])?.status.success() {
+    if cargo_update(&cargo, folder, &["--offline"])?
+        .status
+        .success()
+    {
         return Ok(());
     }
-    let output = update(&[])?;
+    let output = cargo_update(&cargo, folder, &[])?;
     if !output.status.success() {
         let said = text::lines(&output.stderr, 400).join("\n");
         fail!(
@@ -198,4 +199,14 @@ pub fn update_lock(folder: &Path) -> Result<()> {
         );
     }
     Ok(())
+}
+
+fn cargo_update(cargo: &Path, folder: &Path, flags: &[&str]) -> Result<Output> {
+    Command::new(cargo)
+        .args(["update", "--workspace", "--color=never"])
+        .args(flags)
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output()
+        .cannot_at("run", cargo)
 }

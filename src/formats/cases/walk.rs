@@ -1,0 +1,116 @@
+//! Lists the files in a folder of cases, within the limits.
+
+use std::collections::HashSet;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::{MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
+use crate::formats::{file_name, is_litter, layout};
+use crate::model::{Context, Result, fail};
+use crate::text;
+
+/// A folder of cases, and what messages call it.
+pub struct Root<'a> {
+    pub path: &'a Path,
+    /// The archive that was unpacked here. Users know the files by their place in it.
+    pub archive: Option<&'a Path>,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub files: Vec<ListedFile>,
+    /// The relative path of every folder, in lower case.
+    pub folders: HashSet<String>,
+}
+
+pub struct ListedFile {
+    pub relative: String,
+    pub path: PathBuf,
+}
+
+impl Root<'_> {
+    /// The root, or a path under it, as the user knows it.
+    pub fn show(&self, path: &Path) -> String {
+        let Some(archive) = self.archive else {
+            return text::path(path);
+        };
+        let mut known = archive.to_owned();
+        known.extend(path.strip_prefix(self.path).unwrap_or(path));
+        text::path(&known)
+    }
+
+    pub fn list(&self) -> Result<Listing> {
+        let entries = WalkDir::new(self.path)
+            .follow_links(true)
+            .min_depth(1)
+            .into_iter()
+            .filter_entry(|entry| {
+                entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())
+            });
+        let mut listing = Listing::default();
+        let mut folder_count = 0;
+        for entry in entries {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    self.excuse(&error)?;
+                    continue;
+                }
+            };
+            let relative = text::name(entry.relative_path());
+            if entry.file_type().is_dir() {
+                folder_count += 1;
+                self.check_folder_limits(folder_count, entry.depth())?;
+                listing.folders.insert(relative.to_lowercase());
+            } else if entry.file_type().is_file() {
+                let path = entry.into_path();
+                listing.files.push(ListedFile { relative, path });
+                // A case has two files.
+                self.check_case_limit(listing.files.len().div_ceil(2))?;
+            } else if layout::plain(&relative).is_some() {
+                let shown = self.show(entry.path());
+                fail!("{shown} is not a regular file; replace it with one");
+            }
+        }
+        Ok(listing)
+    }
+
+    /// Passes over an error about litter, and explains any other.
+    fn excuse(&self, error: &walkdir::Error) -> Result<()> {
+        let path = error.path().unwrap_or(self.path);
+        // An editor's lock file is a link to nothing.
+        if is_litter(&file_name(path)) {
+            return Ok(());
+        }
+        let shown = self.show(path);
+        let Some(cause) = error.io_error() else {
+            fail!("{shown} is a symbolic link loop; remove the link");
+        };
+        if cause.kind() == ErrorKind::NotFound && path.is_symlink() {
+            fail!("{shown} is a symbolic link to nothing; mend or remove it");
+        }
+        Err(cause).cannot(&format!("read {shown}"))
+    }
+
+    fn check_folder_limits(&self, count: usize, depth: usize) -> Result<()> {
+        if count > MAX_FOLDERS || depth > MAX_DEPTH {
+            fail!(
+                "{} is over the limit of {MAX_FOLDERS} folders, {MAX_DEPTH} deep; flatten it",
+                self.show(self.path)
+            );
+        }
+        Ok(())
+    }
+
+    pub fn check_case_limit(&self, count: usize) -> Result<()> {
+        if count > MAX_CASES {
+            fail!(
+                "{} is over the limit of {MAX_CASES} cases; split the problem",
+                self.show(self.path)
+            );
+        }
+        Ok(())
+    }
+}
