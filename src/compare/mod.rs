@@ -8,6 +8,7 @@ pub mod number;
 mod scanner;
 #[cfg(test)]
 mod tests;
+mod utf16;
 
 use std::io::{self, Read};
 
@@ -41,7 +42,8 @@ pub fn compare(
         actual: Scanner::new(actual),
         rules,
         in_token: false,
-        tokens: [Vec::new(), Vec::new()],
+        expected_token: Vec::new(),
+        actual_token: Vec::new(),
     };
     loop {
         let next = pair.skip_common()?;
@@ -49,26 +51,28 @@ pub fn compare(
             return Ok(None);
         }
         let starts_token = next.map(|byte| byte.is_some_and(|byte| !is_space(byte)));
-        let mismatch =
-            if starts_token == [true, true] || (pair.in_token && starts_token != [false, false]) {
-                pair.pass_tokens()?
-            } else {
-                pair.pass_gap()?
-            };
+        let token_goes_on = pair.in_token && starts_token != [false, false];
+        let mismatch = if starts_token == [true, true] || token_goes_on {
+            pair.pass_tokens()?
+        } else {
+            pair.pass_gap()?
+        };
         if mismatch.is_some() {
             return Ok(mismatch);
         }
     }
 }
 
+/// The two streams, read in step.
 struct Pair<'a, E, A> {
     expected: Scanner<E>,
     actual: Scanner<A>,
     rules: &'a Comparison,
     /// Whether the last bytes taken belong to a token.
     in_token: bool,
-    /// With a tolerance, the current token of each stream so far.
-    tokens: [Vec<u8>; 2],
+    /// With a tolerance, this is the part of the current token that both streams share.
+    expected_token: Vec<u8>,
+    actual_token: Vec<u8>,
 }
 
 impl<E: Read, A: Read> Pair<'_, E, A> {
@@ -82,18 +86,15 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
     /// Advances to the first bytes that differ, and returns them.
     fn skip_common(&mut self) -> io::Result<[Option<u8>; 2]> {
         loop {
-            let (expected, actual) = (self.expected.fill()?, self.actual.fill()?);
+            let expected = self.expected.fill()?;
+            let actual = self.actual.fill()?;
             let length = common_prefix(expected, actual);
             let next = [expected.get(length).copied(), actual.get(length).copied()];
             let common = &expected[..length];
             if let Some(&last) = common.last() {
                 self.in_token = !is_space(last);
                 if self.rules.tolerance.is_some() {
-                    let start = common.iter().rposition(|&byte| is_space(byte));
-                    if start.is_some() {
-                        self.tokens[0].clear();
-                    }
-                    self.tokens[0].extend_from_slice(&common[start.map_or(0, |space| space + 1)..]);
+                    track_token(&mut self.expected_token, common);
                 }
             }
             self.expected.consume(length);
@@ -111,15 +112,12 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
         if !self.rules.ignore_case && self.rules.tolerance.is_none() {
             return Ok(Some(here));
         }
-        let [expected, actual] = &mut self.tokens;
+        let expected = &mut self.expected_token;
+        let actual = &mut self.actual_token;
         actual.clone_from(expected);
         self.expected.take_token(expected)?;
         self.actual.take_token(actual)?;
-        let same = (self.rules.ignore_case && expected.eq_ignore_ascii_case(actual))
-            || self
-                .rules
-                .tolerance
-                .is_some_and(|tolerance| number::within(expected, actual, &tolerance));
+        let same = tokens_match(expected, actual, self.rules);
         expected.clear();
         self.in_token = true;
         Ok((!same).then_some(here))
@@ -129,32 +127,14 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
     fn pass_gap(&mut self) -> io::Result<Option<Mismatch>> {
         let here = self.here();
         self.in_token = false;
-        self.tokens[0].clear();
+        self.expected_token.clear();
         let mismatch = match self.rules.mode {
             Mode::Exact => Some(here),
             Mode::Tokens => {
-                let next = [
-                    self.expected.skip_while(is_space)?,
-                    self.actual.skip_while(is_space)?,
-                ];
-                (next[0].is_some() != next[1].is_some()).then(|| self.here())
+                let [expected, actual] = self.skip_while(is_space)?;
+                (expected.is_some() != actual.is_some()).then(|| self.here())
             }
-            Mode::Lines => match [
-                self.expected.skip_while(is_blank)?,
-                self.actual.skip_while(is_blank)?,
-            ] {
-                [Some(b'\n'), Some(b'\n')] => None,
-                [None, None | Some(b'\n')] | [Some(b'\n'), None] => {
-                    let next = [
-                        self.expected.skip_while(is_space)?,
-                        self.actual.skip_while(is_space)?,
-                    ];
-                    (next != [None, None]).then(|| self.here())
-                }
-                // One line goes on where the other has ended: point at what is left of it.
-                [None | Some(b'\n'), _] | [_, None | Some(b'\n')] => Some(self.here()),
-                _ => Some(here),
-            },
+            Mode::Lines => self.pass_line_end()?,
         };
         if mismatch.is_none() {
             self.pass_more_gaps()?;
@@ -162,10 +142,34 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
         Ok(mismatch)
     }
 
+    /// Passes blanks at the end of a line, and empty lines at the end of the text.
+    fn pass_line_end(&mut self) -> io::Result<Option<Mismatch>> {
+        let start = self.here();
+        Ok(match self.skip_while(is_blank)? {
+            [Some(b'\n'), Some(b'\n')] => None,
+            [None, None | Some(b'\n')] | [Some(b'\n'), None] => {
+                let next = self.skip_while(is_space)?;
+                (next != [None, None]).then(|| self.here())
+            }
+            // One line goes on where the other has ended, so the mismatch is what is left of it.
+            [None | Some(b'\n'), _] | [_, None | Some(b'\n')] => Some(self.here()),
+            _ => Some(start),
+        })
+    }
+
+    /// Skips in both streams, and returns the next byte of each.
+    #[inline(always)]
+    fn skip_while(&mut self, skip: impl Fn(u8) -> bool + Copy) -> io::Result<[Option<u8>; 2]> {
+        let expected = self.expected.skip_while(skip)?;
+        let actual = self.actual.skip_while(skip)?;
+        Ok([expected, actual])
+    }
+
     /// A gap that differs is seldom the only one. This passes those that plainly do not count
     /// and lie whole in the buffers, and stops just after one, as `pass_gap` does.
     fn pass_more_gaps(&mut self) -> io::Result<()> {
-        let (expected, actual) = (self.expected.fill()?, self.actual.fill()?);
+        let expected = self.expected.fill()?;
+        let actual = self.actual.fill()?;
         let passed = match self.rules.mode {
             Mode::Lines => past_gaps(expected, actual, is_blank, |gap| gap.next == [b'\n'; 2]),
             _ => past_gaps(expected, actual, is_space, |gap| gap.parts_both),
@@ -173,6 +177,26 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
         self.expected.consume(passed[0]);
         self.actual.consume(passed[1]);
         Ok(())
+    }
+}
+
+/// Makes `token` the unfinished token at the end of the text, after `bytes` were added to it.
+fn track_token(token: &mut Vec<u8>, mut bytes: &[u8]) {
+    if let Some(space) = bytes.iter().rposition(|&byte| is_space(byte)) {
+        token.clear();
+        bytes = &bytes[space + 1..];
+    }
+    token.extend_from_slice(bytes);
+}
+
+/// Whether the rules excuse the difference between two tokens.
+fn tokens_match(expected: &[u8], actual: &[u8], rules: &Comparison) -> bool {
+    if rules.ignore_case && expected.eq_ignore_ascii_case(actual) {
+        return true;
+    }
+    match &rules.tolerance {
+        Some(tolerance) => number::within(expected, actual, tolerance),
+        None => false,
     }
 }
 
@@ -190,24 +214,24 @@ fn past_gaps(
     skip: impl Fn(u8) -> bool,
     excused: impl Fn(&Gap) -> bool,
 ) -> [usize; 2] {
-    let (mut rest_a, mut rest_b) = (a, b);
+    let mut rest_a = a;
+    let mut rest_b = b;
     loop {
         let common = common_prefix(rest_a, rest_b);
         let end = |text: &[u8]| text[common..].iter().position(|&byte| !skip(byte));
-        let (Some(x), Some(y)) = (end(rest_a), end(rest_b)) else {
+        let (Some(gap_a), Some(gap_b)) = (end(rest_a), end(rest_b)) else {
             break;
         };
-        let parts_both =
-            (x > 0 && y > 0) || rest_a[..common].last().is_some_and(|&byte| is_space(byte));
-        if x + y == 0
-            || !excused(&Gap {
-                next: [rest_a[common + x], rest_b[common + y]],
-                parts_both,
-            })
-        {
+        let gap = Gap {
+            next: [rest_a[common + gap_a], rest_b[common + gap_b]],
+            parts_both: (gap_a > 0 && gap_b > 0)
+                || rest_a[..common].last().is_some_and(|&byte| is_space(byte)),
+        };
+        if gap_a + gap_b == 0 || !excused(&gap) {
             break;
         }
-        (rest_a, rest_b) = (&rest_a[common + x..], &rest_b[common + y..]);
+        rest_a = &rest_a[common + gap_a..];
+        rest_b = &rest_b[common + gap_b..];
     }
     [a.len() - rest_a.len(), b.len() - rest_b.len()]
 }
@@ -223,10 +247,6 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
         }
         length += 8;
     }
-    length
-        + a[length..]
-            .iter()
-            .zip(&b[length..])
-            .take_while(|(x, y)| x == y)
-            .count()
+    let rest = a[length..].iter().zip(&b[length..]);
+    length + rest.take_while(|(x, y)| x == y).count()
 }

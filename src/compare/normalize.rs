@@ -1,76 +1,15 @@
 //! Reads a text file as the clean file would be: UTF-8, with no byte-order mark and LF line ends.
 
-use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read};
+
+use super::utf16::WellFormed;
+use crate::text;
 
 const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
 const HEAD: usize = 4096;
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf16(fn([u8; 2]) -> u16),
-    Utf32(fn([u8; 4]) -> u32),
-}
-
-impl Encoding {
-    fn of(head: &[u8]) -> Self {
-        // With no mark, only text that is plainly ASCII in every other byte is taken for UTF-16.
-        let ascii_in = |unit: fn([u8; 2]) -> u16| {
-            let (units, rest) = head.as_chunks::<2>();
-            rest.is_empty()
-                && units.len() > 1
-                && units
-                    .iter()
-                    .all(|&pair| matches!(unit(pair), 9..=13 | 32..=126))
-        };
-        match head {
-            [0xff, 0xfe, 0, 0, ..] => Self::Utf32(u32::from_le_bytes),
-            [0, 0, 0xfe, 0xff, ..] => Self::Utf32(u32::from_be_bytes),
-            [0xff, 0xfe, ..] => Self::Utf16(u16::from_le_bytes),
-            [0xfe, 0xff, ..] => Self::Utf16(u16::from_be_bytes),
-            _ if ascii_in(u16::from_le_bytes) => Self::Utf16(u16::from_le_bytes),
-            _ if ascii_in(u16::from_be_bytes) => Self::Utf16(u16::from_be_bytes),
-            _ => Self::Utf8,
-        }
-    }
-}
-
-/// A whole file as UTF-8 with no byte-order mark. Bytes in no wider encoding stay as they are.
-fn decode(bytes: &[u8]) -> io::Result<Cow<'_, [u8]>> {
-    let text: Option<String> = match Encoding::of(&bytes[..bytes.len().min(HEAD)]) {
-        Encoding::Utf8 => {
-            return Ok(Cow::Borrowed(
-                bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes),
-            ));
-        }
-        Encoding::Utf16(unit) => match bytes.as_chunks() {
-            (units, []) => char::decode_utf16(units.iter().copied().map(unit))
-                .map(Result::ok)
-                .collect(),
-            _ => None,
-        },
-        Encoding::Utf32(unit) => match bytes.as_chunks() {
-            (units, []) => units
-                .iter()
-                .map(|&bytes| char::from_u32(unit(bytes)))
-                .collect(),
-            _ => None,
-        },
-    };
-    let text = text.ok_or_else(|| {
-        io::Error::other("it starts as UTF-16 or UTF-32 but is not; save it as UTF-8, or set `normalize = false`")
-    })?;
-    Ok(Cow::Owned(
-        text.strip_prefix('\u{feff}').unwrap_or(&text).into(),
-    ))
-}
-
 pub struct Normalized<R> {
-    source: R,
-    /// Bytes read ahead of `source`, to be cleaned and delivered first.
-    ahead: io::Cursor<Vec<u8>>,
-    source_ended: bool,
+    source: ReadAhead<Source<R>>,
     clean: bool,
     /// A byte that was read to see whether a CR starts a CRLF.
     peeked: Option<u8>,
@@ -81,33 +20,22 @@ pub struct Normalized<R> {
 
 impl<R: Read> Normalized<R> {
     /// With `clean` false, the bytes pass through unchanged.
-    pub fn new(mut source: R, clean: bool) -> io::Result<Self> {
-        let mut head = Vec::with_capacity(HEAD);
-        let mut source_ended = source.by_ref().take(HEAD as u64).read_to_end(&mut head)? < HEAD;
+    pub fn new(source: R, clean: bool) -> io::Result<Self> {
         let mut changed = false;
-        if clean {
-            let wide = !matches!(Encoding::of(&head), Encoding::Utf8);
-            let may_end_in_cr = head.contains(&b'\r') && !head.contains(&b'\n');
-            if wide || may_end_in_cr {
-                source.read_to_end(&mut head)?;
-                source_ended = true;
-            }
-            changed = wide || head.starts_with(UTF8_MARK);
-            if changed {
-                head = decode(&head)?.into_owned();
-            }
-            // A file with no LF at all ends its lines as classic Mac OS did.
-            if may_end_in_cr && !head.contains(&b'\n') {
-                head.iter_mut()
-                    .filter(|byte| **byte == b'\r')
-                    .for_each(|byte| *byte = b'\n');
-                changed = true;
-            }
-        }
+        let source = if clean {
+            let file = ReadAhead::new(source)?;
+            let has_utf8_mark = file.head().starts_with(UTF8_MARK);
+            let first_bytes = file.head().first_chunk().copied();
+            let file = WellFormed::new(file, first_bytes);
+            changed = has_utf8_mark || file.is_utf16();
+            let mut decoded = ReadAhead::new(Source::Decoded(Box::new(text::decode(file))))?;
+            changed |= decoded.convert_classic_line_ends()?;
+            decoded
+        } else {
+            ReadAhead::new(Source::Raw(source))?
+        };
         Ok(Self {
             source,
-            ahead: io::Cursor::new(head),
-            source_ended,
             clean,
             peeked: None,
             changed,
@@ -121,38 +49,115 @@ impl<R: Read> Normalized<R> {
     }
 
     fn read_raw(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if let (Some(first), Some(byte)) = (buffer.first_mut(), self.peeked) {
+        if let Some(first) = buffer.first_mut()
+            && let Some(byte) = self.peeked.take()
+        {
             *first = byte;
-            self.peeked = None;
             return Ok(1);
         }
-        match self.ahead.read(buffer)? {
-            0 if !self.source_ended => self.source.read(buffer),
-            length => Ok(length),
+        self.source.read(buffer)
+    }
+
+    /// Takes the next byte only if it is an LF, and says whether it was.
+    fn take_line_feed(&mut self) -> io::Result<bool> {
+        let mut next = [0];
+        if self.read_raw(&mut next)? == 0 {
+            return Ok(false);
         }
+        if next[0] == b'\n' {
+            return Ok(true);
+        }
+        self.peeked = Some(next[0]);
+        Ok(false)
     }
 }
 
 impl<R: Read> Read for Normalized<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.read_raw(buffer)?;
+        if !self.clean {
+            return Ok(length);
+        }
         let bytes = &mut buffer[..length];
-        let Some(first) = memchr::memchr(b'\r', bytes).filter(|_| self.clean) else {
+        let Some(first) = memchr::memchr(b'\r', bytes) else {
             return Ok(length);
         };
         bytes[first..].clone_into(&mut self.raw);
         let kept = first + drop_carriage_returns(&self.raw, &mut bytes[first..]);
         self.changed |= kept < length;
-        let mut next = [0];
-        if bytes[kept - 1] == b'\r' && self.read_raw(&mut next)? == 1 {
-            if next == *b"\n" {
-                bytes[kept - 1] = b'\n';
-                self.changed = true;
-            } else {
-                self.peeked = Some(next[0]);
-            }
+        // The end of this read may have cut a CRLF in two.
+        if bytes[kept - 1] == b'\r' && self.take_line_feed()? {
+            bytes[kept - 1] = b'\n';
+            self.changed = true;
         }
         Ok(kept)
+    }
+}
+
+enum Source<R> {
+    Raw(R),
+    Decoded(Box<text::Decoded<WellFormed<ReadAhead<R>>>>),
+}
+
+impl<R: Read> Read for Source<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Raw(reader) => reader.read(buffer),
+            Self::Decoded(reader) => reader.read(buffer),
+        }
+    }
+}
+
+/// A reader whose first bytes can be looked at before they are delivered.
+struct ReadAhead<R> {
+    head: Cursor<Vec<u8>>,
+    /// This is `None` when the head is the whole stream, which spares small files a system call.
+    rest: Option<R>,
+}
+
+impl<R: Read> ReadAhead<R> {
+    fn new(mut source: R) -> io::Result<Self> {
+        let mut head = Vec::with_capacity(HEAD);
+        let length = source.by_ref().take(HEAD as u64).read_to_end(&mut head)?;
+        Ok(Self {
+            head: Cursor::new(head),
+            rest: (length == HEAD).then_some(source),
+        })
+    }
+
+    fn head(&self) -> &[u8] {
+        self.head.get_ref()
+    }
+
+    /// A file with no LF at all ends its lines with CR, as classic Mac OS did.
+    /// Returns whether this is such a file.
+    fn convert_classic_line_ends(&mut self) -> io::Result<bool> {
+        let bytes = self.head.get_mut();
+        if bytes.contains(&b'\n') || !bytes.contains(&b'\r') {
+            return Ok(false);
+        }
+        if let Some(mut rest) = self.rest.take() {
+            rest.read_to_end(bytes)?;
+        }
+        if bytes.contains(&b'\n') {
+            return Ok(false);
+        }
+        for byte in bytes {
+            if *byte == b'\r' {
+                *byte = b'\n';
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl<R: Read> Read for ReadAhead<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.head.read(buffer)?;
+        match &mut self.rest {
+            Some(rest) if length == 0 => rest.read(buffer),
+            _ => Ok(length),
+        }
     }
 }
 
@@ -162,23 +167,26 @@ impl<R: Read> Read for Normalized<R> {
 fn drop_carriage_returns(from: &[u8], to: &mut [u8]) -> usize {
     const WORD: usize = 16;
     const ONES: u128 = u128::MAX / 0xff;
-    let (mut read, mut kept) = (0, 0);
-    while let Some(word) = from[read..]
-        .first_chunk::<WORD>()
-        .filter(|_| read + WORD < from.len())
+    let mut read = 0;
+    let mut kept = 0;
+    // The byte after the word must exist, to tell whether a CR at its end starts a CRLF.
+    while read + WORD < from.len()
+        && let Some(word) = from[read..].first_chunk::<WORD>()
     {
         to[kept..kept + WORD].copy_from_slice(word);
         // Each CR becomes a zero byte, and the lowest zero byte is the first to borrow.
         let zeroed = u128::from_le_bytes(*word) ^ (ONES * u128::from(b'\r'));
-        let first =
-            (zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7)).trailing_zeros() as usize / 8;
+        let borrows = zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7);
+        let first = borrows.trailing_zeros() as usize / 8;
         let step = (first + 1).min(WORD);
         read += step;
         kept += step - usize::from((first < WORD) & (from[read] == b'\n'));
     }
-    for at in (read..from.len()).filter(|&at| !from[at..].starts_with(b"\r\n")) {
-        to[kept] = from[at];
-        kept += 1;
+    for at in read..from.len() {
+        if !from[at..].starts_with(b"\r\n") {
+            to[kept] = from[at];
+            kept += 1;
+        }
     }
     kept
 }

@@ -17,13 +17,13 @@ fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
     if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
         return None;
     }
-    let significant = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
-    Some((
-        token.starts_with(b"-") && !significant.is_empty(),
-        significant,
-    ))
+    let zeros = digits.iter().take_while(|&&digit| digit == b'0').count();
+    let significant = &digits[zeros..];
+    let is_negative = token.starts_with(b"-") && !significant.is_empty();
+    Some((is_negative, significant))
 }
 
+/// Whether both tokens are numbers, and are close enough.
 pub fn within(expected: &[u8], actual: &[u8], tolerance: &Tolerance) -> bool {
     if tolerance.exact_integers
         && let (Some(expected), Some(actual)) = (integer(expected), integer(actual))

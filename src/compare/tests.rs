@@ -39,7 +39,8 @@ fn pieces(text: &str, mode: Mode) -> Vec<String> {
 }
 
 fn matches_by_definition(expected: &str, actual: &str, rules: &Comparison) -> bool {
-    let (expected, actual) = (pieces(expected, rules.mode), pieces(actual, rules.mode));
+    let expected = pieces(expected, rules.mode);
+    let actual = pieces(actual, rules.mode);
     let same = |(a, b): (&String, &String)| {
         a == b
             || (rules.ignore_case && a.eq_ignore_ascii_case(b))
@@ -122,7 +123,7 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn every_saved_form_reads_as_the_clean_file(text in "[a\r\né😀]{0,12}", padding in 4085usize..4097, form in 0..4, step in 1usize..9) {
+    fn every_saved_form_reads_as_the_clean_file(text in "[a\r\né😀\u{fffd}]{0,12}", padding in 4085usize..4097, form in 0..4, step in 1usize..9) {
         let text = "\n".repeat(padding) + &text;
         let marked = format!("\u{feff}{text}");
         let bytes: Vec<u8> = match form {
@@ -136,6 +137,33 @@ proptest! {
         reader.read_to_string(&mut read).unwrap();
         prop_assert_eq!(reader.changed(), read.as_bytes() != bytes);
         prop_assert_eq!(read, text.replace("\r\n", "\n"));
+    }
+
+    #[test]
+    fn bytes_with_no_mark_pass_unchanged(bytes in proptest::collection::vec(proptest::sample::select(&b"1\0\n\xff\xd8"[..]), 0..20)) {
+        let mut reader = Normalized::new(bytes.as_slice(), true).unwrap();
+        let mut read = Vec::new();
+        reader.read_to_end(&mut read).unwrap();
+        prop_assert!(!reader.changed());
+        prop_assert_eq!(read, bytes);
+    }
+
+    #[test]
+    fn only_malformed_utf16_is_refused(
+        units in proptest::collection::vec(proptest::sample::select(&[0x61, 0xd8, 0xd83d, 0xde00, 0xfffd][..]), 0..5),
+        padding in proptest::sample::select(&[0, 5000][..]),
+        is_big_endian: bool,
+        is_cut: bool,
+    ) {
+        let units: Vec<u16> = [vec![0xfeff], vec![0x0a; padding], units].concat();
+        let to_bytes = if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
+        let mut bytes: Vec<u8> = units.iter().copied().flat_map(to_bytes).collect();
+        if is_cut {
+            bytes.push(b'\n');
+        }
+        let read = Normalized::new(bytes.as_slice(), true).and_then(io::read_to_string);
+        let expected = String::from_utf16(&units[1..]).ok().filter(|_| !is_cut);
+        prop_assert_eq!(read.ok(), expected);
     }
 
     #[test]

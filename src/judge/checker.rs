@@ -5,12 +5,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::protocol::Role;
 use super::{Judgement, Output, Trial, files, protocol};
 use crate::build::Program;
-use crate::exec::{Input, Spec, Worker};
+use crate::exec::{Input, Run, Spec, Worker};
 use crate::model::{Context, Limits, Protocol, Result, Verdict};
 
+/// The folder in which a checker leaves its messages and scores, under the Kattis protocol.
 pub const FEEDBACK: &str = "feedback";
+/// How many bytes are kept of what a checker or validator prints.
+const KEPT_STDOUT: usize = 4096;
 
 pub fn uses_feedback(trial: &Trial<'_>) -> bool {
     let check = &trial.problem().check;
@@ -26,6 +30,17 @@ pub fn spec(program: &Program, limits: &Limits, worker: &Worker) -> Result<Spec>
     })
 }
 
+/// Runs one of the problem's own programs, and returns the start of what it printed too.
+pub fn run(spec: &Spec, stdin: &Input, worker: &mut Worker) -> Result<(Run, Vec<u8>)> {
+    let mut stdout = Vec::new();
+    let run = worker.run(spec, stdin, &mut |bytes| {
+        let room = KEPT_STDOUT - stdout.len();
+        stdout.extend_from_slice(&bytes[..bytes.len().min(room)]);
+        Ok(())
+    })?;
+    Ok((run, stdout))
+}
+
 /// The arguments of a checker or interactor. `output` is the file it reads or writes, if any.
 pub fn arguments(
     trial: &Trial<'_>,
@@ -33,7 +48,8 @@ pub fn arguments(
     output: PathBuf,
     worker: &Worker,
 ) -> Result<Vec<OsString>> {
-    let (problem, scratch) = (trial.problem(), worker.scratch.path());
+    let problem = trial.problem();
+    let scratch = worker.scratch.path();
     let input = files::clean_path(Some(input), problem.normalize, scratch.join("input"))?;
     let answer = files::clean_path(
         trial.case.answer.as_deref(),
@@ -46,25 +62,21 @@ pub fn arguments(
         // The empty last part gives the folder its required slash.
         Protocol::Kattis => [input, answer, scratch.join(FEEDBACK).join("")],
     };
-    let flags = trial
-        .case
-        .options
-        .iter()
-        .flat_map(|options| &options.checker_args);
-    Ok(paths
-        .into_iter()
-        .map(OsString::from)
-        .chain(flags.map(OsString::from))
-        .collect())
+    let mut arguments = Vec::from(paths.map(OsString::from));
+    if let Some(options) = &trial.case.options {
+        arguments.extend(options.checker_args.iter().map(OsString::from));
+    }
+    Ok(arguments)
 }
 
+/// Runs the checkers in turn, until one does not accept.
 pub fn check(
     trial: &Trial<'_>,
     input: &Path,
     output: &Output,
     worker: &mut Worker,
 ) -> Result<Judgement> {
-    let (problem, mut judgement) = (trial.problem(), Judgement::accepted());
+    let problem = trial.problem();
     let on_stdin = problem.check.protocol == Protocol::Kattis;
     let file = if on_stdin {
         PathBuf::new()
@@ -72,28 +84,18 @@ pub fn check(
         output.path(worker.scratch.path().join("output"))?
     };
     let arguments = arguments(trial, input, file, worker)?;
+    let feedback = worker.scratch.path().join(FEEDBACK);
+    let mut judgement = Judgement::accepted();
     for checker in &trial.judge.checkers {
         let stdin = if on_stdin {
             Input::copy_of(output.open()?)
         } else {
             Input::empty()
-        }
-        .cannot("pass the output to the checker")?;
-        let (spec, mut stdout) = (
-            spec(checker, &problem.check.limits, worker)?.arguments(&arguments),
-            Vec::new(),
-        );
-        let run = worker.run(&spec, &stdin, &mut |bytes| {
-            stdout.extend(bytes.iter().take(4096usize.saturating_sub(stdout.len())));
-            Ok(())
-        })?;
-        judgement = protocol::judgement(
-            problem,
-            "checker",
-            &run,
-            &stdout,
-            &worker.scratch.path().join(FEEDBACK),
-        );
+        };
+        let stdin = stdin.cannot("pass the output to the checker")?;
+        let spec = spec(checker, &problem.check.limits, worker)?.arguments(&arguments);
+        let (run, stdout) = run(&spec, &stdin, worker)?;
+        judgement = protocol::judgement(problem, Role::Checker, &run, &stdout, &feedback);
         if judgement.verdict != Verdict::Accepted {
             break;
         }
@@ -112,14 +114,15 @@ pub fn next_pass(
         return Ok(None);
     }
     let request = worker.scratch.path().join(FEEDBACK).join("nextpass.in");
+    if !request.exists() {
+        return Ok(None);
+    }
     let allowed = trial.problem().check.passes;
     let fault = match judgement.verdict {
-        _ if !request.exists() => return Ok(None),
         Verdict::Accepted if passes < allowed => {
             let input = worker.scratch.path().join("nextpass.in");
-            return fs::rename(&request, &input)
-                .map(|()| Some(input))
-                .cannot_at("move", &request);
+            fs::rename(&request, &input).cannot_at("move", &request)?;
+            return Ok(Some(input));
         }
         Verdict::Accepted => format!(
             "the checker asked for pass {}, and the problem allows {allowed}",

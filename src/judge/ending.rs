@@ -6,7 +6,7 @@ use crate::exec::{Exit, Run, Status, Stop};
 use crate::model::units::{show_size, show_time};
 use crate::model::{Limits, Verdict};
 
-/// What runtimes print.
+/// What runtimes print when the stack overflows.
 const STACK_OVERFLOW: [&str; 6] = [
     "has overflowed its stack",
     "java.lang.StackOverflowError",
@@ -15,6 +15,7 @@ const STACK_OVERFLOW: [&str; 6] = [
     "goroutine stack exceeds",
     "AddressSanitizer: stack-overflow",
 ];
+/// What runtimes print after a division by zero.
 const DIVISION: [&str; 6] = [
     "divide by zero",
     "divisor of zero",
@@ -23,7 +24,7 @@ const DIVISION: [&str; 6] = [
     "division by zero",
     "Division by zero",
 ];
-
+/// What runtimes print when the sandbox refuses them something.
 const REFUSAL: [&str; 4] = [
     "Permission denied",
     "EACCES",
@@ -33,76 +34,82 @@ const REFUSAL: [&str; 4] = [
 
 /// `None` if the solution ended well and within its limits.
 pub fn rule(trial: &Trial<'_>, run: &Run) -> Option<Judgement> {
-    let (mut exit, limits) = (run.exit, &trial.limits);
-    if (exit.cpu > limits.time && exit.stop != Some(Stop::Output))
-        || exit.status == Status::Signal(libc::SIGXCPU)
-    {
-        exit.stop = Some(Stop::Cpu);
-    }
-    if trial.problem().rules.stderr_is_output && run.written + run.stderr.length > limits.output {
-        exit.stop = exit.stop.or(Some(Stop::Output));
-    }
+    let exit = Exit {
+        stop: stop(trial, run),
+        ..run.exit
+    };
     if exit.succeeded() {
         return None;
     }
-    let stderr = run.stderr.text();
-    let says = |signs: &[&str]| signs.iter().any(|sign| stderr.contains(sign));
+    let failure = |verdict| Judgement::new(verdict, describe(&exit, &trial.limits));
     let mut judgement = match exit.stop {
-        Some(Stop::Cpu | Stop::Wall) => Judgement::new(Verdict::TimeLimit, describe(&exit, limits)),
-        Some(Stop::Memory) => Judgement::new(Verdict::MemoryLimit, describe(&exit, limits)),
-        Some(Stop::Output | Stop::Disk) => {
-            Judgement::new(Verdict::OutputLimit, describe(&exit, limits))
-        }
-        Some(Stop::Tasks | Stop::Dismissed) => {
-            Judgement::new(Verdict::RuntimeError, describe(&exit, limits))
-        }
-        None => out_of_heap(trial, run)
-            .unwrap_or_else(|| Judgement::new(Verdict::RuntimeError, describe(&exit, limits))),
+        Some(Stop::Cpu | Stop::Wall) => failure(Verdict::TimeLimit),
+        Some(Stop::Memory) => failure(Verdict::MemoryLimit),
+        Some(Stop::Output | Stop::Disk) => failure(Verdict::OutputLimit),
+        Some(Stop::Tasks | Stop::Dismissed) => failure(Verdict::RuntimeError),
+        None => out_of_heap(trial, run).unwrap_or_else(|| failure(Verdict::RuntimeError)),
     };
-    let crashed = matches!(
+    if matches!(
         judgement.verdict,
         Verdict::RuntimeError | Verdict::MemoryLimit
-    );
-    judgement.hint = if crashed && (says(&STACK_OVERFLOW) || filled_its_stack(&exit, limits)) {
-        Some("stack overflow: the recursion is too deep, or has no end".to_owned())
-    } else if crashed && (says(&DIVISION) || exit.status == Status::Signal(libc::SIGFPE)) {
-        Some("division fault: an integer division or remainder by zero".to_owned())
-    } else if crashed && trial.program.is_sandboxed() && says(&REFUSAL) {
-        Some("the sandbox refused it a file or a system call".to_owned())
+    ) {
+        judgement.hint = crash_hint(trial, &exit, &run.stderr.text()).map(str::to_owned);
     } else if exit.stop == Some(Stop::Wall) && exit.cpu < exit.wall / 10 {
-        Some(format!(
+        judgement.hint = Some(format!(
             "the program slept or waited: it used only {} of CPU time",
             show_time(exit.cpu)
-        ))
-    } else {
-        None
-    };
+        ));
+    }
     Some(judgement)
 }
 
+/// The limit that the run broke, which need not be one that it was stopped for.
+fn stop(trial: &Trial<'_>, run: &Run) -> Option<Stop> {
+    let exit = &run.exit;
+    let is_over_time = exit.cpu > trial.limits.time && exit.stop != Some(Stop::Output);
+    if is_over_time || exit.status == Status::Signal(libc::SIGXCPU) {
+        return Some(Stop::Cpu);
+    }
+    let is_over_output = trial.problem().rules.stderr_is_output
+        && run.written + run.stderr.length > trial.limits.output;
+    exit.stop.or(is_over_output.then_some(Stop::Output))
+}
+
+fn crash_hint(trial: &Trial<'_>, exit: &Exit, stderr: &str) -> Option<&'static str> {
+    let says = |signs: &[&str]| signs.iter().any(|sign| stderr.contains(sign));
+    if says(&STACK_OVERFLOW) || filled_its_stack(exit, &trial.limits) {
+        Some("stack overflow: the recursion is too deep, or has no end")
+    } else if says(&DIVISION) || exit.status == Status::Signal(libc::SIGFPE) {
+        Some("division fault: an integer division or remainder by zero")
+    } else if trial.program.is_sandboxed() && says(&REFUSAL) {
+        Some("the sandbox refused it a file or a system call")
+    } else {
+        None
+    }
+}
+
+/// The judgement of a run whose runtime says that it ran out of heap.
 pub fn out_of_heap(trial: &Trial<'_>, run: &Run) -> Option<Judgement> {
-    let (stderr, limit) = (run.stderr.text(), show_size(trial.limits.memory));
-    let says_so = trial
-        .program
-        .out_of_memory
-        .iter()
-        .any(|sign| stderr.contains(sign));
-    says_so.then(|| {
-        Judgement::new(
-            Verdict::MemoryLimit,
-            format!("ran out of heap under the memory limit of {limit}"),
-        )
-    })
+    let stderr = run.stderr.text();
+    let signs = &trial.program.out_of_memory;
+    if !signs.iter().any(|sign| stderr.contains(sign)) {
+        return None;
+    }
+    let limit = show_size(trial.limits.memory);
+    let message = format!("ran out of heap under the memory limit of {limit}");
+    Some(Judgement::new(Verdict::MemoryLimit, message))
 }
 
 /// The stack may use the whole memory limit, so an overflow can show as either fault.
 fn filled_its_stack(exit: &Exit, limits: &Limits) -> bool {
     let is_segfault = exit.status == Status::Signal(libc::SIGSEGV);
+    if exit.stack > limits.memory / 2 && (is_segfault || exit.stop == Some(Stop::Memory)) {
+        return true;
+    }
     let is_full = exit.memory > limits.memory / 10 * 9;
     // The last sample lags behind, and a quick overflow has none.
     let grew = exit.stack > limits.memory / 8 || exit.stack == 0;
-    (exit.stack > limits.memory / 2 && (is_segfault || exit.stop == Some(Stop::Memory)))
-        || (is_segfault && is_full && grew)
+    is_segfault && is_full && grew
 }
 
 /// How a program failed, as a phrase that follows its name.

@@ -1,7 +1,7 @@
 //! Gathers what a report shows of a failure, while its output is still at hand.
 
 use std::fs;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::difference::Sides;
@@ -23,32 +23,28 @@ pub struct Depth {
 }
 
 impl Trial<'_> {
+    /// What a report shows of `judged`. Call it before the worker's next trial.
     pub fn evidence(
         &self,
         judged: &JudgedRun,
         depth: &Depth,
         worker: &mut Worker,
     ) -> Result<Evidence> {
-        let (problem, case) = (self.problem(), self.case);
+        let problem = self.problem();
+        let case = self.case;
         let stderr = judged.run.stderr.text();
+        let input = files::open(&case.input, problem.normalize)?;
         let mut evidence = Evidence {
             input_file: text::path(&case.input),
             answer_file: case.answer.as_deref().map(text::path),
-            input: start_of(files::open(&case.input, problem.normalize)?)
-                .cannot_at("read", &case.input)?,
+            input: start_of(input).cannot_at("read", &case.input)?,
             stderr: end_of(&stderr),
-            source_line: (judged.judgement.verdict != Verdict::WrongAnswer)
-                .then(|| faulting_line(&stderr, &self.program.sources))
-                .flatten(),
-            rerun: (problem.rerun.as_ref()).map(|rerun| {
-                format!(
-                    "{} {}",
-                    rerun.command,
-                    text::shell_word(&format!("{}{}", rerun.prefix, case.name))
-                )
-            }),
+            rerun: self.rerun_command(),
             ..Evidence::default()
         };
+        if judged.judgement.verdict != Verdict::WrongAnswer {
+            evidence.source_line = faulting_line(&stderr, &self.program.sources);
+        }
         if let Some(interactor) = &self.judge.interactor {
             if depth.conversation {
                 evidence.conversation =
@@ -75,20 +71,24 @@ impl Trial<'_> {
         }
         Ok(evidence)
     }
+
+    fn rerun_command(&self) -> Option<String> {
+        let rerun = self.problem().rerun.as_ref()?;
+        let case = format!("{}{}", rerun.prefix, self.case.name);
+        Some(format!("{} {}", rerun.command, text::shell_word(&case)))
+    }
 }
 
-fn start_of(reader: impl Read) -> std::io::Result<Excerpt> {
+fn start_of(reader: impl Read) -> io::Result<Excerpt> {
     const MOST: usize = 64 * 1024;
     let mut bytes = Vec::new();
     reader.take(MOST as u64).read_to_end(&mut bytes)?;
-    let mut lines = bytes
-        .split_inclusive(|&byte| byte == b'\n')
-        .map(|line| line.strip_suffix(b"\n").unwrap_or(line));
-    let shown = lines
-        .by_ref()
-        .take(FIRST_LINES)
-        .map(|line| text::clipped(line, WIDTH))
-        .collect();
+    let mut lines = bytes.split_inclusive(|&byte| byte == b'\n');
+    let mut shown = Vec::new();
+    for line in lines.by_ref().take(FIRST_LINES) {
+        let body = line.strip_suffix(b"\n").unwrap_or(line);
+        shown.push(text::clipped(body, WIDTH));
+    }
     Ok(Excerpt {
         lines: shown,
         cut: lines.next().is_some() || bytes.len() == MOST,
@@ -96,74 +96,69 @@ fn start_of(reader: impl Read) -> std::io::Result<Excerpt> {
 }
 
 fn end_of(stderr: &str) -> Excerpt {
-    // A sanitizer's report starts with the fault and ends with a map of memory.
-    if let Some(start) = stderr.find("ERROR: AddressSanitizer") {
-        let lines = text::lines(
-            stderr[start..]
-                .split("\n\n")
-                .next()
-                .unwrap_or_default()
-                .as_bytes(),
-            2 * WIDTH,
-        );
-        let before = stderr[..start]
-            .split_once("\nError: ")
-            .and_then(|(_, rest)| rest.split("\n\n").next());
-        let lines = [
-            text::lines(before.unwrap_or_default().as_bytes(), 2 * WIDTH),
-            lines,
-        ]
-        .concat();
-        return Excerpt {
-            cut: false,
-            lines: lines.into_iter().take(STDERR_LINES).collect(),
-        };
+    if let Some(report) = sanitizer_report(stderr) {
+        return report;
     }
-    let mut lines = text::lines(stderr.as_bytes(), 2 * WIDTH);
-    let cut = lines.len() > STDERR_LINES;
+    let mut lines = stderr_lines(stderr);
+    let left_out = lines.len().saturating_sub(STDERR_LINES);
     Excerpt {
-        lines: lines.split_off(lines.len().saturating_sub(STDERR_LINES)),
-        cut,
+        lines: lines.split_off(left_out),
+        cut: left_out > 0,
     }
+}
+
+/// The start of a sanitizer's report, which has the fault. Its end is only a map of memory.
+fn sanitizer_report(stderr: &str) -> Option<Excerpt> {
+    let (before, report) = stderr.split_at(stderr.find("ERROR: AddressSanitizer")?);
+    let mut lines = Vec::new();
+    // A checked container explains the fault before it aborts.
+    if let Some((_, error)) = before.split_once("\nError: ") {
+        lines = stderr_lines(first_paragraph(error));
+    }
+    lines.extend(stderr_lines(first_paragraph(report)));
+    lines.truncate(STDERR_LINES);
+    Some(Excerpt { lines, cut: false })
+}
+
+fn first_paragraph(text: &str) -> &str {
+    text.split("\n\n").next().unwrap_or_default()
+}
+
+fn stderr_lines(stderr: &str) -> Vec<String> {
+    text::lines(stderr.as_bytes(), 2 * WIDTH)
 }
 
 /// The innermost line of the solution that a trace or a panic names.
 fn faulting_line(stderr: &str, sources: &[(String, PathBuf)]) -> Option<String> {
-    let number = |rest: &str| {
-        rest.split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse::<usize>()
-            .ok()
-    };
     sources.iter().find_map(|(name, path)| {
-        let after = |suffix: &str| -> Vec<usize> {
-            let pattern = format!("{name}{suffix}");
-            let is_whole = |start: usize| {
-                !stderr[..start].ends_with(|c: char| c.is_alphanumeric() || c == '_')
-            };
-            stderr
-                .match_indices(&pattern)
-                .filter(|(start, _)| is_whole(*start))
-                .filter_map(|(start, _)| number(&stderr[start + pattern.len()..]))
-                .collect()
-        };
-        // Python lists the innermost frame last, and everything else first.
-        let line = after("\", line ").last().or(after(":").first()).copied()?;
-        Some(format!(
-            "{}:{line}: {}",
-            text::path(path),
-            source_text(path, line)?
-        ))
+        // Python lists the innermost frame last, and everything else lists it first.
+        let python_frames = numbers_after(stderr, &format!("{name}\", line "));
+        let other_frames = numbers_after(stderr, &format!("{name}:"));
+        let line = *python_frames.last().or(other_frames.first())?;
+        let source = source_text(path, line)?;
+        Some(format!("{}:{line}: {source}", text::path(path)))
     })
 }
 
-fn source_text(path: &Path, line: usize) -> Option<String> {
+/// The number that follows each `prefix`, unless the prefix is the end of a longer name.
+fn numbers_after(stderr: &str, prefix: &str) -> Vec<usize> {
+    let mut numbers = Vec::new();
+    for (start, _) in stderr.match_indices(prefix) {
+        if stderr[..start].ends_with(|c: char| c.is_alphanumeric() || c == '_') {
+            continue;
+        }
+        let rest = &stderr[start + prefix.len()..];
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        if let Ok(number) = rest[..digits].parse() {
+            numbers.push(number);
+        }
+    }
+    numbers
+}
+
+fn source_text(path: &Path, number: usize) -> Option<String> {
     let source = fs::read(path).ok()?;
-    Some(text::clipped(
-        source
-            .split(|&byte| byte == b'\n')
-            .nth(line.checked_sub(1)?)?
-            .trim_ascii(),
-        WIDTH,
-    ))
+    let mut lines = source.split(|&byte| byte == b'\n');
+    let line = lines.nth(number.checked_sub(1)?)?;
+    Some(text::clipped(line.trim_ascii(), WIDTH))
 }

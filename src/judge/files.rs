@@ -9,6 +9,7 @@ use crate::exec::disk_is_full;
 use crate::model::{Context, Result, fail};
 use crate::text;
 
+/// Opens a case file. With `normalize`, it reads as the clean UTF-8 file would.
 pub fn open(path: &Path, normalize: bool) -> Result<Normalized<File>> {
     File::open(path)
         .and_then(|file| Normalized::new(file, normalize))
@@ -30,23 +31,24 @@ pub fn create(path: &Path) -> Result<File> {
 }
 
 pub fn store(mut contents: impl Read, path: &Path) -> Result<()> {
-    io::copy(&mut contents, &mut create(path)?)
-        .map(drop)
-        .cannot_at("write", path)
+    io::copy(&mut contents, &mut create(path)?).cannot_at("write", path)?;
+    Ok(())
 }
 
 /// A path at which a checker finds the case file as it should be: the file itself, or `copy`.
 /// An absent file is an empty one.
 pub fn clean_path(path: Option<&Path>, normalize: bool, copy: PathBuf) -> Result<PathBuf> {
     let Some(path) = path else {
-        return create(&copy).map(|_| copy);
+        create(&copy)?;
+        return Ok(copy);
     };
     let mut reader = open(path, normalize)?;
     if normalize {
         io::copy(&mut reader, &mut io::sink()).cannot_at("read", path)?;
     }
     if reader.changed() {
-        store(open(path, true)?, &copy).map(|()| copy)
+        store(open(path, true)?, &copy)?;
+        Ok(copy)
     } else {
         Ok(path.to_owned())
     }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::time::Duration;
 
+use super::protocol::Role;
 use super::{JudgedRun, Judgement, Output, Trial, checker, ending, files, protocol};
 use crate::build::Program;
 use crate::exec::{Dialogue, Exit, Speaker, Spec, Stderr, Stop, Worker};
@@ -16,6 +17,7 @@ const LINE_WIDTH: usize = 100;
 const DEADLOCK: &str =
     "deadlock: both sides are waiting for input; flush the output after each line";
 
+/// How to run the solution and the interactor, in that order.
 fn specs(
     trial: &Trial<'_>,
     interactor: &Program,
@@ -25,8 +27,9 @@ fn specs(
     let solution = trial.set_up(worker)?;
     let log = worker.scratch.path().join("output");
     files::create(&log)?;
-    let mut interactor = checker::spec(interactor, &trial.problem().check.limits, worker)?
-        .arguments(checker::arguments(trial, input, log, worker)?);
+    let limits = &trial.problem().check.limits;
+    let mut interactor = checker::spec(interactor, limits, worker)?;
+    interactor = interactor.arguments(checker::arguments(trial, input, log, worker)?);
     // It must outlast a solution that it is waiting for.
     interactor.wall += solution.wall * 2;
     Ok([solution, interactor])
@@ -38,48 +41,32 @@ pub fn judge(
     input: &Path,
     worker: &mut Worker,
 ) -> Result<JudgedRun> {
-    let (problem, specs) = (trial.problem(), specs(trial, interactor, input, worker)?);
+    let problem = trial.problem();
+    let specs = specs(trial, interactor, input, worker)?;
     let settles =
         |exit: &Exit, stderr: &Stderr| !protocol::approves(problem.check.protocol, exit, stderr);
-    let Dialogue {
-        solution,
-        interactor,
-    } = worker.converse(specs.each_ref(), settles)?;
+    let dialogue = worker.converse(specs.each_ref(), settles)?;
+    let interactor = &dialogue.interactor;
     let feedback = worker.scratch.path().join(checker::FEEDBACK);
-    let mut judgement = protocol::judgement(problem, "interactor", &interactor, b"", &feedback);
-    let was_dismissed = interactor.exit.stop == Some(Stop::Dismissed);
-    // The interactor was busy, or still owed a reply when the solution's time ran out.
-    let was_slow = interactor.exit.cpu > specs[0].wall / 2
-        || (solution.exit.awaiting_input && interactor.written > 0);
-    let was_kept_waiting = solution.exit.stop == Some(Stop::Wall) && was_slow;
     let output = Output::File(worker.scratch.path().join("output"));
-    if was_kept_waiting {
+    let mut judgement = protocol::judgement(problem, Role::Interactor, interactor, b"", &feedback);
+    if was_kept_waiting(&dialogue, specs[0].wall) {
         let message = format!(
             "the interactor is too slow: it kept the solution waiting for {}",
-            show_time(solution.exit.wall)
+            show_time(dialogue.solution.exit.wall)
         );
         judgement = Judgement::new(Verdict::JudgeError, message);
-    } else if was_dismissed || !settles(&interactor.exit, &interactor.stderr) {
+    } else if was_dismissed(&interactor.exit) || !settles(&interactor.exit, &interactor.stderr) {
         // The interactor found no fault in what was said, so the solution's own end decides.
-        if let Some(failure) = ending::rule(trial, &solution) {
-            let is_deadlock = was_dismissed
-                && solution.exit.awaiting_input
-                && solution.exit.stop == Some(Stop::Wall);
+        let has_credit = judgement.verdict == Verdict::Accepted || judgement.award.is_some();
+        if let Some(failure) = solution_failure(trial, &dialogue) {
             judgement = Judgement {
                 remarks: judgement.remarks,
                 ..failure
             };
-            if is_deadlock {
-                judgement.is_deadlock = true;
-                (judgement.message, judgement.hint) = (
-                    "waited for input that never came".to_owned(),
-                    Some(DEADLOCK.to_owned()),
-                );
-            }
-        } else if (judgement.verdict == Verdict::Accepted || judgement.award.is_some())
-            && !trial.judge.checkers.is_empty()
-        {
+        } else if has_credit && !trial.judge.checkers.is_empty() {
             let checked = checker::check(trial, input, &output, worker)?;
+            // A checker that accepts does not raise the interactor's partial credit.
             if judgement.verdict == Verdict::Accepted || checked.verdict != Verdict::Accepted {
                 judgement = checked;
             }
@@ -87,9 +74,33 @@ pub fn judge(
     }
     Ok(JudgedRun {
         judgement,
-        run: solution,
+        run: dialogue.solution,
         output,
     })
+}
+
+fn was_dismissed(exit: &Exit) -> bool {
+    exit.stop == Some(Stop::Dismissed)
+}
+
+/// Whether the solution's wall time ran out while the interactor was busy or owed it a reply.
+fn was_kept_waiting(dialogue: &Dialogue, wall_limit: Duration) -> bool {
+    let solution = &dialogue.solution.exit;
+    let was_busy = dialogue.interactor.exit.cpu > wall_limit / 2;
+    let owed_reply = solution.awaiting_input && dialogue.interactor.written > 0;
+    solution.stop == Some(Stop::Wall) && (was_busy || owed_reply)
+}
+
+fn solution_failure(trial: &Trial<'_>, dialogue: &Dialogue) -> Option<Judgement> {
+    let mut failure = ending::rule(trial, &dialogue.solution)?;
+    let solution = &dialogue.solution.exit;
+    let waited_in_vain = solution.awaiting_input && solution.stop == Some(Stop::Wall);
+    if waited_in_vain && was_dismissed(&dialogue.interactor.exit) {
+        failure.is_deadlock = true;
+        failure.message = "waited for input that never came".to_owned();
+        failure.hint = Some(DEADLOCK.to_owned());
+    }
+    Some(failure)
 }
 
 /// Runs a failed case again to hear the conversation. Listening in would slow a judged run.
@@ -102,30 +113,15 @@ pub fn conversation(
     worker.scratch.clean_folder(checker::FEEDBACK)?;
     let mut specs = specs(trial, interactor, &trial.case.input, worker)?;
     if first.stop == Some(Stop::Wall) {
-        // No need to sit through the silence again.
-        specs[0].wall = specs[0]
-            .wall
-            .min(first.cpu * 4 + Duration::from_millis(300));
+        // The second run need not sit through the silence again.
+        let enough = first.cpu * 4 + Duration::from_millis(300);
+        specs[0].wall = specs[0].wall.min(enough);
     }
     let mut transcript = Transcript::default();
     worker.overhear(specs.each_ref(), |speaker, bytes| {
         transcript.add(speaker, bytes)
     })?;
-    let show = |(speaker, line): &(Speaker, Vec<u8>)| {
-        format!(
-            "{} {}",
-            if *speaker == Speaker::Solution {
-                '>'
-            } else {
-                '<'
-            },
-            text::clipped(line, LINE_WIDTH)
-        )
-    };
-    Ok(Excerpt {
-        lines: transcript.lines.iter().map(show).collect(),
-        cut: transcript.cut,
-    })
+    Ok(transcript.excerpt())
 }
 
 /// The last lines said.
@@ -138,6 +134,22 @@ struct Transcript {
 }
 
 impl Transcript {
+    fn excerpt(&self) -> Excerpt {
+        let mut lines = Vec::new();
+        for (speaker, line) in &self.lines {
+            let arrow = if *speaker == Speaker::Solution {
+                '>'
+            } else {
+                '<'
+            };
+            lines.push(format!("{arrow} {}", text::clipped(line, LINE_WIDTH)));
+        }
+        Excerpt {
+            lines,
+            cut: self.cut,
+        }
+    }
+
     fn add(&mut self, speaker: Speaker, bytes: &[u8]) {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             if self.unfinished != Some(speaker) {
@@ -146,11 +158,9 @@ impl Transcript {
             let body = piece.strip_suffix(b"\n");
             self.unfinished = body.is_none().then_some(speaker);
             if let Some((_, line)) = self.lines.back_mut() {
-                line.extend(
-                    body.unwrap_or(piece)
-                        .iter()
-                        .take((LINE_WIDTH + 1).saturating_sub(line.len())),
-                );
+                // One byte past the width shows that the line was cut.
+                let room = (LINE_WIDTH + 1).saturating_sub(line.len());
+                line.extend(body.unwrap_or(piece).iter().take(room));
             }
             if self.lines.len() > KEPT_LINES {
                 self.lines.pop_front();

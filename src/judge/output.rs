@@ -43,20 +43,28 @@ impl Output {
         Ok(bytes)
     }
 
+    pub(super) fn is_answer(&self) -> bool {
+        matches!(self, Self::Answer { .. })
+    }
+
     /// A file that holds it: its own, or `copy`.
     pub(super) fn path(&self, copy: PathBuf) -> Result<PathBuf> {
-        match self {
-            Self::File(path) => Ok(path.clone()),
-            _ => files::store(self.open()?, &copy).map(|()| copy),
+        if let Self::File(path) = self {
+            return Ok(path.clone());
         }
+        files::store(self.open()?, &copy)?;
+        Ok(copy)
     }
 }
 
+/// Receives an output as it is written, and becomes an [`Output`].
 pub struct Capture<'a> {
     /// The answer, for as long as the output follows it.
     answer: Option<(&'a Path, Normalized<File>)>,
     normalize: bool,
+    /// How many bytes of the answer the output has matched.
     matched: u64,
+    /// The buffer that the answer is read into.
     expected: Vec<u8>,
     memory: Vec<u8>,
     spill: Option<File>,
@@ -65,9 +73,10 @@ pub struct Capture<'a> {
 
 impl<'a> Capture<'a> {
     pub fn new(answer: Option<&'a Path>, normalize: bool, spill_path: PathBuf) -> Result<Self> {
-        let answer = answer
-            .map(|path| files::open(path, normalize).map(|file| (path, file)))
-            .transpose()?;
+        let answer = match answer {
+            Some(path) => Some((path, files::open(path, normalize)?)),
+            None => None,
+        };
         Ok(Self {
             answer,
             normalize,
@@ -98,7 +107,9 @@ impl<'a> Capture<'a> {
 
     /// Stores the part of the answer that the output has matched.
     fn leave_answer(&mut self) -> Result<()> {
-        if let Some((path, _)) = self.answer.take().filter(|_| self.matched > 0) {
+        if let Some((path, _)) = self.answer.take()
+            && self.matched > 0
+        {
             let matched = files::open(path, self.normalize)?.take(self.matched);
             io::copy(&mut io::BufReader::with_capacity(1 << 16, matched), self)
                 .cannot_at("store the output in", &self.spill_path)?;
@@ -124,7 +135,8 @@ impl<'a> Capture<'a> {
         if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
             exit.stop = Some(Stop::Output);
         }
-        let (mut file, mut buffer) = (file.take(limit), vec![0; 1 << 16]);
+        let mut file = file.take(limit);
+        let mut buffer = vec![0; 1 << 16];
         while let length @ 1.. = file.read(&mut buffer).cannot_at("read", path)? {
             self.push(&buffer[..length])?;
         }
@@ -153,9 +165,8 @@ impl Write for Capture<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.spill.is_none() && self.memory.len() + bytes.len() > IN_MEMORY {
             let _ = fs::remove_file(&self.spill_path);
-            self.spill
-                .insert(File::create_new(&self.spill_path)?)
-                .write_all(&std::mem::take(&mut self.memory))?;
+            let file = self.spill.insert(File::create_new(&self.spill_path)?);
+            file.write_all(&std::mem::take(&mut self.memory))?;
         }
         match &mut self.spill {
             Some(file) => file.write(bytes),

@@ -59,13 +59,20 @@ pub struct Window {
 impl Evidence {
     /// Roughly the memory it takes.
     pub fn size(&self) -> usize {
-        let excerpts = [&self.input, &self.output, &self.stderr, &self.conversation];
-        let windows = self
-            .diff
-            .iter()
-            .flat_map(|diff| [&diff.expected, &diff.actual]);
-        let lines = (excerpts.into_iter().flat_map(|excerpt| &excerpt.lines))
-            .chain(windows.flat_map(|window| window.before.iter().chain(&window.from)));
-        800 + lines.map(|line| line.len() + 48).sum::<usize>()
+        let mut size = 800;
+        for excerpt in [&self.input, &self.output, &self.stderr, &self.conversation] {
+            size += size_of_lines(&excerpt.lines);
+        }
+        if let Some(diff) = &self.diff {
+            for window in [&diff.expected, &diff.actual] {
+                size += size_of_lines(&window.before) + size_of_lines(&window.from);
+            }
+        }
+        size
     }
+}
+
+/// Each line also costs its `String` and the allocator's overhead.
+fn size_of_lines(lines: &[String]) -> usize {
+    lines.iter().map(|line| line.len() + 48).sum()
 }

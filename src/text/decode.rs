@@ -2,12 +2,15 @@
 
 use std::io::{self, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+/// The reader that [`decode`] returns.
+pub type Decoded<R> = DecodeReaderBytes<R, Vec<u8>>;
 
 /// Reads `source` as UTF-8 with no byte-order mark.
 ///
 /// A mark decides the encoding. Without one nothing is guessed, and the bytes pass unchanged.
-pub fn decode(source: impl Read) -> impl Read {
+pub fn decode<R: Read>(source: R) -> Decoded<R> {
     DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)

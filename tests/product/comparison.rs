@@ -7,10 +7,9 @@ fn compare(flags: &str, pairs: &[(&str, &str)]) -> Outcome {
     let repo = Repo::new();
     repo.write("runner.toml", "normalize = false")
         .write("cat.c", CAT_C);
-    pairs
-        .iter()
-        .enumerate()
-        .for_each(|(n, (output, expected))| _ = repo.case(&format!("tests/{n}"), output, expected));
+    for (n, (output, expected)) in pairs.iter().enumerate() {
+        repo.case(&format!("tests/{n}"), output, expected);
+    }
     repo.judge(&format!("test cat.c {flags}"))
 }
 
@@ -25,7 +24,7 @@ fn saved_forms_grade_as_the_clean_file() {
         .write("problems/cat.c", CAT_C);
     repo.case("cases/cat/1", "\u{feff}é\r\n2\r\n", "é\n2\n")
         .case("cases/cat/2", "é\n2\n", utf16("\u{feff}é\r\n2\r\n"));
-    repo.case("cases/cat/3", utf16("1 2\r\n"), "1 2\n")
+    repo.case("cases/cat/3", utf16("\u{feff}1 2\r\n"), "1 2\n")
         .write("cases/cat/4.IN", "4\n")
         .write("cases/cat/4.Ans", "4\r\n");
     repo.write("cases/cat/5.in.txt", "5\n")
@@ -181,5 +180,91 @@ fn a_file_with_only_carriage_returns_has_lines() {
         .case("t/1", "1\r2\r", "1\n2\n")
         .case("t/2", "1\n2\n", "1\r2\r")
         .run("test cat.c t --compare exact")
+        .exits(0);
+}
+
+/// `text` in each encoding that is not read.
+fn unread_forms(text: &str) -> Vec<Vec<u8>> {
+    let mut forms = vec![
+        utf16(text),
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for text in [text.to_owned(), format!("\u{feff}{text}")] {
+        for to_bytes in [u32::to_le_bytes, u32::to_be_bytes] {
+            forms.push(text.chars().map(u32::from).flat_map(to_bytes).collect());
+        }
+    }
+    forms
+}
+
+/// Runs the command that ends each case's hint.
+fn follow_hints(repo: &Repo, outcome: &Outcome) {
+    for case in outcome.cases() {
+        let hint = case["hint"].as_str().unwrap();
+        let (_, command) = hint.split_once(" with: ").expect(hint);
+        assert!(outcome.text().contains(command), "{}", outcome.text());
+        let status = repo.program("sh").args(["-c", command]).status().unwrap();
+        assert!(status.success(), "{command}");
+    }
+}
+
+#[test]
+fn the_hinted_command_converts_a_file_in_an_unread_encoding() {
+    if !has("iconv") {
+        return;
+    }
+    for text in ["1 2\r\n", "é😀 1\n", "一一一\n"] {
+        let repo = Repo::new();
+        repo.write("cat.c", CAT_C);
+        let forms = unread_forms(text);
+        for (n, form) in forms.iter().enumerate() {
+            repo.case(&format!("-t/it's $in {n}"), form, text).case(
+                &format!("-t/out\t{n}"),
+                text,
+                form,
+            );
+        }
+        repo.case("-t/both", &forms[0], &forms[3])
+            .write("-t/both.in.utf8", "mine");
+        let outcome = repo.judge("test cat.c ./-t -v").exits(1);
+        follow_hints(&repo, &outcome);
+        outcome.says("it's $in 0.in holds NUL bytes");
+        repo.judge("test cat.c ./-t --compare exact").exits(0);
+        assert_eq!(repo.read("-t/both.in"), text);
+        assert_eq!(repo.read("-t/both.in.utf8"), "mine");
+    }
+}
+
+#[test]
+fn only_a_misread_file_gets_the_conversion_hint() {
+    let repo = Repo::new();
+    repo.write("sum.c", SUM_C)
+        .case("t/1", utf16("1 2\n"), "3\n")
+        .case("t/2", utf16("\u{feff}1 2\n"), "4\n");
+    let outcome = repo.judge("test sum.c t").has_verdicts("RE WA");
+    assert!(outcome.case(1)["hint"].is_null());
+    outcome.says("iconv -f UTF-16LE -t UTF-8 t/1.in > t/1.in.utf8 && mv t/1.in.utf8 t/1.in");
+    repo.write("runner.toml", "normalize = false")
+        .judge("test sum.c t")
+        .has_verdicts("RE RE")
+        .never_says("NUL");
+}
+
+#[test]
+fn a_file_in_an_unread_encoding_gives_no_pass() {
+    let repo = Repo::new();
+    repo.script("no.sh", "echo NO").script("lax.sh", "exit 0");
+    for (n, form) in unread_forms("1 2\n").iter().enumerate() {
+        repo.case(&format!("inputs/{n}"), form, "NO\n")
+            .case(&format!("answers/{n}"), "1\n", form);
+    }
+    for cases in ["inputs", "answers --checker lax.sh"] {
+        repo.judge(&format!("test no.sh {cases}"))
+            .exits(2)
+            .has_verdicts("JE JE JE JE JE JE")
+            .says("iconv -f UTF-16LE");
+    }
+    repo.write("runner.toml", "normalize = false")
+        .judge("test no.sh inputs")
         .exits(0);
 }

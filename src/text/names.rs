@@ -1,0 +1,95 @@
+//! How the names of files and cases are shown, ordered and matched.
+
+use std::cmp::Ordering;
+use std::ffi::OsStr;
+use std::path::Path;
+
+use super::visible;
+
+/// A path as the user would type it: [`relative`] and [`visible`].
+pub fn path(path: &Path) -> String {
+    name(relative(path))
+}
+
+/// `path` from the current folder when it lies under that folder, and otherwise unchanged.
+pub fn relative(path: &Path) -> &Path {
+    let current = std::env::current_dir().unwrap_or_default();
+    match path.strip_prefix(current) {
+        Ok(rest) if rest.as_os_str().is_empty() => Path::new("."),
+        Ok(rest) => rest,
+        Err(_) => path,
+    }
+}
+
+/// A file name or a relative path, unchanged but [`visible`].
+pub fn name(name: impl AsRef<OsStr>) -> String {
+    visible(name.as_ref().as_encoded_bytes())
+}
+
+/// The candidate that `typed` is most likely a misspelling of.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = typed.to_lowercase().chars().take(200).collect();
+    candidates
+        .into_iter()
+        .map(|candidate| (likeness(&typed, &candidate.to_lowercase()), candidate))
+        .filter(|(likeness, _)| *likeness > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// How alike two words are, from 0 to 1.
+fn likeness(a: &str, b: &str) -> f64 {
+    let likeness = strsim::jaro_winkler(a, b);
+    // Jaro-Winkler favours a right beginning, but misses swapped letters in a short word.
+    if strsim::osa_distance(a, b) == 1 {
+        likeness.max(0.8)
+    } else {
+        likeness
+    }
+}
+
+/// The order of names in every listing: folder by folder, with 2 before 10.
+pub fn natural_order(a: &str, b: &str) -> Ordering {
+    let mut left = a.split('/');
+    let mut right = b.split('/');
+    loop {
+        match (left.next(), right.next()) {
+            (Some(x), Some(y)) if x == y => {}
+            (Some(x), Some(y)) => return alphanumeric_sort::compare_str(x, y).then(x.cmp(y)),
+            (x, y) => return x.cmp(&y),
+        }
+    }
+}
+
+/// Whether the case or group `name` lies in `folder`.
+pub fn is_under(name: &str, folder: &str) -> bool {
+    name.strip_prefix(folder)
+        .is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// Whether `glob` matches `name` or one of the folders above it.
+pub fn glob_covers(glob: &str, name: &str) -> bool {
+    let folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+    folders
+        .chain([name])
+        .any(|prefix| fast_glob::glob_match(glob, prefix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        // `sort_by` may panic on an order that is not total.
+        #[test]
+        fn natural_order_is_total(mut names in proptest::collection::vec("[0-2a/.é-]{0,5}", 0..40)) {
+            names.sort_by(|a, b| natural_order(a, b));
+            for (index, a) in names.iter().enumerate() {
+                prop_assert!(names[index..].iter().all(|b| natural_order(a, b).is_le()));
+            }
+        }
+    }
+}
