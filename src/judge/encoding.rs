@@ -145,11 +145,19 @@ fn guess_unmarked(head: &[u8]) -> Option<Guess> {
         .into_iter()
         .filter_map(|(encoding, units)| Some((encoding, units?)))
         .max_by_key(|(_, units)| ascii_weight(units))?;
-    let ascii = units.iter().filter(|&&unit| unit < 0x80).count();
     Some(Guess {
         encoding,
-        is_plainly_text: ascii > 1 && ascii * 2 >= units.len(),
+        is_plainly_text: looks_like_text(&units),
     })
+}
+
+/// Whether the units hold a line end, or are mostly ASCII and end as ASCII.
+fn looks_like_text(units: &[u32]) -> bool {
+    let (line_ends, ascii) = ascii_weight(units);
+    let is_mostly_ascii = ascii > 1 && ascii * 2 >= units.len();
+    // Words that are parted by NUL bytes, with a one-byte line end, do not end as ASCII.
+    let ends_as_ascii = units.last().is_some_and(|&unit| unit < 0x80);
+    line_ends > 0 || (is_mostly_ascii && ends_as_ascii)
 }
 
 /// Line ends count first, because a common letter such as U+4E00 is ASCII with its bytes swapped.
@@ -166,5 +174,8 @@ fn units<const WIDTH: usize>(bytes: &[u8], unit: fn([u8; WIDTH]) -> u32) -> Opti
     };
     let units: Vec<u32> = chunks.iter().copied().map(unit).collect();
     let is_text = |unit: &u32| matches!(unit, 0x09..=0x0d | 0x1a | 0x1b | 0x20..=0x10_ffff);
-    units.iter().all(is_text).then_some(units)
+    let pairs_surrogates = units
+        .windows(2)
+        .all(|pair| matches!(pair[0], 0xd800..=0xdbff) == matches!(pair[1], 0xdc00..=0xdfff));
+    (pairs_surrogates && units.iter().all(is_text)).then_some(units)
 }

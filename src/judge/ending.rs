@@ -67,7 +67,7 @@ pub fn rule(trial: &Trial<'_>, run: &Run) -> Option<Judgement> {
 fn stop(trial: &Trial<'_>, run: &Run) -> Option<Stop> {
     let exit = &run.exit;
     let is_over_time = exit.cpu > trial.limits.time && exit.stop != Some(Stop::Output);
-    if is_over_time || exit.status == Status::Signal(libc::SIGXCPU) {
+    if is_over_time || exit.status.is_cpu_limit() {
         return Some(Stop::Cpu);
     }
     let is_over_output = trial.problem().rules.stderr_is_output
@@ -79,7 +79,7 @@ fn crash_hint(trial: &Trial<'_>, exit: &Exit, stderr: &str) -> Option<&'static s
     let says = |signs: &[&str]| signs.iter().any(|sign| stderr.contains(sign));
     if says(&STACK_OVERFLOW) || filled_its_stack(exit, &trial.limits) {
         Some("stack overflow: the recursion is too deep, or has no end")
-    } else if says(&DIVISION) || exit.status == Status::Signal(libc::SIGFPE) {
+    } else if says(&DIVISION) || exit.status.is_arithmetic_fault() {
         Some("division fault: an integer division or remainder by zero")
     } else if trial.program.is_sandboxed() && says(&REFUSAL) {
         Some("the sandbox refused it a file or a system call")
@@ -102,7 +102,7 @@ pub fn out_of_heap(trial: &Trial<'_>, run: &Run) -> Option<Judgement> {
 
 /// The stack may use the whole memory limit, so an overflow can show as either fault.
 fn filled_its_stack(exit: &Exit, limits: &Limits) -> bool {
-    let is_segfault = exit.status == Status::Signal(libc::SIGSEGV);
+    let is_segfault = exit.status.is_memory_access_fault();
     if exit.stack > limits.memory / 2 && (is_segfault || exit.stop == Some(Stop::Memory)) {
         return true;
     }

@@ -7,11 +7,9 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Mode, OFlags};
-
 use super::files;
 use crate::compare::Normalized;
-use crate::exec::{Exit, Stop};
+use crate::exec::{Exit, Stop, system};
 use crate::model::{Context, Result};
 
 const IN_MEMORY: usize = 1 << 20;
@@ -120,16 +118,7 @@ impl<'a> Capture<'a> {
     /// Takes a named output file in place of standard output. Returns false if there is none.
     pub fn take_file(&mut self, path: &Path, limit: u64, exit: &mut Exit) -> Result<bool> {
         // A link could lead to the answer, and opening a FIFO would block.
-        let opened = rustix::fs::open(
-            path,
-            OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC,
-            Mode::empty(),
-        )
-        .map(File::from);
-        let Some(file) = opened
-            .ok()
-            .filter(|file| file.metadata().is_ok_and(|metadata| metadata.is_file()))
-        else {
+        let Some(file) = system::open_regular_file(path) else {
             return Ok(false);
         };
         if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {

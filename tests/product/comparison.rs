@@ -264,6 +264,10 @@ fn a_file_in_an_unread_encoding_gives_no_pass() {
             .has_verdicts("JE JE JE JE JE JE")
             .says("iconv -f UTF-16LE");
     }
+    repo.case("other/1", utf16("一一一\n"), "NO\n")
+        .case("other/2", "a\0b\0c\n", "NO\n")
+        .judge("test no.sh other")
+        .has_verdicts("JE AC");
     repo.write("runner.toml", "normalize = false")
         .judge("test no.sh inputs")
         .exits(0);
