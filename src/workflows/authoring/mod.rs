@@ -19,4 +19,3 @@ mod templates;
 mod workspace;
 
 pub use changes::{Changes, Written};
-pub use templates::MissingTool;
