@@ -1,40 +1,50 @@
 //! Writes files whole or not at all.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use crate::exec::system;
 use crate::model::{Context, Result, fail};
 use crate::text;
 
 /// Writes a file that must not exist yet.
 pub fn create(path: &Path, contents: &[u8]) -> Result<()> {
-    match beside(path, contents).and_then(|file| Ok(file.persist_noclobber(path)?)) {
-        Err(error)
-            if error.kind() == io::ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() =>
-        {
-            fail!("{} exists already, and is left as it is", text::path(path))
-        }
-        other => other.map(drop).cannot_at("write", path),
+    let written = write_new(path, contents);
+    if let Err(error) = &written
+        && error.kind() == io::ErrorKind::AlreadyExists
+        && path.symlink_metadata().is_ok()
+    {
+        fail!("{} exists already, and is left as it is", text::path(path));
     }
+    written.cannot_at("write", path)
 }
 
 /// Writes a file, in place of any that is there. A link is followed, and a device is written to.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
-    let write = || match fs::metadata(path) {
-        Ok(old) if !old.is_file() => fs::write(path, contents),
-        Ok(old) => {
-            let real = path.canonicalize()?;
-            let file = beside(&real, contents)?;
-            file.as_file().set_permissions(old.permissions())?;
-            Ok(file.persist(real).map(drop)?)
-        }
-        Err(_) => Ok(beside(path, contents)?.persist(path).map(drop)?),
+    write_over(path, contents).cannot_at("write", path)
+}
+
+fn write_new(path: &Path, contents: &[u8]) -> io::Result<()> {
+    beside(path, contents)?.persist_noclobber(path)?;
+    Ok(())
+}
+
+fn write_over(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let Ok(old) = fs::metadata(path) else {
+        beside(path, contents)?.persist(path)?;
+        return Ok(());
     };
-    write().cannot_at("write", path)
+    if !old.is_file() {
+        return fs::write(path, contents);
+    }
+    let real = path.canonicalize()?;
+    let file = beside(&real, contents)?;
+    file.as_file().set_permissions(old.permissions())?;
+    file.persist(real)?;
+    Ok(())
 }
 
 /// A hidden file in the same folder, from where a rename is atomic.
@@ -44,10 +54,7 @@ fn beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new()
-        .prefix(".runner-")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
+    let mut file = system::create_temporary_file(folder, ".runner-")?;
     file.write_all(contents)?;
     Ok(file)
 }

@@ -10,39 +10,23 @@
 //!
 //! So an interactor's rejection is always of something that the solution said, or of its clean exit.
 
-use std::io::{self, PipeWriter, Write};
-use std::os::fd::AsFd;
+use std::io::{self, PipeWriter};
 use std::time::{Duration, Instant};
 
-use super::capture::{Pipe, Stderr};
-use super::launcher::Launcher;
-use super::wire::{Request, readable};
+use super::os::Reader;
+use super::sides::{ACTION, BOTH, INTERACTOR, SOLUTION, Side, other};
 use super::worker::HEARTBEAT;
-use super::{Exit, Run, Spec, Stop, Worker, processes};
+use super::{Exit, Run, Spec, Stderr, Stop, Worker};
 use crate::model::{Context, Result};
 
-const ACTION: &str = "connect the solution and the interactor";
-const SOLUTION: usize = 0;
-const INTERACTOR: usize = 1;
+/// How often to look whether a side has closed its output, or both are stuck.
+const CHECK_INTERVAL: Duration = Duration::from_millis(100);
+/// This many reads empty both pipes of standard error.
+const LAST_READS: u32 = 9;
 
 pub struct Dialogue {
     pub solution: Run,
     pub interactor: Run,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Speaker {
-    Solution,
-    Interactor,
-}
-
-struct Side {
-    launcher: Launcher,
-    errors: Pipe,
-    stderr: Stderr,
-    exit: Option<Exit>,
-    /// The bytes that it wrote and the other side ended without reading.
-    unheard: u64,
 }
 
 impl Worker {
@@ -53,232 +37,158 @@ impl Worker {
         specs: [&Spec; 2],
         settles: impl Fn(&Exit, &Stderr) -> bool,
     ) -> Result<Dialogue> {
+        let dialogue = self.try_converse(specs, &settles);
+        self.interrupt.explain(dialogue)
+    }
+
+    fn try_converse(&mut self, specs: [&Spec; 2], settles: &Settles<'_>) -> Result<Dialogue> {
+        let mut conversation = Conversation::start(self, specs)?;
+        loop {
+            let [solution, interactor] = &conversation.sides;
+            if let Some(solution) = solution.exit
+                && let Some(interactor) = interactor.exit
+            {
+                return conversation.finish(self, specs, [solution, interactor]);
+            }
+            conversation.check_if_due();
+            conversation.step(self, settles)?;
+        }
+    }
+}
+
+type Settles<'a> = dyn Fn(&Exit, &Stderr) -> bool + 'a;
+
+/// The pipe that one side writes to.
+struct Channel {
+    reader: Reader,
+    /// Dropping this lets the other side see the end of its input.
+    writer: Option<PipeWriter>,
+    /// The bytes that the other side ended without reading.
+    unheard: u64,
+}
+
+impl Channel {
+    fn new(reader: Reader, writer: PipeWriter) -> Self {
+        Self {
+            reader,
+            writer: Some(writer),
+            unheard: 0,
+        }
+    }
+}
+
+struct Conversation {
+    sides: [Side; 2],
+    outputs: [Channel; 2],
+    next_check: Instant,
+    /// How often each side had slept at the last check, if both were reading.
+    sleeps: Option<(u64, u64)>,
+    is_deadlocked: bool,
+}
+
+impl Conversation {
+    fn start(worker: &mut Worker, specs: [&Spec; 2]) -> Result<Self> {
         let (from_solution, solution_out) = io::pipe().cannot(ACTION)?;
         let (from_interactor, interactor_out) = io::pipe().cannot(ACTION)?;
-        let mut sides = [
-            self.start_side(specs[SOLUTION], &from_interactor, &solution_out)?,
-            self.start_side(specs[INTERACTOR], &from_solution, &interactor_out)?,
-        ];
-        let (readers, mut writers) = (
-            [from_solution, from_interactor],
-            [Some(solution_out), Some(interactor_out)],
-        );
-        let mut deadlock = Deadlock {
-            next_look: Instant::now() + Deadlock::INTERVAL,
+        let from_solution = Reader::new(from_solution);
+        let from_interactor = Reader::new(from_interactor);
+        Ok(Self {
+            sides: [
+                worker.start_side(specs[SOLUTION], &from_interactor, &solution_out)?,
+                worker.start_side(specs[INTERACTOR], &from_solution, &interactor_out)?,
+            ],
+            outputs: [
+                Channel::new(from_solution, solution_out),
+                Channel::new(from_interactor, interactor_out),
+            ],
+            next_check: Instant::now() + CHECK_INTERVAL,
             sleeps: None,
-            found: false,
-        };
-        loop {
-            if let [Some(mut solution), Some(interactor)] = sides.each_ref().map(|side| side.exit) {
-                if deadlock.found && solution.stop == Some(Stop::Dismissed) {
-                    (solution.stop, solution.awaiting_input) = (Some(Stop::Wall), true);
-                }
-                return self.end_dialogue(specs, sides, [solution, interactor]);
+            is_deadlocked: false,
+        })
+    }
+
+    /// Passes on a closed output. Failing that, it spares the wait for the wall deadline when it
+    /// is certain that neither side will speak again.
+    fn check_if_due(&mut self) {
+        if self.is_deadlocked || Instant::now() < self.next_check {
+            return;
+        }
+        for (side, output) in self.sides.iter().zip(&mut self.outputs) {
+            if let Some(writer) = &output.writer
+                && side.supervisor.has_closed(writer)
+            {
+                output.writer = None;
+                return;
             }
-            if !deadlock.found && Instant::now() >= deadlock.next_look {
-                let has_hung_up = |side: usize| {
-                    writers[side].as_ref().is_some_and(|pipe| {
-                        processes::has_closed(sides[side].launcher.pid(), pipe.as_fd())
-                    })
-                };
-                if let Some(side) = [SOLUTION, INTERACTOR]
-                    .into_iter()
-                    .find(|&side| has_hung_up(side))
-                {
-                    writers[side] = None;
-                } else if deadlock.look(&sides) {
-                    sides[SOLUTION].launcher.ask(&Request::Kill);
-                }
-            }
-            // What is said to a side that has ended is dropped, so that the speaker never blocks.
-            let unheard = [SOLUTION, INTERACTOR]
-                .map(|side| sides[1 - side].exit.map(|_| readers[side].as_fd()));
-            let (spoke, ended) = self.wait(&mut sides, unheard, HEARTBEAT)?;
-            for side in [SOLUTION, INTERACTOR] {
-                if spoke[side] {
-                    sides[side].unheard +=
-                        rustix::io::read(&readers[side], &mut self.buffer[..]).unwrap_or(0) as u64;
-                }
-                match ended[side] {
-                    Some(exit) if side == SOLUTION && !exit.succeeded() => {
-                        sides[INTERACTOR].launcher.ask(&Request::KillWhenStarved);
-                    }
-                    Some(exit) if side == INTERACTOR && settles(&exit, &sides[side].stderr) => {
-                        sides[SOLUTION].launcher.ask(&Request::Kill)
-                    }
-                    Some(_) => writers[side] = None,
-                    None => {}
-                }
-            }
+        }
+        let solution = self.sides[SOLUTION].supervisor.sleeps_if_reading();
+        let interactor = self.sides[INTERACTOR].supervisor.sleeps_if_reading();
+        let sleeps = solution.zip(interactor);
+        self.is_deadlocked = sleeps.is_some() && sleeps == self.sleeps;
+        self.sleeps = sleeps;
+        self.next_check = Instant::now() + CHECK_INTERVAL;
+        if self.is_deadlocked {
+            self.sides[SOLUTION].supervisor.kill();
         }
     }
 
-    /// Relays the conversation past `listener`. That is too slow to judge by, so it yields no result.
-    pub fn overhear(
-        &mut self,
-        specs: [&Spec; 2],
-        mut listener: impl FnMut(Speaker, &[u8]),
-    ) -> Result<()> {
-        let mut spoken = [Pipe::new().cannot(ACTION)?, Pipe::new().cannot(ACTION)?];
-        let (solution_in, to_solution) = io::pipe().cannot(ACTION)?;
-        let (interactor_in, to_interactor) = io::pipe().cannot(ACTION)?;
-        let mut relays = [Relay::new(to_interactor)?, Relay::new(to_solution)?];
-        let mut sides = [
-            self.start_side(specs[SOLUTION], &solution_in, &spoken[SOLUTION].writer)?,
-            self.start_side(
-                specs[INTERACTOR],
-                &interactor_in,
-                &spoken[INTERACTOR].writer,
-            )?,
-        ];
-        let mut first_end: Option<Instant> = None;
-        // The other side gets a moment for its last words.
-        while first_end.is_none_or(|end| end.elapsed() < Duration::from_millis(100)) {
-            let open = [SOLUTION, INTERACTOR].map(|side| {
-                relays[side]
-                    .pending
-                    .is_empty()
-                    .then(|| spoken[side].as_fd())
-            });
-            let (spoke, _) = self.wait(&mut sides, open, Duration::from_millis(1))?;
-            for (side, speaker) in [Speaker::Solution, Speaker::Interactor]
-                .into_iter()
-                .enumerate()
+    fn step(&mut self, worker: &mut Worker, settles: &Settles<'_>) -> Result<()> {
+        // What is said to a side that has ended is dropped, so that the speaker never blocks.
+        let unheard = BOTH.map(|side| {
+            let listener_has_ended = self.sides[other(side)].exit.is_some();
+            listener_has_ended.then(|| self.outputs[side].reader.has_bytes())
+        });
+        let activity = worker.wait_for_sides(&mut self.sides, unheard, HEARTBEAT)?;
+        for side in BOTH {
+            let output = &mut self.outputs[side];
+            if activity.spoke[side]
+                && let Ok(bytes) = output.reader.read(&mut worker.buffer)
             {
-                if spoke[side] {
-                    let bytes = spoken[side].read(&mut self.buffer).cannot(ACTION)?;
-                    listener(speaker, bytes);
-                    relays[side].pending.extend_from_slice(bytes);
-                }
-                relays[side].flush();
+                output.unheard += bytes.len() as u64;
             }
-            match sides.each_ref().map(|side| side.exit.is_some()) {
-                [true, true] if spoke == [false, false] => break,
-                [false, false] => {}
-                _ => first_end = first_end.or(Some(Instant::now())),
+            if let Some(exit) = activity.ended[side] {
+                self.pass_on_end(side, &exit, settles);
             }
         }
         Ok(())
     }
 
-    fn start_side(&mut self, spec: &Spec, stdin: &impl AsFd, stdout: &impl AsFd) -> Result<Side> {
-        let (mut launcher, errors) = (self.take_launcher(spec)?, Pipe::new().cannot(ACTION)?);
-        launcher.start(spec, [stdin.as_fd(), stdout.as_fd(), errors.writer.as_fd()])?;
-        Ok(Side {
-            launcher,
-            errors,
-            stderr: Stderr::default(),
-            exit: None,
-            unheard: 0,
-        })
-    }
-
-    /// Collects standard error. Returns which of `pipes` can be read, and who has just ended.
-    fn wait(
-        &mut self,
-        sides: &mut [Side; 2],
-        pipes: [Option<std::os::fd::BorrowedFd<'_>>; 2],
-        pause: Duration,
-    ) -> Result<([bool; 2], [Option<Exit>; 2])> {
-        self.interrupt.check()?;
-        let running = sides
-            .each_ref()
-            .map(|side| side.exit.is_none().then(|| side.launcher.as_fd()));
-        let errors = sides.each_ref().map(|side| Some(side.errors.as_fd()));
-        let ready = readable(
-            [
-                pipes[0], pipes[1], running[0], running[1], errors[0], errors[1],
-            ],
-            pause,
-        )
-        .cannot(ACTION)?;
-        let mut ended = [None; 2];
-        for (index, side) in sides.iter_mut().enumerate() {
-            if ready[4 + index] {
-                side.stderr
-                    .push(side.errors.read(&mut self.buffer).cannot(ACTION)?);
-            }
-            if ready[2 + index] {
-                side.exit = Some(side.launcher.finish()?);
-                ended[index] = side.exit;
-            }
-            side.launcher.check_alive()?;
+    fn pass_on_end(&mut self, side: usize, exit: &Exit, settles: &Settles<'_>) {
+        if side == SOLUTION && !exit.succeeded() {
+            self.sides[INTERACTOR].supervisor.kill_when_starved();
+        } else if side == INTERACTOR && settles(exit, &self.sides[INTERACTOR].stderr) {
+            self.sides[SOLUTION].supervisor.kill();
+        } else {
+            self.outputs[side].writer = None;
         }
-        Ok(([ready[0], ready[1]], ended))
     }
 
-    fn end_dialogue(
-        &mut self,
+    fn finish(
+        mut self,
+        worker: &mut Worker,
         specs: [&Spec; 2],
-        mut sides: [Side; 2],
-        exits: [Exit; 2],
+        mut exits: [Exit; 2],
     ) -> Result<Dialogue> {
-        // Enough reads to empty both pipes of standard error.
-        for _ in 0..9 {
-            self.wait(&mut sides, [None, None], Duration::ZERO)?;
+        if self.is_deadlocked && exits[SOLUTION].stop == Some(Stop::Dismissed) {
+            exits[SOLUTION].stop = Some(Stop::Wall);
+            exits[SOLUTION].awaiting_input = true;
         }
-        let [solution, interactor] = sides;
-        // In this order each gets the same launcher next time, with its spec already prepared.
-        self.return_launcher(specs[INTERACTOR], interactor.launcher);
-        self.return_launcher(specs[SOLUTION], solution.launcher);
+        for _ in 0..LAST_READS {
+            worker.wait_for_sides(&mut self.sides, [None, None], Duration::ZERO)?;
+        }
+        let [solution, interactor] = self.sides;
+        // In this order each gets the same supervisor next time, with its spec already prepared.
+        worker.keep(specs[INTERACTOR], interactor.supervisor);
+        worker.keep(specs[SOLUTION], solution.supervisor);
+        let run = |side: usize, stderr: Stderr| Run {
+            exit: exits[side],
+            stderr,
+            written: self.outputs[side].unheard,
+            stalled: false,
+        };
         Ok(Dialogue {
-            solution: Run {
-                exit: exits[SOLUTION],
-                stderr: solution.stderr,
-                written: solution.unheard,
-                stalled: false,
-            },
-            interactor: Run {
-                exit: exits[INTERACTOR],
-                stderr: interactor.stderr,
-                written: interactor.unheard,
-                stalled: false,
-            },
+            solution: run(SOLUTION, solution.stderr),
+            interactor: run(INTERACTOR, interactor.stderr),
         })
-    }
-}
-
-/// Spares the wait for the wall deadline when it is certain that neither side will speak again.
-struct Deadlock {
-    next_look: Instant,
-    sleeps: Option<[u64; 2]>,
-    found: bool,
-}
-
-impl Deadlock {
-    const INTERVAL: Duration = Duration::from_millis(100);
-
-    /// Whether it has just been found.
-    fn look(&mut self, sides: &[Side; 2]) -> bool {
-        let [solution, interactor] = sides
-            .each_ref()
-            .map(|side| processes::sleeps_if_all_reading(side.launcher.pid()));
-        let sleeps = solution.zip(interactor).map(Into::into);
-        self.found = sleeps.is_some() && sleeps == self.sleeps;
-        (self.sleeps, self.next_look) = (sleeps, Instant::now() + Self::INTERVAL);
-        self.found
-    }
-}
-
-/// Passes bytes on without ever blocking the worker.
-struct Relay {
-    pipe: PipeWriter,
-    pending: Vec<u8>,
-}
-
-impl Relay {
-    fn new(pipe: PipeWriter) -> Result<Self> {
-        rustix::io::ioctl_fionbio(&pipe, true).cannot(ACTION)?;
-        Ok(Self {
-            pipe,
-            pending: Vec::new(),
-        })
-    }
-
-    fn flush(&mut self) {
-        if !self.pending.is_empty() {
-            let sent = self.pipe.write(&self.pending).unwrap_or(0);
-            self.pending.drain(..sent);
-        }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use super::os;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub enum Feature {
@@ -21,8 +23,13 @@ pub enum Feature {
 }
 
 impl Feature {
-    /// Whether it may be tried. `RUNNER_DISABLE=all`, or a list such as `clone,proc`, says no.
-    pub fn allowed(self) -> bool {
+    /// Whether the system has it and the user has not turned it off.
+    pub fn present(self) -> bool {
+        !self.is_disabled() && os::has_feature(self)
+    }
+
+    /// `RUNNER_DISABLE` holds `all`, or a list such as `clone,proc`.
+    fn is_disabled(self) -> bool {
         static DISABLED: LazyLock<String> =
             LazyLock::new(|| std::env::var("RUNNER_DISABLE").unwrap_or_default());
         let name = match self {
@@ -34,36 +41,8 @@ impl Feature {
             Self::Landlock => "landlock",
             Self::Scopes => "scopes",
         };
-        cfg!(target_os = "linux")
-            && !DISABLED
-                .split(',')
-                .any(|word| word == name || word == "all")
+        DISABLED
+            .split(',')
+            .any(|word| word == name || word == "all")
     }
-
-    /// Whether it is allowed and, where there is a cheap way to tell, present.
-    pub fn present(self) -> bool {
-        static PROC: LazyLock<bool> =
-            LazyLock::new(|| std::path::Path::new("/proc/self/stat").exists());
-        static CHILDREN: LazyLock<bool> =
-            LazyLock::new(|| std::path::Path::new("/proc/thread-self/children").exists());
-        self.allowed()
-            && match self {
-                Self::Proc => *PROC,
-                Self::Children => *CHILDREN && Self::Proc.present(),
-                Self::Subreaper => become_subreaper(),
-                _ => true,
-            }
-    }
-}
-
-/// Makes this process the parent of its descendants' orphans, once, and says whether it is.
-fn become_subreaper() -> bool {
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::process::{getpid, set_child_subreaper};
-        static DONE: LazyLock<bool> = LazyLock::new(|| set_child_subreaper(Some(getpid())).is_ok());
-        *DONE
-    }
-    #[cfg(not(target_os = "linux"))]
-    false
 }

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use super::os;
 use crate::model::{Context, Error, Result};
 
 #[derive(Clone, Default)]
@@ -14,18 +15,16 @@ pub struct Interrupt {
 }
 
 impl Interrupt {
-    /// From here on, SIGINT and SIGTERM set this rather than end the process.
+    /// From here on, Ctrl-C and a request to terminate set this rather than end the process.
     pub fn on_signals() -> Result<Self> {
         let interrupt = Self::default();
-        for signal in [libc::SIGINT, libc::SIGTERM] {
-            signal_hook::flag::register_usize(signal, interrupt.signal.clone(), signal as usize)
-                .cannot("handle signals")?;
-        }
+        os::catch_interrupts(&interrupt.signal).cannot("handle signals")?;
         Ok(interrupt)
     }
 
     pub fn signal(&self) -> Option<u8> {
-        Some(self.signal.load(Relaxed) as u8).filter(|&signal| signal != 0)
+        let signal = self.signal.load(Relaxed) as u8;
+        (signal != 0).then_some(signal)
     }
 
     pub fn set_cancelled(&self, cancelled: bool) {
@@ -54,5 +53,14 @@ impl Interrupt {
             return Err(Error::Interrupted);
         }
         Ok(())
+    }
+
+    /// Ctrl-C also reaches a helper process that has only just started, so a failure that comes
+    /// with an interrupt is put down to the interrupt.
+    pub(super) fn explain<T>(&self, result: Result<T>) -> Result<T> {
+        if result.is_err() {
+            self.check()?;
+        }
+        result
     }
 }

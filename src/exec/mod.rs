@@ -1,42 +1,47 @@
-//! Starts, limits, measures and ends processes. All of the crate's `unsafe` is here.
+//! Starts, limits, measures and ends processes. All of the crate's `unsafe` is below here.
 //!
-//! Each [`Worker`] keeps a small *launcher*: this executable, started again, with one thread.
-//! The worker sends it a [`Spec`] and three descriptors over a socket pair. The launcher starts
-//! the program, samples it every 10 ms, kills whatever it leaves behind, and answers with an
-//! [`Exit`]. The extra process buys three things:
+//! The files of this folder are portable. They reach the operating system through the module
+//! `os` alone, which is one folder for each system. A back end provides these items:
 //!
-//! - A child's peak memory starts from its parent's, so the parent must stay small. No case
-//!   data passes through the launcher.
-//! - As a subreaper it inherits every orphan of its one case, `setsid` or not.
-//! - When the socket closes, because the runner was killed, it is still there to clean up.
+//! | Item | Its job |
+//! |---|---|
+//! | `Supervisor` | Runs one program at a time within its limits, and ends all that it started |
+//! | `Reader`, `Writer` | The worker's ends of a pipe, which never leave it stuck |
+//! | `Event`, `wait` | Waits for several supervisors and readers at once |
+//! | `private_copy` | Stores a program's input |
+//! | `catch_interrupts` | Turns Ctrl-C into a flag |
+//! | `has_feature` | Says which optional [`Feature`]s the system has |
+//! | `is_launcher`, `serve` | The entry point of a helper process, if the back end has one |
+//! | `status` | Says what a [`Status`] means |
+//! | `sandbox` | Says whether there is a sandbox, and which system files it lets through |
+//! | `system` | Files, permissions and the runner's own limits |
+//!
+//! The Unix back end documents what each item promises.
 
-mod capture;
 mod dialogue;
 mod features;
-mod footprint;
 mod input;
 mod interrupt;
-mod launcher;
-mod monitor;
 #[cfg(unix)]
 #[path = "unix/mod.rs"]
 mod os;
-mod processes;
+mod overhear;
 pub mod sandbox;
 mod scratch;
-mod server;
-mod spawn;
+mod sides;
 mod spec;
+mod stderr;
+mod streams;
 pub mod system;
-mod wire;
 mod worker;
 
-pub use capture::Stderr;
-pub use dialogue::{Dialogue, Speaker};
+pub use dialogue::Dialogue;
 pub use features::Feature;
 pub use input::Input;
 pub use interrupt::Interrupt;
+pub use os::{is_launcher, serve};
+pub use overhear::Speaker;
 pub use scratch::{Scratch, copy_folder, disk_is_full, remove_all};
-pub use server::{is_launcher, serve};
 pub use spec::{Exit, Spec, Status, Stop};
+pub use stderr::Stderr;
 pub use worker::{Run, Worker};

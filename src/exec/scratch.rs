@@ -1,14 +1,14 @@
 //! A worker's private folder. Its sub-folders are emptied between runs, which costs a tenth of
 //! making new ones.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use walkdir::WalkDir;
 
+use super::os::system as os;
 use crate::model::units::MIB;
 use crate::model::{Context, Result};
 
@@ -19,20 +19,10 @@ pub struct Scratch(PathBuf);
 impl Scratch {
     pub fn new() -> Result<Self> {
         let parent = std::env::temp_dir();
-        let create = || {
-            tempfile::Builder::new()
-                .prefix(PREFIX)
-                .permissions(private())
-                .tempdir_in(parent.canonicalize()?)
-        };
-        Ok(Self(
-            create()
-                .cannot_at(
-                    "create a scratch folder (set TMPDIR to move it) in",
-                    &parent,
-                )?
-                .keep(),
-        ))
+        let action = "create a scratch folder (set TMPDIR to move it) in";
+        let real_parent = parent.canonicalize().cannot_at(action, &parent)?;
+        let folder = os::create_private_temporary_folder(&real_parent, PREFIX);
+        Ok(Self(folder.cannot_at(action, &parent)?))
     }
 
     pub fn path(&self) -> &Path {
@@ -53,10 +43,8 @@ impl Drop for Scratch {
     }
 }
 
-fn private() -> Permissions {
-    Permissions::from_mode(0o700)
-}
-
+/// Whether `folder` is named as a scratch folder is.
+#[cfg_attr(not(unix), allow(dead_code))]
 pub fn is_ours(folder: &Path) -> bool {
     folder
         .file_name()
@@ -68,19 +56,24 @@ pub fn is_ours(folder: &Path) -> bool {
 fn empty(folder: &Path) -> io::Result<()> {
     match fs::symlink_metadata(folder) {
         Ok(metadata) if metadata.is_dir() => {
-            if metadata.permissions().mode() & 0o700 != 0o700 {
-                fs::set_permissions(folder, private())?;
-            }
+            os::regain_access(folder, &metadata)?;
             if metadata.modified()? == UNIX_EPOCH {
                 return Ok(());
             }
-            fs::read_dir(folder)?.try_for_each(|entry| remove_all(&entry?.path()))?;
+            for entry in fs::read_dir(folder)? {
+                remove_all(&entry?.path())?;
+            }
         }
-        Ok(_) => fs::remove_file(folder).and_then(|()| fs::create_dir(folder))?,
+        Ok(_) => {
+            fs::remove_file(folder)?;
+            fs::create_dir(folder)?;
+        }
         Err(_) => fs::create_dir(folder)?,
     }
     // Where that cannot be done, the folder is simply listed each time.
-    let _ = fs::File::open(folder).and_then(|folder| folder.set_modified(UNIX_EPOCH));
+    if let Ok(folder) = fs::File::open(folder) {
+        let _ = folder.set_modified(UNIX_EPOCH);
+    }
     Ok(())
 }
 
@@ -89,19 +82,19 @@ pub fn remove_all(path: &Path) -> io::Result<()> {
     if !fs::symlink_metadata(path)?.is_dir() {
         return fs::remove_file(path);
     }
-    fs::remove_dir_all(path).or_else(|_| {
-        let mut folders = vec![path.to_owned()];
-        while let Some(folder) = folders.pop() {
-            fs::set_permissions(&folder, private())?;
-            let entries = fs::read_dir(&folder)?.flatten();
-            folders.extend(
-                entries
-                    .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-                    .map(|entry| entry.path()),
-            );
+    if fs::remove_dir_all(path).is_ok() {
+        return Ok(());
+    }
+    let mut folders = vec![path.to_owned()];
+    while let Some(folder) = folders.pop() {
+        os::regain_access(&folder, &fs::symlink_metadata(&folder)?)?;
+        for entry in fs::read_dir(&folder)?.flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(entry.path());
+            }
         }
-        fs::remove_dir_all(path)
-    })
+    }
+    fs::remove_dir_all(path)
 }
 
 /// Copies what is in `from` over what is in `to`.
@@ -109,18 +102,16 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     for entry in WalkDir::new(from).follow_links(true).min_depth(1) {
         let entry = entry.cannot_at("read", from)?;
         let target = to.join(entry.relative_path());
-        let copied = match entry.file_type().is_dir() {
-            true => fs::create_dir_all(&target),
-            false => fs::copy(entry.path(), &target).map(drop),
-        };
-        copied.cannot_at("copy", entry.path())?;
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(&target).cannot_at("copy", entry.path())?;
+        } else {
+            fs::copy(entry.path(), &target).cannot_at("copy", entry.path())?;
+        }
     }
     Ok(())
 }
 
 /// Whether a program that failed in `folder` may have failed for want of space.
 pub fn disk_is_full(folder: &Path) -> bool {
-    rustix::fs::statvfs(folder).is_ok_and(|disk| {
-        disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < MIB / 16
-    })
+    os::free_space(folder).is_some_and(|bytes| bytes < MIB / 16)
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::os;
 use super::sandbox::Sandbox;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,6 +68,7 @@ impl Exit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     Code(i32),
+    /// The system ended it, with this signal or its like.
     Signal(i32),
 }
 
@@ -88,10 +90,7 @@ impl std::fmt::Display for Status {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match *self {
             Self::Code(code) => write!(formatter, "exit status {code}"),
-            Self::Signal(signal) => match signal_hook::low_level::signal_name(signal) {
-                Some(name) => write!(formatter, "signal {name}"),
-                None => write!(formatter, "signal {signal}"),
-            },
+            Self::Signal(signal) => formatter.write_str(&os::status::describe_signal(signal)),
         }
     }
 }
@@ -99,16 +98,16 @@ impl std::fmt::Display for Status {
 impl Status {
     /// Whether the system itself ended the program for its use of CPU time.
     pub fn is_cpu_limit(self) -> bool {
-        self == Self::Signal(libc::SIGXCPU)
+        os::status::CPU_LIMIT == Some(self)
     }
 
     /// Whether the program died of an arithmetic fault, such as an integer division by zero.
     pub fn is_arithmetic_fault(self) -> bool {
-        self == Self::Signal(libc::SIGFPE)
+        os::status::ARITHMETIC_FAULTS.contains(&self)
     }
 
     /// Whether the program died of touching memory that is not its own.
     pub fn is_memory_access_fault(self) -> bool {
-        self == Self::Signal(libc::SIGSEGV)
+        os::status::MEMORY_ACCESS_FAULTS.contains(&self)
     }
 }

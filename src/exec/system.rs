@@ -1,9 +1,12 @@
 //! What the rest of the crate asks of the operating system, in portable terms.
 
+use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+
+use tempfile::NamedTempFile;
 
 use super::os::system as os;
 
@@ -11,7 +14,7 @@ use super::os::system as os;
 pub const PATH_SEPARATOR: &str = os::PATH_SEPARATOR;
 
 /// The `PATH` of a program that does not get the user's own.
-pub fn default_search_path() -> std::ffi::OsString {
+pub fn default_search_path() -> OsString {
     os::default_search_path()
 }
 
@@ -53,6 +56,11 @@ pub fn make_executable(path: &Path) -> io::Result<()> {
 /// A folder that is there already is left as it is.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     os::create_private_folder(path)
+}
+
+/// Creates a file with a new name in `folder`, with the permissions of any ordinary new file.
+pub fn create_temporary_file(folder: &Path, prefix: &str) -> io::Result<NamedTempFile> {
+    os::create_temporary_file(folder, prefix)
 }
 
 /// Tells this user from the machine's others, in a form that can be part of a file name.

@@ -1,22 +1,24 @@
-//! One thread's means of running programs: a scratch folder and its launchers.
+//! One thread's means of running programs: a scratch folder and its supervisors.
 
 use std::collections::HashMap;
-use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
-use super::capture::{Pipe, Stderr};
-use super::launcher::Launcher;
+use super::os::{self, Supervisor};
 use super::sandbox::Role;
-use super::wire::{Request, readable};
-use super::{Exit, Input, Interrupt, Scratch, Spec, Stop};
+use super::streams::{Pipe, Streams};
+use super::{Exit, Input, Interrupt, Scratch, Spec, Stderr, Stop};
 use crate::model::{Context, Result};
 
 /// How often a waiting worker looks for an interrupt.
 pub const HEARTBEAT: Duration = Duration::from_millis(25);
+/// This many reads empty the pipes of a program that has ended. A descendant that escaped being
+/// killed must not keep the worker reading for longer.
+const LAST_READS: u32 = 64;
+const ACTION: &str = "read a program's output";
 
 pub struct Worker {
-    /// A launcher that has entered the sandbox cannot leave it, so each role has its own.
-    idle: HashMap<Option<Role>, Vec<Launcher>>,
+    /// A supervisor that has entered the sandbox cannot leave it, so each role has its own.
+    idle: HashMap<Option<Role>, Vec<Supervisor>>,
     pub scratch: Scratch,
     pub interrupt: Interrupt,
     pub(super) buffer: Vec<u8>,
@@ -32,9 +34,8 @@ pub struct Run {
     pub stalled: bool,
 }
 
-fn role(spec: &Spec) -> Option<Role> {
-    spec.sandbox.as_ref().map(|sandbox| sandbox.role)
-}
+/// Takes a program's standard output, piece by piece.
+type Sink<'a> = dyn FnMut(&[u8]) -> Result<()> + 'a;
 
 impl Worker {
     pub fn new(interrupt: Interrupt) -> Result<Self> {
@@ -46,78 +47,10 @@ impl Worker {
         })
     }
 
-    /// A launcher that is not handed back, after an error, is dropped and so ends its program.
-    pub(super) fn take_launcher(&mut self, spec: &Spec) -> Result<Launcher> {
-        self.interrupt.check()?;
-        match self.idle.entry(role(spec)).or_default().pop() {
-            Some(launcher) => Ok(launcher),
-            None => Launcher::spawn(self.scratch.path()),
-        }
-    }
-
-    pub(super) fn return_launcher(&mut self, spec: &Spec, launcher: Launcher) {
-        self.idle.entry(role(spec)).or_default().push(launcher);
-    }
-
     /// Runs a program to its end, passing its output to `sink` as it comes.
-    pub fn run(
-        &mut self,
-        spec: &Spec,
-        input: &Input,
-        sink: &mut dyn FnMut(&[u8]) -> Result<()>,
-    ) -> Result<Run> {
-        let action = "read a program's output";
-        let (mut stdout, mut errors) = (Pipe::new().cannot(action)?, Pipe::new().cannot(action)?);
-        let mut launcher = self.take_launcher(spec)?;
-        launcher.start(
-            spec,
-            [input.as_fd(), stdout.writer.as_fd(), errors.writer.as_fd()],
-        )?;
-        let (mut stderr, mut written, mut exit) = (Stderr::default(), 0, None);
-        // What the pipes can still hold once the program has ended. A survivor that the portable
-        // path missed must not keep the worker reading.
-        let mut last_reads = 64;
-        let (mut last_beat, mut stalled) = (Instant::now(), false);
-        let mut exit = loop {
-            let running = exit.is_none().then(|| launcher.as_fd());
-            let within_limit = (written <= spec.output).then(|| stdout.as_fd());
-            let pause = if exit.is_none() {
-                HEARTBEAT
-            } else {
-                Duration::ZERO
-            };
-            let [ended, has_output, has_errors] =
-                readable([running, within_limit, Some(errors.as_fd())], pause).cannot(action)?;
-            stalled |= std::mem::replace(&mut last_beat, Instant::now()).elapsed() > spec.wall / 2;
-            if has_output {
-                let bytes = stdout.read(&mut self.buffer).cannot(action)?;
-                let room = usize::try_from(spec.output - written).unwrap_or(usize::MAX);
-                written += bytes.len() as u64;
-                if written > spec.output {
-                    launcher.ask(&Request::Kill);
-                }
-                sink(&bytes[..bytes.len().min(room)])?;
-            }
-            if has_errors {
-                stderr.push(errors.read(&mut self.buffer).cannot(action)?);
-            }
-            match exit {
-                Some(exit) if last_reads == 0 || !(has_output || has_errors) => break exit,
-                Some(_) => last_reads -= 1,
-                None if ended => exit = Some(launcher.finish()?),
-                None => launcher.check_alive().and(self.interrupt.check())?,
-            }
-        };
-        self.return_launcher(spec, launcher);
-        if written > spec.output {
-            exit.stop = Some(Stop::Output);
-        }
-        Ok(Run {
-            exit,
-            stderr,
-            written,
-            stalled,
-        })
+    pub fn run(&mut self, spec: &Spec, input: &Input, sink: &mut Sink<'_>) -> Result<Run> {
+        let run = self.try_run(spec, input, sink);
+        self.interrupt.explain(run)
     }
 
     /// Runs a program on `input` and collects its output in memory.
@@ -129,5 +62,135 @@ impl Worker {
             Ok(())
         })?;
         Ok((run, output))
+    }
+
+    fn try_run(&mut self, spec: &Spec, input: &Input, sink: &mut Sink<'_>) -> Result<Run> {
+        let mut capture = Capture::new(spec)?;
+        let streams = Streams {
+            stdin: input.as_stdin(),
+            stdout: &capture.output.writer,
+            stderr: &capture.errors.writer,
+        };
+        let mut supervisor = self.start(spec, streams)?;
+        capture.last_step = Instant::now();
+        while !capture
+            .step(&mut supervisor, HEARTBEAT, &mut self.buffer, sink)?
+            .has_ended
+        {
+            self.interrupt.check()?;
+            supervisor.check_alive()?;
+        }
+        let exit = supervisor.finish()?;
+        for _ in 0..=LAST_READS {
+            let step = capture.step(&mut supervisor, Duration::ZERO, &mut self.buffer, sink)?;
+            if !step.has_read {
+                break;
+            }
+        }
+        self.keep(spec, supervisor);
+        Ok(capture.into_run(exit))
+    }
+
+    /// Starts a program. If the supervisor is dropped, as after an error, the program is ended.
+    pub(super) fn start(&mut self, spec: &Spec, streams: Streams<'_>) -> Result<Supervisor> {
+        self.interrupt.check()?;
+        let mut supervisor = match self.idle_for(spec).pop() {
+            Some(supervisor) => supervisor,
+            None => Supervisor::new(self.scratch.path())?,
+        };
+        supervisor.start(spec, streams)?;
+        Ok(supervisor)
+    }
+
+    /// Keeps a supervisor whose program has ended for the next program.
+    pub(super) fn keep(&mut self, spec: &Spec, supervisor: Supervisor) {
+        self.idle_for(spec).push(supervisor);
+    }
+
+    fn idle_for(&mut self, spec: &Spec) -> &mut Vec<Supervisor> {
+        let role = spec.sandbox.as_ref().map(|sandbox| sandbox.role);
+        self.idle.entry(role).or_default()
+    }
+}
+
+/// Reads what one program writes, up to its output limit.
+struct Capture<'a> {
+    spec: &'a Spec,
+    output: Pipe,
+    errors: Pipe,
+    stderr: Stderr,
+    written: u64,
+    last_step: Instant,
+    stalled: bool,
+}
+
+struct Step {
+    has_ended: bool,
+    has_read: bool,
+}
+
+impl<'a> Capture<'a> {
+    fn new(spec: &'a Spec) -> Result<Self> {
+        Ok(Self {
+            spec,
+            output: Pipe::new().cannot(ACTION)?,
+            errors: Pipe::new().cannot(ACTION)?,
+            stderr: Stderr::default(),
+            written: 0,
+            last_step: Instant::now(),
+            stalled: false,
+        })
+    }
+
+    /// Waits up to `timeout` for the program to write or end, and reads each pipe at most once.
+    fn step(
+        &mut self,
+        supervisor: &mut Supervisor,
+        timeout: Duration,
+        buffer: &mut [u8],
+        sink: &mut Sink<'_>,
+    ) -> Result<Step> {
+        let events = [
+            supervisor.has_ended(),
+            (!self.is_over_limit()).then(|| self.output.reader.has_bytes()),
+            Some(self.errors.reader.has_bytes()),
+        ];
+        let [has_ended, has_output, has_errors] = os::wait(events, timeout).cannot(ACTION)?;
+        let now = Instant::now();
+        self.stalled |= now - self.last_step > self.spec.wall / 2;
+        self.last_step = now;
+        if has_output {
+            let bytes = self.output.reader.read(buffer).cannot(ACTION)?;
+            let room = usize::try_from(self.spec.output - self.written).unwrap_or(usize::MAX);
+            self.written += bytes.len() as u64;
+            if self.is_over_limit() {
+                supervisor.kill();
+            }
+            sink(&bytes[..bytes.len().min(room)])?;
+        }
+        if has_errors {
+            let bytes = self.errors.reader.read(buffer).cannot(ACTION)?;
+            self.stderr.push(bytes);
+        }
+        Ok(Step {
+            has_ended,
+            has_read: has_output || has_errors,
+        })
+    }
+
+    fn is_over_limit(&self) -> bool {
+        self.written > self.spec.output
+    }
+
+    fn into_run(self, mut exit: Exit) -> Run {
+        if self.is_over_limit() {
+            exit.stop = Some(Stop::Output);
+        }
+        Run {
+            exit,
+            stderr: self.stderr,
+            written: self.written,
+            stalled: self.stalled,
+        }
     }
 }

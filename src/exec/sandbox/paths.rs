@@ -4,22 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const SYSTEM: [&str; 14] = [
-    "/usr",
-    "/bin",
-    "/lib",
-    "/lib32",
-    "/lib64",
-    "/nix/store",
-    "/etc/ld.so.cache",
-    "/etc/localtime",
-    "/etc/ssl/openssl.cnf",
-    "/etc/crypto-policies",
-    "/dev/zero",
-    "/dev/random",
-    "/dev/urandom",
-    "/sys/devices/system/cpu",
-];
+use crate::exec::os;
 
 /// Folders that stay unreadable even when they lie in a system folder, such as `/usr/src/course`.
 pub struct Secrets {
@@ -37,23 +22,17 @@ impl Secrets {
             folders,
             system: Vec::new(),
         };
-        // Debian keeps each JDK's settings in its own folder under /etc.
-        let etc = fs::read_dir("/etc").into_iter().flatten().flatten();
-        let java = etc
-            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"java"))
-            .map(|entry| entry.path());
-        secrets.system = secrets.readable(SYSTEM.iter().map(PathBuf::from).chain(java));
+        secrets.system = secrets.readable(os::sandbox::system_paths());
         secrets
     }
 
     /// The system's files and `toolchain`.
     pub fn readable(&self, toolchain: impl IntoIterator<Item = PathBuf>) -> Vec<OsString> {
         let mut allowed = self.system.clone();
-        for path in toolchain
-            .into_iter()
-            .filter_map(|path| path.canonicalize().ok())
-        {
-            self.allow(&path, &mut allowed);
+        for path in toolchain {
+            if let Ok(real) = path.canonicalize() {
+                self.allow(&real, &mut allowed);
+            }
         }
         allowed
     }
@@ -66,7 +45,8 @@ impl Secrets {
             return;
         }
         if !self.folders.iter().any(|secret| secret.starts_with(path)) {
-            return allowed.push(path.into());
+            allowed.push(path.into());
+            return;
         }
         for entry in fs::read_dir(path).into_iter().flatten().flatten() {
             // A rule on a link would apply to its target.

@@ -1,4 +1,4 @@
-//! The Unix side of [`crate::exec::system`], and of the file handling in `scratch` and `save`.
+//! The Unix side of [`crate::exec::system`], and of the file handling in `scratch`.
 
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File, Metadata, Permissions};
@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rustix::process::{Resource, getrlimit, setrlimit};
+use tempfile::NamedTempFile;
 
 pub const PATH_SEPARATOR: &str = ":";
 
@@ -71,4 +72,35 @@ pub fn raise_open_file_limit(needed: u64) {
 
 pub fn stack_hard_limit() -> Option<u64> {
     getrlimit(Resource::Stack).maximum
+}
+
+/// Creates a folder with a new name in `parent`, for this user alone. The caller removes it.
+pub fn create_private_temporary_folder(parent: &Path, prefix: &str) -> io::Result<PathBuf> {
+    let folder = tempfile::Builder::new()
+        .prefix(prefix)
+        .permissions(Permissions::from_mode(OWNER_ONLY))
+        .tempdir_in(parent)?;
+    Ok(folder.keep())
+}
+
+pub fn create_temporary_file(folder: &Path, prefix: &str) -> io::Result<NamedTempFile> {
+    // The umask narrows this mode, as it does for any new file.
+    tempfile::Builder::new()
+        .prefix(prefix)
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)
+}
+
+/// Lets this user list and change `folder` again, if a program has taken that right away.
+pub fn regain_access(folder: &Path, metadata: &Metadata) -> io::Result<()> {
+    if metadata.mode() & OWNER_ONLY == OWNER_ONLY {
+        return Ok(());
+    }
+    fs::set_permissions(folder, Permissions::from_mode(OWNER_ONLY))
+}
+
+/// The bytes that this user can still store on the disk of `folder`, if the disk says.
+pub fn free_space(folder: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(folder).ok()?;
+    (disk.f_blocks > 0).then(|| disk.f_bavail.saturating_mul(disk.f_frsize))
 }

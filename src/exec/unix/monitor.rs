@@ -1,16 +1,20 @@
 //! In the launcher: follows one program to its end, holds it to its limits, and clears up after it.
 
 use std::io::Read;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::BorrowedFd;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::pipes::{Event, wait};
 use super::processes::{self, Process, Reaped};
-use super::wire::{Request, Response, Wire, readable};
-use super::{Exit, Feature, Spec, Status, Stop};
+use super::sandbox::quota;
+use super::wire::{Request, Wire};
+use super::{procfs, waiting};
+use crate::exec::{Exit, Feature, Spec, Status, Stop};
 use crate::model::units::{KIB, MIB};
+use crate::model::{Result, fail};
 
 pub const TICK: Duration = Duration::from_millis(10);
 /// Each sample through `ps` starts a process.
@@ -20,7 +24,7 @@ pub const QUEUEING_FACTOR: u32 = 10;
 /// A child's peak starts from the launcher's own, so a lower limit could not be judged.
 const LEAST_MEMORY_LIMIT: u64 = 8 * MIB;
 /// Where the kernel does not say what a program waits for, this long at rest means input.
-const PATIENCE: Duration = Duration::from_millis(250);
+const IDLE_MEANS_STARVED: Duration = Duration::from_millis(250);
 
 pub struct Monitor<'a> {
     spec: &'a Spec,
@@ -43,23 +47,22 @@ pub struct Monitor<'a> {
 
 impl<'a> Monitor<'a> {
     pub fn new(spec: &'a Spec, pid: i32, started: Instant, stdin: BorrowedFd<'a>) -> Self {
-        let (status, zero) = (Status::Signal(libc::SIGKILL), Duration::ZERO);
         Self {
             spec,
             pid,
             started,
             stdin,
             exit: Exit {
-                status,
+                status: Status::Signal(libc::SIGKILL),
                 stop: None,
-                cpu: zero,
-                wall: zero,
+                cpu: Duration::ZERO,
+                wall: Duration::ZERO,
                 memory: 0,
                 stack: 0,
                 awaiting_input: false,
             },
             ended: false,
-            reaped_cpu: zero,
+            reaped_cpu: Duration::ZERO,
             live: Vec::new(),
             last_active: started,
             shared_memory: 0,
@@ -68,7 +71,23 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    pub fn watch(mut self, wire: &mut Wire, mut child_ended: &UnixStream) -> Response {
+    pub fn watch(mut self, wire: &mut Wire, child_ended: &UnixStream) -> Result<Exit> {
+        let has_children = self.follow(wire, child_ended);
+        self.exit.wall = self.started.elapsed();
+        if has_children || !Feature::Subreaper.present() {
+            self.sweep(child_ended)?;
+        }
+        self.exit.cpu = self.exit.cpu.max(self.reaped_cpu);
+        // A limit can be crossed between the last sample and the end.
+        self.exit.stop = self.exit.stop.or(self.broken_limit());
+        if self.exit.stop.is_none() && self.exit.status == Status::Signal(libc::SIGXFSZ) {
+            self.exit.stop = Some(Stop::Disk);
+        }
+        Ok(self.exit)
+    }
+
+    /// Returns once the program has ended or must be stopped, and says whether any child is left.
+    fn follow(&mut self, wire: &mut Wire, mut child_ended: &UnixStream) -> bool {
         let tick = if Feature::Proc.present() {
             TICK
         } else {
@@ -83,8 +102,11 @@ impl<'a> Monitor<'a> {
                 next_sample - Instant::now()
             };
             // An error reads as a request, and then as the end of the socket.
-            let [asked, _] = readable([Some(wire.as_fd()), Some(child_ended.as_fd())], pause)
-                .unwrap_or([true, false]);
+            let events = [
+                Some(Event::readable(wire)),
+                Some(Event::readable(child_ended)),
+            ];
+            let [asked, _] = wait(events, pause).unwrap_or([true, false]);
             let _ = child_ended.read(&mut [0; 64]);
             has_children = self.reap();
             if self.ended {
@@ -100,16 +122,7 @@ impl<'a> Monitor<'a> {
                 next_sample = Instant::now() + tick;
             }
         }
-        self.exit.wall = self.started.elapsed();
-        if has_children || !Feature::Subreaper.present() {
-            self.sweep(child_ended)?;
-        }
-        self.exit.cpu = self.exit.cpu.max(self.reaped_cpu);
-        // A limit can be crossed between the last sample and the end.
-        let file_too_large =
-            (self.exit.status == Status::Signal(libc::SIGXFSZ)).then_some(Stop::Disk);
-        self.exit.stop = self.exit.stop.or(self.broken_limit()).or(file_too_large);
-        Ok(self.exit)
+        has_children
     }
 
     /// Collects the children that have ended, and says whether any are left.
@@ -128,7 +141,8 @@ impl<'a> Monitor<'a> {
                     self.exit.memory = self.exit.memory.max(memory);
                     self.live.retain(|process| process.pid != pid);
                     if pid == self.pid {
-                        (self.ended, self.exit.status) = (true, status);
+                        self.ended = true;
+                        self.exit.status = status;
                     }
                 }
             }
@@ -144,43 +158,46 @@ impl<'a> Monitor<'a> {
     }
 
     fn refresh_live(&mut self) {
-        let seen: Vec<i32> = self.live.iter().map(|process| process.pid).collect();
-        self.live = processes::descendants(
-            std::process::id().cast_signed(),
-            if Feature::Subreaper.present() {
-                &[]
-            } else {
-                &seen
-            },
-        );
+        let mut seen = Vec::new();
+        if !Feature::Subreaper.present() {
+            seen.extend(self.live.iter().map(|process| process.pid));
+        }
+        self.live = processes::descendants(std::process::id().cast_signed(), &seen);
     }
 
     fn sample(&mut self) -> Option<Stop> {
         self.refresh_live();
-        let fine = |process: &Process| {
-            process
-                .cpu
-                .max(processes::cpu_clock(process.pid).unwrap_or_default())
-        };
-        let cpu = self.reaped_cpu + self.live.iter().map(fine).sum::<Duration>();
-        if cpu > self.exit.cpu + Duration::from_millis(1) {
-            self.last_active = Instant::now();
-        }
-        self.exit.cpu = self.exit.cpu.max(cpu);
+        self.sample_cpu();
         self.sample_memory();
-        let breach = || self.spec.sandbox.as_ref()?.breach(&self.live);
-        if let Some(stop) = self.broken_limit().or_else(breach) {
+        if let Some(stop) = self.broken_limit() {
+            return Some(stop);
+        }
+        if let Some(sandbox) = &self.spec.sandbox
+            && let Some(stop) = quota::breach(sandbox, &self.live)
+        {
             return Some(stop);
         }
         if self.is_overdue() {
             self.exit.awaiting_input = self.is_starved();
             return Some(Stop::Wall);
         }
-        // Twice in a row, since one thread may just have handed work to another.
+        // It must starve twice in a row, since one thread may just have handed work to another.
         let was_starved = self.was_starved;
         self.was_starved = self.kill_when_starved && self.is_starved();
         self.exit.awaiting_input = was_starved && self.was_starved;
         self.exit.awaiting_input.then_some(Stop::Dismissed)
+    }
+
+    fn sample_cpu(&mut self) {
+        let mut cpu = self.reaped_cpu;
+        for process in &self.live {
+            let clock = processes::cpu_clock(process.pid).unwrap_or_default();
+            cpu += process.cpu.max(clock);
+        }
+        if cpu > self.exit.cpu + Duration::from_millis(1) {
+            self.last_active = Instant::now();
+        }
+        self.exit.cpu = self.exit.cpu.max(cpu);
     }
 
     fn sample_memory(&mut self) {
@@ -191,42 +208,41 @@ impl<'a> Monitor<'a> {
             && residents().sum::<u64>() > self.exit.memory.max(LEAST_MEMORY_LIMIT)
         {
             // Forked processes share pages, which their proportional sizes count only once.
-            let share = |process: &Process| processes::figure(process.pid, "smaps_rollup", "Pss:");
+            let share = |process: &Process| procfs::figure(process.pid, "smaps_rollup", "Pss:");
             together = self.live.iter().filter_map(share).sum::<u64>() * KIB;
         }
         // A `vfork` child briefly shows all its parent's memory, so a sum must last two samples.
-        self.exit.memory = self
-            .exit
-            .memory
-            .max(largest)
-            .max(together.min(self.shared_memory));
+        let lasting = together.min(self.shared_memory);
+        self.exit.memory = self.exit.memory.max(largest).max(lasting);
         self.shared_memory = together;
-        self.exit.stack = processes::figure(self.pid, "status", "VmStk:")
-            .map_or(self.exit.stack, |kib| kib * KIB);
+        if let Some(kib) = procfs::figure(self.pid, "status", "VmStk:") {
+            self.exit.stack = kib * KIB;
+        }
     }
 
     fn is_overdue(&self) -> bool {
         let elapsed = self.started.elapsed();
-        let queued = || {
-            self.live
-                .iter()
-                .map(|process| processes::queueing_time(process.pid))
-                .max()
-                .unwrap_or_default()
-        };
-        elapsed > self.spec.wall
-            && (elapsed > self.spec.wall * QUEUEING_FACTOR || elapsed > self.spec.wall + queued())
+        if elapsed <= self.spec.wall {
+            return false;
+        }
+        let waits = self
+            .live
+            .iter()
+            .map(|process| waiting::queueing_time(process.pid));
+        let queued = waits.max().unwrap_or_default();
+        elapsed > self.spec.wall * QUEUEING_FACTOR || elapsed > self.spec.wall + queued
     }
 
     fn is_starved(&self) -> bool {
-        // In this order: asleep after the pipe was seen empty means it has dealt with all it read.
+        // The order matters: a program that sleeps after the pipe was seen empty has dealt with
+        // all that it read.
         rustix::io::ioctl_fionread(self.stdin) == Ok(0)
-            && processes::blocked_on_pipe(&self.live)
-                .unwrap_or_else(|| self.last_active.elapsed() > PATIENCE)
+            && waiting::blocked_on_pipe(&self.live)
+                .unwrap_or_else(|| self.last_active.elapsed() > IDLE_MEANS_STARVED)
     }
 
     /// Kills and reaps everything that is left.
-    fn sweep(&mut self, mut child_ended: &UnixStream) -> Result<(), String> {
+    fn sweep(&mut self, mut child_ended: &UnixStream) -> Result<()> {
         let deadline = Instant::now() + Duration::from_secs(10);
         let only_itself = self.live.iter().all(|process| process.pid == self.pid);
         // Without a subreaper, the trail to a descendant is lost when its parent dies.
@@ -240,18 +256,19 @@ impl<'a> Monitor<'a> {
             if Feature::Subreaper.present() {
                 self.refresh_live();
             }
-            let first = (!self.ended).then_some(self.pid);
-            first
-                .into_iter()
-                .chain(self.live.drain(..).map(|process| process.pid))
-                .for_each(processes::kill);
+            if !self.ended {
+                processes::kill(self.pid);
+            }
+            for process in self.live.drain(..) {
+                processes::kill(process.pid);
+            }
             if !self.reap() {
                 return Ok(());
             }
             if Instant::now() > deadline {
-                return Err("a process that the program started cannot be killed".to_owned());
+                fail!("a process that the program started cannot be killed");
             }
-            let _ = readable([Some(child_ended.as_fd())], TICK);
+            let _ = wait([Some(Event::readable(child_ended))], TICK);
             let _ = child_ended.read(&mut [0; 64]);
         }
     }

@@ -2,52 +2,16 @@
 //!
 //! `std::process::Command` must `fork` to set limits, which costs over twice a `vfork`.
 
-use std::ffi::{CString, c_char, c_int};
+use std::ffi::{CString, c_char};
 use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::Spec;
 use super::sandbox::Cell;
-
-/// Keeps the launcher apart from the runner's terminal, signals and open files.
-pub fn isolate_launcher() {
-    let inherited = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    for descriptor in
-        inherited.filter_map(|entry| entry.file_name().to_str()?.parse::<c_int>().ok())
-    {
-        if descriptor > 2 {
-            // SAFETY: setting a flag neither closes the descriptor nor touches memory.
-            unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
-        }
-    }
-    let _ = rustix::process::setsid();
-    let _ = setrlimit(
-        Resource::Core,
-        Rlimit {
-            current: Some(0),
-            maximum: Some(0),
-        },
-    );
-    // The launcher ends when its socket does, so that it always gets to kill its case.
-    block_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT]);
-}
-
-/// Blocks exactly `signals`.
-fn block_signals(signals: &[c_int]) {
-    // SAFETY: the set is initialised by `sigemptyset` before use, and all three calls are
-    // async-signal-safe.
-    unsafe {
-        let mut set: libc::sigset_t = std::mem::zeroed();
-        libc::sigemptyset(&mut set);
-        for &signal in signals {
-            libc::sigaddset(&mut set, signal);
-        }
-        libc::sigprocmask(libc::SIG_SETMASK, &set, std::ptr::null_mut());
-    }
-}
+use super::signals;
+use crate::exec::Spec;
 
 /// A [`Spec`] in the form that system calls take, so that the child need not allocate.
 pub struct Prepared {
@@ -79,44 +43,41 @@ impl Strings {
     }
 }
 
+/// The limits that the kernel itself enforces, each within the launcher's hard limit.
+fn resource_limits(spec: &Spec) -> Vec<(Resource, Rlimit)> {
+    let wanted = [
+        // This is only a backstop, and well behind the sampling, since it can fire early.
+        (Resource::Cpu, Some(spec.cpu.as_secs() + 2)),
+        (Resource::Stack, spec.stack),
+        (Resource::Fsize, spec.file_size),
+        (Resource::Nofile, spec.sandbox.is_some().then_some(256)),
+    ];
+    let mut limits = Vec::new();
+    for (resource, value) in wanted {
+        let Some(value) = value else { continue };
+        let mut limit = getrlimit(resource);
+        limit.current = Some(value.min(limit.maximum.unwrap_or(u64::MAX)));
+        // Contest programs often raise their own stack limit, and check that they could.
+        if resource != Resource::Stack {
+            limit.maximum = limit.current;
+        }
+        limits.push((resource, limit));
+    }
+    limits
+}
+
 impl Prepared {
     pub fn new(spec: &Spec, cell: Option<Cell>) -> io::Result<Self> {
-        let wanted = [
-            // Only a backstop behind the sampling, and well behind, since it can fire early.
-            (Resource::Cpu, Some(spec.cpu.as_secs() + 2)),
-            (Resource::Stack, spec.stack),
-            (Resource::Fsize, spec.file_size),
-            (Resource::Nofile, spec.sandbox.as_ref().map(|_| 256)),
-        ];
-        let within_hard_limit = |(resource, value): (Resource, Option<u64>)| {
-            let hard = getrlimit(resource).maximum;
-            let current = Some(value?.min(hard.unwrap_or(u64::MAX)));
-            // Contest programs often raise their own stack limit, and check that they could.
-            Some((
-                resource,
-                Rlimit {
-                    current,
-                    maximum: if resource == Resource::Stack {
-                        hard
-                    } else {
-                        current
-                    },
-                },
-            ))
-        };
+        let argv = spec.argv.iter().map(|word| word.as_bytes().to_vec());
+        let env = spec
+            .env
+            .iter()
+            .map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'='));
         Ok(Self {
-            argv: Strings::new(
-                spec.argv
-                    .iter()
-                    .map(|argument| argument.as_bytes().to_vec()),
-            )?,
-            env: Strings::new(
-                spec.env
-                    .iter()
-                    .map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'=')),
-            )?,
+            argv: Strings::new(argv)?,
+            env: Strings::new(env)?,
             folder: CString::new(spec.folder.as_bytes())?,
-            limits: wanted.into_iter().filter_map(within_hard_limit).collect(),
+            limits: resource_limits(spec),
             cell,
         })
     }
@@ -142,7 +103,7 @@ impl Prepared {
         if let Some(cell) = &mut self.cell {
             cell.enter()?;
         }
-        block_signals(&[]);
+        signals::block(&[]);
         // SAFETY: the child has its own table of handlers. Both arrays end in null, and point
         // into strings that `self` owns.
         unsafe {
@@ -174,19 +135,10 @@ impl Spawner {
     /// Returns the child's process id once it runs the program.
     pub fn spawn(&mut self, prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<i32> {
         #[cfg(target_os = "linux")]
-        let (pid, failure) = match super::Feature::Clone.allowed() || prepared.cell.is_some() {
-            true => self.clone_and_exec(prepared, streams)?,
-            false => fork_and_exec(prepared, streams)?,
-        };
-        #[cfg(not(target_os = "linux"))]
-        let (pid, failure) = fork_and_exec(prepared, streams)?;
-        match failure {
-            None => Ok(pid),
-            Some(error) => {
-                let _ = rustix::process::wait(rustix::process::WaitOptions::empty());
-                Err(error)
-            }
+        if crate::exec::Feature::Clone.present() || prepared.cell.is_some() {
+            return self.clone_and_exec(prepared, streams);
         }
+        fork_and_exec(prepared, streams)
     }
 
     #[cfg(target_os = "linux")]
@@ -194,13 +146,13 @@ impl Spawner {
         &mut self,
         prepared: &mut Prepared,
         streams: &[OwnedFd; 3],
-    ) -> io::Result<(i32, Option<io::Error>)> {
+    ) -> io::Result<i32> {
         struct Job<'a> {
             prepared: &'a mut Prepared,
             streams: &'a [OwnedFd; 3],
             failure: Option<io::Error>,
         }
-        extern "C" fn child(job: *mut libc::c_void) -> c_int {
+        extern "C" fn child(job: *mut libc::c_void) -> libc::c_int {
             // SAFETY: this is the `Job` below, and its owner is suspended until the child ends
             // or calls `exec`.
             let job = unsafe { &mut *job.cast::<Job<'_>>() };
@@ -220,17 +172,21 @@ impl Spawner {
         // kernel ignores the last argument without CLONE_PARENT_SETTID; seccomp reads it.
         let pid = unsafe { libc::clone(child, top.cast(), flags, (&raw mut job).cast(), key) };
         if pid < 0 {
-            Err(io::Error::last_os_error())
-        } else {
-            Ok((pid, job.failure))
+            return Err(io::Error::last_os_error());
         }
+        if let Some(error) = job.failure {
+            reap_failed_child();
+            return Err(error);
+        }
+        Ok(pid)
     }
 }
 
-fn fork_and_exec(
-    prepared: &mut Prepared,
-    streams: &[OwnedFd; 3],
-) -> io::Result<(i32, Option<io::Error>)> {
+fn reap_failed_child() {
+    let _ = rustix::process::wait(rustix::process::WaitOptions::empty());
+}
+
+fn fork_and_exec(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<i32> {
     // A successful `exec` closes this pipe; a failed one writes its error there.
     let (mut reader, writer) = io::pipe()?;
     // SAFETY: the launcher has one thread, so the child inherits no lock that is held.
@@ -238,20 +194,18 @@ fn fork_and_exec(
         ..0 => Err(io::Error::last_os_error()),
         0 => {
             let Err(error) = prepared.exec(streams);
-            let _ = rustix::io::write(
-                &writer,
-                &error.raw_os_error().unwrap_or(libc::EINVAL).to_ne_bytes(),
-            );
+            let code = error.raw_os_error().unwrap_or(libc::EINVAL);
+            let _ = rustix::io::write(&writer, &code.to_ne_bytes());
             signal_hook::low_level::exit(127)
         }
         pid => {
             drop(writer);
             let mut code = [0; 4];
-            let failed = reader.read_exact(&mut code).is_ok();
-            Ok((
-                pid,
-                failed.then(|| io::Error::from_raw_os_error(i32::from_ne_bytes(code))),
-            ))
+            if reader.read_exact(&mut code).is_err() {
+                return Ok(pid);
+            }
+            reap_failed_child();
+            Err(io::Error::from_raw_os_error(i32::from_ne_bytes(code)))
         }
     }
 }

@@ -4,6 +4,9 @@
 //! a [`Jail`] once and its children inherit the filter. Landlock is applied to each child, as a
 //! [`Cell`], because a program could signal or trace a launcher inside its own Landlock domain.
 
+mod allowlist;
+mod syscalls;
+
 use std::error::Error;
 use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -13,10 +16,12 @@ use landlock::{
 };
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::syscalls::{self, OwnSignalsOnly};
-use super::{Role, Sandbox};
+use self::syscalls::OwnSignalsOnly;
 use crate::exec::Feature;
+use crate::exec::sandbox::{Role, Sandbox};
+use crate::model::{self, Context};
 
+const ACTION: &str = "set up the sandbox";
 /// The first version that guards truncation (Linux 6.2).
 const LEAST_VERSION: i64 = 3;
 /// The first version that confines signals (Linux 6.12).
@@ -33,7 +38,7 @@ fn landlock_version() -> i64 {
             CREATE_RULESET_VERSION,
         )
     };
-    if Feature::Landlock.allowed() {
+    if Feature::Landlock.present() {
         version
     } else {
         0
@@ -65,15 +70,15 @@ pub struct Jail {
 }
 
 impl Jail {
-    pub fn enter(sandbox: &Sandbox) -> Result<Self, String> {
-        support()?;
-        Self::confine_launcher(sandbox.role).map_err(|cause| cause.to_string())
+    pub fn enter(sandbox: &Sandbox) -> model::Result<Self> {
+        support().cannot(ACTION)?;
+        Self::confine_launcher(sandbox.role).cannot(ACTION)
     }
 
     fn confine_launcher(role: Role) -> Result<Self, Box<dyn Error>> {
         let mut key = [0; 8];
         std::fs::File::open("/dev/urandom")?.read_exact(&mut key)?;
-        let has_scopes = landlock_version() >= SCOPES_VERSION && Feature::Scopes.allowed();
+        let has_scopes = landlock_version() >= SCOPES_VERSION && Feature::Scopes.present();
         let jail = Self {
             clone_key: u64::from_ne_bytes(key),
             has_scopes,
@@ -93,8 +98,8 @@ impl Jail {
         Ok(jail)
     }
 
-    pub fn cell(&self, sandbox: &Sandbox) -> Result<Cell, String> {
-        self.build_cell(sandbox).map_err(|cause| cause.to_string())
+    pub fn cell(&self, sandbox: &Sandbox) -> model::Result<Cell> {
+        self.build_cell(sandbox).cannot(ACTION)
     }
 
     fn build_cell(&self, sandbox: &Sandbox) -> Result<Cell, Box<dyn Error>> {
@@ -147,17 +152,15 @@ impl Cell {
 
     /// Runs in the child, before `exec`: it must not allocate.
     pub fn enter(&mut self) -> io::Result<()> {
+        let ruleset = self.ruleset.as_raw_fd();
         // SAFETY: the call takes a descriptor, which `self` keeps open, and flags.
-        if unsafe {
-            libc::syscall(
-                libc::SYS_landlock_restrict_self,
-                self.ruleset.as_raw_fd(),
-                0u32,
-            )
-        } != 0
-        {
+        let result = unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset, 0u32) };
+        if result != 0 {
             return Err(io::Error::last_os_error());
         }
-        self.signals.as_mut().map_or(Ok(()), OwnSignalsOnly::apply)
+        if let Some(signals) = &mut self.signals {
+            signals.apply()?;
+        }
+        Ok(())
     }
 }

@@ -2,21 +2,24 @@
 
 use std::io;
 
-use super::Sandbox;
+use crate::exec::sandbox::Sandbox;
+use crate::model::{Context, Result};
 
-pub fn support() -> Result<String, String> {
-    Err("it needs Linux on x86-64 or AArch64".to_owned())
+const CAUSE: &str = "it needs Linux on x86-64 or AArch64";
+
+pub fn support() -> std::result::Result<String, String> {
+    Err(CAUSE.to_owned())
 }
 
 pub enum Jail {}
 pub enum Cell {}
 
 impl Jail {
-    pub fn enter(_: &Sandbox) -> Result<Self, String> {
-        Err(support().err().unwrap_or_default())
+    pub fn enter(_: &Sandbox) -> Result<Self> {
+        Err(CAUSE).cannot("set up the sandbox")
     }
 
-    pub fn cell(&self, _: &Sandbox) -> Result<Cell, String> {
+    pub fn cell(&self, _: &Sandbox) -> Result<Cell> {
         match *self {}
     }
 }

@@ -5,14 +5,13 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
-use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::io::{Errno, retry_on_intr};
+use rustix::io::retry_on_intr;
 use rustix::net::{
     self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Exit, Spec};
+use crate::exec::{Exit, Spec};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
@@ -23,6 +22,7 @@ pub enum Request {
     KillWhenStarved,
 }
 
+/// How the program ended, or the message of the error that kept the launcher from knowing.
 pub type Response = Result<Exit, String>;
 
 pub struct Wire {
@@ -66,41 +66,46 @@ impl Wire {
 
     /// Waits for the next message. A closed socket is an error.
     pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
-        #[cfg(target_os = "linux")]
-        let flags = net::RecvFlags::CMSG_CLOEXEC;
-        #[cfg(not(target_os = "linux"))]
-        let flags = net::RecvFlags::empty();
         loop {
             if let Some(end) = memchr::memchr(b'\n', &self.unread) {
                 let message = serde_json::from_slice(&self.unread[..end]);
                 self.unread.drain(..=end);
                 return Ok(message?);
             }
-            let mut bytes = [0; 2048];
-            let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
-            let mut control = RecvAncillaryBuffer::new(&mut space);
-            let read = retry_on_intr(|| {
-                net::recvmsg(
-                    &self.socket,
-                    &mut [IoSliceMut::new(&mut bytes)],
-                    &mut control,
-                    flags,
-                )
-            })?;
-            if read.bytes == 0 {
-                return Err(io::ErrorKind::UnexpectedEof.into());
-            }
-            self.unread.extend_from_slice(&bytes[..read.bytes]);
-            for message in control.drain() {
-                if let RecvAncillaryMessage::ScmRights(descriptors) = message {
-                    self.descriptors.extend(descriptors);
-                }
-            }
-            #[cfg(not(target_os = "linux"))]
-            for descriptor in &self.descriptors {
-                rustix::io::fcntl_setfd(descriptor, rustix::io::FdFlags::CLOEXEC)?;
+            self.read_more()?;
+        }
+    }
+
+    fn read_more(&mut self) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        let flags = net::RecvFlags::CMSG_CLOEXEC;
+        #[cfg(not(target_os = "linux"))]
+        let flags = net::RecvFlags::empty();
+        let mut bytes = [0; 2048];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        let read = retry_on_intr(|| {
+            net::recvmsg(
+                &self.socket,
+                &mut [IoSliceMut::new(&mut bytes)],
+                &mut control,
+                flags,
+            )
+        })?;
+        if read.bytes == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        self.unread.extend_from_slice(&bytes[..read.bytes]);
+        for message in control.drain() {
+            if let RecvAncillaryMessage::ScmRights(descriptors) = message {
+                self.descriptors.extend(descriptors);
             }
         }
+        #[cfg(not(target_os = "linux"))]
+        for descriptor in &self.descriptors {
+            rustix::io::fcntl_setfd(descriptor, rustix::io::FdFlags::CLOEXEC)?;
+        }
+        Ok(())
     }
 }
 
@@ -108,22 +113,4 @@ impl AsFd for Wire {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.socket.as_fd()
     }
-}
-
-/// Waits until some of `descriptors` can be read, or a signal or the timeout comes, and says which.
-pub fn readable<const N: usize>(
-    descriptors: [Option<BorrowedFd<'_>>; N],
-    timeout: std::time::Duration,
-) -> io::Result<[bool; N]> {
-    let mut polled: Vec<PollFd<'_>> = descriptors
-        .iter()
-        .flatten()
-        .map(|&descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN))
-        .collect();
-    match rustix::event::poll(&mut polled, Timespec::try_from(timeout).ok().as_ref()) {
-        Ok(_) | Err(Errno::INTR) => {}
-        Err(error) => return Err(error.into()),
-    }
-    let mut events = polled.iter().map(|polled| !polled.revents().is_empty());
-    Ok(descriptors.map(|descriptor| descriptor.is_some() && events.next() == Some(true)))
 }

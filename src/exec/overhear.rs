@@ -1,0 +1,109 @@
+//! Runs a dialogue with the worker in the middle, so that it can be written down.
+
+use std::io::PipeWriter;
+use std::time::{Duration, Instant};
+
+use super::os::{Event, Writer};
+use super::sides::{ACTION, BOTH, INTERACTOR, SOLUTION};
+use super::streams::Pipe;
+use super::{Spec, Worker};
+use crate::model::{Context, Result};
+
+/// Once one side has ended, the other gets this long for its last words.
+const GRACE: Duration = Duration::from_millis(100);
+/// No event says that a full pipe has room again, so the worker keeps trying.
+const RETRY_INTERVAL: Duration = Duration::from_millis(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Speaker {
+    Solution,
+    Interactor,
+}
+
+type Listener<'a> = dyn FnMut(Speaker, &[u8]) + 'a;
+
+impl Worker {
+    /// Relays the dialogue past `listener`. That is too slow to judge by, so it yields no result.
+    pub fn overhear(
+        &mut self,
+        specs: [&Spec; 2],
+        mut listener: impl FnMut(Speaker, &[u8]),
+    ) -> Result<()> {
+        let result = self.try_overhear(specs, &mut listener);
+        self.interrupt.explain(result)
+    }
+
+    fn try_overhear(&mut self, specs: [&Spec; 2], listener: &mut Listener<'_>) -> Result<()> {
+        let to_solution = Pipe::new().cannot(ACTION)?;
+        let to_interactor = Pipe::new().cannot(ACTION)?;
+        let mut relays = [
+            Relay::new(Speaker::Solution, to_interactor.writer)?,
+            Relay::new(Speaker::Interactor, to_solution.writer)?,
+        ];
+        let solution_out = &relays[SOLUTION].source.writer;
+        let interactor_out = &relays[INTERACTOR].source.writer;
+        let mut sides = [
+            self.start_side(specs[SOLUTION], &to_solution.reader, solution_out)?,
+            self.start_side(specs[INTERACTOR], &to_interactor.reader, interactor_out)?,
+        ];
+        let mut first_end: Option<Instant> = None;
+        while first_end.is_none_or(|end| end.elapsed() < GRACE) {
+            let outputs = relays.each_ref().map(Relay::can_take_more);
+            let activity = self.wait_for_sides(&mut sides, outputs, RETRY_INTERVAL)?;
+            for side in BOTH {
+                if activity.spoke[side] {
+                    relays[side].take(&mut self.buffer, listener)?;
+                }
+                relays[side].flush();
+            }
+            let ended = sides.iter().filter(|side| side.exit.is_some()).count();
+            if ended == sides.len() && !activity.spoke.contains(&true) {
+                break;
+            }
+            if ended > 0 && first_end.is_none() {
+                first_end = Some(Instant::now());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Passes one side's words on without ever blocking the worker.
+struct Relay {
+    speaker: Speaker,
+    source: Pipe,
+    target: Writer,
+    pending: Vec<u8>,
+}
+
+impl Relay {
+    fn new(speaker: Speaker, target: PipeWriter) -> Result<Self> {
+        Ok(Self {
+            speaker,
+            source: Pipe::new().cannot(ACTION)?,
+            target: Writer::new(target).cannot(ACTION)?,
+            pending: Vec::new(),
+        })
+    }
+
+    /// Nothing more is taken while some words are pending, which keeps them few.
+    fn can_take_more(&self) -> Option<Event<'_>> {
+        self.pending
+            .is_empty()
+            .then(|| self.source.reader.has_bytes())
+    }
+
+    fn take(&mut self, buffer: &mut [u8], listener: &mut Listener<'_>) -> Result<()> {
+        let bytes = self.source.reader.read(buffer).cannot(ACTION)?;
+        listener(self.speaker, bytes);
+        self.pending.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn flush(&mut self) {
+        if !self.pending.is_empty() {
+            let sent = self.target.write_some(&self.pending);
+            self.pending.drain(..sent);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The launcher process: runs one program after another until its socket closes.
+
+use std::ffi::c_int;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use rustix::process::{Resource, Rlimit, setrlimit};
+
+use super::monitor::{Monitor, TICK};
+use super::sandbox::{Cell, Jail};
+use super::spawn::{Prepared, Spawner};
+use super::wire::{Request, Response, Wire};
+use super::{footprint, signals};
+use crate::exec::sandbox::Sandbox;
+use crate::exec::{Exit, Feature, Spec, scratch};
+use crate::model::{Error, Result, fail};
+use crate::text;
+
+pub const ARGUMENT: &str = "--internal-launcher";
+
+/// Whether this process was started as a launcher, and must call [`serve`] and nothing else.
+pub fn is_launcher() -> bool {
+    std::env::args_os()
+        .nth(1)
+        .is_some_and(|argument| argument == ARGUMENT)
+}
+
+pub fn serve() -> ExitCode {
+    let Ok(mut launcher) = Launcher::new() else {
+        return ExitCode::FAILURE;
+    };
+    while launcher.step().is_ok() {}
+    // A runner that ends in order kills its launchers. Only a dead one closes the socket,
+    // and it cannot remove its own scratch folder.
+    if let Some(folder) = std::env::args_os().nth(2)
+        && scratch::is_ours(Path::new(&folder))
+    {
+        let _ = scratch::remove_all(Path::new(&folder));
+    }
+    ExitCode::FAILURE
+}
+
+/// Keeps the launcher apart from the runner's terminal, signals and open files.
+fn isolate() {
+    for entry in std::fs::read_dir("/dev/fd").into_iter().flatten().flatten() {
+        if let Some(name) = entry.file_name().to_str()
+            && let Ok(descriptor @ 3..) = name.parse::<c_int>()
+        {
+            // SAFETY: setting a flag neither closes the descriptor nor touches memory.
+            unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+        }
+    }
+    let _ = rustix::process::setsid();
+    let nothing = Rlimit {
+        current: Some(0),
+        maximum: Some(0),
+    };
+    let _ = setrlimit(Resource::Core, nothing);
+    // The launcher ends when its socket does, so that it always gets to kill its case.
+    signals::block(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT]);
+}
+
+struct Launcher {
+    wire: Wire,
+    /// Readable once a child has ended.
+    child_ended: UnixStream,
+    spawner: Spawner,
+    jail: Option<Jail>,
+    program: Result<(Spec, Prepared)>,
+}
+
+impl Launcher {
+    fn new() -> io::Result<Self> {
+        let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+        // This fails unless standard input is a socket, as when a user types the argument.
+        socket.local_addr()?;
+        isolate();
+        // Asking for this feature turns it on.
+        Feature::Subreaper.present();
+        let (child_ended, notifier) = UnixStream::pair()?;
+        child_ended.set_nonblocking(true)?;
+        signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
+        let program = Err(Error::Invalid(
+            "the launcher was given no program".to_owned(),
+        ));
+        Ok(Self {
+            wire: Wire::new(socket),
+            child_ended,
+            spawner: Spawner::new(),
+            jail: None,
+            program,
+        })
+    }
+
+    fn step(&mut self) -> io::Result<()> {
+        // Any other request was meant for a program that has ended since.
+        let Request::Start(new_spec) = self.wire.receive()? else {
+            return Ok(());
+        };
+        if let Some(spec) = new_spec {
+            let is_first = self.program.is_err();
+            self.program = self.prepare(&spec).map(|prepared| (*spec, prepared));
+            if is_first {
+                footprint::shed();
+            }
+        }
+        let response: Response = self.run().map_err(|error| error.to_string());
+        self.wire.send(&response, &[])?;
+        // Sampling brings in more code, and after so long a run this costs nothing to speak of.
+        if response.is_ok_and(|exit| exit.wall >= TICK) {
+            footprint::shed();
+        }
+        Ok(())
+    }
+
+    fn prepare(&mut self, spec: &Spec) -> Result<Prepared> {
+        let cell = match &spec.sandbox {
+            Some(sandbox) => Some(self.confine(sandbox)?),
+            None => None,
+        };
+        Prepared::new(spec, cell).map_err(|cause| cannot_start(spec, &cause))
+    }
+
+    fn confine(&mut self, sandbox: &Sandbox) -> Result<Cell> {
+        let jail = match self.jail.take() {
+            Some(jail) => jail,
+            None => Jail::enter(sandbox)?,
+        };
+        self.jail.insert(jail).cell(sandbox)
+    }
+
+    fn run(&mut self) -> Result<Exit> {
+        let descriptors = std::mem::take(&mut self.wire.descriptors);
+        let Ok(streams) = <[OwnedFd; 3]>::try_from(descriptors) else {
+            fail!("the launcher ran out of file descriptors; raise `ulimit -n`");
+        };
+        let (spec, prepared) = self.program.as_mut().map_err(|error| error.clone())?;
+        let started = Instant::now();
+        let pid = self
+            .spawner
+            .spawn(prepared, &streams)
+            .map_err(|cause| cannot_start(spec, &cause))?;
+        // Holding the output open too would keep its reader from ever seeing the end of it.
+        let [stdin, stdout, _] = streams;
+        drop(stdout);
+        Monitor::new(spec, pid, started, stdin.as_fd()).watch(&mut self.wire, &self.child_ended)
+    }
+}
+
+fn cannot_start(spec: &Spec, cause: &io::Error) -> Error {
+    let program = spec.argv.first().map_or(Path::new(""), Path::new);
+    let mend = match cause.raw_os_error() {
+        Some(libc::ENOEXEC) => {
+            "; it is not a program for this machine, and a script needs a `#!` line"
+        }
+        Some(libc::ENOENT) if program.exists() => {
+            "; its interpreter is missing, or its `#!` line ends in CRLF"
+        }
+        Some(libc::EACCES) => "; it must be executable, on a file system that allows that",
+        _ => "",
+    };
+    Error::Failed {
+        action: format!("start {}", text::path(program)),
+        cause: format!("{cause}{mend}"),
+    }
+}
