@@ -5,48 +5,54 @@ use std::ffi::{OsStr, OsString};
 
 use crate::model::units::{GIB, KIB, MIB};
 
-/// A word of a run command. The memory limit is known only when the program runs.
-#[derive(Clone, Debug)]
+const MEMORY_MIB: &str = "{memory_mib}";
+const HEAP_MIB: &str = "{heap_mib}";
+const STACK_KIB: &str = "{stack_kib}";
+
+/// A word of a run command, or the value of one of its environment variables.
+#[derive(Clone, Debug, Hash)]
 pub enum Word {
     Fixed(OsString),
+    /// This depends on the memory limit, which is known only when the program runs.
     Sized(String),
 }
 
-const SIZES: [&str; 3] = ["{memory_mib}", "{heap_mib}", "{stack_kib}"];
-
 impl Word {
     pub fn new(word: OsString) -> Self {
-        match word.to_str() {
-            Some(text) if SIZES.iter().any(|size| text.contains(size)) => {
-                Self::Sized(text.to_owned())
-            }
-            _ => Self::Fixed(word),
+        let sizes = [MEMORY_MIB, HEAP_MIB, STACK_KIB];
+        if let Some(text) = word.to_str()
+            && sizes.iter().any(|size| text.contains(size))
+        {
+            return Self::Sized(text.to_owned());
         }
+        Self::Fixed(word)
     }
 
+    /// The word for a run whose memory limit is `limit` bytes.
     pub fn for_memory(&self, limit: u64) -> OsString {
         match self {
             Self::Fixed(word) => word.clone(),
-            Self::Sized(text) => {
-                // A collected runtime needs room beside its heap, or garbage alone would be MLE.
-                let heap = limit
-                    .saturating_sub((limit / 10).max(48 * MIB))
-                    .max(limit / 2)
-                    .max(8 * MIB);
-                let stack = (limit / 4 * 3).clamp(MIB, GIB);
-                let values = [limit / MIB, heap / MIB, stack / KIB];
-                SIZES
-                    .iter()
-                    .zip(values)
-                    .fold(text.clone(), |text, (size, value)| {
-                        text.replace(size, &value.to_string())
-                    })
-                    .into()
-            }
+            Self::Sized(text) => text
+                .replace(MEMORY_MIB, &(limit / MIB).to_string())
+                .replace(HEAP_MIB, &(heap_size(limit) / MIB).to_string())
+                .replace(STACK_KIB, &(stack_size(limit) / KIB).to_string())
+                .into(),
         }
     }
 }
 
+/// A runtime with a collector needs room beside its heap, or garbage alone would be MLE.
+fn heap_size(limit: u64) -> u64 {
+    let reserve = (limit / 10).max(48 * MIB);
+    let smallest = (limit / 2).max(8 * MIB);
+    limit.saturating_sub(reserve).max(smallest)
+}
+
+fn stack_size(limit: u64) -> u64 {
+    (limit / 4 * 3).clamp(MIB, GIB)
+}
+
+/// The words that each placeholder stands for, by its name with the braces.
 #[derive(Default)]
 pub struct Placeholders(HashMap<&'static str, Vec<OsString>>);
 
@@ -55,44 +61,40 @@ impl Placeholders {
         self.set_list(name, [value]);
     }
 
-    /// A list stands for any number of words, and so only as a whole word.
+    /// A list stands for any number of words, so it is filled only where it is a whole word.
     pub fn set_list(&mut self, name: &'static str, values: impl IntoIterator<Item: AsRef<OsStr>>) {
-        self.0.insert(
-            name,
-            values
-                .into_iter()
-                .map(|value| value.as_ref().to_owned())
-                .collect(),
-        );
+        let words = values.into_iter().map(|value| value.as_ref().to_owned());
+        self.0.insert(name, words.collect());
     }
 
-    pub fn command(&self, words: &[String]) -> Vec<OsString> {
-        words
-            .iter()
-            .flat_map(|word| {
-                self.0
-                    .get(word.as_str())
-                    .cloned()
-                    .unwrap_or_else(|| vec![self.word(word)])
-            })
-            .collect()
+    pub fn fill_command(&self, template: &[String]) -> Vec<OsString> {
+        let mut command = Vec::new();
+        for word in template {
+            match self.0.get(word.as_str()) {
+                Some(values) => command.extend_from_slice(values),
+                None => command.push(self.fill_word(word)),
+            }
+        }
+        command
     }
 
     /// Braces that name no placeholder stay as they are.
-    pub fn word(&self, mut text: &str) -> OsString {
+    pub fn fill_word(&self, template: &str) -> OsString {
         let mut word = OsString::new();
-        while let Some(start) = text.find('{') {
-            word.push(&text[..start]);
-            text = &text[start..];
-            let name = text.split_inclusive('}').next().unwrap_or(text);
-            let (value, length) = match self.0.get(name).map(Vec::as_slice) {
-                Some([value]) => (value.as_os_str(), name.len()),
-                _ => ("{".as_ref(), 1),
-            };
-            word.push(value);
-            text = &text[length..];
+        let mut rest = template;
+        while let Some(start) = rest.find('{') {
+            word.push(&rest[..start]);
+            rest = &rest[start..];
+            let name = rest.split_inclusive('}').next().unwrap_or(rest);
+            if let Some([value]) = self.0.get(name).map(Vec::as_slice) {
+                word.push(value);
+                rest = &rest[name.len()..];
+            } else {
+                word.push("{");
+                rest = &rest[1..];
+            }
         }
-        word.push(text);
+        word.push(rest);
         word
     }
 }

@@ -6,11 +6,21 @@ use std::path::Path;
 
 use sha2::{Digest as _, Sha256};
 
+use crate::exec::system;
+
 /// A SHA-256 hash of a sequence of fields.
 #[derive(Clone, Default)]
 pub struct Digest(Sha256);
 
 impl Digest {
+    /// The digest of a key struct. `purpose` keeps apart keys of different types whose fields
+    /// happen to be equal.
+    pub fn of_key(purpose: &str, key: &impl Hash) -> Self {
+        let mut digest = Self::default();
+        digest.add(purpose).add_value(key);
+        digest
+    }
+
     /// Adds bytes after their length, so that two fields cannot run together.
     pub fn add(&mut self, field: impl AsRef<[u8]>) -> &mut Self {
         let bytes = field.as_ref();
@@ -23,6 +33,9 @@ impl Digest {
     ///
     /// The result may differ between platforms and between releases of Rust. That only costs a
     /// cache a miss, but a digest that goes into a report must use [`Self::add`].
+    ///
+    /// Give a path as an `OsStr`. The hash of a `Path` leaves out its separators, and only mixes
+    /// in a summary of where they were.
     pub fn add_value(&mut self, value: &impl Hash) -> &mut Self {
         value.hash(self);
         self
@@ -34,10 +47,8 @@ impl Digest {
 
     /// Adds what changes whenever the file does, without reading it.
     pub fn add_stamp(&mut self, path: &Path) -> &mut Self {
-        use std::os::unix::fs::MetadataExt;
-        let stamp = std::fs::metadata(path)
-            .map(|file| (file.ino(), file.len(), file.mtime(), file.mtime_nsec()));
-        self.add_path(path).add_value(&stamp.ok())
+        let stamp = system::stamp(path).ok();
+        self.add_path(path).add_value(&stamp)
     }
 
     /// Adds all that `reader` holds, as one field.

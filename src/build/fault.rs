@@ -1,6 +1,6 @@
 //! Tells a build that the machine failed from one that the source did. Only the second is CE.
 //!
-//! A compiler quotes the source, which may hold any words, so a sign alone is not enough.
+//! A compiler quotes the source, which may hold any words, so a telling phrase alone is not enough.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -8,43 +8,70 @@ use std::path::Path;
 use super::find_on_path;
 use crate::exec::{Exit, Status};
 use crate::model::units::MIB;
+use crate::text;
 
-/// `folders` are where the build wrote.
-pub fn is_machines(message: &str, exit: &Exit, folders: &[&Path]) -> bool {
-    let lower = message.to_lowercase();
-    // A linker that maps its output dies of SIGBUS on a full disk.
-    let blames_disk = ["no space left on device", "disk quota exceeded", "signal 7"]
-        .iter()
-        .any(|sign| lower.contains(sign));
-    // The driver's own errors start with its name, not with a place in the source.
-    let is_drivers = |line: &str| {
-        line.split_once(": fatal error: ")
-            .is_some_and(|(driver, error)| {
-                !driver.contains([':', ' '])
-                    && (error.starts_with("cannot execute") || error.starts_with("killed signal"))
-            })
-    };
-    exit.stop.is_none()
-        && (matches!(exit.status, Status::Signal(_))
-            || lower.lines().any(is_drivers)
-            || (message.contains("linker `cc` not found") && find_on_path("cc").is_none())
-            || (blames_disk && !folders.iter().all(|folder| has_room(folder))))
+/// A linker that maps its output dies of signal 7, SIGBUS, on a full disk.
+const FULL_DISK_PHRASES: [&str; 3] = ["no space left on device", "disk quota exceeded", "signal 7"];
+
+/// Whether the machine is to blame for a failed build. `folders` are where the build wrote.
+pub fn is_machine_fault(message: &str, exit: &Exit, folders: &[&Path]) -> bool {
+    if exit.stop.is_some() {
+        return false;
+    }
+    let lowercase = message.to_lowercase();
+    matches!(exit.status, Status::Signal(_))
+        || lowercase.lines().any(is_driver_failure)
+        || lacks_linker(message)
+        || is_disk_full(&lowercase, folders)
 }
 
 /// Whether a header or module could not be read. In the sandbox that is the source's own doing.
-pub fn is_unreadable(message: &str) -> bool {
-    let is_refusal = |line: &str| {
-        line.contains("error: ")
-            && (line.ends_with(": Permission denied") || line.ends_with("(os error 13)"))
-    };
-    message
-        .lines()
-        .any(|line| !line.starts_with(' ') && is_refusal(line))
+pub fn was_denied_a_file(message: &str) -> bool {
+    message.lines().any(|line| {
+        let quotes_source = line.starts_with(' ');
+        let is_denial = line.ends_with(": Permission denied") || line.ends_with("(os error 13)");
+        !quotes_source && line.contains("error: ") && is_denial
+    })
 }
 
-/// A failed build frees what it wrote, so the room that is left says little until it is tried.
+/// Whether the compiler or the linker looked for a file that is not there.
+pub fn lacks_a_file(message: &str) -> bool {
+    message.contains("No such file") || message.contains("cannot find -l")
+}
+
+/// As much of a compiler's message as is worth showing for a CE.
+pub fn excerpt(message: &str) -> String {
+    let mut lines = text::lines(message.as_bytes(), 400);
+    lines.truncate(200);
+    lines.join("\n")
+}
+
+/// Whether the line says that the compiler's driver could not start one of its stages, or lost it.
+fn is_driver_failure(line: &str) -> bool {
+    let Some((speaker, error)) = line.split_once(": fatal error: ") else {
+        return false;
+    };
+    // The driver's own errors start with its name, not with a place in the source.
+    let is_driver = !speaker.contains([':', ' ']);
+    is_driver && (error.starts_with("cannot execute") || error.starts_with("killed signal"))
+}
+
+fn lacks_linker(message: &str) -> bool {
+    message.contains("linker `cc` not found") && find_on_path("cc").is_none()
+}
+
+fn is_disk_full(lowercase_message: &str, folders: &[&Path]) -> bool {
+    let blames_disk = FULL_DISK_PHRASES
+        .iter()
+        .any(|phrase| lowercase_message.contains(phrase));
+    blames_disk && !folders.iter().all(|folder| has_room(folder))
+}
+
+/// A failed build frees what it wrote, so only writing a large file shows whether there is room.
 fn has_room(folder: &Path) -> bool {
-    tempfile::tempfile_in(folder)
-        .and_then(|mut file| io::copy(&mut io::repeat(0).take(32 * MIB), &mut file))
-        .is_ok()
+    let Ok(mut file) = tempfile::tempfile_in(folder) else {
+        return false;
+    };
+    let mut zeros = io::repeat(0).take(32 * MIB);
+    io::copy(&mut zeros, &mut file).is_ok()
 }

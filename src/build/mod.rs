@@ -1,4 +1,7 @@
 //! Turns a [`Source`] into a [`Program`] that can be run.
+//!
+//! A Cargo crate goes to `cargo`. For any other source, `unit` works out the language and the
+//! files, and `compile` builds them. Both keep what they build in the [`Cache`].
 
 mod cache;
 mod cargo;
@@ -6,13 +9,15 @@ mod command;
 mod compile;
 mod depfile;
 mod digest;
+mod environment;
+mod executable;
 mod fault;
-mod java;
 mod precompile;
 mod program;
 mod toolchain;
 mod unit;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::exec::Worker;
@@ -20,101 +25,107 @@ use crate::exec::sandbox::Secrets;
 use crate::model::{Result, Source, Toolchain};
 pub use cache::Cache;
 pub use digest::Digest;
+pub use executable::find_on_path;
 pub use precompile::wants_header;
 pub use program::Program;
-pub use toolchain::{Toolchains, find_on_path};
+pub use toolchain::Toolchains;
 use unit::Plan;
 
+/// The outcome of a build.
 #[derive(Clone, Debug)]
 pub enum Built {
     Ready(Arc<Program>),
     /// The source is at fault. This is the compiler's message.
     Failed(String),
-    /// This machine cannot build it. This says what to install.
+    /// This machine cannot build the source. This says what to install.
     Unsupported(String),
-}
-
-pub struct Builder {
-    pub cache: Cache,
-    pub toolchains: Toolchains,
-    pub debug: bool,
-    /// Set when solutions are to be sandboxed.
-    pub secrets: Option<Secrets>,
-    pub headers: precompile::Headers,
 }
 
 /// Whose code a source is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ProgramKind {
-    /// `--debug` and the sandbox apply.
+    /// The code being judged. `--debug` and the sandbox apply to it.
     Solution,
     /// A checker, interactor, validator or generator.
     Jury,
 }
 
+/// The settings and the state that all the builds of a run share.
+pub struct Builder {
+    pub cache: Cache,
+    pub toolchains: Toolchains,
+    /// Whether solutions are built with their language's debug flags.
+    pub debug: bool,
+    /// What the sandbox hides. It is set when solutions are to be sandboxed.
+    pub secrets: Option<Secrets>,
+    pub headers: precompile::Headers,
+}
+
 impl Builder {
     pub fn new() -> Result<Self> {
-        let (toolchains, headers) = Default::default();
         Ok(Self {
             cache: Cache::open()?,
-            toolchains,
+            toolchains: Toolchains::default(),
             debug: false,
             secrets: None,
-            headers,
+            headers: precompile::Headers::default(),
         })
     }
 
+    /// Builds `source`, or finds it in the cache.
     pub fn build(
         &self,
         source: &Source,
-        part: ProgramKind,
+        kind: ProgramKind,
         toolchain: &Toolchain,
         worker: &mut Worker,
     ) -> Result<Built> {
         let plan = match source {
-            Source::Cargo(folder) => {
-                return cargo::build(self, &[(folder, part)], worker).remove(0);
-            }
-            Source::File(path) => unit::of_file(path, &toolchain.languages)?,
-            Source::Bundle(bundle) => unit::of_bundle(bundle, &toolchain.languages)?,
+            Source::Cargo(folder) => return self.build_crates(&[(folder, kind)], worker).remove(0),
+            Source::File(path) => unit::plan_file(path, &toolchain.languages)?,
+            Source::Bundle(bundle) => unit::plan_bundle(bundle, &toolchain.languages)?,
         };
         match plan {
-            Plan::Compile(unit) => compile::build(self, &unit, part, toolchain, worker),
-            Plan::Executable(path) => Ok(self.executable(&path, part).ready()),
-            Plan::Decided(built) => Ok(built),
+            Plan::Compile(unit) => compile::build(self, &unit, kind, toolchain, worker),
+            Plan::Executable(path) => Ok(self.executable(&path, kind).ready()),
+            Plan::Refused(built) => Ok(built),
         }
     }
 
-    /// Builds Cargo crates, with one call of Cargo for each workspace.
+    /// Builds Cargo crates, with one call of Cargo for each workspace. The results are in the
+    /// order of `crates`.
     pub fn build_crates(
         &self,
-        crates: &[(&std::path::Path, ProgramKind)],
+        crates: &[(&Path, ProgramKind)],
         worker: &mut Worker,
     ) -> Vec<Result<Built>> {
         cargo::build(self, crates, worker)
     }
 
-    fn executable(&self, path: &std::path::Path, part: ProgramKind) -> Program {
+    /// The program that runs the executable file at `path` as it is.
+    fn executable(&self, path: &Path, kind: ProgramKind) -> Program {
         let mut program = Program::new(path);
         let mut readable = vec![path.to_owned()];
-        // A script's `#!/usr/bin/env python3` must find the interpreter that the user's shell would.
-        if let Some(interpreter) = toolchain::interpreter_of(path) {
-            program.search_first(&interpreter);
-            readable.extend(toolchain::homes(&interpreter));
+        // A script's `#!/usr/bin/env python3` must find the same interpreter as the user's shell.
+        if let Some(interpreter) = executable::interpreter_of(path) {
+            program.first_in_path = interpreter.parent().map(Path::to_owned);
+            readable.extend(executable::installation_paths(&interpreter));
         }
-        program.readable = self
-            .secrets_for(part)
-            .map(|secrets| secrets.readable(readable));
+        if let Some(secrets) = self.secrets_for(kind) {
+            program.readable = Some(secrets.readable(readable));
+        }
         program
     }
 
-    fn secrets_for(&self, part: ProgramKind) -> Option<&Secrets> {
-        self.secrets
-            .as_ref()
-            .filter(|_| part == ProgramKind::Solution)
+    /// What the sandbox hides from a program of this kind, or `None` if it is not sandboxed.
+    fn secrets_for(&self, kind: ProgramKind) -> Option<&Secrets> {
+        match kind {
+            ProgramKind::Solution => self.secrets.as_ref(),
+            ProgramKind::Jury => None,
+        }
     }
 
-    fn debugs(&self, part: ProgramKind) -> bool {
-        self.debug && part == ProgramKind::Solution
+    fn is_debug(&self, kind: ProgramKind) -> bool {
+        self.debug && kind == ProgramKind::Solution
     }
 }

@@ -1,14 +1,15 @@
 //! A built program, and the environment it runs in.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::command::Word;
+use super::environment::Variables;
 use super::{Built, Digest};
 use crate::exec::sandbox::{Role, Sandbox};
-use crate::exec::{Scratch, Spec, copy_folder};
+use crate::exec::{Scratch, Spec, copy_folder, system};
 use crate::model::units::{GIB, MIB};
 use crate::model::{Limits, Result};
 
@@ -22,12 +23,13 @@ pub struct Program {
     /// What it may read, if it is sandboxed.
     pub(super) readable: Option<Vec<OsString>>,
     /// A folder to put at the front of `PATH`.
-    first_in_path: Option<PathBuf>,
+    pub(super) first_in_path: Option<PathBuf>,
+    /// Whether it was built with its language's debug flags.
     pub(super) debug: bool,
     /// Whether its source is run as it is, and so may load more when it runs.
     pub is_script: bool,
-    /// Its slot in the cache, if nothing of the user's that it runs lies outside that.
-    pub(super) sealed_in: Option<PathBuf>,
+    /// Its slot in the cache, if that holds all of the user's code that it runs.
+    pub(super) self_contained_slot: Option<PathBuf>,
     /// A folder of files that it expects to find in its working folder.
     pub(super) data_files: Option<PathBuf>,
     /// Text on standard error that means it ran out of memory.
@@ -36,6 +38,15 @@ pub struct Program {
     pub dependencies: Vec<PathBuf>,
     /// Its source files: the name that a stack trace would show, and the user's own file.
     pub sources: Vec<(String, PathBuf)>,
+}
+
+/// All that decides how a self-contained program behaves.
+#[derive(Hash)]
+struct ProgramKey<'a> {
+    /// A slot never changes, so its path stands for its contents.
+    slot: &'a OsStr,
+    argv: &'a [Word],
+    env: &'a [(OsString, Word)],
 }
 
 impl Program {
@@ -50,79 +61,90 @@ impl Program {
         Built::Ready(Arc::new(self))
     }
 
-    pub(super) fn search_first(&mut self, executable: &Path) {
-        self.first_in_path = executable.parent().map(Path::to_owned);
-    }
-
-    /// Equal only for programs that behave alike. A script has one only if it is a copy, in a
-    /// built-in language: otherwise it may load its neighbours, or the user's libraries.
+    /// A digest that is equal only for programs that behave alike.
+    ///
+    /// A script has one only if it is a copy, in a built-in language. Any other script may load
+    /// its neighbours, or the user's libraries.
     pub fn identity(&self) -> Option<Digest> {
-        let mut digest = Digest::default();
-        digest
-            .add_path(self.sealed_in.as_ref()?)
-            .add(format!("{:?}", (&self.argv, &self.env)));
-        Some(digest)
+        let key = ProgramKey {
+            slot: self.self_contained_slot.as_ref()?.as_os_str(),
+            argv: &self.argv,
+            env: &self.env,
+        };
+        Some(Digest::of_key("program", &key))
     }
 
     pub fn is_sandboxed(&self) -> bool {
         self.readable.is_some()
     }
 
-    /// Prepares the scratch folder's sub-folder `name`, and says how to run it there. Nothing of
-    /// the runner's own environment is passed on.
+    /// Prepares the scratch folder's sub-folder `name`, and says how to run the program there.
     pub fn set_up(&self, limits: &Limits, scratch: &Scratch, name: &str) -> Result<Spec> {
-        let folder = &scratch.clean_folder(name)?;
-        self.data_files
-            .as_ref()
-            .map(|files| copy_folder(files, folder))
-            .transpose()?;
-        let mut search = OsString::new();
-        if let Some(first) = &self.first_in_path {
-            search.extend([first.as_os_str(), ":".as_ref()]);
+        let folder = scratch.clean_folder(name)?;
+        if let Some(data_files) = &self.data_files {
+            copy_folder(data_files, &folder)?;
         }
-        search.push("/usr/local/bin:/usr/bin:/bin");
-        let mut env: Vec<(OsString, OsString)> = self
-            .env
-            .iter()
-            .map(|(name, value)| (name.clone(), value.for_memory(limits.memory)))
-            .collect();
-        for (name, value) in [
-            ("PATH", search),
-            ("LANG", "C.UTF-8".into()),
-            ("HOME", folder.into()),
-            ("TMPDIR", folder.into()),
-        ] {
-            if !self.env.iter().any(|(set, _)| set == name) {
-                env.push((name.into(), value));
-            }
-        }
-        let space = limits.output.max(SCRATCH_SPACE);
+        let argv = self.argv.iter().map(|word| word.for_memory(limits.memory));
+        let largest_file = limits.output.max(SCRATCH_SPACE);
         Ok(Spec {
-            argv: self
-                .argv
-                .iter()
-                .map(|word| word.for_memory(limits.memory))
-                .collect(),
-            env,
-            folder: folder.into(),
+            argv: argv.collect(),
+            env: self.environment(&folder, limits.memory),
             cpu: limits.time,
             wall: limits.time * 2 + Duration::from_millis(500),
             memory: limits.memory,
             output: limits.output,
-            // Each thread reserves this much, and the sanitizers need the address space for themselves.
-            stack: Some(
-                limits
-                    .memory
-                    .clamp(8 * MIB, if self.debug { GIB } else { 4 * GIB }),
-            ),
-            file_size: Some(space + 1),
-            sandbox: self.readable.clone().map(|read| Sandbox {
-                role: Role::Program,
-                read,
-                write: vec![folder.into()],
-                cache: None,
-                quota: 2 * space,
-            }),
+            stack: Some(self.stack_size(limits.memory)),
+            file_size: Some(largest_file + 1),
+            sandbox: self.sandbox(&folder, 2 * largest_file),
+            folder: folder.into(),
+        })
+    }
+
+    /// The language's variables and a few defaults. None of the runner's own is passed on.
+    fn environment(&self, folder: &Path, memory_limit: u64) -> Variables {
+        let mut variables = Variables::new();
+        for (name, value) in &self.env {
+            variables.push((name.clone(), value.for_memory(memory_limit)));
+        }
+        let defaults = [
+            ("PATH", self.search_path()),
+            ("LANG", "C.UTF-8".into()),
+            ("HOME", folder.into()),
+            ("TMPDIR", folder.into()),
+        ];
+        for (name, value) in defaults {
+            let is_set = self.env.iter().any(|(other, _)| other == name);
+            if !is_set {
+                variables.push((name.into(), value));
+            }
+        }
+        variables
+    }
+
+    fn search_path(&self) -> OsString {
+        let mut path = OsString::new();
+        if let Some(first) = &self.first_in_path {
+            path.push(first);
+            path.push(system::PATH_SEPARATOR);
+        }
+        path.push(system::default_search_path());
+        path
+    }
+
+    /// The stack may fill the memory limit, up to a bound, because each thread reserves this much.
+    fn stack_size(&self, memory_limit: u64) -> u64 {
+        // The sanitizers of a debug build need much of the address space for themselves.
+        let largest = if self.debug { GIB } else { 4 * GIB };
+        memory_limit.clamp(8 * MIB, largest)
+    }
+
+    fn sandbox(&self, folder: &Path, quota: u64) -> Option<Sandbox> {
+        Some(Sandbox {
+            role: Role::Program,
+            read: self.readable.clone()?,
+            write: vec![folder.into()],
+            cache: None,
+            quota,
         })
     }
 }

@@ -1,27 +1,32 @@
 //! Finds compilers and interpreters, once each.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::Digest;
-use crate::exec::{Spec, Worker};
-use crate::model::units::{GIB, MIB};
+use super::executable::{find_on_path, shebang};
+use super::{Digest, environment};
+use crate::exec::{Worker, system};
 use crate::model::{Context, Language, Result, words};
 use crate::text;
 
+/// How long a tool may take to say where it is, or which version it is.
+const QUERY_TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// Programs that stand in for a tool, and decide at each call what to run.
+const SHIM_PROGRAMS: [&str; 6] = ["rustup", "ccache", "sccache", "mise", "snap", "volta-shim"];
+
+/// A compiler or an interpreter on this machine.
 #[derive(Clone)]
 pub struct Tool {
     /// Symbolic links are kept, since a virtual environment is known by its link.
     pub path: PathBuf,
-    /// Changes when the tool does.
+    /// This changes when the tool does.
     pub identity: String,
 }
 
+/// The tools that have been looked for, by name.
 #[derive(Default)]
 pub struct Toolchains(Mutex<HashMap<String, Option<Tool>>>);
 
@@ -37,15 +42,7 @@ impl Toolchains {
         if let Some(tool) = known.get(name) {
             return Ok(tool.clone());
         }
-        let tool = match find_on_path(name) {
-            Some(path) => resolve(
-                path,
-                language,
-                language.tool.as_deref() == Some(name),
-                worker,
-            )?,
-            None => None,
-        };
+        let tool = look_up(name, language, worker)?;
         known.insert(name.to_owned(), tool.clone());
         Ok(tool)
     }
@@ -56,154 +53,87 @@ impl Toolchains {
         language: &Language,
         worker: &mut Worker,
     ) -> Result<Option<String>> {
-        let usual = ["--version".to_owned()];
-        let answer = ask(
-            tool,
-            language.version.as_ref().map_or(&usual, |words| &words.0),
-            worker,
-        )?;
-        Ok(answer.map(|answer| {
-            answer
-                .lines()
-                .next()
-                .map_or_else(String::new, |line| text::clipped(line.as_bytes(), 100))
-        }))
+        let answer = match &language.version {
+            Some(arguments) => query(tool, &arguments.0, worker)?,
+            None => query(tool, &["--version".to_owned()], worker)?,
+        };
+        let Some(answer) = answer else {
+            return Ok(None);
+        };
+        let first_line = answer.lines().next().unwrap_or_default();
+        Ok(Some(text::clipped(first_line.as_bytes(), 100)))
     }
 }
 
-/// Looks through a version manager's shim: it would add its own start-up to every case, and it
-/// stays the same when the tool behind it changes.
-fn resolve(
-    mut path: PathBuf,
-    language: &Language,
-    is_main_tool: bool,
-    worker: &mut Worker,
-) -> Result<Option<Tool>> {
+/// Finds a tool, and looks through a version manager's shim. A shim would add its own start-up
+/// to every case, and it stays the same when the tool behind it changes.
+fn look_up(name: &str, language: &Language, worker: &mut Worker) -> Result<Option<Tool>> {
+    let Some(mut path) = find_on_path(name) else {
+        return Ok(None);
+    };
     let mut identity = Digest::default();
     identity.add_stamp(&path);
+    let is_main_tool = language.tool.as_deref() == Some(name);
     if is_main_tool && is_shim(&path) {
         if language.locate.is_some() {
-            let Some(answer) = ask(&path, words(&language.locate), worker)? else {
+            let Some(real) = locate_behind_shim(&path, language, worker)? else {
                 return Ok(None);
             };
-            let answer = Path::new(answer.trim());
-            let real = [
-                answer.to_owned(),
-                answer
-                    .join("bin")
-                    .join(path.file_name().unwrap_or_default()),
-            ];
-            path = real
-                .into_iter()
-                .find(|real| is_executable(real))
-                .unwrap_or(path);
-            identity.add_stamp(&path);
+            identity.add_stamp(&real);
+            path = real;
         } else {
-            identity.add(Toolchains::version(&path, language, worker)?.unwrap_or_default());
+            let version = Toolchains::version(&path, language, worker)?;
+            identity.add(version.unwrap_or_default());
         }
     }
-    Ok(Some(Tool {
-        path,
-        identity: identity.hex(),
-    }))
+    let identity = identity.hex();
+    Ok(Some(Tool { path, identity }))
 }
 
 fn is_shim(path: &Path) -> bool {
-    let real = path.canonicalize().unwrap_or_default();
-    let is_manager =
-        |name: &str| ["rustup", "ccache", "sccache", "mise", "snap", "volta-shim"].contains(&name);
-    first_line(path).is_some()
-        || real
-            .file_name()
-            .and_then(|name| name.to_str())
-            .is_some_and(is_manager)
-        || real.with_file_name("rustup").exists() && real.ends_with("rustc")
-}
-
-/// What a tool prints, if it succeeds.
-fn ask(tool: &Path, arguments: &[String], worker: &mut Worker) -> Result<Option<String>> {
-    let folder = std::env::current_dir().cannot("find the current folder")?;
-    let (run, output) = worker.output(
-        &trusted(tool, &folder, Duration::from_secs(60)).arguments(arguments),
-        b"",
-    )?;
-    let answer = if output.is_empty() {
-        run.stderr.text()
-    } else {
-        String::from_utf8_lossy(&output).into_owned()
-    };
-    Ok(run.exit.succeeded().then_some(answer))
-}
-
-/// How to run one of the user's own tools, in the user's own environment.
-pub fn trusted(tool: &Path, folder: &Path, deadline: Duration) -> Spec {
-    Spec {
-        argv: vec![tool.into()],
-        env: std::env::vars_os().collect(),
-        folder: folder.into(),
-        cpu: deadline * 1000,
-        wall: deadline,
-        memory: 1024 * GIB,
-        output: 256 * MIB,
-        stack: None,
-        file_size: None,
-        sandbox: None,
+    if shebang(path).is_some() {
+        return true;
     }
+    let target = path.canonicalize().unwrap_or_default();
+    if SHIM_PROGRAMS.iter().any(|name| target.ends_with(name)) {
+        return true;
+    }
+    // Rustup's `rustc` may be a hard link, which has no target to give it away.
+    target.ends_with("rustc") && target.with_file_name("rustup").exists()
 }
 
-pub fn is_executable(path: &Path) -> bool {
-    path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
-}
-
-pub fn find_on_path(name: &str) -> Option<PathBuf> {
-    let search = if name.contains('/') {
-        OsString::from(".")
-    } else {
-        std::env::var_os("PATH")?
+/// The real tool, or the shim itself if its answer names none. `None` means that the shim fails,
+/// as it does when no version of the tool is installed.
+fn locate_behind_shim(
+    shim: &Path,
+    language: &Language,
+    worker: &mut Worker,
+) -> Result<Option<PathBuf>> {
+    let Some(answer) = query(shim, words(&language.locate), worker)? else {
+        return Ok(None);
     };
-    let found = std::env::split_paths(&search)
-        .map(|folder| folder.join(name))
-        .find(|path| is_executable(path))?;
-    std::path::absolute(found).ok()
+    // The answer is either the tool or the folder that it was installed to.
+    let answer = PathBuf::from(answer.trim());
+    let name = shim.file_name().unwrap_or_default();
+    let in_folder = answer.join("bin").join(name);
+    for candidate in [answer, in_folder] {
+        if system::is_executable(&candidate) {
+            return Ok(Some(candidate));
+        }
+    }
+    Ok(Some(shim.to_owned()))
 }
 
-/// What follows a script's `#!`.
-fn first_line(path: &Path) -> Option<String> {
-    let mut head = Vec::new();
-    File::open(path)
-        .ok()?
-        .take(256)
-        .read_to_end(&mut head)
-        .ok()?;
-    Some(
-        String::from_utf8_lossy(head.strip_prefix(b"#!")?)
-            .lines()
-            .next()?
-            .to_owned(),
-    )
-}
-
-pub fn interpreter_of(script: &Path) -> Option<PathBuf> {
-    let line = first_line(script)?;
-    find_on_path(
-        line.split_whitespace()
-            .find(|word| !word.ends_with("/env") && !word.starts_with('-'))?,
-    )
-}
-
-/// The tool and the installations it belongs to, as `/opt/go` for `/opt/go/bin/go`.
-pub fn homes(tool: &Path) -> Vec<PathBuf> {
-    let forms = [tool.to_owned(), tool.canonicalize().unwrap_or_default()];
-    let home = |form: &PathBuf| {
-        let home = form
-            .parent()
-            .filter(|folder| folder.ends_with("bin"))?
-            .parent()?;
-        (home.parent().is_some() && !home.ends_with(".local")).then(|| home.to_owned())
-    };
-    forms
-        .iter()
-        .filter_map(home)
-        .chain([tool.to_owned()])
-        .collect()
+/// What a tool prints, if it succeeds. Some tools answer on standard error.
+fn query(tool: &Path, arguments: &[String], worker: &mut Worker) -> Result<Option<String>> {
+    let folder = std::env::current_dir().cannot("find the current folder")?;
+    let spec = environment::trusted_spec(tool, &folder, QUERY_TIME_LIMIT).arguments(arguments);
+    let (run, output) = worker.output(&spec, b"")?;
+    if !run.exit.succeeded() {
+        return Ok(None);
+    }
+    if output.is_empty() {
+        return Ok(Some(run.stderr.text()));
+    }
+    Ok(text::read_to_string(output.as_slice()).ok())
 }

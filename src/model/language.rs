@@ -1,8 +1,10 @@
 //! Languages as data. `languages.toml` holds the built-in ones.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
 /// A `[languages.<name>]` table. A key that is left out keeps its built-in value.
@@ -62,8 +64,10 @@ impl<'de> Deserialize<'de> for Words {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match WordsForm::deserialize(deserializer)? {
             WordsForm::List(words) => Ok(Self(words)),
-            WordsForm::Line(line) => (shlex::split(&line).map(Self))
-                .ok_or_else(|| serde::de::Error::custom("a quote in this command is never closed")),
+            WordsForm::Line(line) => match shlex::split(&line) {
+                Some(words) => Ok(Self(words)),
+                None => Err(D::Error::custom("a quote in this command is never closed")),
+            },
         }
     }
 }
@@ -75,19 +79,23 @@ pub fn words(command: &Option<Words>) -> &[String] {
 
 /// Whether `file` is a C or C++ header: code, but no program of its own.
 pub fn is_header(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| {
-        ["h", "hh", "hpp", "hxx"]
-            .iter()
-            .any(|known| extension == *known)
-    })
+    let extension = file.extension().and_then(OsStr::to_str);
+    matches!(extension, Some("h" | "hh" | "hpp" | "hxx"))
+}
+
+/// The variables of both tables. Where both set one, `changes` wins.
+fn merge_variables(
+    base: Option<BTreeMap<String, String>>,
+    changes: Option<BTreeMap<String, String>>,
+) -> BTreeMap<String, String> {
+    let mut variables = base.unwrap_or_default();
+    variables.extend(changes.unwrap_or_default());
+    variables
 }
 
 impl Language {
-    fn or(self, base: Self) -> Self {
-        let joined = |ours: Option<BTreeMap<String, String>>,
-                      theirs: Option<BTreeMap<String, String>>| {
-            Some(theirs.into_iter().chain(ours).flatten().collect())
-        };
+    /// Takes from `base` each key that this table leaves out.
+    fn with_defaults_from(self, base: Self) -> Self {
         Self {
             extensions: self.extensions.or(base.extensions),
             tool: self.tool.or(base.tool),
@@ -95,8 +103,8 @@ impl Language {
             debug_flags: self.debug_flags.or(base.debug_flags),
             compile: self.compile.or(base.compile),
             run: self.run.or(base.run),
-            compile_env: joined(self.compile_env, base.compile_env),
-            env: joined(self.env, base.env),
+            compile_env: Some(merge_variables(base.compile_env, self.compile_env)),
+            env: Some(merge_variables(base.env, self.env)),
             in_place: self.in_place.or(base.in_place),
             locate: self.locate.or(base.locate),
             version: self.version.or(base.version),
@@ -107,23 +115,34 @@ impl Language {
         }
     }
 
+    /// Its extensions, without any dot that the user has typed.
     pub fn extensions(&self) -> impl Iterator<Item = &str> {
         self.extensions
             .iter()
             .flatten()
             .map(|extension| extension.trim_start_matches('.'))
     }
+
+    /// Whether `file` has one of its extensions, in the same case of letters.
+    pub fn matches_extension_of(&self, file: &Path) -> bool {
+        let Some(extension) = file.extension() else {
+            return false;
+        };
+        self.extensions().any(|known| extension == known)
+    }
 }
 
+/// The built-in languages, with the user's changes and additions.
 #[derive(Clone, Debug, Default)]
 pub struct Languages {
-    /// By name. The user's come first, and so win an extension.
+    /// Each language with its name. The user's come first, and so win an extension.
     pub all: Vec<(String, Language)>,
-    /// How many are the user's.
+    /// How many of them the user has changed or added.
     changed: usize,
 }
 
 impl Languages {
+    /// Applies the user's `[languages.<name>]` tables to the built-in languages.
     pub fn new(changes: BTreeMap<String, Language>) -> Self {
         // A test parses this file, so the default is never taken.
         let mut built_in: BTreeMap<String, Language> =
@@ -131,17 +150,19 @@ impl Languages {
         let mut all = Vec::new();
         for (name, language) in changes {
             let base = built_in.remove(&name).unwrap_or_default();
-            all.push((name, language.or(base)));
+            all.push((name, language.with_defaults_from(base)));
         }
         let changed = all.len();
         all.extend(built_in);
         Self { all, changed }
     }
 
+    /// Whether the user has left every language as it is built in.
     pub fn are_built_in(&self) -> bool {
         self.changed == 0
     }
 
+    /// Whether the user has changed or added the language `name`.
     pub fn is_changed(&self, name: &str) -> bool {
         self.iter()
             .take(self.changed)
@@ -161,17 +182,20 @@ impl Languages {
             .or_else(|| self.with_extension(name))
     }
 
+    /// The language that `file`'s extension belongs to.
     pub fn of(&self, file: &Path) -> Option<(&str, &Language)> {
         self.with_extension(file.extension()?.to_str()?)
     }
 
     /// An exact match comes first, because `.C` is C++ while `.c` is C.
     fn with_extension(&self, extension: &str) -> Option<(&str, &Language)> {
-        let find = |wanted: &str| {
-            self.iter()
-                .find(|(_, language)| language.extensions().any(|known| known == wanted))
-        };
-        find(extension).or_else(|| find(&extension.to_ascii_lowercase()))
+        self.with_exact_extension(extension)
+            .or_else(|| self.with_exact_extension(&extension.to_ascii_lowercase()))
+    }
+
+    fn with_exact_extension(&self, extension: &str) -> Option<(&str, &Language)> {
+        self.iter()
+            .find(|(_, language)| language.extensions().any(|known| known == extension))
     }
 }
 

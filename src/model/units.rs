@@ -1,57 +1,68 @@
 //! Times, sizes and scores, read from and written for people.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;
 pub const GIB: u64 = 1 << 30;
 
-const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
-const LARGEST: u64 = 1024 * GIB;
+const TIME_RANGE: RangeInclusive<Duration> = Duration::from_millis(1)..=Duration::from_hours(24);
+const SIZE_RANGE: RangeInclusive<u64> = 1..=1024 * GIB;
 
-/// `2s`, `500ms`, or a bare number of seconds.
+const EXPECTED_TIME: &str = r#"expected a time from 1ms to 24h, such as "2s", "500ms" or 1.5"#;
+const EXPECTED_SIZE: &str =
+    r#"expected a size from 1B to 1024GiB, such as "256MiB", "64 KB" or 256 (MiB)"#;
+const EXPECTED_TOLERANCE: &str = "expected a number that is not negative, such as 1e-6";
+
+/// Reads `2s`, `500ms`, or a bare number of seconds.
 pub fn parse_time(text: &str) -> Result<Duration, String> {
-    let time = match text.trim().parse::<f64>() {
+    let text = text.trim();
+    let time = match text.parse::<f64>() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => humantime::parse_duration(&text.trim().to_lowercase()).ok(),
+        Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
     };
-    time.filter(|time| (Duration::from_millis(1)..=LONGEST).contains(time))
-        .ok_or_else(|| {
-            r#"expected a time from 1ms to 24h, such as "2s", "500ms" or 1.5"#.to_owned()
-        })
+    match time {
+        Some(time) if TIME_RANGE.contains(&time) => Ok(time),
+        _ => Err(EXPECTED_TIME.to_owned()),
+    }
 }
 
-/// `256MiB`, `256 MB` or a bare `256`: all alike, as on online judges.
+/// Reads `256MiB`, `256 MB` or a bare `256`, which all mean the same, as on online judges.
 pub fn parse_size(text: &str) -> Result<u64, String> {
-    let text = text.trim().to_lowercase();
-    let number = text.trim_end_matches(char::is_alphabetic);
-    let unit = match &text[number.len()..] {
-        "b" | "bytes" => Some(1),
-        "k" | "kb" | "kib" | "kilobytes" => Some(KIB),
-        "" | "m" | "mb" | "mib" | "megabytes" => Some(MIB),
-        "g" | "gb" | "gib" | "gigabytes" => Some(GIB),
-        _ => None,
+    match bytes_in(&text.trim().to_lowercase()) {
+        Some(size) if SIZE_RANGE.contains(&size) => Ok(size),
+        _ => Err(EXPECTED_SIZE.to_owned()),
+    }
+}
+
+/// The bytes that a number and a lowercase unit stand for.
+fn bytes_in(text: &str) -> Option<u64> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let unit = match &text[digits.len()..] {
+        "b" | "bytes" => 1,
+        "k" | "kb" | "kib" | "kilobytes" => KIB,
+        "" | "m" | "mb" | "mib" | "megabytes" => MIB,
+        "g" | "gb" | "gib" | "gigabytes" => GIB,
+        _ => return None,
     };
-    unit.zip(number.trim().parse::<f64>().ok())
-        .map(|(unit, number)| (number * unit as f64) as u64)
-        .filter(|size| (1..=LARGEST).contains(size))
-        .ok_or_else(|| {
-            r#"expected a size from 1B to 1024GiB, such as "256MiB", "64 KB" or 256 (MiB)"#
-                .to_owned()
-        })
+    let number: f64 = digits.trim().parse().ok()?;
+    Some((number * unit as f64) as u64)
 }
 
 pub fn parse_tolerance(text: &str) -> Result<f64, String> {
-    (text.trim().parse::<f64>().ok())
-        .filter(|tolerance| tolerance.is_finite() && *tolerance >= 0.0)
-        .ok_or_else(|| "expected a number that is not negative, such as 1e-6".to_owned())
+    match text.trim().parse::<f64>() {
+        Ok(tolerance) if tolerance.is_finite() && tolerance >= 0.0 => Ok(tolerance),
+        _ => Err(EXPECTED_TOLERANCE.to_owned()),
+    }
 }
 
-/// Milliseconds, to the microsecond.
+/// A time in milliseconds, exact to the microsecond.
 pub fn millis(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
 }
 
+/// Shows a time in the unit and to the precision that suit its size.
 pub fn show_millis(millis: f64) -> String {
     match millis {
         ..9.95 => format!("{} ms", show_number(millis, 1)),
@@ -78,7 +89,7 @@ pub fn show_score(score: f64) -> String {
     show_number(score, 2)
 }
 
-/// At most `decimals` decimals, which must be at least one, and no trailing zeros.
+/// Rounds to `decimals` places, which must be at least one, and drops trailing zeros.
 fn show_number(number: f64, decimals: usize) -> String {
     // Adding zero turns -0 into 0.
     let text = format!("{:.decimals$}", number + 0.0);
@@ -99,10 +110,8 @@ mod tests {
             assert_eq!(parse_time(text), Ok(Duration::from_millis(1500)), "{text}");
         }
         for text in ["", "0", "-1", "nan", "inf", "1e99", "2 parsecs", "1,5"] {
-            assert!(
-                parse_time(text).is_err() && parse_size(text).is_err(),
-                "{text}"
-            );
+            assert!(parse_time(text).is_err(), "{text}");
+            assert!(parse_size(text).is_err(), "{text}");
         }
     }
 
@@ -111,8 +120,12 @@ mod tests {
 
         #[test]
         fn whatever_parses_is_in_range(text in "[0-9.e+-]{0,22} ?[a-zA-Zµİ]{0,3}") {
-            prop_assert!(parse_time(&text).ok().is_none_or(|time| !time.is_zero() && time <= LONGEST));
-            prop_assert!(parse_size(&text).ok().is_none_or(|size| size > 0 && size <= LARGEST));
+            if let Ok(time) = parse_time(&text) {
+                prop_assert!(TIME_RANGE.contains(&time));
+            }
+            if let Ok(size) = parse_size(&text) {
+                prop_assert!(SIZE_RANGE.contains(&size));
+            }
         }
     }
 }

@@ -1,0 +1,120 @@
+//! Keeps the cache under its limit, by removing what was used least recently.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use walkdir::WalkDir;
+
+use super::{BUILDS, Cache, LOCK_FILE, NOTES, OUTPUTS, RUN_PREFIX};
+use crate::exec::remove_all;
+
+/// How many runs keep their outputs, whatever their age.
+const KEPT_RUNS: usize = 10;
+/// The outputs of a run that is younger than this may still be written or read.
+const RECENT: Duration = Duration::from_secs(60 * 60);
+
+/// A file or folder that is evicted as a whole. Items sort from the least recently used.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Item {
+    last_used: SystemTime,
+    path: PathBuf,
+}
+
+impl Cache {
+    /// Measuring the cache is slow, so eviction waits until a tenth of the limit has been added.
+    /// The lock file lists what each runner has added since the last eviction.
+    pub(super) fn evict_if_due(&mut self) {
+        let added = *self.added.get_mut();
+        if added == 0 {
+            return;
+        }
+        let _ = self.lock.write_all(format!("{added}\n").as_bytes());
+        if self.added_since_eviction() > self.limit / 10 && self.lock_exclusively() {
+            self.evict();
+            let _ = self.lock.set_len(0);
+        }
+    }
+
+    fn added_since_eviction(&self) -> u64 {
+        let additions = fs::read_to_string(self.root.join(LOCK_FILE)).unwrap_or_default();
+        additions
+            .lines()
+            .filter_map(|line| line.parse::<u64>().ok())
+            .sum()
+    }
+
+    /// This succeeds only if no other runner is using the cache.
+    fn lock_exclusively(&self) -> bool {
+        self.lock.unlock().is_ok() && self.lock.try_lock().is_ok()
+    }
+
+    /// Removes the least recently used items until a tenth of the limit is free.
+    fn evict(&self) {
+        let mut items = oldest_first(&self.root.join(OUTPUTS));
+        // The newest run stays, because the report that was just printed points at it.
+        items.pop();
+        items.extend(oldest_first(&self.root.join(BUILDS)));
+        items.extend(oldest_first(&self.root.join(NOTES)));
+        items.sort();
+        let mut total = 0;
+        for item in items.iter().rev() {
+            total += size_of(&item.path);
+            if total > self.limit / 10 * 9 {
+                let _ = remove_all(&item.path);
+            }
+        }
+    }
+}
+
+/// Removes the outputs of the runs that are neither among the latest nor recent.
+pub fn remove_old_runs(outputs: &Path) {
+    for run in oldest_first(outputs).iter().rev().skip(KEPT_RUNS) {
+        if run.last_used.elapsed().is_ok_and(|age| age > RECENT) {
+            let _ = remove_all(&run.path);
+        }
+    }
+}
+
+pub fn mark_used(folder: &Path) {
+    if let Ok(folder) = File::open(folder) {
+        let _ = folder.set_modified(SystemTime::now());
+    }
+}
+
+/// The size in bytes of a file, or of a folder with all that it holds.
+pub fn size_of(path: &Path) -> u64 {
+    let entries = WalkDir::new(path).into_iter().flatten();
+    entries
+        .filter_map(|entry| entry.metadata().ok())
+        .map(|metadata| metadata.len())
+        .sum()
+}
+
+fn oldest_first(folder: &Path) -> Vec<Item> {
+    let Ok(entries) = fs::read_dir(folder) else {
+        return Vec::new();
+    };
+    let mut items = Vec::new();
+    for entry in entries.flatten() {
+        if entry.file_name().to_str().is_some_and(is_our_name)
+            && let Ok(metadata) = entry.metadata()
+            && let Ok(last_used) = metadata.modified()
+        {
+            let path = entry.path();
+            items.push(Item { last_used, path });
+        }
+    }
+    items.sort();
+    items
+}
+
+/// `RUNNER_CACHE_DIR` may name a folder that holds the user's own files too.
+fn is_our_name(name: &str) -> bool {
+    let is_key = name.len() == 32 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_run = name
+        .strip_prefix(RUN_PREFIX)
+        .is_some_and(|random| random.len() == 6);
+    is_key || is_run
+}

@@ -1,0 +1,171 @@
+//! Runs a job's compile command.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Job;
+use super::failure::Failure;
+use crate::build::command::Placeholders;
+use crate::build::precompile::{Header, wants_header};
+use crate::build::toolchain::Tool;
+use crate::build::{Digest, depfile, environment};
+use crate::exec::sandbox::{Role, Sandbox};
+use crate::exec::{Spec, Worker};
+use crate::model::units::MIB;
+use crate::model::{Result, words};
+use crate::text;
+
+/// How much a sandboxed compiler may write.
+const DISK_QUOTA: u64 = 512 * MIB;
+
+/// What came of running the compile command.
+#[derive(Default)]
+pub struct Compilation {
+    /// The files that the compiler says it read.
+    pub files_read: Vec<PathBuf>,
+    pub failure: Option<Failure>,
+}
+
+/// The folders that the compiler uses, apart from that of the sources.
+struct Folders<'a> {
+    slot: &'a Path,
+    temporary: PathBuf,
+    /// The folder of the precompiled header.
+    header: Option<PathBuf>,
+    /// The folder that lasts between this compiler's builds.
+    shared: Option<PathBuf>,
+}
+
+impl Folders<'_> {
+    fn depfile(&self) -> PathBuf {
+        self.temporary.join("depfile")
+    }
+}
+
+/// The key of `{shared}`, which all the builds of one compiler have in common.
+#[derive(Hash)]
+struct SharedFolderKey<'a> {
+    /// The compiler's identity.
+    compiler: &'a str,
+}
+
+impl Job<'_> {
+    /// Runs the compile command, if the language has one. An error is the machine's fault.
+    pub(super) fn run_compiler(&self, slot: &Path, worker: &mut Worker) -> Result<Compilation> {
+        if words(&self.unit.language.compile).is_empty() {
+            return Ok(Compilation::default());
+        }
+        // The header comes first, because making it uses the temporary folder too.
+        let header = self.header_folder(worker)?;
+        let folders = Folders {
+            slot,
+            header,
+            temporary: worker.scratch.clean_folder("build")?,
+            shared: self.shared_folder()?,
+        };
+        let (run, mut output) = worker.output(&self.compiler_spec(&folders), b"")?;
+        let rules = if self.unit.compiles_with("{list_headers}") {
+            std::mem::take(&mut output)
+        } else {
+            fs::read(folders.depfile()).unwrap_or_default()
+        };
+        let mut failure = None;
+        if !run.exit.succeeded() {
+            let mut message = text::read_to_string(output.as_slice()).unwrap_or_default();
+            message.push_str(&run.stderr.text());
+            self.check_machine(&run.exit, &message, &[slot, worker.scratch.path()])?;
+            failure = Some(self.failure(&run.exit, &message));
+        }
+        Ok(Compilation {
+            files_read: depfile::parse(&rules),
+            failure,
+        })
+    }
+
+    fn compiler(&self) -> Option<&Tool> {
+        self.tools.first().map(|found| &found.tool)
+    }
+
+    fn header_folder(&self, worker: &mut Worker) -> Result<Option<PathBuf>> {
+        let Some(compiler) = self.compiler() else {
+            return Ok(None);
+        };
+        let mut sources = self.unit.files.values();
+        if !self.unit.compiles_with("{pch}") || !sources.any(|source| wants_header(source)) {
+            return Ok(None);
+        }
+        let header = Header {
+            compiler,
+            flags: &self.flags,
+            time_limit: self.toolchain.compile_time_limit,
+        };
+        header.folder(self.builder, worker)
+    }
+
+    fn shared_folder(&self) -> Result<Option<PathBuf>> {
+        let Some(compiler) = self.compiler() else {
+            return Ok(None);
+        };
+        let mut variables = self.unit.language.compile_env.iter().flatten();
+        let is_in_variable = variables.any(|(_, value)| value.contains("{shared}"));
+        if !is_in_variable && !self.unit.compiles_with("{shared}") {
+            return Ok(None);
+        }
+        let key = SharedFolderKey {
+            compiler: &compiler.identity,
+        };
+        let key = Digest::of_key("shared folder", &key);
+        self.builder.cache.key_folder(&key).map(Some)
+    }
+
+    fn compiler_spec(&self, folders: &Folders<'_>) -> Spec {
+        let language = &self.unit.language;
+        let values = self.compile_placeholders(folders);
+        let mut spec = environment::compiler_spec(
+            self.command(words(&language.compile), &values),
+            self.source_folder(folders.slot),
+            &folders.temporary,
+            self.toolchain.compile_time_limit,
+        );
+        for (name, value) in language.compile_env.iter().flatten() {
+            spec.env.retain(|(other, _)| other != name.as_str());
+            spec.env.push((name.into(), values.fill_word(value)));
+        }
+        if let Some(read) = self.readable(folders.header.clone()) {
+            spec.file_size = Some(DISK_QUOTA);
+            spec.sandbox = Some(Sandbox {
+                role: Role::Compiler,
+                read,
+                write: vec![folders.slot.into(), folders.temporary.clone().into()],
+                cache: folders.shared.clone().map(Into::into),
+                quota: DISK_QUOTA,
+            });
+        }
+        spec
+    }
+
+    fn compile_placeholders(&self, folders: &Folders<'_>) -> Placeholders {
+        let header_flags = match &folders.header {
+            Some(folder) => vec![Path::new("-fpch-deps"), Path::new("-I"), folder],
+            None => Vec::new(),
+        };
+        let sources = self.unit.sources.iter().map(|file| as_argument(file));
+        let mut values = self.common_placeholders(folders.slot);
+        values.set("{source}", as_argument(&self.unit.main));
+        values.set_list("{sources}", sources);
+        values.set_list("{pch}", header_flags);
+        values.set_list("{list_headers}", depfile::LIST_HEADERS);
+        values.set("{depfile}", folders.depfile());
+        values.set("{tmp}", &folders.temporary);
+        values.set_list("{shared}", &folders.shared);
+        values
+    }
+}
+
+/// A name that starts with `-` or `@` would be read as an option, so it gets a leading `./`.
+fn as_argument(file: &Path) -> PathBuf {
+    match file.as_os_str().as_encoded_bytes().first() {
+        Some(b'-' | b'@') => Path::new(".").join(file),
+        _ => file.to_owned(),
+    }
+}

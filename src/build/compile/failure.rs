@@ -1,0 +1,84 @@
+//! Explains why a job's compile command failed.
+
+use std::path::Path;
+
+use super::Job;
+use crate::build::environment::COMPILER_MEMORY;
+use crate::build::fault;
+use crate::exec::{Exit, Stop};
+use crate::model::units::{show_size, show_time};
+use crate::model::{Result, fail};
+use crate::text;
+
+/// A build that failed by the source's fault, with the message for the user.
+pub enum Failure {
+    /// The same key would fail in the same way again, so the failure can be cached.
+    Permanent(String),
+    /// Another try may succeed.
+    Transient(String),
+}
+
+impl Failure {
+    pub fn will_recur(&self) -> bool {
+        matches!(self, Self::Permanent(_))
+    }
+
+    pub fn into_message(self) -> String {
+        match self {
+            Self::Permanent(message) | Self::Transient(message) => message,
+        }
+    }
+}
+
+impl Job<'_> {
+    /// Returns an error if the machine is to blame for the compiler's failure. `folders` are
+    /// where the compiler wrote.
+    pub(super) fn check_machine(&self, exit: &Exit, output: &str, folders: &[&Path]) -> Result<()> {
+        let is_sandboxed = self.builder.secrets_for(self.kind).is_some();
+        let lacks_permission = !is_sandboxed && fault::was_denied_a_file(output);
+        if lacks_permission || fault::is_machine_fault(output, exit, folders) {
+            let mut lines = text::lines(output.as_bytes(), 300);
+            lines.truncate(5);
+            fail!(
+                "the compiler could not do its work on {} ({})\n{}",
+                text::path(&self.unit.origin),
+                exit.status,
+                lines.join("\n")
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn failure(&self, exit: &Exit, output: &str) -> Failure {
+        let reason = self.reason(exit, output).unwrap_or_default();
+        let whole = format!("{reason}\n{output}");
+        let message = fault::excerpt(whole.trim_start_matches('\n'));
+        // A file that is missing may be there next time, unless all the files are in the key.
+        let may_gain_a_file = self.unit.in_place.is_some() || fault::lacks_a_file(output);
+        if may_gain_a_file || exit.stop.is_some() {
+            Failure::Transient(message)
+        } else {
+            Failure::Permanent(message)
+        }
+    }
+
+    /// Why the compiler failed, when its own output does not say.
+    fn reason(&self, exit: &Exit, output: &str) -> Option<String> {
+        let Some(stop) = exit.stop else {
+            let is_silent = output.trim().is_empty();
+            return is_silent.then(|| format!("the compiler ended with {}", exit.status));
+        };
+        let reason = match stop {
+            Stop::Cpu | Stop::Wall => {
+                let limit = show_time(self.toolchain.compile_time_limit);
+                format!("the build took over {limit} (compile_time_limit)")
+            }
+            Stop::Memory => {
+                let limit = show_size(COMPILER_MEMORY);
+                format!("the build took over {limit} of memory")
+            }
+            _ => "the build wrote too much, or started too many processes".to_owned(),
+        };
+        Some(reason)
+    }
+}

@@ -1,0 +1,199 @@
+//! Gathers the files of a [`Bundle`] into a [`Unit`] that is built in the cache.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{Extent, Files, MAX_BYTES, MAX_FILES, contains, read_into, stem};
+use super::language::{self, ChosenLanguage};
+use super::{Plan, Unit, java};
+use crate::build::Built;
+use crate::model::units::show_size;
+use crate::model::{Bundle, Language, Languages, Result, fail, is_header};
+use crate::text;
+
+/// A bundle whose files are being gathered.
+struct Draft<'a> {
+    bundle: &'a Bundle,
+    language_name: &'a str,
+    language: Language,
+    files: Files,
+}
+
+pub fn plan_bundle(bundle: &Bundle, languages: &Languages) -> Result<Plan> {
+    let mut files = Files::new();
+    if read_into(&mut files, &bundle.path)? == Extent::OverLimit {
+        return Ok(Plan::Refused(too_large(&bundle.path)));
+    }
+    let ChosenLanguage { name, language } = match language::choose(bundle, &files, languages) {
+        Ok(chosen) => chosen,
+        Err(refusal) => return Ok(Plan::Refused(refusal)),
+    };
+    let draft = Draft {
+        bundle,
+        language_name: name,
+        language,
+        files,
+    };
+    Ok(Plan::Compile(Box::new(draft.into_unit()?)))
+}
+
+fn too_large(path: &Path) -> Built {
+    let path = text::path(path);
+    let size = show_size(MAX_BYTES);
+    Built::Failed(format!(
+        "{path} is over the limit of {size} and {MAX_FILES} files"
+    ))
+}
+
+impl Draft<'_> {
+    fn into_unit(mut self) -> Result<Unit> {
+        if self.bundle.path.is_file() {
+            self.rename_for_compiler();
+        }
+        let first_own_source = self.files_in_language().next().cloned();
+        self.add_included_files()?;
+        let mut sources: Vec<PathBuf> = self.files_in_language().cloned().collect();
+        let main = self.named_main(&sources)?.or(first_own_source);
+        // A program that brings its own scripts has no sources.
+        let main = main.unwrap_or_else(|| "run".into());
+        self.add_companions(&mut sources)?;
+        self.fill_constants();
+        let mut unit = Unit {
+            language: self.language,
+            in_place: None,
+            files: self.files,
+            sources,
+            class: stem(&main),
+            main,
+            origin: self.bundle.path.clone(),
+        };
+        if self.language_name == "java" {
+            java::arrange(&mut unit, self.bundle.entry.as_deref());
+        }
+        Ok(unit)
+    }
+
+    fn files_in_language(&self) -> impl Iterator<Item = &PathBuf> {
+        let names = self.files.keys();
+        names.filter(|file| self.language.matches_extension_of(file))
+    }
+
+    /// Gives a bundle's only file a name that its compiler accepts.
+    fn rename_for_compiler(&mut self) {
+        if let Some((file, contents)) = self.files.pop_first() {
+            let name = self.acceptable_name(file);
+            self.files.insert(name, contents);
+        }
+    }
+
+    /// Compilers go by the name, so `SUM.GO` becomes `SUM.go`.
+    fn acceptable_name(&self, file: PathBuf) -> PathBuf {
+        let Some(extension) = self.language.extensions().next() else {
+            return file;
+        };
+        if self.language_name == "go" && is_ignored_by_go(&file) {
+            return "main.go".into();
+        }
+        if self.language.matches_extension_of(&file) {
+            return file;
+        }
+        file.with_extension(extension)
+    }
+
+    /// Copies the included files for this language, or else the default ones, over the program.
+    fn add_included_files(&mut self) -> Result<()> {
+        let Some(include) = &self.bundle.include else {
+            return Ok(());
+        };
+        for name in [language::code_of(self.language_name), "default"] {
+            let folder = include.join(name);
+            if folder.is_dir() {
+                read_into(&mut self.files, &folder)?;
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The source that the bundle names as its entry point, or else one with a usual name.
+    fn named_main(&self, sources: &[PathBuf]) -> Result<Option<PathBuf>> {
+        if let Some(entry) = &self.bundle.entry {
+            if let Some(main) = find_source(sources, entry) {
+                return Ok(Some(main));
+            }
+            // Java's entry point is a class, which need not be a file's name.
+            if self.language_name != "java" {
+                fail!(
+                    "{} has no file `{}`; mend its `entrypoint`",
+                    text::path(&self.bundle.path),
+                    text::name(entry)
+                );
+            }
+        }
+        Ok(find_source(sources, "__main__").or_else(|| find_source(sources, "main")))
+    }
+
+    /// Adds the companions to the files, and to `sources` those that the compiler must be given.
+    fn add_companions(&mut self, sources: &mut Vec<PathBuf>) -> Result<()> {
+        for companion in &self.bundle.companions {
+            read_into(&mut self.files, companion)?;
+        }
+        for file in self.files_in_language() {
+            if !sources.contains(file) && self.must_be_linked(file) {
+                sources.push(file.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a companion is a library that the compiler would not find by itself.
+    fn must_be_linked(&self, file: &Path) -> bool {
+        if self.files.get(file).is_some_and(|code| defines_main(code)) {
+            return false;
+        }
+        match self.language_name {
+            "go" | "java" => true,
+            "c" | "cpp" => self.has_header_for(file) && !self.is_included(file),
+            _ => false,
+        }
+    }
+
+    fn has_header_for(&self, file: &Path) -> bool {
+        let mut names = self.files.keys();
+        names.any(|other| is_header(other) && other.file_stem() == file.file_stem())
+    }
+
+    fn is_included(&self, file: &Path) -> bool {
+        let quoted = format!("\"{}\"", file.display());
+        self.files.values().any(|code| contains(code, &quoted))
+    }
+
+    /// Replaces each `{{name}}` in the files that are text.
+    fn fill_constants(&mut self) {
+        let constants = &self.bundle.constants;
+        if constants.is_empty() {
+            return;
+        }
+        for contents in self.files.values_mut() {
+            if let Ok(code) = std::str::from_utf8(contents)
+                && code.contains("{{")
+            {
+                *contents = text::with_constants(code, constants).into_bytes();
+            }
+        }
+    }
+}
+
+/// The source whose path is `name`, or whose stem is, in any case of letters.
+fn find_source(sources: &[PathBuf], name: &str) -> Option<PathBuf> {
+    let is_named = |file: &&PathBuf| *file == name || stem(file).eq_ignore_ascii_case(name);
+    sources.iter().find(is_named).cloned()
+}
+
+fn is_ignored_by_go(file: &Path) -> bool {
+    let stem = stem(file);
+    stem.starts_with(['_', '.']) || stem.ends_with("_test")
+}
+
+fn defines_main(code: &[u8]) -> bool {
+    contains(code, " main(") || contains(code, " main (")
+}

@@ -1,0 +1,84 @@
+//! Works out a source's language, its files and its entry point.
+
+mod bundle;
+mod files;
+mod java;
+mod java_classes;
+mod language;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Built;
+use crate::exec::system;
+use crate::model::{Bundle, Context, Language, Languages, Result, fail, words};
+use crate::text;
+pub use bundle::plan_bundle;
+use files::{Files, stem};
+
+/// What must be done to run a source.
+pub enum Plan {
+    Compile(Box<Unit>),
+    /// The file can be run as it is.
+    Executable(PathBuf),
+    /// The source cannot be compiled, and this says why.
+    Refused(Built),
+}
+
+/// The files of one program, ready for its language's commands.
+pub struct Unit {
+    pub language: Language,
+    /// The folder that it is compiled in, or `None` if `files` are to be copied into the cache.
+    pub in_place: Option<PathBuf>,
+    pub files: Files,
+    /// Those of `files` that the compiler is given.
+    pub sources: Vec<PathBuf>,
+    /// The file that holds the entry point.
+    pub main: PathBuf,
+    /// The class to start, in a language that starts one.
+    pub class: String,
+    /// The user's own file or folder.
+    pub origin: PathBuf,
+}
+
+impl Unit {
+    fn of_file_in_place(path: &Path, language: &Language) -> Result<Self> {
+        let main = PathBuf::from(path.file_name().unwrap_or_default());
+        let contents = fs::read(path).cannot_at("read", path)?;
+        Ok(Self {
+            language: language.clone(),
+            in_place: path.parent().map(Path::to_owned),
+            files: Files::from([(main.clone(), contents)]),
+            sources: vec![main.clone()],
+            class: stem(&main),
+            main,
+            origin: path.to_owned(),
+        })
+    }
+
+    /// Whether the compile command mentions `placeholder`.
+    pub fn compiles_with(&self, placeholder: &str) -> bool {
+        let command = words(&self.language.compile);
+        command.iter().any(|word| word.contains(placeholder))
+    }
+}
+
+/// Plans a single file, which is used where it lies if its language allows that.
+pub fn plan_file(path: &Path, languages: &Languages) -> Result<Plan> {
+    if !path.is_file() {
+        fail!("cannot find the program {}", text::path(path));
+    }
+    if let Some((_, language)) = languages.of(path) {
+        if language.in_place == Some(true) && language.matches_extension_of(path) {
+            let unit = Unit::of_file_in_place(path, language)?;
+            return Ok(Plan::Compile(Box::new(unit)));
+        }
+    } else if system::is_executable(path) {
+        return Ok(Plan::Executable(path.to_owned()));
+    }
+    let bundle = Bundle {
+        path: path.to_owned(),
+        ..Bundle::default()
+    };
+    plan_bundle(&bundle, languages)
+}
