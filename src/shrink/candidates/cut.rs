@@ -1,0 +1,209 @@
+//! The steps that make a test shorter, each keeping its counts right.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::chunks::{chunks, partial_chunks};
+use super::removal::{References, Removal};
+use crate::shrink::format::{Dimension, Field, Height, IndexColumn, Place, Profile, Test, Width};
+use crate::shrink::tokens::{Line, number, to_token};
+
+/// A dimension is worked on position by position, so a larger one is left as it is.
+const MAX_POSITIONS: usize = 2_000_000;
+/// Every pair of positions is tried, so this is done only in small dimensions.
+const MAX_PAIRED_POSITIONS: usize = 12;
+
+#[derive(Clone, Debug)]
+pub enum Cut {
+    /// Drops these positions from everything that the field counts.
+    Positions(Field, Range<usize>, References),
+    /// Drops one position from the first thing that the field counts, and another from the rest.
+    /// A square grid can so lose a row and a column of different numbers.
+    PositionPair {
+        field: Field,
+        from_first: usize,
+        from_rest: usize,
+    },
+    /// Merges the ends of these edges of the graph.
+    Contract(IndexColumn, Range<usize>),
+    /// Drops these lines from the part.
+    Lines(usize, Range<usize>),
+    /// Drops these tokens from the list that starts at the place.
+    Tokens(Place, Range<usize>),
+    /// Drops these letters from the word at the place.
+    Letters(Place, Range<usize>),
+}
+
+/// Lists the cuts of one test, those that drop the most first.
+pub fn cuts(profile: &Profile, test: &Test) -> Vec<Cut> {
+    let mut cuts = Vec::new();
+    for dimension in &profile.dimensions {
+        cuts.extend(dimension_cuts(profile, dimension, test));
+    }
+    for (part, lines) in test.iter().enumerate() {
+        cuts.extend(line_cuts(profile, part, lines));
+        cuts.extend(token_cuts(profile, part, lines));
+    }
+    cuts.extend(letter_cuts(profile, test));
+    cuts.sort_by_key(|cut| Reverse(cut.boldness()));
+    cuts
+}
+
+fn dimension_cuts(profile: &Profile, dimension: &Dimension, test: &Test) -> Vec<Cut> {
+    let mut cuts = Vec::new();
+    let Some(&field) = dimension.fields.first() else {
+        return cuts;
+    };
+    let size = field.size(test).unwrap_or(0);
+    if size <= dimension.min_size || size > MAX_POSITIONS {
+        return cuts;
+    }
+    let treatments = reference_treatments(profile, dimension);
+    for range in chunks(size) {
+        for &references in &treatments {
+            cuts.push(Cut::Positions(field, range.clone(), references));
+        }
+    }
+    for &graph in profile
+        .graphs
+        .iter()
+        .filter(|graph| dimension.has(graph.field))
+    {
+        let edge_count = test[graph.column.part].len();
+        cuts.extend(chunks(edge_count).map(|range| Cut::Contract(graph, range)));
+    }
+    if dimension.fields.len() > 1 && size <= MAX_PAIRED_POSITIONS {
+        for from_first in 0..size {
+            cuts.extend((0..size).map(|from_rest| Cut::PositionPair {
+                field,
+                from_first,
+                from_rest,
+            }));
+        }
+    }
+    cuts
+}
+
+/// The ways worth trying to treat the numbers that refer to positions of `dimension`.
+fn reference_treatments(profile: &Profile, dimension: &Dimension) -> Vec<References> {
+    let refers_to_it = |index: &IndexColumn| dimension.has(index.field);
+    let has_references = profile.indices.iter().any(refers_to_it);
+    let mut treatments = Vec::new();
+    if profile.graphs.iter().any(refers_to_it) {
+        treatments.push(References::DropEdges);
+    }
+    if has_references {
+        treatments.extend([References::Follow, References::Clamp]);
+    }
+    if !has_references || profile.has_validator {
+        treatments.push(References::Keep);
+    }
+    treatments
+}
+
+/// Lists the cuts of a part whose lines nothing counts.
+fn line_cuts(profile: &Profile, part: usize, lines: &[Line]) -> Vec<Cut> {
+    let is_free = profile.unexplained.free_parts.contains(&part);
+    if !is_free || profile.layout.parts[part].height != Height::Rest {
+        return Vec::new();
+    }
+    let mut droppable = lines.len();
+    if !profile.has_validator && lines.last().is_some_and(may_mark_the_end) {
+        droppable -= 1;
+    }
+    partial_chunks(droppable)
+        .map(|range| Cut::Lines(part, range))
+        .collect()
+}
+
+/// An input may end with a line such as `0 0`, `-1` or `END`, which has to stay.
+fn may_mark_the_end(line: &Line) -> bool {
+    line.iter()
+        .all(|token| number(token).is_none_or(|value| value <= 0))
+}
+
+/// Lists the cuts of a part whose lines are lists that no header counts.
+fn token_cuts(profile: &Profile, part: usize, lines: &[Line]) -> Vec<Cut> {
+    let is_free = profile.unexplained.free_parts.contains(&part);
+    let index = match profile.layout.parts[part].width {
+        Width::Prefixed => 1,
+        Width::Free | Width::Ragged if is_free => 0,
+        _ => return Vec::new(),
+    };
+    let mut cuts = Vec::new();
+    for (line, tokens) in lines.iter().enumerate() {
+        let start = Place { part, line, index };
+        cuts.extend(partial_chunks(tokens.len() - index).map(|range| Cut::Tokens(start, range)));
+    }
+    cuts
+}
+
+fn letter_cuts(profile: &Profile, test: &Test) -> Vec<Cut> {
+    let mut cuts = Vec::new();
+    for column in &profile.unexplained.free_words {
+        for place in column.places(&profile.layout, test) {
+            let length = place.token(test).len();
+            cuts.extend(partial_chunks(length).map(|range| Cut::Letters(place, range)));
+        }
+    }
+    cuts
+}
+
+impl Cut {
+    /// Gives `None` if the cut cannot be made.
+    pub fn apply(&self, profile: &Profile, test: &Test) -> Option<Test> {
+        match self.clone() {
+            Self::Positions(field, range, references) => {
+                Removal::of_range(profile, field, range, references, test)?.apply(test)
+            }
+            Self::PositionPair {
+                field,
+                from_first,
+                from_rest,
+            } => Removal::of_pair(profile, field, from_first, from_rest, test)?.apply(test),
+            Self::Contract(graph, range) => {
+                Removal::by_contracting(profile, graph, range, test)?.apply(test)
+            }
+            Self::Lines(part, range) => Some(without_lines(test, part, range)),
+            Self::Tokens(start, range) => Some(without_tokens(test, start, range)),
+            Self::Letters(place, range) => Some(without_letters(test, place, range)),
+        }
+    }
+
+    /// How many items it drops. Pairs are so many that they are left until the last.
+    fn boldness(&self) -> usize {
+        match self {
+            Self::Positions(_, range, _)
+            | Self::Contract(_, range)
+            | Self::Lines(_, range)
+            | Self::Tokens(_, range)
+            | Self::Letters(_, range) => range.len(),
+            Self::PositionPair { .. } => 0,
+        }
+    }
+}
+
+fn without_lines(test: &Test, part: usize, range: Range<usize>) -> Test {
+    let mut shorter = test.clone();
+    shorter[part].drain(range);
+    shorter
+}
+
+fn without_tokens(test: &Test, start: Place, range: Range<usize>) -> Test {
+    let mut shorter = test.clone();
+    let line = &mut shorter[start.part][start.line];
+    line.drain(start.index + range.start..start.index + range.end);
+    // A list that starts at the second token has its length in the first.
+    if start.index == 1 {
+        line[0] = to_token(line.len() - 1);
+    }
+    shorter
+}
+
+fn without_letters(test: &Test, place: Place, range: Range<usize>) -> Test {
+    let mut word = place.token(test).to_vec();
+    word.drain(range);
+    let mut shorter = test.clone();
+    place.set(&mut shorter, word.into());
+    shorter
+}
