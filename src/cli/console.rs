@@ -1,12 +1,12 @@
 //! Where text for people goes. A closed pipe is not an error: the exit status still counts.
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
 use super::flags::General;
 use crate::report::style::plain;
-use crate::report::terminal::{self, Verbosity};
+use crate::report::terminal::{self, NoteKind, Verbosity};
 
 #[derive(Clone, Copy)]
 pub struct Console {
@@ -18,10 +18,12 @@ pub struct Console {
 
 impl Console {
     pub fn new(flags: &General) -> Self {
-        let verbosity = match (flags.quiet, flags.verbose) {
-            (true, _) => Verbosity::Quiet,
-            (_, true) => Verbosity::Verbose,
-            _ => Verbosity::Normal,
+        let verbosity = if flags.quiet {
+            Verbosity::Quiet
+        } else if flags.verbose {
+            Verbosity::Verbose
+        } else {
+            Verbosity::Normal
         };
         let color = match flags.color {
             clap::ColorChoice::Auto => ColorChoice::Auto,
@@ -36,54 +38,78 @@ impl Console {
     }
 
     pub fn shows_progress(&self) -> bool {
-        self.verbosity > Verbosity::Quiet && std::io::stderr().is_terminal()
+        self.verbosity > Verbosity::Quiet && io::stderr().is_terminal()
     }
 
-    /// Results. `text` ends its own lines.
+    /// Prints results. `text` ends its own lines.
     pub fn print(&self, text: &str) {
         if self.stdout_is_taken {
-            return self.print_aside(text);
+            self.print_aside(text);
+        } else {
+            let stdout = AutoStream::new(io::stdout().lock(), self.color);
+            send(stdout, &defused(text));
         }
-        let mut stream = AutoStream::new(std::io::stdout().lock(), self.color);
-        let _ = stream
-            .write_all(defused(text).as_bytes())
-            .and_then(|()| stream.flush());
     }
 
-    /// Notes and prompts, on standard error.
+    /// Prints notes and prompts, on standard error.
     pub fn print_aside(&self, text: &str) {
-        let _ = AutoStream::new(std::io::stderr().lock(), self.color)
-            .write_all(defused(text).as_bytes());
+        let stderr = AutoStream::new(io::stderr().lock(), self.color);
+        send(stderr, &defused(text));
+    }
+
+    /// Prints the only lines that GitHub Actions is meant to obey. It reads both streams.
+    pub fn print_workflow_commands(&self, commands: &str) {
+        if self.stdout_is_taken {
+            send(io::stderr(), commands);
+        } else {
+            send(io::stdout(), commands);
+        }
     }
 
     pub fn error(&self, message: &str) {
-        self.note("error", message);
+        self.print_aside(&terminal::note(NoteKind::Error, message));
     }
 
     pub fn warning(&self, message: &str) {
-        self.note("warning", message);
+        self.print_aside(&terminal::note(NoteKind::Warning, message));
     }
 
     /// Prints `message` behind `note:`.
     pub fn info(&self, message: &str) {
-        self.note("note", message);
+        self.print_aside(&terminal::note(NoteKind::Info, message));
     }
 
     /// Suggests what the user might do next.
     pub fn next(&self, message: &str) {
-        self.note("next", message);
+        self.print_aside(&terminal::note(NoteKind::Next, message));
     }
 
-    /// `label` is `error`, `warning` or `note`.
+    /// `label` is `error`, `warning`, `next` or `note`.
     pub fn note(&self, label: &str, message: &str) {
-        self.print_aside(&terminal::note(label, message));
+        match label {
+            "error" => self.error(message),
+            "warning" => self.warning(message),
+            "next" => self.next(message),
+            _ => self.info(message),
+        }
     }
 }
 
-/// GitHub Actions obeys a line that starts with `::`, however indented, and a name could.
+fn send(mut stream: impl Write, text: &str) {
+    if stream.write_all(text.as_bytes()).is_ok() {
+        let _ = stream.flush();
+    }
+}
+
+/// GitHub Actions obeys a line that starts with `::`, however indented, and a user's name for
+/// a file could start one.
 fn defused(text: &str) -> String {
-    let is_command = |line: &str| line.contains("::") && plain(line).trim_start().starts_with("::");
-    text.split_inclusive('\n')
-        .flat_map(|line| [if is_command(line) { "\\" } else { "" }, line])
-        .collect()
+    let mut safe = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        if line.contains("::") && plain(line).trim_start().starts_with("::") {
+            safe.push('\\');
+        }
+        safe += line;
+    }
+    safe
 }

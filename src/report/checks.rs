@@ -1,11 +1,13 @@
 //! A report as CI systems see it: suites of checks, each of which passed or did not.
 
-use super::failure;
 use super::style::plain;
-use super::{CaseReport, Command, ProblemReport, Report, SubmissionReport};
+use super::{
+    CaseReport, Command, ProblemReport, Report, SubmissionReport, SubmissionStatus, failure,
+};
 use crate::model::Verdict;
 use crate::text;
 
+/// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Passed,
@@ -16,17 +18,52 @@ pub enum Status {
     Error,
 }
 
+/// What a check found: a verdict, or something for which there is no verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finding {
+    Verdict(Verdict),
+    Error,
+    Interrupted,
+    InvalidFile,
+    NotAsExpected,
+    /// There were more results than the format can hold.
+    TooMany,
+}
+
+impl Finding {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Verdict(verdict) => verdict.code(),
+            Self::Error => "error",
+            Self::Interrupted => "interrupted",
+            Self::InvalidFile => "invalid",
+            Self::NotAsExpected => "not as expected",
+            Self::TooMany => "too many",
+        }
+    }
+}
+
 pub struct Suite<'a> {
     pub name: String,
     pub submission: Option<&'a SubmissionReport>,
     pub checks: Vec<Check<'a>>,
 }
 
+impl<'a> Suite<'a> {
+    /// The suite for what concerns the whole run.
+    pub fn of_run(checks: Vec<Check<'a>>) -> Self {
+        Self {
+            name: "runner".to_owned(),
+            submission: None,
+            checks,
+        }
+    }
+}
+
 pub struct Check<'a> {
     pub name: &'a str,
     pub status: Status,
-    /// A verdict's code, or a word that stands in for one.
-    pub label: &'static str,
+    pub finding: Finding,
     pub message: &'a str,
     pub case: Option<&'a CaseReport>,
     /// The file to look at.
@@ -34,25 +71,40 @@ pub struct Check<'a> {
 }
 
 impl<'a> Check<'a> {
-    fn new(name: &'a str, status: Status, label: &'static str, message: &'a str) -> Self {
+    pub fn new(name: &'a str, status: Status, finding: Finding, message: &'a str) -> Self {
         Self {
             name,
             status,
-            label,
+            finding,
             message,
             case: None,
             file: None,
         }
     }
 
+    fn error(message: &'a str) -> Self {
+        Self::new("error", Status::Error, Finding::Error, message)
+    }
+
+    pub fn is_fault(&self) -> bool {
+        self.status >= Status::Failed
+    }
+
+    pub fn has_verdict(&self, verdict: Verdict) -> bool {
+        self.finding == Finding::Verdict(verdict)
+    }
+
     /// One line of about `width` bytes at most.
     pub fn headline(&self, width: usize) -> String {
-        let first = self.message.lines().next().unwrap_or_default();
-        match self.label {
-            "CE" => "CE: does not compile".to_owned(),
-            label if first.is_empty() => label.to_owned(),
-            label => format!("{label}: {}", text::clipped(first.as_bytes(), width)),
+        let label = self.finding.label();
+        if self.has_verdict(Verdict::CompileError) {
+            return format!("{label}: does not compile");
         }
+        let first_line = self.message.lines().next().unwrap_or_default();
+        if first_line.is_empty() {
+            return label.to_owned();
+        }
+        format!("{label}: {}", text::clipped(first_line.as_bytes(), width))
     }
 
     /// All that is known, in visible lines of about `most` bytes together.
@@ -63,77 +115,70 @@ impl<'a> Check<'a> {
         };
         let end = whole.floor_char_boundary(most);
         let lines: Vec<String> = whole[..end].lines().map(text::name).collect();
-        lines.join("\n") + if end < whole.len() { "…" } else { "" }
+        let mut explanation = lines.join("\n");
+        if end < whole.len() {
+            explanation.push('…');
+        }
+        explanation
     }
 }
 
 /// What concerns the whole run comes first, so that no limit on size can drop it.
 pub fn suites(report: &Report) -> Vec<Suite<'_>> {
-    let mut suites: Vec<Suite<'_>> = report.problems.iter().map(inputs).collect();
-    suites.extend(
-        report
-            .submissions
-            .iter()
-            .map(|submission| of_submission(report.command, submission)),
-    );
-    let mut checks: Vec<Check<'_>> = report
-        .notes
-        .errors
-        .iter()
-        .map(|error| Check::new("error", Status::Error, "error", error))
-        .collect();
-    if report.interrupted.is_some() {
-        checks.push(Check::new(
-            "interrupted",
-            Status::Error,
-            "interrupted",
-            "a signal ended the run early",
-        ));
+    let mut suites: Vec<Suite<'_>> = report.problems.iter().map(input_suite).collect();
+    for submission in &report.submissions {
+        suites.push(submission_suite(report.command, submission));
     }
-    let is_red = checks
+    let has_fault = suites
         .iter()
-        .chain(suites.iter().flat_map(|suite| &suite.checks))
-        .any(is_fault);
-    if report.exit_status() != 0 && !is_red {
-        checks.push(Check::new(
-            "error",
-            Status::Error,
-            "error",
-            "nothing was run",
-        ));
-    }
-    checks.extend(
-        report
-            .notes
-            .skipped
-            .iter()
-            .map(|note| Check::new("skipped", Status::Skipped, "SKIP", note)),
-    );
-    suites.insert(
-        0,
-        Suite {
-            name: "runner".to_owned(),
-            submission: None,
-            checks,
-        },
-    );
+        .flat_map(|suite| &suite.checks)
+        .any(Check::is_fault);
+    suites.insert(0, run_suite(report, has_fault));
     suites.retain(|suite| !suite.checks.is_empty());
     suites
 }
 
-pub fn is_fault(check: &Check<'_>) -> bool {
-    check.status >= Status::Failed
+fn run_suite(report: &Report, has_fault_elsewhere: bool) -> Suite<'_> {
+    let mut checks = Vec::new();
+    for error in &report.notes.errors {
+        checks.push(Check::error(error));
+    }
+    if report.interrupted.is_some() {
+        let message = "a signal ended the run early";
+        checks.push(Check::new(
+            "interrupted",
+            Status::Error,
+            Finding::Interrupted,
+            message,
+        ));
+    }
+    // A run that fails must not look green in CI.
+    if checks.is_empty() && !has_fault_elsewhere && report.exit_status() != 0 {
+        checks.push(Check::error("nothing was run"));
+    }
+    for note in &report.notes.skipped {
+        let finding = Finding::Verdict(Verdict::Skipped);
+        checks.push(Check::new("skipped", Status::Skipped, finding, note));
+    }
+    Suite::of_run(checks)
 }
 
-fn inputs(problem: &ProblemReport) -> Suite<'_> {
-    let faults = problem.faults.iter().map(|fault| Check {
-        file: Some(&fault.file),
-        ..Check::new(&fault.name, Status::Failed, "invalid", &fault.message)
-    });
-    let is_valid = problem.inputs_validated > 0 && problem.faults.is_empty();
-    let checks = faults
-        .chain(is_valid.then(|| Check::new("all valid", Status::Passed, "AC", "")))
-        .collect();
+fn input_suite(problem: &ProblemReport) -> Suite<'_> {
+    let mut checks = Vec::new();
+    for fault in &problem.faults {
+        let mut check = Check::new(
+            &fault.name,
+            Status::Failed,
+            Finding::InvalidFile,
+            &fault.message,
+        );
+        check.file = Some(&fault.file);
+        checks.push(check);
+    }
+    if problem.inputs_validated > 0 && problem.faults.is_empty() {
+        let finding = Finding::Verdict(Verdict::Accepted);
+        checks.push(Check::new("all valid", Status::Passed, finding, ""));
+    }
     Suite {
         name: format!("{} inputs", problem.name),
         submission: None,
@@ -141,60 +186,76 @@ fn inputs(problem: &ProblemReport) -> Suite<'_> {
     }
 }
 
-fn of_submission(command: Command, submission: &SubmissionReport) -> Suite<'_> {
+fn submission_suite(command: Command, submission: &SubmissionReport) -> Suite<'_> {
     // Nothing is expected of a student, yet a wrong answer is no pass.
     let is_foreseen = submission.as_expected && command != Command::Grade;
-    let status = |verdict: Verdict| match verdict {
-        Verdict::Accepted => Status::Passed,
-        Verdict::Skipped => Status::Skipped,
-        Verdict::JudgeError => Status::Error,
-        _ if is_foreseen => Status::Passed,
-        _ => Status::Failed,
-    };
-    let cases = submission.cases.iter().map(|case| Check {
-        case: Some(case),
-        file: case
-            .evidence
-            .as_deref()
-            .map(|evidence| evidence.input_file.as_str()),
-        ..Check::new(
-            &case.name,
-            status(case.verdict),
-            case.verdict.code(),
-            &case.message,
-        )
-    });
-    let mut checks: Vec<Check<'_>> = cases.collect();
-    let (verdict, message) = (submission.verdict, submission.message.as_str());
-    let whole = match verdict {
-        Verdict::CompileError => Check::new("(build)", status(verdict), "CE", message),
-        Verdict::JudgeError | Verdict::Skipped => {
-            Check::new("(submission)", status(verdict), verdict.code(), message)
-        }
-        _ if submission.as_expected => {
-            Check::new("(submission)", status(verdict), verdict.code(), message)
-        }
-        _ => Check::new("(expectation)", Status::Failed, "not as expected", message),
-    };
-    if !message.is_empty()
-        || (is_fault(&whole) && !checks.iter().any(|check| check.status >= whole.status))
-    {
-        checks.insert(
-            0,
-            Check {
-                file: Some(&submission.name),
-                ..whole
-            },
-        );
+    let mut checks = Vec::new();
+    for case in &submission.cases {
+        checks.push(case_check(case, is_foreseen));
     }
-    let name = match (command, &submission.student) {
-        (_, Some(student)) => format!("{student}/{}", submission.problem),
-        (Command::Verify, _) => submission.name.clone(),
-        _ => submission.problem.clone(),
+    let whole = submission_check(submission, is_foreseen);
+    if submission.status == SubmissionStatus::NotRun || says_more(&whole, &checks) {
+        checks.insert(0, whole);
+    }
+    let name = match &submission.student {
+        Some(student) => format!("{student}/{}", submission.problem),
+        None if command == Command::Verify => submission.name.clone(),
+        None => submission.problem.clone(),
     };
     Suite {
         name,
         submission: Some(submission),
         checks,
+    }
+}
+
+/// Whether the check of a whole submission has text to show, or a fault that no case shows.
+fn says_more(whole: &Check<'_>, cases: &[Check<'_>]) -> bool {
+    let is_worst = cases.iter().all(|case| case.status < whole.status);
+    !whole.message.is_empty() || (whole.is_fault() && is_worst)
+}
+
+fn case_check(case: &CaseReport, is_foreseen: bool) -> Check<'_> {
+    Check {
+        name: &case.name,
+        status: status_of(case.verdict, is_foreseen),
+        finding: Finding::Verdict(case.verdict),
+        message: &case.message,
+        case: Some(case),
+        file: case
+            .evidence
+            .as_ref()
+            .map(|evidence| evidence.input_file.as_str()),
+    }
+}
+
+fn submission_check(submission: &SubmissionReport, is_foreseen: bool) -> Check<'_> {
+    let verdict = submission.verdict;
+    let mut check = Check {
+        name: "(submission)",
+        status: status_of(verdict, is_foreseen),
+        finding: Finding::Verdict(verdict),
+        message: &submission.message,
+        case: None,
+        file: Some(&submission.name),
+    };
+    if verdict == Verdict::CompileError {
+        check.name = "(build)";
+    } else if verdict != Verdict::JudgeError && submission.is_unexpected() {
+        check.name = "(expectation)";
+        check.status = Status::Failed;
+        check.finding = Finding::NotAsExpected;
+    }
+    check
+}
+
+/// A failure that was foreseen is a pass.
+fn status_of(verdict: Verdict, is_foreseen: bool) -> Status {
+    match verdict {
+        Verdict::Accepted => Status::Passed,
+        Verdict::Skipped => Status::Skipped,
+        Verdict::JudgeError => Status::Error,
+        _ if is_foreseen => Status::Passed,
+        _ => Status::Failed,
     }
 }

@@ -1,145 +1,101 @@
-//! What `grade` shows: students against problems.
+//! A report's submissions, gathered by student or by problem.
 
-use super::style::{FAINT, STRONG, of_verdict, paint};
-use super::table::align;
-use super::{Report, SubmissionReport};
+use std::collections::{BTreeMap, HashMap};
+
+use super::{ProblemReport, Report, SubmissionReport, SubmissionStatus};
 use crate::model::Verdict;
-use crate::model::units::show_score;
 use crate::text;
 
 pub struct Student<'a> {
     pub name: &'a str,
-    /// One for each of the report's problems; a shard may lack some.
-    pub work: Vec<Option<&'a SubmissionReport>>,
+    /// The key is the problem's place in the report.
+    work: BTreeMap<usize, &'a SubmissionReport>,
+    problem_count: usize,
 }
 
-impl Student<'_> {
-    /// None while any of the work has no score.
+impl<'a> Student<'a> {
+    /// The student's submissions, in the order of the problems.
+    pub fn work(&self) -> impl Iterator<Item = &'a SubmissionReport> {
+        self.work.values().copied()
+    }
+
+    /// One item for each of the report's problems. A shard may lack the work on some.
+    pub fn work_by_problem(&self) -> impl Iterator<Item = Option<&'a SubmissionReport>> {
+        (0..self.problem_count).map(|place| self.work.get(&place).copied())
+    }
+
+    /// There is no total while any of the work has no score.
     pub fn total(&self) -> Option<f64> {
-        self.work
-            .iter()
-            .flatten()
-            .map(|work| has_score(work).then_some(work.score))
-            .sum()
+        self.work().map(score).sum()
     }
 }
 
-/// A judge's error or an interruption must not pass for a low mark. Missing work, which has a
-/// message, does earn its zero.
+/// Whether there was nothing that could be run, such as no file, or two for one problem.
+pub fn is_missing(work: &SubmissionReport) -> bool {
+    work.verdict == Verdict::Skipped && work.status == SubmissionStatus::NotRun
+}
+
+/// A judge's error or an interruption must not pass for a low mark. Missing work earns its zero.
 pub fn has_score(work: &SubmissionReport) -> bool {
-    !work.has_judge_error() && (work.verdict != Verdict::Skipped || !work.message.is_empty())
+    !work.has_judge_error() && (work.verdict != Verdict::Skipped || is_missing(work))
 }
 
-/// In natural order. Outside `grade`, each submission stands as a student of its own.
+pub fn score(work: &SubmissionReport) -> Option<f64> {
+    has_score(work).then_some(work.score)
+}
+
+/// The titles of a table that has a row for each student.
+pub fn column_titles(report: &Report) -> Vec<&str> {
+    let mut titles = vec!["student"];
+    titles.extend(report.problems.iter().map(|problem| problem.name.as_str()));
+    titles.push("total");
+    titles
+}
+
+/// The students, in natural order.
 pub fn students(report: &Report) -> Vec<Student<'_>> {
-    let name = |submission: &'_ SubmissionReport| {
-        submission
-            .student
-            .clone()
-            .unwrap_or_else(|| submission.name.clone())
-    };
-    let mut submissions: Vec<&SubmissionReport> = report.submissions.iter().collect();
-    submissions.sort_by(|a, b| text::natural_order(&name(a), &name(b)));
-    let rows = submissions
-        .chunk_by(|a, b| name(a) == name(b))
-        .map(|own| Student {
-            name: own[0].student.as_deref().unwrap_or(&own[0].name),
-            work: report
-                .problems
-                .iter()
-                .map(|problem| {
-                    own.iter()
-                        .copied()
-                        .find(|submission| submission.problem == problem.name)
-                })
-                .collect(),
-        });
-    rows.collect()
-}
-
-pub fn table(report: &Report) -> String {
-    let titles = ["student"]
-        .into_iter()
-        .chain(report.problems.iter().map(|problem| problem.name.as_str()))
-        .chain(["total"]);
-    let (mut rows, mut remarks) = (
-        vec![titles.map(|title| paint(FAINT, title)).collect::<Vec<_>>()],
-        Vec::new(),
-    );
-    for student in students(report) {
-        let cell = |work: &Option<&SubmissionReport>| match work {
-            None => String::new(),
-            Some(work) if work.verdict == Verdict::Skipped && !work.message.is_empty() => {
-                paint(FAINT, "missing")
-            }
-            Some(work) if !has_score(work) => {
-                paint(of_verdict(work.verdict), format!("{:<3} ?", work.verdict))
-            }
-            Some(work) => paint(
-                of_verdict(work.verdict),
-                format!("{:<3} {}", work.verdict, show_score(work.score)),
-            ),
-        };
-        let total = student.total().map_or_else(|| "?".to_owned(), show_score);
-        rows.push(
-            [student.name.to_owned()]
-                .into_iter()
-                .chain(student.work.iter().map(cell))
-                .chain([paint(STRONG, total)])
-                .collect(),
-        );
-        for work in student
-            .work
-            .iter()
-            .flatten()
-            .filter(|work| !work.message.is_empty() && work.verdict != Verdict::JudgeError)
-        {
-            let first_error = work
-                .message
-                .lines()
-                .find(|line| line.to_lowercase().contains("error"))
-                .or(work.message.lines().next())
-                .unwrap_or_default();
-            let remark = if work.verdict == Verdict::CompileError {
-                format!(
-                    "does not compile: {}",
-                    text::clipped(first_error.trim().as_bytes(), 160)
-                )
-            } else {
-                work.message.clone()
-            };
-            remarks.push(vec![student.name.to_owned(), work.problem.clone(), remark]);
-        }
+    let mut places: HashMap<&str, usize> = HashMap::new();
+    for (place, problem) in report.problems.iter().enumerate() {
+        places.entry(&problem.name).or_insert(place);
     }
-    align(&rows, "") + if remarks.is_empty() { "" } else { "\n" } + &align(&remarks, "")
+    let mut submissions: Vec<&SubmissionReport> = report.submissions.iter().collect();
+    submissions.sort_by(|a, b| text::natural_order(author(a), author(b)));
+
+    let mut students = Vec::new();
+    for own in submissions.chunk_by(|a, b| author(a) == author(b)) {
+        let mut work = BTreeMap::new();
+        for &submission in own {
+            if let Some(&place) = places.get(submission.problem.as_str()) {
+                work.entry(place).or_insert(submission);
+            }
+        }
+        students.push(Student {
+            name: author(own[0]),
+            work,
+            problem_count: report.problems.len(),
+        });
+    }
+    students
 }
 
-pub fn counts(report: &Report) -> Vec<String> {
-    let having = |verdict: Verdict| {
-        report
-            .submissions
-            .iter()
-            .filter(|submission| submission.verdict == verdict)
-            .count()
-    };
-    let mut parts = vec![
-        text::count(students(report).len(), "student"),
-        format!(
-            "{} of {} accepted",
-            having(Verdict::Accepted),
-            text::count(report.submissions.len(), "submission")
-        ),
-    ];
-    let others = [
-        (Verdict::CompileError, "not compiling"),
-        (Verdict::Skipped, "missing or not run"),
-        (Verdict::JudgeError, "not judged"),
-    ];
-    parts.extend(
-        others
-            .into_iter()
-            .filter(|(verdict, _)| having(*verdict) > 0)
-            .map(|(verdict, label)| format!("{} {label}", having(verdict))),
-    );
-    parts
+/// Outside `grade`, each submission stands as a student of its own.
+fn author(submission: &SubmissionReport) -> &str {
+    submission.student.as_deref().unwrap_or(&submission.name)
+}
+
+/// Each problem with its submissions, all in the report's order.
+pub fn by_problem(report: &Report) -> Vec<(&ProblemReport, Vec<&SubmissionReport>)> {
+    let mut submissions: HashMap<&str, Vec<&SubmissionReport>> = HashMap::new();
+    for submission in &report.submissions {
+        submissions
+            .entry(&submission.problem)
+            .or_default()
+            .push(submission);
+    }
+    let mut problems = Vec::new();
+    for problem in &report.problems {
+        let own = submissions.get(problem.name.as_str());
+        problems.push((problem, own.cloned().unwrap_or_default()));
+    }
+    problems
 }

@@ -1,18 +1,14 @@
 //! One failed case, explained.
 
-use super::CaseReport;
-use super::diff::{self, Kind};
+use super::diff::{self, Kind, Row};
 use super::style::{ADVICE, BAD, FAINT, GOOD, STRONG, badge, paint};
-use crate::model::{Evidence, Excerpt};
+use super::{CaseReport, SubmissionReport, SubmissionStatus};
+use crate::model::{Diff, Evidence, Excerpt};
 
 /// The verdict, the title and the message, on one line.
 pub fn headline(title: &str, case: &CaseReport) -> String {
-    format!(
-        "{} {}  {}\n",
-        badge(case.verdict),
-        paint(STRONG, title),
-        case.message
-    )
+    let title = paint(STRONG, title);
+    format!("{} {title}  {}\n", badge(case.verdict), case.message)
 }
 
 /// The headline, and whatever evidence there is.
@@ -21,95 +17,107 @@ pub fn explain(title: &str, case: &CaseReport) -> String {
     if let Some(hint) = &case.hint {
         text += &field("hint", &paint(ADVICE, hint));
     }
-    text + &case.evidence.as_deref().map(evidence).unwrap_or_default()
+    if let Some(evidence) = &case.evidence {
+        text += &show_evidence(evidence);
+    }
+    text
 }
 
-fn field(label: &str, value: &str) -> String {
-    format!("     {} {value}", paint(FAINT, format!("{label:<8}")))
-        .trim_end()
-        .to_owned()
-        + "\n"
+/// Whether the case failed only because the whole submission could not be judged, as when the
+/// checker does not build. The submission's own message then says all that there is to say.
+pub(super) fn repeats_submission(case: &CaseReport, submission: &SubmissionReport) -> bool {
+    submission.status == SubmissionStatus::NotRun && !case.ran()
 }
 
 /// A program's own text, always behind a bar, where it cannot pass for the runner's.
 pub fn quoted(margin: &str, line: &str) -> String {
-    format!("     {margin:>8} {} {line}", paint(FAINT, "|"))
-        .trim_end()
-        .to_owned()
-        + "\n"
+    indented(&format!("{margin:>8} {} {line}", paint(FAINT, "|")))
 }
 
-fn numbered(excerpt: &Excerpt) -> String {
-    let lines = excerpt
-        .lines
-        .iter()
-        .zip(1..)
-        .map(|(line, number): (_, u32)| quoted(&number.to_string(), line));
-    lines.chain(excerpt.cut.then(|| quoted("", "…"))).collect()
+fn field(label: &str, value: &str) -> String {
+    indented(&format!("{} {value}", paint(FAINT, format!("{label:<8}"))))
 }
 
-/// An excerpt of the end of something.
-fn ending(label: &str, note: &str, excerpt: &Excerpt) -> String {
-    if excerpt.lines.is_empty() {
-        return String::new();
+fn indented(line: &str) -> String {
+    format!("     {}\n", line.trim_end())
+}
+
+fn show_evidence(evidence: &Evidence) -> String {
+    let mut text = String::new();
+    if let Some(line) = &evidence.source_line {
+        text += &field("at", line);
     }
-    let lines = excerpt
-        .cut
-        .then_some("…")
-        .into_iter()
-        .chain(excerpt.lines.iter().map(String::as_str));
-    field(label, note) + &lines.map(|line| quoted("", line)).collect::<String>()
-}
-
-fn evidence(evidence: &Evidence) -> String {
-    let mut text = evidence
-        .source_line
-        .as_deref()
-        .map(|line| field("at", line))
-        .unwrap_or_default();
-    text += &(field("input", &evidence.input_file) + &numbered(&evidence.input));
+    text += &field("input", &evidence.input_file);
+    text += &first_lines(&evidence.input);
     if let Some(diff) = &evidence.diff {
-        let answer = evidence.answer_file.as_deref().unwrap_or_default();
-        text += &field(
-            "diff",
-            &format!(
-                "{} {answer}  {}",
-                paint(GOOD, "- expected"),
-                paint(BAD, "+ output")
-            ),
-        );
-        for row in diff::rows(diff) {
-            let number = row
-                .number
-                .map(|number| number.to_string())
-                .unwrap_or_default();
-            text += &match row.kind {
-                Kind::Same => quoted(&number, &row.text),
-                Kind::Expected => quoted(
-                    &paint(GOOD, format!("- {number:>6}")),
-                    &paint(GOOD, row.text),
-                ),
-                Kind::Actual => {
-                    quoted(&paint(BAD, format!("+ {number:>6}")), &paint(BAD, row.text))
-                }
-                Kind::Caret => quoted("", &paint(BAD.bold(), row.text)),
-                Kind::Note => quoted("", &paint(FAINT, row.text)),
-            };
-        }
+        text += &show_diff(diff, evidence.answer_file.as_deref().unwrap_or_default());
     } else if !evidence.output.lines.is_empty() {
-        text += &(field("output", "") + &numbered(&evidence.output));
+        text += &field("output", "");
+        text += &first_lines(&evidence.output);
     }
-    text += &ending(
-        "dialogue",
-        "< to the solution, > from the solution",
-        &evidence.conversation,
-    );
-    text += &ending("stderr", "", &evidence.stderr);
-    for (label, value) in [
-        ("kept in", &evidence.output_file),
-        ("rerun", &evidence.rerun),
-    ] {
-        text.extend(value.as_deref().map(|value| field(label, value)));
+    if !evidence.conversation.lines.is_empty() {
+        text += &field("dialogue", "< to the solution, > from the solution");
+        text += &last_lines(&evidence.conversation);
+    }
+    if !evidence.stderr.lines.is_empty() {
+        text += &field("stderr", "");
+        text += &last_lines(&evidence.stderr);
+    }
+    if let Some(file) = &evidence.output_file {
+        text += &field("kept in", file);
+    }
+    if let Some(command) = &evidence.rerun {
+        text += &field("rerun", command);
     }
     text
+}
+
+fn first_lines(excerpt: &Excerpt) -> String {
+    let mut text = String::new();
+    for (index, line) in excerpt.lines.iter().enumerate() {
+        text += &quoted(&(index + 1).to_string(), line);
+    }
+    if excerpt.cut {
+        text += &quoted("", "…");
+    }
+    text
+}
+
+fn last_lines(excerpt: &Excerpt) -> String {
+    let mut text = String::new();
+    if excerpt.cut {
+        text += &quoted("", "…");
+    }
+    for line in &excerpt.lines {
+        text += &quoted("", line);
+    }
+    text
+}
+
+fn show_diff(diff: &Diff, answer_file: &str) -> String {
+    let expected = paint(GOOD, "- expected");
+    let output = paint(BAD, "+ output");
+    let mut text = field("diff", &format!("{expected} {answer_file}  {output}"));
+    for row in diff::rows(diff) {
+        text += &show_row(&row);
+    }
+    text
+}
+
+fn show_row(row: &Row) -> String {
+    let number = row
+        .number
+        .map(|number| number.to_string())
+        .unwrap_or_default();
+    let changed = |style, sign: char| {
+        let margin = paint(style, format!("{sign} {number:>6}"));
+        quoted(&margin, &paint(style, &row.text))
+    };
+    match row.kind {
+        Kind::Same => quoted(&number, &row.text),
+        Kind::Expected => changed(GOOD, '-'),
+        Kind::Actual => changed(BAD, '+'),
+        Kind::Caret => quoted("", &paint(BAD.bold(), &row.text)),
+        Kind::Note => quoted("", &paint(FAINT, &row.text)),
+    }
 }

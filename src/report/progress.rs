@@ -7,39 +7,54 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::engine::{Event, lock};
 
+const TEMPLATE: &str = "{prefix} [{bar:24}] {pos}/{len} {elapsed} {msg}";
+
 #[derive(Default)]
-pub struct Progress(Mutex<Option<(ProgressBar, usize)>>);
+pub struct Progress(Mutex<Option<Stage>>);
 
 impl Progress {
     pub fn show(&self, event: Event) {
-        let mut state = lock(&self.0);
-        match (event, &mut *state) {
-            (Event::Begin(stage, steps), state) => {
-                // Dropping a bar clears its line.
-                *state = None;
-                let style =
-                    ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len} {elapsed} {msg}");
-                let bar = ProgressBar::new(steps as u64)
-                    .with_prefix(stage)
-                    .with_finish(ProgressFinish::AndClear);
-                let bar = bar.with_style(
-                    style
-                        .unwrap_or_else(|_| ProgressStyle::default_bar())
-                        .progress_chars("=> "),
-                );
-                // A thread of its own then does the drawing, not the workers.
-                bar.enable_steady_tick(Duration::from_millis(100));
-                *state = Some((bar, 0));
+        let mut stage = lock(&self.0);
+        match event {
+            Event::Begin(name, steps) => {
+                // Dropping a bar clears its line, which must happen before the next is drawn.
+                *stage = None;
+                *stage = Some(Stage::begin(name, steps));
             }
-            (Event::Step { failed }, Some((bar, failures))) => {
-                bar.inc(1);
-                if failed {
-                    *failures += 1;
-                    bar.set_message(format!("{failures} failed"));
+            Event::Step { failed } => {
+                if let Some(stage) = stage.as_mut() {
+                    stage.step(failed);
                 }
             }
-            (Event::Step { .. }, None) => {}
-            (Event::End, state) => *state = None,
+            Event::End => *stage = None,
+        }
+    }
+}
+
+struct Stage {
+    bar: ProgressBar,
+    failures: usize,
+}
+
+impl Stage {
+    fn begin(name: &'static str, steps: usize) -> Self {
+        let style = ProgressStyle::with_template(TEMPLATE)
+            .unwrap_or_else(|_| ProgressStyle::default_bar())
+            .progress_chars("=> ");
+        let bar = ProgressBar::new(steps as u64)
+            .with_prefix(name)
+            .with_finish(ProgressFinish::AndClear)
+            .with_style(style);
+        // A thread of its own then does the drawing, not the workers.
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Self { bar, failures: 0 }
+    }
+
+    fn step(&mut self, failed: bool) {
+        self.bar.inc(1);
+        if failed {
+            self.failures += 1;
+            self.bar.set_message(format!("{} failed", self.failures));
         }
     }
 }

@@ -1,10 +1,11 @@
-//! Colours. Text is always styled here, and the console strips the styles where they are unwanted.
+//! How results look. Text is always coloured here, and the console strips unwanted colours.
 
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
 use crate::model::Verdict;
+use crate::model::units::{KIB, show_score, show_size};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
@@ -34,4 +35,38 @@ pub fn badge(verdict: Verdict) -> String {
 
 pub fn plain(styled: &str) -> String {
     anstream::adapter::strip_str(styled).to_string()
+}
+
+/// A score out of its maximum, if it has one.
+pub fn points(score: f64, max_score: f64) -> String {
+    if max_score > 0.0 {
+        format!("{}/{}", show_score(score), show_score(max_score))
+    } else {
+        show_score(score)
+    }
+}
+
+pub fn memory(kib: u64) -> String {
+    show_size(kib.saturating_mul(KIB))
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verbosity {
+    /// A line for each failure, and the summary.
+    Quiet,
+    #[default]
+    Normal,
+    /// Every case, and every failure in full.
+    Verbose,
+}
+
+impl Verbosity {
+    /// How many items of a list to show, where `usual` would be enough for most readers.
+    pub(super) fn limit(self, usual: usize) -> usize {
+        if self == Self::Verbose {
+            usize::MAX
+        } else {
+            usual
+        }
+    }
 }

@@ -1,35 +1,25 @@
 //! One self-contained page. The results go in as JSON, and `page.js` draws what is on view.
 
+mod details;
+
 use std::collections::HashMap;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::diff::{self, Kind};
-use super::style::plain;
-use super::{CaseReport, ProblemReport, Report, SubmissionReport};
-use super::{class, terminal};
-use crate::model::units::{KIB, show_millis, show_score, show_size};
-use crate::model::{Award, Context, Result, Verdict};
+use self::details::Details;
+use super::style::{memory, plain};
+use super::{CaseReport, ProblemReport, Report, SubmissionReport, class, terminal};
+use crate::model::units::show_millis;
+use crate::model::{Context, Result, Verdict};
 use crate::text;
-
-/// A case's column, verdict, CPU ms, wall ms, KiB, whether it is near a limit, and its detail's index.
-#[derive(Serialize)]
-struct Cell(usize, Verdict, f64, f64, u64, u8, usize);
-
-/// What a click on a result shows. Students fail alike, so each is stored once.
-#[derive(Default)]
-struct Details {
-    indices: HashMap<String, usize>,
-}
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let mut details = Details::default();
-    let problems: Vec<Value> = report
-        .problems
-        .iter()
-        .map(|one| problem(report, one, &mut details))
-        .collect();
+    let mut problems = Vec::new();
+    for (problem, submissions) in class::by_problem(report) {
+        problems.push(problem_data(problem, &submissions, &mut details));
+    }
     let students: Vec<&str> = class::students(report)
         .iter()
         .map(|student| student.name)
@@ -42,11 +32,12 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
         "students": students,
         "problems": problems,
     });
+    let data = serde_json::to_string(&data).cannot("write the HTML report")?;
     let page = format!(
         include_str!("page.html"),
         style = include_str!("page.css"),
         script = include_str!("page.js"),
-        data = inert(&serde_json::to_string(&data).cannot("write the HTML report")?),
+        data = inert(&data),
         details = inert(&details.into_lines()),
     );
     Ok(page.into_bytes())
@@ -57,124 +48,98 @@ fn inert(json: &str) -> String {
     json.replace('<', "\\u003c").replace("##[", "##\\u005b")
 }
 
-fn problem(report: &Report, problem: &ProblemReport, details: &mut Details) -> Value {
-    let own = || {
-        report
-            .submissions
-            .iter()
-            .filter(|submission| submission.problem == problem.name)
-    };
-    let (mut names, mut columns) = (Vec::new(), HashMap::new());
-    let mut submissions = Vec::new();
-    for submission in own() {
+/// The names of a problem's cases, in the order in which they were first seen.
+#[derive(Default)]
+struct Columns<'a> {
+    names: Vec<&'a str>,
+    indices: HashMap<&'a str, usize>,
+}
+
+impl<'a> Columns<'a> {
+    fn index_of(&mut self, name: &'a str) -> usize {
+        let index = *self.indices.entry(name).or_insert(self.names.len());
+        if index == self.names.len() {
+            self.names.push(name);
+        }
+        index
+    }
+}
+
+/// One result. It is an array, in the order that `page.js` reads, to keep a large page small.
+#[derive(Serialize)]
+struct Cell(usize, Verdict, f64, f64, u64, u8, usize);
+
+impl Cell {
+    fn new(column: usize, case: &CaseReport, detail: usize) -> Self {
+        Self(
+            column,
+            case.verdict,
+            case.cpu_ms,
+            case.wall_ms,
+            case.memory_kib,
+            case.near_limit.into(),
+            detail,
+        )
+    }
+}
+
+fn problem_data(
+    problem: &ProblemReport,
+    submissions: &[&SubmissionReport],
+    details: &mut Details,
+) -> Value {
+    let mut columns = Columns::default();
+    let mut rows = Vec::new();
+    for submission in submissions {
         let mut cells = Vec::new();
         for case in &submission.cases {
-            let column = *columns.entry(&case.name).or_insert_with(|| {
-                names.push(&case.name);
-                names.len() - 1
-            });
-            let (near, detail) = (case.near_limit.into(), details.index_of(case));
-            cells.push(Cell(
-                column,
-                case.verdict,
-                case.cpu_ms,
-                case.wall_ms,
-                case.memory_kib,
-                near,
-                detail,
-            ));
+            let column = columns.index_of(&case.name);
+            cells.push(Cell::new(column, case, details.index_of(case)));
         }
-        submissions.push(row(submission, &cells));
+        rows.push(submission_data(submission, &cells));
     }
     json!({
         "name": problem.name,
         "timeLimit": problem.time_limit_ms,
         "memoryLimit": problem.memory_limit_kib,
         "scored": problem.scored,
-        "facts": facts(problem, names.len()),
+        "facts": facts(problem, columns.names.len()),
         "faults": problem.faults,
-        "cases": names,
-        "submissions": submissions,
+        "cases": columns.names,
+        "submissions": rows,
     })
 }
 
 fn facts(problem: &ProblemReport, cases: usize) -> Vec<String> {
     let mut facts = vec![text::count(cases, "case")];
-    facts.extend((problem.time_limit_ms > 0.0).then(|| show_millis(problem.time_limit_ms)));
-    facts.extend(
-        (problem.memory_limit_kib > 0)
-            .then(|| show_size(problem.memory_limit_kib.saturating_mul(KIB))),
-    );
-    facts.extend(
-        (problem.inputs_validated > 0 && problem.faults.is_empty())
-            .then(|| "all inputs valid".to_owned()),
-    );
-    let slowest = problem
-        .timing
-        .as_ref()
-        .and_then(|timing| timing.slowest_accepted.as_ref());
-    facts.extend(slowest.map(|run| format!("slowest accepted {}", show_millis(run.cpu_ms))));
+    if problem.time_limit_ms > 0.0 {
+        facts.push(show_millis(problem.time_limit_ms));
+    }
+    if problem.memory_limit_kib > 0 {
+        facts.push(memory(problem.memory_limit_kib));
+    }
+    if problem.inputs_validated > 0 && problem.faults.is_empty() {
+        facts.push("all inputs valid".to_owned());
+    }
+    if let Some(timing) = &problem.timing
+        && let Some(run) = &timing.slowest_accepted
+    {
+        facts.push(format!("slowest accepted {}", show_millis(run.cpu_ms)));
+    }
     facts
 }
 
-fn row(submission: &SubmissionReport, cells: &[Cell]) -> Value {
+fn submission_data(submission: &SubmissionReport, cells: &[Cell]) -> Value {
     json!({
         "name": submission.name,
         "student": submission.student,
         "verdict": submission.verdict,
         "expected": submission.expected,
         "asExpected": submission.as_expected,
-        "score": class::has_score(submission).then_some(submission.score),
+        "score": class::score(submission),
         "maxScore": submission.max_score,
         "message": submission.message,
         "groups": submission.groups,
         "cells": cells,
     })
-}
-
-impl Details {
-    fn index_of(&mut self, case: &CaseReport) -> usize {
-        let next = self.indices.len();
-        *self.indices.entry(detail(case)).or_insert(next)
-    }
-
-    /// One to a line, so that the page parses only those that it shows.
-    fn into_lines(self) -> String {
-        let mut details: Vec<(String, usize)> = self.indices.into_iter().collect();
-        details.sort_by_key(|(_, index)| *index);
-        details
-            .into_iter()
-            .map(|(detail, _)| detail + "\n")
-            .collect()
-    }
-}
-
-fn detail(case: &CaseReport) -> String {
-    let mut remarks: Vec<String> = case
-        .rerun_alone
-        .then(|| "rerun alone".to_owned())
-        .into_iter()
-        .collect();
-    remarks.extend(case.award.map(|award| match award {
-        Award::Fraction(share) => format!("{}% of the marks", show_score(share * 100.0)),
-        Award::Points(points) => format!("{} points", show_score(points)),
-    }));
-    let mut evidence = case.evidence.clone();
-    let rows = evidence
-        .as_mut()
-        .and_then(|evidence| evidence.diff.take())
-        .map(|diff| diff::rows(&diff));
-    let row = |row: diff::Row| {
-        let kind = match row.kind {
-            Kind::Same => "same",
-            Kind::Expected => "expected",
-            Kind::Actual => "actual",
-            Kind::Caret => "caret",
-            Kind::Note => "note",
-        };
-        (kind, row.number, row.text)
-    };
-    let rows: Vec<_> = rows.into_iter().flatten().map(row).collect();
-    json!({ "message": case.message, "hint": case.hint, "remarks": remarks, "diff": rows, "evidence": evidence })
-        .to_string()
 }

@@ -1,0 +1,117 @@
+//! The reports that are one file each.
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use super::paths::{is_stdout, is_stream, resolved};
+use crate::model::{Context, Result, fail};
+use crate::report::{Report, csv, html, json, junit};
+use crate::{save, text};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    Junit,
+    Html,
+    Csv,
+}
+
+pub struct ReportFile {
+    /// `-` is standard output.
+    pub path: PathBuf,
+    pub format: Format,
+}
+
+#[derive(PartialEq)]
+enum Place {
+    Stdout,
+    File(PathBuf),
+}
+
+impl ReportFile {
+    fn place(&self) -> Place {
+        if is_stdout(&self.path) {
+            Place::Stdout
+        } else {
+            Place::File(resolved(&self.path))
+        }
+    }
+
+    fn render(&self, report: &Report) -> Result<Vec<u8>> {
+        match self.format {
+            Format::Json => json::render(report),
+            Format::Junit => junit::render(report),
+            Format::Html => html::render(report),
+            // A pipe leads to a script, for which the mark would be a part of the first title.
+            Format::Csv if is_stdout(&self.path) => csv::render(report),
+            Format::Csv => Ok([csv::BYTE_ORDER_MARK, &csv::render(report)?].concat()),
+        }
+    }
+
+    fn write(&self, report: &Report) -> Result<()> {
+        let bytes = self.render(report)?;
+        if is_stdout(&self.path) {
+            write_to_stdout(&bytes)
+        } else {
+            save::replace(&self.path, &bytes)
+        }
+    }
+}
+
+fn write_to_stdout(bytes: &[u8]) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other.cannot("write the report to standard output"),
+    }
+}
+
+/// Each report needs a place of its own, which is not a folder.
+pub fn check(files: &[ReportFile]) -> Result<()> {
+    let mut taken = Vec::new();
+    for file in files {
+        let name = text::path(&file.path);
+        let place = file.place();
+        if taken.contains(&place) {
+            fail!("two reports cannot both go to {name}; give each its own file");
+        }
+        if place != Place::Stdout && file.path.is_dir() {
+            fail!("{name} is a folder; name a file for the report");
+        }
+        taken.push(place);
+    }
+    Ok(())
+}
+
+/// If the run never gets as far as its results, CI must find an error, not the last run's passes.
+pub fn reserve_junit(files: &[ReportFile]) -> Result<()> {
+    let mut report = Report::default();
+    let error = "the runner stopped before it had results; see its log";
+    report.notes.errors.push(error.to_owned());
+    for file in files {
+        if file.format == Format::Junit && !is_stream(&file.path) {
+            file.write(&report)?;
+        }
+    }
+    Ok(())
+}
+
+/// A report that cannot be written makes the exit status 2. The others must say so too, and
+/// those that are already written are therefore written again.
+pub fn write_all(files: &[ReportFile], report: &mut Report) {
+    let mut files: Vec<&ReportFile> = files.iter().collect();
+    // What goes to a stream cannot be taken back, so it goes last.
+    files.sort_by_key(|file| is_stream(&file.path));
+    report.ok = report.exit_status() == 0;
+
+    let mut rewritable: Vec<&ReportFile> = Vec::new();
+    for file in files {
+        if let Err(error) = file.write(report) {
+            report.notes.errors.push(error.to_string());
+            report.ok = false;
+            rewritable.retain(|earlier| earlier.write(report).is_ok());
+        } else if !is_stream(&file.path) {
+            rewritable.push(file);
+        }
+    }
+}
