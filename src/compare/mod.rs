@@ -24,10 +24,12 @@ pub struct Mismatch {
 }
 
 /// Space, and tab to carriage return: one more (vertical tab) than `u8::is_ascii_whitespace`.
+#[inline(always)]
 pub fn is_space(byte: u8) -> bool {
-    byte == b' ' || (b'\t'..=b'\r').contains(&byte)
+    matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
+#[inline(always)]
 fn is_blank(byte: u8) -> bool {
     byte != b'\n' && is_space(byte)
 }
@@ -50,9 +52,10 @@ pub fn compare(
         if next == [None, None] {
             return Ok(None);
         }
-        let starts_token = next.map(|byte| byte.is_some_and(|byte| !is_space(byte)));
-        let token_goes_on = pair.in_token && starts_token != [false, false];
-        let mismatch = if starts_token == [true, true] || token_goes_on {
+        let expected_is_token = next[0].is_some_and(|byte| !is_space(byte));
+        let actual_is_token = next[1].is_some_and(|byte| !is_space(byte));
+        let token_goes_on = pair.in_token && (expected_is_token || actual_is_token);
+        let mismatch = if (expected_is_token && actual_is_token) || token_goes_on {
             pair.pass_tokens()?
         } else {
             pair.pass_gap()?
@@ -190,6 +193,7 @@ fn track_token(token: &mut Vec<u8>, mut bytes: &[u8]) {
 }
 
 /// Whether the rules excuse the difference between two tokens.
+#[inline(always)]
 fn tokens_match(expected: &[u8], actual: &[u8], rules: &Comparison) -> bool {
     if rules.ignore_case && expected.eq_ignore_ascii_case(actual) {
         return true;
@@ -237,16 +241,22 @@ fn past_gaps(
 }
 
 /// The length of the prefix that `a` and `b` share, found a word at a time.
+/// The loops use no iterator adapters, which a lightly optimised build leaves as calls.
 #[inline(always)]
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let mut length = 0;
-    for (x, y) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        let differing = u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y);
+    let (words_a, _) = a.as_chunks::<8>();
+    let (words_b, _) = b.as_chunks::<8>();
+    let mut word = 0;
+    while word < words_a.len() && word < words_b.len() {
+        let differing = u64::from_le_bytes(words_a[word]) ^ u64::from_le_bytes(words_b[word]);
         if differing != 0 {
-            return length + differing.trailing_zeros() as usize / 8;
+            return word * 8 + differing.trailing_zeros() as usize / 8;
         }
-        length += 8;
+        word += 1;
     }
-    let rest = a[length..].iter().zip(&b[length..]);
-    length + rest.take_while(|(x, y)| x == y).count()
+    let mut length = word * 8;
+    while length < a.len() && length < b.len() && a[length] == b[length] {
+        length += 1;
+    }
+    length
 }
