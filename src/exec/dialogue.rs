@@ -8,7 +8,7 @@
 //!   and either rejects that or is dismissed once it waits for more.
 //! - A side that closes its output and goes on to wait for input has that passed on.
 //!
-//! So an interactor's rejection is always of something that the solution said, or of its clean exit.
+//! So an interactor always rejects something that the solution said, or its clean exit.
 
 use std::io::{self, PipeWriter};
 use std::time::{Duration, Instant};
