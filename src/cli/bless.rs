@@ -1,15 +1,16 @@
 use std::path::PathBuf;
 
 use super::Session;
+use super::console::Console;
 use super::flags::Judging;
-use super::new::typed;
-use crate::formats::Repository;
-use crate::model::{Case, Context, Notes, Result, Source, Verdict, fail};
+use crate::model::{Notes, Result, Verdict};
 use crate::report::style::{BAD, CAUTION, GOOD, badge, paint};
 use crate::report::terminal::{self, Verbosity};
 use crate::text;
-use crate::workflows::authoring::case_folder::CaseFolder;
-use crate::workflows::bless::{self, Edits, Outcome};
+use crate::workflows::bless::{self, Blessing, Edits, Outcome, Request};
+
+/// The word that the summary counts an outcome under, in the order of the summary.
+const KINDS: [&str; 4] = ["created", "changed", "unchanged", "not blessed"];
 
 /// Write missing expected outputs, from a reference or from the solution
 #[derive(clap::Args)]
@@ -27,157 +28,103 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
-    let (repository, console) = (session.repository()?, session.console);
-    let name = repository.existing_problem(&args.problem)?;
-    let (mut problem, found) = repository.problem(&name, &args.judging.settings(session))?;
-    if problem.check.interactor.is_some() {
-        fail!("{name} is interactive: its interactor judges it, so there is no output to bless");
-    }
-    if let Some(warning) = found.warning() {
-        console.note("warning", &warning);
-    }
-    if let Some((_, fault)) = found.faults.first() {
-        fail!("{fault}");
-    }
-    if problem.cases.is_empty() {
-        fail!(
-            "{name} has no cases; `{}` adds one",
-            typed(session, "add", &name)
-        );
-    }
-    let (role, source) = program(args, session, &repository, &name)?;
-    let (mut engine, mut notes) = (args.judging.engine(session, &repository)?, Notes::default());
-    args.judging.prepare(
-        &mut engine,
-        &repository,
-        std::slice::from_mut(&mut problem),
-        &[],
-        &mut notes,
-    )?;
+    let console = session.console;
+    let request = Request {
+        problem: &args.problem,
+        reference: args.reference.as_deref(),
+        overwrite: args.overwrite,
+    };
+    let mut notes = Notes::default();
+    let blessing = bless::bless(&args.judging.setup(session), &request, &mut notes);
     console.print_aside(&terminal::notes(&notes, console.verbosity));
-    problem
-        .cases
-        .retain(|case| args.overwrite || case.answer.is_none());
-    if problem.cases.is_empty() {
-        console.print(&format!(
-            "every case of {name} has an expected output; --overwrite writes them anew\n"
-        ));
-        return Ok(0);
-    }
-
-    let outcomes = bless::bless(
-        &engine,
-        &problem,
-        &CaseFolder::read(repository.cases_folder(&name))?,
-        role,
-        &source,
-    );
-    if let (Err(_), Some(signal)) = (&outcomes, engine.pool.interrupt.signal()) {
-        console.note("note", "interrupted, so nothing was written");
-        return Ok(128 + signal);
-    }
-    Ok(show(session, &problem.cases, &outcomes?))
-}
-
-fn program(
-    args: &Args,
-    session: &Session,
-    repository: &Repository,
-    name: &str,
-) -> Result<(&'static str, Source)> {
-    if let Some(path) = args
-        .reference
-        .as_ref()
-        .map(|path| session.folder.join(path))
-    {
-        path.metadata().cannot_at("read the reference", &path)?;
-        return Ok(("reference", Source::at(path)));
-    }
-    match repository.solution(name)?.map(|solution| solution.source) {
-        Some(Ok(source)) => Ok(("solution", source)),
-        _ => fail!(
-            "{}, or name a program with --reference",
-            Repository::no_solution(name)
-        ),
+    match blessing? {
+        Blessing::Needless(name) => {
+            console.print(&format!(
+                "every case of {name} has an expected output; --overwrite writes them anew\n"
+            ));
+            Ok(0)
+        }
+        Blessing::Interrupted(signal) => {
+            console.info("interrupted, so nothing was written");
+            Ok(128 + signal)
+        }
+        Blessing::Done(outcomes) => Ok(show(console, &outcomes)),
     }
 }
 
 /// Returns the exit status.
-fn show(session: &Session, cases: &[Case], outcomes: &[Outcome]) -> u8 {
-    let (console, mut counts) = (session.console, [0; 4]);
-    for (case, outcome) in cases.iter().zip(outcomes) {
-        let (kind, lines) = match outcome {
-            Outcome::Created { .. } if console.verbosity == Verbosity::Quiet => (0, String::new()),
-            Outcome::Created { path, is_empty } => {
-                let remark = if *is_empty {
-                    paint(CAUTION, " (empty)")
-                } else {
-                    String::new()
-                };
-                (
-                    0,
-                    format!("{} {}{remark}\n", paint(GOOD, "created"), text::path(path)),
-                )
-            }
-            Outcome::Replaced { path, edits } => (
-                1,
-                format!(
-                    "{} {}\n{}",
-                    paint(CAUTION, "changed"),
-                    text::path(path),
-                    show_edits(edits)
-                ),
-            ),
-            Outcome::Unchanged => (2, String::new()),
-            Outcome::Failed { verdict, message } => {
-                (3, format!("{} {}: {message}\n", badge(*verdict), case.name))
-            }
-        };
-        counts[kind] += 1;
-        console.print(&lines);
+fn show(console: Console, outcomes: &[(String, Outcome)]) -> u8 {
+    let mut counts = [0; KINDS.len()];
+    let mut failures = Vec::new();
+    for (name, outcome) in outcomes {
+        counts[kind(outcome)] += 1;
+        console.print(&describe(name, outcome, console.verbosity));
+        if let Outcome::Failed { verdict, .. } = outcome {
+            failures.push(*verdict);
+        }
     }
-    let parts = counts
-        .iter()
-        .zip(["created", "changed", "unchanged", "not blessed"])
-        .filter(|(count, _)| **count > 0);
-    let parts: Vec<String> = parts
-        .map(|(count, what)| format!("{count} {what}"))
-        .collect();
-    let has_failed = counts[3] > 0;
-    let outcome = if has_failed {
-        paint(BAD.bold(), "FAILED")
-    } else {
+    let mut parts = Vec::new();
+    for (count, kind) in counts.into_iter().zip(KINDS) {
+        if count > 0 {
+            parts.push(format!("{count} {kind}"));
+        }
+    }
+    let result = if failures.is_empty() {
         paint(GOOD.bold(), "OK")
+    } else {
+        paint(BAD.bold(), "FAILED")
     };
-    console.print(&format!("{outcome}: {}\n", parts.join(", ")));
-    if outcomes.iter().any(|outcome| {
-        matches!(
-            outcome,
-            Outcome::Failed {
-                verdict: Verdict::TimeLimit,
-                ..
-            }
-        )
-    }) {
-        console.note("note", "--time-limit gives a slow program longer");
+    console.print(&format!("{result}: {}\n", parts.join(", ")));
+    if failures.contains(&Verdict::TimeLimit) {
+        console.info("--time-limit gives a slow program longer");
     }
-    u8::from(has_failed)
+    u8::from(!failures.is_empty())
+}
+
+/// An index into [`KINDS`].
+fn kind(outcome: &Outcome) -> usize {
+    match outcome {
+        Outcome::Created { .. } => 0,
+        Outcome::Replaced { .. } => 1,
+        Outcome::Unchanged => 2,
+        Outcome::Failed { .. } => 3,
+    }
+}
+
+fn describe(name: &str, outcome: &Outcome, verbosity: Verbosity) -> String {
+    match outcome {
+        Outcome::Unchanged => String::new(),
+        Outcome::Created { .. } if verbosity == Verbosity::Quiet => String::new(),
+        Outcome::Created { path, is_empty } => {
+            let mut line = format!("{} {}", paint(GOOD, "created"), text::path(path));
+            if *is_empty {
+                line += &paint(CAUTION, " (empty)");
+            }
+            line + "\n"
+        }
+        Outcome::Replaced { path, edits } => {
+            let heading = format!("{} {}\n", paint(CAUTION, "changed"), text::path(path));
+            heading + &show_edits(edits)
+        }
+        Outcome::Failed { verdict, message } => format!("{} {name}: {message}\n", badge(*verdict)),
+    }
 }
 
 fn show_edits(edits: &Edits) -> String {
-    let lines = edits.lines.iter().map(|edit| {
-        let (style, sign) = if edit.is_new { (GOOD, '+') } else { (BAD, '-') };
-        format!(
-            "  {:>4} {}\n",
-            edit.number,
-            paint(style, format!("{sign} {}", edit.text))
-        )
-    });
-    let rest = (edits.not_shown > 0).then(|| {
-        format!(
+    let mut shown = String::new();
+    for edit in &edits.lines {
+        let line = if edit.is_new {
+            paint(GOOD, format!("+ {}", edit.text))
+        } else {
+            paint(BAD, format!("- {}", edit.text))
+        };
+        shown += &format!("  {:>4} {line}\n", edit.number);
+    }
+    if edits.not_shown > 0 {
+        shown += &format!(
             "       … and {}\n",
             text::count(edits.not_shown, "more line")
-        )
-    });
-    lines.chain(rest).collect()
+        );
+    }
+    shown
 }

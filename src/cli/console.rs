@@ -83,16 +83,6 @@ impl Console {
     pub fn next(&self, message: &str) {
         self.print_aside(&terminal::note(NoteKind::Next, message));
     }
-
-    /// `label` is `error`, `warning`, `next` or `note`.
-    pub fn note(&self, label: &str, message: &str) {
-        match label {
-            "error" => self.error(message),
-            "warning" => self.warning(message),
-            "next" => self.next(message),
-            _ => self.info(message),
-        }
-    }
 }
 
 fn send(mut stream: impl Write, text: &str) {

@@ -1,22 +1,20 @@
 //! The flags that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::ValueEnum;
 
 use super::Session;
-use crate::build::Builder;
-use crate::engine::{Engine, Options, Pool, Shard};
-use crate::exec::Interrupt;
-use crate::exec::sandbox::{self, Secrets};
-use crate::formats::{Repository, Settings, Size, Time, Tolerance};
-use crate::model::units::GIB;
-use crate::model::{Error, Mode, Notes, Problem, Protocol, Rerun, Result, Source};
-use crate::report::Command;
+use crate::engine::Observer;
+use crate::formats::{Settings, Size, Time, Tolerance};
+use crate::model::units::MIB;
+use crate::model::{Mode, Protocol};
 use crate::report::Progress;
 use crate::text;
-
-const MAX_JOBS: u16 = 256;
+use crate::workflows::run;
+use crate::workflows::setup::{MAX_JOBS, Setup};
+use crate::workflows::shard::Shard;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General", about = None, long_about = None)]
@@ -42,29 +40,26 @@ pub struct General {
 }
 
 impl General {
+    /// How to start the runner again from the user's shell.
     pub fn invocation(&self) -> String {
-        let target =
-            std::env::var_os("CARGO_MANIFEST_DIR").map(|folder| Path::new(&folder).join("target"));
-        let is_cargo_run =
-            target
-                .zip(std::env::args_os().next())
-                .is_some_and(|(target, program)| {
-                    // Cargo starts it by a relative path when it can.
-                    Path::new(&program).is_relative()
-                        && std::env::current_exe()
-                            .is_ok_and(|executable| executable.starts_with(target))
-                });
-        let program = if is_cargo_run {
-            "cargo run -p runner --"
-        } else {
-            "runner"
+        let mut command = match is_cargo_run() {
+            Some(true) => "cargo run -p runner --".to_owned(),
+            _ => "runner".to_owned(),
         };
-        let directory = self
-            .directory
-            .as_ref()
-            .map(|folder| format!(" -C {}", text::shell_word(&text::name(folder))));
-        format!("{program}{}", directory.unwrap_or_default())
+        if let Some(folder) = &self.directory {
+            command += " -C ";
+            command += &text::shell_word(&text::name(folder));
+        }
+        command
     }
+}
+
+fn is_cargo_run() -> Option<bool> {
+    let target = Path::new(&std::env::var_os("CARGO_MANIFEST_DIR")?).join("target");
+    let program = std::env::args_os().next()?;
+    let executable = std::env::current_exe().ok()?;
+    // Cargo starts it by a relative path when it can.
+    Some(Path::new(&program).is_relative() && executable.starts_with(target))
 }
 
 /// Which of the loaded cases to judge.
@@ -83,11 +78,48 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn options(&self, command: Command) -> Options {
-        Options {
-            command,
+    pub fn parsed(&self) -> run::Selection {
+        run::Selection {
             fail_fast: self.fail_fast,
+            failed: self.failed,
             shard: self.shard,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ModeFlag {
+    /// Blanks at line ends, empty lines at the end and CRLF do not count
+    Lines,
+    /// Only the whitespace-separated tokens count
+    Tokens,
+    /// Every byte counts
+    Exact,
+}
+
+impl From<ModeFlag> for Mode {
+    fn from(flag: ModeFlag) -> Self {
+        match flag {
+            ModeFlag::Lines => Self::Lines,
+            ModeFlag::Tokens => Self::Tokens,
+            ModeFlag::Exact => Self::Exact,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ProtocolFlag {
+    Testlib,
+    Kattis,
+    Cms,
+}
+
+impl From<ProtocolFlag> for Protocol {
+    fn from(flag: ProtocolFlag) -> Self {
+        match flag {
+            ProtocolFlag::Testlib => Self::Testlib,
+            ProtocolFlag::Kattis => Self::Kattis,
+            ProtocolFlag::Cms => Self::Cms,
         }
     }
 }
@@ -119,7 +151,7 @@ pub struct Judging {
     output_limit: Option<Size>,
     /// What counts as a difference
     #[arg(long, value_name = "MODE")]
-    compare: Option<Mode>,
+    compare: Option<ModeFlag>,
     /// Let letters match in either case
     #[arg(long)]
     ignore_case: bool,
@@ -134,203 +166,90 @@ pub struct Judging {
     interactor: Option<PathBuf>,
     /// How the checker or interactor is called
     #[arg(long, value_name = "NAME")]
-    protocol: Option<Protocol>,
+    protocol: Option<ProtocolFlag>,
 }
 
 impl Judging {
+    pub fn setup(&self, session: &Session) -> Setup {
+        let is_chosen = self.sandbox || self.no_sandbox;
+        Setup {
+            folder: session.folder.clone(),
+            settings: self.settings(&session.folder),
+            jobs: self.jobs.map(usize::from),
+            debug: self.debug,
+            sandbox: is_chosen.then_some(!self.no_sandbox),
+            invocation: session.invocation.clone(),
+            typed_flags: self.typed(),
+            observer: observer(session),
+        }
+    }
+
     /// The layer of settings that beats `runner.toml`.
-    pub fn settings(&self, session: &Session) -> Settings {
+    fn settings(&self, folder: &Path) -> Settings {
         Settings {
             time_limit: self.time_limit,
             memory_limit: self.memory_limit,
             output_limit: self.output_limit,
-            compare: self.compare,
+            compare: self.compare.map(Mode::from),
             ignore_case: self.ignore_case.then_some(true),
             float_tolerance: self.float_tolerance,
-            checker: self.checker.as_ref().map(|path| session.folder.join(path)),
-            interactor: self
-                .interactor
-                .as_ref()
-                .map(|path| session.folder.join(path)),
-            protocol: self.protocol,
+            checker: self.checker.as_ref().map(|path| folder.join(path)),
+            interactor: self.interactor.as_ref().map(|path| folder.join(path)),
+            protocol: self.protocol.map(Protocol::from),
             ..Settings::default()
         }
     }
 
-    /// Whether a flag changes how outputs are checked.
-    pub fn changes_check(&self) -> bool {
-        self.compare.is_some()
-            || self.ignore_case
-            || self.float_tolerance.is_some()
-            || self.checker.is_some()
-            || self.interactor.is_some()
-            || self.protocol.is_some()
-    }
-
     /// The flags that bear on verdicts, as they would be typed again.
     fn typed(&self) -> String {
-        let name = |value: Option<clap::builder::PossibleValue>| Some(value?.get_name().to_owned());
-        let size = |Size(bytes)| {
-            if bytes % (1 << 20) == 0 {
-                format!("{}MiB", bytes >> 20)
-            } else {
-                format!("{bytes}B")
-            }
-        };
+        let seconds = |Time(time)| format!("{}s", time.as_secs_f64());
+        let tolerance = |Tolerance(error)| format!("{error:e}");
         let valued = [
-            (
-                "time-limit",
-                self.time_limit
-                    .map(|time| format!("{}s", time.0.as_secs_f64())),
-            ),
-            ("memory-limit", self.memory_limit.map(size)),
-            ("output-limit", self.output_limit.map(size)),
-            (
-                "compare",
-                self.compare.and_then(|mode| name(mode.to_possible_value())),
-            ),
-            (
-                "float-tolerance",
-                self.float_tolerance.map(|error| format!("{:e}", error.0)),
-            ),
+            ("time-limit", self.time_limit.map(seconds)),
+            ("memory-limit", self.memory_limit.map(typed_size)),
+            ("output-limit", self.output_limit.map(typed_size)),
+            ("compare", self.compare.and_then(typed_choice)),
+            ("float-tolerance", self.float_tolerance.map(tolerance)),
             ("checker", self.checker.as_ref().map(text::name)),
             ("interactor", self.interactor.as_ref().map(text::name)),
-            (
-                "protocol",
-                self.protocol
-                    .and_then(|protocol| name(protocol.to_possible_value())),
-            ),
+            ("protocol", self.protocol.and_then(typed_choice)),
         ];
         let switches = [
             ("debug", self.debug),
             ("sandbox", self.sandbox),
             ("ignore-case", self.ignore_case),
         ];
-        let valued = valued
-            .into_iter()
-            .filter_map(|(flag, value)| Some(format!(" --{flag} {}", text::shell_word(&value?))));
-        valued
-            .chain(
-                switches
-                    .into_iter()
-                    .filter(|(_, is_on)| *is_on)
-                    .map(|(flag, _)| format!(" --{flag}")),
-            )
-            .collect()
-    }
-
-    /// `runner <command> <these flags> <last>`, to be followed by `prefix` and a case's name.
-    pub fn rerun(
-        &self,
-        session: &Session,
-        command: &str,
-        last: &str,
-        prefix: String,
-    ) -> Option<Rerun> {
-        Some(Rerun {
-            command: format!("{} {command}{}{last}", session.invocation, self.typed()),
-            prefix,
-        })
-    }
-
-    /// The pool and the builder. From here on a signal sets `pool.interrupt`.
-    pub fn engine(&self, session: &Session, repository: &Repository) -> Result<Engine> {
-        self.engine_with(session, repository, Interrupt::on_signals()?)
-    }
-
-    /// The same for a caller that builds many, and so handles signals itself.
-    pub fn engine_with(
-        &self,
-        session: &Session,
-        repository: &Repository,
-        interrupt: Interrupt,
-    ) -> Result<Engine> {
-        let cores = || {
-            std::thread::available_parallelism()
-                .map_or(1, usize::from)
-                .min(MAX_JOBS.into())
-        };
-        let mut builder = Builder::new()?;
-        builder.debug = self.debug;
-        let progress = session.console.shows_progress().then(Progress::default);
-        Ok(Engine {
-            pool: Pool::new(self.jobs.map_or_else(cores, usize::from), interrupt)?,
-            builder,
-            toolchain: crate::model::Toolchain {
-                languages: repository.config.languages.clone(),
-                compile_time_limit: repository.config.compile_time_limit(),
-            },
-            observer: Box::new(move |event| {
-                progress
-                    .iter()
-                    .zip([event])
-                    .for_each(|(progress, event)| progress.show(event))
-            }),
-        })
-    }
-
-    /// Applies `--debug` and `--sandbox` to what was loaded. `students` are folders of others'
-    /// work; with any, the sandbox is on unless it is turned off.
-    pub fn prepare(
-        &self,
-        engine: &mut Engine,
-        repository: &Repository,
-        problems: &mut [Problem],
-        students: &[PathBuf],
-        notes: &mut Notes,
-    ) -> Result<()> {
-        for limits in problems
-            .iter_mut()
-            .filter(|_| self.debug)
-            .map(|problem| &mut problem.limits)
-        {
-            // Sanitizers and unoptimised code cost about this much.
-            (limits.time, limits.memory) = (limits.time * 10, limits.memory * 3 + GIB);
+        let mut typed = String::new();
+        for (flag, value) in valued {
+            if let Some(value) = value {
+                typed += &format!(" --{flag} {}", text::shell_word(&value));
+            }
         }
-        if self.no_sandbox || (!self.sandbox && students.is_empty()) {
-            return Ok(());
+        for (flag, is_on) in switches {
+            if is_on {
+                typed += &format!(" --{flag}");
+            }
         }
-        sandbox::support().map_err(|cause| {
-            Error::Invalid(format!(
-                "there is no sandbox here: {cause}. --no-sandbox runs the code unconfined, with all your rights"
-            ))
-        })?;
-        if self.debug {
-            return Err(Error::Invalid(
-                "sanitizers cannot run in the sandbox; leave out --debug, or add --no-sandbox"
-                    .to_owned(),
-            ));
-        }
-        let is_crate = |problem: &Problem| {
-            problem
-                .submissions
-                .iter()
-                .any(|submission| matches!(submission.source, Ok(Source::Cargo(_))))
-        };
-        if problems.iter().any(is_crate) {
-            notes.warnings.push(
-                "Cargo builds crates outside the sandbox; only their programs run inside it"
-                    .to_owned(),
-            );
-        }
-        let cases = problems
-            .iter()
-            .flat_map(|problem| &problem.cases)
-            .flat_map(|case| [Some(&case.input), case.answer.as_ref()])
-            .flatten();
-        let mut folders: Vec<&Path> = cases.filter_map(|file| file.parent()).collect();
-        folders.dedup();
-        let home = std::env::var_os("HOME").map(PathBuf::from);
-        let ours = [
-            repository.root.clone(),
-            engine.builder.cache.root().to_owned(),
-            std::env::temp_dir(),
-        ];
-        let theirs = folders
-            .into_iter()
-            .chain(students.iter().map(PathBuf::as_path))
-            .map(Path::to_owned);
-        engine.builder.secrets = Some(Secrets::new(ours.into_iter().chain(home).chain(theirs)));
-        Ok(())
+        typed
     }
+}
+
+fn typed_size(Size(bytes): Size) -> String {
+    if bytes % MIB == 0 {
+        format!("{}MiB", bytes / MIB)
+    } else {
+        format!("{bytes}B")
+    }
+}
+
+fn typed_choice(choice: impl ValueEnum) -> Option<String> {
+    Some(choice.to_possible_value()?.get_name().to_owned())
+}
+
+fn observer(session: &Session) -> Observer {
+    if !session.console.shows_progress() {
+        return Arc::new(|_| {});
+    }
+    let progress = Progress::default();
+    Arc::new(move |event| progress.show(event))
 }

@@ -3,11 +3,9 @@ use std::path::PathBuf;
 use super::Session;
 use super::flags::Judging;
 use super::publish::Reports;
-use crate::engine::{Options, Shard};
-use crate::formats::{Purpose, class};
-use crate::model::{Result, fail};
-use crate::report::Command;
-use crate::text;
+use crate::model::Result;
+use crate::workflows::grade::grade;
+use crate::workflows::shard::Shard;
 
 /// Grade a class's work on this repository's cases, in the sandbox
 #[derive(clap::Args)]
@@ -29,44 +27,9 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
     args.reports.check()?;
-    let repository = session.repository()?;
-    let folder: PathBuf = session.folder.join(&args.folder).components().collect();
-    if !folder.is_dir() {
-        fail!(
-            "{} is not a folder; name the one that holds <student>/<problem>.<ext>",
-            text::path(&folder)
-        );
-    }
-    let (mut problems, mut notes) = repository.load(
-        &args.filters,
-        &args.judging.settings(session),
-        Purpose::Grade,
-    )?;
-    let mut students = class::enrol(
-        &folder,
-        &mut problems,
-        &repository.problem_names()?,
-        &repository.config.languages,
-        &mut notes,
-    )?;
-    students.push(folder.clone());
-    let mut engine = args.judging.engine(session, &repository)?;
-    args.judging.prepare(
-        &mut engine,
-        &repository,
-        &mut problems,
-        &students,
-        &mut notes,
-    )?;
-    let report = engine.run(
-        &problems,
-        notes,
-        Options {
-            command: Command::Grade,
-            fail_fast: false,
-            shard: args.shard,
-        },
-    );
+    let setup = args.judging.setup(session);
+    let folder = setup.path(&args.folder);
+    let report = grade(&setup, &folder, &args.filters, args.shard)?;
     Ok(args
         .reports
         .publish_grades(&folder, report, session.console))

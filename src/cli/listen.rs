@@ -41,7 +41,7 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
 fn show(session: &Session, event: Event) {
     let console = &session.console;
     match event {
-        Event::MissingTool(missing) => console.note("warning", &missing.to_string()),
+        Event::MissingTool(missing) => console.warning(&missing.to_string()),
         Event::Listening { port } => {
             console.print(&format!("listening on localhost:{port}\n"));
             console.print_aside(
@@ -49,10 +49,10 @@ fn show(session: &Session, event: Event) {
             );
         }
         Event::Refused { reason } => {
-            console.note("warning", &format!("refused a request: {reason}"));
+            console.warning(&format!("refused a request: {reason}"));
         }
         Event::Saved { title, saved } => show_saved(session, &title, &saved),
-        Event::NotSaved { title, error } => console.note("error", &format!("{title}: {error}")),
+        Event::NotSaved { title, error } => console.error(&format!("{title}: {error}")),
     }
 }
 
@@ -63,6 +63,6 @@ fn show_saved(session: &Session, title: &str, saved: &Saved) {
     console.print(&format!("{}: {title}, {samples}\n", paint(STRONG, problem)));
     show_written(session, &saved.written);
     for warning in &saved.warnings {
-        console.note("warning", &format!("{problem}: {warning}"));
+        console.warning(&format!("{problem}: {warning}"));
     }
 }

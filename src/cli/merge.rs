@@ -2,10 +2,8 @@ use std::path::PathBuf;
 
 use super::Session;
 use super::publish::Reports;
-use crate::engine;
-use crate::model::{Context, Result};
-use crate::report::json;
-use crate::text;
+use crate::model::Result;
+use crate::workflows::merge::merge;
 
 /// Join the JSON reports of shards into the report of a single run
 #[derive(clap::Args)]
@@ -20,15 +18,5 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
     args.reports.check()?;
-    let read = |file: &PathBuf| {
-        Ok((
-            text::path(file),
-            json::parse(
-                &std::fs::read(file).cannot_at("read", file)?,
-                &text::path(file),
-            )?,
-        ))
-    };
-    let report = engine::merge(args.files.iter().map(read).collect::<Result<_>>()?)?;
-    Ok(args.reports.publish(report, session.console))
+    Ok(args.reports.publish(merge(&args.files)?, session.console))
 }

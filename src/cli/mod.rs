@@ -1,11 +1,10 @@
-//! The command line: one file for each command, each a loader in front of the same engine.
+//! The command line: one file for each command. Each parses, calls one workflow, and prints.
 
 mod add;
 mod bless;
 mod completions;
 mod console;
 mod doctor;
-mod failures;
 mod flags;
 mod grade;
 mod import;
@@ -95,10 +94,13 @@ pub fn main() -> ExitCode {
         }
     };
     let console = Console::new(&cli.general);
-    ExitCode::from(dispatch(cli, console).unwrap_or_else(|error| {
-        console.note("error", &error.to_string());
-        2
-    }))
+    match dispatch(cli, console) {
+        Ok(status) => ExitCode::from(status),
+        Err(error) => {
+            console.error(&error.to_string());
+            ExitCode::from(2)
+        }
+    }
 }
 
 fn dispatch(cli: Cli, console: Console) -> Result<u8> {

@@ -22,7 +22,7 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
     let created = new::run(&session.repository()?, &args.name, args.lang.as_deref())?;
     show_written(session, &created.written);
     if let Some(missing) = created.missing_tool {
-        session.console.note("warning", &missing.to_string());
+        session.console.warning(&missing.to_string());
     }
     let add = typed(session, "add", &args.name);
     show_next(session, &format!("`{add}` adds a case"));
@@ -42,16 +42,11 @@ pub(super) fn show_written(session: &Session, written: &[Written]) {
 
 pub(super) fn show_next(session: &Session, advice: &str) {
     if session.console.verbosity > Verbosity::Quiet {
-        session.console.note("next", advice);
+        session.console.next(advice);
     }
 }
 
 /// A command on one problem, as the user would type it.
 pub(super) fn typed(session: &Session, command: &str, problem: &str) -> String {
-    let end_of_flags = if problem.starts_with('-') { "-- " } else { "" };
-    format!(
-        "{} {command} {end_of_flags}{}",
-        session.invocation,
-        text::shell_word(problem)
-    )
+    text::command_line(&session.invocation, command, problem)
 }

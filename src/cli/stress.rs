@@ -1,19 +1,21 @@
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use super::Session;
+use super::console::Console;
 use super::flags::Judging;
-use crate::engine::Pool;
-use crate::formats::{Repository, Time};
+use crate::engine::lock;
+use crate::formats::Time;
+use crate::model::Result;
 use crate::model::units::{show_size, show_time};
-use crate::model::{Error, Notes, Result, Source, fail};
 use crate::report::failure;
 use crate::report::style::{GOOD, paint};
 use crate::report::terminal::Verbosity;
 use crate::text;
-use crate::workflows::stress::{self, Ending, Event, Failure, Reduced, Rig, Saved, Sources};
+use crate::workflows::stress::{Ending, Event, Finding, Seeds, Shrinking, Stress};
 
 /// Find an input on which the solution fails, shrink it, and save it as a case
 #[derive(clap::Args)]
@@ -51,193 +53,157 @@ fn budget(typed: &str) -> std::result::Result<Duration, String> {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
-    let repository = session.repository()?;
-    let name = repository.existing_problem(&args.problem)?;
-    repository
-        .config
-        .check_problem_names(&repository.problem_names()?)?;
-    let (mut problem, _) = repository.problem(&name, &args.judging.settings(session))?;
-    let solution = repository
-        .solution(&name)?
-        .ok_or_else(|| Error::Invalid(Repository::no_solution(&name)))?;
-    let sources = Sources {
-        generator: source("generator", &args.generator, session)?,
-        reference: source("reference", &args.reference, session)?,
-        solution: solution.source.clone().map_err(Error::Invalid)?,
+    let seeds = Seeds {
+        first: args.seed,
+        count: args.runs,
     };
-    problem.submissions.push(solution);
-    problem.rerun = args.judging.rerun(
-        session,
-        "run",
-        if name.starts_with('-') { " --" } else { "" },
-        format!("{name}/"),
-    );
-
-    let (mut engine, mut notes) = (args.judging.engine(session, &repository)?, Notes::default());
-    args.judging.prepare(
-        &mut engine,
-        &repository,
-        std::slice::from_mut(&mut problem),
-        &[],
-        &mut notes,
-    )?;
-    notes
-        .warnings
-        .iter()
-        .for_each(|warning| session.console.note("warning", warning));
-    let pool = &engine.pool;
-    let status = match Rig::build(&engine, &problem, &sources) {
-        Err(_) if pool.interrupt.is_set() => 2,
-        rig => test(args, session, &rig?, pool, &repository.cases_folder(&name))?,
+    let display = Display {
+        console: session.console,
+        seeds,
+        bar: Mutex::new(None),
     };
-    Ok(pool
-        .interrupt
-        .signal()
-        .map_or(status, |signal| 128 + signal))
-}
-
-fn source(role: &str, typed: &Path, session: &Session) -> Result<Source> {
-    let path: PathBuf = session.folder.join(typed).components().collect();
-    if !path.exists() {
-        fail!(
-            "there is no {role} {}; name a source file, an executable or a crate's folder",
-            text::path(&path)
+    let stress = Stress {
+        problem: &args.problem,
+        generator: &args.generator,
+        reference: &args.reference,
+        seeds,
+        shrink_time: args.shrink_time,
+        observer: &|event| display.show(event),
+    };
+    let outcome = stress.run(&args.judging.setup(session))?;
+    drop(display);
+    if let Some(finding) = &outcome.finding {
+        explain(finding, session.console);
+        note_ending(
+            finding,
+            args.shrink_time,
+            outcome.signal.is_some(),
+            session.console,
         );
     }
-    Ok(Source::at(path))
+    Ok(match outcome.signal {
+        Some(signal) => 128 + signal,
+        None => u8::from(outcome.finding.is_some()),
+    })
 }
 
-fn test(args: &Args, session: &Session, rig: &Rig<'_>, pool: &Pool, cases: &Path) -> Result<u8> {
-    let (console, started) = (session.console, Instant::now());
-    let bar = progress(
-        session,
-        args.runs,
-        "stress [{bar:24}] {pos}/{len} {elapsed} {rate} runs/s",
-    );
-    let search = stress::search(rig, pool, args.seed, args.runs, &|event| show(&bar, event))?;
-    drop(bar);
-    let runs = search.passed + u64::from(search.found.is_some());
-    let rate = runs as f64 / started.elapsed().as_secs_f64();
-    let pace = format!(
-        "{} in {}, {rate:.0} runs/s",
-        text::count(runs as usize, "run"),
-        show_time(started.elapsed())
-    );
-    let Some((seed, original)) = search.found else {
-        if pool.interrupt.is_set() {
-            console.print(&format!("interrupted with no failure: {pace}\n"));
-            return Ok(0);
-        }
-        let last = args.seed + (args.runs - 1);
-        console.print(&format!(
-            "{} at seeds {} to {last}: {pace}\n",
-            paint(GOOD, "no failure"),
-            args.seed
-        ));
-        if search.ignores_seed {
-            console.note(
-                "warning",
-                "the generator prints the same input for every seed; seed it with its argument",
-            );
-        }
-        return Ok(0);
-    };
-    console.print(&format!(
-        "seed {seed} fails with {}: {pace}\n",
-        original.judgement.verdict
-    ));
-
-    let reduced = (!args.shrink_time.is_zero()).then(|| {
-        let bar = progress(session, 0, "shrinking {elapsed} {msg}");
-        show(&bar, Event::Smallest(original.input.len()));
-        stress::reduce(rig, pool, &original, args.shrink_time, &|event| {
-            show(&bar, event)
-        })
-    });
-    let smallest = reduced
-        .as_ref()
-        .and_then(|reduced| reduced.smallest.as_ref());
-    let saved = stress::store(rig, cases, seed, (&original, smallest), &mut pool.alone())?;
-    explain(session, rig, &original, reduced.as_ref(), &saved);
-    match reduced.map(|reduced| reduced.ending) {
-        Some(Ending::Stopped) if pool.interrupt.is_set() => {
-            console.note("note", "interrupted; the smallest input so far is saved");
-        }
-        Some(Ending::Stopped) => console.note(
-            "note",
-            &format!("shrinking stopped after {}; --shrink-time gives it longer", show_time(args.shrink_time)),
-        ),
-        Some(Ending::Cautious) => console.note(
-            "note",
-            "part of the input is left as it was, since its counts are unclear; a `validator` lets more be tried",
-        ),
-        Some(Ending::Complete) | None => {}
-    }
-    Ok(1)
+/// Shows the progress of the search and of the shrinking.
+struct Display {
+    console: Console,
+    seeds: Seeds,
+    /// The line on the terminal, which is cleared when it is dropped.
+    bar: Mutex<Option<ProgressBar>>,
 }
 
-fn explain(
-    session: &Session,
-    rig: &Rig<'_>,
-    original: &Failure,
-    reduced: Option<&Reduced>,
-    saved: &Saved,
-) {
-    let console = session.console;
-    if let Some(Reduced {
-        smallest, tried, ..
-    }) = reduced
-    {
-        let tried = text::count(*tried, "candidate");
-        console.print(&match smallest.as_ref().zip(saved.original.as_deref()) {
-            Some((smallest, path)) => {
-                let [from, to] =
-                    [original, smallest].map(|failure| show_size(failure.input.len() as u64));
-                format!(
-                    "shrunk from {from} to {to} in {tried}; the original is {}\n",
-                    text::path(path)
-                )
+impl Display {
+    fn show(&self, event: Event) {
+        let mut bar = lock(&self.bar);
+        match event {
+            Event::Warning(warning) => self.console.warning(&warning),
+            Event::Searching => {
+                *bar = self.new_bar("stress [{bar:24}] {pos}/{len} {elapsed} {rate} runs/s")
             }
-            None => format!("nothing smaller failed in {tried}\n"),
-        });
+            Event::Shrinking => *bar = self.new_bar("shrinking {elapsed} {msg}"),
+            Event::Run => {
+                if let Some(bar) = &*bar {
+                    bar.inc(1);
+                }
+            }
+            Event::Smallest(bytes) => {
+                if let Some(bar) = &*bar {
+                    bar.set_message(show_size(bytes as u64));
+                }
+            }
+            Event::Searched {
+                runs,
+                elapsed,
+                found,
+                is_interrupted,
+            } => {
+                *bar = None;
+                let result = match found {
+                    Some((seed, verdict)) => format!("seed {seed} fails with {verdict}"),
+                    None if is_interrupted => "interrupted with no failure".to_owned(),
+                    None => self.no_failure(),
+                };
+                self.console
+                    .print(&format!("{result}: {}\n", pace(runs, elapsed)));
+            }
+        }
     }
-    let title = format!("{}/{}", rig.judge.problem.name, saved.report.name);
+
+    fn no_failure(&self) -> String {
+        let first = self.seeds.first;
+        let last = first + (self.seeds.count - 1);
+        format!("{} at seeds {first} to {last}", paint(GOOD, "no failure"))
+    }
+
+    fn new_bar(&self, template: &str) -> Option<ProgressBar> {
+        if !self.console.shows_progress() {
+            return None;
+        }
+        let rate = |state: &ProgressState, line: &mut dyn std::fmt::Write| {
+            let _ = write!(line, "{:.0}", state.per_sec());
+        };
+        let style = ProgressStyle::with_template(template).ok()?;
+        let style = style.progress_chars("=> ").with_key("rate", rate);
+        let bar = ProgressBar::new(self.seeds.count).with_style(style);
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Some(bar.with_finish(ProgressFinish::AndClear))
+    }
+}
+
+fn pace(runs: u64, elapsed: Duration) -> String {
+    let rate = runs as f64 / elapsed.as_secs_f64();
+    let runs = text::count(runs as usize, "run");
+    format!("{runs} in {}, {rate:.0} runs/s", show_time(elapsed))
+}
+
+fn explain(finding: &Finding, console: Console) {
+    let saved = &finding.saved;
+    if let Some(shrinking) = &finding.shrinking {
+        console.print(&describe_shrinking(shrinking, finding));
+    }
+    let title = format!("{}/{}", finding.problem, saved.report.name);
     console.print(&match console.verbosity {
         Verbosity::Quiet => failure::headline(&title, &saved.report),
         _ => format!("\n{}", failure::explain(&title, &saved.report)),
     });
     if saved.is_flaky {
-        console.note(
-            "warning",
+        console.warning(
             "the solution passed this case when run again, so it does not always behave alike",
         );
     }
-    if saved.original.is_some() && !rig.has_validator() {
-        console.note(
-            "note",
-            "the problem has no validator, so the shrunk input may break its constraints",
-        );
+    if saved.original.is_some() && !finding.is_validated {
+        console.info("the problem has no validator, so the shrunk input may break its constraints");
     }
 }
 
-/// A line on the terminal that is cleared when it is dropped.
-fn progress(session: &Session, length: u64, template: &str) -> Option<ProgressBar> {
-    let rate = |state: &ProgressState, line: &mut dyn std::fmt::Write| {
-        let _ = write!(line, "{:.0}", state.per_sec());
+fn describe_shrinking(shrinking: &Shrinking, finding: &Finding) -> String {
+    let tried = text::count(shrinking.tried, "candidate");
+    let (Some(after), Some(original)) = (shrinking.bytes_after, &finding.saved.original) else {
+        return format!("nothing smaller failed in {tried}\n");
     };
-    let style = ProgressStyle::with_template(template)
-        .ok()
-        .filter(|_| session.console.shows_progress())?;
-    let bar =
-        ProgressBar::new(length).with_style(style.progress_chars("=> ").with_key("rate", rate));
-    bar.enable_steady_tick(Duration::from_millis(100));
-    Some(bar.with_finish(ProgressFinish::AndClear))
+    format!(
+        "shrunk from {} to {} in {tried}; the original is {}\n",
+        show_size(shrinking.bytes_before as u64),
+        show_size(after as u64),
+        text::path(original)
+    )
 }
 
-fn show(bar: &Option<ProgressBar>, event: Event) {
-    match (bar, event) {
-        (Some(bar), Event::Run) => bar.inc(1),
-        (Some(bar), Event::Smallest(bytes)) => bar.set_message(show_size(bytes as u64)),
-        (None, _) => {}
+fn note_ending(finding: &Finding, budget: Duration, is_interrupted: bool, console: Console) {
+    match finding.shrinking.as_ref().map(|shrinking| shrinking.ending) {
+        Some(Ending::Stopped) if is_interrupted => {
+            console.info("interrupted; the smallest input so far is saved");
+        }
+        Some(Ending::Stopped) => console.info(&format!(
+            "shrinking stopped after {}; --shrink-time gives it longer",
+            show_time(budget)
+        )),
+        Some(Ending::Cautious) => console.info(
+            "part of the input is left as it was, since its counts are unclear; a `validator` lets more be tried",
+        ),
+        Some(Ending::Complete) | None => {}
     }
 }

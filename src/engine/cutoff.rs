@@ -1,211 +1,143 @@
 //! Which cases a failure makes needless.
 //!
-//! The queue uses this to save work, and the report to blank out whatever parallel workers
-//! ran all the same. So results are those of a judge that takes one case at a time.
+//! The queue uses this to save work. It is applied again at the end, to blank out whatever
+//! parallel workers ran all the same, so the results are those of judging one case at a time.
 
 use std::ops::Range;
 
-use crate::model::{Aggregation, Expectation, Group, LegacyGroup, Scoring, TestGroup, Verdict};
-use crate::report::CaseReport;
-use crate::text;
-
-pub struct Cutoffs<'a> {
-    scoring: &'a Scoring,
-    /// For `Scoring::Points`, each group and its cases.
-    groups: Vec<(&'a Group, Range<usize>)>,
-    /// The order to judge in: a group comes after those it needs.
-    pub order: Vec<usize>,
-}
+use super::groups::GroupTree;
+use super::outcome::{CaseOutcome, SkipReason};
+use crate::model::{Expectation, OnReject, Verdict, allows};
 
 /// When to give up on a submission.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StopPolicy {
+    /// Judge every case that the problem's scoring counts.
+    #[default]
+    WhenScored,
+    /// Also stop once it is clear whether the submission does as expected.
+    WhenSettled,
+}
+
 #[derive(Clone, Copy)]
-pub enum Patience<'a> {
-    /// Judge every case that can earn points.
-    Full,
-    /// Stop once it is clear whether it does as expected.
-    UntilSettled(&'a Expectation),
+pub struct Cutoffs<'a> {
+    pub groups: &'a GroupTree<'a>,
+    pub expectation: &'a Expectation,
+    pub stop: StopPolicy,
 }
 
-/// The cases in `folder`, which are adjacent.
-pub fn range_of(names: &[&str], folder: &str) -> Range<usize> {
-    let start = names
-        .iter()
-        .position(|name| text::is_under(name, folder))
-        .unwrap_or(0);
-    start
-        ..start
-            + names[start..]
-                .iter()
-                .take_while(|name| text::is_under(name, folder))
-                .count()
+/// What one failure says about an expectation.
+enum Bearing {
+    Broken,
+    /// No later verdict can break a rule.
+    Settled,
+    Open,
 }
 
-impl<'a> Cutoffs<'a> {
-    pub fn new(names: &[&str], scoring: &'a Scoring) -> Self {
-        let groups: Vec<(&Group, Range<usize>)> = match scoring {
-            Scoring::Points(groups) => groups
-                .iter()
-                .map(|group| (group, range_of(names, &group.name)))
-                .collect(),
-            _ => Vec::new(),
-        };
-        let mut order: Vec<usize> = (0..names.len()).collect();
-        // `needs` is transitive, so a group has more of them than any group that it needs.
-        order.sort_by_cached_key(|case| {
-            groups
-                .iter()
-                .find(|(_, cases)| cases.contains(case))
-                .map_or(0, |(group, _)| group.needs.len())
-        });
-        Self {
-            scoring,
-            groups,
-            order,
+impl Cutoffs<'_> {
+    /// Marks in `needless` what the failure of `case` rules out.
+    pub fn apply(&self, case: usize, verdict: Verdict, needless: &mut [bool]) {
+        self.cut_dependents(case, needless);
+        self.cut_broken_groups(case, needless);
+        if self.stop == StopPolicy::WhenSettled {
+            needless[self.settled_cases(case, verdict)].fill(true);
         }
     }
 
-    /// The index of the `runner.toml` group that holds `case`.
-    pub fn group_of(&self, case: usize) -> Option<usize> {
-        self.groups
-            .iter()
-            .position(|(_, cases)| cases.contains(&case))
-    }
-
-    /// Marks in `needless` what the failure of `case`, whose name is `name`, rules out.
-    pub fn apply(
-        &self,
-        case: usize,
-        name: &str,
-        verdict: Verdict,
-        patience: Patience<'_>,
-        needless: &mut [bool],
-    ) {
-        let rest = case + 1..needless.len();
-        let mut cut = |cases: Range<usize>| needless[cases].fill(true);
-        match (self.scoring, patience) {
-            (Scoring::Points(groups), Patience::UntilSettled(_)) if groups.is_empty() => cut(rest),
-            (Scoring::Points(_), _) => {
-                let Some((failed, cases)) = self.group_of(case).map(|index| &self.groups[index])
-                else {
-                    return;
-                };
-                self.groups
-                    .iter()
-                    .filter(|(group, _)| group.needs.contains(&failed.name))
-                    .for_each(|(_, cases)| cut(cases.clone()));
-                if matches!(patience, Patience::UntilSettled(_))
-                    && failed.scoring == Aggregation::All
-                {
-                    cut(case + 1..cases.end);
-                }
-            }
-            (Scoring::Legacy(legacy), _) => _ = cut_legacy(&legacy.root, case, &mut cut),
-            (Scoring::Package { secret }, _) => {
-                let groups: Vec<&TestGroup> = secret
-                    .iter()
-                    .flat_map(|secret| [secret].into_iter().chain(&secret.groups))
-                    .collect();
-                let mut lost: Vec<Range<usize>> = std::iter::once(case..case + 1).collect();
-                for group in &groups {
-                    if group
-                        .requires
-                        .iter()
-                        .any(|required| lost.iter().any(|lost| required.contains(&lost.start)))
-                    {
-                        cut(group.cases.clone());
-                        lost.push(group.cases.clone());
-                    }
-                }
-                if let Patience::UntilSettled(expectation) = patience {
-                    let all_or_nothing = groups.iter().find(|group| {
-                        group.cases.contains(&case) && group.aggregation == Aggregation::All
-                    });
-                    match settled(expectation, name, verdict) {
-                        Settled::Broken => cut(rest),
-                        Settled::Met if secret.is_none() => cut(rest),
-                        Settled::Met => {
-                            cut(all_or_nothing.map_or(0..0, |group| case + 1..group.cases.end))
-                        }
-                        Settled::Open => {}
-                    }
-                }
-            }
-        }
-    }
-
-    /// What the failures rule out, taken in order: one that is itself needless rules out nothing.
-    /// `failure` gives a case's name and verdict, if that ends anything.
-    pub fn needless<'n>(
-        &self,
-        patience: Patience<'_>,
-        failure: impl Fn(usize) -> Option<(&'n str, Verdict)>,
-    ) -> Vec<bool> {
-        let mut needless = vec![false; self.order.len()];
-        for &case in &self.order {
-            if let Some((name, verdict)) = failure(case).filter(|_| !needless[case]) {
-                self.apply(case, name, verdict, patience, &mut needless);
+    /// What the failures rule out, taken in order. One that is itself needless rules out nothing.
+    pub fn needless(&self, failure: impl Fn(usize) -> Option<Verdict>) -> Vec<bool> {
+        let mut needless = vec![false; self.groups.names.len()];
+        for &case in &self.groups.order {
+            if !needless[case]
+                && let Some(verdict) = failure(case)
+            {
+                self.apply(case, verdict, &mut needless);
             }
         }
         needless
     }
-}
 
-/// Turns every needless case into a skip.
-pub fn blank(cases: &mut [Option<CaseReport>], names: &[&str], needless: &[bool]) {
-    for index in (0..cases.len()).filter(|&index| needless[index]) {
-        // A case that cannot be judged stays an error, needed or not.
-        if !cases[index]
-            .as_ref()
-            .is_some_and(|case| case.verdict == Verdict::JudgeError && !case.ran())
-        {
-            let message = "not needed after an earlier failure".to_owned();
-            cases[index] = Some(CaseReport::not_run(names[index], Verdict::Skipped, message));
+    /// Whether the failure of `case` is sure to fail the whole submission.
+    pub fn is_fatal(&self, case: usize) -> bool {
+        self.groups
+            .ancestors(case)
+            .all(|node| node.group.fails_with_any_part() && !node.group.is_ignored)
+    }
+
+    /// Cuts the groups that need `case`, and those that need them in turn.
+    fn cut_dependents(&self, case: usize, needless: &mut [bool]) {
+        let mut lost = vec![case];
+        let mut is_cut = vec![false; self.groups.nodes.len()];
+        while let Some(case) = lost.pop() {
+            for (index, node) in self.groups.nodes.iter().enumerate() {
+                if !is_cut[index] && node.needs.iter().any(|needed| needed.contains(&case)) {
+                    is_cut[index] = true;
+                    needless[node.cases.clone()].fill(true);
+                    lost.push(node.cases.start);
+                }
+            }
+        }
+    }
+
+    /// Follows the failure up the tree for as long as it is sure to fail each group.
+    fn cut_broken_groups(&self, case: usize, needless: &mut [bool]) {
+        let mut part_end = case + 1;
+        let mut part_counts = true;
+        for node in self.groups.ancestors(case) {
+            if node.group.on_reject == OnReject::Break {
+                needless[part_end..node.cases.end].fill(true);
+            }
+            if !part_counts || !node.group.fails_with_any_part() {
+                return;
+            }
+            part_end = node.cases.end;
+            part_counts = !node.group.is_ignored;
+        }
+    }
+
+    /// The later cases that can no longer change whether the submission does as expected.
+    fn settled_cases(&self, case: usize, verdict: Verdict) -> Range<usize> {
+        let mut groups = self.groups.ancestors(case);
+        // Where a later case could still change the verdict, leaving it out would leave none.
+        if !groups.all(|node| node.group.takes_first_failure() && !node.group.is_ignored) {
+            return 0..0;
+        }
+        match self.bearing(self.groups.names[case], verdict) {
+            Bearing::Broken => case + 1..self.groups.names.len(),
+            Bearing::Settled => {
+                let groups = self.groups.ancestors(case);
+                let optional = groups.filter(|node| node.group.on_reject == OnReject::MayBreak);
+                optional
+                    .last()
+                    .map_or(0..0, |node| case + 1..node.cases.end)
+            }
+            Bearing::Open => 0..0,
+        }
+    }
+
+    fn bearing(&self, name: &str, verdict: Verdict) -> Bearing {
+        let mut is_open = false;
+        for rule in &self.expectation.rules {
+            let covers = rule.covers(name);
+            if covers && !allows(&rule.permitted, verdict) {
+                return Bearing::Broken;
+            }
+            let looks_further = rule.permitted.is_some() || rule.message.is_some();
+            is_open |= looks_further || !covers || !allows(&rule.required, verdict);
+        }
+        if is_open {
+            Bearing::Open
+        } else {
+            Bearing::Settled
         }
     }
 }
 
-/// Follows a failure up the tree, and returns whether it is sure to fail `group`.
-fn cut_legacy(group: &LegacyGroup, case: usize, cut: &mut impl FnMut(Range<usize>)) -> bool {
-    let child = group
-        .groups
-        .iter()
-        .find(|child| child.cases.contains(&case));
-    if !child.is_none_or(|child| cut_legacy(child, case, cut)) {
-        return false;
-    }
-    if group.break_on_reject {
-        cut(child.map_or(case + 1, |child| child.cases.end)..group.cases.end);
-    }
-    let excused =
-        group.has_flag("ignore_sample") && child.is_some_and(|child| child.name == "sample");
-    !(excused
-        || group.custom_grader
-        || group.has_flag("always_accept")
-        || group.has_flag("accept_if_any_accepted"))
-}
-
-enum Settled {
-    Broken,
-    /// No other case's verdict can break a rule.
-    Met,
-    Open,
-}
-
-fn settled(expectation: &Expectation, name: &str, verdict: Verdict) -> Settled {
-    let rules = || expectation.rules.iter();
-    let holds = |set: &Option<Vec<Verdict>>| set.as_ref().is_none_or(|set| set.contains(&verdict));
-    if verdict == Verdict::JudgeError
-        || rules().any(|rule| rule.covers(name) && !holds(&rule.permitted))
-    {
-        Settled::Broken
-    } else if rules().all(|rule| {
-        rule.permitted.is_none()
-            && rule.message.is_none()
-            && rule.covers(name)
-            && holds(&rule.required)
-    }) {
-        Settled::Met
-    } else {
-        Settled::Open
+/// Turns every needless case into a skip. One that cannot be judged stays an error even so.
+pub fn blank(cases: &mut [CaseOutcome], needless: &[bool]) {
+    for (case, &is_needless) in cases.iter_mut().zip(needless) {
+        if is_needless && !matches!(case, CaseOutcome::Error(_)) {
+            *case = CaseOutcome::Skipped(SkipReason::Needless);
+        }
     }
 }

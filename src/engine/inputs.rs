@@ -1,78 +1,80 @@
-//! The checks that `verify` makes of a problem's data: valid inputs, no duplicates, and
-//! validators that reject what they should.
+//! The step that checks a problem's data: its inputs are valid, and its validators and checkers
+//! reject what they should.
 
-use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::programs::{BuildRequest, Programs};
 use super::validated::Validated;
-use super::{Engine, Event, Programs, Sitting};
-use crate::build::{Built, Digest, Program, ProgramKind};
+use super::{Engine, Event};
+use crate::build::{Built, Program};
 use crate::exec::Worker;
-use crate::judge::{self, Trial};
-use crate::model::{Case, Claim, Context, Notes, Problem, Result, Validator, Verdict};
-use crate::report::{Fault, Report};
+use crate::judge::{Judge, Trial};
+use crate::model::{Case, Claim, Error, MissingToolchain, Notes, Problem, Result};
+use crate::model::{Validator, Verdict};
 use crate::text;
 
-type Validators<'a> = Vec<(&'a Validator, Arc<Program>)>;
+#[derive(Default)]
+pub struct InputFindings {
+    /// How many inputs the validators saw.
+    pub validated: usize,
+    pub faults: Vec<InputFault>,
+}
 
-pub fn verify<'a>(
-    engine: &Engine,
-    sittings: &[Sitting<'a>],
-    programs: &Programs<'a>,
-    report: &mut Report,
-) {
-    for (sitting, summary) in sittings.iter().zip(&mut report.problems) {
-        let problem = sitting.problem;
-        let validators = usable_validators(problem, programs, &mut report.notes);
-        let cases = problem
-            .cases
-            .iter()
-            .filter(|case| {
-                case.same_as
-                    .is_none_or(|twin| problem.cases[twin].options != case.options)
-            })
-            .map(|case| (case, None));
-        let checks: Vec<(&Case, Option<&Claim>)> = (cases.filter(|_| !validators.is_empty()))
-            .chain(
-                problem
-                    .counterexamples
-                    .iter()
-                    .map(|example| (&example.case, Some(&example.claim))),
-            )
-            .collect();
-        (engine.observer)(Event::Begin("validating", checks.len()));
-        let validated = Validated::recall(&engine.builder.cache, problem);
-        let outcomes = engine.pool.map(&checks, |&(case, claim), worker| {
-            let outcome = check(sitting, &validators, &validated, case, claim, worker);
-            (engine.observer)(Event::Step {
-                failed: !matches!(outcome, Ok(None)),
-            });
-            outcome
+pub struct InputFault {
+    pub case: String,
+    pub file: PathBuf,
+    pub message: String,
+}
+
+struct InputChecker<'a> {
+    problem: &'a Problem,
+    judge: Result<Judge<'a>>,
+    /// These are the validators that can be run here.
+    validators: Vec<(&'a Validator, Arc<Program>)>,
+    validated: Validated<'a>,
+}
+
+impl Engine {
+    /// `programs` must hold the problem's validators, and what judging it needs.
+    pub fn check_inputs<'a>(
+        &self,
+        problem: &'a Problem,
+        programs: &Programs<'a>,
+        notes: &mut Notes,
+    ) -> InputFindings {
+        let checker = InputChecker {
+            problem,
+            judge: programs.judge(problem),
+            validators: usable_validators(problem, programs, notes),
+            validated: Validated::recall(&self.builder.cache, problem),
+        };
+        let files = checker.files();
+        self.notify(Event::Begin("validating", files.len()));
+        let results = self.pool.map(&files, |&(case, claim), worker| {
+            let result = checker.check(case, claim, worker);
+            let failed = !matches!(result, Ok(None));
+            self.notify(Event::Step { failed });
+            result
         });
-        validated.remember();
-        for ((case, _), outcome) in checks.iter().zip(outcomes) {
-            match outcome {
-                Ok(None) => {}
-                Ok(Some(message)) => summary.faults.push(Fault {
-                    name: case.name.clone(),
-                    file: text::path(&case.input),
+        checker.validated.remember();
+
+        let mut findings = InputFindings::default();
+        if !checker.validators.is_empty() {
+            findings.validated = problem.cases.len();
+        }
+        for ((case, _), result) in files.iter().zip(results) {
+            match result {
+                Ok(None) | Err(Error::Interrupted) => {}
+                Ok(Some(message)) => findings.faults.push(InputFault {
+                    case: case.name.clone(),
+                    file: case.input.clone(),
                     message,
                 }),
-                Err(error) => report.notes.errors.push(error.to_string()),
+                Err(error) => notes.errors.push(error.to_string()),
             }
         }
-        summary.inputs_validated = if validators.is_empty() {
-            0
-        } else {
-            problem.cases.len()
-        };
-        report.notes.warnings.extend(duplicates(engine, problem));
-    }
-    if engine.pool.interrupt.is_set() {
-        report
-            .notes
-            .errors
-            .retain(|error| !error.ends_with("interrupted"));
+        findings
     }
 }
 
@@ -80,7 +82,7 @@ fn usable_validators<'a>(
     problem: &'a Problem,
     programs: &Programs<'a>,
     notes: &mut Notes,
-) -> Validators<'a> {
+) -> Vec<(&'a Validator, Arc<Program>)> {
     if problem.validators.is_empty() {
         notes.skipped.push(format!(
             "{} has no input validator, so its inputs are not checked",
@@ -89,107 +91,98 @@ fn usable_validators<'a>(
     }
     let mut usable = Vec::new();
     for validator in &problem.validators {
-        match (
-            programs.get(&validator.source, ProgramKind::Jury),
-            programs.require("validator", &validator.source, ProgramKind::Jury),
-        ) {
-            (_, Ok(program)) => usable.push((validator, program)),
-            (Ok(Built::Unsupported(reason)), _) if problem.is_package() => {
-                notes.skipped.push(reason)
-            }
-            (_, Err(error)) => notes.errors.push(error.to_string()),
+        let request = BuildRequest::jury(problem, &validator.source);
+        if let Ok(Built::Unsupported(reason)) = programs.get(request)
+            && problem.rules.missing_toolchain == MissingToolchain::Skip
+        {
+            notes.skipped.push(reason);
+            continue;
+        }
+        match programs.require("validator", request) {
+            Ok(program) => usable.push((validator, program)),
+            Err(Error::Interrupted) => {}
+            Err(error) => notes.errors.push(error.to_string()),
         }
     }
     usable
 }
 
-/// What is wrong with one file, if anything.
-fn check(
-    sitting: &Sitting<'_>,
-    validators: &Validators<'_>,
-    validated: &Validated<'_>,
-    case: &Case,
-    claim: Option<&Claim>,
-    worker: &mut Worker,
-) -> Result<Option<String>> {
-    let mut objections = validators
-        .iter()
-        .map(|(validator, program)| validated.validate((validator, program), case, worker));
-    let objection = objections.find_map(Result::transpose).transpose()?;
-    let (output, wanted) = match (claim, objection) {
-        // A validator that could not be run may be the one that rejects it.
-        (Some(Claim::InvalidInput), None)
-            if !validators.is_empty() && validators.len() == sitting.problem.validators.len() =>
-        {
-            return Ok(Some(
-                "no input validator rejects this invalid input".to_owned(),
-            ));
+impl<'a> InputChecker<'a> {
+    /// Each file to check, with what is claimed of it if it is a counterexample.
+    fn files(&self) -> Vec<(&'a Case, Option<&'a Claim>)> {
+        let cases = &self.problem.cases;
+        let mut files = Vec::new();
+        for case in cases {
+            let is_repeat = case
+                .same_as
+                .is_some_and(|first| cases[first].options == case.options);
+            if !is_repeat && !self.validators.is_empty() {
+                files.push((case, None));
+            }
         }
-        (Some(Claim::InvalidInput), _) | (None, None) => return Ok(None),
-        (_, Some(objection)) => return Ok(Some(format!("invalid input: {objection}"))),
-        (Some(Claim::InvalidOutput(output)), None) => (output, Verdict::WrongAnswer),
-        (Some(Claim::ValidOutput(output)), None) => (output, Verdict::Accepted),
-    };
-    let no_solution = Program::default();
-    let judgement = Trial::new(
-        sitting.judge.as_ref().map_err(Clone::clone)?,
-        &no_solution,
-        case,
-    )
-    .check_file(output.clone(), worker)?;
-    let said = format!(
-        "{} gets {}, not {wanted} {}",
-        text::path(output),
-        judgement.verdict,
-        judgement.message
-    );
-    Ok((judgement.verdict != wanted).then(|| said.trim_end().to_owned()))
-}
+        for example in &self.problem.counterexamples {
+            files.push((&example.case, Some(&example.claim)));
+        }
+        files
+    }
 
-/// Links to one file are a way to share a case, and no mistake.
-fn duplicates(engine: &Engine, problem: &Problem) -> Vec<String> {
-    let mut files = std::collections::HashSet::new();
-    let cases: Vec<&Case> = problem
-        .cases
-        .iter()
-        .filter(|case| files.insert(case.input.canonicalize().unwrap_or_default()))
-        .collect();
-    let digests = engine.pool.map(&cases, |case, _| -> Result<String> {
-        let mut digest = Digest::default();
-        digest
-            .add_contents(judge::open(&case.input, problem.normalize)?)
-            .cannot_at("read", &case.input)?;
-        Ok(digest
-            .add(format!(
-                "{:?}",
-                case.options
-                    .as_ref()
-                    .map(|options| (&options.args, &options.files))
-                    .filter(|(args, files)| !args.is_empty() || files.is_some())
-            ))
-            .hex())
-    });
-    let mut first: HashMap<String, &str> = HashMap::new();
-    let mut pairs = Vec::new();
-    // An unreadable input is reported when it is judged.
-    for (case, digest) in cases
-        .iter()
-        .zip(digests)
-        .filter_map(|(case, digest)| Some((case, digest.ok()?)))
-    {
-        let original = *first.entry(digest).or_insert(&case.name);
-        if original != case.name {
-            pairs.push(format!("{} repeats {original}", case.name));
+    /// What is wrong with one file, if anything.
+    fn check(
+        &self,
+        case: &Case,
+        claim: Option<&Claim>,
+        worker: &mut Worker,
+    ) -> Result<Option<String>> {
+        match (claim, self.objection(case, worker)?) {
+            (Some(Claim::InvalidInput), None) if self.has_all_validators() => Ok(Some(
+                "no input validator rejects this invalid input".to_owned(),
+            )),
+            (Some(Claim::InvalidInput), _) | (None, None) => Ok(None),
+            (_, Some(objection)) => Ok(Some(format!("invalid input: {objection}"))),
+            (Some(Claim::InvalidOutput(output)), None) => {
+                self.check_output(case, output, Verdict::WrongAnswer, worker)
+            }
+            (Some(Claim::ValidOutput(output)), None) => {
+                self.check_output(case, output, Verdict::Accepted, worker)
+            }
         }
     }
-    let more = pairs.len().saturating_sub(5);
-    pairs.truncate(5);
-    pairs.extend((more > 0).then(|| format!("and {more} more")));
-    Vec::from_iter((!pairs.is_empty()).then(|| {
-        format!(
-            "{} has duplicate inputs: {}",
-            problem.name,
-            pairs.join(", ")
-        )
-    }))
+
+    /// A validator that could not be run may be the one that rejects an input.
+    fn has_all_validators(&self) -> bool {
+        !self.validators.is_empty() && self.validators.len() == self.problem.validators.len()
+    }
+
+    fn objection(&self, case: &Case, worker: &mut Worker) -> Result<Option<String>> {
+        for (validator, program) in &self.validators {
+            let objection = self.validated.validate(validator, program, case, worker)?;
+            if objection.is_some() {
+                return Ok(objection);
+            }
+        }
+        Ok(None)
+    }
+
+    fn check_output(
+        &self,
+        case: &Case,
+        output: &Path,
+        wanted: Verdict,
+        worker: &mut Worker,
+    ) -> Result<Option<String>> {
+        let judge = self.judge.as_ref().map_err(Error::clone)?;
+        let no_solution = Program::default();
+        let trial = Trial::new(judge, &no_solution, case);
+        let judgement = trial.check_file(output.to_owned(), worker)?;
+        if judgement.verdict == wanted {
+            return Ok(None);
+        }
+        let fault = format!(
+            "{} gets {}, not {wanted} {}",
+            text::path(output),
+            judgement.verdict,
+            judgement.message
+        );
+        Ok(Some(fault.trim_end().to_owned()))
+    }
 }

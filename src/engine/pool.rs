@@ -3,9 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-
-use crate::exec::{Interrupt, Worker};
+use crate::exec::{Interrupt, Worker, system};
 use crate::model::{Context, Result};
 
 pub struct Pool {
@@ -21,19 +19,11 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Pool {
     pub fn new(jobs: usize, interrupt: Interrupt) -> Result<Self> {
-        let (files, needed) = (getrlimit(Resource::Nofile), 64 + 20 * jobs as u64);
-        if files.current.is_some_and(|current| current < needed) {
-            let _ = setrlimit(
-                Resource::Nofile,
-                Rlimit {
-                    current: Some(needed.min(files.maximum.unwrap_or(needed))),
-                    ..files
-                },
-            );
+        system::raise_open_file_limit(64 + 20 * jobs as u64);
+        let mut workers = Vec::new();
+        for _ in 0..jobs {
+            workers.push(Mutex::new(Worker::new(interrupt.branch())?));
         }
-        let workers = (0..jobs)
-            .map(|_| Worker::new(interrupt.branch()).map(Mutex::new))
-            .collect::<Result<_>>()?;
         let threads = rayon::ThreadPoolBuilder::new()
             .num_threads(jobs)
             .build()
@@ -51,8 +41,18 @@ impl Pool {
 
     /// Runs `work` once on every worker at the same time.
     pub fn everywhere<T: Send>(&self, work: impl Fn(&mut Worker) -> T + Sync) -> Vec<T> {
+        let results = Mutex::new(Vec::new());
+        self.broadcast(&|worker| {
+            let result = work(worker);
+            lock(&results).push(result);
+        });
+        results.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// This is not generic, so that rayon's machinery is compiled only once.
+    fn broadcast(&self, work: &(dyn Fn(&mut Worker) + Sync)) {
         self.threads
-            .broadcast(|thread| work(&mut lock(&self.workers[thread.index()])))
+            .broadcast(|thread| work(&mut lock(&self.workers[thread.index()])));
     }
 
     /// A worker for the calling thread, while the pool is idle.
@@ -60,21 +60,26 @@ impl Pool {
         lock(&self.workers[0])
     }
 
-    /// Like a parallel iterator, but items are started in order.
+    /// This is like a parallel iterator, except that the items are started in order.
     pub fn map<I: Sync, T: Send>(
         &self,
         items: &[I],
         work: impl Fn(&I, &mut Worker) -> T + Sync,
     ) -> Vec<T> {
         let next = AtomicUsize::new(0);
-        let shares = self.everywhere(|worker| {
-            let indices = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            indices
-                .map_while(|index| Some((index, work(items.get(index)?, worker))))
-                .collect::<Vec<_>>()
+        let results: Vec<Mutex<Option<T>>> = items.iter().map(|_| Mutex::new(None)).collect();
+        self.broadcast(&|worker| {
+            loop {
+                let index = next.fetch_add(1, Relaxed);
+                let Some(item) = items.get(index) else {
+                    return;
+                };
+                *lock(&results[index]) = Some(work(item, worker));
+            }
         });
-        let mut results: Vec<(usize, T)> = shares.into_iter().flatten().collect();
-        results.sort_by_key(|(index, _)| *index);
-        results.into_iter().map(|(_, result)| result).collect()
+        results
+            .iter()
+            .filter_map(|slot| lock(slot).take())
+            .collect()
     }
 }

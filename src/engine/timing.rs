@@ -1,167 +1,137 @@
-//! The time limit: inferred from the accepted submissions, and weighed against the others.
+//! The time limit: inferred from the submissions that must fit, and weighed against the others.
 
 use std::time::Duration;
 
-use super::entry::{Entry, Tally};
-use super::recorder::Recorder;
-use super::{Engine, queue};
-use crate::model::units::{millis, show_millis};
-use crate::model::{Bound, Timing, Verdict};
-use crate::report::{CaseReport, Report, SubmissionReport, TimeAdvice, TimedRun};
+use super::outcome::{CaseOutcome, JudgedCase, ProblemOutcome, SubmissionResult};
+use super::submission_run::{SubmissionRun, longest_allowance, overran};
+use crate::model::units::millis;
+use crate::model::{Bound, Expectation, Timing, Verdict};
 
-/// The least limit that gives a run of `slowest_ms` its margin.
-fn least_limit(timing: &Timing, slowest_ms: f64) -> Duration {
-    let steps = (slowest_ms * timing.accepted_factor / millis(timing.resolution)).ceil();
+#[derive(Clone, Debug)]
+pub struct TimeAdvice {
+    /// The least limit that gives the slowest accepted run its margin.
+    pub least_limit: Duration,
+    pub slowest_accepted: Option<TimedRun>,
+    /// The slowest case of the quickest submission that must time out.
+    pub fastest_timeout: Option<TimedRun>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TimedRun {
+    pub submission: String,
+    pub case: String,
+    pub cpu: Duration,
+    /// Whether it was stopped, and so needs more than this.
+    pub stopped: bool,
+}
+
+/// The least limit that gives a run of `slowest` its margin.
+fn least_limit(timing: &Timing, slowest: Duration) -> Duration {
+    let steps = (millis(slowest) * timing.accepted_factor / millis(timing.resolution)).ceil();
     timing.resolution * steps.clamp(1.0, 1e6) as u32
 }
 
-fn bounds_from_below(entry: &Entry<'_>, case: &CaseReport) -> bool {
-    case.ran()
-        && case.verdict != Verdict::TimeLimit
-        && entry
-            .submission
-            .expectation
-            .bounds(Bound::Lower, &case.name)
+/// Whether a run on the case `name` bounds the time limit from `side`.
+fn bounds(expectation: &Expectation, side: Bound, name: &str, case: &JudgedCase) -> bool {
+    let has_no_time = side == Bound::Lower && case.verdict == Verdict::TimeLimit;
+    !has_no_time && expectation.bounds(side, name)
 }
 
-/// Judges, under a generous limit, the cases that must fit, and then sets the real limits.
-pub fn infer(
-    engine: &Engine,
-    entries: &mut [Entry<'_>],
-    tallies: &mut [Tally],
-    recorder: &Recorder<'_>,
-    report: &mut Report,
-) {
-    for entry in &mut *entries {
-        let (problem, expectation) = (entry.judge.problem, &entry.submission.expectation);
-        entry.owned = problem
-            .cases
-            .iter()
-            .map(|case| problem.timing.infer && expectation.bounds(Bound::Lower, &case.name))
-            .collect();
+/// Narrows the runs to the cases that a time limit is to be inferred from.
+pub fn want_lower_bounds(runs: &mut [SubmissionRun<'_>]) {
+    for run in runs {
+        let expectation = run.cutoffs.expectation;
+        for (wanted, case) in run.wanted.iter_mut().zip(&run.problem.cases) {
+            *wanted = run.problem.timing.infer && expectation.bounds(Bound::Lower, &case.name);
+        }
     }
-    queue::judge(engine, entries, tallies, recorder, false);
-    for problem in &mut report.problems {
-        let is_ours = |entry: &Entry<'_>| entry.judge.problem.name == problem.name;
-        let times = entries
-            .iter()
-            .zip(&*tallies)
-            .filter(|(entry, _)| is_ours(entry))
-            .flat_map(|(entry, tally)| {
-                tally
-                    .results
-                    .iter()
-                    .flatten()
-                    .filter(|case| bounds_from_below(entry, case))
-                    .map(|case| case.cpu_ms)
-            });
-        let slowest = times.reduce(f64::max);
-        let mut is_unknown = false;
-        for entry in entries.iter_mut().filter(|entry| is_ours(entry)) {
-            let timing = &entry.judge.problem.timing;
-            if timing.infer {
-                entry.limits.time = least_limit(timing, slowest.unwrap_or(0.0));
-                problem.time_limit_ms = millis(entry.limits.time);
-                is_unknown = slowest.is_none();
+}
+
+/// Sets the real limits, and widens the runs to all their cases again.
+///
+/// Returns an error message for each problem whose limit is still unknown, and so is not judged.
+pub fn infer_limits(runs: &mut [SubmissionRun<'_>]) -> Vec<String> {
+    let mut errors = Vec::new();
+    for runs in runs.chunk_by_mut(|one, other| std::ptr::eq(one.problem, other.problem)) {
+        let problem = runs[0].problem;
+        let slowest = runs.iter().filter_map(slowest_lower_bound).max();
+        let is_unknown = problem.timing.infer && slowest.is_none();
+        for run in runs {
+            if problem.timing.infer {
+                run.limits.time = least_limit(&problem.timing, slowest.unwrap_or_default());
             }
-            entry.owned.fill(!is_unknown);
+            run.wanted.fill(!is_unknown);
         }
-        if is_unknown && !engine.pool.interrupt.is_set() {
-            let name = &problem.name;
-            report
-                .notes
-                .errors
-                .push(format!("{name}: no accepted submission ran, so the time limit is unknown; give --time-limit"));
+        if is_unknown {
+            errors.push(format!(
+                "{}: no accepted submission ran, so the time limit is unknown; give --time-limit",
+                problem.name
+            ));
         }
     }
+    errors
 }
 
-pub fn advise(entries: &[Entry<'_>], report: &mut Report) {
-    for problem in &mut report.problems {
-        let ours: Vec<(&Entry<'_>, &SubmissionReport)> = (entries
-            .iter()
-            .filter(|entry| entry.judge.problem.name == problem.name))
-        .filter_map(|entry| {
-            Some((
-                entry,
-                report.submissions.iter().find(|judged| {
-                    judged.problem == problem.name && judged.name == entry.submission.name
-                })?,
-            ))
-        })
-        .collect();
-        let Some(timing) = ours.first().map(|(entry, _)| entry.judge.problem.timing) else {
+fn slowest_lower_bound(run: &SubmissionRun<'_>) -> Option<Duration> {
+    let mut slowest = None;
+    for (index, case) in run.problem.cases.iter().enumerate() {
+        if let Some(judged) = run.result(index).and_then(CaseOutcome::judged)
+            && bounds(run.cutoffs.expectation, Bound::Lower, &case.name, judged)
+        {
+            slowest = slowest.max(Some(judged.cpu));
+        }
+    }
+    slowest
+}
+
+/// What the submissions' times say about the limit. There is no advice if none was run.
+pub fn advise(outcome: &ProblemOutcome<'_>) -> Option<TimeAdvice> {
+    let mut cases = outcome.submissions.iter().flat_map(|one| &one.cases);
+    if !cases.any(|case| case.judged().is_some()) {
+        return None;
+    }
+    let slowest_runs = |side: Bound| {
+        let submissions = outcome.submissions.iter();
+        submissions.filter_map(move |result| slowest_run(outcome, result, side))
+    };
+    let slowest_accepted = slowest_runs(Bound::Lower).max_by_key(|run| run.cpu);
+    let slowest = slowest_accepted.as_ref().map(|run| run.cpu);
+    Some(TimeAdvice {
+        least_limit: least_limit(&outcome.problem.timing, slowest.unwrap_or_default()),
+        slowest_accepted,
+        fastest_timeout: slowest_runs(Bound::Upper).min_by_key(|run| run.cpu),
+    })
+}
+
+/// The first of a submission's slowest runs among those that bound the limit from `side`.
+fn slowest_run(
+    outcome: &ProblemOutcome<'_>,
+    result: &SubmissionResult<'_>,
+    side: Bound,
+) -> Option<TimedRun> {
+    let timing = &outcome.problem.timing;
+    let mut slowest: Option<TimedRun> = None;
+    for (case, judged) in outcome.problem.cases.iter().zip(&result.cases) {
+        let Some(judged) = judged.judged() else {
             continue;
         };
-        let slowest = |(entry, judged): &(&Entry<'_>, &SubmissionReport),
-                       counts: &dyn Fn(&CaseReport) -> bool| {
-            let timed = |case: &CaseReport| {
-                let stopped = entry.overran(case);
-                let cpu_ms = if stopped {
-                    millis(entry.longest_allowance())
-                } else {
-                    case.cpu_ms
-                };
-                TimedRun {
-                    submission: judged.name.clone(),
-                    case: case.name.clone(),
-                    cpu_ms,
-                    stopped,
-                }
-            };
-            judged
-                .cases
-                .iter()
-                .filter(|case| counts(case))
-                .map(timed)
-                .reduce(|a, b| if b.cpu_ms > a.cpu_ms { b } else { a })
-        };
-        let by_time = |a: &TimedRun, b: &TimedRun| a.cpu_ms.total_cmp(&b.cpu_ms);
-        let accepted = ours
-            .iter()
-            .filter_map(|pair| slowest(pair, &|case| bounds_from_below(pair.0, case)))
-            .max_by(by_time);
-        let must_time_out = |pair| {
-            slowest(pair, &|case| {
-                case.ran()
-                    && pair
-                        .0
-                        .submission
-                        .expectation
-                        .bounds(Bound::Upper, &case.name)
-            })
-        };
-        let timeout = ours.iter().filter_map(must_time_out).min_by(by_time);
-        let (name, limit) = (&problem.name, problem.time_limit_ms);
-        let mut warn = |run: &TimedRun, what: String| {
-            let (submission, time, limit) =
-                (&run.submission, show_millis(run.cpu_ms), show_millis(limit));
-            report.notes.warnings.push(format!(
-                "{name}: {submission} takes {time}, {what} the time limit of {limit}"
-            ));
-        };
-        if let Some(run) = accepted
-            .as_ref()
-            .filter(|run| run.cpu_ms * timing.accepted_factor > limit)
-        {
-            warn(run, format!("more than 1/{} of", timing.accepted_factor));
+        if !bounds(&result.submission.expectation, side, &case.name, judged) {
+            continue;
         }
-        if let Some(run) = timeout
-            .as_ref()
-            .filter(|run| !run.stopped && run.cpu_ms < limit * timing.timeout_factor)
-        {
-            warn(run, format!("less than {} times", timing.timeout_factor));
+        let stopped = overran(judged, timing, outcome.time_limit);
+        let cpu = if stopped {
+            longest_allowance(timing, outcome.time_limit)
+        } else {
+            judged.cpu
+        };
+        if slowest.as_ref().is_none_or(|run| cpu > run.cpu) {
+            slowest = Some(TimedRun {
+                submission: result.submission.name.clone(),
+                case: case.name.clone(),
+                cpu,
+                stopped,
+            });
         }
-        problem.timing = Some(TimeAdvice {
-            inferred: timing.infer,
-            accepted_factor: timing.accepted_factor,
-            timeout_factor: timing.timeout_factor,
-            least_limit_ms: millis(least_limit(
-                &timing,
-                accepted.as_ref().map_or(0.0, |run| run.cpu_ms),
-            )),
-            slowest_accepted: accepted,
-            fastest_timeout: timeout,
-        });
     }
+    slowest
 }

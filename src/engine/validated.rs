@@ -17,7 +17,7 @@ pub struct Validated<'a> {
     problem: &'a Problem,
     key: Digest,
     before: BTreeSet<String>,
-    /// Only this run's are stored, which bounds the note.
+    /// Only the acceptances of this run are stored, so that the record does not grow for ever.
     now: Mutex<BTreeSet<String>>,
 }
 
@@ -25,19 +25,16 @@ impl<'a> Validated<'a> {
     pub fn recall(cache: &'a Cache, problem: &'a Problem) -> Self {
         let mut key = Digest::default();
         key.add("validated").add(&problem.name);
-        problem
-            .validators
-            .iter()
-            .for_each(|validator| _ = key.add_path(validator.source.path()));
-        let before = String::from_utf8_lossy(&cache.recall(&key).unwrap_or_default())
-            .lines()
-            .map(Into::into)
-            .collect();
+        for validator in &problem.validators {
+            key.add_path(validator.source.path());
+        }
+        let record = cache.recall(&key).unwrap_or_default();
+        let record = String::from_utf8_lossy(&record);
         Self {
             cache,
             problem,
             key,
-            before,
+            before: record.lines().map(str::to_owned).collect(),
             now: Mutex::default(),
         }
     }
@@ -45,18 +42,19 @@ impl<'a> Validated<'a> {
     /// The validator's objection, if it has one.
     pub fn validate(
         &self,
-        by: (&Validator, &Program),
+        validator: &Validator,
+        program: &Program,
         case: &Case,
         worker: &mut Worker,
     ) -> Result<Option<String>> {
-        let fingerprint = self.fingerprint(by, case);
-        if !fingerprint
+        let fingerprint = self.fingerprint(validator, program, case);
+        let is_known = fingerprint
             .as_ref()
-            .is_some_and(|fingerprint| self.before.contains(fingerprint))
-        {
-            let objection = judge::validate(self.problem, by, case, worker)?;
+            .is_some_and(|fingerprint| self.before.contains(fingerprint));
+        if !is_known {
+            let objection = judge::validate(self.problem, (validator, program), case, worker)?;
             // The file may have been edited meanwhile.
-            if objection.is_some() || self.fingerprint(by, case) != fingerprint {
+            if objection.is_some() || self.fingerprint(validator, program, case) != fingerprint {
                 return Ok(objection);
             }
         }
@@ -64,36 +62,25 @@ impl<'a> Validated<'a> {
         Ok(None)
     }
 
-    fn fingerprint(
-        &self,
-        (validator, program): (&Validator, &Program),
-        case: &Case,
-    ) -> Option<String> {
-        // The package format makes a program self-contained; a repository does not.
-        let mut digest = program
-            .identity()
-            .filter(|_| self.problem.is_package() || !program.is_script)?;
-        digest.add(format!(
-            "{:?}",
-            (validator, &case.options, &self.problem.check.limits)
-        ));
-        Some(
-            digest
-                .add_contents(judge::open(&case.input, self.problem.normalize).ok()?)
-                .ok()?
-                .hex(),
-        )
+    fn fingerprint(&self, validator: &Validator, program: &Program, case: &Case) -> Option<String> {
+        if program.is_script && !self.problem.rules.programs_are_self_contained {
+            return None;
+        }
+        let mut digest = program.identity()?;
+        digest.add(format!("{validator:?}"));
+        digest.add(format!("{:?}", case.options));
+        digest.add(format!("{:?}", self.problem.check.limits));
+        let input = judge::open(&case.input, self.problem.normalize).ok()?;
+        digest.add_contents(input).ok()?;
+        Some(digest.hex())
     }
 
-    /// A note that cannot be written only costs the next run time.
+    /// A record that cannot be written only costs the next run time.
     pub fn remember(&self) {
         let now = lock(&self.now);
         if !now.is_subset(&self.before) {
-            let note: String = now
-                .iter()
-                .flat_map(|fingerprint| [fingerprint, "\n"])
-                .collect();
-            let _ = self.cache.remember(&self.key, note.as_bytes());
+            let lines: Vec<&str> = now.iter().map(String::as_str).collect();
+            let _ = self.cache.remember(&self.key, lines.join("\n").as_bytes());
         }
     }
 }

@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use super::{file_name, file_stem, list};
 use crate::model::units::{MIB, show_size};
 use crate::model::{
-    Bound, Bundle, Expectation, Languages, Notes, Outcome, Problem, Result, Source, Submission,
-    fail, is_header,
+    Bundle, Expectation, Languages, Notes, Problem, Result, Source, Submission, fail, is_header,
 };
 use crate::text;
 
@@ -44,22 +43,22 @@ pub fn enrol(
     for student in &students {
         let files = list(student);
         for problem in &mut *problems {
-            let desk = files.as_ref().map(|files| Desk {
+            let student_folder = files.as_ref().map(|files| StudentFolder {
                 folder: student,
                 files,
                 all_problems,
                 languages,
             });
-            let source = desk
+            let source = student_folder
                 .map_err(|error| error.to_string())
-                .and_then(|desk| desk.source(&problem.name));
+                .and_then(|student_folder| student_folder.source(&problem.name));
             problem.submissions.push(Submission {
                 name: source.as_ref().map_or_else(
                     |_| text::path(&student.join(&problem.name)),
                     |source| text::path(source.path()),
                 ),
                 source,
-                expectation: Expectation::new("any", Outcome::Any, Bound::Neither),
+                expectation: Expectation::anything(),
                 student: Some(file_name(student)),
             });
         }
@@ -68,7 +67,7 @@ pub fn enrol(
 }
 
 /// What one student handed in.
-struct Desk<'a> {
+struct StudentFolder<'a> {
     folder: &'a Path,
     files: &'a [PathBuf],
     all_problems: &'a [String],
@@ -79,7 +78,7 @@ fn answers(file: &Path, problem: &str) -> bool {
     file_stem(file).to_lowercase() == problem.to_lowercase()
 }
 
-impl Desk<'_> {
+impl StudentFolder<'_> {
     fn source(&self, problem: &str) -> std::result::Result<Source, String> {
         let candidates: Vec<&PathBuf> = self
             .files

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
@@ -12,7 +13,9 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use super::settings::{self, Settings};
 use super::suggestion;
 use crate::model::units::{MIB, show_size};
-use crate::model::{Case, Context, Error, Group, Languages, Problem, Result, fail};
+use crate::model::{
+    Case, Context, Error, Languages, Problem, Result, Scoring, Subtask, Toolchain, fail,
+};
 use crate::text;
 
 const MAX_BYTES: u64 = MIB;
@@ -22,6 +25,7 @@ pub struct Config {
     /// The file as UTF-8; empty if there is none.
     pub text: String,
     pub languages: Languages,
+    pub toolchain: Arc<Toolchain>,
     top: Settings,
 }
 
@@ -62,6 +66,7 @@ impl Config {
             path,
             text,
             languages: Languages::default(),
+            toolchain: Arc::default(),
             top: Settings::default(),
         };
         config.top = toml::from_str(&config.text).map_err(|error| config.syntax_error(&error))?;
@@ -75,6 +80,10 @@ impl Config {
                 .map(|(name, language)| (name.get_ref().clone(), language.clone()))
                 .collect(),
         );
+        config.toolchain = Arc::new(Toolchain {
+            languages: config.languages.clone(),
+            compile_time_limit: config.compile_time_limit(),
+        });
         config.check()?;
         Ok(config)
     }
@@ -203,7 +212,7 @@ impl Config {
     }
 
     /// The groups of a problem's table, with their needs followed to the end.
-    fn groups(&self, table: &Settings) -> Result<Vec<Group>> {
+    fn groups(&self, table: &Settings) -> Result<Vec<Subtask>> {
         let names = || table.groups.keys().map(|name| name.get_ref().as_str());
         let mut groups = Vec::new();
         for (name, group) in &table.groups {
@@ -246,7 +255,7 @@ impl Config {
                 text::name(name.get_ref()),
                 needs.into_iter().map(text::name).collect(),
             );
-            groups.push(Group {
+            groups.push(Subtask {
                 name,
                 points: *group.points.get_ref(),
                 scoring: group.scoring,
@@ -274,12 +283,11 @@ impl Config {
             .chain([&self.top])
             .collect();
         let mut problem = settings::problem(name.to_owned(), &layers);
-        problem.scoring = crate::model::Scoring::Points(
-            table
-                .map(|table| self.groups(table))
-                .transpose()?
-                .unwrap_or_default(),
-        );
+        if let Some(table) = table {
+            problem.subtasks = self.groups(table)?;
+        }
+        problem.scoring = Scoring::of_subtasks(&problem.subtasks);
+        problem.rules.toolchain = self.toolchain.clone();
         match settings::conflict(&problem) {
             Some(conflict) => fail!("{name}: {conflict}"),
             None => Ok(problem),
@@ -293,7 +301,7 @@ impl Config {
             == Some(true)
     }
 
-    pub fn compile_time_limit(&self) -> Duration {
+    fn compile_time_limit(&self) -> Duration {
         self.top
             .compile_time_limit
             .as_ref()

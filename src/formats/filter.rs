@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{layout, suggestion};
-use crate::model::{Result, fail};
+use crate::model::{Error, Result};
 use crate::text;
 
 /// With no filters, everything is selected.
@@ -50,7 +50,7 @@ impl Filters {
                     (problem, Some(cases.to_owned()))
                 });
             if !problems.iter().any(|name| matches(problem, name)) {
-                fail!("{}", no_such_problem(problem, problems));
+                return Err(no_such_problem(problem, problems));
             }
             filters.push(Filter {
                 typed: typed.clone(),
@@ -119,13 +119,16 @@ impl Filters {
     }
 }
 
-pub fn no_such_problem(typed: &str, problems: &[String]) -> String {
-    let mut mend = suggestion(typed, problems.iter().map(String::as_str));
-    if mend.is_empty() && !problems.is_empty() {
-        mend = format!(
-            "; the problems are {}",
-            text::clipped(problems.join(", ").as_bytes(), 300)
-        );
+pub fn no_such_problem(typed: &str, problems: &[String]) -> Error {
+    let mut message = format!("no problem matches `{typed}`");
+    let nearest = suggestion(typed, problems.iter().map(String::as_str));
+    if !nearest.is_empty() {
+        return Error::Invalid(message + &nearest);
     }
-    format!("no problem matches `{typed}`{mend}")
+    if !problems.is_empty() {
+        message += "; the problems are ";
+        message += &text::clipped(problems.join(", ").as_bytes(), 300);
+    }
+    let typed = typed.to_owned();
+    Error::UnknownProblem { typed, message }
 }

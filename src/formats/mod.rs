@@ -1,28 +1,45 @@
-//! Settings and folders to [`Problem`](crate::model::Problem) values.
+//! Recognises each layout of files, and loads it as [`Problem`](crate::model::Problem) values.
 
 pub mod archive;
 pub mod cases;
 pub mod class;
 mod config;
 mod filter;
-pub mod kattis;
+mod kattis;
 pub mod layout;
+pub mod packages;
 mod repository;
 mod settings;
 pub mod standalone;
+mod submissions;
 mod yaml;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::model::{Context, Result};
+use crate::model::{Bundle, Context, Result, Source};
 use crate::text;
 pub use config::Config;
 pub use filter::Filters;
-pub use repository::{Purpose, Repository, solutions_in};
+pub use repository::{Repository, Solutions, solutions_in};
 pub use settings::{Settings, Size, Time, Tolerance};
 
-/// The entries of `folder` in natural order, less hidden ones and backups. No folder, no entries.
+/// The program at `path`: a crate, a folder of sources, or one file.
+pub fn source_at(path: PathBuf) -> Source {
+    if path.join("Cargo.toml").is_file() {
+        Source::Cargo(path)
+    } else if path.is_dir() {
+        let bundle = Bundle {
+            path,
+            ..Bundle::default()
+        };
+        Source::Bundle(Box::new(bundle))
+    } else {
+        Source::File(path)
+    }
+}
+
+/// The entries of `folder` in natural order, without litter. A missing folder has none.
 fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.exists() {
         return Ok(Vec::new());

@@ -8,8 +8,8 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use crate::model::{
-    self, Aggregation, Check, Comparison, Language, Limits, Mode, Problem, Protocol, Source,
-    Validator, units,
+    self, Check, Comparison, Language, Limits, Mode, Problem, Protocol, SubtaskScoring, Validator,
+    units,
 };
 
 /// One layer of settings: the top level, a problem's table, or the flags.
@@ -39,9 +39,9 @@ pub struct Settings {
     pub interactor: Option<PathBuf>,
     /// A program that checks an input, from the root.
     pub validator: Option<PathBuf>,
-    /// How those three are called.
+    /// How the checker, the interactor and the validator are called.
     pub protocol: Option<Protocol>,
-    /// CPU time for each run of those three.
+    /// CPU time for each run of the checker, the interactor or the validator.
     pub checker_time_limit: Option<Time>,
     /// The points from a checker that mean full marks.
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
@@ -70,6 +70,18 @@ pub struct Settings {
     pub languages: BTreeMap<Spanned<String>, Language>,
 }
 
+impl Settings {
+    /// Whether this layer changes how outputs are checked.
+    pub fn changes_check(&self) -> bool {
+        self.compare.is_some()
+            || self.ignore_case.is_some()
+            || self.float_tolerance.is_some()
+            || self.checker.is_some()
+            || self.interactor.is_some()
+            || self.protocol.is_some()
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with `points`")]
@@ -77,7 +89,7 @@ pub struct GroupSettings {
     #[cfg_attr(test, schemars(with = "f64"))]
     pub points: Spanned<f64>,
     #[serde(default)]
-    pub scoring: Aggregation,
+    pub scoring: SubtaskScoring,
     /// Groups that must pass before this one is run.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<String>", skip_serializing))]
@@ -172,12 +184,13 @@ pub fn problem(name: String, layers: &[&Settings]) -> Problem {
     } else {
         &[0]
     };
-    let source = |path: &PathBuf| Source::at(path.clone());
+    let source = |path: &PathBuf| super::source_at(path.clone());
     let validator = first(layers, |layer| &layer.validator)
         .map(source)
         .map(|source| Validator {
             source,
             valid_statuses,
+            takes_arguments: true,
         });
     Problem {
         name,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Filters, Repository, Settings, cases, file_name, file_stem};
-use crate::model::{Notes, Problem, Result, Source, Submission, fail};
+use crate::model::{Notes, Problem, Result, Submission, fail};
 use crate::text;
 
 /// Where the cases of `solution` usually are. The last resort is its own folder.
@@ -74,6 +74,7 @@ pub fn load(
     if inside.is_some_and(|rest| rest.iter().count() > 1) {
         // Seen from a sub-folder, the cases have other names than the groups know.
         problem.scoring = Default::default();
+        problem.subtasks.clear();
     }
     let (found, filters) = (
         cases::find_in_any_layout(folder, &text::path(folder))?,
@@ -96,7 +97,7 @@ pub fn load(
         .collect();
     problem.submissions = vec![Submission::solution(
         text::path(solution),
-        Source::at(solution.to_owned()),
+        super::source_at(solution.to_owned()),
     )];
     let mut errors: Vec<String> = found
         .faults

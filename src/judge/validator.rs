@@ -17,7 +17,7 @@ pub fn validate(
     let [name, _] = validator.names();
     let mut spec = checker::spec(program, limits, worker)?;
     if let Some(options) = &case.options
-        && !name.ends_with(".ctd")
+        && validator.takes_arguments
     {
         spec = spec.arguments(own_arguments(validator, options));
         spec = spec.arguments(&options.args);

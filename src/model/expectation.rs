@@ -1,43 +1,46 @@
 //! What a submission is meant to do.
 
 use super::Verdict;
+use crate::text;
 
 #[derive(Clone, Debug)]
 pub struct Expectation {
-    /// The name of its folder, such as `wrong_answer`.
+    /// What reports call it, such as `wrong_answer`. Nothing is decided by this.
     pub label: String,
-    pub outcome: Outcome,
-    /// Further conditions, all of which must hold.
+    pub intent: Intent,
+    /// All of these must hold.
     pub rules: Vec<Rule>,
-    pub bound: Bound,
 }
 
-/// A condition on the submission's own verdict.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
-    OneOf(Vec<Verdict>),
-    /// Accepted, with less than the best score.
-    Partial,
-    /// Any verdict, as long as it compiles.
-    Judged,
-    /// A student's work: any result will do.
-    Any,
+/// Why a submission was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intent {
+    /// It solves the problem.
+    Correct,
+    /// It shows how the cases treat some mistake or shortcut.
+    Flawed,
+    /// It is someone else's work, so any result will do, even none.
+    Unknown,
 }
 
-/// A condition on cases, from a package's `submissions.yaml`.
+/// Conditions on a submission's results. A field that is not set asks for nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Rule {
-    /// A glob that narrows the rule to some cases or groups.
+    /// The submission's own verdict is one of these.
+    pub verdict: Option<Vec<Verdict>>,
+    /// Whether the submission must score something, but less than the best.
+    pub partial_score: bool,
+    /// A glob that narrows the fields below to some cases or groups.
     pub cases: Option<String>,
     /// Every case gets one of these.
     pub permitted: Option<Vec<Verdict>>,
     /// Some case gets one of these.
     pub required: Option<Vec<Verdict>>,
-    /// The inclusive range of the score.
+    /// The range of the score, both ends included.
     pub score: Option<(f64, f64)>,
-    /// Text that some case's judge message holds.
+    /// Text that the checker's remarks on some case hold.
     pub message: Option<String>,
-    /// Which side of the time limit the cases it covers stand on.
+    /// Which side of the time limit the cases stand on.
     pub bound: Bound,
 }
 
@@ -53,90 +56,83 @@ pub enum Bound {
 }
 
 impl Expectation {
-    pub const FOLDERS: [&str; 6] = [
-        "accepted",
-        "wrong_answer",
-        "time_limit_exceeded",
-        "memory_limit_exceeded",
-        "run_time_error",
-        "rejected",
-    ];
-
-    pub fn new(label: &str, outcome: Outcome, bound: Bound) -> Self {
+    pub fn accepted() -> Self {
         Self {
-            label: label.to_owned(),
-            outcome,
-            rules: Vec::new(),
-            bound,
+            intent: Intent::Correct,
+            ..Self::verdict("accepted", vec![Verdict::Accepted], Bound::Lower)
         }
     }
 
-    pub fn accepted() -> Self {
-        Self::new(
-            "accepted",
-            Outcome::OneOf(vec![Verdict::Accepted]),
-            Bound::Lower,
-        )
+    pub fn anything() -> Self {
+        Self {
+            label: "any".to_owned(),
+            intent: Intent::Unknown,
+            rules: Vec::new(),
+        }
     }
 
-    /// The meaning of one of [`Self::FOLDERS`].
-    pub fn of_folder(folder: &str) -> Option<Self> {
-        use Verdict::*;
-        let (verdicts, bound) = match folder {
-            "accepted" => return Some(Self::accepted()),
-            "wrong_answer" => (vec![WrongAnswer], Bound::Neither),
-            "time_limit_exceeded" => (vec![TimeLimit], Bound::Upper),
-            "memory_limit_exceeded" => (vec![MemoryLimit], Bound::Neither),
-            "run_time_error" => (vec![RuntimeError], Bound::Neither),
-            "rejected" => (
-                vec![
-                    WrongAnswer,
-                    TimeLimit,
-                    MemoryLimit,
-                    OutputLimit,
-                    RuntimeError,
-                ],
-                Bound::Neither,
-            ),
-            _ => return None,
+    /// A flawed submission that must keep to `rules`.
+    pub fn flawed(label: &str, rules: Vec<Rule>) -> Self {
+        Self {
+            label: label.to_owned(),
+            intent: Intent::Flawed,
+            rules,
+        }
+    }
+
+    /// A flawed submission whose own verdict is one of `verdicts`.
+    pub fn verdict(label: &str, verdicts: Vec<Verdict>, bound: Bound) -> Self {
+        let rule = Rule {
+            verdict: Some(verdicts),
+            bound,
+            ..Rule::default()
         };
-        Some(Self::new(folder, Outcome::OneOf(verdicts), bound))
+        Self::flawed(label, vec![rule])
+    }
+
+    /// A flawed submission that earns a part of the score.
+    pub fn partial(label: &str) -> Self {
+        let rule = Rule {
+            partial_score: true,
+            ..Rule::default()
+        };
+        Self::flawed(label, vec![rule])
     }
 
     /// Whether a case with this verdict is no surprise.
     pub fn foresees(&self, verdict: Verdict) -> bool {
-        let permits = |rule: &Rule| {
-            rule.cases.is_some()
-                || rule
-                    .permitted
-                    .as_ref()
-                    .is_none_or(|set| set.contains(&verdict))
-        };
-        self.rules.iter().all(permits)
-            && !matches!(&self.outcome, Outcome::OneOf(set) if !set.contains(&verdict))
+        self.rules.iter().all(|rule| {
+            let is_permitted = rule.cases.is_some() || allows(&rule.permitted, verdict);
+            is_permitted && allows(&rule.verdict, verdict)
+        })
+    }
+
+    /// Whether a submission that got `verdict` before any case was run did as expected.
+    pub fn is_met_without_running(&self, verdict: Verdict) -> bool {
+        let mut wanted = self.rules.iter().flat_map(|rule| &rule.verdict);
+        match self.intent {
+            Intent::Unknown => verdict != Verdict::JudgeError,
+            Intent::Correct | Intent::Flawed => wanted.any(|set| set.contains(&verdict)),
+        }
     }
 
     /// Whether its time on the case `name` bounds the time limit from `side`.
     pub fn bounds(&self, side: Bound, name: &str) -> bool {
-        self.bound == side
-            || self
-                .rules
-                .iter()
-                .any(|rule| rule.bound == side && rule.covers(name))
+        self.rules
+            .iter()
+            .any(|rule| rule.bound == side && rule.covers(name))
     }
 }
 
 impl Rule {
-    /// What is added to a case's message when its whole judge message holds the wanted text.
-    pub fn message_mark(&self) -> Option<String> {
-        self.message
-            .as_ref()
-            .map(|wanted| format!(" [holds \"{}\"]", crate::text::name(wanted)))
-    }
-
     pub fn covers(&self, name: &str) -> bool {
         self.cases
             .as_ref()
-            .is_none_or(|glob| crate::text::glob_covers(glob, name))
+            .is_none_or(|glob| text::glob_covers(glob, name))
     }
+}
+
+/// Whether `verdict` is in `set`. With no set, any verdict will do.
+pub fn allows(set: &Option<Vec<Verdict>>, verdict: Verdict) -> bool {
+    set.as_ref().is_none_or(|set| set.contains(&verdict))
 }

@@ -1,5 +1,6 @@
 //! Plain data that every other layer shares.
 
+mod check;
 mod error;
 mod evidence;
 mod expectation;
@@ -12,6 +13,7 @@ mod source;
 pub mod units;
 mod verdict;
 
+pub use check::*;
 pub(crate) use error::fail;
 pub use error::{Context, Error, Result};
 pub use evidence::*;

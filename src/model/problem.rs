@@ -1,45 +1,57 @@
-//! A problem, as every loader hands it to the engine.
+//! A problem, as every format hands it to the engine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
-
-use super::units::{GIB, MIB};
-use super::{Expectation, Rules, Scoring, Source};
+use super::units::MIB;
+use super::{
+    Check, Comparison, Counterexample, Expectation, Rules, Scoring, Source, Subtask, Validator,
+};
+use crate::text;
 
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
     pub name: String,
-    /// In the order they are reported. A folder's cases are adjacent.
+    /// These are in the order of the report, and the cases of a folder are adjacent.
     pub cases: Vec<Case>,
     pub submissions: Vec<Submission>,
     pub limits: Limits,
     pub check: Check,
     /// Whether case files lose their byte-order mark, CRLF and UTF-16 encoding on the way.
     pub normalize: bool,
+    /// The file that a solution reads, in place of standard input.
     pub input_file: Option<String>,
+    /// The file that a solution writes, in place of standard output.
     pub output_file: Option<String>,
     pub validators: Vec<Validator>,
-    /// Files that a package ships to test its own validators.
     pub counterexamples: Vec<Counterexample>,
     pub scoring: Scoring,
+    /// What `scoring` was made from, if it was. Reports store these, so that shards can be joined.
+    pub subtasks: Vec<Subtask>,
     pub timing: Timing,
     pub rules: Rules,
-    /// The command that reruns one case, up to the case's name.
     pub rerun: Option<Rerun>,
 }
 
 impl Problem {
-    /// Whether it comes from a Kattis package, and so follows that format's rules.
-    pub fn is_package(&self) -> bool {
-        !matches!(self.scoring, Scoring::Points(_))
+    /// Drops the cases that `keep` refuses. Those that shared a result go on sharing one.
+    pub fn retain_cases(&mut self, mut keep: impl FnMut(&Case) -> bool) {
+        let mut first_kept: HashMap<usize, usize> = HashMap::new();
+        for (index, mut case) in std::mem::take(&mut self.cases).into_iter().enumerate() {
+            if keep(&case) {
+                let place = self.cases.len();
+                let shared = case.same_as.unwrap_or(index);
+                let first = *first_kept.entry(shared).or_insert(place);
+                case.same_as = (first != place).then_some(first);
+                self.cases.push(case);
+            }
+        }
     }
 }
 
-/// A command, and what goes before a case's name in its last argument.
+/// The command that reruns one case, and what goes before the case's name in its last argument.
 #[derive(Clone, Debug)]
 pub struct Rerun {
     pub command: String,
@@ -56,13 +68,18 @@ pub struct Case {
     pub same_as: Option<usize>,
 }
 
-/// What a package may set for each group or case.
+/// Whether the case `name` is one that those who solve the problem may see.
+pub fn is_sample(name: &str) -> bool {
+    text::is_under(name, "sample")
+}
+
+/// What a format may set for each group or case.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CaseOptions {
     pub comparison: Option<Comparison>,
     pub args: Vec<String>,
     pub checker_args: Vec<String>,
-    /// By validator name. The empty name stands for all of them.
+    /// The key is a validator's name. The empty name stands for all of them.
     pub validator_args: BTreeMap<String, Vec<String>>,
     /// A folder whose contents are copied into the working folder.
     pub files: Option<PathBuf>,
@@ -91,9 +108,9 @@ impl Submission {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
-    /// CPU time.
+    /// This is CPU time, not time on the clock.
     pub time: Duration,
-    /// Resident bytes.
+    /// This counts resident bytes.
     pub memory: u64,
     pub output: u64,
 }
@@ -106,127 +123,6 @@ impl Default for Limits {
             output: 64 * MIB,
         }
     }
-}
-
-/// How an output is judged.
-#[derive(Clone, Debug)]
-pub struct Check {
-    /// Used when there is neither a checker nor an interactor.
-    pub comparison: Comparison,
-    /// All must accept.
-    pub checkers: Vec<Source>,
-    pub interactor: Option<Source>,
-    pub protocol: Protocol,
-    /// The limits of checkers, interactors and validators.
-    pub limits: Limits,
-    /// The points from a checker that mean full marks. Packages take points as they are.
-    pub full_points: f64,
-    /// How many times a solution may be run on one case.
-    pub passes: u32,
-}
-
-impl Default for Check {
-    fn default() -> Self {
-        Self {
-            comparison: Comparison::default(),
-            checkers: Vec::new(),
-            interactor: None,
-            protocol: Protocol::default(),
-            limits: Limits {
-                time: Duration::from_secs(10),
-                memory: 2 * GIB,
-                output: 64 * MIB,
-            },
-            full_points: 1.0,
-            passes: 1,
-        }
-    }
-}
-
-impl Check {
-    pub fn needs_answer(&self) -> bool {
-        self.checkers.is_empty() && self.interactor.is_none()
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Comparison {
-    pub mode: Mode,
-    pub ignore_case: bool,
-    pub tolerance: Option<Tolerance>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    /// Blanks at line ends, empty lines at the end and CRLF do not count
-    #[default]
-    Lines,
-    /// Only the whitespace-separated tokens count
-    Tokens,
-    /// Every byte counts
-    Exact,
-}
-
-/// Two numbers match when either bound holds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tolerance {
-    pub absolute: f64,
-    pub relative: f64,
-    /// Whether two integers must still be equal.
-    pub exact_integers: bool,
-}
-
-impl Tolerance {
-    /// The meaning of the `float_tolerance` setting.
-    pub fn within(error: f64) -> Self {
-        Self {
-            absolute: error,
-            relative: error,
-            exact_integers: true,
-        }
-    }
-}
-
-/// The calling convention of a checker, interactor or validator.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    #[default]
-    Testlib,
-    Kattis,
-    Cms,
-}
-
-#[derive(Clone, Debug)]
-pub struct Validator {
-    pub source: Source,
-    /// The exit statuses that mean valid.
-    pub valid_statuses: &'static [i32],
-}
-
-impl Validator {
-    /// What a package may call it: its file's name, and that up to the first dot.
-    pub fn names(&self) -> [String; 2] {
-        let file = crate::text::name(self.source.path().file_name().unwrap_or_default());
-        let stem = file.split('.').next().unwrap_or_default().to_owned();
-        [file, stem]
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Counterexample {
-    pub case: Case,
-    pub claim: Claim,
-}
-
-#[derive(Clone, Debug)]
-pub enum Claim {
-    InvalidInput,
-    InvalidOutput(PathBuf),
-    ValidOutput(PathBuf),
 }
 
 /// How the time limit relates to the submissions' times.
@@ -244,12 +140,11 @@ pub struct Timing {
 
 impl Default for Timing {
     fn default() -> Self {
-        let resolution = Duration::from_millis(100);
         Self {
             infer: false,
             accepted_factor: 2.0,
             timeout_factor: 1.5,
-            resolution,
+            resolution: Duration::from_millis(100),
         }
     }
 }

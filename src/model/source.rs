@@ -32,20 +32,6 @@ pub struct Bundle {
 }
 
 impl Source {
-    /// The program at `path`: a crate, a folder of sources, or one file.
-    pub fn at(path: PathBuf) -> Self {
-        if path.join("Cargo.toml").is_file() {
-            Self::Cargo(path)
-        } else if path.is_dir() {
-            Self::Bundle(Box::new(Bundle {
-                path,
-                ..Bundle::default()
-            }))
-        } else {
-            Self::File(path)
-        }
-    }
-
     pub fn path(&self) -> &Path {
         match self {
             Self::Cargo(path) | Self::File(path) => path,

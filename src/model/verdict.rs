@@ -47,8 +47,8 @@ impl Verdict {
         !matches!(self, Self::Accepted | Self::Skipped)
     }
 
-    /// The name that Kattis packages use.
-    pub fn from_kattis(code: &str) -> Option<Self> {
+    /// The verdict that a grader or a package means by `code`.
+    pub fn from_code(code: &str) -> Option<Self> {
         Some(match code {
             "AC" => Self::Accepted,
             "WA" => Self::WrongAnswer,

@@ -4,12 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::convert::NOT_REACHED;
 use super::{CaseReport, ProblemReport, Report, SubmissionReport, SubmissionStatus};
 use crate::model::{Context, Result, Verdict, fail};
 use crate::text;
-
-/// How schema 1 marks a skipped case that should have been judged, had the run not ended first.
-const NOT_REACHED: &str = "not run";
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let mut json = serde_json::to_vec_pretty(report).cannot("write the JSON report")?;

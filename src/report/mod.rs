@@ -2,6 +2,7 @@
 
 mod checks;
 mod class;
+mod convert;
 pub mod csv;
 mod diff;
 pub mod failure;
@@ -18,6 +19,7 @@ pub mod table;
 pub mod terminal;
 mod verification;
 mod wire;
+mod wording;
 
 pub use progress::Progress;
 pub use wire::*;

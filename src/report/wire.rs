@@ -5,8 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Award, Evidence, Group, Notes, Verdict};
+use crate::model::{Award, Evidence, Notes, Subtask, Verdict};
 
+/// The results of one run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
@@ -67,7 +68,7 @@ pub struct ProblemReport {
     pub scored: bool,
     /// The groups of `runner.toml`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub groups: Vec<Group>,
+    pub groups: Vec<Subtask>,
     /// How many inputs the validators saw.
     pub inputs_validated: usize,
     /// What `verify` found wrong with the problem. Any makes the exit status 1.
@@ -249,35 +250,47 @@ impl Report {
             .flat_map(|submission| &submission.cases)
     }
 
-    pub fn problem(&self, name: &str) -> Option<&ProblemReport> {
-        self.problems.iter().find(|problem| problem.name == name)
-    }
-
     pub fn exit_status(&self) -> u8 {
         if let Some(signal) = self.interrupted {
-            signal.saturating_add(128)
-        } else if !self.notes.errors.is_empty()
-            || self
-                .submissions
-                .iter()
-                .any(SubmissionReport::has_judge_error)
-        {
-            2
-        } else if self.submissions.iter().any(SubmissionReport::is_unexpected)
-            || self
-                .problems
-                .iter()
-                .any(|problem| !problem.faults.is_empty())
-        {
-            1
-        } else if self.cases().any(CaseReport::ran)
-            || (self.command == Command::Grade && !self.submissions.is_empty())
-            // More shards than cases leaves some empty; `merge` judges the whole.
-            || self.shard.as_ref().is_some_and(|shard| shard.results > 0)
-        {
-            0
-        } else {
-            2
+            return signal.saturating_add(128);
         }
+        if !self.notes.errors.is_empty() || self.has_judge_error() {
+            return 2;
+        }
+        let has_faults = self
+            .problems
+            .iter()
+            .any(|problem| !problem.faults.is_empty());
+        if has_faults || self.submissions.iter().any(SubmissionReport::is_unexpected) {
+            return 1;
+        }
+        if self.has_result() { 0 } else { 2 }
+    }
+
+    /// Sets `ok`, after making sure that no run passes without having judged all that it should.
+    pub fn conclude(&mut self) {
+        let is_unfinished = |one: &SubmissionReport| one.status == SubmissionStatus::Unfinished;
+        if self.exit_status() == 0 && self.submissions.iter().any(is_unfinished) {
+            let error = "the run ended before every case was judged";
+            self.notes.errors.push(error.to_owned());
+        }
+        if self.exit_status() == 2 && self.notes.errors.is_empty() && !self.has_judge_error() {
+            self.notes.errors.push("nothing was run".to_owned());
+        }
+        self.ok = self.exit_status() == 0;
+    }
+
+    fn has_judge_error(&self) -> bool {
+        self.submissions
+            .iter()
+            .any(SubmissionReport::has_judge_error)
+    }
+
+    /// A student whose work is missing or does not compile has a result too.
+    fn has_result(&self) -> bool {
+        // More shards than cases leaves some empty, and `merge` judges the whole.
+        let is_part = self.shard.as_ref().is_some_and(|shard| shard.results > 0);
+        let is_marked = |one: &SubmissionReport| one.student.is_some() && one.as_expected;
+        is_part || self.cases().any(CaseReport::ran) || self.submissions.iter().any(is_marked)
     }
 }

@@ -91,6 +91,15 @@ pub fn shell_bytes(bytes: &[u8]) -> String {
     format!("\"$(printf '{octal}')\"")
 }
 
+/// A command of the runner's on one problem, as the user would type it.
+pub fn command_line(invocation: &str, command: &str, problem: &str) -> String {
+    let end_of_flags = if problem.starts_with('-') { "-- " } else { "" };
+    format!(
+        "{invocation} {command} {end_of_flags}{}",
+        shell_word(problem)
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,7 +7,8 @@ mod wording;
 
 pub use decode::{Decoded, decode, read_to_string};
 pub use escape::{
-    character_start, clipped, is_continuation, lines, shell_bytes, shell_word, visible,
+    character_start, clipped, command_line, is_continuation, lines, shell_bytes, shell_word,
+    visible,
 };
 pub use names::{glob_covers, is_under, name, natural_order, nearest, path, relative};
 pub use wording::{count, with_constants};

@@ -2,6 +2,15 @@
 
 pub mod authoring;
 pub mod bless;
+pub mod doctor;
+mod failures;
+pub mod grade;
+pub mod merge;
 pub mod publish;
+mod reporting;
+pub mod run;
+pub mod setup;
+pub mod shard;
 pub mod stress;
+pub mod verify;
 pub mod watch;

@@ -4,21 +4,23 @@ use std::fs;
 use std::path::Path;
 
 use super::keys::{CRASHES, SubmissionKeys, TimeLimitUse, VerdictCodes};
+use crate::formats::submissions;
 use crate::formats::yaml::UnknownKey;
 use crate::model::Verdict::{self, *};
-use crate::model::{Bound, Case, Expectation, Outcome, Result, Rule};
+use crate::model::{Bound, Case, Expectation, Intent, Result, Rule};
 
 pub fn of_folder(label: &str, is_legacy: bool) -> Option<Expectation> {
     if label == "partially_accepted" {
-        return Some(Expectation::new(label, Outcome::Partial, Bound::Neither));
+        return Some(Expectation::partial(label));
     }
     if is_legacy {
         return of_legacy_folder(label);
     }
-    Some(Expectation {
-        rules: vec![folder_rule(label)?],
-        ..judged(label)
-    })
+    let mut expectation = Expectation::flawed(label, vec![folder_rule(label)?]);
+    if label == "accepted" {
+        expectation.intent = Intent::Correct;
+    }
+    Some(expectation)
 }
 
 /// A legacy package is held to the verdict that its graders give.
@@ -26,7 +28,7 @@ fn of_legacy_folder(label: &str) -> Option<Expectation> {
     match label {
         "run_time_error" => Some(one_of(label, vec![RuntimeError, MemoryLimit])),
         "brute_force" => Some(one_of(label, vec![TimeLimit, RuntimeError, MemoryLimit])),
-        _ => Expectation::of_folder(label),
+        _ => submissions::expectation(label),
     }
 }
 
@@ -55,11 +57,7 @@ fn domjudge_verdicts(word: &str) -> &'static [Verdict] {
 }
 
 fn one_of(label: &str, verdicts: Vec<Verdict>) -> Expectation {
-    Expectation::new(label, Outcome::OneOf(verdicts), Bound::Neither)
-}
-
-fn judged(label: &str) -> Expectation {
-    Expectation::new(label, Outcome::Judged, Bound::Neither)
+    Expectation::verdict(label, verdicts, Bound::Neither)
 }
 
 /// The rule that 2025-09 gives one of its standard folders.
@@ -93,7 +91,7 @@ fn implied_bound(rule: &Rule) -> Bound {
 }
 
 pub fn add_rule(expectation: &mut Option<Expectation>, label: &str, rule: Rule) {
-    let expectation = expectation.get_or_insert_with(|| judged(label));
+    let expectation = expectation.get_or_insert_with(|| Expectation::flawed(label, Vec::new()));
     expectation.rules.push(rule);
 }
 
@@ -108,20 +106,14 @@ pub fn add_own_rule(
     let mut base = Rule::default();
     if replaces && let Some(defaults) = folder_rule(label) {
         base = defaults;
-        if let Some(expectation) = expectation {
-            drop_folder_defaults(expectation);
+        // The folder's own rule is the first.
+        if let Some(expectation) = expectation
+            && !expectation.rules.is_empty()
+        {
+            expectation.rules.remove(0);
         }
     }
     add_rule(expectation, label, rule(keys, base));
-}
-
-fn drop_folder_defaults(expectation: &mut Expectation) {
-    // The folder's own rule is the first, unless it is a legacy verdict.
-    if expectation.outcome == Outcome::Judged && !expectation.rules.is_empty() {
-        expectation.rules.remove(0);
-    }
-    expectation.outcome = Outcome::Judged;
-    expectation.bound = Bound::Neither;
 }
 
 /// The rule under a key that is a glob of cases.

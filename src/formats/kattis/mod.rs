@@ -7,16 +7,20 @@ mod expectations;
 mod flags;
 mod groups;
 mod keys;
+mod legacy_groups;
 mod metadata;
 mod submissions;
+mod toolchain;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
 
+use super::packages::{LoadRequest, PackageFormat};
+use super::submissions::is_prose_or_header;
 use super::{Settings, file_name, list};
 use crate::model::{
-    Bundle, Check, Limits, MissingToolchain, Notes, PartialCredit, Problem, Protocol, Result,
-    Rules, Scoring, Source, Submission, Timing, Validator, fail, is_header,
+    Bundle, Check, Intent, Limits, MissingToolchain, Notes, PartialCredit, Problem, Protocol,
+    Result, Rules, Source, Submission, Timing, Validator, fail, is_header,
 };
 use crate::text;
 use keys::Kind;
@@ -44,36 +48,23 @@ const FOLDERS: [&str; 19] = [
     "problem_slide",
 ];
 
-pub struct Package {
-    pub problem: Problem,
-    pub compile_time: Duration,
-}
+pub const FORMAT: PackageFormat = PackageFormat {
+    recognises: is_package,
+    load,
+};
 
 fn is_package(folder: &Path) -> bool {
     folder.join("problem.yaml").is_file()
         || (folder.join("data/secret").is_dir() && folder.join("submissions").is_dir())
 }
 
-/// `folder` if it is a package; otherwise those in it, or in its folders for rounds or divisions.
-pub fn find(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut level = vec![folder.to_owned()];
-    let mut packages = Vec::new();
-    for _ in 0..3 {
-        let mut next_level = Vec::new();
-        for path in level.into_iter().filter(|path| path.is_dir()) {
-            if is_package(&path) {
-                packages.push(path);
-            } else {
-                next_level.extend(list(&path)?);
-            }
-        }
-        level = next_level;
-    }
-    Ok(packages)
-}
-
-/// Of `flags`, the three limits apply.
-pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) -> Result<Package> {
+fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
+    let LoadRequest {
+        folder,
+        name,
+        flags,
+        ..
+    } = *request;
     let metadata = Metadata::read(folder, notes)?;
     let shown = text::path(folder);
     if metadata.is(Kind::SubmitAnswer) || folder.join("static_validator").exists() {
@@ -81,7 +72,7 @@ pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) ->
             "{shown} is a submit-answer problem or has a static validator; the runner judges neither"
         );
     }
-    warn_about_layout(folder, &name, &mut notes.warnings)?;
+    warn_about_layout(folder, name, &mut notes.warnings)?;
     let check = check(folder, &metadata, notes)?;
     let has_own_validator = !check.needs_answer();
     let data = data::read(&folder.join("data"), &metadata, has_own_validator, notes)?;
@@ -97,14 +88,14 @@ pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) ->
     check_submissions(folder, &submissions, notes)?;
     let scoring = groups::scoring(&data.root, &metadata, grader(folder, &metadata)?)?;
     let problem = Problem {
-        name,
+        name: name.to_owned(),
         limits: limits(metadata.limits, flags),
         timing: Timing {
             infer: metadata.timing.infer && flags.time_limit.is_none(),
             ..metadata.timing
         },
         validators: input_validators(folder, &metadata)?,
-        rules: rules(&scoring),
+        rules: rules(request, &metadata, &data.root)?,
         scoring,
         cases: data.cases,
         submissions,
@@ -113,22 +104,19 @@ pub fn load(folder: &Path, name: String, flags: &Settings, notes: &mut Notes) ->
         ..Problem::default()
     };
     check_validator_names(&problem)?;
-    Ok(Package {
-        problem,
-        compile_time: metadata.compile_time,
-    })
+    Ok(problem)
 }
 
-fn rules(scoring: &Scoring) -> Rules {
-    Rules {
+fn rules(request: &LoadRequest<'_>, metadata: &Metadata, root: &data::Folder) -> Result<Rules> {
+    Ok(Rules {
+        toolchain: Arc::new(toolchain::adapt(request.toolchain, metadata.compile_time)),
         missing_toolchain: MissingToolchain::Skip,
         partial_credit: PartialCredit::AsAwarded,
-        stderr_is_output: matches!(scoring, Scoring::Package { .. }),
+        stderr_is_output: !groups::has_legacy_scoring(root, metadata)?,
         comparison_is_fixed: true,
         programs_are_self_contained: true,
         seeks_clear_timeout: true,
-        ..Rules::default()
-    }
+    })
 }
 
 fn limits(stated: Limits, flags: &Settings) -> Limits {
@@ -168,7 +156,7 @@ fn check_submissions(folder: &Path, submissions: &[Submission], notes: &mut Note
     }
     if !submissions
         .iter()
-        .any(|submission| submission.expectation.label == "accepted")
+        .any(|submission| submission.expectation.intent == Intent::Correct)
     {
         notes.errors.push(format!(
             "{shown} has no accepted submission, so nothing checks its answers; add one"
@@ -193,6 +181,7 @@ fn input_validators(folder: &Path, metadata: &Metadata) -> Result<Vec<Validator>
         let extension = source.path().extension().unwrap_or_default();
         let is_script = extension == "ctd" || extension == "viva";
         validators.push(Validator {
+            takes_arguments: extension != "ctd",
             valid_statuses: if is_script { &[0, 42] } else { &[42] },
             source,
         });
@@ -295,11 +284,4 @@ fn entries(folder: &Path, is_legacy: bool) -> Result<Vec<PathBuf>> {
     let mut entries = list(folder)?;
     entries.retain(|path| is_legacy || !file_name(path).starts_with('-'));
     Ok(entries)
-}
-
-/// Whether a file among programs is plainly not one.
-pub fn is_prose_or_header(path: &Path) -> bool {
-    let name = file_name(path).to_lowercase();
-    path.is_file()
-        && (is_header(path) || name == "readme" || name.ends_with(".md") || name.ends_with(".txt"))
 }

@@ -10,7 +10,7 @@ use crate::exec::Interrupt;
 use crate::formats::cases::{self, Found};
 use crate::formats::layout::Side;
 use crate::formats::{Repository, Settings, archive};
-use crate::model::{Case, Context, Result, Scoring, fail};
+use crate::model::{Case, Context, Result, fail};
 use crate::text;
 
 /// These folders are groups even if the settings do not name them.
@@ -117,10 +117,11 @@ fn sound_cases(found: Found, source: &Path) -> Result<Vec<Case>> {
 fn group_names(repository: &Repository, problem: &str) -> Result<Vec<String>> {
     let config = &repository.config;
     let problem = config.problem(problem, Some(problem), &Settings::default())?;
-    let Scoring::Points(groups) = problem.scoring else {
-        return Ok(Vec::new());
-    };
-    Ok(groups.into_iter().map(|group| group.name).collect())
+    Ok(problem
+        .subtasks
+        .into_iter()
+        .map(|group| group.name)
+        .collect())
 }
 
 /// A folder that holds all of an archive is packaging, unless it is known as a group.

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::rig::Patience;
-use super::{Event, Failure, Observer, Rig};
+use super::programs::TimeLimits;
+use super::{Event, Failure, Observer, StressPrograms};
 use crate::engine::Pool;
 use crate::exec::Worker;
 use crate::model::Verdict;
@@ -32,7 +32,7 @@ pub enum Ending {
 }
 
 pub fn reduce(
-    rig: &Rig<'_>,
+    programs: &StressPrograms<'_>,
     pool: &Pool,
     original: &Failure,
     budget: Duration,
@@ -46,7 +46,7 @@ pub fn reduce(
     let sample = |seed: &u64, worker: &mut Worker| {
         // A slow generator must leave time for the shrinking itself.
         (started.elapsed() < budget / 2)
-            .then(|| rig.generate(*seed, worker).ok())
+            .then(|| programs.generate(*seed, worker).ok())
             .flatten()
     };
     let mut room = 4 * SAMPLE_BYTES.max(original.input.len());
@@ -59,9 +59,9 @@ pub fn reduce(
 
     let (is_timeout, usual) = (
         original.judgement.verdict == Verdict::TimeLimit,
-        rig.patience(),
+        programs.time_limits(),
     );
-    let patience = Patience {
+    let time_limits = TimeLimits {
         // A candidate that hangs the reference should not use up the budget.
         reference: usual
             .solution
@@ -74,9 +74,9 @@ pub fn reduce(
         },
     };
     let attempt = |input: &Vec<u8>, worker: &mut Worker| {
-        let is_valid = matches!(rig.objection(input, worker), Ok(None));
+        let is_valid = matches!(programs.objection(input, worker), Ok(None));
         let failure = is_valid
-            .then(|| rig.attempt(input, patience, worker).ok())
+            .then(|| programs.attempt(input, time_limits, worker).ok())
             .flatten()
             .flatten();
         failure.filter(|failure| is_alike(original, failure))
@@ -98,7 +98,7 @@ pub fn reduce(
     let batch = if is_timeout { 1 } else { pool.jobs() };
     let plan = Plan {
         samples: &samples,
-        has_validator: rig.has_validator(),
+        has_validator: programs.has_validator(),
         batch,
         should_stop: &should_stop,
     };

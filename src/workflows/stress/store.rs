@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Failure, Rig};
-use crate::engine::case_report;
+use super::{Failure, StressPrograms};
+use crate::engine::{JudgedCase, judge_trial};
 use crate::exec::Worker;
 use crate::judge::{Depth, JudgedRun, Output, Trial};
 use crate::model::{Case, Result, Verdict};
@@ -21,7 +21,7 @@ pub struct Saved {
 
 /// Writes `stress/seed-<seed>` under `cases`, and `stress/seed-<seed>-original` beside it.
 pub fn store(
-    rig: &Rig<'_>,
+    programs: &StressPrograms<'_>,
     cases: &Path,
     seed: u64,
     (original, smallest): (&Failure, Option<&Failure>),
@@ -66,9 +66,9 @@ pub fn store(
         answer: Some(path(".out")),
         ..Case::default()
     };
-    let trial = Trial::new(&rig.judge, &rig.solution, &case);
+    let trial = Trial::new(&programs.judge, &programs.solution, &case);
     // After an interrupt nothing more can run, and the run that found it has to do.
-    let again = trial.judge(worker).ok();
+    let again = judge_trial(&trial, worker).ok();
     let is_flaky = again
         .as_ref()
         .is_some_and(|judged| judged.judgement.verdict == Verdict::Accepted);
@@ -83,11 +83,9 @@ pub fn store(
         conversation: !worker.interrupt.is_set(),
         ..Depth::default()
     };
-    let evidence = trial.evidence(&judged, &depth, worker).ok().map(Box::new);
-    let report = CaseReport {
-        evidence,
-        ..case_report(&trial, &judged)
-    };
+    let mut result = JudgedCase::new(&trial, &judged);
+    result.evidence = trial.evidence(&judged, &depth, worker).ok();
+    let report = CaseReport::judged(&name, result);
     Ok(Saved {
         report,
         original: smallest.map(|_| path("-original.in")),

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::build::{Program, ProgramKind};
-use crate::engine::{Engine, Programs};
+use crate::build::Program;
+use crate::engine::{BuildRequest, Engine, judge_trial, run_trial};
 use crate::exec::{Run, Worker};
 use crate::judge::{self, Judge, JudgedRun, Judgement, Output, Trial};
 use crate::model::{
@@ -21,7 +21,7 @@ pub struct Sources {
     pub solution: Source,
 }
 
-pub struct Rig<'a> {
+pub struct StressPrograms<'a> {
     pub judge: Judge<'a>,
     pub solution: Arc<Program>,
     /// The judge without its checkers, which need the answer that the reference has yet to give.
@@ -34,7 +34,7 @@ pub struct Rig<'a> {
 
 /// The CPU time that each side may use.
 #[derive(Clone, Copy)]
-pub struct Patience {
+pub struct TimeLimits {
     pub reference: Duration,
     pub solution: Duration,
 }
@@ -50,38 +50,26 @@ pub struct Failure {
     pub reference_time: Duration,
 }
 
-impl<'a> Rig<'a> {
+impl<'a> StressPrograms<'a> {
     pub fn build(engine: &Engine, problem: &'a Problem, sources: &'a Sources) -> Result<Self> {
-        let ours = [
-            (&sources.generator, ProgramKind::Jury),
-            (&sources.reference, ProgramKind::Jury),
-            (&sources.solution, ProgramKind::Solution),
-        ];
-        let validators = problem
-            .validators
-            .iter()
-            .map(|validator| (&validator.source, ProgramKind::Jury));
-        let programs = Programs::build(
-            engine,
-            ours.into_iter()
-                .chain(validators)
-                .chain(Programs::of_judge(problem)),
-        );
-        let validator = |one: &'a Validator| {
-            Ok((
-                one,
-                programs.require("validator", &one.source, ProgramKind::Jury)?,
-            ))
+        let generator = BuildRequest::jury(problem, &sources.generator);
+        let reference = BuildRequest::jury(problem, &sources.reference);
+        let solution = BuildRequest::solution(problem, &sources.solution);
+        let mut requests = vec![generator, reference, solution];
+        requests.extend(BuildRequest::for_validating(problem));
+        requests.extend(BuildRequest::for_judging(problem));
+        let programs = engine.build(requests);
+
+        let build_validator = |validator: &'a Validator| {
+            let request = BuildRequest::jury(problem, &validator.source);
+            Ok((validator, programs.require("validator", request)?))
         };
+        let validators = problem.validators.iter().map(build_validator);
         Ok(Self {
-            generator: programs.require("generator", &sources.generator, ProgramKind::Jury)?,
-            reference: programs.require("reference", &sources.reference, ProgramKind::Jury)?,
-            solution: programs.require("solution", &sources.solution, ProgramKind::Solution)?,
-            validators: problem
-                .validators
-                .iter()
-                .map(validator)
-                .collect::<Result<_>>()?,
+            generator: programs.require("generator", generator)?,
+            reference: programs.require("reference", reference)?,
+            solution: programs.require("solution", solution)?,
+            validators: validators.collect::<Result<_>>()?,
             judge: programs.judge(problem)?,
             unchecked: Judge {
                 checkers: Vec::new(),
@@ -96,9 +84,9 @@ impl<'a> Rig<'a> {
     }
 
     /// A reference is often a brute force, so it gets a checker's limits if those are higher.
-    pub fn patience(&self) -> Patience {
+    pub fn time_limits(&self) -> TimeLimits {
         let problem = self.judge.problem;
-        Patience {
+        TimeLimits {
             reference: problem.limits.time.max(problem.check.limits.time),
             solution: problem.limits.time,
         }
@@ -149,18 +137,18 @@ impl<'a> Rig<'a> {
     pub fn attempt(
         &self,
         input: &[u8],
-        patience: Patience,
+        time_limits: TimeLimits,
         worker: &mut Worker,
     ) -> Result<Option<Failure>> {
         let mut case = Case {
             input: put("stress.in", input, worker)?,
             ..Case::default()
         };
-        let (answer, reference_time) = self.answer(&case, patience.reference, worker)?;
+        let (answer, reference_time) = self.answer(&case, time_limits.reference, worker)?;
         let answer_file = put("stress.out", &answer, worker)?;
         case.answer = Some(answer_file.clone());
         let limits = Limits {
-            time: patience.solution,
+            time: time_limits.solution,
             ..self.judge.problem.limits
         };
         let trial = Trial {
@@ -172,7 +160,7 @@ impl<'a> Rig<'a> {
             judgement,
             run,
             output,
-        } = trial.judge(worker)?;
+        } = judge_trial(&trial, worker)?;
         match judgement.verdict {
             Verdict::Accepted => return Ok(None),
             Verdict::JudgeError => fail!("{}", judgement.message),
@@ -207,7 +195,8 @@ impl<'a> Rig<'a> {
         time: Duration,
         worker: &mut Worker,
     ) -> Result<(Vec<u8>, Duration)> {
-        let (own, generous) = (self.judge.problem.limits, self.judge.problem.check.limits);
+        let own = self.judge.problem.limits;
+        let generous = self.judge.problem.check.limits;
         let limits = Limits {
             time,
             memory: own.memory.max(generous.memory),
@@ -219,9 +208,9 @@ impl<'a> Rig<'a> {
             ..Trial::new(&self.unchecked, &self.reference, case)
         };
         let judged = if self.judge.interactor.is_some() {
-            trial.judge(worker)?
+            judge_trial(&trial, worker)?
         } else {
-            trial.produce(worker)?
+            run_trial(&trial, worker)?
         };
         let JudgedRun {
             judgement,

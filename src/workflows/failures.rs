@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::build::{Cache, Digest};
-use crate::model::{Problem, Result, Verdict, fail};
+use crate::model::{Problem, Verdict};
 use crate::report::Report;
 
 pub struct Failures<'a> {
     cache: &'a Cache,
     key: Digest,
-    /// Case names by problem.
+    /// The names of the cases that failed, by problem.
     cases: BTreeMap<String, BTreeSet<String>>,
 }
 
@@ -18,34 +18,21 @@ impl<'a> Failures<'a> {
     /// `places` tell one user's runs apart: a root, or a solution and its cases.
     pub fn recall(cache: &'a Cache, places: &[&Path]) -> Self {
         let mut key = Digest::default();
-        places
-            .iter()
-            .for_each(|place| _ = key.add_path(&place.canonicalize().unwrap_or_default()));
-        let cases = cache
-            .recall(&key)
-            .and_then(|json| serde_json::from_slice(&json).ok())
-            .unwrap_or_default();
+        for place in places {
+            key.add_path(&place.canonicalize().unwrap_or_default());
+        }
+        let json = cache.recall(&key).unwrap_or_default();
+        let cases = serde_json::from_slice(&json).unwrap_or_default();
         Self { cache, key, cases }
     }
 
-    pub fn contains(&self, problem: &str, case: &str) -> bool {
-        self.cases
-            .get(problem)
-            .is_some_and(|cases| cases.contains(case))
-    }
-
-    /// Drops every case that did not fail.
-    pub fn narrow(&self, problems: &mut Vec<Problem>) -> Result<()> {
-        problems.iter_mut().for_each(|problem| {
-            problem
-                .cases
-                .retain(|case| self.contains(&problem.name, &case.name))
-        });
-        problems.retain(|problem| !problem.cases.is_empty());
-        if problems.is_empty() {
-            fail!("no case failed last time, so there is nothing to run; leave out --failed");
+    /// Drops every case that did not fail, and every problem that has none left.
+    pub fn narrow(&self, problems: &mut Vec<Problem>) {
+        for problem in problems.iter_mut() {
+            let failed = self.cases.get(&problem.name);
+            problem.retain_cases(|case| failed.is_some_and(|names| names.contains(&case.name)));
         }
-        Ok(())
+        problems.retain(|problem| !problem.cases.is_empty());
     }
 
     /// A case that was not run keeps its state.
@@ -62,11 +49,10 @@ impl<'a> Failures<'a> {
             }
         }
         self.cases.retain(|_, failed| !failed.is_empty());
-        // Losing this is no reason to fail a run.
-        if let Some(json) = serde_json::to_vec(&self.cases)
-            .ok()
-            .filter(|_| self.cases != before)
+        if self.cases != before
+            && let Ok(json) = serde_json::to_vec(&self.cases)
         {
+            // Losing this is no reason to fail a run.
             let _ = self.cache.remember(&self.key, &json);
         }
     }

@@ -1,0 +1,153 @@
+//! What the engine found. Reports are made from these types, and never the other way round.
+
+use std::time::Duration;
+
+use super::expectation::Miss;
+use super::score::{Score, ScoreFault};
+use crate::judge::{JudgedRun, Trial};
+use crate::model::{Award, Error, Evidence, Problem, Submission, Verdict};
+
+pub struct ProblemOutcome<'a> {
+    pub problem: &'a Problem,
+    /// The limit that was applied, which may have been inferred.
+    pub time_limit: Duration,
+    pub submissions: Vec<SubmissionResult<'a>>,
+}
+
+pub struct SubmissionResult<'a> {
+    pub submission: &'a Submission,
+    pub outcome: SubmissionOutcome,
+    /// There is one for each of the problem's cases.
+    pub cases: Vec<CaseOutcome>,
+    pub score: Score,
+    pub as_expected: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum SubmissionOutcome {
+    /// It was judged, and did as expected unless there is a miss.
+    Judged(Option<Miss>),
+    /// The run ended before it was clear how the submission does.
+    Unfinished,
+    /// Its cases were judged, but the problem's scoring cannot make a score of them.
+    Unscorable(ScoreFault),
+    /// This holds the compiler's message.
+    CompileError(String),
+    /// There is no code, for this reason.
+    Missing(String),
+    /// This machine lacks its toolchain, and the problem's rules excuse that.
+    Unsupported(String),
+    Error(Error),
+}
+
+#[derive(Clone, Debug)]
+pub enum CaseOutcome {
+    Judged(Box<JudgedCase>),
+    Skipped(SkipReason),
+    /// The runner or the problem was at fault, and the solution was not run.
+    Error(Error),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SkipReason {
+    /// An earlier failure settled all that the case could show.
+    Needless,
+    /// The run ended first.
+    NotReached,
+    /// There was no program to run.
+    NoProgram,
+}
+
+#[derive(Clone, Debug)]
+pub struct JudgedCase {
+    pub verdict: Verdict,
+    pub message: String,
+    pub hint: Option<String>,
+    pub award: Option<Award>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: u64,
+    /// Whether it passed with less than a quarter of the time, or a tenth of the memory, to spare.
+    pub near_limit: bool,
+    /// Whether a time-out under parallel load had it run again, alone.
+    pub rerun_alone: bool,
+    /// Those of the texts that the expectation asks for which the checker's remarks hold.
+    pub remarks_held: Vec<String>,
+    pub evidence: Option<Evidence>,
+}
+
+impl JudgedCase {
+    /// A result with no measurements and no explanation.
+    pub fn bare(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            message: String::new(),
+            hint: None,
+            award: None,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory: 0,
+            near_limit: false,
+            rerun_alone: false,
+            remarks_held: Vec::new(),
+            evidence: None,
+        }
+    }
+
+    pub fn new(trial: &Trial<'_>, judged: &JudgedRun) -> Self {
+        let exit = &judged.run.exit;
+        let judgement = &judged.judgement;
+        let is_slow = exit.cpu > trial.limits.time.mul_f64(0.75);
+        let is_large = exit.memory > trial.limits.memory / 10 * 9;
+        Self {
+            message: judgement.message.clone(),
+            hint: judgement.hint.clone(),
+            award: judgement.award,
+            cpu: exit.cpu,
+            wall: exit.wall,
+            memory: exit.memory,
+            near_limit: judgement.verdict == Verdict::Accepted && (is_slow || is_large),
+            ..Self::bare(judgement.verdict)
+        }
+    }
+}
+
+impl CaseOutcome {
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Judged(case) => case.verdict,
+            Self::Skipped(_) => Verdict::Skipped,
+            Self::Error(_) => Verdict::JudgeError,
+        }
+    }
+
+    pub fn judged(&self) -> Option<&JudgedCase> {
+        match self {
+            Self::Judged(case) => Some(case),
+            Self::Skipped(_) | Self::Error(_) => None,
+        }
+    }
+
+    pub fn is_unreached(&self) -> bool {
+        matches!(self, Self::Skipped(SkipReason::NotReached))
+    }
+}
+
+impl SubmissionOutcome {
+    /// The verdict of a submission that has this outcome and whose cases come to `scored`.
+    pub fn verdict(&self, scored: Verdict) -> Verdict {
+        match self {
+            Self::Judged(_) => scored,
+            Self::Unfinished if scored == Verdict::JudgeError => scored,
+            Self::Unfinished | Self::Missing(_) | Self::Unsupported(_) => Verdict::Skipped,
+            Self::CompileError(_) => Verdict::CompileError,
+            Self::Unscorable(_) | Self::Error(_) => Verdict::JudgeError,
+        }
+    }
+}
+
+impl SubmissionResult<'_> {
+    pub fn verdict(&self) -> Verdict {
+        self.outcome.verdict(self.score.verdict)
+    }
+}

@@ -1,0 +1,157 @@
+//! One submission's way through a problem's cases: what it has so far, and what it still needs.
+
+use std::time::Duration;
+
+use super::RunOptions;
+use super::cutoff::{self, Cutoffs};
+use super::groups::GroupTree;
+use super::outcome::{CaseOutcome, JudgedCase, SkipReason};
+use crate::model::{Bound, Expectation, Limits, Problem, Timing, Verdict};
+
+/// The most that parallel load is taken to inflate CPU time by.
+pub const INFLATION: f64 = 1.4;
+
+pub struct SubmissionRun<'a> {
+    pub problem: &'a Problem,
+    pub cutoffs: Cutoffs<'a>,
+    pub limits: Limits,
+    measure_timeouts: bool,
+    /// Which cases are to be judged for now.
+    pub wanted: Vec<bool>,
+    /// A result is kept in the slot of the first of the cases that share it.
+    results: Vec<Option<CaseOutcome>>,
+    /// The cases whose time-outs parallel load may have caused.
+    pub doubtful: Vec<usize>,
+    pub failures: usize,
+    /// Whether some case has run for the whole of the longest allowance.
+    has_overrun: bool,
+}
+
+/// How long a submission that must time out is followed, to show that it does so by a margin.
+pub fn longest_allowance(timing: &Timing, limit: Duration) -> Duration {
+    limit.mul_f64(timing.timeout_factor.max(INFLATION))
+}
+
+/// Whether a case timed out by the full margin, or by sleeping.
+pub fn overran(case: &JudgedCase, timing: &Timing, limit: Duration) -> bool {
+    let slept = case.cpu <= limit;
+    case.verdict == Verdict::TimeLimit && (slept || case.cpu >= longest_allowance(timing, limit))
+}
+
+impl<'a> SubmissionRun<'a> {
+    pub fn new(
+        problem: &'a Problem,
+        groups: &'a GroupTree<'a>,
+        expectation: &'a Expectation,
+        options: &RunOptions,
+    ) -> Self {
+        Self {
+            problem,
+            cutoffs: Cutoffs {
+                groups,
+                expectation,
+                stop: options.stop,
+            },
+            limits: problem.limits,
+            measure_timeouts: options.measure_timeouts,
+            wanted: vec![true; problem.cases.len()],
+            results: vec![None; problem.cases.len()],
+            doubtful: Vec::new(),
+            failures: 0,
+            has_overrun: false,
+        }
+    }
+
+    pub fn slot(&self, case: usize) -> usize {
+        self.problem.cases[case].same_as.unwrap_or(case)
+    }
+
+    pub fn result(&self, case: usize) -> Option<&CaseOutcome> {
+        self.results[self.slot(case)].as_ref()
+    }
+
+    pub fn record(&mut self, case: usize, outcome: CaseOutcome) {
+        self.failures += usize::from(outcome.verdict().is_failure());
+        self.has_overrun |= outcome.judged().is_some_and(|case| self.overran(case));
+        let slot = self.slot(case);
+        self.results[slot] = Some(outcome);
+    }
+
+    /// Drops a result that turned out not to be trustworthy.
+    pub fn forget(&mut self, case: usize) {
+        let slot = self.slot(case);
+        self.results[slot] = None;
+    }
+
+    /// How many runs it would take to judge all the wanted cases.
+    pub fn runs_left(&self) -> usize {
+        let is_due = |&case: &usize| {
+            self.wanted[case] && self.slot(case) == case && self.results[case].is_none()
+        };
+        (0..self.wanted.len()).filter(is_due).count()
+    }
+
+    /// The CPU time at which `case` is stopped.
+    pub fn allowance(&self, case: usize) -> Duration {
+        let limit = self.limits.time;
+        if self.must_time_out(case) && !self.has_overrun {
+            return longest_allowance(&self.problem.timing, limit);
+        }
+        // Running a little longer is quicker than running again alone.
+        if self.measure_timeouts && self.cutoffs.expectation.foresees(Verdict::TimeLimit) {
+            return limit.mul_f64(INFLATION);
+        }
+        limit
+    }
+
+    fn must_time_out(&self, case: usize) -> bool {
+        let name = &self.problem.cases[case].name;
+        self.measure_timeouts && self.cutoffs.expectation.bounds(Bound::Upper, name)
+    }
+
+    fn overran(&self, case: &JudgedCase) -> bool {
+        overran(case, &self.problem.timing, self.limits.time)
+    }
+
+    /// The verdict of `case`, if it is a failure that may make other cases needless.
+    pub fn cutting_failure(&self, case: usize) -> Option<Verdict> {
+        let outcome = self.result(case)?;
+        let is_narrow_timeout = outcome
+            .judged()
+            .is_some_and(|judged| judged.verdict == Verdict::TimeLimit && !self.overran(judged));
+        // The advice on the time limit needs such a submission's slowest case.
+        if is_narrow_timeout && self.problem.rules.seeks_clear_timeout && self.must_time_out(case) {
+            return None;
+        }
+        Some(outcome.verdict()).filter(|verdict| verdict.is_failure())
+    }
+
+    /// What the results so far rule out, whatever order they came in.
+    pub fn needless(&self) -> Vec<bool> {
+        self.cutoffs.needless(|case| self.cutting_failure(case))
+    }
+
+    /// For each slot, whether any of the cases that share it still needs its result.
+    pub fn needed_slots(&self, needless: &[bool]) -> Vec<bool> {
+        let mut needed = vec![false; needless.len()];
+        for (case, &is_needless) in needless.iter().enumerate() {
+            needed[self.slot(case)] |= self.wanted[case] && !is_needless;
+        }
+        needed
+    }
+
+    /// One outcome for each case, as a judge that takes them in order would have it.
+    pub fn into_outcomes(self) -> Vec<CaseOutcome> {
+        let needless = self.needless();
+        let mut outcomes: Vec<CaseOutcome> = Vec::with_capacity(self.results.len());
+        for (case, result) in self.problem.cases.iter().zip(self.results) {
+            let result = match case.same_as {
+                Some(first) => outcomes.get(first).cloned(),
+                None => result,
+            };
+            outcomes.push(result.unwrap_or(CaseOutcome::Skipped(SkipReason::NotReached)));
+        }
+        cutoff::blank(&mut outcomes, &needless);
+        outcomes
+    }
+}

@@ -1,0 +1,128 @@
+//! Our own layout: `runner.toml`, `cases/` and `problems/`.
+
+mod index;
+mod load;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::{Config, Settings, cases, filter};
+use crate::model::{Error, Problem, Result, Source, Submission, fail};
+use crate::text;
+use index::Index;
+pub use index::solutions_in;
+pub use load::Solutions;
+
+/// Its problems are listed once, so a caller that waits for changes opens it anew.
+pub struct Repository {
+    pub root: PathBuf,
+    pub config: Config,
+    index: OnceLock<Result<Index>>,
+}
+
+impl Repository {
+    /// The one around `folder`. With none, `folder` itself is the root.
+    pub fn find(folder: &Path) -> Result<Self> {
+        Self::at(Self::root_around(folder))
+    }
+
+    /// Where [`Self::find`] looks, whatever state the settings are in.
+    pub fn root_around(folder: &Path) -> &Path {
+        let is_root = |folder: &&Path| {
+            folder.join(Config::FILE).symlink_metadata().is_ok()
+                || (folder.join("cases").is_dir() && folder.join("problems").is_dir())
+        };
+        folder.ancestors().find(is_root).unwrap_or(folder)
+    }
+
+    pub fn at(root: &Path) -> Result<Self> {
+        Ok(Self {
+            root: root.to_owned(),
+            config: Config::load(root)?,
+            index: OnceLock::new(),
+        })
+    }
+
+    /// Whether `folder` holds problems in our layout, and not merely settings.
+    pub fn is_at(folder: &Path) -> bool {
+        folder.join("cases").is_dir()
+            && (folder.join("problems").is_dir() || folder.join(Config::FILE).is_file())
+    }
+
+    fn index(&self) -> Result<&Index> {
+        let read = || Index::read(&self.root, &self.config.languages);
+        self.index.get_or_init(read).as_ref().map_err(Error::clone)
+    }
+
+    /// A problem that does not exist yet will have the very name that was given.
+    fn file_name<'a>(&'a self, problem: &'a str) -> &'a OsStr {
+        match self.index().ok().and_then(|index| index.get(problem)) {
+            Some(entry) => &entry.file_name,
+            None => problem.as_ref(),
+        }
+    }
+
+    pub fn cases_folder(&self, problem: &str) -> PathBuf {
+        self.root.join("cases").join(self.file_name(problem))
+    }
+
+    pub fn problem_folder(&self, problem: &str) -> PathBuf {
+        self.root.join("problems").join(self.file_name(problem))
+    }
+
+    /// A path from the root, as reports name it.
+    fn name_of(&self, path: &Path) -> String {
+        text::name(path.strip_prefix(&self.root).unwrap_or(path))
+    }
+
+    /// Whatever has a folder of cases or a solution, in natural order.
+    pub fn problem_names(&self) -> Result<Vec<String>> {
+        Ok(self.index()?.names.clone())
+    }
+
+    /// The name of the problem that the user typed.
+    pub fn existing_problem(&self, typed: &str) -> Result<String> {
+        let index = self.index()?;
+        let name = text::name(typed.trim_end_matches('/'));
+        match index.get(&name) {
+            Some(_) => Ok(name),
+            None => Err(filter::no_such_problem(&name, &index.names)),
+        }
+    }
+
+    pub fn solution(&self, problem: &str) -> Result<Option<Submission>> {
+        let mut found = solutions_in(&self.problem_folder(problem), &self.config.languages)?;
+        if let Some(entry) = self.index()?.get(problem) {
+            found.extend(entry.loose_sources.iter().cloned().map(Source::File));
+        }
+        if let [one, other, ..] = &found[..] {
+            fail!(
+                "{problem} has two solutions, {} and {}; remove one, or move it to submissions/accepted/",
+                self.name_of(one.path()),
+                self.name_of(other.path())
+            );
+        }
+        let submission = |source: Source| Submission::solution(self.name_of(source.path()), source);
+        Ok(found.pop().map(submission))
+    }
+
+    pub fn no_solution(problem: &str) -> String {
+        format!(
+            "{problem} has no solution; add problems/{problem}/Cargo.toml, problems/{problem}/main.<ext> or problems/{problem}.<ext>"
+        )
+    }
+
+    /// One problem with its settings and all its cases, but no submissions, and what else was
+    /// found among the cases.
+    pub fn problem(&self, name: &str, flags: &Settings) -> Result<(Problem, cases::Found)> {
+        let folder = self.cases_folder(name);
+        let mut found = cases::Found::default();
+        if folder.is_dir() {
+            found = cases::find(&folder)?;
+        }
+        let mut problem = self.config.problem(name, Some(name), flags)?;
+        problem.cases = std::mem::take(&mut found.cases);
+        Ok((problem, found))
+    }
+}

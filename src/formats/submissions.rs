@@ -1,0 +1,46 @@
+//! The folders of `submissions/`, whose names say what the programs in them should do.
+
+use std::path::Path;
+
+use super::file_name;
+use crate::model::Verdict::{MemoryLimit, OutputLimit, RuntimeError, TimeLimit, WrongAnswer};
+use crate::model::{Bound, Expectation, is_header};
+
+pub const FOLDERS: [&str; 6] = [
+    "accepted",
+    "wrong_answer",
+    "time_limit_exceeded",
+    "memory_limit_exceeded",
+    "run_time_error",
+    "rejected",
+];
+
+/// The meaning of one of [`FOLDERS`].
+pub fn expectation(folder: &str) -> Option<Expectation> {
+    let (verdicts, bound) = match folder {
+        "accepted" => return Some(Expectation::accepted()),
+        "wrong_answer" => (vec![WrongAnswer], Bound::Neither),
+        "time_limit_exceeded" => (vec![TimeLimit], Bound::Upper),
+        "memory_limit_exceeded" => (vec![MemoryLimit], Bound::Neither),
+        "run_time_error" => (vec![RuntimeError], Bound::Neither),
+        "rejected" => (
+            vec![
+                WrongAnswer,
+                TimeLimit,
+                MemoryLimit,
+                OutputLimit,
+                RuntimeError,
+            ],
+            Bound::Neither,
+        ),
+        _ => return None,
+    };
+    Some(Expectation::verdict(folder, verdicts, bound))
+}
+
+/// Whether a file among programs is plainly not one.
+pub fn is_prose_or_header(path: &Path) -> bool {
+    let name = file_name(path).to_lowercase();
+    let is_prose = name == "readme" || name.ends_with(".md") || name.ends_with(".txt");
+    path.is_file() && (is_prose || is_header(path))
+}

@@ -1,0 +1,135 @@
+//! How a problem's inputs and outputs are checked.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::units::{GIB, MIB};
+use super::{Case, Limits, Source};
+use crate::text;
+
+/// How an output is judged.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// This is used when there is neither a checker nor an interactor.
+    pub comparison: Comparison,
+    /// All of them must accept.
+    pub checkers: Vec<Source>,
+    pub interactor: Option<Source>,
+    pub protocol: Protocol,
+    /// The limits of checkers, interactors and validators.
+    pub limits: Limits,
+    /// The points from a checker that mean full marks, where only full marks pass.
+    pub full_points: f64,
+    /// How many times a solution may be run on one case.
+    pub passes: u32,
+}
+
+impl Default for Check {
+    fn default() -> Self {
+        Self {
+            comparison: Comparison::default(),
+            checkers: Vec::new(),
+            interactor: None,
+            protocol: Protocol::default(),
+            limits: Limits {
+                time: Duration::from_secs(10),
+                memory: 2 * GIB,
+                output: 64 * MIB,
+            },
+            full_points: 1.0,
+            passes: 1,
+        }
+    }
+}
+
+impl Check {
+    pub fn needs_answer(&self) -> bool {
+        self.checkers.is_empty() && self.interactor.is_none()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Comparison {
+    pub mode: Mode,
+    pub ignore_case: bool,
+    pub tolerance: Option<Tolerance>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Blanks at line ends, empty lines at the end and CRLF do not count
+    #[default]
+    Lines,
+    /// Only the whitespace-separated tokens count
+    Tokens,
+    /// Every byte counts
+    Exact,
+}
+
+/// Two numbers match when either bound holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tolerance {
+    pub absolute: f64,
+    pub relative: f64,
+    /// Whether two integers must still be equal.
+    pub exact_integers: bool,
+}
+
+impl Tolerance {
+    /// The meaning of the `float_tolerance` setting.
+    pub fn within(error: f64) -> Self {
+        Self {
+            absolute: error,
+            relative: error,
+            exact_integers: true,
+        }
+    }
+}
+
+/// The calling convention of a checker, interactor or validator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Kattis,
+    Cms,
+}
+
+/// A program that checks an input.
+#[derive(Clone, Debug)]
+pub struct Validator {
+    pub source: Source,
+    /// The exit statuses that mean valid.
+    pub valid_statuses: &'static [i32],
+    /// Whether it is given the arguments that a case has for validators.
+    pub takes_arguments: bool,
+}
+
+impl Validator {
+    /// The names that a case's arguments may be for: its file's name, and that up to the first dot.
+    pub fn names(&self) -> [String; 2] {
+        let file = text::name(self.source.path().file_name().unwrap_or_default());
+        let stem = file.split('.').next().unwrap_or_default().to_owned();
+        [file, stem]
+    }
+}
+
+/// A file that a problem ships to test its own validators and checkers.
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    pub case: Case,
+    pub claim: Claim,
+}
+
+#[derive(Clone, Debug)]
+pub enum Claim {
+    InvalidInput,
+    InvalidOutput(PathBuf),
+    ValidOutput(PathBuf),
+}

@@ -1,0 +1,145 @@
+//! `doctor`: finds out what this machine can build and enforce.
+
+use std::path::PathBuf;
+
+use super::setup::{EngineNeeds, Setup};
+use crate::build::{Toolchains, find_on_path};
+use crate::exec::{Feature, Worker, sandbox, system};
+use crate::formats::Repository;
+use crate::model::units::show_size;
+use crate::model::{Language, Notes, Result, words};
+use crate::text;
+
+pub struct Diagnosis {
+    pub enforcement: Vec<Finding>,
+    pub toolchains: Vec<Finding>,
+    pub jobs: usize,
+    pub cache: PathBuf,
+    pub scratch: PathBuf,
+}
+
+pub struct Finding {
+    pub subject: String,
+    pub support: Support,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum Support {
+    Full,
+    Partial,
+    None,
+}
+
+impl Finding {
+    fn new(subject: &str, support: Support, detail: &str) -> Self {
+        Self {
+            subject: subject.to_owned(),
+            support,
+            detail: detail.to_owned(),
+        }
+    }
+}
+
+pub fn diagnose(setup: &Setup) -> Result<Diagnosis> {
+    let repository = Repository::find(&setup.folder)?;
+    let needs = EngineNeeds::default();
+    let engine = setup.engine(&repository.root, &mut [], needs, &mut Notes::default())?;
+    let cargo = Language {
+        tool: Some("cargo".to_owned()),
+        install: Some("install Rust with rustup".to_owned()),
+        ..Language::default()
+    };
+    let mut languages: Vec<(&str, &Language)> = repository.config.languages.iter().collect();
+    languages.push(("Cargo crates", &cargo));
+    let toolchains = engine.pool.map(&languages, |&(name, language), worker| {
+        toolchain(name, language, &engine.builder.toolchains, worker)
+    });
+    Ok(Diagnosis {
+        enforcement: enforcement(),
+        toolchains: toolchains.into_iter().collect::<Result<_>>()?,
+        jobs: engine.pool.jobs(),
+        cache: engine.builder.cache.root().to_owned(),
+        scratch: std::env::temp_dir(),
+    })
+}
+
+fn enforcement() -> Vec<Finding> {
+    let sandbox = match sandbox::support() {
+        Ok(detail) => Finding::new("sandbox", Support::Full, &detail),
+        Err(cause) => Finding::new("sandbox", Support::None, &cause),
+    };
+    vec![
+        sampled("time limit", "CPU time of all threads and children"),
+        sampled("memory limit", "resident memory"),
+        Finding::new("output limit", Support::Full, "counted as it is read"),
+        stack(),
+        clean_up(),
+        sandbox,
+    ]
+}
+
+fn sampled(subject: &str, what: &str) -> Finding {
+    let (support, how) = if Feature::Proc.present() {
+        (Support::Full, "sampled every 10 ms through /proc")
+    } else if find_on_path("ps").is_some() {
+        (
+            Support::Full,
+            "sampled every 40 ms through ps (the portable path)",
+        )
+    } else {
+        (
+            Support::Partial,
+            "but only checked at the end: there is neither /proc nor ps",
+        )
+    };
+    Finding::new(subject, support, &format!("{what}, {how}"))
+}
+
+fn stack() -> Finding {
+    let Some(hard) = system::stack_hard_limit() else {
+        return Finding::new("stack", Support::Full, "up to the memory limit");
+    };
+    let detail = format!("up to the hard limit of {} (ulimit -Hs)", show_size(hard));
+    Finding::new("stack", Support::Partial, &detail)
+}
+
+fn clean_up() -> Finding {
+    if Feature::Subreaper.present() {
+        return Finding::new(
+            "clean-up",
+            Support::Full,
+            "every descendant is killed, even after setsid",
+        );
+    }
+    let detail = "the process group and the descendants seen are killed; a quick setsid can escape";
+    Finding::new("clean-up", Support::Partial, detail)
+}
+
+fn toolchain(
+    name: &str,
+    language: &Language,
+    toolchains: &Toolchains,
+    worker: &mut Worker,
+) -> Result<Finding> {
+    let candidates = [
+        language.tool.as_ref(),
+        words(&language.compile).first(),
+        words(&language.run).first(),
+    ];
+    let Some(wanted) = candidates
+        .into_iter()
+        .flatten()
+        .find(|word| !word.contains('{'))
+    else {
+        return Ok(Finding::new(name, Support::Full, "needs no tool"));
+    };
+    let Some(tool) = toolchains.find(wanted, language, worker)? else {
+        let mend = language.install.as_deref().unwrap_or("install it");
+        let detail = format!("`{}` was not found: {mend}", text::name(wanted));
+        return Ok(Finding::new(name, Support::None, &detail));
+    };
+    let version = Toolchains::version(&tool.path, language, worker)?.unwrap_or_default();
+    let detail = format!("{version}  {}", text::name(&tool.path));
+    Ok(Finding::new(name, Support::Full, &detail))
+}

@@ -1,0 +1,80 @@
+//! Judges problems with the engine, and makes a report of what came of it.
+
+use std::time::Instant;
+
+use super::shard::{self, Shard, ShardUnit};
+use crate::engine::{BuildRequest, Engine, ProblemOutcome, RunOptions, SubmissionOutcome};
+use crate::model::units::millis;
+use crate::model::{Intent, Notes, Problem};
+use crate::report::{Command, ProblemReport, Report, SubmissionReport};
+
+/// A report in the making. Its clock runs from when it is started.
+pub struct ReportBuilder {
+    pub report: Report,
+    started: Instant,
+}
+
+impl ReportBuilder {
+    pub fn start(command: Command, notes: Notes) -> Self {
+        Self {
+            report: Report {
+                schema: Report::SCHEMA,
+                command,
+                notes,
+                ..Report::default()
+            },
+            started: Instant::now(),
+        }
+    }
+
+    /// Builds and judges the problems' submissions, or one shard's part of them.
+    pub fn judge(
+        mut self,
+        engine: &Engine,
+        mut problems: Vec<Problem>,
+        options: &RunOptions,
+        shard: Option<(Shard, ShardUnit)>,
+    ) -> Report {
+        if let Some((shard, unit)) = shard {
+            self.report.shard = Some(shard.describe(&problems, engine.builder.debug));
+            shard.narrow(&mut problems, unit);
+        }
+        let busy = || problems.iter().filter(|one| !one.submissions.is_empty());
+        let jury = busy().flat_map(BuildRequest::for_judging);
+        let programs = engine.build(jury.chain(busy().flat_map(BuildRequest::for_submissions)));
+        for outcome in engine.judge(&problems, &programs, options, &mut self.report.notes) {
+            self.add(outcome);
+        }
+        if let Some(shard) = &mut self.report.shard {
+            shard.builds = shard::builds(&problems, &programs);
+        }
+        self.finish(engine)
+    }
+
+    /// Adds a problem's results, and returns its entry for the caller to add more to.
+    pub fn add(&mut self, outcome: ProblemOutcome<'_>) -> &mut ProblemReport {
+        let report = &mut self.report;
+        let problem = outcome.problem;
+        let place = report.problems.len();
+        report.problems.push(ProblemReport::new(&outcome));
+        for result in outcome.submissions {
+            if let SubmissionOutcome::Unsupported(reason) | SubmissionOutcome::Missing(reason) =
+                &result.outcome
+                && result.submission.expectation.intent != Intent::Unknown
+            {
+                report.notes.skipped.push(reason.clone());
+            }
+            let names = problem.cases.iter().map(|case| case.name.as_str());
+            let submission = SubmissionReport::new(&problem.name, names, result);
+            report.submissions.push(submission);
+        }
+        &mut report.problems[place]
+    }
+
+    pub fn finish(mut self, engine: &Engine) -> Report {
+        self.report.interrupted = engine.pool.interrupt.signal();
+        self.report.elapsed_ms = millis(self.started.elapsed());
+        self.report.conclude();
+        self.report
+    }
+}

@@ -1,0 +1,59 @@
+//! `verify`: checks a problem's inputs, its submissions and its time limit, as its setter would.
+
+mod load;
+mod warnings;
+
+use std::path::PathBuf;
+
+use super::reporting::ReportBuilder;
+use super::setup::{EngineNeeds, Setup};
+use crate::engine::{self, BuildRequest, RunOptions, StopPolicy};
+use crate::model::Result;
+use crate::report::{Command, Report, TimeAdvice};
+
+/// `paths` are packages, folders of them, or problems of the repository.
+pub fn verify(setup: &Setup, paths: &[PathBuf], fail_fast: bool) -> Result<Report> {
+    let repository = load::repository(setup, paths)?;
+    let (mut problems, mut notes) = load::problems(setup, &repository, paths)?;
+    let needs = EngineNeeds {
+        builds_once: true,
+        ..EngineNeeds::default()
+    };
+    let engine = setup.engine(&repository.root, &mut problems, needs, &mut notes)?;
+    let mut builder = ReportBuilder::start(Command::Verify, notes);
+
+    let mut requests: Vec<BuildRequest<'_>> = Vec::new();
+    requests.extend(problems.iter().flat_map(BuildRequest::for_judging));
+    requests.extend(problems.iter().flat_map(BuildRequest::for_validating));
+    requests.extend(problems.iter().flat_map(BuildRequest::for_submissions));
+    let programs = engine.build(requests);
+
+    let notes = &mut builder.report.notes;
+    let mut findings = Vec::new();
+    for problem in &problems {
+        findings.push(engine.check_inputs(problem, &programs, notes));
+        let repeats = engine.find_duplicates(problem);
+        notes
+            .warnings
+            .extend(warnings::duplicates(problem, &repeats));
+    }
+
+    let options = RunOptions {
+        stop: StopPolicy::WhenSettled,
+        measure_timeouts: true,
+        fail_fast,
+    };
+    let outcomes = engine.judge(&problems, &programs, &options, notes);
+    for (outcome, findings) in outcomes.into_iter().zip(findings) {
+        let timing = &outcome.problem.timing;
+        let advice = engine::advise(&outcome);
+        if let Some(advice) = &advice {
+            let margins = warnings::margins(&outcome, advice);
+            builder.report.notes.warnings.extend(margins);
+        }
+        let entry = builder.add(outcome);
+        entry.add_findings(findings);
+        entry.timing = advice.map(|advice| TimeAdvice::new(advice, timing));
+    }
+    Ok(builder.finish(&engine))
+}

@@ -1,0 +1,150 @@
+//! One round of `watch`: grades what a change bears on, unless a newer change makes that stale.
+
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use super::watcher::{Scope, Watcher};
+use super::{Event, Watch};
+use crate::engine::{Engine, RunOptions};
+use crate::exec::Interrupt;
+use crate::formats::{Filters, Repository};
+use crate::model::{Context, Error, Notes, Problem, Result, Verdict};
+use crate::report::{Command, Report};
+use crate::workflows::failures::Failures;
+use crate::workflows::reporting::ReportBuilder;
+use crate::workflows::run;
+use crate::workflows::setup::EngineNeeds;
+
+pub struct Round<'a> {
+    watch: &'a Watch<'a>,
+    repository: Repository,
+    scope: Scope,
+    /// The problems in that scope that the filters select.
+    names: Vec<String>,
+}
+
+impl<'a> Round<'a> {
+    /// There is none if the change bears on nothing that was asked for.
+    pub fn plan(watch: &'a Watch<'a>, root: &Path, scope: Scope) -> Result<Option<Self>> {
+        let repository = Repository::at(root)?;
+        let mut names = repository.problem_names()?;
+        let filters = Filters::new(watch.filters, &names)?;
+        let is_wanted = |name: &str| {
+            filters.names(name) || (filters.selects_problem(name) && !repository.config.skips(name))
+        };
+        names.retain(|name| scope.covers(name) && is_wanted(name));
+        if !scope.everything && names.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            watch,
+            repository,
+            scope,
+            names,
+        }))
+    }
+
+    /// Grades on another thread, and cancels that once a save makes it stale. Saves go into `due`.
+    pub fn supervise(
+        &self,
+        watcher: &mut Watcher,
+        interrupt: &Interrupt,
+        due: &mut Scope,
+    ) -> Result<()> {
+        let outcome = thread::scope(|threads| {
+            let grading = thread::Builder::new()
+                .spawn_scoped(threads, || self.grade(interrupt))
+                .cannot("start a thread")?;
+            while !grading.is_finished() {
+                due.add(watcher.next(Duration::from_millis(10)).unwrap_or_default());
+                if self.names.iter().any(|name| due.covers(name)) {
+                    interrupt.set_cancelled(true);
+                }
+            }
+            let abrupt = |_| Err(Error::Invalid("grading ended abruptly".to_owned()));
+            grading.join().unwrap_or_else(abrupt)
+        });
+        if interrupt.is_set() {
+            due.add(self.scope.clone());
+        }
+        outcome
+    }
+
+    fn grade(&self, interrupt: &Interrupt) -> Result<()> {
+        let root = &self.repository.root;
+        (self.watch.observer)(Event::Grading(&self.names));
+        let (mut problems, mut notes) = self.load()?;
+        let needs = EngineNeeds {
+            interrupt: Some(interrupt.clone()),
+            ..EngineNeeds::default()
+        };
+        let engine = self
+            .watch
+            .setup
+            .engine(root, &mut problems, needs, &mut notes)?;
+        let failures = Failures::recall(&engine.builder.cache, &[root]);
+        self.retry(&engine, &problems, &failures);
+        interrupt.check()?;
+        let report = judge(&engine, problems, notes, self.watch.fail_fast);
+        interrupt.check()?;
+        failures.update(&report);
+        (self.watch.observer)(Event::Graded(Box::new(report)));
+        Ok(())
+    }
+
+    fn load(&self) -> Result<(Vec<Problem>, Notes)> {
+        let setup = self.watch.setup;
+        if self.scope.everything {
+            return run::load(setup, &self.repository, self.watch.filters);
+        }
+        // Loading by name keeps the other problems' faults out of this round's report.
+        let (mut problems, notes) = run::load(setup, &self.repository, &self.names)?;
+        let filters = Filters::new(self.watch.filters, &self.repository.problem_names()?)?;
+        for problem in &mut problems {
+            let name = problem.name.clone();
+            problem.retain_cases(|case| filters.selects(&name, &case.name));
+        }
+        problems.retain(|problem| self.names.contains(&problem.name) && !problem.cases.is_empty());
+        Ok((problems, notes))
+    }
+
+    /// Says whether the last failures are mended, without waiting for all the other cases.
+    fn retry(&self, engine: &Engine, problems: &[Problem], failures: &Failures<'_>) {
+        let mut failed = problems.to_vec();
+        failures.narrow(&mut failed);
+        let count = case_count(&failed);
+        if count == 0 || count == case_count(problems) {
+            return;
+        }
+        let report = judge(engine, failed, Notes::default(), true);
+        if engine.pool.interrupt.is_set() {
+            return;
+        }
+        for submission in &report.submissions {
+            if let Some(case) = submission
+                .cases
+                .iter()
+                .find(|case| case.verdict.is_failure())
+            {
+                let problem = &submission.problem;
+                return (self.watch.observer)(Event::StillFailing { problem, case });
+            }
+        }
+        if report.cases().all(|case| case.verdict == Verdict::Accepted) {
+            (self.watch.observer)(Event::NowPassing(count));
+        }
+    }
+}
+
+fn judge(engine: &Engine, problems: Vec<Problem>, notes: Notes, fail_fast: bool) -> Report {
+    let options = RunOptions {
+        fail_fast,
+        ..RunOptions::default()
+    };
+    ReportBuilder::start(Command::Run, notes).judge(engine, problems, &options, None)
+}
+
+fn case_count(problems: &[Problem]) -> usize {
+    problems.iter().map(|problem| problem.cases.len()).sum()
+}
