@@ -56,6 +56,8 @@ pub struct Builder {
     pub toolchains: Toolchains,
     /// Whether solutions are built with their language's debug flags.
     pub debug: bool,
+    /// Macros for solutions in C and C++, each as `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
     /// What the sandbox hides. It is set when solutions are to be sandboxed.
     pub secrets: Option<Secrets>,
     pub headers: precompile::Headers,
@@ -67,6 +69,7 @@ impl Builder {
             cache: Cache::open()?,
             toolchains: Toolchains::default(),
             debug: false,
+            defines: Vec::new(),
             secrets: None,
             headers: precompile::Headers::default(),
         })

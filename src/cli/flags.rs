@@ -11,6 +11,7 @@ use crate::formats::{Settings, Size, Time, Tolerance};
 use crate::model::units::MIB;
 use crate::model::{Mode, Protocol};
 use crate::report::Progress;
+use crate::report::terminal::Verbosity;
 use crate::text;
 use crate::workflows::run;
 use crate::workflows::setup::{MAX_JOBS, Setup};
@@ -134,6 +135,18 @@ pub struct Judging {
     /// Build with sanitizers and overflow checks, under relaxed limits
     #[arg(long)]
     debug: bool,
+    /// Define a macro for C and C++
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Reuse the results that nothing has changed [default in verify, grade and audit]
+    #[arg(long, overrides_with = "fresh")]
+    cached: bool,
+    /// Run every case again
+    #[arg(long)]
+    fresh: bool,
+    /// A checkout of the Library Checker problems that PROBLEM markers name
+    #[arg(long, value_name = "DIR")]
+    library_checker: Option<PathBuf>,
     /// Confine solutions and their compilers [default: only in `grade`]
     #[arg(long, overrides_with = "no_sandbox")]
     sandbox: bool,
@@ -178,6 +191,13 @@ impl Judging {
             jobs: self.jobs.map(usize::from),
             debug: self.debug,
             sandbox: is_chosen.then_some(!self.no_sandbox),
+            reuse: (self.cached || self.fresh).then_some(!self.fresh),
+            defines: self.defines.clone(),
+            library_checker: self
+                .library_checker
+                .as_ref()
+                .map(|path| session.folder.join(path)),
+            shows_everything: session.console.verbosity == Verbosity::Verbose,
             invocation: session.invocation.clone(),
             typed_flags: self.typed(),
             observer: observer(session),
@@ -210,6 +230,10 @@ impl Judging {
             ("output-limit", self.output_limit.map(typed_size)),
             ("compare", self.compare.and_then(typed_choice)),
             ("float-tolerance", self.float_tolerance.map(tolerance)),
+            (
+                "library-checker",
+                self.library_checker.as_ref().map(text::name),
+            ),
             ("checker", self.checker.as_ref().map(text::name)),
             ("interactor", self.interactor.as_ref().map(text::name)),
             ("protocol", self.protocol.and_then(typed_choice)),
@@ -224,6 +248,9 @@ impl Judging {
             if let Some(value) = value {
                 typed += &format!(" --{flag} {}", text::shell_word(&value));
             }
+        }
+        for define in &self.defines {
+            typed += &format!(" -D {}", text::shell_word(define));
         }
         for (flag, is_on) in switches {
             if is_on {

@@ -6,6 +6,7 @@ mod completions;
 mod console;
 mod doctor;
 mod flags;
+mod generate;
 mod grade;
 mod import;
 mod init;
@@ -56,6 +57,7 @@ enum Command {
     Run(run::Args),
     Test(test::Args),
     Verify(verify::Args),
+    Generate(generate::Args),
     Grade(grade::Args),
     Stress(stress::Args),
     Init(init::Args),
@@ -117,6 +119,7 @@ fn dispatch(cli: Cli, console: Console) -> Result<u8> {
         Command::Run(args) => run::run(&args, &session),
         Command::Test(args) => test::run(&args, &session),
         Command::Verify(args) => verify::run(&args, &session),
+        Command::Generate(args) => generate::run(&args, &session),
         Command::Grade(args) => grade::run(&args, &session),
         Command::Stress(args) => stress::run(&args, &session),
         Command::Init(args) => init::run(&args, &session),

@@ -27,6 +27,9 @@ pub struct Reports {
     /// Write a text file for each student here [default for `grade`: feedback]
     #[arg(long, value_name = "DIR")]
     feedback: Option<PathBuf>,
+    /// Let warnings and anything skipped make the exit status 1
+    #[arg(long, help_heading = "Judging")]
+    strict: bool,
 }
 
 impl Reports {
@@ -36,13 +39,15 @@ impl Reports {
     }
 
     /// Returns the exit status.
-    pub fn publish(&self, report: Report, console: Console) -> u8 {
+    pub fn publish(&self, mut report: Report, console: Console) -> u8 {
+        report.strict |= self.strict;
         publish_and_print(&self.destinations(), report, console)
     }
 
     /// As [`publish`](Self::publish), with feedback for the students of `class` even if none was
     /// asked for.
     pub fn publish_grades(&self, class: &Path, mut report: Report, console: Console) -> u8 {
+        report.strict |= self.strict;
         let mut destinations = self.destinations();
         destinations.add_default_feedback(class, &mut report);
         publish_and_print(&destinations, report, console)

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use super::units::MIB;
 use super::{
-    Check, Comparison, Counterexample, Expectation, Rules, Scoring, Source, Subtask, Validator,
+    Check, Comparison, Counterexample, Expectation, Recipe, Rules, Scoring, Source, Subtask,
+    Validator,
 };
 use crate::text;
 
@@ -33,6 +34,15 @@ pub struct Problem {
     pub timing: Timing,
     pub rules: Rules,
     pub rerun: Option<Rerun>,
+    /// The solution that is trusted to write answers.
+    pub reference: Option<Source>,
+    /// Programs that check each answer. One is given the input's path, and reads the answer.
+    pub answer_validators: Vec<Validator>,
+    /// The languages that submissions may use. With none listed, any will do.
+    pub languages: Vec<String>,
+    /// Sources that are built with each submission in their language, and that call it.
+    pub drivers: Vec<PathBuf>,
+    pub home: Home,
 }
 
 impl Problem {
@@ -51,6 +61,18 @@ impl Problem {
     }
 }
 
+/// Where a problem lies, and what it has besides programs and cases.
+#[derive(Clone, Debug, Default)]
+pub struct Home {
+    /// The folder of its own programs, where a generator or a slow solution would be.
+    pub folder: PathBuf,
+    /// The folder to which a case can be added as a pair of files, if its layout has one.
+    pub cases: Option<PathBuf>,
+    pub title: Option<String>,
+    /// The statement in each form that it comes in, with the pictures that it uses.
+    pub statement: Vec<PathBuf>,
+}
+
 /// The command that reruns one case, and what goes before the case's name in its last argument.
 #[derive(Clone, Debug)]
 pub struct Rerun {
@@ -66,6 +88,9 @@ pub struct Case {
     pub options: Option<Arc<CaseOptions>>,
     /// An earlier case with the same files and options, whose result this one shares.
     pub same_as: Option<usize>,
+    /// With a recipe, `input` and `answer` say where the layout would keep the files, until the
+    /// case has been generated.
+    pub recipe: Option<Arc<Recipe>>,
 }
 
 /// Whether the case `name` is one that those who solve the problem may see.
@@ -83,6 +108,8 @@ pub struct CaseOptions {
     pub validator_args: BTreeMap<String, Vec<String>>,
     /// A folder whose contents are copied into the working folder.
     pub files: Option<PathBuf>,
+    /// The exit status that a solution must end with.
+    pub status: i32,
 }
 
 #[derive(Clone, Debug)]

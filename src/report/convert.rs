@@ -82,6 +82,7 @@ impl SubmissionReport {
             max_score: result.score.max_points,
             expected: result.submission.expectation.label.clone(),
             student: result.submission.student.clone(),
+            work: None,
             message,
             groups: groups.collect(),
             cases: cases

@@ -20,6 +20,7 @@ pub mod terminal;
 mod verification;
 mod wire;
 mod wording;
+pub mod work;
 
 pub use progress::Progress;
 pub use wire::*;

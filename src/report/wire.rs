@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::work::WorkReport;
 use crate::model::{Award, Evidence, Notes, Subtask, Verdict};
 
 /// The results of one run.
@@ -27,6 +28,9 @@ pub struct Report {
     pub interrupted: Option<u8>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardReport>,
+    /// Whether warnings and anything skipped make the exit status 1.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub strict: bool,
     #[serde(default)]
     pub elapsed_ms: f64,
 }
@@ -126,6 +130,9 @@ pub struct SubmissionReport {
     pub expected: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student: Option<String>,
+    /// What the student handed in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<WorkReport>,
     /// The compiler's message, or why it was not judged or not as expected.
     #[serde(default)]
     pub message: String,
@@ -175,6 +182,9 @@ pub struct CaseReport {
     /// Whether a time-out under parallel load had it run again, alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rerun_alone: bool,
+    /// Whether the result is that of an earlier run, on which nothing has changed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cached: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub award: Option<Award>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -194,6 +204,7 @@ impl CaseReport {
             hint: None,
             near_limit: false,
             rerun_alone: false,
+            cached: false,
             award: None,
             evidence: None,
         }
@@ -264,7 +275,11 @@ impl Report {
         if has_faults || self.submissions.iter().any(SubmissionReport::is_unexpected) {
             return 1;
         }
-        if self.has_result() { 0 } else { 2 }
+        if !self.has_result() {
+            return 2;
+        }
+        let has_remarks = !self.notes.warnings.is_empty() || !self.notes.skipped.is_empty();
+        u8::from(self.strict && has_remarks)
     }
 
     /// Sets `ok`, after making sure that no run passes without having judged all that it should.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::generating;
 use crate::build::{Builder, wants_header};
 use crate::engine::{Engine, Observer, Pool};
 use crate::exec::Interrupt;
@@ -26,6 +27,14 @@ pub struct Setup {
     pub debug: bool,
     /// Whether to confine solutions, if the user said.
     pub sandbox: Option<bool>,
+    /// Whether to reuse results, if the user said.
+    pub reuse: Option<bool>,
+    /// Macros for C and C++, each as `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// A checkout of the problems that `PROBLEM` markers name.
+    pub library_checker: Option<PathBuf>,
+    /// Whether passing cases keep their evidence too, and none of it is cut short.
+    pub shows_everything: bool,
     /// How to start the runner again from the user's shell.
     pub invocation: String,
     /// The flags that bear on verdicts, as they would be typed again, each after a space.
@@ -77,6 +86,7 @@ impl Setup {
         };
         let mut builder = Builder::new()?;
         builder.debug = self.debug;
+        builder.defines = self.defines.clone();
         builder.headers.only_existing =
             needs.builds_once && header_users(problems) < HEADER_PAYS_OFF;
         if self.sandbox.unwrap_or(!needs.untrusted.is_empty()) {
@@ -88,11 +98,13 @@ impl Setup {
         if self.debug {
             problems.iter_mut().for_each(relax_limits);
         }
-        Ok(Engine {
+        let engine = Engine {
             pool: Pool::new(self.jobs.unwrap_or_else(cores), interrupt)?,
             builder,
             observer: self.observer.clone(),
-        })
+        };
+        generating::make_cases(&engine, problems, notes);
+        Ok(engine)
     }
 
     fn check_sandbox(&self, problems: &[Problem], notes: &mut Notes) -> Result<()> {

@@ -1,17 +1,35 @@
 //! Tests of the product as a user meets it. They are one binary so that they link once.
 
+mod audit;
 mod authoring;
+mod bapctools;
+mod bundle;
 mod checks;
 mod class;
 mod comparison;
+mod drivers;
+mod exec;
+mod explain;
+mod export;
+mod generation;
 mod grading;
 mod harness;
+mod hints;
+mod identity;
 mod interaction;
 mod languages;
+mod large;
+mod library_checker;
 mod limits;
+mod lms;
+mod lost_files;
+mod package_faults;
 mod packages;
+mod polygon;
 mod reports;
+mod reuse;
 mod sandbox;
 mod snapshots;
 mod stress;
+mod targets;
 mod verify;

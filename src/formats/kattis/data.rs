@@ -193,6 +193,7 @@ impl Reader<'_> {
             self.fault(&input, "has no answer; add the .ans file");
         }
         Ok(Case {
+            recipe: None,
             name,
             input,
             answer,

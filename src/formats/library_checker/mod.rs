@@ -1,0 +1,1 @@
+//! Reads this format of package.

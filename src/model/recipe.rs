@@ -1,0 +1,40 @@
+//! How the files of a case are made, where they are not stored.
+
+use std::path::PathBuf;
+
+use super::Source;
+
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    pub input: Origin,
+    pub answer: Origin,
+    /// The SHA-256 that the input must have, in hexadecimal, if the problem records it.
+    pub input_sha256: Option<String>,
+    pub answer_sha256: Option<String>,
+}
+
+/// Where the bytes of one file come from.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// A file that is taken as it is.
+    Stored(PathBuf),
+    /// A file whose CRLF line ends become LF.
+    StoredText(PathBuf),
+    Text(Vec<u8>),
+    Generator(GeneratorCall),
+    /// What this solution prints for the case's input.
+    Solution(Source),
+}
+
+/// One run of a generator, in an empty folder.
+#[derive(Clone, Debug)]
+pub struct GeneratorCall {
+    pub source: Source,
+    pub arguments: Vec<String>,
+    /// The arguments to try next, in turn, while the generator fails. A time-out is not retried.
+    pub retries: Vec<Vec<String>>,
+    /// The first of these files that it writes is the input, in place of its standard output.
+    pub input_files: Vec<String>,
+    /// If it writes this file, that is the answer, whatever the recipe says.
+    pub answer_file: Option<String>,
+}
