@@ -24,6 +24,8 @@ pub enum Origin {
     Generator(GeneratorCall),
     /// What this solution prints for the case's input.
     Solution(Source),
+    /// The case has no answer, since a checker or an interactor needs none.
+    Absent,
 }
 
 /// One run of a generator, in an empty folder.
@@ -37,4 +39,35 @@ pub struct GeneratorCall {
     pub input_files: Vec<String>,
     /// If it writes this file, that is the answer, whatever the recipe says.
     pub answer_file: Option<String>,
+    /// The arguments with [`Self::SEED`] where the seed goes, if the generator takes one.
+    pub unseeded: Option<Vec<String>>,
+}
+
+impl GeneratorCall {
+    pub const SEED: &str = "{seed}";
+
+    /// A generator that prints the input.
+    pub fn new(source: Source, arguments: Vec<String>) -> Self {
+        Self {
+            source,
+            arguments,
+            retries: Vec::new(),
+            input_files: Vec::new(),
+            answer_file: None,
+            unseeded: None,
+        }
+    }
+
+    /// The same call with another seed, if the generator takes one.
+    pub fn with_seed(&self, seed: u64) -> Option<Self> {
+        let seed = seed.to_string();
+        let unseeded = self.unseeded.as_ref()?.iter();
+        Some(Self {
+            arguments: unseeded
+                .map(|word| word.replace(Self::SEED, &seed))
+                .collect(),
+            retries: Vec::new(),
+            ..self.clone()
+        })
+    }
 }
