@@ -2,13 +2,15 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use crate::exec::system;
 use crate::model::{Context, Result, fail};
 use crate::text;
+
+const MAX_LINKS: usize = 40;
 
 /// Writes a file that must not exist yet.
 pub fn create(path: &Path, contents: &[u8]) -> Result<()> {
@@ -27,6 +29,39 @@ pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
     write_over(path, contents).cannot_at("write", path)
 }
 
+/// Writes a file under this very name. A link gives way to it, and what the link led to is kept.
+pub fn replace_link(path: &Path, contents: &[u8]) -> Result<()> {
+    if path.is_symlink() {
+        return rename_over(path, contents).cannot_at("write", path);
+    }
+    replace(path, contents)
+}
+
+/// Adds to the end of a file that exists.
+pub fn append(path: &Path, contents: &[u8]) -> Result<()> {
+    let file = fs::File::options().append(true).open(path);
+    let written = file.and_then(|mut file| file.write_all(contents));
+    written.cannot_at("write", path)
+}
+
+fn rename_over(path: &Path, contents: &[u8]) -> io::Result<()> {
+    beside(path, contents)?.persist(path)?;
+    Ok(())
+}
+
+/// Where a chain of links ends, though there is no file there yet.
+fn end_of_links(path: &Path) -> io::Result<PathBuf> {
+    let mut end = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = fs::read_link(&end) else {
+            return Ok(end);
+        };
+        end.pop();
+        end.push(target);
+    }
+    Err(io::Error::other("its links lead in a circle"))
+}
+
 fn write_new(path: &Path, contents: &[u8]) -> io::Result<()> {
     beside(path, contents)?.persist_noclobber(path)?;
     Ok(())
@@ -34,8 +69,7 @@ fn write_new(path: &Path, contents: &[u8]) -> io::Result<()> {
 
 fn write_over(path: &Path, contents: &[u8]) -> io::Result<()> {
     let Ok(old) = fs::metadata(path) else {
-        beside(path, contents)?.persist(path)?;
-        return Ok(());
+        return rename_over(&end_of_links(path)?, contents);
     };
     if !old.is_file() {
         return fs::write(path, contents);

@@ -3,7 +3,8 @@
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
-use super::paths::{is_stdout, is_stream, resolved};
+use super::existing::check_replaceable;
+use super::paths::{is_descriptor, is_stdout, is_stream, resolved};
 use crate::model::{Context, Result, fail};
 use crate::report::{Report, csv, html, json, junit};
 use crate::{save, text};
@@ -14,6 +15,17 @@ pub enum Format {
     Junit,
     Html,
     Csv,
+}
+
+impl Format {
+    pub(super) fn flag(self) -> &'static str {
+        match self {
+            Self::Json => "--json",
+            Self::Junit => "--junit",
+            Self::Html => "--html",
+            Self::Csv => "--csv",
+        }
+    }
 }
 
 pub struct ReportFile {
@@ -52,7 +64,10 @@ impl ReportFile {
         let bytes = self.render(report)?;
         if is_stdout(&self.path) {
             write_to_stdout(&bytes)
+        } else if is_descriptor(&self.path) {
+            save::append(&self.path, &bytes)
         } else {
+            check_replaceable(&self.path, self.format)?;
             save::replace(&self.path, &bytes)
         }
     }
@@ -66,7 +81,7 @@ fn write_to_stdout(bytes: &[u8]) -> Result<()> {
     }
 }
 
-/// Each report needs a place of its own, which is not a folder.
+/// Each report needs a place of its own, where there is no folder and no file of the user's.
 pub fn check(files: &[ReportFile]) -> Result<()> {
     let mut taken = Vec::new();
     for file in files {
@@ -78,6 +93,7 @@ pub fn check(files: &[ReportFile]) -> Result<()> {
         if place != Place::Stdout && file.path.is_dir() {
             fail!("{name} is a folder; name a file for the report");
         }
+        check_replaceable(&file.path, file.format)?;
         taken.push(place);
     }
     Ok(())

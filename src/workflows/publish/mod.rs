@@ -1,5 +1,6 @@
 //! Writes a report to the files and services that are to have it.
 
+mod existing;
 mod feedback;
 mod files;
 mod github;

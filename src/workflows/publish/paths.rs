@@ -7,9 +7,14 @@ pub fn is_stdout(path: &Path) -> bool {
     path == "-" || path == "/dev/stdout"
 }
 
+/// Whether it names a stream that the shell opened, which may lead to a log with more in it.
+pub fn is_descriptor(path: &Path) -> bool {
+    path == "/dev/stderr" || path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd")
+}
+
 /// Whether it is something other than a plain file, so that a write cannot be taken back.
 pub fn is_stream(path: &Path) -> bool {
-    is_stdout(path) || path == "/dev/stderr" || fs::metadata(path).is_ok_and(|file| !file.is_file())
+    is_stdout(path) || is_descriptor(path) || fs::metadata(path).is_ok_and(|file| !file.is_file())
 }
 
 /// Where `path` leads, through links and `..`, even if its end does not exist yet.
