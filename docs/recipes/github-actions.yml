@@ -1,14 +1,11 @@
-# Judges a repository on four machines. Copy to .github/workflows/judge.yml.
+# Judges a repository on four machines. Copy it to .github/workflows/judge.yml, and replace OWNER
+# with the account that hosts the runner.
 name: judge
 
 on: [push, pull_request]
 
 permissions:
   contents: read
-
-env:
-  # Replace this with the URL of the runner's repository.
-  SOURCE: https://example.com/runner.git
 
 jobs:
   shard:
@@ -17,18 +14,19 @@ jobs:
       fail-fast: false
       matrix:
         shard: [1, 2, 3, 4]
-    env:
-      K: ${{ matrix.shard }}
-      N: ${{ strategy.job-total }}
     steps:
       - uses: actions/checkout@v6
-      - run: cargo install --git "$SOURCE" runner
-      # A shard succeeds if it wrote its report. The verdict and the annotations come from `merge`.
-      - run: GITHUB_ACTIONS=false runner run --shard "$K/$N" --json "shard-$K.json" || test -s "shard-$K.json"
+      # The verdict comes from `merge`, so a shard only has to write its report.
+      - uses: OWNER/runner@v0.2.0
+        continue-on-error: true
+        with:
+          args: run --shard ${{ matrix.shard }}/${{ strategy.job-total }} --json shard-${{ matrix.shard }}.json
+          cache-key: ${{ matrix.shard }}
       - uses: actions/upload-artifact@v6
         with:
           name: shard-${{ matrix.shard }}
           path: shard-${{ matrix.shard }}.json
+          if-no-files-found: error
 
   merge:
     needs: shard
@@ -37,12 +35,13 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
-      - run: cargo install --git "$SOURCE" runner
       - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           merge-multiple: true
-      - run: runner merge shard-*.json --junit report.xml --html report.html
+      - uses: OWNER/runner@v0.2.0
+        with:
+          args: merge shard-1.json shard-2.json shard-3.json shard-4.json --junit report.xml --html report.html
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:

@@ -1,5 +1,6 @@
 //! Tests of the product as a user meets it. They are one binary so that they link once.
 
+mod action;
 mod audit;
 mod authoring;
 mod bapctools;
