@@ -13,6 +13,7 @@ mod exec;
 mod formats;
 mod judge;
 mod model;
+mod mutate;
 mod report;
 mod save;
 mod shrink;

@@ -1,0 +1,125 @@
+//! Makes the small mistakes that people make, in the text of a correct solution.
+//!
+//! This works on tokens and knows no grammar, so some mutants will not compile and some will be
+//! as correct as the original. Whoever uses them has to find out which.
+
+mod bounds;
+mod code;
+mod numbers;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use code::Code;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    /// This covers C++ too.
+    C,
+    Rust,
+    Python,
+    Java,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mistake {
+    NarrowType,
+    SmallConstant,
+    NoSpecialCase,
+    NoModulus,
+    Comparison,
+    NoReset,
+    Bound,
+    Opposite,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mutation {
+    pub mistake: Mistake,
+    /// The line of the first edit, from 1. No edit changes the number of lines.
+    pub line: usize,
+    /// These are in order, and do not overlap.
+    edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Edit {
+    range: Range<usize>,
+    text: String,
+}
+
+impl Syntax {
+    /// The syntax of the built-in language with this name.
+    pub fn of(language: &str) -> Option<Self> {
+        match language {
+            "c" | "cpp" => Some(Self::C),
+            "rust" => Some(Self::Rust),
+            "python" => Some(Self::Python),
+            "java" => Some(Self::Java),
+            _ => None,
+        }
+    }
+}
+
+impl Mistake {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::NarrowType => "a type that is too narrow",
+            Self::SmallConstant => "a size or constant that is too small",
+            Self::NoSpecialCase => "a special case left out",
+            Self::NoModulus => "a modulus left out",
+            Self::Comparison => "a comparison that is off by one",
+            Self::NoReset => "a reset left out",
+            Self::Bound => "a bound that is off by one",
+            Self::Opposite => "the opposite function",
+        }
+    }
+}
+
+impl Mutation {
+    pub fn apply(&self, source: &[u8]) -> Vec<u8> {
+        let mut mutant = Vec::with_capacity(source.len());
+        let mut copied = 0;
+        for edit in &self.edits {
+            mutant.extend_from_slice(&source[copied..edit.range.start]);
+            mutant.extend_from_slice(edit.text.as_bytes());
+            copied = edit.range.end;
+        }
+        mutant.extend_from_slice(&source[copied..]);
+        mutant
+    }
+
+    /// In how many places the source is changed.
+    pub fn places(&self) -> usize {
+        self.edits.len()
+    }
+}
+
+/// Every mutation of `source`. The mistakes take turns, so that any start of the list has all kinds.
+pub fn mutations(source: &[u8], syntax: Syntax) -> Vec<Mutation> {
+    let code = Code::new(source, syntax);
+    let mut found = numbers::narrow_everywhere(&code);
+    // The code that solves the problem tends to come last, after the author's library.
+    for at in code.live_tokens().rev() {
+        bounds::mutate(&code, at, &mut found);
+        numbers::mutate(&code, at, &mut found);
+        statements::mutate(&code, at, &mut found);
+    }
+
+    let mut seen = HashSet::new();
+    let mut counts: BTreeMap<Mistake, usize> = BTreeMap::new();
+    let mut in_turns: Vec<(usize, Mutation)> = Vec::new();
+    for mutation in found {
+        if seen.insert(mutation.edits.clone()) {
+            let count = counts.entry(mutation.mistake).or_default();
+            *count += 1;
+            in_turns.push((*count, mutation));
+        }
+    }
+    in_turns.sort_by_key(|(turn, mutation)| (*turn, mutation.mistake));
+    in_turns.into_iter().map(|(_, mutation)| mutation).collect()
+}

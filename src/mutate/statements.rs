@@ -1,0 +1,100 @@
+//! Special cases, resets and reductions that are left out.
+
+use std::ops::Range;
+
+use super::code::Code;
+use super::tokens::Kind;
+use super::{Mistake, Mutation, Syntax};
+
+const RESETTING_CALLS: [&str; 6] = ["clear", "memset", "fill", "fill_n", "assign", "reset"];
+const RESET_VALUES: [&str; 7] = ["0", "false", "False", "None", "nullptr", "INF", "inf"];
+
+pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
+    found.extend(without_special_case(code, at));
+    if let Some(statement) = statement_from(code, at)
+        && let Some(mistake) = mistake_without(code, &statement)
+    {
+        let nothing = match code.syntax {
+            Syntax::Python => "pass",
+            Syntax::Rust => "()",
+            Syntax::C | Syntax::Java => "",
+        };
+        found.push(code.replace(mistake, statement, nothing));
+    }
+}
+
+/// The condition of an `if` is made false.
+fn without_special_case(code: &Code<'_>, at: usize) -> Option<Mutation> {
+    if !["if", "elif"].contains(&code.text(at)) {
+        return None;
+    }
+    let (condition, never) = match code.syntax {
+        Syntax::C | Syntax::Java if code.text(at + 1) != "(" => return None,
+        Syntax::C => (at + 2..code.partner(at + 1)?, "0"),
+        Syntax::Java => (at + 2..code.partner(at + 1)?, "false"),
+        Syntax::Rust if code.text(at + 1) == "let" => return None,
+        Syntax::Rust => (
+            at + 1..code.find_outside_brackets(at + 1, &["{", "=>"])?,
+            "false",
+        ),
+        Syntax::Python if !code.starts_line(at) || code.text(at + 1) == "__name__" => return None,
+        Syntax::Python => (at + 1..code.find_outside_brackets(at + 1, &[":"])?, "False"),
+    };
+    let is_constant =
+        condition.len() == 1 && ["0", "false", "False"].contains(&code.text(condition.start));
+    if condition.is_empty() || is_constant {
+        return None;
+    }
+    Some(code.replace(Mistake::NoSpecialCase, condition, never))
+}
+
+/// The tokens of the one-line statement that starts here with a name, less its semicolon.
+fn statement_from(code: &Code<'_>, at: usize) -> Option<Range<usize>> {
+    if !code.is(at, Kind::Word) {
+        return None;
+    }
+    if code.syntax == Syntax::Python {
+        if !code.starts_line(at) {
+            return None;
+        }
+        let end = (at + 1..).find(|&next| code.line(next) != code.line(at))?;
+        let is_whole = (at..end).all(|one| {
+            code.partner(one)
+                .is_none_or(|other| (at..end).contains(&other))
+        });
+        return (is_whole && code.before(end, 1) != ",").then_some(at..end);
+    }
+    if ![";", "{", "}", ")", "else"].contains(&code.before(at, 1)) {
+        return None;
+    }
+    let end = code.find_outside_brackets(at, &[";", "{"])?;
+    (code.text(end) == ";" && code.line(end) == code.line(at)).then_some(at..end)
+}
+
+/// The mistake of leaving this statement out, if it is one that people make.
+fn mistake_without(code: &Code<'_>, statement: &Range<usize>) -> Option<Mistake> {
+    let after = end_of_place(code, statement.start).min(statement.end);
+    match code.text(after) {
+        "%=" => Some(Mistake::NoModulus),
+        "(" if RESETTING_CALLS.contains(&code.before(after, 1)) => Some(Mistake::NoReset),
+        "=" => {
+            let value: String = (after + 1..statement.end).map(|at| code.text(at)).collect();
+            let is_reset = RESET_VALUES.contains(&value.as_str())
+                || ["-1", "[]", "{}"].contains(&value.as_str());
+            is_reset.then_some(Mistake::NoReset)
+        }
+        _ => None,
+    }
+}
+
+/// Passes over a name with its fields and indices, such as `graph[v].edges`.
+fn end_of_place(code: &Code<'_>, name: usize) -> usize {
+    let mut at = name + 1;
+    loop {
+        match (code.text(at), code.partner(at)) {
+            ("." | "::" | "->", _) => at += 2,
+            ("[", Some(closing)) => at = closing + 1,
+            _ => return at,
+        }
+    }
+}
