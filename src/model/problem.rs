@@ -110,6 +110,8 @@ pub struct CaseOptions {
     pub files: Option<PathBuf>,
     /// The exit status that a solution must end with.
     pub status: i32,
+    /// The case's subtask. A validator or checker that includes `testlib.h` gets it as `--group`.
+    pub group: Option<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -18,6 +18,8 @@ pub struct Rules {
     pub programs_are_self_contained: bool,
     /// Whether a submission that must time out is judged on until it does so by the full margin.
     pub seeks_clear_timeout: bool,
+    /// Whether validators and checkers are tried on junk, to show that they reject something.
+    pub tries_junk: bool,
 }
 
 /// How a problem's programs are built.

@@ -116,6 +116,7 @@ fn rules(request: &LoadRequest<'_>, metadata: &Metadata, root: &data::Folder) ->
         comparison_is_fixed: true,
         programs_are_self_contained: true,
         seeks_clear_timeout: true,
+        tries_junk: true,
     })
 }
 
