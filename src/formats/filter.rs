@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{layout, suggestion};
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, fail};
 use crate::text;
 
 /// With no filters, everything is selected.
@@ -27,39 +27,39 @@ impl Filters {
     pub fn new(typed: &[String], problems: &[String]) -> Result<Self> {
         let mut filters = Vec::new();
         for typed in typed.iter().map(text::name) {
-            let mut filter = typed.trim_start_matches("./").trim_end_matches('/');
-            let mut stem = None;
-            if let Some((top @ ("cases" | "problems"), rest)) = filter
-                .split_once('/')
-                .filter(|(top, _)| !problems.iter().any(|name| name == top))
-            {
-                filter = layout::plain(rest).map_or(rest, |(_, name)| name);
-                stem = (top == "problems").then(|| rest.split('/').next().unwrap_or(rest));
-            }
-            let unextended = |stem| {
-                if problems.iter().any(|name| name == stem) {
-                    stem
-                } else {
-                    str::rsplit_once(stem, '.').map_or(stem, |(stem, _)| stem)
-                }
-            };
-            let filter = stem.map_or(filter, unextended);
-            let (problem, cases) = filter
-                .split_once('/')
-                .map_or((filter, None), |(problem, cases)| {
-                    (problem, Some(cases.to_owned()))
-                });
-            if !problems.iter().any(|name| matches(problem, name)) {
-                return Err(no_such_problem(problem, problems));
-            }
+            let plain = Self::plain_form(&typed, problems)?;
+            let (problem, cases) = split(&plain);
             filters.push(Filter {
-                typed: typed.clone(),
+                typed,
                 problem: problem.to_owned(),
-                cases,
+                cases: cases.map(str::to_owned),
                 matched: Cell::new(false),
             });
         }
         Ok(Self(filters))
+    }
+
+    /// `typed` as a problem's whole name or a glob, and then any cases after a slash.
+    pub fn plain_form(typed: &str, problems: &[String]) -> Result<String> {
+        let filter = without_folders(typed, problems);
+        let (problem, _) = split(filter);
+        if problems.iter().any(|name| matches(problem, name)) {
+            return Ok(filter.to_owned());
+        }
+        // A path is complete, so only a bare name may be the start of a longer one.
+        if typed.starts_with(filter)
+            && let Some(name) = unique_start(problem, problems)?
+        {
+            return Ok(format!("{name}{}", &filter[problem.len()..]));
+        }
+        Err(no_such_problem(problem, problems))
+    }
+
+    /// Whether `typed` begins with the whole name of one of `problems`, or with a glob for some.
+    pub fn is_about(typed: &str, problems: &[String]) -> bool {
+        let typed = text::name(typed);
+        let (problem, _) = split(typed.trim_start_matches("./"));
+        problems.iter().any(|name| matches(problem, name))
     }
 
     /// Filters on the cases of any problem.
@@ -117,6 +117,46 @@ impl Filters {
             )
         })
     }
+}
+
+/// The problem's part of a filter, and the cases' part.
+fn split(filter: &str) -> (&str, Option<&str>) {
+    match filter.split_once('/') {
+        Some((problem, cases)) => (problem, Some(cases)),
+        None => (filter, None),
+    }
+}
+
+/// Reads `cases/a/1.in` as `a/1`, and both `problems/a/main.c` and `problems/a.c` as `a`.
+fn without_folders<'a>(typed: &'a str, problems: &[String]) -> &'a str {
+    let is_problem = |word: &str| problems.iter().any(|name| name == word);
+    let filter = typed.trim_start_matches("./").trim_end_matches('/');
+    match split(filter) {
+        (top, _) if is_problem(top) => filter,
+        ("cases", Some(rest)) => layout::plain(rest).map_or(rest, |(_, name)| name),
+        ("problems", Some(rest)) => {
+            let (entry, _) = split(rest);
+            match entry.rsplit_once('.') {
+                Some((stem, _)) if !is_problem(entry) => stem,
+                _ => entry,
+            }
+        }
+        _ => filter,
+    }
+}
+
+/// The one name that begins with `typed`. It is an error if several do.
+pub fn unique_start<'a>(typed: &str, names: &'a [String]) -> Result<Option<&'a String>> {
+    let is_continued = |name: &&String| !typed.is_empty() && name.starts_with(typed);
+    let candidates: Vec<&String> = names.iter().filter(is_continued).collect();
+    if candidates.len() > 1 {
+        let listed: Vec<&str> = candidates.iter().map(|name| name.as_str()).collect();
+        fail!(
+            "no problem matches `{typed}` alone: it is the start of {}; type more of the name",
+            text::clipped(listed.join(", ").as_bytes(), 300)
+        );
+    }
+    Ok(candidates.first().copied())
 }
 
 pub fn no_such_problem(typed: &str, problems: &[String]) -> Error {

@@ -4,6 +4,7 @@ pub mod archive;
 pub mod cases;
 pub mod class;
 mod config;
+pub mod contest;
 mod filter;
 mod kattis;
 pub mod layout;
@@ -22,13 +23,13 @@ use std::path::{Path, PathBuf};
 use crate::model::{Bundle, Context, Result, Source};
 use crate::text;
 pub use config::Config;
-pub use filter::Filters;
+pub use filter::{Filters, no_such_problem, unique_start};
 pub use repository::{Repository, Solutions, solutions_in};
 pub use settings::{Settings, Size, Time, Tolerance};
 
-/// The program at `path`: a crate, a folder of sources, or one file.
+/// The program at `path`: a crate or one of its binaries, a folder of sources, or one file.
 pub fn source_at(path: PathBuf) -> Source {
-    if path.join("Cargo.toml").is_file() {
+    if path.join("Cargo.toml").is_file() || is_binary_of_package(&path) {
         Source::Cargo(path)
     } else if path.is_dir() {
         let bundle = Bundle {
@@ -39,6 +40,14 @@ pub fn source_at(path: PathBuf) -> Source {
     } else {
         Source::File(path)
     }
+}
+
+/// Whether `path` is a `src/bin/*.rs`, which needs its package's dependencies.
+fn is_binary_of_package(path: &Path) -> bool {
+    let is_rust = path.extension().is_some_and(|extension| extension == "rs");
+    let is_in_bin = path.parent().is_some_and(|folder| folder.ends_with("src/bin"));
+    let package = path.ancestors().nth(3);
+    is_rust && is_in_bin && package.is_some_and(|folder| folder.join("Cargo.toml").is_file())
 }
 
 /// The entries of `folder` in natural order, without litter. A missing folder has none.

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Filters, Repository, Settings, cases, file_name, file_stem};
+use super::contest::{self, FilePairs, Store, Task};
+use super::{Filters, Repository, Settings, cases, file_name, file_stem, source_at};
 use crate::model::{Notes, Problem, Result, Submission, fail};
 use crate::text;
 
@@ -14,14 +15,20 @@ pub fn usual_cases(repository: &Repository, solution: &Path, current: &Path) -> 
         .ok()
         .and_then(|rest| rest.iter().next());
     let own = repository.cases_folder(&file_stem(problem.map_or(solution, Path::new)));
-    let usual = [beside, current].into_iter().flat_map(|folder| {
+    if own.is_dir() {
+        return own;
+    }
+    let mut usual = [beside, current].into_iter().flat_map(|folder| {
         ["tests", "test", "cases", "testcases", "samples"].map(|name| folder.join(name))
     });
-    [own]
-        .into_iter()
-        .chain(usual)
-        .find(|folder| folder.is_dir())
-        .unwrap_or(beside.to_owned())
+    let usual = usual.find(|folder| folder.is_dir());
+    // Cases that a contestant's tool keeps for this very source come before a shared folder.
+    let tasks = contest::around(solution, &repository.config.languages);
+    let is_its_own = |task: &Task| usual.is_none() || task.store.path().parent() != Some(beside);
+    match tasks.into_iter().find(Task::has_cases).filter(is_its_own) {
+        Some(task) => task.store.path().to_owned(),
+        None => usual.unwrap_or(beside.to_owned()),
+    }
 }
 
 /// Both paths are absolute. If the folder is one of `repository`'s, that problem's settings apply.
@@ -38,80 +45,132 @@ pub fn load(
             text::path(solution)
         );
     }
+    if let Some(store) = Store::of_file(folder) {
+        return load_from_store(repository, solution, store, patterns, flags);
+    }
     if !folder.is_dir() {
         fail!(
             "{} is not a folder; name the folder of cases, and pick single cases with --case",
             text::path(folder)
         );
     }
-    // As it was typed, or else through links: either may be what leads into `cases/`.
-    let (real, all) = (
-        folder.canonicalize().unwrap_or_default(),
-        repository.root.join("cases"),
-    );
-    let as_typed = folder
-        .strip_prefix(&all)
-        .ok()
-        .filter(|rest| !rest.iter().any(|part| part == ".."));
-    let inside = as_typed.or(real
-        .strip_prefix(all.canonicalize().unwrap_or_default())
-        .ok()
-        .filter(|_| all.is_dir()));
-    let table = inside.and_then(|rest| rest.iter().next()).map(text::name);
-    if table.is_some() {
-        repository
-            .config
-            .check_problem_names(&repository.problem_names()?)?;
-    }
-    let name = table.clone().unwrap_or_else(|| {
-        if solution.is_dir() {
-            file_name(solution)
-        } else {
-            file_stem(solution)
-        }
-    });
-    let mut problem = repository.config.problem(&name, table.as_deref(), flags)?;
-    if inside.is_some_and(|rest| rest.iter().count() > 1) {
-        // Seen from a sub-folder, the cases have other names than the groups know.
-        problem.scoring = Default::default();
-        problem.subtasks.clear();
-    }
-    let (found, filters) = (
-        cases::find_in_any_layout(folder, &text::path(folder))?,
-        Filters::of_cases(patterns),
-    );
-    if found.cases.is_empty() && found.faults.is_empty() {
+    let (mut problem, found) = problem_in(repository, solution, folder, flags)?;
+    if problem.cases.is_empty() && found.faults.is_empty() {
         fail!(
             "there are no cases in {}; a case is a pair of files such as 1.in and 1.out",
             text::path(folder)
         );
     }
-    if inside.is_some_and(|rest| rest.iter().count() == 1) {
-        repository.config.check_group_names(&name, &found.cases)?;
+    let name = problem.name.clone();
+    let filters = Filters::of_cases(patterns);
+    let mut notes = Notes::default();
+    notes.warnings.extend(found.warning());
+    problem.retain_cases(|case| filters.selects(&name, &case.name));
+    for (case, fault) in found.faults {
+        if filters.selects(&name, &case) {
+            notes.errors.push(fault);
+        }
     }
-    let warnings = found.warning().into_iter().collect();
-    problem.cases = found
-        .cases
-        .into_iter()
-        .filter(|case| filters.selects(&name, &case.name))
-        .collect();
-    problem.submissions = vec![Submission::solution(
-        text::path(solution),
-        super::source_at(solution.to_owned()),
-    )];
-    let mut errors: Vec<String> = found
-        .faults
-        .into_iter()
-        .filter(|(case, _)| filters.selects(&name, case))
-        .map(|(_, fault)| fault)
-        .collect();
-    errors.extend(filters.unmatched());
-    Ok((
-        problem,
-        Notes {
-            errors,
-            warnings,
-            ..Notes::default()
-        },
-    ))
+    notes.errors.extend(filters.unmatched());
+    let source = source_at(solution.to_owned());
+    problem.submissions = vec![Submission::solution(text::path(solution), source)];
+    problem.home.folder = solution.parent().unwrap_or(solution).to_owned();
+    problem.home.cases = Some(folder.to_owned());
+    Ok((problem, notes))
+}
+
+/// Keeps the cases that a pattern selects, from whichever of their folders it is written.
+pub fn select_cases(problem: &mut Problem, patterns: &[String], notes: &mut Notes) {
+    let filters = Filters::of_cases(patterns);
+    problem.retain_cases(|case| {
+        let name = &case.name;
+        let mut tails = name.match_indices('/').map(|(slash, _)| &name[slash + 1..]);
+        filters.selects("any", name) || tails.any(|tail| filters.selects("any", tail))
+    });
+    notes.errors.extend(filters.unmatched());
+}
+
+fn load_from_store(
+    repository: &Repository,
+    solution: &Path,
+    store: Store,
+    patterns: &[String],
+    flags: &Settings,
+) -> Result<(Problem, Notes)> {
+    let name = file_stem(solution);
+    let task = Task {
+        address: solution.to_owned(),
+        solution: Ok(source_at(solution.to_owned())),
+        store,
+    };
+    let mut notes = Notes::default();
+    let mut loaded = task.load(&name, &repository.config, flags, &mut notes)?;
+    if let Some(obstacle) = loaded.obstacle {
+        fail!("{name} {obstacle}");
+    }
+    if loaded.problem.cases.is_empty() {
+        fail!("there are no cases in {}", text::path(task.store.path()));
+    }
+    select_cases(&mut loaded.problem, patterns, &mut notes);
+    Ok((loaded.problem, notes))
+}
+
+/// The problem with all the cases in `folder`, and what else was found there.
+fn problem_in(
+    repository: &Repository,
+    solution: &Path,
+    folder: &Path,
+    flags: &Settings,
+) -> Result<(Problem, cases::Found)> {
+    let config = &repository.config;
+    let inside = path_in_cases(repository, folder).unwrap_or_default();
+    let depth = inside.iter().count();
+    let table = inside.iter().next().map(text::name);
+    if table.is_some() {
+        config.check_problem_names(&repository.problem_names()?)?;
+    }
+    let name = match &table {
+        Some(table) => table.clone(),
+        None if solution.is_dir() => file_name(solution),
+        None => file_stem(solution),
+    };
+    let mut problem = config.problem(&name, table.as_deref(), flags)?;
+    if depth > 1 {
+        // Seen from a sub-folder, the cases have other names than the groups know.
+        problem.scoring = Default::default();
+        problem.subtasks.clear();
+    }
+    let mut found = find_cases(folder)?;
+    problem.cases = std::mem::take(&mut found.cases);
+    if depth == 1 && !problem.cases.is_empty() {
+        config.check_group_names(&name, &problem.cases)?;
+    }
+    Ok((problem, found))
+}
+
+/// The path of `folder` from `cases/`, as it was typed or else through links.
+fn path_in_cases(repository: &Repository, folder: &Path) -> Option<PathBuf> {
+    let all = repository.root.join("cases");
+    if let Ok(rest) = folder.strip_prefix(&all)
+        && !rest.iter().any(|part| part == "..")
+    {
+        return Some(rest.to_owned());
+    }
+    let real = folder.canonicalize().ok()?;
+    Some(real.strip_prefix(all.canonicalize().ok()?).ok()?.to_owned())
+}
+
+fn find_cases(folder: &Path) -> Result<cases::Found> {
+    // What lies in the `gen/` of a Library Checker problem is the source of its cases, not a case.
+    let has = |name: &&str| folder.join(name).is_dir();
+    if ["in", "out", "gen"].iter().all(has)
+        && let Some(pairs) = FilePairs::new(folder, "in/*.in", "out/*.out")
+    {
+        let mut found = cases::Found::default();
+        found.cases = pairs.cases()?;
+        if !found.cases.is_empty() {
+            return Ok(found);
+        }
+    }
+    cases::find_in_any_layout(folder, &text::path(folder))
 }

@@ -1,8 +1,9 @@
 //! `run` and `test`: grade each problem's one solution on its cases.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::failures::Failures;
+use super::load;
 use super::reporting::ReportBuilder;
 use super::setup::{EngineNeeds, Setup};
 use super::shard::{Shard, ShardUnit};
@@ -39,30 +40,17 @@ struct Job<'a> {
     places: &'a [&'a Path],
 }
 
-/// Grades the problems of the repository that `filters` select.
-pub fn run(setup: &Setup, filters: &[String], selection: Selection) -> Result<Report> {
-    let repository = Repository::find(&setup.folder)?;
-    let (problems, notes) = load(setup, &repository, filters)?;
+/// Grades the problems that `targets` name.
+pub fn run(setup: &Setup, targets: &[String], selection: Selection) -> Result<Report> {
+    let loaded = load::load(setup, targets, Solutions::Main)?;
     let job = Job {
         command: Command::Run,
-        root: &repository.root,
-        problems,
-        notes,
-        places: &[&repository.root],
+        root: &loaded.root,
+        problems: loaded.problems,
+        notes: loaded.notes,
+        places: &[&loaded.root],
     };
     job.grade(setup, selection)
-}
-
-pub fn load(
-    setup: &Setup,
-    repository: &Repository,
-    filters: &[String],
-) -> Result<(Vec<Problem>, Notes)> {
-    let (mut problems, notes) = repository.load(filters, &setup.settings, Solutions::Main)?;
-    for problem in &mut problems {
-        problem.rerun = Some(setup.rerun_in_repository(&problem.name));
-    }
-    Ok((problems, notes))
 }
 
 /// Grades one solution, which need not be in a repository.
@@ -71,15 +59,9 @@ pub fn test(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Resu
     let solution = setup.path(named.solution);
     let folder = match named.cases {
         Some(folder) => setup.path(folder),
-        None => standalone::usual_cases(&repository, &solution, &setup.folder),
+        None => usual_cases(setup, &repository, &solution),
     };
-    let (mut problem, notes) = standalone::load(
-        &repository,
-        &solution,
-        &folder,
-        named.patterns,
-        &setup.settings,
-    )?;
+    let (mut problem, notes) = load_for_test(setup, &repository, &solution, &folder, named.patterns)?;
     let word = |path: &Path| text::shell_word(&text::path(path));
     let command = format!("test {} {}", word(&solution), word(&folder));
     problem.rerun = Some(setup.rerun(&command, " --case", String::new()));
@@ -91,6 +73,43 @@ pub fn test(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Resu
         places: &[&solution, &folder],
     };
     job.grade(setup, selection)
+}
+
+fn usual_cases(setup: &Setup, repository: &Repository, solution: &Path) -> PathBuf {
+    let usual = standalone::usual_cases(repository, solution, &setup.folder);
+    match load::package_around(setup, solution) {
+        Some(package) if solution.parent() == Some(&usual) => package.folder,
+        _ => usual,
+    }
+}
+
+/// Cases that belong to a package are judged by its rules, or else a warning says why not.
+fn load_for_test(
+    setup: &Setup,
+    repository: &Repository,
+    solution: &Path,
+    folder: &Path,
+    patterns: &[String],
+) -> Result<(Problem, Notes)> {
+    let as_files = || standalone::load(repository, solution, folder, patterns, &setup.settings);
+    let real = folder.canonicalize().unwrap_or_default();
+    let Some(package) = load::package_around(setup, &real).filter(|_| solution.exists()) else {
+        return as_files();
+    };
+    match load::load_for_solution(setup, repository, &package, solution, &real) {
+        Ok((mut problem, mut notes)) => {
+            standalone::select_cases(&mut problem, patterns, &mut notes);
+            Ok((problem, notes))
+        }
+        Err(cause) => {
+            let (problem, mut notes) = as_files().map_err(|_| cause.clone())?;
+            notes.warnings.push(format!(
+                "the rules of the package {} are not applied: {cause}",
+                text::path(&package.folder)
+            ));
+            Ok((problem, notes))
+        }
+    }
 }
 
 impl Job<'_> {

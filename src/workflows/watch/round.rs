@@ -8,12 +8,12 @@ use super::watcher::{Scope, Watcher};
 use super::{Event, Watch};
 use crate::engine::{Engine, RunOptions};
 use crate::exec::Interrupt;
-use crate::formats::{Filters, Repository};
+use crate::formats::{Filters, Repository, Solutions};
 use crate::model::{Context, Error, Notes, Problem, Result, Verdict};
 use crate::report::{Command, Report};
 use crate::workflows::failures::Failures;
 use crate::workflows::reporting::ReportBuilder;
-use crate::workflows::run;
+use crate::workflows::load::Plan;
 use crate::workflows::setup::EngineNeeds;
 
 pub struct Round<'a> {
@@ -95,18 +95,9 @@ impl<'a> Round<'a> {
 
     fn load(&self) -> Result<(Vec<Problem>, Notes)> {
         let setup = self.watch.setup;
-        if self.scope.everything {
-            return run::load(setup, &self.repository, self.watch.filters);
-        }
-        // Loading by name keeps the other problems' faults out of this round's report.
-        let (mut problems, notes) = run::load(setup, &self.repository, &self.names)?;
-        let filters = Filters::new(self.watch.filters, &self.repository.problem_names()?)?;
-        for problem in &mut problems {
-            let name = problem.name.clone();
-            problem.retain_cases(|case| filters.selects(&name, &case.name));
-        }
-        problems.retain(|problem| self.names.contains(&problem.name) && !problem.cases.is_empty());
-        Ok((problems, notes))
+        let only = Some(&self.names[..]).filter(|_| !self.scope.everything);
+        let loaded = Plan::new(setup, self.watch.filters, Solutions::Main)?.load(setup, only)?;
+        Ok((loaded.problems, loaded.notes))
     }
 
     /// Says whether the last failures are mended, without waiting for all the other cases.

@@ -1,0 +1,185 @@
+//! The editor extension cph, which keeps each source's cases as JSON in `.cph/`.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{LoadedTask, NewCases, inline_case, obstacle};
+use crate::formats::Settings;
+use crate::model::units::{self, MIB, show_size};
+use crate::model::{Context, Problem, Result, fail};
+use crate::text;
+
+pub const FOLDER: &str = ".cph";
+const MAX_BYTES: u64 = 64 * MIB;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Saved {
+    name: Option<String>,
+    interactive: Option<bool>,
+    /// In milliseconds.
+    time_limit: Option<f64>,
+    /// In megabytes.
+    memory_limit: Option<f64>,
+    src_path: Option<PathBuf>,
+    custom_checker_path: Option<String>,
+    tests: Vec<Test>,
+}
+
+#[derive(Deserialize)]
+struct Test {
+    input: String,
+    #[serde(default)]
+    output: String,
+}
+
+/// The `.prob` files of one folder, by the name of their source.
+pub(super) struct Index(BTreeMap<String, Vec<PathBuf>>);
+
+impl Index {
+    pub fn read(folder: &Path) -> Self {
+        let mut files: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
+        let entries = fs::read_dir(folder.join(FOLDER)).into_iter().flatten();
+        for entry in entries.flatten() {
+            if let Some(source) = source_name(&text::name(entry.file_name())) {
+                let same_source = files.entry(source.to_owned()).or_default();
+                same_source.push(entry.path());
+            }
+        }
+        Self(files)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A source that was moved has a file for each place. The one for this place is preferred,
+    /// and then the newest.
+    pub fn file_of(&self, source: &Path) -> Option<PathBuf> {
+        let files = self.0.get(&text::name(source.file_name()?))?;
+        if let [only] = &files[..] {
+            return Some(only.clone());
+        }
+        let rank = |file: &&PathBuf| {
+            let is_here = parse(file).is_ok_and(|saved| saved.src_path.as_deref() == Some(source));
+            let modified = file.metadata().and_then(|file| file.modified()).ok();
+            (is_here, modified, file.to_path_buf())
+        };
+        files.iter().max_by_key(rank).cloned()
+    }
+}
+
+/// `a.cpp` for `.a.cpp_<hash>.prob`. The hash is of a path that may have changed, so it is not read.
+fn source_name(file: &str) -> Option<&str> {
+    let stem = file.strip_prefix('.')?.strip_suffix(".prob")?;
+    Some(stem.rsplit_once('_')?.0)
+}
+
+fn read(file: &Path) -> Result<String> {
+    let metadata = file.metadata().cannot_at("read", file)?;
+    if !metadata.is_file() || metadata.len() > MAX_BYTES {
+        let limit = show_size(MAX_BYTES);
+        fail!("{} is not a regular file of at most {limit}", text::path(file));
+    }
+    let source = File::open(file).cannot_at("read", file)?;
+    text::read_to_string(source).cannot_at("read", file)
+}
+
+fn parse(file: &Path) -> Result<Saved> {
+    serde_json::from_str(&read(file)?).cannot_at("parse", file)
+}
+
+pub(super) fn load(file: &Path, mut problem: Problem, flags: &Settings) -> Result<LoadedTask> {
+    let saved = parse(file)?;
+    // A limit of 0 means that the judge's page gave none.
+    let stated = |limit: Option<f64>| limit.filter(|limit| *limit != 0.0);
+    if let Some(millis) = stated(saved.time_limit).filter(|_| flags.time_limit.is_none()) {
+        let time = units::parse_time(&(millis / 1000.0).to_string());
+        problem.limits.time = time.cannot_at("use the timeLimit of", file)?;
+    }
+    if let Some(size) = stated(saved.memory_limit).filter(|_| flags.memory_limit.is_none()) {
+        let size = units::parse_size(&size.to_string());
+        problem.limits.memory = size.cannot_at("use the memoryLimit of", file)?;
+    }
+    problem.home.title = saved.name.map(text::name);
+    for (number, test) in (1..).zip(saved.tests) {
+        // The editor shows an empty test as a form to fill in.
+        if test.input.is_empty() && test.output.is_empty() {
+            continue;
+        }
+        let answer = Some(test.output).filter(|output| !output.is_empty());
+        let case = inline_case(file, format!("{number}"), test.input, answer);
+        problem.cases.push(case);
+    }
+    let has_checker = saved.custom_checker_path.is_some_and(|path| !path.trim().is_empty());
+    Ok(LoadedTask {
+        obstacle: obstacle(&problem, saved.interactive == Some(true), has_checker),
+        new_cases: NewCases::Cph(file.to_owned()),
+        problem,
+    })
+}
+
+/// A `.prob` file that is being changed. Whatever else it holds is kept.
+pub struct Document {
+    file: PathBuf,
+    json: Value,
+}
+
+impl Document {
+    pub fn open(file: &Path) -> Result<Self> {
+        Ok(Self {
+            file: file.to_owned(),
+            json: serde_json::from_str(&read(file)?).cannot_at("parse", file)?,
+        })
+    }
+
+    /// Returns the name of the new case.
+    pub fn add(&mut self, input: &[u8], answer: Option<&[u8]>) -> Result<String> {
+        let input = self.text(input)?;
+        let output = self.text(answer.unwrap_or_default())?;
+        let tests = self.tests()?;
+        let highest = tests.iter().filter_map(|test| test["id"].as_u64()).max();
+        let id = highest.map_or(0, |id| id.saturating_add(1));
+        tests.push(json!({"id": id, "input": input, "output": output}));
+        Ok(tests.len().to_string())
+    }
+
+    pub fn set_answer(&mut self, case: &str, answer: &[u8]) -> Result<()> {
+        let output = self.text(answer)?;
+        let index = case.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let tests = self.tests()?;
+        let Some(Value::Object(test)) = index.and_then(|index| tests.get_mut(index)) else {
+            fail!("{} changed just now; try again", text::path(&self.file));
+        };
+        test.insert("output".to_owned(), output.into());
+        Ok(())
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.json.to_string().into_bytes()
+    }
+
+    fn tests(&mut self) -> Result<&mut Vec<Value>> {
+        match self.json.get_mut("tests") {
+            Some(Value::Array(tests)) => Ok(tests),
+            _ => fail!("{} has no list of `tests`", text::path(&self.file)),
+        }
+    }
+
+    fn text(&self, bytes: &[u8]) -> Result<String> {
+        let mut decoded = Vec::new();
+        std::io::copy(&mut text::decode(bytes), &mut decoded).cannot("read the case")?;
+        match String::from_utf8(decoded) {
+            Ok(text) if (text.len() as u64) < MAX_BYTES / 4 => Ok(text),
+            _ => fail!(
+                "{} can hold only UTF-8 text of under {} for a case, so nothing was written",
+                text::path(&self.file),
+                show_size(MAX_BYTES / 4)
+            ),
+        }
+    }
+}

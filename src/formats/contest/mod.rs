@@ -1,0 +1,163 @@
+//! Contestants' own folders, as their tools leave them: each solution with its cases beside it.
+
+mod compete;
+pub mod cph;
+mod oj;
+mod pattern;
+mod search;
+
+use std::path::{Path, PathBuf};
+
+use super::{Config, Settings, cases, source_at};
+use crate::model::{Case, Notes, Origin, Problem, Recipe, Result, Source, Submission};
+use crate::text;
+pub use pattern::FilePairs;
+pub use search::{around, below};
+
+/// One solution, and the place of its cases.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    /// The path that names it: its own folder, or else its solution without the extension.
+    pub address: PathBuf,
+    /// The solution, or why none was chosen.
+    pub solution: std::result::Result<Source, String>,
+    pub store: Store,
+}
+
+/// Where a task's cases are kept. The place need not exist yet.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Store {
+    Folder(PathBuf),
+    /// A `.prob` file of cph.
+    Cph(PathBuf),
+    /// A test suite of cargo-compete.
+    Suite(PathBuf),
+}
+
+/// Where a new case of a problem goes.
+#[derive(Clone, Debug)]
+pub enum NewCases {
+    /// A folder of files such as `1.in` and `1.out`.
+    Folder(PathBuf),
+    Pairs(FilePairs),
+    Cph(PathBuf),
+    /// None can be added, for this reason.
+    Refused(String),
+}
+
+/// A task as a problem. It may have no cases, and no submission.
+pub struct LoadedTask {
+    pub problem: Problem,
+    pub new_cases: NewCases,
+    /// Why its outputs cannot be judged as things stand.
+    pub obstacle: Option<String>,
+}
+
+impl Store {
+    /// The store that `file` is, if it is one of those that hold their cases inside.
+    pub fn of_file(file: &Path) -> Option<Self> {
+        match file.extension().filter(|_| file.is_file())?.to_str()? {
+            "prob" => Some(Self::Cph(file.to_owned())),
+            "yml" => Some(Self::Suite(file.to_owned())),
+            _ => None,
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Folder(path) | Self::Cph(path) | Self::Suite(path) => path,
+        }
+    }
+
+    /// Whether `path` is the store, or may be a part of it.
+    pub fn holds(&self, path: &Path) -> bool {
+        let is_beside_suite =
+            matches!(self, Self::Suite(suite) if path.starts_with(suite.with_extension("")));
+        is_beside_suite || path.starts_with(self.path())
+    }
+}
+
+impl Task {
+    fn new(address: PathBuf, solution: PathBuf, store: Store) -> Self {
+        Self {
+            address,
+            solution: Ok(source_at(solution)),
+            store,
+        }
+    }
+
+    pub fn solution_path(&self) -> Option<&Path> {
+        self.solution.as_ref().ok().map(Source::path)
+    }
+
+    /// Whether a tool has left cases for it, which tells a contest's folder from any other.
+    pub fn has_cases(&self) -> bool {
+        match &self.store {
+            Store::Folder(folder) => oj::holds_cases(folder),
+            Store::Cph(file) | Store::Suite(file) => file.is_file(),
+        }
+    }
+
+    /// The flags beat the task's own limits, and those beat `config`.
+    pub fn load(
+        &self,
+        name: &str,
+        config: &Config,
+        flags: &Settings,
+        notes: &mut Notes,
+    ) -> Result<LoadedTask> {
+        let problem = config.problem(name, None, flags)?;
+        let mut loaded = match &self.store {
+            Store::Folder(folder) => oj::load(folder, problem, notes)?,
+            Store::Cph(file) => cph::load(file, problem, flags)?,
+            Store::Suite(file) => compete::load(file, problem, flags, notes)?,
+        };
+        let problem = &mut loaded.problem;
+        problem.home.folder = match self.solution_path() {
+            Some(path) if path.is_file() => path.parent().unwrap_or(path).to_owned(),
+            _ => self.address.clone(),
+        };
+        if let Ok(source) = &self.solution {
+            let name = text::path(source.path());
+            problem.submissions = vec![Submission::solution(name, source.clone())];
+        }
+        Ok(loaded)
+    }
+}
+
+/// A case that is written out inside `file`.
+fn inline_case(file: &Path, name: String, input: String, answer: Option<String>) -> Case {
+    let answer_file = answer.as_ref().map(|_| file.to_owned());
+    let recipe = Recipe {
+        input: Origin::Text(input.into_bytes()),
+        answer: answer.map_or(Origin::Absent, |answer| Origin::Text(answer.into_bytes())),
+        input_sha256: None,
+        answer_sha256: None,
+    };
+    Case {
+        name,
+        input: file.to_owned(),
+        answer: answer_file,
+        recipe: Some(recipe.into()),
+        ..Case::default()
+    }
+}
+
+/// Why a problem that its tool calls interactive, or checks by a script, cannot be judged.
+fn obstacle(problem: &Problem, is_interactive: bool, has_checker: bool) -> Option<String> {
+    if is_interactive && problem.check.interactor.is_none() {
+        return Some("is interactive; --interactor names a program to judge it".to_owned());
+    }
+    if has_checker && problem.check.needs_answer() {
+        return Some("has a checker of its tool's own kind; --checker names one to use".to_owned());
+    }
+    None
+}
+
+/// Moves what is wrong with the files of `found` into `notes`.
+fn sound_cases(found: cases::Found, notes: &mut Notes) -> Vec<Case> {
+    notes.warnings.extend(found.warning());
+    let faults = found.faults.into_iter().map(|(_, fault)| fault);
+    notes.errors.extend(faults);
+    found.cases
+}

@@ -1,0 +1,153 @@
+//! Turns the targets that the user typed into problems. Every command loads through here.
+//!
+//! [`resolve`] finds what each target means, and makes a [`Plan`]. Loading is left to [`own`] for
+//! our layout, [`packages`] for packages, and [`tasks`] for contestants' folders.
+
+mod entry;
+mod own;
+mod packages;
+mod resolve;
+mod tasks;
+
+use std::path::PathBuf;
+
+use super::setup::Setup;
+use crate::formats::Solutions;
+use crate::formats::contest::NewCases;
+use crate::model::{Error, Notes, Problem, Result, Source, fail};
+use crate::text;
+pub use entry::Entry;
+use own::Own;
+pub use packages::{load_for_solution, package_around};
+
+pub struct Loaded {
+    /// The repository's root, or else the current folder.
+    pub root: PathBuf,
+    pub problems: Vec<Problem>,
+    pub notes: Notes,
+}
+
+/// The problem of a command that works on exactly one. It may have no cases, and no solution.
+pub struct One {
+    pub root: PathBuf,
+    pub problem: Problem,
+    pub notes: Notes,
+    pub new_cases: NewCases,
+    /// What to tell a user who needs a solution, if there is none.
+    no_solution: String,
+}
+
+impl One {
+    /// The solution that was named, or else the main one.
+    pub fn solution(&self) -> Result<&Source> {
+        match self.problem.submissions.first().map(|first| &first.source) {
+            Some(Ok(source)) => Ok(source),
+            Some(Err(reason)) => fail!("{reason}"),
+            None => fail!("{}", self.no_solution),
+        }
+    }
+}
+
+/// What is wrong with one problem is noted, and the rest are still loaded.
+pub fn load(setup: &Setup, targets: &[String], solutions: Solutions) -> Result<Loaded> {
+    Plan::new(setup, targets, solutions)?.load(setup, None)
+}
+
+pub fn load_one(setup: &Setup, target: &str, solutions: Solutions) -> Result<One> {
+    let plan = Plan::new(setup, &[target.to_owned()], solutions)?;
+    let names = plan.names()?;
+    match (&names[..], plan.entries.first(), plan.repositories.first()) {
+        ([_], Some(entry), _) => entry.load_one(setup, plan.root.clone(), solutions),
+        ([name], _, Some(own)) => own.load_one(setup, name, solutions),
+        ([], ..) => fail!("`{}` holds no problem; name one", text::name(target)),
+        _ => fail!(
+            "`{}` means {} problems; name one of {}",
+            text::name(target),
+            names.len(),
+            text::clipped(names.join(", ").as_bytes(), 300)
+        ),
+    }
+}
+
+/// What some targets mean, before any case is read.
+pub struct Plan {
+    pub root: PathBuf,
+    solutions: Solutions,
+    repositories: Vec<Own>,
+    /// The problems that are not in our layout.
+    pub entries: Vec<Entry>,
+    /// The folders in which those were found.
+    pub folders: Vec<PathBuf>,
+    /// What the search passed over.
+    skipped: Vec<String>,
+}
+
+impl Plan {
+    pub fn new(setup: &Setup, targets: &[String], solutions: Solutions) -> Result<Self> {
+        resolve::plan(setup, targets, solutions)
+    }
+
+    /// Whether some of the problems are in our layout.
+    pub fn has_repository(&self) -> bool {
+        !self.repositories.is_empty()
+    }
+
+    pub fn names(&self) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for own in &self.repositories {
+            names.extend(own.names()?);
+        }
+        names.extend(self.entries.iter().map(|entry| entry.name.clone()));
+        Ok(names)
+    }
+
+    /// Each problem's name, with the path of its solution or of its folder.
+    pub fn solution_paths(&self) -> Result<Vec<(String, PathBuf)>> {
+        let mut paths = Vec::new();
+        for own in &self.repositories {
+            paths.extend(own.solution_paths()?);
+        }
+        for entry in &self.entries {
+            paths.push((entry.name.clone(), entry.path().to_owned()));
+        }
+        Ok(paths)
+    }
+
+    /// With `only`, the other problems and their faults are left out.
+    pub fn load(&self, setup: &Setup, only: Option<&[String]>) -> Result<Loaded> {
+        let mut loaded = Loaded {
+            root: self.root.clone(),
+            problems: Vec::new(),
+            notes: Notes::default(),
+        };
+        for own in &self.repositories {
+            own.load(setup, self.solutions, only, &mut loaded)?;
+        }
+        let mut entries: Vec<&Entry> = self.entries.iter().collect();
+        match only {
+            Some(names) => entries.retain(|entry| names.contains(&entry.name)),
+            None => loaded.notes.skipped.extend_from_slice(&self.skipped),
+        }
+        if entries.iter().any(|entry| entry.is_package()) {
+            packages::check_flags(setup)?;
+        }
+        for entry in &entries {
+            match entry.load(setup, self.solutions, &mut loaded.notes) {
+                Ok(problem) => loaded.problems.extend(problem),
+                Err(Error::Interrupted) => return Err(Error::Interrupted),
+                Err(error) => loaded.notes.errors.push(error.to_string()),
+            }
+        }
+        if !entries.is_empty() && loaded.problems.is_empty() && loaded.notes.errors.is_empty() {
+            let error = "everything was skipped, so nothing was judged";
+            loaded.notes.errors.push(error.to_owned());
+        }
+        Ok(loaded)
+    }
+}
+
+fn add_notes(all: &mut Notes, more: Notes) {
+    all.errors.extend(more.errors);
+    all.warnings.extend(more.warnings);
+    all.skipped.extend(more.skipped);
+}
