@@ -45,7 +45,9 @@ pub fn source_at(path: PathBuf) -> Source {
 /// Whether `path` is a `src/bin/*.rs`, which needs its package's dependencies.
 fn is_binary_of_package(path: &Path) -> bool {
     let is_rust = path.extension().is_some_and(|extension| extension == "rs");
-    let is_in_bin = path.parent().is_some_and(|folder| folder.ends_with("src/bin"));
+    let is_in_bin = path
+        .parent()
+        .is_some_and(|folder| folder.ends_with("src/bin"));
     let package = path.ancestors().nth(3);
     is_rust && is_in_bin && package.is_some_and(|folder| folder.join("Cargo.toml").is_file())
 }

@@ -61,7 +61,8 @@ pub fn test(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Resu
         Some(folder) => setup.path(folder),
         None => usual_cases(setup, &repository, &solution),
     };
-    let (mut problem, notes) = load_for_test(setup, &repository, &solution, &folder, named.patterns)?;
+    let (mut problem, notes) =
+        load_for_test(setup, &repository, &solution, &folder, named.patterns)?;
     let word = |path: &Path| text::shell_word(&text::path(path));
     let command = format!("test {} {}", word(&solution), word(&folder));
     problem.rerun = Some(setup.rerun(&command, " --case", String::new()));

@@ -99,7 +99,9 @@ fn binaries(folder: &Path, manifest: &Table) -> Vec<(String, PathBuf)> {
         if source.is_dir() {
             source.push("main.rs");
         }
-        let is_rust = source.extension().is_some_and(|extension| extension == "rs");
+        let is_rust = source
+            .extension()
+            .is_some_and(|extension| extension == "rs");
         if is_rust && binaries.iter().all(|(_, known)| *known != source) {
             binaries.push((short_name(&source), source));
         }
@@ -141,7 +143,9 @@ fn suite_path(folder: &Path, binary: &str, alias: &str) -> PathBuf {
 
 /// The path that the `test-suite` template of the nearest `compete.toml` gives.
 fn configured_suite(folder: &Path, binary: &str, alias: &str) -> Option<PathBuf> {
-    let root = folder.ancestors().find(|above| above.join("compete.toml").is_file())?;
+    let root = folder
+        .ancestors()
+        .find(|above| above.join("compete.toml").is_file())?;
     let settings = read_toml(&root.join("compete.toml"))?;
     let mut parts = settings.get("test-suite")?.as_str()?.split("{{");
     let mut path = parts.next()?.to_owned();
@@ -208,7 +212,10 @@ pub fn load(
     ));
     Ok(LoadedTask {
         obstacle: obstacle(&problem, suite.kind == Kind::Interactive, has_checker),
-        new_cases: extensions.into_iter().next().map_or(refusal, NewCases::Pairs),
+        new_cases: extensions
+            .into_iter()
+            .next()
+            .map_or(refusal, NewCases::Pairs),
         problem,
     })
 }
@@ -230,7 +237,9 @@ fn file_pairs(extension: &Extension, file: &Path, suite: &Section) -> Result<Opt
     let answers = extension.out.as_deref().unwrap_or_default();
     match FilePairs::new(&base, inputs, answers) {
         Some(pairs) => Ok(Some(pairs)),
-        None => Err(suite.get("extend").expected("an `in` and an `out` such as /in/*.txt")),
+        None => Err(suite
+            .get("extend")
+            .expected("an `in` and an `out` such as /in/*.txt")),
     }
 }
 

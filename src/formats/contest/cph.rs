@@ -83,7 +83,10 @@ fn read(file: &Path) -> Result<String> {
     let metadata = file.metadata().cannot_at("read", file)?;
     if !metadata.is_file() || metadata.len() > MAX_BYTES {
         let limit = show_size(MAX_BYTES);
-        fail!("{} is not a regular file of at most {limit}", text::path(file));
+        fail!(
+            "{} is not a regular file of at most {limit}",
+            text::path(file)
+        );
     }
     let source = File::open(file).cannot_at("read", file)?;
     text::read_to_string(source).cannot_at("read", file)
@@ -115,7 +118,9 @@ pub(super) fn load(file: &Path, mut problem: Problem, flags: &Settings) -> Resul
         let case = inline_case(file, format!("{number}"), test.input, answer);
         problem.cases.push(case);
     }
-    let has_checker = saved.custom_checker_path.is_some_and(|path| !path.trim().is_empty());
+    let has_checker = saved
+        .custom_checker_path
+        .is_some_and(|path| !path.trim().is_empty());
     Ok(LoadedTask {
         obstacle: obstacle(&problem, saved.interactive == Some(true), has_checker),
         new_cases: NewCases::Cph(file.to_owned()),
@@ -150,7 +155,10 @@ impl Document {
 
     pub fn set_answer(&mut self, case: &str, answer: &[u8]) -> Result<()> {
         let output = self.text(answer)?;
-        let index = case.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let index = case
+            .parse::<usize>()
+            .ok()
+            .and_then(|number| number.checked_sub(1));
         let tests = self.tests()?;
         let Some(Value::Object(test)) = index.and_then(|index| tests.get_mut(index)) else {
             fail!("{} changed just now; try again", text::path(&self.file));

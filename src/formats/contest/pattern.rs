@@ -56,11 +56,17 @@ impl Pattern {
         let (folder, file) = glob.rsplit_once('/').unwrap_or(("", glob));
         let (before, after) = file.split_once('*')?;
         let is_plain = |part: &str| !part.contains(['*', '?', '[', '{']);
-        [folder, before, after].into_iter().all(is_plain).then(|| Self {
-            folder: base.join(folder.trim_start_matches('/')).components().collect(),
-            before: before.to_owned(),
-            after: after.to_owned(),
-        })
+        [folder, before, after]
+            .into_iter()
+            .all(is_plain)
+            .then(|| Self {
+                folder: base
+                    .join(folder.trim_start_matches('/'))
+                    .components()
+                    .collect(),
+                before: before.to_owned(),
+                after: after.to_owned(),
+            })
     }
 
     fn path(&self, case: &str) -> PathBuf {

@@ -83,7 +83,8 @@ pub fn below(
 /// The tasks that `path` is the solution of, a part of that, or a part of the cases of.
 pub fn around(path: &Path, languages: &Languages) -> Vec<Task> {
     let is_related = |task: &Task| {
-        let is_solution = |solution: &Path| solution.starts_with(path) || path.starts_with(solution);
+        let is_solution =
+            |solution: &Path| solution.starts_with(path) || path.starts_with(solution);
         task.store.holds(path) || task.solution_path().is_some_and(is_solution)
     };
     let is_source = path.is_file() && languages.of(path).is_some();
@@ -102,7 +103,11 @@ pub fn around(path: &Path, languages: &Languages) -> Vec<Task> {
     if is_source && without_cases.is_empty() {
         // It is a second source beside a solution, such as a slow one, and shares the cases.
         let shared = oj::shared_folder(path.parent().unwrap_or(path));
-        return vec![Task::new(path.to_owned(), path.to_owned(), Store::Folder(shared))];
+        return vec![Task::new(
+            path.to_owned(),
+            path.to_owned(),
+            Store::Folder(shared),
+        )];
     }
     without_cases
 }

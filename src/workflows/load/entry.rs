@@ -78,7 +78,9 @@ impl Entry {
         notes: &mut Notes,
     ) -> Result<Option<Problem>> {
         let loaded = match &self.place {
-            Place::Package(package) => Some(packages::load(setup, self, package, solutions, notes)?),
+            Place::Package(package) => {
+                Some(packages::load(setup, self, package, solutions, notes)?)
+            }
             Place::Task(task) => tasks::load(setup, self, task, solutions, notes)?,
         };
         let Some(mut problem) = loaded else {
@@ -88,7 +90,12 @@ impl Entry {
         Ok(Some(problem))
     }
 
-    pub(super) fn load_one(&self, setup: &Setup, root: PathBuf, solutions: Solutions) -> Result<One> {
+    pub(super) fn load_one(
+        &self,
+        setup: &Setup,
+        root: PathBuf,
+        solutions: Solutions,
+    ) -> Result<One> {
         let mut notes = Notes::default();
         let mut one = match &self.place {
             Place::Task(task) => tasks::load_one(setup, self, task, root)?,
@@ -146,7 +153,10 @@ impl Choice {
     /// Whether it asks for each case.
     fn cases_of(&self, problem: &Problem) -> Result<Vec<bool>> {
         let filters = Filters::of_cases(self.cases.as_slice());
-        let path = self.path.as_deref().filter(|path| holds_case(path, problem));
+        let path = self
+            .path
+            .as_deref()
+            .filter(|path| holds_case(path, problem));
         let mut chosen = Vec::new();
         for case in &problem.cases {
             let is_there = path.is_none_or(|path| lies_in(case, path));

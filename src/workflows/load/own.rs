@@ -51,7 +51,11 @@ impl Own {
         }
         if self.is_other_program(&problem, path) {
             let path = path.to_owned();
-            self.picks.push(Pick { problem, path, filter });
+            self.picks.push(Pick {
+                problem,
+                path,
+                filter,
+            });
         } else {
             self.filters.push(filter);
         }
@@ -66,7 +70,9 @@ impl Own {
         let is_source = path.is_file() && self.repository.config.languages.of(path).is_some();
         let is_beside_main = path.parent() == Some(&folder) && !path.ends_with("build.rs");
         let is_loose = path.parent() == folder.parent();
-        is_source && (is_beside_main || is_loose) && self.main_path(problem).as_deref() != Some(path)
+        is_source
+            && (is_beside_main || is_loose)
+            && self.main_path(problem).as_deref() != Some(path)
     }
 
     fn main_path(&self, problem: &str) -> Option<PathBuf> {
@@ -86,7 +92,8 @@ impl Own {
         let mut names = self.repository.problem_names()?;
         let filters = Filters::new(&self.filters, &names)?;
         names.retain(|name| {
-            let is_selected = self.is_whole || (!self.filters.is_empty() && filters.selects_problem(name));
+            let is_selected =
+                self.is_whole || (!self.filters.is_empty() && filters.selects_problem(name));
             let is_picked = self.picks.iter().any(|pick| pick.problem == *name);
             is_picked || filters.names(name) || (is_selected && !self.repository.config.skips(name))
         });
@@ -165,17 +172,28 @@ impl Own {
         solutions: Solutions,
         notes: &mut Notes,
     ) -> Result<Option<Problem>> {
-        let submissions = self.repository.problem_folder(&pick.problem).join("submissions");
-        let needed = if pick.path.starts_with(submissions) { Solutions::All } else { Solutions::None };
+        let submissions = self
+            .repository
+            .problem_folder(&pick.problem)
+            .join("submissions");
+        let needed = if pick.path.starts_with(submissions) {
+            Solutions::All
+        } else {
+            Solutions::None
+        };
         let filter = slice::from_ref(&pick.filter);
-        let Some(mut problem) = self.load_filtered(setup, filter, needed, None, notes)?.pop() else {
+        let Some(mut problem) = self
+            .load_filtered(setup, filter, needed, None, notes)?
+            .pop()
+        else {
             return Ok(None);
         };
         let is_meant = |own: &Path| own.starts_with(&pick.path) || pick.path.starts_with(own);
         problem.submissions.retain(|one| {
             // The folder of a crate holds `submissions/`, but none of those is a part of it.
             one.source.as_ref().is_ok_and(|source| {
-                is_meant(source.path()) && Some(source.path()) != self.main_path(&pick.problem).as_deref()
+                is_meant(source.path())
+                    && Some(source.path()) != self.main_path(&pick.problem).as_deref()
             })
         });
         if problem.submissions.is_empty() {
@@ -218,7 +236,10 @@ impl Own {
         };
         if problem.cases.is_empty() {
             loaded.notes.warnings.extend(found.warning());
-            loaded.notes.errors.extend(found.faults.into_iter().map(|(_, fault)| fault));
+            loaded
+                .notes
+                .errors
+                .extend(found.faults.into_iter().map(|(_, fault)| fault));
             problem.submissions.extend(main);
             self.finish(setup, &mut problem, solutions);
         } else {
@@ -257,7 +278,11 @@ impl Own {
 /// Adds to `known` what another target asks of the same problem.
 fn join(known: &mut Problem, picked: Problem) {
     for submission in picked.submissions {
-        if known.submissions.iter().all(|other| other.name != submission.name) {
+        if known
+            .submissions
+            .iter()
+            .all(|other| other.name != submission.name)
+        {
             known.submissions.push(submission);
         }
     }

@@ -22,7 +22,12 @@ pub fn find(_setup: &Setup, path: &Path) -> Result<Vec<Package>> {
 pub fn package_around(_setup: &Setup, path: &Path) -> Option<Package> {
     let may_be_package = |folder: &&Path| folder.join("data").is_dir();
     let mut candidates = path.ancestors().filter(may_be_package);
-    candidates.find_map(|folder| packages::find(folder).ok()?.pop().filter(|package| package.folder == folder))
+    candidates.find_map(|folder| {
+        packages::find(folder)
+            .ok()?
+            .pop()
+            .filter(|package| package.folder == folder)
+    })
 }
 
 pub fn check_flags(setup: &Setup) -> Result<()> {
@@ -116,7 +121,10 @@ pub fn load_for_solution(
     if problem.cases.is_empty() {
         fail!("none of its cases lies in {}", text::path(cases));
     }
-    let own = problem.submissions.iter().find(|own| path_of(own) == Some(solution));
+    let own = problem
+        .submissions
+        .iter()
+        .find(|own| path_of(own) == Some(solution));
     let sets_limit = own.is_some_and(|own| is_own_accepted(own, &problem));
     let mut submission = own.cloned().unwrap_or_else(|| visitor(solution, &problem));
     submission.name = text::path(solution);
@@ -154,12 +162,20 @@ fn is_own_accepted(submission: &Submission, problem: &Problem) -> bool {
 fn main_solution(problem: &Problem) -> Result<Submission> {
     let rank = |submission: &&Submission| {
         let is_reference = submission.source.as_ref().ok() == problem.reference.as_ref();
-        let extension = path_of(submission).and_then(Path::extension).unwrap_or_default();
+        let extension = path_of(submission)
+            .and_then(Path::extension)
+            .unwrap_or_default();
         let is_native = ["cpp", "cc", "c"].iter().any(|known| extension == *known);
         (!is_reference, !is_native)
     };
-    let is_accepted = |one: &&Submission| one.expectation.intent == Intent::Correct && one.source.is_ok();
-    match problem.submissions.iter().filter(is_accepted).min_by_key(rank) {
+    let is_accepted =
+        |one: &&Submission| one.expectation.intent == Intent::Correct && one.source.is_ok();
+    match problem
+        .submissions
+        .iter()
+        .filter(is_accepted)
+        .min_by_key(rank)
+    {
         Some(main) => Ok(main.clone()),
         None => fail!("{}", no_solution(&problem.name)),
     }

@@ -86,7 +86,10 @@ impl Resolver<'_> {
         if is_package && self.add_places(&path, None)? {
             return Ok(());
         }
-        if !is_name && !typed.is_empty() && (self.add_path(&path)? || self.add_name(typed, &path)?) {
+        if !is_name
+            && !typed.is_empty()
+            && (self.add_path(&path)? || self.add_name(typed, &path)?)
+        {
             return Ok(());
         }
         if names.is_empty() && path.exists() {
@@ -98,7 +101,9 @@ impl Resolver<'_> {
         if !names.is_empty() {
             Filters::new(&[typed.to_owned()], &names)?;
         }
-        self.own(&self.here.root.clone())?.filters.push(typed.to_owned());
+        self.own(&self.here.root.clone())?
+            .filters
+            .push(typed.to_owned());
         Ok(())
     }
 
@@ -110,7 +115,11 @@ impl Resolver<'_> {
     }
 
     fn own(&mut self, root: &Path) -> Result<&mut Own> {
-        let mut roots = self.plan.repositories.iter().map(|own| &own.repository.root);
+        let mut roots = self
+            .plan
+            .repositories
+            .iter()
+            .map(|own| &own.repository.root);
         let known = roots.position(|known| known == root);
         let index = known.unwrap_or(self.plan.repositories.len());
         if known.is_none() {
@@ -125,14 +134,22 @@ impl Resolver<'_> {
 
     /// Adds what `path` leads to. What follows a file or a problem's folder in it names cases.
     fn add_path(&mut self, path: &Path) -> Result<bool> {
-        let existing = path.ancestors().find(|above| above.exists()).unwrap_or(path);
-        let rest = path.strip_prefix(existing).map(text::name).unwrap_or_default();
+        let existing = path
+            .ancestors()
+            .find(|above| above.exists())
+            .unwrap_or(path);
+        let rest = path
+            .strip_prefix(existing)
+            .map(text::name)
+            .unwrap_or_default();
         let cases = Some(rest.as_str()).filter(|rest| !rest.is_empty());
         if cases.is_some() && existing == self.setup.folder {
             return Ok(false);
         }
         let root = Repository::root_around(existing);
-        let is_inside = ["problems", "cases"].iter().any(|top| existing.starts_with(root.join(top)));
+        let is_inside = ["problems", "cases"]
+            .iter()
+            .any(|top| existing.starts_with(root.join(top)));
         if is_repository(root) && (is_inside || existing == root) {
             if !Repository::is_at(root) || (existing != root && self.holds_package(existing)?) {
                 if self.add_places(existing, cases)? {
@@ -166,7 +183,8 @@ impl Resolver<'_> {
         for place in places {
             let is_inside = path.starts_with(place.address()) && path != place.address();
             let choice = Choice {
-                path: Some(path.to_owned()).filter(|_| is_inside || !place.address().starts_with(path)),
+                path: Some(path.to_owned())
+                    .filter(|_| is_inside || !place.address().starts_with(path)),
                 cases: cases.map(str::to_owned),
             };
             self.add_entry(place, &settings, choice, is_named);
@@ -206,7 +224,11 @@ impl Resolver<'_> {
                 is_other || found.iter().any(|package| package.folder == folder)
             })?;
         }
-        tasks.retain(|task| found.iter().all(|package| Some(&*package.folder) != task.solution_path()));
+        tasks.retain(|task| {
+            found
+                .iter()
+                .all(|package| Some(&*package.folder) != task.solution_path())
+        });
         if !tasks.iter().any(Task::has_cases) {
             // Sources alone do not make a folder a contest's, though one may be about to get cases.
             tasks.retain(|task| found.is_empty() && task.address == path);
@@ -229,7 +251,11 @@ impl Resolver<'_> {
 
     /// Adds the packages and tasks that `typed` is the name of, a glob for, or the unique start of.
     fn add_name(&mut self, typed: &str, path: &Path) -> Result<bool> {
-        let folder = path.ancestors().skip(1).find(|above| above.is_dir()).unwrap_or(path);
+        let folder = path
+            .ancestors()
+            .skip(1)
+            .find(|above| above.is_dir())
+            .unwrap_or(path);
         let is_here = folder == self.setup.folder;
         if path.is_dir() || (is_here && Repository::is_at(&self.here.root)) {
             return Ok(false);
@@ -270,9 +296,18 @@ impl Resolver<'_> {
         text::path(address)
     }
 
-    fn add_entry(&mut self, place: Place, settings: &Arc<Repository>, choice: Choice, is_named: bool) {
+    fn add_entry(
+        &mut self,
+        place: Place,
+        settings: &Arc<Repository>,
+        choice: Choice,
+        is_named: bool,
+    ) {
         let entries = &mut self.plan.entries;
-        if let Some(known) = entries.iter_mut().find(|known| known.path().as_os_str() == place.path().as_os_str()) {
+        if let Some(known) = entries
+            .iter_mut()
+            .find(|known| known.path().as_os_str() == place.path().as_os_str())
+        {
             known.choices.push(choice);
             known.is_named |= is_named;
             return;
@@ -298,13 +333,20 @@ impl Resolver<'_> {
             Place::Package(_) => last,
             Place::Task(_) if address.starts_with(&self.setup.folder) => self.typed_name(place),
             Place::Task(_) => {
-                let above = address.parent().and_then(Path::file_name).unwrap_or_default();
+                let above = address
+                    .parent()
+                    .and_then(Path::file_name)
+                    .unwrap_or_default();
                 format!("{}/{last}", text::name(above))
             }
         };
         let is_own = |own: &Own| own.names().is_ok_and(|names| names.contains(&usual));
         let is_taken = self.plan.entries.iter().any(|entry| entry.name == usual)
             || self.plan.repositories.iter().any(is_own);
-        if is_taken { text::path(place.path()) } else { usual }
+        if is_taken {
+            text::path(place.path())
+        } else {
+            usual
+        }
     }
 }

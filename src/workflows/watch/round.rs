@@ -12,8 +12,8 @@ use crate::formats::{Filters, Repository, Solutions};
 use crate::model::{Context, Error, Notes, Problem, Result, Verdict};
 use crate::report::{Command, Report};
 use crate::workflows::failures::Failures;
-use crate::workflows::reporting::ReportBuilder;
 use crate::workflows::load::Plan;
+use crate::workflows::reporting::ReportBuilder;
 use crate::workflows::setup::EngineNeeds;
 
 pub struct Round<'a> {
