@@ -96,6 +96,8 @@ enum ModeFlag {
     Tokens,
     /// Every byte counts
     Exact,
+    /// The expected tokens must come in order, among prompts and labels
+    Contains,
 }
 
 impl From<ModeFlag> for Mode {
@@ -104,6 +106,7 @@ impl From<ModeFlag> for Mode {
             ModeFlag::Lines => Self::Lines,
             ModeFlag::Tokens => Self::Tokens,
             ModeFlag::Exact => Self::Exact,
+            ModeFlag::Contains => Self::Contains,
         }
     }
 }

@@ -3,6 +3,8 @@
 //! The bytes that both streams share are skipped in bulk. Only where they differ does the
 //! comparison ask whether the difference counts, so a right answer costs about a `memcmp`.
 
+mod atoms;
+pub mod contains;
 mod normalize;
 pub mod number;
 mod scanner;
@@ -34,6 +36,7 @@ fn is_blank(byte: u8) -> bool {
     byte != b'\n' && is_space(byte)
 }
 
+/// [`Mode::Contains`] needs the input too, and is decided by [`contains`]. Here it acts as `Tokens`.
 pub fn compare(
     expected: impl Read,
     actual: impl Read,
@@ -133,7 +136,7 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
         self.expected_token.clear();
         let mismatch = match self.rules.mode {
             Mode::Exact => Some(here),
-            Mode::Tokens => {
+            Mode::Tokens | Mode::Contains => {
                 let [expected, actual] = self.skip_while(is_space)?;
                 (expected.is_some() != actual.is_some()).then(|| self.here())
             }

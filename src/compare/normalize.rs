@@ -14,23 +14,35 @@ pub struct Normalized<R> {
     /// A byte that was read to see whether a CR starts a CRLF.
     peeked: Option<u8>,
     changed: bool,
+    line_ends: LineEnds,
+    may_hold_nul: bool,
     /// The bytes of a read, while they are cleaned.
     raw: Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LineEnds {
+    /// Neither a CR nor an LF has been read yet.
+    Unknown,
+    /// LF or CRLF.
+    Modern,
+    /// A file with no LF at all ends its lines with CR, as classic Mac OS did.
+    Classic,
 }
 
 impl<R: Read> Normalized<R> {
     /// With `clean` false, the bytes pass through unchanged.
     pub fn new(source: R, clean: bool) -> io::Result<Self> {
         let mut changed = false;
+        let mut may_hold_nul = true;
         let source = if clean {
             let file = ReadAhead::new(source)?;
+            may_hold_nul = file.rest.is_some() || file.head().contains(&0);
             let has_utf8_mark = file.head().starts_with(UTF8_MARK);
             let first_bytes = file.head().first_chunk().copied();
             let file = WellFormed::new(file, first_bytes);
             changed = has_utf8_mark || file.is_utf16();
-            let mut decoded = ReadAhead::new(Source::Decoded(Box::new(text::decode(file))))?;
-            changed |= decoded.convert_classic_line_ends()?;
-            decoded
+            ReadAhead::new(Source::Decoded(Box::new(text::decode(file))))?
         } else {
             ReadAhead::new(Source::Raw(source))?
         };
@@ -39,6 +51,8 @@ impl<R: Read> Normalized<R> {
             clean,
             peeked: None,
             changed,
+            line_ends: LineEnds::Unknown,
+            may_hold_nul,
             raw: Vec::new(),
         })
     }
@@ -46,6 +60,40 @@ impl<R: Read> Normalized<R> {
     /// Whether the bytes delivered so far differ from the source's.
     pub fn changed(&self) -> bool {
         self.changed
+    }
+
+    /// Reads to the end, and says whether every byte was the source's. It stops once one is not.
+    pub fn is_verbatim(&mut self) -> io::Result<bool> {
+        if !self.clean {
+            return Ok(true);
+        }
+        let mut buffer = vec![0; if self.is_short() { HEAD } else { 128 * 1024 }];
+        while !self.changed && self.read(&mut buffer)? > 0 {}
+        Ok(!self.changed)
+    }
+
+    /// Whether all of the source has been read already, as that of a short file has.
+    pub fn is_short(&self) -> bool {
+        self.source.rest.is_none()
+    }
+
+    /// This is false only for a short file that is known to have no NUL byte.
+    pub fn may_hold_nul(&self) -> bool {
+        self.may_hold_nul
+    }
+
+    /// Finds out how lines end, if `bytes`, which were just read, hold the first line end.
+    fn learn_line_ends(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if memchr::memchr(b'\n', bytes).is_some() {
+            self.line_ends = LineEnds::Modern;
+        } else if memchr::memchr(b'\r', bytes).is_some() {
+            self.line_ends = if self.source.has_line_feed_ahead()? {
+                LineEnds::Modern
+            } else {
+                LineEnds::Classic
+            };
+        }
+        Ok(())
     }
 
     fn read_raw(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -79,9 +127,19 @@ impl<R: Read> Read for Normalized<R> {
             return Ok(length);
         }
         let bytes = &mut buffer[..length];
+        if self.line_ends == LineEnds::Unknown {
+            self.learn_line_ends(bytes)?;
+        }
         let Some(first) = memchr::memchr(b'\r', bytes) else {
             return Ok(length);
         };
+        if self.line_ends == LineEnds::Classic {
+            for byte in bytes.iter_mut().filter(|byte| **byte == b'\r') {
+                *byte = b'\n';
+            }
+            self.changed = true;
+            return Ok(length);
+        }
         bytes[first..].clone_into(&mut self.raw);
         let kept = first + drop_carriage_returns(&self.raw, &mut bytes[first..]);
         self.changed |= kept < length;
@@ -129,22 +187,17 @@ impl<R: Read> ReadAhead<R> {
         self.head.get_ref()
     }
 
-    /// A file with no LF at all ends its lines with CR, as classic Mac OS did.
-    /// Returns whether this is such a file.
-    fn convert_classic_line_ends(&mut self) -> io::Result<bool> {
+    /// Reads ahead to the next LF, and says whether there is one.
+    fn has_line_feed_ahead(&mut self) -> io::Result<bool> {
+        let mut searched = self.head.position() as usize;
         let bytes = self.head.get_mut();
-        if bytes.contains(&b'\n') || !bytes.contains(&b'\r') {
-            return Ok(false);
-        }
-        if let Some(mut rest) = self.rest.take() {
-            rest.read_to_end(bytes)?;
-        }
-        if bytes.contains(&b'\n') {
-            return Ok(false);
-        }
-        for byte in bytes {
-            if *byte == b'\r' {
-                *byte = b'\n';
+        while memchr::memchr(b'\n', &bytes[searched..]).is_none() {
+            searched = bytes.len();
+            let Some(rest) = &mut self.rest else {
+                return Ok(false);
+            };
+            if rest.take(16 * HEAD as u64).read_to_end(bytes)? == 0 {
+                self.rest = None;
             }
         }
         Ok(true)

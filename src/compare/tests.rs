@@ -26,7 +26,7 @@ fn pieces(text: &str, mode: Mode) -> Vec<String> {
             .join("\n")
             .trim_end()
             .to_owned(),
-        Mode::Tokens => text.split_whitespace().collect::<Vec<_>>().join(" "),
+        Mode::Tokens | Mode::Contains => text.split_whitespace().collect::<Vec<_>>().join(" "),
     };
     let mut pieces = vec![String::new()];
     for character in text.chars() {

@@ -31,18 +31,24 @@ pub struct Dialogue {
 
 impl Worker {
     /// The two are piped directly. `settles` says whether an interactor's exit leaves no need to
-    /// hear the solution out.
+    /// hear the solution out. A solution has ended well if it exits with `good_status`.
     pub fn converse(
         &mut self,
         specs: [&Spec; 2],
+        good_status: i32,
         settles: impl Fn(&Exit, &Stderr) -> bool,
     ) -> Result<Dialogue> {
-        let dialogue = self.try_converse(specs, &settles);
+        let dialogue = self.try_converse(specs, good_status, &settles);
         self.interrupt.explain(dialogue)
     }
 
-    fn try_converse(&mut self, specs: [&Spec; 2], settles: &Settles<'_>) -> Result<Dialogue> {
-        let mut conversation = Conversation::start(self, specs)?;
+    fn try_converse(
+        &mut self,
+        specs: [&Spec; 2],
+        good_status: i32,
+        settles: &Settles<'_>,
+    ) -> Result<Dialogue> {
+        let mut conversation = Conversation::start(self, specs, good_status)?;
         loop {
             let [solution, interactor] = &conversation.sides;
             if let Some(solution) = solution.exit
@@ -80,6 +86,10 @@ impl Channel {
 struct Conversation {
     sides: [Side; 2],
     outputs: [Channel; 2],
+    good_status: i32,
+    last_step: Instant,
+    /// The longest that the worker has been away, as when the runner was suspended.
+    longest_pause: Duration,
     next_check: Instant,
     /// How often each side had slept at the last check, if both were reading.
     sleeps: Option<(u64, u64)>,
@@ -87,7 +97,7 @@ struct Conversation {
 }
 
 impl Conversation {
-    fn start(worker: &mut Worker, specs: [&Spec; 2]) -> Result<Self> {
+    fn start(worker: &mut Worker, specs: [&Spec; 2], good_status: i32) -> Result<Self> {
         let (from_solution, solution_out) = io::pipe().cannot(ACTION)?;
         let (from_interactor, interactor_out) = io::pipe().cannot(ACTION)?;
         let from_solution = Reader::new(from_solution);
@@ -101,6 +111,9 @@ impl Conversation {
                 Channel::new(from_solution, solution_out),
                 Channel::new(from_interactor, interactor_out),
             ],
+            good_status,
+            last_step: Instant::now(),
+            longest_pause: Duration::ZERO,
             next_check: Instant::now() + CHECK_INTERVAL,
             sleeps: None,
             is_deadlocked: false,
@@ -139,6 +152,8 @@ impl Conversation {
             listener_has_ended.then(|| self.outputs[side].reader.has_bytes())
         });
         let activity = worker.wait_for_sides(&mut self.sides, unheard, HEARTBEAT)?;
+        self.longest_pause = self.longest_pause.max(self.last_step.elapsed());
+        self.last_step = Instant::now();
         for side in BOTH {
             let output = &mut self.outputs[side];
             if activity.spoke[side]
@@ -154,7 +169,7 @@ impl Conversation {
     }
 
     fn pass_on_end(&mut self, side: usize, exit: &Exit, settles: &Settles<'_>) {
-        if side == SOLUTION && !exit.succeeded() {
+        if side == SOLUTION && exit.code() != Some(self.good_status) {
             self.sides[INTERACTOR].supervisor.kill_when_starved();
         } else if side == INTERACTOR && settles(exit, &self.sides[INTERACTOR].stderr) {
             self.sides[SOLUTION].supervisor.kill();
@@ -184,7 +199,7 @@ impl Conversation {
             exit: exits[side],
             stderr,
             written: self.outputs[side].unheard,
-            stalled: false,
+            stalled: self.longest_pause > specs[SOLUTION].wall / 2,
         };
         Ok(Dialogue {
             solution: run(SOLUTION, solution.stderr),

@@ -11,6 +11,8 @@ pub enum Feature {
     Clone,
     /// Input copied to memory; otherwise to an unlinked file.
     Memfd,
+    /// A large input shown through a read-only mount; otherwise copied.
+    Mounts,
     /// Processes sampled through `/proc`; otherwise through `ps`.
     Proc,
     /// The kernel's lists of children; otherwise a scan of all of `/proc`.
@@ -35,6 +37,7 @@ impl Feature {
         let name = match self {
             Self::Clone => "clone",
             Self::Memfd => "memfd",
+            Self::Mounts => "mounts",
             Self::Proc => "proc",
             Self::Children => "children",
             Self::Subreaper => "subreaper",

@@ -15,7 +15,8 @@ pub struct Interrupt {
 }
 
 impl Interrupt {
-    /// From here on, Ctrl-C and a request to terminate set this rather than end the process.
+    /// From here on, Ctrl-C, a closed terminal and a request to terminate set this rather than
+    /// end the process.
     pub fn on_signals() -> Result<Self> {
         let interrupt = Self::default();
         os::catch_interrupts(&interrupt.signal).cannot("handle signals")?;

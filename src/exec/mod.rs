@@ -8,7 +8,8 @@
 //! | `Supervisor` | Runs one program at a time within its limits, and ends all that it started |
 //! | `Reader`, `Writer` | The worker's ends of a pipe, which never leave it stuck |
 //! | `Event`, `wait` | Waits for several supervisors and readers at once |
-//! | `private_copy` | Stores a program's input |
+//! | `private_copy`, `large_copy` | Store a program's input. The second may just call the first. |
+//! | `read_only_view` | Opens a file so that its holder cannot change it, or gives `None` |
 //! | `catch_interrupts` | Turns Ctrl-C into a flag |
 //! | `has_feature` | Says which optional [`Feature`]s the system has |
 //! | `is_launcher`, `serve` | The entry point of a helper process, if the back end has one |

@@ -94,3 +94,8 @@ pub fn raise_open_file_limit(needed: u64) {
 pub fn stack_hard_limit() -> Option<u64> {
     os::stack_hard_limit()
 }
+
+/// Tells this machine from others, whose timings may differ.
+pub fn machine() -> String {
+    os::machine()
+}

@@ -55,6 +55,15 @@ impl Worker {
 
     /// Runs a program on `input` and collects its output in memory.
     pub fn output(&mut self, spec: &Spec, input: &[u8]) -> Result<(Run, Vec<u8>)> {
+        let (run, output) = self.output_once(spec, input)?;
+        // It was out of time only because the runner was suspended, as by Ctrl-Z.
+        if run.stalled && run.exit.stop == Some(Stop::Wall) {
+            return self.output_once(spec, input);
+        }
+        Ok((run, output))
+    }
+
+    fn output_once(&mut self, spec: &Spec, input: &[u8]) -> Result<(Run, Vec<u8>)> {
         let input = Input::copy_of(input).cannot("store a program's input")?;
         let mut output = Vec::new();
         let run = self.run(spec, &input, &mut |bytes| {

@@ -14,9 +14,26 @@ use crate::text;
 /// How many bytes of a file are looked at. It is a multiple of every code unit's width.
 const HEAD: usize = 8192;
 
+/// Which of a case's files may hold a NUL byte. One that a run has read whole and found to have
+/// none is not opened again.
+#[derive(Clone, Copy)]
+pub struct Suspects {
+    pub input: bool,
+    pub answer: bool,
+}
+
+impl Suspects {
+    pub fn both() -> Self {
+        Self {
+            input: true,
+            answer: true,
+        }
+    }
+}
+
 /// Adds the conversion to a failure's hint, and makes a judge error of credit that is in doubt.
-pub fn review(judgement: &mut Judgement, input: &Path, answer: Option<&Path>) {
-    let paths = [Some(input), answer].into_iter().flatten();
+pub fn review(judgement: &mut Judgement, input: Option<&Path>, answer: Option<&Path>) {
+    let paths = [input, answer].into_iter().flatten();
     let files: Vec<NulFile> = paths.filter_map(NulFile::inspect).collect();
     if files.is_empty() {
         return;

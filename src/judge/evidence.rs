@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::difference::Sides;
 use super::{JudgedRun, Trial, files, interactive};
-use crate::exec::Worker;
+use crate::exec::{Stderr, Worker};
 use crate::model::{Context, Evidence, Excerpt, Result, Verdict};
 use crate::text;
 
@@ -20,6 +20,8 @@ pub struct Depth {
     /// Where to keep the whole output.
     pub keep_output: Option<PathBuf>,
     pub conversation: bool,
+    /// Whether to show the input, the outputs and standard error whole, and not just excerpts.
+    pub everything: bool,
 }
 
 impl Trial<'_> {
@@ -72,6 +74,16 @@ impl Trial<'_> {
         Ok(evidence)
     }
 
+    /// What there is to show of a run that passed: its standard error, if it wrote any.
+    pub fn evidence_of_pass(&self, judged: &JudgedRun) -> Option<Evidence> {
+        let stderr = whole_stderr(&judged.run.stderr);
+        (!stderr.lines.is_empty()).then(|| Evidence {
+            input_file: text::path(&self.case.input),
+            stderr,
+            ..Evidence::default()
+        })
+    }
+
     fn rerun_command(&self) -> Option<String> {
         let rerun = self.problem().rerun.as_ref()?;
         let case = format!("{}{}", rerun.prefix, self.case.name);
@@ -93,6 +105,13 @@ fn start_of(reader: impl Read) -> io::Result<Excerpt> {
         lines: shown,
         cut: lines.next().is_some() || bytes.len() == MOST,
     })
+}
+
+fn whole_stderr(stderr: &Stderr) -> Excerpt {
+    Excerpt {
+        lines: text::lines(&stderr.whole(), usize::MAX),
+        cut: false,
+    }
 }
 
 fn end_of(stderr: &str) -> Excerpt {

@@ -1,10 +1,12 @@
 //! Runs a solution once, with its input in place, and captures its output.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::Path;
 
+use super::encoding::Suspects;
 use super::output::Capture;
 use super::{JudgedRun, Judgement, Trial, ending, files};
+use crate::compare::Normalized;
 use crate::exec::{Input, Spec, Worker, copy_folder};
 use crate::model::{Context, Result, Verdict};
 
@@ -24,10 +26,12 @@ impl Trial<'_> {
     }
 
     /// Judges how the solution ended. An output that equals `answer` is not stored.
+    /// What is learnt of the two files on the way is noted in `suspects`.
     pub(super) fn execute(
         &self,
         input: &Path,
         answer: Option<&Path>,
+        suspects: &mut Suspects,
         worker: &mut Worker,
     ) -> Result<JudgedRun> {
         let problem = self.problem();
@@ -37,9 +41,12 @@ impl Trial<'_> {
             // A file that came with a folder of sources is not this run's output.
             let _ = fs::remove_file(folder.join(name));
         }
-        let stdin = self.provide_input(input, folder)?;
+        let contents = files::open(input, problem.normalize)?;
+        suspects.input &= contents.may_hold_nul();
+        let stdin = self.provide_input(input, contents, folder)?;
         let spill_path = worker.scratch.path().join("output");
         let mut capture = Capture::new(answer, problem.normalize, spill_path)?;
+        suspects.answer &= capture.answer_may_hold_nul();
         let mut judgement = Judgement::accepted();
         let run = match &problem.output_file {
             None => worker.run(&spec, &stdin, &mut |bytes| capture.push(bytes))?,
@@ -69,15 +76,17 @@ impl Trial<'_> {
     }
 
     /// Puts the input where the solution expects it, and returns its standard input.
-    fn provide_input(&self, input: &Path, folder: &Path) -> Result<Input> {
-        let contents = files::open(input, self.problem().normalize)?;
-        let stdin = match &self.problem().input_file {
-            None => Input::copy_of(contents),
-            Some(name) => {
-                files::store(contents, &folder.join(name))?;
-                Input::empty()
-            }
+    fn provide_input(
+        &self,
+        input: &Path,
+        contents: Normalized<File>,
+        folder: &Path,
+    ) -> Result<Input> {
+        let problem = self.problem();
+        let Some(name) = &problem.input_file else {
+            return files::stdin(input, contents, problem.normalize, self.program);
         };
-        stdin.cannot_at("pass on", input)
+        files::store(contents, &folder.join(name))?;
+        Input::empty().cannot_at("pass on", input)
     }
 }

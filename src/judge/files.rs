@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::build::Program;
 use crate::compare::Normalized;
-use crate::exec::disk_is_full;
+use crate::exec::{Input, disk_is_full};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -22,6 +23,30 @@ pub fn read(path: &Path, normalize: bool) -> Result<Vec<u8>> {
         .read_to_end(&mut bytes)
         .cannot_at("read", path)?;
     Ok(bytes)
+}
+
+/// The standard input through which `program` reads `contents`, which were opened from `path`.
+pub fn stdin(
+    path: &Path,
+    contents: Normalized<File>,
+    normalize: bool,
+    program: &Program,
+) -> Result<Input> {
+    let is_large = !contents.is_short()
+        && fs::metadata(path).is_ok_and(|metadata| metadata.len() >= Input::LARGE);
+    if !is_large {
+        return Input::copy_of(contents).cannot_at("pass on", path);
+    }
+    let needs_no_cleaning = |file: &File| {
+        let verdict = Normalized::new(file, normalize).and_then(|mut file| file.is_verbatim());
+        verdict.unwrap_or(false)
+    };
+    if !program.is_sandboxed()
+        && let Some(view) = Input::view_of(path, needs_no_cleaning)
+    {
+        return Ok(view);
+    }
+    Input::copy_of_large(contents).cannot_at("pass on", path)
 }
 
 /// A new file in the scratch folder. Truncating an old one would make ext4 flush it on close.
@@ -43,15 +68,13 @@ pub fn clean_path(path: Option<&Path>, normalize: bool, copy: PathBuf) -> Result
         return Ok(copy);
     };
     let mut reader = open(path, normalize)?;
-    if normalize {
-        io::copy(&mut reader, &mut io::sink()).cannot_at("read", path)?;
+    if reader.is_verbatim().cannot_at("read", path)? {
+        return Ok(path.to_owned());
     }
-    if reader.changed() {
-        store(open(path, true)?, &copy)?;
-        Ok(copy)
-    } else {
-        Ok(path.to_owned())
-    }
+    // A fault in the rest of the file must be reported under its own name.
+    io::copy(&mut reader, &mut io::sink()).cannot_at("read", path)?;
+    store(open(path, true)?, &copy)?;
+    Ok(copy)
 }
 
 pub fn check_space(folder: &Path) -> Result<()> {

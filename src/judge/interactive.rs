@@ -45,7 +45,7 @@ pub fn judge(
     let specs = specs(trial, interactor, input, worker)?;
     let settles =
         |exit: &Exit, stderr: &Stderr| !protocol::approves(problem.check.protocol, exit, stderr);
-    let dialogue = worker.converse(specs.each_ref(), settles)?;
+    let dialogue = worker.converse(specs.each_ref(), trial.good_status(), settles)?;
     let interactor = &dialogue.interactor;
     let feedback = worker.scratch.path().join(checker::FEEDBACK);
     let output = Output::File(worker.scratch.path().join("output"));

@@ -22,6 +22,7 @@ use crate::compare::Mismatch;
 use crate::exec::{Run, Worker};
 use crate::model::{Award, Case, Comparison, Limits, Problem, Result, Verdict};
 use difference::Sides;
+use encoding::Suspects;
 pub use ending::describe;
 pub use evidence::Depth;
 pub use files::{open, read};
@@ -51,7 +52,10 @@ pub struct Trial<'a> {
 pub struct Judgement {
     pub verdict: Verdict,
     pub message: String,
+    /// The likely cause, and any advice on the runner's settings.
     pub hint: Option<String>,
+    /// The likely cause alone, for a reader who cannot change those settings.
+    pub plain_hint: Option<String>,
     pub award: Option<Award>,
     /// All that the checker wrote to `judgemessage.txt`. `message` has the gist of it.
     pub remarks: String,
@@ -66,6 +70,7 @@ impl Judgement {
             verdict,
             message,
             hint: None,
+            plain_hint: None,
             award: None,
             remarks: String::new(),
             mismatch: None,
@@ -106,16 +111,23 @@ impl<'a> Trial<'a> {
         own.unwrap_or(self.problem().check.comparison)
     }
 
+    /// The exit status that the solution must end with.
+    fn good_status(&self) -> i32 {
+        let options = self.case.options.as_ref();
+        options.map_or(0, |options| options.status)
+    }
+
     /// Runs the solution, as many times as the checker asks, and judges its output.
     pub fn judge(&self, worker: &mut Worker) -> Result<JudgedRun> {
         if checker::uses_feedback(self) {
             worker.scratch.clean_folder(checker::FEEDBACK)?;
         }
-        let mut judged = self.pass(&self.case.input, worker)?;
+        let mut suspects = Suspects::both();
+        let mut judged = self.pass(&self.case.input, &mut suspects, worker)?;
         let mut passes = 1;
         while let Some(input) = checker::next_pass(self, &mut judged.judgement, passes, worker)? {
             let earlier = judged.run.exit;
-            judged = self.pass(&input, worker)?;
+            judged = self.pass(&input, &mut Suspects::both(), worker)?;
             // The limits hold for each pass, so the report shows the worst.
             let exit = &mut judged.run.exit;
             exit.cpu = exit.cpu.max(earlier.cpu);
@@ -123,14 +135,18 @@ impl<'a> Trial<'a> {
             exit.memory = exit.memory.max(earlier.memory);
             passes += 1;
         }
-        self.review_encodings(&mut judged.judgement, self.case.answer.as_deref());
+        self.review_encodings(&mut judged.judgement, suspects);
         Ok(judged)
     }
 
     /// Runs it without looking at its output: accepted means that it ended well.
     pub fn produce(&self, worker: &mut Worker) -> Result<JudgedRun> {
-        let mut judged = self.execute(&self.case.input, None, worker)?;
-        self.review_encodings(&mut judged.judgement, None);
+        let mut suspects = Suspects {
+            input: true,
+            answer: false,
+        };
+        let mut judged = self.execute(&self.case.input, None, &mut suspects, worker)?;
+        self.review_encodings(&mut judged.judgement, suspects);
         Ok(judged)
     }
 
@@ -138,11 +154,16 @@ impl<'a> Trial<'a> {
     pub fn check_file(&self, output: PathBuf, worker: &mut Worker) -> Result<Judgement> {
         worker.scratch.clean_folder(checker::FEEDBACK)?;
         let mut judgement = self.check(&self.case.input, &Output::File(output), worker)?;
-        self.review_encodings(&mut judgement, self.case.answer.as_deref());
+        self.review_encodings(&mut judgement, Suspects::both());
         Ok(judgement)
     }
 
-    fn pass(&self, input: &Path, worker: &mut Worker) -> Result<JudgedRun> {
+    fn pass(
+        &self,
+        input: &Path,
+        suspects: &mut Suspects,
+        worker: &mut Worker,
+    ) -> Result<JudgedRun> {
         if let Some(interactor) = &self.judge.interactor {
             return interactive::judge(self, interactor, input, worker);
         }
@@ -151,7 +172,7 @@ impl<'a> Trial<'a> {
         } else {
             None
         };
-        let mut judged = self.execute(input, answer, worker)?;
+        let mut judged = self.execute(input, answer, suspects, worker)?;
         if judged.judgement.verdict == Verdict::Accepted {
             judged.judgement = self.check(input, &judged.output, worker)?;
         }
@@ -188,10 +209,12 @@ impl<'a> Trial<'a> {
         sides.explain(mismatch, &comparison, configurable)
     }
 
-    /// Corrects a judgement that rests on an input or `answer` whose encoding is not read.
-    fn review_encodings(&self, judgement: &mut Judgement, answer: Option<&Path>) {
+    /// Corrects a judgement that rests on an input or an answer whose encoding is not read.
+    fn review_encodings(&self, judgement: &mut Judgement, suspects: Suspects) {
         if self.problem().normalize {
-            encoding::review(judgement, &self.case.input, answer);
+            let input = suspects.input.then_some(self.case.input.as_path());
+            let answer = self.case.answer.as_deref().filter(|_| suspects.answer);
+            encoding::review(judgement, input, answer);
         }
     }
 }

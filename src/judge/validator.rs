@@ -2,8 +2,8 @@
 
 use super::{checker, describe, encoding, files};
 use crate::build::Program;
-use crate::exec::{Input, Worker};
-use crate::model::{Case, CaseOptions, Context, Problem, Result, Validator, fail};
+use crate::exec::Worker;
+use crate::model::{Case, CaseOptions, Problem, Result, Validator, fail};
 use crate::text;
 
 /// The validator's objection, if it has one.
@@ -22,8 +22,8 @@ pub fn validate(
         spec = spec.arguments(own_arguments(validator, options));
         spec = spec.arguments(&options.args);
     }
-    let input = Input::copy_of(files::open(&case.input, problem.normalize)?)
-        .cannot_at("pass on", &case.input)?;
+    let contents = files::open(&case.input, problem.normalize)?;
+    let input = files::stdin(&case.input, contents, problem.normalize, program)?;
     let (run, stdout) = checker::run(&spec, &input, worker)?;
     if run.exit.stop.is_some() {
         fail!(

@@ -68,6 +68,8 @@ pub enum Mode {
     Tokens,
     /// Every byte counts
     Exact,
+    /// The expected tokens must come in order, among prompts and labels
+    Contains,
 }
 
 /// Two numbers match when either bound holds.

@@ -24,12 +24,21 @@ mod spawn;
 pub mod status;
 mod supervisor;
 pub mod system;
+#[cfg(target_os = "linux")]
+mod view;
 mod waiting;
 mod wire;
 
 pub use features::has_feature;
-pub use input::private_copy;
+pub use input::{large_copy, private_copy};
 pub use launcher::{is_launcher, serve};
 pub use pipes::{Event, Reader, Writer, wait};
 pub use signals::catch_interrupts;
 pub use supervisor::Supervisor;
+#[cfg(target_os = "linux")]
+pub use view::read_only_view;
+
+#[cfg(not(target_os = "linux"))]
+pub fn read_only_view(_: &std::path::Path) -> Option<std::fs::File> {
+    None
+}

@@ -1,6 +1,8 @@
 //! Reads the files of `/proc`. Where it is absent or turned off, they all read as missing.
 
 use std::fs;
+use std::io;
+use std::os::fd::AsRawFd;
 
 use crate::exec::Feature;
 
@@ -35,4 +37,9 @@ pub fn figure(pid: i32, file: &str, label: &str) -> Option<u64> {
 pub fn number_after(text: &str, label: &str) -> Option<u64> {
     let rest = text.lines().find_map(|line| line.strip_prefix(label))?;
     rest.split_whitespace().next()?.parse().ok()
+}
+
+/// Opens for reading the file that `descriptor` refers to, whether or not it has a name.
+pub fn reopen(descriptor: &impl AsRawFd) -> io::Result<fs::File> {
+    fs::File::open(format!("/proc/self/fd/{}", descriptor.as_raw_fd()))
 }

@@ -7,10 +7,26 @@ use std::sync::atomic::AtomicUsize;
 
 /// From here on, a request to end the process stores its signal's number in `flag` instead.
 pub fn catch_interrupts(flag: &Arc<AtomicUsize>) -> io::Result<()> {
-    for signal in [libc::SIGINT, libc::SIGTERM] {
+    let mut signals = vec![libc::SIGINT, libc::SIGTERM];
+    // `nohup` has the first of these ignored, and a shell has the second ignored in the background.
+    for signal in [libc::SIGHUP, libc::SIGQUIT] {
+        if !is_ignored(signal) {
+            signals.push(signal);
+        }
+    }
+    for signal in signals {
         signal_hook::flag::register_usize(signal, Arc::clone(flag), signal as usize)?;
     }
     Ok(())
+}
+
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`. With a null action, the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Blocks exactly `signals`.

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File, Metadata, Permissions};
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -10,6 +10,8 @@ use std::time::{Duration, SystemTime};
 
 use rustix::process::{Resource, getrlimit, setrlimit};
 use tempfile::NamedTempFile;
+
+use crate::text;
 
 pub const PATH_SEPARATOR: &str = ":";
 
@@ -103,4 +105,29 @@ pub fn regain_access(folder: &Path, metadata: &Metadata) -> io::Result<()> {
 pub fn free_space(folder: &Path) -> Option<u64> {
     let disk = rustix::fs::statvfs(folder).ok()?;
     (disk.f_blocks > 0).then(|| disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
+pub fn machine() -> String {
+    // SAFETY: zeros are a valid `utsname`, and the call only fills it in.
+    let names = unsafe {
+        let mut names: libc::utsname = std::mem::zeroed();
+        libc::uname(&mut names);
+        names
+    };
+    let mut parts = Vec::new();
+    for name in [names.nodename, names.release, names.machine] {
+        let characters = name.iter().take_while(|&&character| character != 0);
+        let bytes: Vec<u8> = characters.map(|&character| character as u8).collect();
+        parts.push(text::visible(&bytes));
+    }
+    parts.extend(first_line_with("", "/etc/machine-id"));
+    parts.extend(first_line_with("model name", "/proc/cpuinfo"));
+    parts.join("\n")
+}
+
+/// Only the start is read, since a machine with many cores is slow to describe them all.
+fn first_line_with(prefix: &str, path: &str) -> Option<String> {
+    let start = text::read_to_string(File::open(path).ok()?.take(1024)).ok()?;
+    let line = start.lines().find(|line| line.starts_with(prefix))?;
+    Some(line.to_owned())
 }
