@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::units::MIB;
 use super::{
-    Check, Comparison, Counterexample, Expectation, Recipe, Rules, Scoring, Source, Subtask,
-    Validator,
+    Check, Comparison, Counterexample, Expectation, Origin, Recipe, Rules, Scoring, Source,
+    Subtask, Validator,
 };
 use crate::text;
 
@@ -43,6 +43,8 @@ pub struct Problem {
     /// Sources that are built with each submission in their language, and that call it.
     pub drivers: Vec<PathBuf>,
     pub home: Home,
+    /// Other files that are written with the generated cases, such as a group's settings.
+    pub generated_files: Vec<(PathBuf, Origin)>,
 }
 
 impl Problem {
@@ -106,6 +108,8 @@ pub struct CaseOptions {
     pub checker_args: Vec<String>,
     /// The key is a validator's name. The empty name stands for all of them.
     pub validator_args: BTreeMap<String, Vec<String>>,
+    /// As `validator_args`, for the validators of answers.
+    pub answer_validator_args: BTreeMap<String, Vec<String>>,
     /// A folder whose contents are copied into the working folder.
     pub files: Option<PathBuf>,
     /// The exit status that a solution must end with.

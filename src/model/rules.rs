@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Languages;
+use super::{Languages, Limits};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
@@ -20,6 +20,12 @@ pub struct Rules {
     pub seeks_clear_timeout: bool,
     /// Whether validators and checkers are tried on junk, to show that they reject something.
     pub tries_junk: bool,
+    /// The limits of input and answer validators, where those of the checker do not apply to them.
+    pub validator_limits: Option<Limits>,
+    /// Whether a checker's working folder holds the submission's files, and not its own.
+    pub checker_sees_submission: bool,
+    /// Whether the inputs of a checker's own tests need not be valid.
+    pub checker_tests_skip_validation: bool,
 }
 
 /// How a problem's programs are built.

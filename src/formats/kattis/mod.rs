@@ -117,6 +117,7 @@ fn rules(request: &LoadRequest<'_>, metadata: &Metadata, root: &data::Folder) ->
         programs_are_self_contained: true,
         seeks_clear_timeout: true,
         tries_junk: true,
+        ..Rules::default()
     })
 }
 
