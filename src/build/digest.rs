@@ -1,12 +1,13 @@
 //! The hash behind cache keys and content identities.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::io::{self, Read};
 use std::path::Path;
 
 use sha2::{Digest as _, Sha256};
 
-use crate::exec::system;
+use super::watched::Version;
 
 /// A SHA-256 hash of a sequence of fields.
 #[derive(Clone, Default)]
@@ -47,8 +48,7 @@ impl Digest {
 
     /// Adds what changes whenever the file does, without reading it.
     pub fn add_stamp(&mut self, path: &Path) -> &mut Self {
-        let stamp = system::stamp(path).ok();
-        self.add_path(path).add_value(&stamp)
+        self.add_path(path).add_value(&Version::of(path))
     }
 
     /// Adds all that `reader` holds, as one field.
@@ -71,6 +71,12 @@ impl Digest {
             .iter()
             .map(|byte| format!("{byte:02x}"))
             .collect()
+    }
+}
+
+impl fmt::Debug for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.hex())
     }
 }
 

@@ -13,6 +13,52 @@ use crate::text;
 /// A linker that maps its output dies of signal 7, SIGBUS, on a full disk.
 const FULL_DISK_PHRASES: [&str; 3] = ["no space left on device", "disk quota exceeded", "signal 7"];
 
+/// What compilers, their runtimes and the system's loader say when they are short of something.
+const SHORTAGE_PHRASES: [&str; 23] = [
+    "out of memory",
+    "Out of memory",
+    "memory exhausted",
+    "Cannot allocate memory",
+    "cannot allocate memory",
+    "memory allocation of ",
+    "Allocation failed",
+    "std::bad_alloc'",
+    "insufficient memory",
+    "Could not reserve enough space",
+    "Could not allocate ",
+    "failed to reserve ",
+    "Failed to reserve ",
+    "failed to map segment",
+    "error while loading shared libraries",
+    "Error occurred during initialization of VM",
+    "unable to create native thread",
+    "failed to create new OS thread",
+    "failed to spawn thread",
+    "Resource temporarily unavailable",
+    "Too many open files",
+    "Input/output error",
+    "unable to execute command",
+];
+
+/// Whether the compiler ran short of memory, processes or files, under no limit of the runner's.
+/// `is_in_source` tells whether it may only be quoting some words.
+pub fn lacks_resources(message: &str, exit: &Exit, is_in_source: impl Fn(&str) -> bool) -> bool {
+    let is_own_words = |line: &&str| !line.contains(" | ") && !line.contains("#error");
+    let lines: Vec<&str> = message.lines().filter(is_own_words).collect();
+    let tells_of = |phrase: &str| {
+        let mut telling = lines.iter().filter(|line| line.contains(phrase));
+        // A line with no place in the source, as `cc1plus: out of memory`, quotes nothing.
+        telling.any(|line| !is_in_source(phrase) || is_from_compiler_stage(line))
+    };
+    exit.stop.is_none() && SHORTAGE_PHRASES.into_iter().any(tells_of)
+}
+
+fn is_from_compiler_stage(line: &str) -> bool {
+    ["cc1: ", "cc1plus: ", "virtual memory "]
+        .iter()
+        .any(|start| line.starts_with(start))
+}
+
 /// Whether the machine is to blame for a failed build. `folders` are where the build wrote.
 pub fn is_machine_fault(message: &str, exit: &Exit, folders: &[&Path]) -> bool {
     if exit.stop.is_some() {
@@ -36,7 +82,9 @@ pub fn was_denied_a_file(message: &str) -> bool {
 
 /// Whether the compiler or the linker looked for a file that is not there.
 pub fn lacks_a_file(message: &str) -> bool {
-    message.contains("No such file") || message.contains("cannot find -l")
+    message.contains("No such file")
+        || message.contains("file not found")
+        || message.contains("cannot find -l")
 }
 
 /// As much of a compiler's message as is worth showing for a CE.

@@ -12,17 +12,22 @@ mod digest;
 mod environment;
 mod executable;
 mod fault;
+mod inputs;
+mod prebuilt;
 mod precompile;
 mod program;
+mod script;
 mod toolchain;
 mod unit;
+mod watched;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::exec::Worker;
 use crate::exec::sandbox::Secrets;
-use crate::model::{Result, Source, Toolchain};
+use crate::model::{Result, Source, Toolchain, fail};
+use crate::text;
 pub use cache::Cache;
 pub use digest::Digest;
 pub use executable::find_on_path;
@@ -39,6 +44,16 @@ pub enum Built {
     Failed(String),
     /// This machine cannot build the source. This says what to install.
     Unsupported(String),
+}
+
+/// What came of one try at a build.
+enum Attempt {
+    Settled(Built),
+    /// A file that the compiler read changed meanwhile. The command may itself write that file, so
+    /// the result can be used, but it has no identity.
+    Disturbed(Built),
+    /// The source is no longer the one that was built.
+    Outdated,
 }
 
 /// Whose code a source is.
@@ -61,6 +76,8 @@ pub struct Builder {
     /// What the sandbox hides. It is set when solutions are to be sandboxed.
     pub secrets: Option<Secrets>,
     pub headers: precompile::Headers,
+    system_digests: inputs::SystemDigests,
+    listings: script::Listings,
 }
 
 impl Builder {
@@ -72,6 +89,8 @@ impl Builder {
             defines: Vec::new(),
             secrets: None,
             headers: precompile::Headers::default(),
+            system_digests: inputs::SystemDigests::default(),
+            listings: script::Listings::default(),
         })
     }
 
@@ -83,15 +102,40 @@ impl Builder {
         toolchain: &Toolchain,
         worker: &mut Worker,
     ) -> Result<Built> {
+        if let Source::Cargo(path) = source {
+            return self.build_crates(&[(path, kind)], worker).remove(0);
+        }
+        // A save, or a deleted cache, in the middle of a build is worth one more try.
+        let was_present = self.cache.is_present();
+        match self.try_build(source, kind, toolchain, worker) {
+            Ok(Attempt::Settled(built)) => return Ok(built),
+            Err(error) if self.cache.is_present() == was_present => return Err(error),
+            _ => {}
+        }
+        match self.try_build(source, kind, toolchain, worker)? {
+            Attempt::Settled(built) | Attempt::Disturbed(built) => Ok(built),
+            Attempt::Outdated => fail!(
+                "{} kept changing while it was being built; run again",
+                text::path(source.path())
+            ),
+        }
+    }
+
+    fn try_build(
+        &self,
+        source: &Source,
+        kind: ProgramKind,
+        toolchain: &Toolchain,
+        worker: &mut Worker,
+    ) -> Result<Attempt> {
         let plan = match source {
-            Source::Cargo(folder) => return self.build_crates(&[(folder, kind)], worker).remove(0),
-            Source::File(path) => unit::plan_file(path, &toolchain.languages)?,
             Source::Bundle(bundle) => unit::plan_bundle(bundle, &toolchain.languages)?,
+            _ => unit::plan_file(source.path(), &toolchain.languages)?,
         };
         match plan {
             Plan::Compile(unit) => compile::build(self, &unit, kind, toolchain, worker),
-            Plan::Executable(path) => Ok(self.executable(&path, kind).ready()),
-            Plan::Refused(built) => Ok(built),
+            Plan::Executable(path) => Ok(Attempt::Settled(self.executable(&path, kind).ready())),
+            Plan::Refused(built) => Ok(Attempt::Settled(built)),
         }
     }
 
@@ -105,19 +149,11 @@ impl Builder {
         cargo::build(self, crates, worker)
     }
 
-    /// The program that runs the executable file at `path` as it is.
-    fn executable(&self, path: &Path, kind: ProgramKind) -> Program {
-        let mut program = Program::new(path);
-        let mut readable = vec![path.to_owned()];
-        // A script's `#!/usr/bin/env python3` must find the same interpreter as the user's shell.
-        if let Some(interpreter) = executable::interpreter_of(path) {
-            program.first_in_path = interpreter.parent().map(Path::to_owned);
-            readable.extend(executable::installation_paths(&interpreter));
-        }
+    /// Puts a program in the sandbox, where it may read `readable`, if its kind belongs there.
+    fn confine(&self, program: &mut Program, kind: ProgramKind, readable: Vec<PathBuf>) {
         if let Some(secrets) = self.secrets_for(kind) {
             program.readable = Some(secrets.readable(readable));
         }
-        program
     }
 
     /// What the sandbox hides from a program of this kind, or `None` if it is not sandboxed.

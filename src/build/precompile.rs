@@ -14,7 +14,7 @@ use memchr::memmem;
 use super::cache::Entry;
 use super::environment::{self, Variables};
 use super::toolchain::Tool;
-use super::{Builder, Cache, Digest, depfile, fault};
+use super::{Builder, Digest, depfile, fault};
 use crate::exec::{Spec, Worker};
 use crate::model::{Context, Result};
 
@@ -68,7 +68,7 @@ impl Header<'_> {
     pub fn folder(&self, builder: &Builder, worker: &mut Worker) -> Result<Option<PathBuf>> {
         let key = self.key();
         if let Some(entry) = builder.cache.find(&key)
-            && depfile::digest(&entry.slot, &entry.dependencies) == entry.digest
+            && search(builder, &entry.slot).is_current(&entry.inputs)
         {
             return Ok(usable_folder(entry));
         }
@@ -76,7 +76,7 @@ impl Header<'_> {
         if headers.only_existing || self.is_for_clang() || !headers.claim(&key) {
             return Ok(None);
         }
-        let entry = self.compile(&builder.cache, &key, worker)?;
+        let entry = self.compile(builder, &key, worker)?;
         Ok(entry.and_then(usable_folder))
     }
 
@@ -95,7 +95,13 @@ impl Header<'_> {
     }
 
     /// Makes the header and records the result. `None` means a failure that may not recur.
-    fn compile(&self, cache: &Cache, key: &Digest, worker: &mut Worker) -> Result<Option<Entry>> {
+    fn compile(
+        &self,
+        builder: &Builder,
+        key: &Digest,
+        worker: &mut Worker,
+    ) -> Result<Option<Entry>> {
+        let cache = &builder.cache;
         let slot = cache.new_slot(key)?;
         write_sources(slot.path()).cannot_at("write in", slot.path())?;
         let temporary = worker.scratch.clean_folder("build")?;
@@ -111,10 +117,11 @@ impl Header<'_> {
         }
         let dependencies = depfile::parse(&rules);
         let entry = Entry {
-            digest: depfile::digest(slot.path(), &dependencies),
-            slot: cache.keep(slot),
-            dependencies,
+            inputs: search(builder, slot.path())
+                .record(&dependencies, cache.root())
+                .inputs,
             failure,
+            ..cache.keep(slot)?
         };
         cache.record(&entry)?;
         Ok(Some(entry))
@@ -126,6 +133,14 @@ impl Header<'_> {
             .arguments(self.flags)
             .arguments(depfile::LIST_HEADERS)
             .arguments(["-c", "-x", "c++-header", "all.h", "-o", "bits/stdc++.h.gch"])
+    }
+}
+
+fn search<'a>(builder: &'a Builder, folder: &'a Path) -> super::inputs::Search<'a> {
+    super::inputs::Search {
+        folder,
+        header_folders: &[],
+        system: &builder.system_digests,
     }
 }
 

@@ -1,12 +1,15 @@
 //! A built program, and the environment it runs in.
 
-use std::ffi::{OsStr, OsString};
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::command::Word;
 use super::environment::Variables;
+use super::watched::Watched;
 use super::{Built, Digest};
 use crate::exec::sandbox::{Role, Sandbox};
 use crate::exec::{Scratch, Spec, copy_folder, system};
@@ -28,8 +31,11 @@ pub struct Program {
     pub(super) debug: bool,
     /// Whether its source is run as it is, and so may load more when it runs.
     pub is_script: bool,
-    /// Its slot in the cache, if that holds all of the user's code that it runs.
-    pub(super) self_contained_slot: Option<PathBuf>,
+    /// A digest of its code, and of how that is built and started, if all of that is known.
+    pub(super) identity: Option<Digest>,
+    /// A digest of the files that it was built from, apart from its `dependencies`.
+    pub(super) own_files: String,
+    pub(super) watched: Watched,
     /// A folder of files that it expects to find in its working folder.
     pub(super) data_files: Option<PathBuf>,
     /// Text on standard error that means it ran out of memory.
@@ -38,15 +44,10 @@ pub struct Program {
     pub dependencies: Vec<PathBuf>,
     /// Its source files: the name that a stack trace would show, and the user's own file.
     pub sources: Vec<(String, PathBuf)>,
-}
-
-/// All that decides how a self-contained program behaves.
-#[derive(Hash)]
-struct ProgramKey<'a> {
-    /// A slot never changes, so its path stands for its contents.
-    slot: &'a OsStr,
-    argv: &'a [Word],
-    env: &'a [(OsString, Word)],
+    /// What the compiler said, although it succeeded.
+    pub warnings: String,
+    /// Whether its source tests the macro `ONLINE_JUDGE`, and was built without it.
+    pub lacks_online_judge: bool,
 }
 
 impl Program {
@@ -61,17 +62,38 @@ impl Program {
         Built::Ready(Arc::new(self))
     }
 
-    /// A digest that is equal only for programs that behave alike.
-    ///
-    /// A script has one only if it is a copy, in a built-in language. Any other script may load
-    /// its neighbours, or the user's libraries.
+    /// A digest that is equal only for programs that behave alike. It is made from content, so a
+    /// rebuild or a move keeps it. `None` means that the program may load code that is not known.
     pub fn identity(&self) -> Option<Digest> {
-        let key = ProgramKey {
-            slot: self.self_contained_slot.as_ref()?.as_os_str(),
-            argv: &self.argv,
-            env: &self.env,
-        };
-        Some(Digest::of_key("program", &key))
+        let mut digest = self.identity.clone()?;
+        digest.add_value(&self.debug);
+        digest.add_value(&self.is_sandboxed());
+        Some(digest)
+    }
+
+    /// A digest of the user's files in it, which is the same on every machine and in any folder.
+    pub fn source_digest(&self) -> Option<String> {
+        let mut contents = BTreeSet::new();
+        for file in self.dependencies.iter().filter(|file| file.is_file()) {
+            let mut digest = Digest::default();
+            contents.insert(digest.add_contents(File::open(file).ok()?).ok()?.hex());
+        }
+        let mut digest = Digest::default();
+        digest.add(&self.own_files);
+        for file in contents {
+            digest.add(file);
+        }
+        Some(digest.hex())
+    }
+
+    /// A file that it loads when it runs, and that was changed or removed after it was identified.
+    pub fn changed_file(&self) -> Option<&Path> {
+        self.watched.changed_file()
+    }
+
+    /// Whether every run so far was of the version that [`Self::identity`] describes.
+    pub fn is_unchanged(&self) -> bool {
+        self.changed_file().is_none()
     }
 
     pub fn is_sandboxed(&self) -> bool {

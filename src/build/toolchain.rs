@@ -24,11 +24,15 @@ pub struct Tool {
     pub path: PathBuf,
     /// This changes when the tool does.
     pub identity: String,
+    /// Whether it stands in for another program, which it looks for each time that it starts.
+    pub is_shim: bool,
 }
 
 /// The tools that have been looked for, by name.
 #[derive(Default)]
-pub struct Toolchains(Mutex<HashMap<String, Option<Tool>>>);
+pub struct Toolchains(Mutex<Known>);
+
+type Known = HashMap<String, Option<Tool>>;
 
 impl Toolchains {
     /// The program `name`, which is `language`'s tool or another that its commands call.
@@ -42,7 +46,7 @@ impl Toolchains {
         if let Some(tool) = known.get(name) {
             return Ok(tool.clone());
         }
-        let tool = look_up(name, language, worker)?;
+        let tool = look_up(name, language, &known, worker)?;
         known.insert(name.to_owned(), tool.clone());
         Ok(tool)
     }
@@ -67,30 +71,63 @@ impl Toolchains {
 
 /// Finds a tool, and looks through a version manager's shim. A shim would add its own start-up
 /// to every case, and it stays the same when the tool behind it changes.
-fn look_up(name: &str, language: &Language, worker: &mut Worker) -> Result<Option<Tool>> {
+fn look_up(
+    name: &str,
+    language: &Language,
+    known: &Known,
+    worker: &mut Worker,
+) -> Result<Option<Tool>> {
     let Some(mut path) = find_on_path(name) else {
         return Ok(None);
     };
     let mut identity = Digest::default();
     identity.add_stamp(&path);
     let is_main_tool = language.tool.as_deref() == Some(name);
-    if is_main_tool && is_shim(&path) {
-        if language.locate.is_some() {
-            let Some(real) = locate_behind_shim(&path, language, worker)? else {
-                return Ok(None);
-            };
-            identity.add_stamp(&real);
-            path = real;
-        } else {
-            let version = Toolchains::version(&path, language, worker)?;
-            identity.add(version.unwrap_or_default());
-        }
+    if is_main_tool && is_shim(&path) && language.locate.is_some() {
+        let Some(real) = locate_behind_shim(&path, language, worker)? else {
+            return Ok(None);
+        };
+        path = real;
+    } else if !is_main_tool
+        && is_shim(&path)
+        && let Some(real) = beside_main_tool(name, language, known)
+    {
+        path = real;
     }
-    let identity = identity.hex();
-    Ok(Some(Tool { path, identity }))
+    identity.add_stamp(&path);
+    let is_shim = is_shim(&path);
+    if is_shim && is_main_tool {
+        let version = Toolchains::version(&path, language, worker)?;
+        identity.add(version.unwrap_or_default());
+    } else if is_shim {
+        identity.add(shim_state(&path));
+    }
+    Ok(Some(Tool {
+        path,
+        identity: identity.hex(),
+        is_shim,
+    }))
 }
 
-fn is_shim(path: &Path) -> bool {
+/// A language's tools are installed together, as `java` is with `javac`.
+fn beside_main_tool(name: &str, language: &Language, known: &Known) -> Option<PathBuf> {
+    let main = known.get(language.tool.as_ref()?)?.as_ref()?;
+    let path = main.path.canonicalize().ok()?.with_file_name(name);
+    system::is_executable(&path).then_some(path)
+}
+
+/// What changes when a version manager installs a version, or makes another its default.
+pub fn shim_state(shim: &Path) -> String {
+    let mut digest = Digest::default();
+    if let Some(home) = shim.parent().and_then(Path::parent) {
+        for name in ["version", "versions", "installs"] {
+            digest.add_stamp(&home.join(name));
+        }
+    }
+    digest.hex()
+}
+
+pub fn is_shim(path: &Path) -> bool {
     if shebang(path).is_some() {
         return true;
     }
@@ -112,8 +149,12 @@ fn locate_behind_shim(
     let Some(answer) = query(shim, words(&language.locate), worker)? else {
         return Ok(None);
     };
-    // The answer is either the tool or the folder that it was installed to.
-    let answer = PathBuf::from(answer.trim());
+    // The answer is either the tool or the folder that it was installed to. Java gives that
+    // folder among its other properties.
+    let first_line = answer.lines().next().unwrap_or_default();
+    let mut lines = answer.lines();
+    let java_home = lines.find_map(|line| line.trim().strip_prefix("java.home = "));
+    let answer = PathBuf::from(java_home.unwrap_or(first_line).trim());
     let name = shim.file_name().unwrap_or_default();
     let in_folder = answer.join("bin").join(name);
     for candidate in [answer, in_folder] {
@@ -132,8 +173,7 @@ fn query(tool: &Path, arguments: &[String], worker: &mut Worker) -> Result<Optio
     if !run.exit.succeeded() {
         return Ok(None);
     }
-    if output.is_empty() {
-        return Ok(Some(run.stderr.text()));
-    }
-    Ok(text::read_to_string(output.as_slice()).ok())
+    let mut answer = text::read_to_string(output.as_slice()).unwrap_or_default();
+    answer.push_str(&run.stderr.text());
+    Ok(Some(answer))
 }

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
+/// The placeholder for the folder of `runner.toml`.
+const ROOT: &str = "{root}";
+
 /// A `[languages.<name>]` table. A key that is left out keeps its built-in value.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -115,6 +118,30 @@ impl Language {
         }
     }
 
+    fn fill_root(&mut self, root: &str) {
+        let mut texts: Vec<&mut String> = self.tool.iter_mut().collect();
+        let commands = [
+            &mut self.flags,
+            &mut self.debug_flags,
+            &mut self.compile,
+            &mut self.run,
+        ];
+        for command in commands.into_iter().flatten() {
+            texts.extend(&mut command.0);
+        }
+        for variables in [&mut self.compile_env, &mut self.env].into_iter().flatten() {
+            texts.extend(variables.values_mut());
+        }
+        for text in texts {
+            *text = text.replace(ROOT, root);
+        }
+        for path in self.sandbox_read.iter_mut().flatten() {
+            if let Ok(rest) = path.strip_prefix(ROOT) {
+                *path = Path::new(root).join(rest);
+            }
+        }
+    }
+
     /// Its extensions, without any dot that the user has typed.
     pub fn extensions(&self) -> impl Iterator<Item = &str> {
         self.extensions
@@ -155,6 +182,14 @@ impl Languages {
         let changed = all.len();
         all.extend(built_in);
         Self { all, changed }
+    }
+
+    /// Fills in `{root}` wherever the languages have it.
+    pub fn with_root(mut self, root: &Path) -> Self {
+        for (_, language) in &mut self.all {
+            language.fill_root(&root.to_string_lossy());
+        }
+        self
     }
 
     /// Whether the user has left every language as it is built in.

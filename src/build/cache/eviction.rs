@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
-use super::{BUILDS, Cache, LOCK_FILE, NOTES, OUTPUTS, RUN_PREFIX};
+use super::{BUILDS, Cache, LOCK_FILE, NOTES, OUTPUTS, names};
 use crate::exec::remove_all;
 
 /// How many runs keep their outputs, whatever their age.
@@ -98,7 +98,7 @@ fn oldest_first(folder: &Path) -> Vec<Item> {
     };
     let mut items = Vec::new();
     for entry in entries.flatten() {
-        if entry.file_name().to_str().is_some_and(is_our_name)
+        if names::is_ours(&entry.path())
             && let Ok(metadata) = entry.metadata()
             && let Ok(last_used) = metadata.modified()
         {
@@ -108,13 +108,4 @@ fn oldest_first(folder: &Path) -> Vec<Item> {
     }
     items.sort();
     items
-}
-
-/// `RUNNER_CACHE_DIR` may name a folder that holds the user's own files too.
-fn is_our_name(name: &str) -> bool {
-    let is_key = name.len() == 32 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_run = name
-        .strip_prefix(RUN_PREFIX)
-        .is_some_and(|random| random.len() == 6);
-    is_key || is_run
 }

@@ -8,6 +8,8 @@
 
 mod eviction;
 mod location;
+mod names;
+mod products;
 
 use std::fs::{self, File};
 use std::io;
@@ -18,30 +20,31 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::Digest;
+use super::inputs::Inputs;
 use crate::exec::system;
 use crate::model::{Context, Result};
 use crate::save::replace;
+use products::{Condition, Products};
 
 /// Raise this when the meaning of a key, an entry or a note changes. It is part of every name in
 /// the cache, so what an older runner stored is never read, and is evicted in its turn.
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 
 const BUILDS: &str = "builds";
 const NOTES: &str = "notes";
 const OUTPUTS: &str = "outputs";
 const ENTRY_FILE: &str = "entry.json";
 const LOCK_FILE: &str = "runner.lock";
-const RUN_PREFIX: &str = "run";
 
 /// The record of one finished build.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Entry {
     /// The slot's path. On disk it is only the slot's name, so that the cache can be moved.
     pub slot: PathBuf,
-    /// The files that the compiler read.
-    pub dependencies: Vec<PathBuf>,
-    /// A digest of `dependencies` as they were at the time.
-    pub digest: String,
+    pub inputs: Inputs,
+    pub products: Products,
+    /// What the compiler said, if the build succeeded.
+    pub warnings: String,
     /// The compiler's message, if the build failed.
     pub failure: Option<String>,
 }
@@ -85,21 +88,31 @@ impl Cache {
         &self.root
     }
 
+    /// Whether the cache is still the one that was opened, and has not been deleted since.
+    pub(super) fn is_present(&self) -> bool {
+        self.root.join(LOCK_FILE).exists()
+    }
+
     /// The folder of `key`, which is evicted as a whole. This creates it and marks it as used.
-    pub(super) fn key_folder(&self, key: &Digest) -> Result<PathBuf> {
+    pub fn key_folder(&self, key: &Digest) -> Result<PathBuf> {
         let folder = self.path_of(BUILDS, key);
         create_folder(&folder)?;
         eviction::mark_used(&folder);
         Ok(folder)
     }
 
-    /// The latest build that was recorded for `key`.
+    /// The latest build that was recorded for `key`, unless it has been damaged.
     pub(super) fn find(&self, key: &Digest) -> Option<Entry> {
         let folder = self.path_of(BUILDS, key);
         let json = fs::read(folder.join(ENTRY_FILE)).ok()?;
         let mut entry: Entry = serde_json::from_slice(&json).ok()?;
         entry.slot = folder.join(&entry.slot);
         eviction::mark_used(&folder);
+        match entry.products.inspect(&entry.slot) {
+            Condition::Untouched => {}
+            Condition::Copied => self.record(&entry).ok()?,
+            Condition::Damaged => return None,
+        }
         entry.slot.is_dir().then_some(entry)
     }
 
@@ -112,11 +125,16 @@ impl Cache {
             .cannot_at("build in", &folder)
     }
 
-    /// Keeps a slot for this run, and returns its path.
-    pub(super) fn keep(&self, slot: TempDir) -> PathBuf {
-        let path = slot.keep();
-        self.note_stored(eviction::size_of(&path));
-        path
+    /// Keeps a slot for this run, and returns an entry that describes what it holds.
+    pub(super) fn keep(&self, slot: TempDir) -> Result<Entry> {
+        let products = Products::of(slot.path()).cannot_at("read", slot.path())?;
+        let slot = slot.keep();
+        self.note_stored(eviction::size_of(&slot));
+        Ok(Entry {
+            slot,
+            products,
+            ..Entry::default()
+        })
     }
 
     /// Lets later runs find the build in a slot that has been kept.
@@ -137,11 +155,9 @@ impl Cache {
         let outputs = self.root.join(OUTPUTS);
         create_folder(&outputs)?;
         eviction::remove_old_runs(&outputs);
-        let folder = tempfile::Builder::new()
-            .prefix(RUN_PREFIX)
-            .tempdir_in(&outputs)
-            .cannot_at("keep outputs in", &outputs)?;
-        Ok(folder.keep())
+        let folder = outputs.join(names::for_new_run());
+        create_folder(&folder)?;
+        Ok(folder)
     }
 
     /// Counts bytes that were stored in the cache towards its limit.
@@ -151,17 +167,21 @@ impl Cache {
 
     /// The note that [`Self::remember`] last stored under `key`.
     pub fn recall(&self, key: &Digest) -> Option<Vec<u8>> {
-        fs::read(self.path_of(NOTES, key)).ok()
+        let path = self.path_of(NOTES, key);
+        let note = fs::read(&path).ok()?;
+        eviction::mark_used(&path);
+        Some(note)
     }
 
     /// Stores a small note for later runs.
     pub fn remember(&self, key: &Digest, note: &[u8]) -> Result<()> {
         create_folder(&self.root.join(NOTES))?;
+        self.note_stored(note.len() as u64);
         replace(&self.path_of(NOTES, key), note)
     }
 
     fn path_of(&self, section: &str, key: &Digest) -> PathBuf {
-        let name = key.clone().add_value(&FORMAT_VERSION).hex();
+        let name = names::for_key(key.clone().add_value(&FORMAT_VERSION));
         self.root.join(section).join(name)
     }
 }
@@ -173,7 +193,7 @@ impl Drop for Cache {
 }
 
 fn create_folder(folder: &Path) -> Result<()> {
-    fs::create_dir_all(folder).cannot_at("create", folder)
+    system::create_private_folder(folder).cannot_at("create", folder)
 }
 
 fn lock_shared(root: &Path) -> io::Result<File> {

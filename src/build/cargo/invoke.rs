@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::Batch;
 use super::metadata::{Message, Workspace, sources_of};
-use crate::build::{depfile, environment, find_on_path};
+use crate::build::{environment, find_on_path, inputs};
 use crate::exec::{Run, Spec, Worker};
 use crate::model::{Context, Result, fail};
 use crate::text;
@@ -147,7 +147,7 @@ fn is_stale(executable: &Path, root: &Path) -> bool {
     let Ok(built_at) = fs::metadata(executable).and_then(|file| file.modified()) else {
         return false;
     };
-    depfile::changed_since(root, &sources_of(executable), built_at)
+    inputs::changed_since(root, &sources_of(executable), built_at)
 }
 
 /// One broken member stops a whole workspace, through no fault of the others.

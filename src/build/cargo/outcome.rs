@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use super::invoke::BuildOutput;
 use super::metadata::{Package, Target, sources_of};
 use super::{Batch, Request};
-use crate::build::cache::Entry;
 use crate::build::{Builder, Built, Cache, Digest, fault};
 use crate::exec::system;
 use crate::model::{Context, Result, fail};
@@ -115,10 +114,7 @@ fn copy_to_cache(cache: &Cache, executable: &Path) -> Result<PathBuf> {
     }
     let slot = cache.new_slot(&key)?;
     fs::copy(executable, slot.path().join(name)).cannot_at("copy", executable)?;
-    let entry = Entry {
-        slot: cache.keep(slot),
-        ..Entry::default()
-    };
+    let entry = cache.keep(slot)?;
     cache.record(&entry)?;
     Ok(entry.slot.join(name))
 }

@@ -8,7 +8,7 @@ use super::failure::Failure;
 use crate::build::command::Placeholders;
 use crate::build::precompile::{Header, wants_header};
 use crate::build::toolchain::Tool;
-use crate::build::{Digest, depfile, environment};
+use crate::build::{Digest, depfile, environment, fault};
 use crate::exec::sandbox::{Role, Sandbox};
 use crate::exec::{Spec, Worker};
 use crate::model::units::MIB;
@@ -24,6 +24,8 @@ pub struct Compilation {
     /// The files that the compiler says it read.
     pub files_read: Vec<PathBuf>,
     pub failure: Option<Failure>,
+    /// What the compiler said, if it succeeded.
+    pub warnings: String,
 }
 
 /// The folders that the compiler uses, apart from that of the sources.
@@ -69,17 +71,19 @@ impl Job<'_> {
         } else {
             fs::read(folders.depfile()).unwrap_or_default()
         };
-        let mut failure = None;
-        if !run.exit.succeeded() {
-            let mut message = text::read_to_string(output.as_slice()).unwrap_or_default();
-            message.push_str(&run.stderr.text());
-            self.check_machine(&run.exit, &message, &[slot, worker.scratch.path()])?;
-            failure = Some(self.failure(&run.exit, &message));
-        }
-        Ok(Compilation {
+        let mut compilation = Compilation {
             files_read: depfile::parse(&rules),
-            failure,
-        })
+            ..Compilation::default()
+        };
+        let mut message = text::read_to_string(output.as_slice()).unwrap_or_default();
+        message.push_str(&run.stderr.text());
+        if run.exit.succeeded() {
+            compilation.warnings = fault::excerpt(&message);
+        } else {
+            self.check_machine(&run.exit, &message, &[slot, worker.scratch.path()])?;
+            compilation.failure = Some(self.failure(&run.exit, &message));
+        }
+        Ok(compilation)
     }
 
     fn compiler(&self) -> Option<&Tool> {

@@ -36,7 +36,8 @@ impl Job<'_> {
     pub(super) fn check_machine(&self, exit: &Exit, output: &str, folders: &[&Path]) -> Result<()> {
         let is_sandboxed = self.builder.secrets_for(self.kind).is_some();
         let lacks_permission = !is_sandboxed && fault::was_denied_a_file(output);
-        if lacks_permission || fault::is_machine_fault(output, exit, folders) {
+        let is_starved = fault::lacks_resources(output, exit, |words| self.unit.mentions(words));
+        if lacks_permission || is_starved || fault::is_machine_fault(output, exit, folders) {
             let mut lines = text::lines(output.as_bytes(), 300);
             lines.truncate(5);
             fail!(
@@ -52,14 +53,32 @@ impl Job<'_> {
     pub(super) fn failure(&self, exit: &Exit, output: &str) -> Failure {
         let reason = self.reason(exit, output).unwrap_or_default();
         let whole = format!("{reason}\n{output}");
-        let message = fault::excerpt(whole.trim_start_matches('\n'));
+        let mut message = fault::excerpt(whole.trim_start_matches('\n'));
+        if fault::lacks_a_file(output) {
+            message.extend(self.advice_on_header_folder());
+        }
         // A file that is missing may be there next time, unless all the files are in the key.
         let may_gain_a_file = self.unit.in_place.is_some() || fault::lacks_a_file(output);
-        if may_gain_a_file || exit.stop.is_some() {
+        // A compiler that points at no source may have failed for a reason of its own.
+        let mut names = self.unit.files.keys().filter_map(|file| file.to_str());
+        let blames_source = names.any(|name| output.contains(name));
+        if may_gain_a_file || exit.stop.is_some() || !blames_source {
             Failure::Transient(message)
         } else {
             Failure::Permanent(message)
         }
+    }
+
+    /// People write `-Ilib` for a folder in the root, but the compiler runs beside the source.
+    fn advice_on_header_folder(&self) -> Option<String> {
+        let beside = self.unit.origin.parent()?;
+        let mut folders = self.named.header_folders.iter();
+        let folder =
+            folders.find(|folder| folder.is_relative() && !beside.join(folder).exists())?;
+        let folder = text::name(folder);
+        Some(format!(
+            "\nhint: -I{folder} starts from the source's folder; for the folder of runner.toml, write -I{{root}}/{folder}"
+        ))
     }
 
     /// Why the compiler failed, when its own output does not say.

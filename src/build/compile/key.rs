@@ -20,6 +20,8 @@ struct BuildKey<'a> {
     flags: &'a [String],
     /// The user's variables that say where headers and libraries are.
     search_paths: Variables,
+    /// A digest of the files and libraries that the command names.
+    named_inputs: String,
     sandbox: Option<SandboxKey<'a>>,
     /// The identities of the programs that the commands call.
     tools: Vec<&'a str>,
@@ -53,6 +55,7 @@ impl Job<'_> {
             compile_env: unit.language.compile_env.as_ref(),
             flags: &self.flags,
             search_paths: environment::search_paths(),
+            named_inputs: self.named.digest(),
             sandbox: self.sandbox_key(),
             tools: tools.collect(),
             files: files.collect(),

@@ -3,6 +3,7 @@
 mod compiler;
 mod entry;
 mod failure;
+mod identity;
 mod key;
 mod runnable;
 
@@ -10,9 +11,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::command::Placeholders;
+use super::inputs::NamedInputs;
 use super::toolchain::Tool;
 use super::unit::Unit;
-use super::{Builder, Built, ProgramKind, executable};
+use super::{Attempt, Builder, Built, ProgramKind, environment, executable};
 use crate::exec::Worker;
 use crate::model::{Language, Result, Toolchain, words};
 use crate::text;
@@ -29,6 +31,7 @@ struct Job<'a> {
     /// The programs that its commands call, with the compiler first.
     tools: Vec<CommandTool<'a>>,
     flags: Vec<String>,
+    named: NamedInputs,
 }
 
 /// The program that a command calls.
@@ -44,7 +47,7 @@ pub fn build(
     kind: ProgramKind,
     toolchain: &Toolchain,
     worker: &mut Worker,
-) -> Result<Built> {
+) -> Result<Attempt> {
     let language = &unit.language;
     let mut tools = Vec::new();
     for command in [&language.compile, &language.run] {
@@ -52,7 +55,7 @@ pub fn build(
             && let Some(name) = tool_name(word, language)
         {
             let Some(tool) = builder.toolchains.find(name, language, worker)? else {
-                return Ok(missing_tool(unit, name));
+                return Ok(Attempt::Settled(missing_tool(unit, name)));
             };
             tools.push(CommandTool { word, tool });
         }
@@ -61,7 +64,11 @@ pub fn build(
     if builder.is_debug(kind) {
         flags.extend_from_slice(words(&language.debug_flags));
     }
+    if kind == ProgramKind::Solution && unit.is_c_or_cpp() {
+        flags.extend(builder.defines.iter().map(|define| format!("-D{define}")));
+    }
     let job = Job {
+        named: named_inputs(unit, &flags),
         builder,
         toolchain,
         unit,
@@ -70,6 +77,23 @@ pub fn build(
         flags,
     };
     job.run(worker)
+}
+
+fn named_inputs(unit: &Unit, flags: &[String]) -> NamedInputs {
+    let language = &unit.language;
+    let mut named = NamedInputs::new(unit.in_place.as_deref());
+    if unit.compiles_with("{flags}") {
+        named.read_words(flags);
+    }
+    // The first word is the tool, which has an identity of its own.
+    named.read_words(words(&language.compile).get(1..).unwrap_or_default());
+    for (name, value) in environment::search_paths() {
+        named.read_variable(&name, &value);
+    }
+    for (name, value) in language.compile_env.iter().flatten() {
+        named.read_variable(name.as_ref(), value.as_ref());
+    }
+    named
 }
 
 /// The name to look for on `PATH`, or `None` if `word` names a product of the build.
@@ -92,16 +116,35 @@ fn missing_tool(unit: &Unit, name: &str) -> Built {
 }
 
 impl Job<'_> {
-    fn run(&self, worker: &mut Worker) -> Result<Built> {
+    fn run(&self, worker: &mut Worker) -> Result<Attempt> {
         let key = self.key();
+        let mut was_disturbed = false;
         let entry = match self.find_entry(&key) {
             Some(entry) => entry,
-            None => self.make_entry(&key, worker)?,
+            None => {
+                let made = self.make_entry(&key, worker)?;
+                was_disturbed = made.was_disturbed;
+                made.entry
+            }
         };
-        match entry.failure {
-            Some(message) => Ok(Built::Failed(message)),
-            None => Ok(self.program(&entry).ready()),
+        let built = match entry.failure {
+            Some(message) => Built::Failed(message),
+            None => {
+                let mut program = self.program(&entry);
+                self.identify(&mut program, &key, &entry);
+                if was_disturbed {
+                    program.identity = None;
+                }
+                program.ready()
+            }
+        };
+        if self.is_main_edited() {
+            return Ok(Attempt::Outdated);
         }
+        if was_disturbed {
+            return Ok(Attempt::Disturbed(built));
+        }
+        Ok(Attempt::Settled(built))
     }
 
     /// The folder that holds the sources: the user's own, or the slot that they were copied to.

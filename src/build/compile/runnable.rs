@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::Job;
 use crate::build::cache::Entry;
 use crate::build::command::{Placeholders, Word};
-use crate::build::{Program, environment};
+use crate::build::inputs::is_system_path;
+use crate::build::{Digest, Program, environment};
 use crate::model::{is_header, words};
 use crate::text;
 
@@ -20,14 +21,16 @@ impl Job<'_> {
             argv: command.into_iter().map(Word::new).collect(),
             env: self.run_variables(&values),
             readable: self.readable(Some(slot.clone())),
-            first_in_path: None,
             debug: self.builder.is_debug(self.kind),
             is_script: self.is_script(),
-            self_contained_slot: self.is_self_contained().then(|| slot.clone()),
             data_files: self.has_data_files().then(|| slot.clone()),
             out_of_memory: language.out_of_memory.clone().unwrap_or_default(),
             dependencies: self.user_dependencies(entry),
             sources: self.original_sources(),
+            own_files: self.own_files(),
+            warnings: entry.warnings.clone(),
+            lacks_online_judge: self.lacks_online_judge(),
+            ..Program::default()
         }
     }
 
@@ -45,8 +48,7 @@ impl Job<'_> {
         for (name, value) in self.unit.language.env.iter().flatten() {
             variables.push((name.into(), Word::new(values.fill_word(value))));
         }
-        // A program's own `run` script calls whatever its author's shell would find.
-        if self.tools.is_empty() {
+        if self.needs_users_path() {
             for (name, value) in environment::inherited(&["PATH"]) {
                 variables.push((name, Word::Fixed(value)));
             }
@@ -55,19 +57,39 @@ impl Job<'_> {
     }
 
     /// Whether the run command is given `{source}` or `{sources}`.
-    fn is_script(&self) -> bool {
+    pub(super) fn is_script(&self) -> bool {
         let command = words(&self.unit.language.run);
         command.iter().any(|word| word.contains("{source"))
     }
 
-    /// Whether the slot holds all of the user's code that the program can run.
-    fn is_self_contained(&self) -> bool {
-        // A program's own scripts may call anything.
-        if self.tools.is_empty() {
+    /// A program's own `run` script, or a tool that is a script, calls whatever the user's shell
+    /// would find.
+    pub(super) fn needs_users_path(&self) -> bool {
+        let language = &self.unit.language;
+        let mut variables = language.env.iter().flatten();
+        if variables.any(|(name, _)| name == "PATH") {
             return false;
         }
-        let is_plain_copy = self.unit.in_place.is_none() && self.toolchain.languages.are_built_in();
-        is_plain_copy || !self.is_script()
+        let first_word = words(&language.run).first();
+        let tool = first_word.and_then(|word| self.tool_for(word));
+        self.tools.is_empty() || tool.is_some_and(|tool| tool.is_shim)
+    }
+
+    fn own_files(&self) -> String {
+        let mut digest = Digest::default();
+        for contents in self.unit.files.values() {
+            digest.add(contents);
+        }
+        digest.hex()
+    }
+
+    fn lacks_online_judge(&self) -> bool {
+        const MACRO: &str = "ONLINE_JUDGE";
+        let mut command = self.flags.iter().chain(words(&self.unit.language.compile));
+        self.unit.is_c_or_cpp()
+            && self.unit.mentions(MACRO)
+            && !self.unit.mentions(&format!("define {MACRO}"))
+            && !command.any(|word| word.contains(MACRO))
     }
 
     /// Whether files that are not code were copied with the sources.
@@ -77,11 +99,17 @@ impl Job<'_> {
         self.unit.in_place.is_none() && self.unit.files.keys().any(is_data)
     }
 
-    /// The compiler names system files by absolute paths, and the user's by relative ones.
+    /// The user's files have relative paths, or lie in the user's folders of headers. The
+    /// compiler's own headers do neither, wherever it is installed.
     fn user_dependencies(&self, entry: &Entry) -> Vec<PathBuf> {
         let folder = self.source_folder(&entry.slot);
-        let relative = entry.dependencies.iter().filter(|file| file.is_relative());
-        relative.map(|file| folder.join(file)).collect()
+        let is_users = |file: &&PathBuf| {
+            let mut folders = self.named.header_folders.iter();
+            file.is_relative() || folders.any(|folder| file.starts_with(folder))
+        };
+        let mut files: Vec<&PathBuf> = entry.inputs.files.iter().filter(is_users).collect();
+        files.extend(self.named.files.iter().filter(|file| !is_system_path(file)));
+        files.into_iter().map(|file| folder.join(file)).collect()
     }
 
     /// Pairs the name that each source was compiled under with the user's own file.

@@ -14,7 +14,7 @@ use crate::exec::system;
 use crate::model::{Bundle, Context, Language, Languages, Result, fail, words};
 use crate::text;
 pub use bundle::plan_bundle;
-use files::{Files, stem};
+use files::{Files, contains, stem};
 
 /// What must be done to run a source.
 pub enum Plan {
@@ -54,6 +54,35 @@ impl Unit {
             main,
             origin: path.to_owned(),
         })
+    }
+
+    /// Whether any of its files holds `text`.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.files.values().any(|code| contains(code, text))
+    }
+
+    pub fn main_has_extension(&self, extension: &str) -> bool {
+        self.main.extension().is_some_and(|own| own == extension)
+    }
+
+    pub fn is_c_or_cpp(&self) -> bool {
+        let extensions = ["c", "cpp", "cc", "cxx", "c++", "C"];
+        self.compiles_with("{list_headers}")
+            || extensions
+                .iter()
+                .any(|known| self.main_has_extension(known))
+    }
+
+    /// Whether a file asks the compiler for another by its absolute path.
+    pub fn names_absolute_source(&self) -> bool {
+        let openings = [
+            "include \"/",
+            "include!(\"/",
+            "_str!(\"/",
+            "_bytes!(\"/",
+            "path = \"/",
+        ];
+        openings.iter().any(|opening| self.mentions(opening))
     }
 
     /// Whether the compile command mentions `placeholder`.
