@@ -1,1 +1,222 @@
-//! Reads this format of package.
+//! Polygon packages, with or without their generated tests. Loading writes nothing into one.
+
+mod description;
+mod groups;
+mod home;
+mod own_tests;
+mod programs;
+mod solutions;
+mod testset;
+mod xml;
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::packages::{LoadRequest, PackageFormat};
+use crate::model::units::{MIB, parse_size, parse_time};
+use crate::model::{
+    Check, Intent, Limits, MissingToolchain, Mode, Notes, PartialCredit, Problem, Result, Rule,
+    Rules, Scoring, Source, SubtaskScoring, Validator,
+};
+use crate::text;
+use description::Description;
+use groups::Group;
+use programs::Programs;
+use testset::Testset;
+use xml::Element;
+
+pub const FORMAT: PackageFormat = PackageFormat {
+    recognises: is_package,
+    load,
+};
+
+fn is_package(folder: &Path) -> bool {
+    folder.join(description::FILE).is_file()
+}
+
+fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
+    let description = Description::read(request.folder)?;
+    let judging = judging(&description)?;
+    let element = main_testset(&description, request.name, notes)?;
+    let programs = Programs::new(&description)?;
+    let reference = solutions::main(&description, &programs)?;
+    let check = check(&description, &programs)?;
+    let testset = Testset {
+        description: &description,
+        element,
+        programs: &programs,
+        reference: reference.as_ref(),
+        // Older versions of testlib, and every interactor, take these flags for a file's name.
+        checker_asks_for_group: check.interactor.is_none()
+            && check.checkers.iter().any(asks_for_group),
+    };
+    let groups = groups::read(&description, element, testset.tests()?)?;
+    let mut problem = Problem {
+        name: request.name.to_owned(),
+        cases: groups::cases(&groups),
+        submissions: solutions::read(&description, &programs, request.name, &groups, notes)?,
+        limits: request.limits(limits(&description, element)?),
+        check,
+        // A package that was made for Windows has CRLF in every file.
+        normalize: true,
+        input_file: stream_file(&description, judging, "input-file")?,
+        output_file: stream_file(&description, judging, "output-file")?,
+        validators: validators(&description, &programs)?,
+        counterexamples: own_tests::read(&description)?,
+        rules: Rules {
+            toolchain: Arc::new(programs::toolchain(request.toolchain, &description.root)),
+            missing_toolchain: MissingToolchain::Skip,
+            comparison_is_fixed: true,
+            programs_are_self_contained: true,
+            ..Rules::default()
+        },
+        reference,
+        home: home::read(&description)?,
+        ..Problem::default()
+    };
+    add_scoring(&mut problem, judging, &groups);
+    Ok(problem)
+}
+
+fn judging<'a>(description: &'a Description<'_>) -> Result<&'a Element> {
+    let Some(judging) = description.root.first("judging") else {
+        return Err(description.fault("it has no <judging>, so this is not a Polygon package"));
+    };
+    if judging
+        .attribute("run-count")
+        .is_some_and(|runs| runs != "1")
+    {
+        return Err(description.fault(
+            "solutions run more than once on each test, and the runner does not read such packages",
+        ));
+    }
+    Ok(judging)
+}
+
+/// The testset `tests`, or else the first.
+fn main_testset<'a>(
+    description: &'a Description<'_>,
+    problem: &str,
+    notes: &mut Notes,
+) -> Result<&'a Element> {
+    let mut testsets = description.root.all("judging/testset");
+    testsets.sort_by_key(|testset| testset.attribute("name") != Some("tests"));
+    let Some((main, others)) = testsets.split_first() else {
+        return Err(description.fault("<judging> has no <testset>; add one"));
+    };
+    for other in others {
+        let name = text::name(other.attribute("name").unwrap_or_default());
+        notes.skipped.push(format!(
+            "{problem} also has the testset `{name}`, which is not judged"
+        ));
+    }
+    Ok(main)
+}
+
+fn limits(description: &Description<'_>, testset: &Element) -> Result<Limits> {
+    let millis = description.required(testset, "time-limit")?;
+    let Ok(time) = parse_time(&format!("{millis}ms")) else {
+        return Err(description.fault(&format!(
+            "<time-limit> is `{millis}`; write a number of milliseconds, such as 2000"
+        )));
+    };
+    let bytes = description.required(testset, "memory-limit")?;
+    let Ok(memory) = parse_size(&format!("{bytes}b")) else {
+        return Err(description.fault(&format!(
+            "<memory-limit> is `{bytes}`; write a number of bytes, such as 268435456"
+        )));
+    };
+    Ok(Limits {
+        time,
+        memory,
+        output: 256 * MIB,
+    })
+}
+
+/// The file that takes the place of a standard stream, if one does.
+fn stream_file(
+    description: &Description<'_>,
+    judging: &Element,
+    attribute: &str,
+) -> Result<Option<String>> {
+    match judging.attribute(attribute) {
+        None | Some("stdin" | "stdout") => Ok(None),
+        Some(name) if name.contains(['/', '\\', ':']) || name.starts_with('.') => Err(description
+            .fault(&format!(
+                "{attribute} is `{name}`; write a plain name, such as input.txt"
+            ))),
+        Some(name) => Ok(Some(name.to_owned())),
+    }
+}
+
+fn check(description: &Description<'_>, programs: &Programs<'_>) -> Result<Check> {
+    let mut check = Check::default();
+    check.comparison.mode = Mode::Tokens;
+    check.limits.time = Duration::from_secs(30);
+    if let Some(checker) = description.root.first("assets/checker") {
+        check.checkers.push(programs.of(checker)?);
+    }
+    if let Some(interactor) = description.root.first("assets/interactor") {
+        check.interactor = Some(programs.of(interactor)?);
+    }
+    Ok(check)
+}
+
+fn asks_for_group(checker: &Source) -> bool {
+    let code = fs::File::open(checker.path()).and_then(text::read_to_string);
+    let code = code.unwrap_or_default();
+    code.contains("checker.group(") || code.contains("checker.testset(")
+}
+
+fn validators(description: &Description<'_>, programs: &Programs<'_>) -> Result<Vec<Validator>> {
+    let mut elements = description.root.all("assets/validators/validator");
+    // Old packages have one validator, with no list around it.
+    elements.extend(description.root.all("assets/validator"));
+    let mut validators = Vec::new();
+    for element in elements {
+        validators.push(Validator {
+            source: programs.of(element)?,
+            valid_statuses: &[0],
+            takes_arguments: true,
+        });
+    }
+    Ok(validators)
+}
+
+/// A checker's points are a percentage of the test's, or else they are the test's points.
+fn add_scoring(problem: &mut Problem, judging: &Element, groups: &[Group]) {
+    let mut whole = SubtaskScoring::All;
+    let common_worth = groups::common_worth(groups);
+    let is_percentage = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
+    if is_percentage {
+        whole = SubtaskScoring::Min;
+        problem.check.full_points = 100.0;
+    } else if let Some(worth) = common_worth {
+        problem.check.full_points = worth;
+    }
+    problem.subtasks = groups::subtasks(groups, whole);
+    if problem.subtasks.is_empty() {
+        problem.scoring = Scoring::pass_fail();
+        return;
+    }
+    problem.scoring = Scoring::of_subtasks(&problem.subtasks);
+    if !is_percentage && common_worth.is_none() {
+        take_points_as_awarded(problem);
+    }
+}
+
+/// A case then passes whatever it is awarded, so a correct solution must show the full score.
+fn take_points_as_awarded(problem: &mut Problem) {
+    problem.rules.partial_credit = PartialCredit::AsAwarded;
+    let total = problem.subtasks.iter().map(|subtask| subtask.points).sum();
+    for submission in &mut problem.submissions {
+        if submission.expectation.intent == Intent::Correct {
+            submission.expectation.rules.push(Rule {
+                score: Some((total, total)),
+                ..Rule::default()
+            });
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Packages that come as a zip. Each is unpacked once, into the cache.
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use zip::ZipArchive;
+
+use crate::build::{Cache, Digest};
+use crate::exec::Interrupt;
+use crate::formats::{archive, file_stem};
+use crate::model::units::GIB;
+use crate::model::{Context, Result, fail};
+use crate::text;
+
+const MAX_BYTES: u64 = 8 * GIB;
+
+/// The files that describe a package which is complete in itself.
+const DESCRIPTIONS: [&str; 2] = ["problem.xml", "problem.yaml"];
+
+pub fn is_zip(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("zip") && path.is_file()
+}
+
+/// Whether `path` is a zip with a package in it. Only its list of names is read.
+pub fn holds_package(path: &Path) -> Result<bool> {
+    if !is_zip(path) {
+        return Ok(false);
+    }
+    let file = File::open(path).cannot_at("read", path)?;
+    let archive = match ZipArchive::new(BufReader::new(file)) {
+        Ok(archive) => archive,
+        Err(cause) => fail!(
+            "{} is not a zip that can be read ({cause}); download it again, or unpack it with another tool",
+            text::path(path)
+        ),
+    };
+    let mut names = archive.file_names().flatten();
+    Ok(names.any(|name| {
+        let last_part = name.rsplit(['/', '\\']).next().unwrap_or_default();
+        DESCRIPTIONS.contains(&last_part)
+    }))
+}
+
+/// The folder that holds the zip's files. It is named after the zip, and lasts while that does
+/// not change.
+pub fn unpack(zip: &Path) -> Result<PathBuf> {
+    let mut key = Digest::default();
+    key.add("unpacked package").add_stamp(zip);
+    let cache = Cache::open()?;
+    let home = cache.key_folder(&key)?;
+    let folder = home.join(folder_name(zip));
+    if folder.is_dir() {
+        return Ok(folder);
+    }
+    // The rename keeps a half-unpacked package from ever being found.
+    let draft = tempfile::tempdir_in(&home).cannot_at("write in", &home)?;
+    archive::unpack(zip, draft.path(), MAX_BYTES, &Interrupt::default())?;
+    let renamed = fs::rename(draft.path(), &folder);
+    // Another runner may have unpacked the same zip meanwhile.
+    if !folder.is_dir() {
+        renamed.cannot_at("create", &folder)?;
+    }
+    Ok(folder)
+}
+
+/// Polygon ends a zip's name with `$linux` or `$windows`, which is no part of the problem's.
+fn folder_name(zip: &Path) -> String {
+    let stem = file_stem(zip);
+    let name = stem.split('$').next().unwrap_or_default();
+    match name.trim_matches('.') {
+        "" => "package".to_owned(),
+        name => name.to_owned(),
+    }
+}

@@ -1,0 +1,163 @@
+//! The tests of a package, with recipes for the files that it does not store.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::description::Description;
+use super::programs::Programs;
+use super::xml::Element;
+use crate::model::{Case, CaseOptions, GeneratorCall, Origin, Recipe, Result, Source};
+use crate::text;
+
+pub struct Test {
+    /// Its name is only its number, until it is put in a folder.
+    pub case: Case,
+    pub group: Option<String>,
+    pub points: f64,
+    pub is_sample: bool,
+}
+
+pub struct Testset<'a> {
+    pub description: &'a Description<'a>,
+    pub element: &'a Element,
+    pub programs: &'a Programs<'a>,
+    /// The main solution, which writes the answers.
+    pub reference: Option<&'a Source>,
+    /// Whether the checker is told each test's testset and group, as the validators are.
+    pub checker_asks_for_group: bool,
+}
+
+impl Testset<'_> {
+    pub fn tests(&self) -> Result<Vec<Test>> {
+        let elements = self.element.all("tests/test");
+        self.check_count(elements.len())?;
+        let mut uses: HashMap<&str, usize> = HashMap::new();
+        for command in elements.iter().filter_map(|test| test.attribute("cmd")) {
+            *uses.entry(command).or_default() += 1;
+        }
+        let mut tests = Vec::new();
+        for (index, element) in elements.into_iter().enumerate() {
+            // Polygon refuses equal tests, so tests that share a command are files that it writes.
+            let shares_command = element.attribute("cmd").is_some_and(|cmd| uses[cmd] > 1);
+            tests.push(Test {
+                case: self.case(element, index + 1, shares_command)?,
+                group: element.attribute("group").map(str::to_owned),
+                points: self.description.points(element)?.unwrap_or(0.0),
+                is_sample: element.attribute("sample") == Some("true"),
+            });
+        }
+        Ok(tests)
+    }
+
+    fn check_count(&self, listed: usize) -> Result<()> {
+        let description = self.description;
+        if listed == 0 {
+            return Err(description.fault("it lists no tests; add some"));
+        }
+        match self.element.text_of("test-count") {
+            Some(stated) if stated.parse() != Ok(listed) => Err(description.fault(&format!(
+                "<test-count> is {stated}, but <tests> lists {listed}; make them agree"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn case(&self, test: &Element, number: usize, shares_command: bool) -> Result<Case> {
+        let description = self.description;
+        let input = description.numbered(self.element, "input-path-pattern", number)?;
+        let answer = description.numbered(self.element, "answer-path-pattern", number)?;
+        let mut recipe = None;
+        if !input.is_file() || !answer.is_file() {
+            recipe = Some(Arc::new(Recipe {
+                input: self.input_origin(test, &input, number, shares_command)?,
+                answer: self.answer_origin(&answer)?,
+                input_sha256: None,
+                answer_sha256: None,
+            }));
+        }
+        let mut options = group_options(self.element.attribute("name"), test.attribute("group"));
+        if self.checker_asks_for_group {
+            options.checker_args = options.validator_args[""].clone();
+        }
+        Ok(Case {
+            name: format!("{number:02}"),
+            input,
+            answer: Some(answer),
+            options: Some(Arc::new(options)),
+            recipe,
+            ..Case::default()
+        })
+    }
+
+    fn input_origin(
+        &self,
+        test: &Element,
+        input: &Path,
+        number: usize,
+        shares_command: bool,
+    ) -> Result<Origin> {
+        if input.is_file() {
+            return Ok(Origin::StoredText(input.to_owned()));
+        }
+        let words = split(test.attribute("cmd").unwrap_or_default());
+        let Some((generator, arguments)) = words.split_first() else {
+            return Err(self.description.fault(&format!(
+                "test {number} has no generator's command, and {} is missing; add that file",
+                text::path(input)
+            )));
+        };
+        let mut input_files = Vec::new();
+        if let Some(file) = test.attribute("from-file") {
+            // The generator's folder is not the package's, but the name must lead down all the same.
+            self.description.path(file)?;
+            input_files.extend(["", "0", "00"].map(|zeros| format!("{zeros}{file}")));
+        } else if shares_command {
+            input_files.extend(["", "0", "00"].map(|zeros| format!("{zeros}{number}")));
+        }
+        Ok(Origin::Generator(GeneratorCall {
+            source: self.programs.generator(generator)?,
+            arguments: arguments.to_vec(),
+            retries: Vec::new(),
+            input_files,
+            answer_file: None,
+        }))
+    }
+
+    fn answer_origin(&self, answer: &Path) -> Result<Origin> {
+        if answer.is_file() {
+            return Ok(Origin::StoredText(answer.to_owned()));
+        }
+        match self.reference {
+            Some(reference) => Ok(Origin::Solution(reference.clone())),
+            None => Err(self.description.fault(&format!(
+                "{} is missing, and no solution has the tag `main`, to write it; tag one",
+                text::path(answer)
+            ))),
+        }
+    }
+}
+
+/// Tells every validator which testset and group an input is in.
+pub fn group_options(testset: Option<&str>, group: Option<&str>) -> CaseOptions {
+    let mut arguments = Vec::new();
+    for (flag, value) in [("--testset", testset), ("--group", group)] {
+        if let Some(value) = value {
+            arguments.extend([flag.to_owned(), value.to_owned()]);
+        }
+    }
+    CaseOptions {
+        validator_args: BTreeMap::from([(String::new(), arguments)]),
+        ..CaseOptions::default()
+    }
+}
+
+/// A generator's seed comes from its arguments, so nothing but double quotes is interpreted.
+fn split(command: &str) -> Vec<String> {
+    if command.contains('"')
+        && let Some(words) = shlex::split(command)
+    {
+        return words;
+    }
+    command.split_whitespace().map(str::to_owned).collect()
+}
