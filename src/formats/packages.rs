@@ -70,6 +70,11 @@ fn find_folders(folder: &Path) -> Result<Vec<Package>> {
     Ok(packages)
 }
 
+/// Whether `folder` is itself a package.
+pub fn recognises(folder: &Path) -> bool {
+    format_of(folder).is_some()
+}
+
 fn format_of(folder: &Path) -> Option<&'static PackageFormat> {
     FORMATS
         .into_iter()

@@ -80,6 +80,7 @@ fn origin(
         retries: Vec::new(),
         input_files: Vec::new(),
         answer_file: None,
+        unseeded: None,
     }))
 }
 

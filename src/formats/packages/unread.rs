@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{format_of, search};
+use super::{recognises, search};
 use crate::model::Result;
 use crate::text;
 
@@ -54,7 +54,7 @@ impl UnreadFormat {
 pub fn unread(top: &Path) -> Result<Vec<String>> {
     let mut messages = Vec::new();
     search(top, |folder| {
-        if format_of(folder).is_some() {
+        if recognises(folder) {
             return true;
         }
         let Some(format) = UNREAD.iter().find(|format| format.recognises(folder)) else {

@@ -9,7 +9,6 @@ mod solutions;
 mod testset;
 mod xml;
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,7 +17,7 @@ use super::packages::{LoadRequest, PackageFormat};
 use crate::model::units::{MIB, parse_size, parse_time};
 use crate::model::{
     Check, Intent, Limits, MissingToolchain, Mode, Notes, PartialCredit, Problem, Result, Rule,
-    Rules, Scoring, Source, SubtaskScoring, Validator,
+    Rules, Scoring, SubtaskScoring, Validator,
 };
 use crate::text;
 use description::Description;
@@ -42,15 +41,11 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
     let element = main_testset(&description, request.name, notes)?;
     let programs = Programs::new(&description)?;
     let reference = solutions::main(&description, &programs)?;
-    let check = check(&description, &programs)?;
     let testset = Testset {
         description: &description,
         element,
         programs: &programs,
         reference: reference.as_ref(),
-        // Older versions of testlib, and every interactor, take these flags for a file's name.
-        checker_asks_for_group: check.interactor.is_none()
-            && check.checkers.iter().any(asks_for_group),
     };
     let groups = groups::read(&description, element, testset.tests()?)?;
     let mut problem = Problem {
@@ -58,7 +53,7 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         cases: groups::cases(&groups),
         submissions: solutions::read(&description, &programs, request.name, &groups, notes)?,
         limits: request.limits(limits(&description, element)?),
-        check,
+        check: check(&description, &programs)?,
         // A package that was made for Windows has CRLF in every file.
         normalize: true,
         input_file: stream_file(&description, judging, "input-file")?,
@@ -162,12 +157,6 @@ fn check(description: &Description<'_>, programs: &Programs<'_>) -> Result<Check
         check.interactor = Some(programs.of(interactor)?);
     }
     Ok(check)
-}
-
-fn asks_for_group(checker: &Source) -> bool {
-    let code = fs::File::open(checker.path()).and_then(text::read_to_string);
-    let code = code.unwrap_or_default();
-    code.contains("checker.group(") || code.contains("checker.testset(")
 }
 
 fn validators(description: &Description<'_>, programs: &Programs<'_>) -> Result<Vec<Validator>> {

@@ -24,8 +24,6 @@ pub struct Testset<'a> {
     pub programs: &'a Programs<'a>,
     /// The main solution, which writes the answers.
     pub reference: Option<&'a Source>,
-    /// Whether the checker is told each test's testset and group, as the validators are.
-    pub checker_asks_for_group: bool,
 }
 
 impl Testset<'_> {
@@ -76,10 +74,7 @@ impl Testset<'_> {
                 answer_sha256: None,
             }));
         }
-        let mut options = group_options(self.element.attribute("name"), test.attribute("group"));
-        if self.checker_asks_for_group {
-            options.checker_args = options.validator_args[""].clone();
-        }
+        let options = group_options(self.element.attribute("name"), test.attribute("group"));
         Ok(Case {
             name: format!("{number:02}"),
             input,
@@ -121,6 +116,7 @@ impl Testset<'_> {
             retries: Vec::new(),
             input_files,
             answer_file: None,
+            unseeded: None,
         }))
     }
 
@@ -148,6 +144,7 @@ pub fn group_options(testset: Option<&str>, group: Option<&str>) -> CaseOptions 
     }
     CaseOptions {
         validator_args: BTreeMap::from([(String::new(), arguments)]),
+        group: group.map(str::to_owned),
         ..CaseOptions::default()
     }
 }
