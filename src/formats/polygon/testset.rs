@@ -110,13 +110,15 @@ impl Testset<'_> {
         } else if shares_command {
             input_files.extend(["", "0", "00"].map(|zeros| format!("{zeros}{number}")));
         }
+        // A testlib generator takes its seed from all its arguments, so one more changes it.
+        let unseeded = [arguments, &[GeneratorCall::SEED.to_owned()]].concat();
         Ok(Origin::Generator(GeneratorCall {
             source: self.programs.generator(generator)?,
             arguments: arguments.to_vec(),
             retries: Vec::new(),
             input_files,
             answer_file: None,
-            unseeded: None,
+            unseeded: Some(unseeded),
         }))
     }
 
