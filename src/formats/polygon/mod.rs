@@ -65,6 +65,7 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
             missing_toolchain: MissingToolchain::Skip,
             comparison_is_fixed: true,
             programs_are_self_contained: true,
+            checker_tests_skip_validation: true,
             ..Rules::default()
         },
         reference,
