@@ -3,31 +3,29 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Engine;
+use super::reuse::CaseFiles;
 use crate::build::Digest;
-use crate::judge;
 use crate::model::{Case, Problem};
 
 impl Engine {
     /// Each case that repeats an earlier one, with that one.
     pub fn find_duplicates<'a>(&self, problem: &'a Problem) -> Vec<(&'a Case, &'a Case)> {
-        // Links to one file are a way to share a case, and no mistake.
-        let mut files = HashSet::new();
-        let cases: Vec<&Case> = problem
-            .cases
-            .iter()
-            .filter(|case| files.insert(case.input.canonicalize().unwrap_or_default()))
-            .collect();
-        let digests = self.pool.map(&cases, |case, _| digest(problem, case));
-
+        let snapshot = self.identify_cases(problem);
+        let mut real_files = HashSet::new();
         let mut originals: HashMap<String, &Case> = HashMap::new();
         let mut repeats = Vec::new();
-        for (case, digest) in cases.into_iter().zip(digests) {
+        for (case, files) in problem.cases.iter().zip(&snapshot.cases) {
             // An unreadable input is reported when it is judged.
-            let Some(digest) = digest else {
+            let Some(digest) = digest(case, files) else {
                 continue;
             };
             let original = *originals.entry(digest).or_insert(case);
-            if !std::ptr::eq(original, case) {
+            if std::ptr::eq(original, case) {
+                continue;
+            }
+            // Links to one file are a way to share a case, and no mistake.
+            real_files.insert(original.input.canonicalize().unwrap_or_default());
+            if real_files.insert(case.input.canonicalize().unwrap_or_default()) {
                 repeats.push((case, original));
             }
         }
@@ -36,17 +34,12 @@ impl Engine {
 }
 
 /// A digest of all that a solution is given.
-fn digest(problem: &Problem, case: &Case) -> Option<String> {
+fn digest(case: &Case, files: &CaseFiles) -> Option<String> {
     let mut digest = Digest::default();
-    let input = judge::open(&case.input, problem.normalize).ok()?;
-    digest.add_contents(input).ok()?;
-    if let Some(options) = &case.options {
-        for argument in &options.args {
-            digest.add(argument);
-        }
-        if let Some(files) = &options.files {
-            digest.add_path(files);
-        }
+    digest.add(files.input.clean_digest()?);
+    for argument in case.options.iter().flat_map(|options| &options.args) {
+        digest.add(argument);
     }
+    files.add_data(&mut digest)?;
     Some(digest.hex())
 }

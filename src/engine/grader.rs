@@ -1,21 +1,97 @@
 //! Runs a problem's own grader, which reads a line for each part of a group and prints one.
 
+use std::sync::Arc;
+
+use super::Engine;
+use super::programs::{BuildRequest, Programs};
+use super::reuse::Ledger;
 use super::score::Grade;
+use super::trust::note_change;
 use crate::build::Program;
 use crate::compare::number;
 use crate::exec::Worker;
 use crate::judge::describe;
-use crate::model::{Limits, Result, Verdict, fail};
+use crate::model::{Error, Limits, Notes, Problem, Result, Verdict, fail};
 use crate::text;
 
-pub fn run(
+pub struct OwnGrader<'a> {
+    engine: &'a Engine,
+    limits: &'a Limits,
+    /// There is none if the problem names no grader.
+    program: Option<Result<Arc<Program>>>,
+    /// What it has printed for each input, if that is to be remembered.
+    answers: Option<Ledger<'a>>,
+}
+
+impl<'a> OwnGrader<'a> {
+    pub fn new<'p: 'a>(
+        engine: &'a Engine,
+        problem: &'p Problem,
+        programs: &Programs<'p>,
+        remembers: bool,
+    ) -> Self {
+        let build = |source| programs.require("grader", BuildRequest::jury(problem, source));
+        let program = problem.scoring.grader.as_ref().map(build);
+        let mut answers = None;
+        if remembers && program.is_some() {
+            answers = Some(engine.findings("grades", problem, problem.cases.len()));
+        }
+        Self {
+            engine,
+            limits: &problem.check.limits,
+            program,
+            answers,
+        }
+    }
+
+    pub fn grade(&self, arguments: &[String], grades: &[Grade]) -> Result<Grade> {
+        let Some(program) = &self.program else {
+            fail!("a group is to be scored by a grader, but the problem has none");
+        };
+        let program = program.as_ref().map_err(Error::clone)?;
+        let input: String = grades.iter().map(line).collect();
+        let run = || {
+            let mut worker = self.engine.pool.alone();
+            run(program, self.limits, arguments, &input, &mut worker)
+        };
+        let Some((answers, mut key)) = self.answers.as_ref().zip(program.identity()) else {
+            return run();
+        };
+        key.add(format!("{:?} {arguments:?}", self.limits));
+        let key = key.add(&input).hex();
+        if let Some(grade) = answers.latest(&key).as_deref().and_then(parse) {
+            return Ok(grade);
+        }
+        let grade = run()?;
+        if grade.verdict != Verdict::JudgeError {
+            let code = match grade.verdict {
+                Verdict::RuntimeError => "RTE",
+                other => other.code(),
+            };
+            answers.put(key, format!("{code} {}", grade.points));
+        }
+        Ok(grade)
+    }
+
+    /// Keeps the answers for later runs, unless the grader was edited meanwhile.
+    pub fn finish(&self, notes: &mut Notes) {
+        if let Some(Ok(program)) = &self.program
+            && let Some(file) = program.changed_file()
+        {
+            note_change(&file, notes);
+        } else if let Some(answers) = &self.answers {
+            answers.save();
+        }
+    }
+}
+
+fn run(
     program: &Program,
     limits: &Limits,
     arguments: &[String],
-    grades: &[Grade],
+    input: &str,
     worker: &mut Worker,
 ) -> Result<Grade> {
-    let input: String = grades.iter().map(line).collect();
     let spec = program.set_up(limits, &worker.scratch, "judge")?;
     let (run, output) = worker.output(&spec.arguments(arguments), input.as_bytes())?;
     if !run.exit.succeeded() {

@@ -2,21 +2,21 @@
 //! reject what they should.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use super::checks::{Checks, Usable};
+use super::junk;
 use super::programs::{BuildRequest, Programs};
-use super::validated::Validated;
+use super::reuse::CaseFiles;
 use super::{Engine, Event};
-use crate::build::{Built, Program};
+use crate::build::Built;
 use crate::exec::Worker;
-use crate::judge::{Judge, Trial};
 use crate::model::{Case, Claim, Error, MissingToolchain, Notes, Problem, Result};
 use crate::model::{Validator, Verdict};
 use crate::text;
 
 #[derive(Default)]
 pub struct InputFindings {
-    /// How many inputs the validators saw.
+    /// How many inputs the validators saw. It is 0 unless they gave an answer on every one.
     pub validated: usize,
     pub faults: Vec<InputFault>,
 }
@@ -29,10 +29,10 @@ pub struct InputFault {
 
 struct InputChecker<'a> {
     problem: &'a Problem,
-    judge: Result<Judge<'a>>,
+    checks: Checks<'a>,
     /// These are the validators that can be run here.
-    validators: Vec<(&'a Validator, Arc<Program>)>,
-    validated: Validated<'a>,
+    validators: Vec<Usable<'a>>,
+    answer_validators: Vec<Usable<'a>>,
 }
 
 impl Engine {
@@ -43,11 +43,18 @@ impl Engine {
         programs: &Programs<'a>,
         notes: &mut Notes,
     ) -> InputFindings {
+        if problem.validators.is_empty() {
+            notes.skipped.push(format!(
+                "{} has no input validator, so its inputs are not checked",
+                problem.name
+            ));
+        }
+        let errors_before = notes.errors.len();
         let checker = InputChecker {
             problem,
-            judge: programs.judge(problem),
-            validators: usable_validators(problem, programs, notes),
-            validated: Validated::recall(&self.builder.cache, problem),
+            checks: Checks::new(self, problem, programs.judge(problem)),
+            validators: usable(problem, &problem.validators, programs, notes),
+            answer_validators: usable(problem, &problem.answer_validators, programs, notes),
         };
         let files = checker.files();
         self.notify(Event::Begin("validating", files.len()));
@@ -57,40 +64,42 @@ impl Engine {
             self.notify(Event::Step { failed });
             result
         });
-        checker.validated.remember();
 
         let mut findings = InputFindings::default();
-        if !checker.validators.is_empty() {
-            findings.validated = problem.cases.len();
-        }
-        for ((case, _), result) in files.iter().zip(results) {
+        for result in results {
             match result {
-                Ok(None) | Err(Error::Interrupted) => {}
-                Ok(Some(message)) => findings.faults.push(InputFault {
-                    case: case.name.clone(),
-                    file: case.input.clone(),
-                    message,
-                }),
+                Ok(fault) => findings.faults.extend(fault),
+                Err(Error::Interrupted) => {}
                 Err(error) => notes.errors.push(error.to_string()),
             }
+        }
+        if problem.rules.tries_junk && notes.errors.len() == errors_before {
+            let mut validators = &checker.validators[..];
+            if !checker.has_all_validators() {
+                validators = &[];
+            }
+            let warnings = junk::warnings(self, problem, &checker.checks, validators);
+            notes.warnings.extend(warnings);
+        }
+        let used = checker.validators.iter().chain(&checker.answer_validators);
+        checker.checks.finish(used, notes);
+
+        let is_complete = notes.errors.len() == errors_before && !self.pool.interrupt.is_set();
+        if is_complete && !checker.validators.is_empty() {
+            findings.validated = problem.cases.len();
         }
         findings
     }
 }
 
-fn usable_validators<'a>(
+fn usable<'a>(
     problem: &'a Problem,
+    validators: &'a [Validator],
     programs: &Programs<'a>,
     notes: &mut Notes,
-) -> Vec<(&'a Validator, Arc<Program>)> {
-    if problem.validators.is_empty() {
-        notes.skipped.push(format!(
-            "{} has no input validator, so its inputs are not checked",
-            problem.name
-        ));
-    }
+) -> Vec<Usable<'a>> {
     let mut usable = Vec::new();
-    for validator in &problem.validators {
+    for validator in validators {
         let request = BuildRequest::jury(problem, &validator.source);
         if let Ok(Built::Unsupported(reason)) = programs.get(request)
             && problem.rules.missing_toolchain == MissingToolchain::Skip
@@ -99,7 +108,7 @@ fn usable_validators<'a>(
             continue;
         }
         match programs.require("validator", request) {
-            Ok(program) => usable.push((validator, program)),
+            Ok(program) => usable.push(Usable::new(validator, program)),
             Err(Error::Interrupted) => {}
             Err(error) => notes.errors.push(error.to_string()),
         }
@@ -108,15 +117,16 @@ fn usable_validators<'a>(
 }
 
 impl<'a> InputChecker<'a> {
-    /// Each file to check, with what is claimed of it if it is a counterexample.
+    /// Each case to check, with what is claimed of it if it is a counterexample.
     fn files(&self) -> Vec<(&'a Case, Option<&'a Claim>)> {
         let cases = &self.problem.cases;
+        let has_validators = !self.validators.is_empty() || !self.answer_validators.is_empty();
         let mut files = Vec::new();
         for case in cases {
             let is_repeat = case
                 .same_as
                 .is_some_and(|first| cases[first].options == case.options);
-            if !is_repeat && !self.validators.is_empty() {
+            if has_validators && !is_repeat {
                 files.push((case, None));
             }
         }
@@ -126,25 +136,40 @@ impl<'a> InputChecker<'a> {
         files
     }
 
-    /// What is wrong with one file, if anything.
+    /// What is wrong with one case, if anything.
     fn check(
         &self,
         case: &Case,
         claim: Option<&Claim>,
         worker: &mut Worker,
-    ) -> Result<Option<String>> {
-        match (claim, self.objection(case, worker)?) {
-            (Some(Claim::InvalidInput), None) if self.has_all_validators() => Ok(Some(
-                "no input validator rejects this invalid input".to_owned(),
-            )),
-            (Some(Claim::InvalidInput), _) | (None, None) => Ok(None),
-            (_, Some(objection)) => Ok(Some(format!("invalid input: {objection}"))),
-            (Some(Claim::InvalidOutput(output)), None) => {
-                self.check_output(case, output, Verdict::WrongAnswer, worker)
+    ) -> Result<Option<InputFault>> {
+        let files = self.checks.reader.case(case);
+        let must_be_invalid = matches!(claim, Some(Claim::InvalidInput));
+        if must_be_invalid {
+            let is_rejected = self.checks.rejects(&self.validators, case, &files, worker)?;
+            let message = "no input validator rejects this invalid input";
+            let is_fault = !is_rejected && self.has_all_validators();
+            return Ok(is_fault.then(|| fault(case, &case.input, message.to_owned())));
+        }
+        for validator in &self.validators {
+            if let Some(objection) = self.checks.input(validator, case, &files, worker)? {
+                // An input that is also one of the problem's cases is reported as that.
+                let is_known = |other: &Case| other.input == case.input;
+                if claim.is_some() && self.problem.cases.iter().any(is_known) {
+                    return Ok(None);
+                }
+                let message = format!("invalid input: {objection}");
+                return Ok(Some(fault(case, &case.input, message)));
             }
-            (Some(Claim::ValidOutput(output)), None) => {
-                self.check_output(case, output, Verdict::Accepted, worker)
+        }
+        match claim {
+            Some(Claim::InvalidOutput(output)) => {
+                self.check_output(case, &files, output, Verdict::WrongAnswer, worker)
             }
+            Some(Claim::ValidOutput(output)) => {
+                self.check_output(case, &files, output, Verdict::Accepted, worker)
+            }
+            Some(Claim::InvalidInput) | None => self.check_answer(case, &files, worker),
         }
     }
 
@@ -153,11 +178,19 @@ impl<'a> InputChecker<'a> {
         !self.validators.is_empty() && self.validators.len() == self.problem.validators.len()
     }
 
-    fn objection(&self, case: &Case, worker: &mut Worker) -> Result<Option<String>> {
-        for (validator, program) in &self.validators {
-            let objection = self.validated.validate(validator, program, case, worker)?;
-            if objection.is_some() {
-                return Ok(objection);
+    fn check_answer(
+        &self,
+        case: &Case,
+        files: &CaseFiles,
+        worker: &mut Worker,
+    ) -> Result<Option<InputFault>> {
+        let Some(answer) = &case.answer else {
+            return Ok(None);
+        };
+        for validator in &self.answer_validators {
+            if let Some(objection) = self.checks.answer(validator, case, files, worker)? {
+                let message = format!("invalid answer: {objection}");
+                return Ok(Some(fault(case, answer, message)));
             }
         }
         Ok(None)
@@ -166,23 +199,29 @@ impl<'a> InputChecker<'a> {
     fn check_output(
         &self,
         case: &Case,
+        files: &CaseFiles,
         output: &Path,
         wanted: Verdict,
         worker: &mut Worker,
-    ) -> Result<Option<String>> {
-        let judge = self.judge.as_ref().map_err(Error::clone)?;
-        let no_solution = Program::default();
-        let trial = Trial::new(judge, &no_solution, case);
-        let judgement = trial.check_file(output.to_owned(), worker)?;
-        if judgement.verdict == wanted {
+    ) -> Result<Option<InputFault>> {
+        let Some(judgement) = self.checks.output(case, files, output, wanted, worker)? else {
             return Ok(None);
-        }
-        let fault = format!(
+        };
+        let message = format!(
             "{} gets {}, not {wanted} {}",
             text::path(output),
             judgement.verdict,
             judgement.message
         );
-        Ok(Some(fault.trim_end().to_owned()))
+        let message = message.trim_end().to_owned();
+        Ok(Some(fault(case, &case.input, message)))
+    }
+}
+
+fn fault(case: &Case, file: &Path, message: String) -> InputFault {
+    InputFault {
+        case: case.name.clone(),
+        file: file.to_owned(),
+        message,
     }
 }

@@ -5,17 +5,20 @@ use std::sync::Arc;
 use super::assess::{assess, assess_unrun};
 use super::evidence::{EvidenceCollector, Failure};
 use super::executor::{PoolExecutor, judge_trial};
+use super::grader::OwnGrader;
 use super::groups::GroupTree;
 use super::outcome::{CaseOutcome, JudgedCase, ProblemOutcome, SubmissionOutcome};
 use super::programs::{BuildRequest, Programs};
 use super::queue::{Attempt, Task};
+use super::reuse::{ProblemResults, Snapshot, SubmissionResults};
 use super::score::Grade;
 use super::submission_run::SubmissionRun;
-use super::{Engine, Event, RunOptions, grader, schedule, timing};
+use super::trust::Changes;
+use super::{Engine, Event, RunOptions, schedule, timing};
 use crate::build::{Built, Program};
 use crate::exec::Worker;
 use crate::judge::{Judge, Trial};
-use crate::model::{Case, Error, MissingToolchain, Notes, Problem, Result, Submission, fail};
+use crate::model::{Case, Error, MissingToolchain, Notes, Problem, Result, Submission};
 use crate::text;
 
 /// A problem, with what all its submissions share.
@@ -23,6 +26,10 @@ struct PreparedProblem<'a> {
     problem: &'a Problem,
     groups: GroupTree<'a>,
     judge: Result<Judge<'a>>,
+    /// The files of its cases, as they were before any was run.
+    snapshot: Snapshot,
+    /// This is set if results can be stored and reused.
+    results: Option<ProblemResults<'a>>,
 }
 
 /// A submission that has been built, and can be judged.
@@ -42,9 +49,10 @@ impl Engine {
         options: &RunOptions,
         notes: &mut Notes,
     ) -> Vec<ProblemOutcome<'a>> {
+        let remembers = self.reuse.choice.is_some() || options.reuses_by_default;
         let prepared: Vec<PreparedProblem<'a>> = problems
             .iter()
-            .map(|problem| PreparedProblem::new(problem, programs))
+            .map(|problem| self.prepare(problem, programs, remembers))
             .collect();
 
         let mut ready = Vec::new();
@@ -65,7 +73,10 @@ impl Engine {
         let is_compile_error =
             |outcome: &SubmissionOutcome| matches!(outcome, SubmissionOutcome::CompileError(_));
         if !(options.fail_fast && refusals.iter().flatten().any(is_compile_error)) {
+            let stores = self.recall_results(&ready, &mut runs);
             self.run_cases(&ready, &mut runs, options, notes);
+            self.drop_untrusted(&ready, &mut runs, notes);
+            self.store_results(&stores, &runs);
         }
         self.notify(Event::End);
 
@@ -81,9 +92,9 @@ impl Engine {
                 time_limit: problem.limits.time,
                 submissions: Vec::new(),
             };
-            let mut grader = |arguments: &[String], grades: &[Grade]| {
-                self.run_grader(problem, programs, arguments, grades)
-            };
+            let own_grader = OwnGrader::new(self, problem, programs, remembers);
+            let mut grader =
+                |arguments: &[String], grades: &[Grade]| own_grader.grade(arguments, grades);
             for (submission, refusal) in problem.submissions.iter().zip(&mut refusals) {
                 if let Some(refusal) = refusal {
                     let result = assess_unrun(submission, groups, refusal);
@@ -94,9 +105,84 @@ impl Engine {
                     outcome.submissions.push(result);
                 }
             }
+            own_grader.finish(notes);
             outcomes.push(outcome);
         }
         outcomes
+    }
+
+    fn prepare<'a>(
+        &self,
+        problem: &'a Problem,
+        programs: &Programs<'a>,
+        remembers: bool,
+    ) -> PreparedProblem<'a> {
+        let judge = programs.judge(problem);
+        let mut results = None;
+        let snapshot;
+        if remembers && let Ok(judge) = &judge {
+            snapshot = self.identify_cases(problem);
+            results = ProblemResults::new(self, judge, &snapshot);
+        } else {
+            snapshot = self.glance_at_cases(problem);
+        }
+        let names = problem.cases.iter().map(|case| case.name.as_str());
+        PreparedProblem {
+            problem,
+            groups: GroupTree::new(&problem.scoring, names.collect()),
+            judge,
+            snapshot,
+            results,
+        }
+    }
+
+    /// Gives each run what is remembered of it, and returns where its new results are to go.
+    fn recall_results<'p>(
+        &'p self,
+        ready: &[ReadySubmission<'p>],
+        runs: &mut [SubmissionRun<'_>],
+    ) -> Vec<Option<SubmissionResults<'p>>> {
+        let recalled = self.pool.map(ready, |one, _| {
+            let shared = one.prepared.results.as_ref()?;
+            let store = shared.of(self, one.submission, &one.program)?;
+            Some((store.recall(), store))
+        });
+        let mut stores = Vec::new();
+        for (run, recalled) in runs.iter_mut().zip(recalled) {
+            let (remembered, store) = recalled.unzip();
+            run.remembered = remembered.unwrap_or_default();
+            stores.push(store);
+        }
+        stores
+    }
+
+    fn store_results(&self, stores: &[Option<SubmissionResults<'_>>], runs: &[SubmissionRun<'_>]) {
+        // The signal may have reached the programs too.
+        if self.pool.interrupt.is_set() {
+            return;
+        }
+        for (store, run) in stores.iter().zip(runs) {
+            if let Some(store) = store {
+                store.store(run);
+            }
+        }
+    }
+
+    /// Turns into errors the results that may rest on two versions of a file.
+    fn drop_untrusted(
+        &self,
+        ready: &[ReadySubmission<'_>],
+        runs: &mut [SubmissionRun<'_>],
+        notes: &mut Notes,
+    ) {
+        let mut runs = runs.iter_mut();
+        for siblings in ready.chunk_by(|one, other| std::ptr::eq(one.prepared, other.prepared)) {
+            let first = &siblings[0];
+            let changes = Changes::find(self, first.judge, &first.prepared.snapshot);
+            for (one, run) in siblings.iter().zip(&mut runs) {
+                changes.void_results(&one.program, run, notes);
+            }
+        }
     }
 
     /// The submission ready to be judged, or the outcome that it has without running.
@@ -166,32 +252,6 @@ impl Engine {
         judge_wanted(runs, options.fail_fast);
         if let Some(error) = evidence.trouble.get() {
             notes.errors.push(error.to_string());
-        }
-    }
-
-    fn run_grader<'a>(
-        &self,
-        problem: &'a Problem,
-        programs: &Programs<'a>,
-        arguments: &[String],
-        grades: &[Grade],
-    ) -> Result<Grade> {
-        let Some(source) = &problem.scoring.grader else {
-            fail!("a group is to be scored by a grader, but the problem has none");
-        };
-        let program = programs.require("grader", BuildRequest::jury(problem, source))?;
-        let limits = &problem.check.limits;
-        grader::run(&program, limits, arguments, grades, &mut self.pool.alone())
-    }
-}
-
-impl<'a> PreparedProblem<'a> {
-    fn new(problem: &'a Problem, programs: &Programs<'a>) -> Self {
-        let names = problem.cases.iter().map(|case| case.name.as_str());
-        Self {
-            problem,
-            groups: GroupTree::new(&problem.scoring, names.collect()),
-            judge: programs.judge(problem),
         }
     }
 }

@@ -11,6 +11,7 @@
 //! - [`Engine::search`] looks for the first of many attempts that finds something.
 
 mod assess;
+mod checks;
 mod cutoff;
 mod duplicates;
 mod evidence;
@@ -20,11 +21,13 @@ mod grader;
 mod groups;
 mod inputs;
 mod judging;
+mod junk;
 mod outcome;
 mod pool;
 mod produce;
 mod programs;
 mod queue;
+mod reuse;
 mod schedule;
 mod score;
 mod search;
@@ -32,7 +35,7 @@ mod submission_run;
 #[cfg(test)]
 mod tests;
 mod timing;
-mod validated;
+mod trust;
 
 use std::sync::Arc;
 
@@ -47,6 +50,7 @@ pub use inputs::InputFindings;
 pub use outcome::*;
 pub use pool::{Pool, lock};
 pub use programs::{BuildRequest, Programs};
+pub use reuse::{Reuse, Snapshot};
 pub use score::ScoreFault;
 pub use search::Search;
 pub use timing::{TimeAdvice, TimedRun, advise};
@@ -55,6 +59,9 @@ pub struct Engine {
     pub pool: Pool,
     pub builder: Builder,
     pub observer: Observer,
+    pub reuse: Reuse,
+    /// Whether passing cases keep their evidence too, and none of it is cut short.
+    pub shows_everything: bool,
 }
 
 /// What a command decides about a run.
@@ -65,6 +72,8 @@ pub struct RunOptions {
     pub fail_fast: bool,
     /// Whether a submission that may time out runs past the limit, to show by how much.
     pub measure_timeouts: bool,
+    /// Whether results are stored and reused when the user has not said.
+    pub reuses_by_default: bool,
 }
 
 /// Progress, for whoever shows it. Workers never print.

@@ -2,10 +2,16 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::expectation::Miss;
 use super::score::{Score, ScoreFault};
 use crate::judge::{JudgedRun, Trial};
+use crate::model::units::show_time;
 use crate::model::{Award, Error, Evidence, Problem, Submission, Verdict};
+
+/// A run that uses more than this share of the time limit is near it.
+pub const NEAR_TIME_LIMIT: f64 = 0.75;
 
 pub struct ProblemOutcome<'a> {
     pub problem: &'a Problem,
@@ -58,7 +64,7 @@ pub enum SkipReason {
     NoProgram,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JudgedCase {
     pub verdict: Verdict,
     pub message: String,
@@ -67,6 +73,13 @@ pub struct JudgedCase {
     pub cpu: Duration,
     pub wall: Duration,
     pub memory: u64,
+    /// The limit that it ran under.
+    pub time_limit: Duration,
+    /// Whether it was stopped, and so needs more than it was seen to use.
+    pub was_stopped: bool,
+    /// Whether it is the result of an earlier run.
+    #[serde(skip)]
+    pub cached: bool,
     /// Whether it passed with less than a quarter of the time, or a tenth of the memory, to spare.
     pub near_limit: bool,
     /// Whether a time-out under parallel load had it run again, alone.
@@ -87,6 +100,9 @@ impl JudgedCase {
             cpu: Duration::ZERO,
             wall: Duration::ZERO,
             memory: 0,
+            time_limit: Duration::ZERO,
+            was_stopped: false,
+            cached: false,
             near_limit: false,
             rerun_alone: false,
             remarks_held: Vec::new(),
@@ -97,18 +113,35 @@ impl JudgedCase {
     pub fn new(trial: &Trial<'_>, judged: &JudgedRun) -> Self {
         let exit = &judged.run.exit;
         let judgement = &judged.judgement;
-        let is_slow = exit.cpu > trial.limits.time.mul_f64(0.75);
-        let is_large = exit.memory > trial.limits.memory / 10 * 9;
-        Self {
+        let mut case = Self {
             message: judgement.message.clone(),
             hint: judgement.hint.clone(),
             award: judgement.award,
             cpu: exit.cpu,
             wall: exit.wall,
             memory: exit.memory,
-            near_limit: judgement.verdict == Verdict::Accepted && (is_slow || is_large),
+            time_limit: trial.limits.time,
+            was_stopped: exit.stop.is_some(),
             ..Self::bare(judgement.verdict)
+        };
+        let is_slow = case.cpu > trial.limits.time.mul_f64(NEAR_TIME_LIMIT);
+        let is_large = case.is_near_memory_limit(trial.limits.memory);
+        case.near_limit = case.verdict == Verdict::Accepted && (is_slow || is_large);
+        case
+    }
+
+    pub fn is_near_memory_limit(&self, limit: u64) -> bool {
+        self.memory > limit / 10 * 9
+    }
+
+    /// An earlier result that is known to hold under `time_limit`, as a run under it would be.
+    pub fn reused(mut self, time_limit: Duration) -> Self {
+        if self.verdict == Verdict::TimeLimit && self.time_limit != time_limit {
+            self.message = format!("used more than {} of CPU time", show_time(time_limit));
         }
+        self.near_limit = false;
+        self.cached = true;
+        self
     }
 }
 

@@ -51,7 +51,7 @@ impl<'a> BuildRequest<'a> {
     }
 
     pub fn for_validating(problem: &'a Problem) -> impl Iterator<Item = Self> {
-        let validators = problem.validators.iter();
+        let validators = problem.validators.iter().chain(&problem.answer_validators);
         validators.map(|validator| Self::jury(problem, &validator.source))
     }
 

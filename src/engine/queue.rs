@@ -140,13 +140,18 @@ impl<'q, 'a> Queue<'q, 'a> {
     /// Advances to the next case of a run that has to be handed out.
     fn peek(&mut self, index: usize) -> Option<usize> {
         loop {
-            let run = &self.runs[index];
+            let run = &mut self.runs[index];
             let cursor = &self.cursors[index];
             let case = *run.cutoffs.groups.order.get(cursor.next)?;
             if run.wanted[case] && !cursor.needless[case] {
+                let is_taken = cursor.taken[run.slot(case)];
+                // Reusing in order means that no case starts which a remembered failure rules out.
+                if !is_taken {
+                    run.reuse(case);
+                }
                 if run.result(case).is_some() {
                     self.draw_consequences(index, case);
-                } else if !cursor.taken[run.slot(case)] {
+                } else if !is_taken {
                     return Some(case);
                 }
             }

@@ -6,7 +6,8 @@ use super::RunOptions;
 use super::cutoff::{self, Cutoffs};
 use super::groups::GroupTree;
 use super::outcome::{CaseOutcome, JudgedCase, SkipReason};
-use crate::model::{Bound, Expectation, Limits, Problem, Timing, Verdict};
+use super::reuse::settles;
+use crate::model::{Bound, Expectation, Limits, Problem, Rule, Timing, Verdict};
 
 /// The most that parallel load is taken to inflate CPU time by.
 pub const INFLATION: f64 = 1.4;
@@ -20,11 +21,13 @@ pub struct SubmissionRun<'a> {
     pub wanted: Vec<bool>,
     /// A result is kept in the slot of the first of the cases that share it.
     results: Vec<Option<CaseOutcome>>,
+    /// What earlier runs found, by slot. It may be empty.
+    pub remembered: Vec<Option<JudgedCase>>,
     /// The cases whose time-outs parallel load may have caused.
     pub doubtful: Vec<usize>,
     pub failures: usize,
-    /// Whether some case has run for the whole of the longest allowance.
-    has_overrun: bool,
+    /// The rules that demand a time-out, and that no case has yet met by the full margin.
+    unproven: Vec<&'a Rule>,
 }
 
 /// How long a submission that must time out is followed, to show that it does so by a margin.
@@ -45,6 +48,7 @@ impl<'a> SubmissionRun<'a> {
         expectation: &'a Expectation,
         options: &RunOptions,
     ) -> Self {
+        let rules = expectation.rules.iter();
         Self {
             problem,
             cutoffs: Cutoffs {
@@ -58,7 +62,8 @@ impl<'a> SubmissionRun<'a> {
             results: vec![None; problem.cases.len()],
             doubtful: Vec::new(),
             failures: 0,
-            has_overrun: false,
+            remembered: Vec::new(),
+            unproven: rules.filter(|rule| rule.bound == Bound::Upper).collect(),
         }
     }
 
@@ -72,9 +77,37 @@ impl<'a> SubmissionRun<'a> {
 
     pub fn record(&mut self, case: usize, outcome: CaseOutcome) {
         self.failures += usize::from(outcome.verdict().is_failure());
-        self.has_overrun |= outcome.judged().is_some_and(|case| self.overran(case));
+        if outcome.judged().is_some_and(|case| self.overran(case)) {
+            let name = &self.problem.cases[case].name;
+            self.unproven.retain(|rule| !rule.covers(name));
+        }
         let slot = self.slot(case);
         self.results[slot] = Some(outcome);
+    }
+
+    /// Takes an earlier run's result for a case that has none, if it holds under today's limits.
+    pub fn reuse(&mut self, case: usize) {
+        let slot = self.slot(case);
+        if self.results[slot].is_none()
+            && self.can_reuse(case)
+            && let Some(earlier) = self.remembered[slot].take()
+        {
+            let reused = earlier.reused(self.limits.time);
+            self.record(case, CaseOutcome::Judged(Box::new(reused)));
+        }
+    }
+
+    fn can_reuse(&self, case: usize) -> bool {
+        let Some(Some(earlier)) = self.remembered.get(self.slot(case)) else {
+            return false;
+        };
+        settles(earlier, self.limits.time, self.allowance(case))
+    }
+
+    /// Whether the result of `case` is a time-out that still awaits its rerun.
+    pub fn is_doubtful(&self, case: usize) -> bool {
+        let slot = self.slot(case);
+        self.doubtful.iter().any(|&other| self.slot(other) == slot)
     }
 
     /// Drops a result that turned out not to be trustworthy.
@@ -86,7 +119,8 @@ impl<'a> SubmissionRun<'a> {
     /// How many runs it would take to judge all the wanted cases.
     pub fn runs_left(&self) -> usize {
         let is_due = |&case: &usize| {
-            self.wanted[case] && self.slot(case) == case && self.results[case].is_none()
+            let is_open = self.slot(case) == case && self.results[case].is_none();
+            self.wanted[case] && is_open && !self.can_reuse(case)
         };
         (0..self.wanted.len()).filter(is_due).count()
     }
@@ -94,7 +128,8 @@ impl<'a> SubmissionRun<'a> {
     /// The CPU time at which `case` is stopped.
     pub fn allowance(&self, case: usize) -> Duration {
         let limit = self.limits.time;
-        if self.must_time_out(case) && !self.has_overrun {
+        let name = &self.problem.cases[case].name;
+        if self.measure_timeouts && self.unproven.iter().any(|rule| rule.covers(name)) {
             return longest_allowance(&self.problem.timing, limit);
         }
         // Running a little longer is quicker than running again alone.

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::outcome::{CaseOutcome, JudgedCase, ProblemOutcome, SubmissionResult};
+use super::outcome::{CaseOutcome, ProblemOutcome, SubmissionResult};
 use super::submission_run::{SubmissionRun, longest_allowance, overran};
 use crate::model::units::millis;
-use crate::model::{Bound, Expectation, Timing, Verdict};
+use crate::model::{Bound, Rule, Timing, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct TimeAdvice {
@@ -29,12 +29,6 @@ pub struct TimedRun {
 fn least_limit(timing: &Timing, slowest: Duration) -> Duration {
     let steps = (millis(slowest) * timing.accepted_factor / millis(timing.resolution)).ceil();
     timing.resolution * steps.clamp(1.0, 1e6) as u32
-}
-
-/// Whether a run on the case `name` bounds the time limit from `side`.
-fn bounds(expectation: &Expectation, side: Bound, name: &str, case: &JudgedCase) -> bool {
-    let has_no_time = side == Bound::Lower && case.verdict == Verdict::TimeLimit;
-    !has_no_time && expectation.bounds(side, name)
 }
 
 /// Narrows the runs to the cases that a time limit is to be inferred from.
@@ -76,7 +70,8 @@ fn slowest_lower_bound(run: &SubmissionRun<'_>) -> Option<Duration> {
     let mut slowest = None;
     for (index, case) in run.problem.cases.iter().enumerate() {
         if let Some(judged) = run.result(index).and_then(CaseOutcome::judged)
-            && bounds(run.cutoffs.expectation, Bound::Lower, &case.name, judged)
+            && judged.verdict != Verdict::TimeLimit
+            && run.cutoffs.expectation.bounds(Bound::Lower, &case.name)
         {
             slowest = slowest.max(Some(judged.cpu));
         }
@@ -91,8 +86,16 @@ pub fn advise(outcome: &ProblemOutcome<'_>) -> Option<TimeAdvice> {
         return None;
     }
     let slowest_runs = |side: Bound| {
-        let submissions = outcome.submissions.iter();
-        submissions.filter_map(move |result| slowest_run(outcome, result, side))
+        let mut runs = Vec::new();
+        for result in &outcome.submissions {
+            // Each rule bounds the limit by itself, with the cases that it covers.
+            for rule in &result.submission.expectation.rules {
+                if rule.bound == side {
+                    runs.extend(slowest_run(outcome, result, rule));
+                }
+            }
+        }
+        runs.into_iter()
     };
     let slowest_accepted = slowest_runs(Bound::Lower).max_by_key(|run| run.cpu);
     let slowest = slowest_accepted.as_ref().map(|run| run.cpu);
@@ -103,35 +106,44 @@ pub fn advise(outcome: &ProblemOutcome<'_>) -> Option<TimeAdvice> {
     })
 }
 
-/// The first of a submission's slowest runs among those that bound the limit from `side`.
+/// The first of a submission's slowest runs among the cases that `rule` covers.
 fn slowest_run(
     outcome: &ProblemOutcome<'_>,
     result: &SubmissionResult<'_>,
-    side: Bound,
+    rule: &Rule,
 ) -> Option<TimedRun> {
     let timing = &outcome.problem.timing;
+    let limit = outcome.time_limit;
     let mut slowest: Option<TimedRun> = None;
+    let mut is_complete = true;
+    let mut has_timed_out = false;
     for (case, judged) in outcome.problem.cases.iter().zip(&result.cases) {
-        let Some(judged) = judged.judged() else {
-            continue;
-        };
-        if !bounds(&result.submission.expectation, side, &case.name, judged) {
+        if !rule.covers(&case.name) {
             continue;
         }
-        let stopped = overran(judged, timing, outcome.time_limit);
-        let cpu = if stopped {
-            longest_allowance(timing, outcome.time_limit)
-        } else {
-            judged.cpu
+        let Some(judged) = judged.judged() else {
+            is_complete = false;
+            continue;
         };
+        let is_timeout = judged.verdict == Verdict::TimeLimit;
+        has_timed_out |= is_timeout;
+        let mut stopped_at = None;
+        if rule.bound == Bound::Upper && overran(judged, timing, limit) {
+            stopped_at = Some(longest_allowance(timing, limit));
+        } else if rule.bound == Bound::Lower && is_timeout {
+            stopped_at = Some(judged.time_limit.max(limit));
+        }
+        let cpu = stopped_at.unwrap_or(judged.cpu);
         if slowest.as_ref().is_none_or(|run| cpu > run.cpu) {
             slowest = Some(TimedRun {
                 submission: result.submission.name.clone(),
                 case: case.name.clone(),
                 cpu,
-                stopped,
+                stopped: stopped_at.is_some(),
             });
         }
     }
-    slowest
+    // One that failed in another way first may never have met the case that it is slow on.
+    let says_nothing = rule.bound == Bound::Upper && !has_timed_out && !is_complete;
+    slowest.filter(|_| !says_nothing)
 }

@@ -136,6 +136,7 @@ impl CaseReport {
             hint: case.hint,
             near_limit: case.near_limit,
             rerun_alone: case.rerun_alone,
+            cached: case.cached,
             award: case.award,
             evidence: case.evidence.map(Box::new),
             ..Self::not_run(name, case.verdict, message)

@@ -262,6 +262,19 @@ impl Report {
     }
 
     pub fn exit_status(&self) -> u8 {
+        if self.fails_only_by_strictness() {
+            return 1;
+        }
+        self.lenient_status()
+    }
+
+    /// Whether the run would pass, but for `strict` and its warnings or what it skipped.
+    pub fn fails_only_by_strictness(&self) -> bool {
+        let has_remarks = !self.notes.warnings.is_empty() || !self.notes.skipped.is_empty();
+        self.strict && has_remarks && self.lenient_status() == 0
+    }
+
+    fn lenient_status(&self) -> u8 {
         if let Some(signal) = self.interrupted {
             return signal.saturating_add(128);
         }
@@ -278,14 +291,13 @@ impl Report {
         if !self.has_result() {
             return 2;
         }
-        let has_remarks = !self.notes.warnings.is_empty() || !self.notes.skipped.is_empty();
-        u8::from(self.strict && has_remarks)
+        0
     }
 
     /// Sets `ok`, after making sure that no run passes without having judged all that it should.
     pub fn conclude(&mut self) {
         let is_unfinished = |one: &SubmissionReport| one.status == SubmissionStatus::Unfinished;
-        if self.exit_status() == 0 && self.submissions.iter().any(is_unfinished) {
+        if self.lenient_status() == 0 && self.submissions.iter().any(is_unfinished) {
             let error = "the run ended before every case was judged";
             self.notes.errors.push(error.to_owned());
         }

@@ -35,19 +35,25 @@ impl ReportBuilder {
         options: &RunOptions,
         shard: Option<(Shard, ShardUnit)>,
     ) -> Report {
+        let mut options = *options;
+        options.reuses_by_default |= self.report.command == Command::Grade;
+        // A shard's fingerprint must be that of the files which it goes on to judge.
+        let mut snapshots = Vec::new();
         if let Some((shard, unit)) = shard {
-            self.report.shard = Some(shard.describe(&problems, engine.builder.debug));
+            snapshots.extend(problems.iter().map(|one| engine.identify_cases(one)));
+            self.report.shard = Some(shard.describe(&problems, &snapshots, &engine.builder));
             shard.narrow(&mut problems, unit);
         }
         let busy = || problems.iter().filter(|one| !one.submissions.is_empty());
         let jury = busy().flat_map(BuildRequest::for_judging);
         let programs = engine.build(jury.chain(busy().flat_map(BuildRequest::for_submissions)));
-        for outcome in engine.judge(&problems, &programs, options, &mut self.report.notes) {
+        for outcome in engine.judge(&problems, &programs, &options, &mut self.report.notes) {
             self.add(outcome);
         }
         if let Some(shard) = &mut self.report.shard {
             shard.builds = shard::builds(&problems, &programs);
         }
+        engine.note_changes(&snapshots, &mut self.report.notes);
         self.finish(engine)
     }
 

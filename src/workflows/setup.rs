@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::generating;
 use crate::build::{Builder, wants_header};
-use crate::engine::{Engine, Observer, Pool};
+use crate::engine::{Engine, Observer, Pool, Reuse};
 use crate::exec::Interrupt;
 use crate::exec::sandbox::{self, Secrets};
 use crate::formats::Settings;
@@ -102,6 +102,11 @@ impl Setup {
             pool: Pool::new(self.jobs.unwrap_or_else(cores), interrupt)?,
             builder,
             observer: self.observer.clone(),
+            reuse: Reuse {
+                choice: self.reuse,
+                root: root.to_owned(),
+            },
+            shows_everything: self.shows_everything,
         };
         generating::make_cases(&engine, problems, notes);
         Ok(engine)

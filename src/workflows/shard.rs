@@ -6,9 +6,8 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::build::{Built, Digest};
-use crate::engine::{BuildRequest, Programs};
-use crate::judge;
+use crate::build::{Builder, Built, Digest};
+use crate::engine::{BuildRequest, Programs, Snapshot};
 use crate::model::{Language, Problem, Source, words};
 use crate::report::ShardReport;
 
@@ -59,13 +58,21 @@ impl Shard {
     }
 
     /// The fingerprint leaves out where the checkout lies, which may differ between machines.
-    pub fn describe(self, problems: &[Problem], debug: bool) -> ShardReport {
+    /// There is a snapshot for each problem.
+    pub fn describe(
+        self,
+        problems: &[Problem],
+        snapshots: &[Snapshot],
+        builder: &Builder,
+    ) -> ShardReport {
         let mut digest = Digest::default();
-        digest.add([u8::from(debug)]);
+        digest.add([u8::from(builder.debug)]);
+        digest.add(format!("{:?}", builder.defines));
         let mut results = 0;
-        for problem in problems {
+        for (problem, snapshot) in problems.iter().zip(snapshots) {
             add_settings(&mut digest, problem);
-            add_files(&mut digest, problem);
+            add_cases(&mut digest, problem, snapshot);
+            add_sources(&mut digest, problem);
             results += problem.cases.len() * problem.submissions.len();
         }
         ShardReport {
@@ -140,14 +147,16 @@ fn add_language(digest: &mut Digest, language: &Language) {
 }
 
 /// A file that cannot be read is left out here, and reported when it is judged.
-fn add_files(digest: &mut Digest, problem: &Problem) {
-    for case in &problem.cases {
+fn add_cases(digest: &mut Digest, problem: &Problem, snapshot: &Snapshot) {
+    for (case, files) in problem.cases.iter().zip(&snapshot.cases) {
         digest.add(&case.name);
-        for file in std::iter::once(&case.input).chain(&case.answer) {
-            if let Ok(reader) = judge::open(file, problem.normalize) {
-                let _ = digest.add_contents(reader);
-            }
-        }
+        digest.add(files.clean_identity(case).unwrap_or_default());
+    }
+}
+
+fn add_sources(digest: &mut Digest, problem: &Problem) {
+    for driver in &problem.drivers {
+        add_file(digest, driver);
     }
     for request in BuildRequest::for_submissions(problem).chain(BuildRequest::for_judging(problem))
     {

@@ -20,6 +20,7 @@ pub fn summary(report: &Report) -> String {
         Command::Verify => expectation_counts(report),
         Command::Grade => class_counts(report),
     };
+    counts.extend(reuse_count(report));
     counts.extend(note_counts(&report.notes));
 
     let elapsed = show_millis(report.elapsed_ms);
@@ -27,7 +28,16 @@ pub fn summary(report: &Report) -> String {
     if let Some(shard) = &report.shard {
         line += &format!(" (shard {}/{})", shard.index, shard.count);
     }
+    if report.fails_only_by_strictness() {
+        line += "; --strict allows no warnings and nothing skipped";
+    }
     line + "\n"
+}
+
+fn reuse_count(report: &Report) -> Option<String> {
+    let reused = report.cases().filter(|case| case.cached).count();
+    let results = report.cases().filter(|case| case.ran()).count();
+    (reused > 0).then(|| format!("{reused} of {} reused", text::count(results, "result")))
 }
 
 fn case_counts(report: &Report) -> Vec<String> {

@@ -16,6 +16,7 @@ pub fn render(timing: &TimeAdvice, time_limit_ms: f64) -> String {
     }
     if let Some(accepted) = &timing.slowest_accepted
         && let Some(timeout) = &timing.fastest_timeout
+        && !accepted.stopped
     {
         rows.push(margin_row(accepted, timeout));
     }
@@ -24,11 +25,12 @@ pub fn render(timing: &TimeAdvice, time_limit_ms: f64) -> String {
 }
 
 fn accepted_row(run: &TimedRun, factor: f64) -> Vec<String> {
+    let over = over(run);
     let time = show_millis(run.cpu_ms);
     let lowest_limit = show_millis(run.cpu_ms * factor);
     vec![
         "slowest accepted".to_owned(),
-        format!("{time} × {factor} = {lowest_limit}"),
+        format!("{over}{time} × {factor} = {over}{lowest_limit}"),
         place(run),
     ]
 }
@@ -67,6 +69,9 @@ fn limit_row(timing: &TimeAdvice, time_limit_ms: f64) -> Vec<String> {
 
 fn good_limits(timing: &TimeAdvice) -> String {
     let least = show_millis(timing.least_limit_ms);
+    if timing.slowest_accepted.as_ref().is_some_and(|run| run.stopped) {
+        return format!("too low for an accepted submission; try {least} or more");
+    }
     let Some(timeout) = &timing.fastest_timeout else {
         return format!("{least} or more would do; no submission bounds it from above");
     };

@@ -29,6 +29,9 @@ pub fn verify(setup: &Setup, paths: &[PathBuf], fail_fast: bool) -> Result<Repor
     let programs = engine.build(requests);
 
     let notes = &mut builder.report.notes;
+    // The files that are validated must be the ones that are judged.
+    let glance = |problem| engine.glance_at_cases(problem);
+    let snapshots: Vec<_> = problems.iter().map(glance).collect();
     let mut findings = Vec::new();
     for problem in &problems {
         findings.push(engine.check_inputs(problem, &programs, notes));
@@ -41,10 +44,14 @@ pub fn verify(setup: &Setup, paths: &[PathBuf], fail_fast: bool) -> Result<Repor
     let options = RunOptions {
         stop: StopPolicy::WhenSettled,
         measure_timeouts: true,
+        reuses_by_default: true,
         fail_fast,
     };
     let outcomes = engine.judge(&problems, &programs, &options, notes);
+    engine.note_changes(&snapshots, notes);
     for (outcome, findings) in outcomes.into_iter().zip(findings) {
+        let unchecked = warnings::unchecked_answers(&outcome);
+        builder.report.notes.errors.extend(unchecked);
         let timing = &outcome.problem.timing;
         let advice = engine::advise(&outcome);
         if let Some(advice) = &advice {

@@ -1,8 +1,8 @@
 //! What `verify` warns of, although every submission may have done as expected.
 
-use crate::engine::{ProblemOutcome, TimeAdvice, TimedRun};
+use crate::engine::{ProblemOutcome, SubmissionOutcome, TimeAdvice, TimedRun};
 use crate::model::units::show_time;
-use crate::model::{Case, Problem};
+use crate::model::{Case, Intent, Problem};
 
 const LISTED_DUPLICATES: usize = 5;
 
@@ -24,13 +24,39 @@ pub fn duplicates(problem: &Problem, repeats: &[(&Case, &Case)]) -> Option<Strin
     ))
 }
 
+/// The error for a problem whose correct solutions were all skipped.
+pub fn unchecked_answers(outcome: &ProblemOutcome<'_>) -> Option<String> {
+    // Where the time limit is inferred, the engine has said as much already.
+    if outcome.problem.timing.infer {
+        return None;
+    }
+    let mut has_skipped = false;
+    for result in &outcome.submissions {
+        if result.submission.expectation.intent != Intent::Correct {
+            continue;
+        }
+        match result.outcome {
+            SubmissionOutcome::Unsupported(_) => has_skipped = true,
+            SubmissionOutcome::Missing(_) => {}
+            _ => return None,
+        }
+    }
+    let name = &outcome.problem.name;
+    has_skipped.then(|| {
+        format!(
+            "{name}: no accepted submission ran, so its answers are not checked; install the toolchain of one"
+        )
+    })
+}
+
 /// A warning for each side on which the time limit lacks its margin.
 pub fn margins(outcome: &ProblemOutcome<'_>, advice: &TimeAdvice) -> Vec<String> {
     let timing = &outcome.problem.timing;
     let limit = outcome.time_limit;
     let warning = |run: &TimedRun, how_long: String| {
+        let over = if run.stopped { "over " } else { "" };
         format!(
-            "{}: {} takes {}, {how_long} the time limit of {}",
+            "{}: {} takes {over}{}, {how_long} the time limit of {}",
             outcome.problem.name,
             run.submission,
             show_time(run.cpu),
