@@ -64,7 +64,7 @@ impl<'a> Checks<'a> {
         files: &CaseFiles,
         worker: &mut Worker,
     ) -> Result<Option<String>> {
-        let key = self.validation_key("valid input", usable, case, &[files.input.digest()]);
+        let key = self.validation_key("valid input", usable, case, files);
         self.unless_known(key, files, || self.validate(usable, case, worker))
     }
 
@@ -77,7 +77,7 @@ impl<'a> Checks<'a> {
         worker: &mut Worker,
     ) -> Result<bool> {
         for usable in validators {
-            let key = self.validation_key("objects", usable, case, &[files.input.digest()]);
+            let key = self.validation_key("objects", usable, case, files);
             let objects = || Ok(self.validate(usable, case, worker)?.is_some());
             if self.whether(key, files, objects)? {
                 return Ok(true);
@@ -97,12 +97,15 @@ impl<'a> Checks<'a> {
         let Some((answer, seen)) = case.answer.as_ref().zip(files.answer.as_ref()) else {
             return Ok(None);
         };
+        let given = case.options.as_deref().cloned().unwrap_or_default();
         let mut args = vec![case.input.to_string_lossy().into_owned()];
-        if let Some(options) = &case.options {
-            args.extend_from_slice(&options.checker_args);
-        }
+        let names = usable.validator.names();
+        let mut keys = names.iter().map(String::as_str).chain([""]);
+        let own = keys.find_map(|key| given.answer_validator_args.get(key));
+        args.extend(own.into_iter().flatten().cloned());
         let options = CaseOptions {
             args,
+            files: given.files,
             ..CaseOptions::default()
         };
         let as_input = Case {
@@ -111,8 +114,9 @@ impl<'a> Checks<'a> {
             options: Some(Arc::new(options)),
             ..Case::default()
         };
-        let contents = [files.input.digest(), seen.digest()];
-        let key = self.validation_key("valid answer", usable, &as_input, &contents);
+        let key = seen.digest().and_then(|answer| {
+            self.validation_key(&format!("valid answer {answer}"), usable, &as_input, files)
+        });
         self.unless_known(key, files, || self.validate(usable, &as_input, worker))
     }
 
@@ -154,7 +158,7 @@ impl<'a> Checks<'a> {
             programs.extend(&judge.checkers);
         }
         match programs.iter().find_map(|program| program.changed_file()) {
-            Some(file) => note_change(&file, notes),
+            Some(file) => note_change(file, notes),
             None => self.findings.save(),
         }
     }
@@ -222,16 +226,15 @@ impl<'a> Checks<'a> {
         question: &str,
         usable: &Usable<'_>,
         case: &Case,
-        contents: &[Option<&str>],
+        files: &CaseFiles,
     ) -> Option<String> {
         let problem = self.problem;
         let mut key = usable.identity.clone()?;
         key.add(question).add(&case.name);
         key.add(format!("{:?} {:?}", case.options, problem.check.limits));
         key.add_value(&problem.normalize);
-        for digest in contents {
-            key.add((*digest)?);
-        }
+        key.add(files.input.digest()?);
+        files.add_data(&mut key)?;
         Some(key.hex())
     }
 

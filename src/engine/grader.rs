@@ -78,7 +78,7 @@ impl<'a> OwnGrader<'a> {
         if let Some(Ok(program)) = &self.program
             && let Some(file) = program.changed_file()
         {
-            note_change(&file, notes);
+            note_change(file, notes);
         } else if let Some(answers) = &self.answers {
             answers.save();
         }

@@ -146,7 +146,9 @@ impl<'a> InputChecker<'a> {
         let files = self.checks.reader.case(case);
         let must_be_invalid = matches!(claim, Some(Claim::InvalidInput));
         if must_be_invalid {
-            let is_rejected = self.checks.rejects(&self.validators, case, &files, worker)?;
+            let is_rejected = self
+                .checks
+                .rejects(&self.validators, case, &files, worker)?;
             let message = "no input validator rejects this invalid input";
             let is_fault = !is_rejected && self.has_all_validators();
             return Ok(is_fault.then(|| fault(case, &case.input, message.to_owned())));

@@ -68,7 +68,9 @@ pub fn warnings(
             Ok(true)
         });
         warnings.extend(accepted.map(|junk| {
-            format!("{name}: the output validator accepts {junk} on every case; it should reject it")
+            format!(
+                "{name}: the output validator accepts {junk} on every case; it should reject it"
+            )
         }));
     }
     warnings

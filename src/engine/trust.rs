@@ -23,19 +23,19 @@ impl Changes {
     pub fn find(engine: &Engine, judge: &Judge<'_>, snapshot: &Snapshot) -> Self {
         let mut jury = judge.checkers.iter().chain(&judge.interactor);
         Self {
-            jury: jury.find_map(|program| program.changed_file()),
+            jury: jury.find_map(|program| program.changed_file().map(Path::to_owned)),
             cases: engine.changed_files(snapshot),
         }
     }
 
     /// Turns into an error each result of `run` that rests on a file which changed.
     pub fn void_results(&self, program: &Program, run: &mut SubmissionRun<'_>, notes: &mut Notes) {
-        let of_programs = program.changed_file().or_else(|| self.jury.clone());
-        if let Some(file) = &of_programs {
+        let of_programs = program.changed_file().or(self.jury.as_deref());
+        if let Some(file) = of_programs {
             note_change(file, notes);
         }
         for (case, of_case) in self.cases.iter().enumerate() {
-            if let Some(file) = of_programs.as_ref().or(of_case.as_ref())
+            if let Some(file) = of_programs.or(of_case.as_deref())
                 && run.result(case).is_some()
             {
                 note_change(file, notes);
@@ -66,5 +66,7 @@ pub fn note_change(file: &Path, notes: &mut Notes) {
 
 pub fn change_error(file: &Path) -> Error {
     let file = text::path(file);
-    Error::Invalid(format!("{file} changed during the run, so the results cannot be trusted; run again"))
+    Error::Invalid(format!(
+        "{file} changed or was removed during the run, so the results cannot be trusted; run again"
+    ))
 }

@@ -1,5 +1,7 @@
 //! `verify` on a repository.
 
+mod findings;
+
 use crate::harness::*;
 
 fn with_submissions() -> Repo {

@@ -103,7 +103,10 @@ impl SubmissionResults<'_> {
         let json = named.or_else(|| self.ledger.recall(&key.identity))?;
         let case: JudgedCase = serde_json::from_str(json).ok()?;
         // The cache keeps whole outputs for a shorter time than it keeps results.
-        let output = case.evidence.as_ref().and_then(|all| all.output_file.as_ref());
+        let output = case
+            .evidence
+            .as_ref()
+            .and_then(|all| all.output_file.as_ref());
         let has_lost_output = output.is_some_and(|file| !Path::new(file).is_file());
         (!has_lost_output).then_some(case)
     }

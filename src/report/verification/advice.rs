@@ -69,7 +69,11 @@ fn limit_row(timing: &TimeAdvice, time_limit_ms: f64) -> Vec<String> {
 
 fn good_limits(timing: &TimeAdvice) -> String {
     let least = show_millis(timing.least_limit_ms);
-    if timing.slowest_accepted.as_ref().is_some_and(|run| run.stopped) {
+    if timing
+        .slowest_accepted
+        .as_ref()
+        .is_some_and(|run| run.stopped)
+    {
         return format!("too low for an accepted submission; try {least} or more");
     }
     let Some(timeout) = &timing.fastest_timeout else {

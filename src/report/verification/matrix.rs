@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use super::short_name;
-use crate::model::{Verdict, is_sample};
-use crate::text;
 use crate::model::units::{show_millis, show_score};
+use crate::model::{Verdict, is_sample};
 use crate::report::style::{BAD, FAINT, GOOD, of_verdict, paint, points};
 use crate::report::table::align;
 use crate::report::{CaseReport, GroupReport, ProblemReport, SubmissionReport};
+use crate::text;
 
 /// With more cases than this, a folder gets a count, not a letter for each case.
 const MOST_LETTERS: usize = 60;
@@ -69,7 +69,11 @@ fn folder_of<'a>(case: &'a CaseReport, subtasks: &HashSet<&str>) -> &'a str {
         .map_or("cases", |(folder, _)| folder)
 }
 
-fn header(problem: &ProblemReport, submissions: &[&SubmissionReport], subtasks: &HashSet<&str>) -> Vec<String> {
+fn header(
+    problem: &ProblemReport,
+    submissions: &[&SubmissionReport],
+    subtasks: &HashSet<&str>,
+) -> Vec<String> {
     let mut titles = vec!["as expected", "submission", "verdict", "slowest"];
     if problem.scored {
         titles.push("score");
@@ -82,7 +86,11 @@ fn header(problem: &ProblemReport, submissions: &[&SubmissionReport], subtasks: 
     titles.iter().map(|title| paint(FAINT, title)).collect()
 }
 
-fn row(problem: &ProblemReport, submission: &SubmissionReport, subtasks: &HashSet<&str>) -> Vec<String> {
+fn row(
+    problem: &ProblemReport,
+    submission: &SubmissionReport,
+    subtasks: &HashSet<&str>,
+) -> Vec<String> {
     let mut row = vec![
         expectation_cell(submission),
         short_name(&submission.name).to_owned(),
