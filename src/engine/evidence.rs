@@ -18,6 +18,7 @@ const KEPT_OUTPUTS: usize = 100;
 
 pub struct EvidenceCollector<'a> {
     cache: &'a Cache,
+    shows_everything: bool,
     folder: OnceLock<Result<PathBuf>>,
     evidence_bytes: AtomicUsize,
     kept_bytes: AtomicU64,
@@ -35,9 +36,10 @@ pub struct Failure<'a> {
 }
 
 impl<'a> EvidenceCollector<'a> {
-    pub fn new(cache: &'a Cache) -> Self {
+    pub fn new(cache: &'a Cache, shows_everything: bool) -> Self {
         Self {
             cache,
+            shows_everything,
             folder: OnceLock::new(),
             evidence_bytes: AtomicUsize::new(0),
             kept_bytes: AtomicU64::new(0),
@@ -58,6 +60,16 @@ impl<'a> EvidenceCollector<'a> {
                 None
             }
         }
+    }
+
+    /// The standard error of a run that passed, if everything is to be shown.
+    pub fn of_pass(&self, trial: &Trial<'_>, judged: &JudgedRun) -> Option<Evidence> {
+        if !self.shows_everything || self.evidence_bytes.load(Relaxed) >= EVIDENCE_BUDGET {
+            return None;
+        }
+        let evidence = trial.evidence_of_pass(judged)?;
+        self.evidence_bytes.fetch_add(evidence.size(), Relaxed);
+        Some(evidence)
     }
 
     fn gather(&self, failure: &Failure<'_>, worker: &mut Worker) -> Result<Evidence> {
@@ -83,7 +95,8 @@ impl<'a> EvidenceCollector<'a> {
         let has_output = failure.trial.judge.interactor.is_none();
 
         let mut depth = Depth {
-            conversation: is_first && (is_surprise || is_for_author),
+            everything: self.shows_everything,
+            conversation: (is_first || self.shows_everything) && (is_surprise || is_for_author),
             ..Depth::default()
         };
         if is_surprise && has_output && (is_first || has_room) {

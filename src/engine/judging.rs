@@ -230,7 +230,7 @@ impl Engine {
         options: &RunOptions,
         notes: &mut Notes,
     ) {
-        let evidence = EvidenceCollector::new(&self.builder.cache);
+        let evidence = EvidenceCollector::new(&self.builder.cache, self.shows_everything);
         let executor = PoolExecutor {
             engine: self,
             attempt: &|task, worker| ready[task.run].attempt(task, &evidence, worker),
@@ -300,6 +300,8 @@ impl<'a> ReadySubmission<'a> {
                 earlier: task.failures,
             };
             result.evidence = evidence.collect(&failure, worker);
+        } else {
+            result.evidence = evidence.of_pass(&trial, &judged);
         }
         Ok(Attempt::new(&trial, &judged, result))
     }

@@ -69,6 +69,8 @@ pub struct JudgedCase {
     pub verdict: Verdict,
     pub message: String,
     pub hint: Option<String>,
+    /// The hint without its advice on the runner's settings.
+    pub plain_hint: Option<String>,
     pub award: Option<Award>,
     pub cpu: Duration,
     pub wall: Duration,
@@ -77,6 +79,7 @@ pub struct JudgedCase {
     pub time_limit: Duration,
     /// Whether it was stopped, and so needs more than it was seen to use.
     pub was_stopped: bool,
+    pub wrote_stderr: bool,
     /// Whether it is the result of an earlier run.
     #[serde(skip)]
     pub cached: bool,
@@ -96,12 +99,14 @@ impl JudgedCase {
             verdict,
             message: String::new(),
             hint: None,
+            plain_hint: None,
             award: None,
             cpu: Duration::ZERO,
             wall: Duration::ZERO,
             memory: 0,
             time_limit: Duration::ZERO,
             was_stopped: false,
+            wrote_stderr: false,
             cached: false,
             near_limit: false,
             rerun_alone: false,
@@ -116,12 +121,14 @@ impl JudgedCase {
         let mut case = Self {
             message: judgement.message.clone(),
             hint: judgement.hint.clone(),
+            plain_hint: judgement.plain_hint.clone(),
             award: judgement.award,
             cpu: exit.cpu,
             wall: exit.wall,
             memory: exit.memory,
             time_limit: trial.limits.time,
             was_stopped: exit.stop.is_some(),
+            wrote_stderr: judged.run.stderr.length > 0,
             ..Self::bare(judgement.verdict)
         };
         let is_slow = case.cpu > trial.limits.time.mul_f64(NEAR_TIME_LIMIT);

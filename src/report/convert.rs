@@ -134,6 +134,7 @@ impl CaseReport {
             wall_ms: millis(case.wall).max(0.001),
             memory_kib: case.memory / KIB,
             hint: case.hint,
+            plain_hint: case.plain_hint,
             near_limit: case.near_limit,
             rerun_alone: case.rerun_alone,
             cached: case.cached,

@@ -176,6 +176,9 @@ pub struct CaseReport {
     /// A likely cause, where the evidence supports one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    /// The hint without its advice on the runner's settings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plain_hint: Option<String>,
     /// Whether it passed with less than a quarter of the time, or a tenth of the memory, to spare.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub near_limit: bool,
@@ -202,6 +205,7 @@ impl CaseReport {
             memory_kib: 0,
             message,
             hint: None,
+            plain_hint: None,
             near_limit: false,
             rerun_alone: false,
             cached: false,

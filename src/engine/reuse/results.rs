@@ -1,7 +1,7 @@
 //! The results of earlier runs. Each submission has a ledger, with an entry for each case.
 //!
-//! A bare pass lies under its case's identity. Any other result names files and commands, so its
-//! key also holds those names.
+//! A silent pass lies under its case's identity. Any other result may have evidence, which names
+//! files and commands, so its key also holds those names.
 
 use std::path::Path;
 
@@ -42,7 +42,6 @@ impl<'a> ProblemResults<'a> {
         let problem = judge.problem;
         let mut key = engine.key_for("results", problem);
         key.add(keys::circumstances()).add(judge_identity(judge)?);
-        key.add_value(&engine.shows_everything);
 
         let mut cases = Vec::new();
         for (case, files) in problem.cases.iter().zip(&snapshot.cases) {
@@ -81,7 +80,7 @@ impl<'a> ProblemResults<'a> {
             key.add(wanted);
         }
         let mut names = Digest::default();
-        names.add(&submission.name);
+        names.add(&submission.name).add_value(&engine.shows_everything);
         names.add(format!("{expectation:?} {:?}", self.problem.rerun));
         Some(SubmissionResults {
             shared: self,
@@ -133,7 +132,7 @@ impl SubmissionResults<'_> {
         let Ok(json) = serde_json::to_string(case) else {
             return;
         };
-        if case.verdict == Verdict::Accepted && case.evidence.is_none() {
+        if case.verdict == Verdict::Accepted && case.evidence.is_none() && !case.wrote_stderr {
             self.ledger.put(key.identity.clone(), json);
         } else {
             self.ledger.put(self.named_key(key), json);
