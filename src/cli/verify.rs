@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use super::Session;
 use super::flags::Judging;
 use super::publish::Reports;
@@ -10,9 +8,9 @@ use crate::workflows::verify::verify;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  runner verify\n  runner verify contest/ --html report.html")]
 pub struct Args {
-    /// A Kattis package, a folder of them, or a problem of this repository [default: all of it]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    /// A problem, a package, a folder of them, or one submission [default: all that is here]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
     /// Start no more cases after an accepted submission fails one
     #[arg(long)]
     fail_fast: bool,
@@ -32,6 +30,6 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
         );
     }
     args.reports.check()?;
-    let report = verify(&args.judging.setup(session), &args.paths, args.fail_fast)?;
+    let report = verify(&args.judging.setup(session), &args.targets, args.fail_fast)?;
     Ok(args.reports.publish(report, session.console))
 }

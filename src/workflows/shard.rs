@@ -85,27 +85,27 @@ impl Shard {
     }
 }
 
-/// For each problem that was built here, a digest of the headers and modules in its programs.
+/// For each problem that was built here, a digest of the programs that other shards build too.
 pub fn builds<'a>(problems: &'a [Problem], programs: &Programs<'a>) -> BTreeMap<String, String> {
-    let is_everywhere =
-        |problem: &&Problem| matches!(&problem.submissions[..], [only] if only.student.is_none());
     let mut builds = BTreeMap::new();
-    for problem in problems.iter().filter(is_everywhere) {
-        builds.extend(dependencies(problem, programs).map(|hex| (problem.name.clone(), hex)));
+    for problem in problems.iter().filter(|one| !one.submissions.is_empty()) {
+        builds.extend(shared_programs(problem, programs).map(|hex| (problem.name.clone(), hex)));
     }
     builds
 }
 
-fn dependencies<'a>(problem: &'a Problem, programs: &Programs<'a>) -> Option<String> {
+fn shared_programs<'a>(problem: &'a Problem, programs: &Programs<'a>) -> Option<String> {
+    let mut requests: Vec<BuildRequest<'_>> = BuildRequest::for_judging(problem).collect();
+    // Each student's work is judged in one shard alone.
+    if problem.submissions.iter().all(|one| one.student.is_none()) {
+        requests.extend(BuildRequest::for_submissions(problem));
+    }
     let mut digest = Digest::default();
-    for request in BuildRequest::for_submissions(problem).chain(BuildRequest::for_judging(problem))
-    {
+    for request in requests {
         let Ok(Built::Ready(program)) = programs.get(request) else {
             return None;
         };
-        for file in program.dependencies.iter().filter(|file| file.is_file()) {
-            add_file(&mut digest, file);
-        }
+        digest.add(program.source_digest()?);
     }
     Some(digest.hex())
 }

@@ -80,7 +80,9 @@ impl<'a> ProblemResults<'a> {
             key.add(wanted);
         }
         let mut names = Digest::default();
-        names.add(&submission.name).add_value(&engine.shows_everything);
+        names
+            .add(&submission.name)
+            .add_value(&engine.shows_everything);
         names.add(format!("{expectation:?} {:?}", self.problem.rerun));
         Some(SubmissionResults {
             shared: self,

@@ -1,25 +1,27 @@
 //! `verify`: checks a problem's inputs, its submissions and its time limit, as its setter would.
 
-mod load;
 mod warnings;
 
-use std::path::PathBuf;
-
+use super::load::{self, Loaded};
 use super::reporting::ReportBuilder;
 use super::setup::{EngineNeeds, Setup};
 use crate::engine::{self, BuildRequest, RunOptions, StopPolicy};
+use crate::formats::Solutions;
 use crate::model::Result;
 use crate::report::{Command, Report, TimeAdvice};
 
-/// `paths` are packages, folders of them, or problems of the repository.
-pub fn verify(setup: &Setup, paths: &[PathBuf], fail_fast: bool) -> Result<Report> {
-    let repository = load::repository(setup, paths)?;
-    let (mut problems, mut notes) = load::problems(setup, &repository, paths)?;
+/// `targets` are packages, folders of them, problems of the repository, or single submissions.
+pub fn verify(setup: &Setup, targets: &[String], fail_fast: bool) -> Result<Report> {
+    let Loaded {
+        root,
+        mut problems,
+        mut notes,
+    } = load::load(setup, targets, Solutions::All)?;
     let needs = EngineNeeds {
         builds_once: true,
         ..EngineNeeds::default()
     };
-    let engine = setup.engine(&repository.root, &mut problems, needs, &mut notes)?;
+    let engine = setup.engine(&root, &mut problems, needs, &mut notes)?;
     let mut builder = ReportBuilder::start(Command::Verify, notes);
 
     let mut requests: Vec<BuildRequest<'_>> = Vec::new();
