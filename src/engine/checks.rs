@@ -140,7 +140,7 @@ impl<'a> Checks<'a> {
         })
     }
 
-    /// Whether the checkers accept the file `output`, which nothing else may change.
+    /// Whether the checkers accept the file `output`, which is the runner's or the case's own.
     pub fn accepts(&self, case: &Case, output: &Path, worker: &mut Worker) -> Result<bool> {
         let files = self.reader.case(case);
         let seen = self.reader.file(output);
@@ -232,6 +232,7 @@ impl<'a> Checks<'a> {
         let mut key = usable.identity.clone()?;
         key.add(question).add(&case.name);
         key.add(format!("{:?} {:?}", case.options, problem.check.limits));
+        key.add(format!("{:?}", problem.rules.validator_limits));
         key.add_value(&problem.normalize);
         key.add(files.input.digest()?);
         files.add_data(&mut key)?;

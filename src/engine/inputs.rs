@@ -153,7 +153,12 @@ impl<'a> InputChecker<'a> {
             let is_fault = !is_rejected && self.has_all_validators();
             return Ok(is_fault.then(|| fault(case, &case.input, message.to_owned())));
         }
-        for validator in &self.validators {
+        let tests_checker = matches!(claim, Some(Claim::InvalidOutput(_) | Claim::ValidOutput(_)));
+        let mut validators = &self.validators[..];
+        if tests_checker && self.problem.rules.checker_tests_skip_validation {
+            validators = &[];
+        }
+        for validator in validators {
             if let Some(objection) = self.checks.input(validator, case, &files, worker)? {
                 // An input that is also one of the problem's cases is reported as that.
                 let is_known = |other: &Case| other.input == case.input;
@@ -172,7 +177,30 @@ impl<'a> InputChecker<'a> {
                 self.check_output(case, &files, output, Verdict::Accepted, worker)
             }
             Some(Claim::InvalidInput) | None => self.check_answer(case, &files, worker),
+            #[allow(unreachable_patterns)]
+            Some(_) => self.check_invalid_answer(case, &files, worker),
         }
+    }
+
+    /// An answer validator must reject the answer, or else the checker when it is the output.
+    fn check_invalid_answer(
+        &self,
+        case: &Case,
+        files: &CaseFiles,
+        worker: &mut Worker,
+    ) -> Result<Option<InputFault>> {
+        let Some(answer) = &case.answer else {
+            return Ok(None);
+        };
+        // A validator that could not be run may be the one that rejects it.
+        if self.answer_validators.len() < self.problem.answer_validators.len()
+            || self.check_answer(case, files, worker)?.is_some()
+            || !self.checks.accepts(case, answer, worker)?
+        {
+            return Ok(None);
+        }
+        let message = "no validator rejects this invalid answer".to_owned();
+        Ok(Some(fault(case, answer, message)))
     }
 
     /// A validator that could not be run may be the one that rejects an input.

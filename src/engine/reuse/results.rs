@@ -12,7 +12,7 @@ use crate::engine::Engine;
 use crate::engine::outcome::{CaseOutcome, JudgedCase};
 use crate::engine::submission_run::SubmissionRun;
 use crate::judge::Judge;
-use crate::model::{Problem, Submission, Verdict};
+use crate::model::{Case, Problem, Submission, Verdict};
 use crate::text;
 
 /// The parts of the keys that all of a problem's submissions share.
@@ -83,7 +83,7 @@ impl<'a> ProblemResults<'a> {
         names
             .add(&submission.name)
             .add_value(&engine.shows_everything);
-        names.add(format!("{expectation:?} {:?}", self.problem.rerun));
+        names.add(format!("{expectation:?}"));
         Some(SubmissionResults {
             shared: self,
             ledger: engine.ledger(key, self.cases.len()),
@@ -95,21 +95,30 @@ impl<'a> ProblemResults<'a> {
 impl SubmissionResults<'_> {
     /// What is remembered of each case, under whatever time limit it was run.
     pub fn recall(&self) -> Vec<Option<JudgedCase>> {
-        let cases = self.shared.cases.iter();
-        cases.map(|key| self.recall_case(key.as_ref()?)).collect()
+        let cases = self.shared.problem.cases.iter().zip(&self.shared.cases);
+        let recall = |(case, key): (&Case, &Option<CaseKey>)| self.recall_case(case, key.as_ref()?);
+        cases.map(recall).collect()
     }
 
-    fn recall_case(&self, key: &CaseKey) -> Option<JudgedCase> {
+    fn recall_case(&self, case: &Case, key: &CaseKey) -> Option<JudgedCase> {
         let named = self.ledger.recall(&self.named_key(key));
         let json = named.or_else(|| self.ledger.recall(&key.identity))?;
-        let case: JudgedCase = serde_json::from_str(json).ok()?;
-        // The cache keeps whole outputs for a shorter time than it keeps results.
-        let output = case
-            .evidence
-            .as_ref()
-            .and_then(|all| all.output_file.as_ref());
-        let has_lost_output = output.is_some_and(|file| !Path::new(file).is_file());
-        (!has_lost_output).then_some(case)
+        let mut result: JudgedCase = serde_json::from_str(json).ok()?;
+        if let Some(evidence) = &mut result.evidence {
+            // The cache keeps whole outputs for a shorter time than it keeps results.
+            let output = evidence.output_file.as_ref();
+            if output.is_some_and(|file| !Path::new(file).is_file()) {
+                return None;
+            }
+            // The command repeats today's flags, such as a new time limit.
+            if result.verdict.is_failure() {
+                evidence.rerun = self.shared.problem.rerun.as_ref().map(|rerun| {
+                    let name = format!("{}{}", rerun.prefix, case.name);
+                    format!("{} {}", rerun.command, text::shell_word(&name))
+                });
+            }
+        }
+        Some(result)
     }
 
     /// Stores what `run` found. A new result ousts the old one, even if it is not kept itself.
