@@ -34,6 +34,7 @@ pub use input::{large_copy, private_copy};
 pub use launcher::{is_launcher, serve};
 pub use pipes::{Event, Reader, Writer, wait};
 pub use signals::catch_interrupts;
+pub use std::io::pipe;
 pub use supervisor::Supervisor;
 #[cfg(target_os = "linux")]
 pub use view::read_only_view;

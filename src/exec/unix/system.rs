@@ -131,3 +131,8 @@ fn first_line_with(prefix: &str, path: &str) -> Option<String> {
     let line = start.lines().find(|line| line.starts_with(prefix))?;
     Some(line.to_owned())
 }
+
+/// The size of the stack is set when a program starts.
+pub fn enlarge_stack(_: &Path) -> io::Result<()> {
+    Ok(())
+}
