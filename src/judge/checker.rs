@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::protocol::Role;
-use super::{Judgement, Output, Trial, files, protocol};
+use super::{Judgement, Output, Trial, execute, files, protocol, testlib};
 use crate::build::Program;
 use crate::exec::{Input, Run, Spec, Worker};
 use crate::model::{Context, Limits, Protocol, Result, Verdict};
@@ -28,6 +28,29 @@ pub fn spec(program: &Program, limits: &Limits, worker: &Worker) -> Result<Spec>
         wall: limits.time + Duration::from_millis(500),
         ..spec
     })
+}
+
+/// How to run a checker or an interactor.
+pub fn spec_for_output(trial: &Trial<'_>, program: &Program, worker: &Worker) -> Result<Spec> {
+    let problem = trial.problem();
+    let mut spec = spec(program, &problem.check.limits, worker)?;
+    if problem.rules.checker_sees_submission {
+        let folder = worker.scratch.path().join(execute::WORK);
+        add_sources(trial.program, &folder)?;
+        spec.folder = folder.into();
+    }
+    Ok(spec)
+}
+
+/// Puts the solution's sources in its working folder, unless they are there already.
+fn add_sources(solution: &Program, folder: &Path) -> Result<()> {
+    for (_, source) in &solution.sources {
+        let copy = folder.join(source.file_name().unwrap_or_default());
+        if source.is_file() && copy.symlink_metadata().is_err() {
+            fs::copy(source, copy).cannot_at("copy", source)?;
+        }
+    }
+    Ok(())
 }
 
 /// Runs one of the problem's own programs, and returns the start of what it printed too.
@@ -93,7 +116,10 @@ pub fn check(
             Input::empty()
         };
         let stdin = stdin.cannot("pass the output to the checker")?;
-        let spec = spec(checker, &problem.check.limits, worker)?.arguments(&arguments);
+        let mut spec = spec_for_output(trial, checker, worker)?.arguments(&arguments);
+        if problem.check.protocol == Protocol::Testlib {
+            spec = spec.arguments(testlib::checker_arguments(checker, trial.case));
+        }
         let (run, stdout) = run(&spec, &stdin, worker)?;
         judgement = protocol::judgement(problem, Role::Checker, &run, &stdout, &feedback);
         if judgement.verdict != Verdict::Accepted {

@@ -5,22 +5,34 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::window::{Spot, window};
-use super::{Judgement, Output, files};
+use super::window::{Extent, Spot, window};
+use super::{Judgement, Output, files, legacy_text, prompts};
 use crate::compare::{Mismatch, compare};
 use crate::model::{Comparison, Context, Diff, Mode, Result, Tolerance, Verdict};
 
 /// An expected output, and the output that is compared with it.
 pub struct Sides<'a> {
+    pub input: &'a Path,
     pub answer: &'a Path,
-    pub normalize: bool,
     pub output: &'a Output,
+    pub normalize: bool,
+    /// Whether a hint may name the setting that would accept the output.
+    pub is_configurable: bool,
 }
 
 /// A looser comparison that accepts the output.
-struct Excuse {
+pub struct Excuse {
     cause: String,
     setting: String,
+}
+
+impl Excuse {
+    pub fn add_to(&self, judgement: &mut Judgement, is_configurable: bool) {
+        judgement.add_hint(&self.cause);
+        if is_configurable {
+            judgement.add_advice(&format!("`{}` accepts that", self.setting));
+        }
+    }
 }
 
 impl Sides<'_> {
@@ -28,7 +40,7 @@ impl Sides<'_> {
         files::open(self.answer, self.normalize)
     }
 
-    pub fn compare(&self, rules: &Comparison) -> Result<Option<Mismatch>> {
+    fn compare(&self, rules: &Comparison) -> Result<Option<Mismatch>> {
         compare(self.expected()?, self.output.open()?, rules).cannot_at("read", self.answer)
     }
 
@@ -41,40 +53,79 @@ impl Sides<'_> {
         })
     }
 
-    /// With `configurable`, a hint names the setting that would accept the output.
-    pub fn explain(
-        &self,
-        mismatch: Mismatch,
-        rules: &Comparison,
-        configurable: bool,
-    ) -> Result<Judgement> {
-        let message = self.spots(mismatch)?.message();
-        Ok(Judgement {
-            hint: self.hint(rules, configurable)?,
-            mismatch: Some(mismatch),
-            ..Judgement::new(Verdict::WrongAnswer, message)
-        })
+    /// Whether the output is right. Unlike [`Self::judge`], it does not find out why not.
+    pub fn accepts(&self, rules: &Comparison) -> Result<bool> {
+        if rules.mode == Mode::Contains {
+            return Ok(prompts::judge(self, rules)?.verdict == Verdict::Accepted);
+        }
+        Ok(self.output.is_answer() || self.compare(rules)?.is_none())
     }
 
-    /// The likely cause. A setting is named only after it has been tried.
-    fn hint(&self, rules: &Comparison, configurable: bool) -> Result<Option<String>> {
+    pub fn judge(&self, rules: &Comparison) -> Result<Judgement> {
+        if self.output.is_answer() {
+            return Ok(Judgement::accepted());
+        }
+        let mut judgement = if rules.mode == Mode::Contains {
+            prompts::judge(self, rules)?
+        } else {
+            self.judge_in_step(rules)?
+        };
+        if self.normalize && judgement.verdict != Verdict::Accepted {
+            legacy_text::review(&mut judgement, self, rules)?;
+        }
+        Ok(judgement)
+    }
+
+    fn judge_in_step(&self, rules: &Comparison) -> Result<Judgement> {
+        let Some(mismatch) = self.compare(rules)? else {
+            return Ok(Judgement::accepted());
+        };
+        if self.normalize && self.equals_file_as_saved()? {
+            return Ok(Judgement::accepted());
+        }
+        let mut judgement = Judgement::new(Verdict::WrongAnswer, self.spots(mismatch)?.message());
+        judgement.mismatch = Some(mismatch);
+        self.add_hint(&mut judgement, rules)?;
+        Ok(judgement)
+    }
+
+    /// An answer that a program wrote, with its CRLF or its byte-order mark, must pass that program.
+    fn equals_file_as_saved(&self) -> Result<bool> {
+        let exact = Comparison {
+            mode: Mode::Exact,
+            ..Comparison::default()
+        };
+        let saved = files::open(self.answer, false)?;
+        let mismatch = compare(saved, self.output.open()?, &exact);
+        Ok(mismatch.cannot_at("read", self.answer)?.is_none())
+    }
+
+    /// Adds the likely cause. A setting is named only after it has been tried.
+    fn add_hint(&self, judgement: &mut Judgement, rules: &Comparison) -> Result<()> {
         let by_tokens = Comparison {
             mode: Mode::Tokens,
             ..*rules
         };
-        let excuse = match self.compare(&by_tokens)? {
-            None => self.whitespace_excuse(rules)?,
-            Some(mismatch) => match self.token_excuse(rules)? {
-                Some(excuse) => excuse,
-                None => return Ok(self.spots(mismatch)?.cause()),
-            },
+        let Some(mismatch) = self.compare(&by_tokens)? else {
+            let excuse = self.whitespace_excuse(rules)?;
+            excuse.add_to(judgement, self.is_configurable);
+            return Ok(());
         };
-        let Excuse { cause, setting } = excuse;
-        if configurable {
-            Ok(Some(format!("{cause}; `{setting}` accepts that")))
-        } else {
-            Ok(Some(cause))
+        if let Some(excuse) = token_excuse(rules, |rules| self.accepts(rules))? {
+            excuse.add_to(judgement, self.is_configurable);
+        } else if let Some(cause) = self.spots(mismatch)?.cause() {
+            judgement.add_hint(&cause);
+        } else if let Some(text) = prompts::text_in_the_way(self, rules)? {
+            let excuse = Excuse {
+                cause: format!(
+                    "the right answer is there, but so is other text, such as \"{text}\"; \
+                     print only the answer, with no prompts or labels"
+                ),
+                setting: "compare = \"contains\"".to_owned(),
+            };
+            excuse.add_to(judgement, self.is_configurable);
         }
+        Ok(())
     }
 
     /// The strictest mode that accepts an output whose tokens are right.
@@ -91,39 +142,47 @@ impl Sides<'_> {
         })
     }
 
-    fn token_excuse(&self, rules: &Comparison) -> Result<Option<Excuse>> {
-        let caseless = Comparison {
-            ignore_case: true,
-            ..*rules
-        };
-        if !rules.ignore_case && self.compare(&caseless)?.is_none() {
-            return Ok(Some(Excuse {
-                cause: "only letter case differs".to_owned(),
-                setting: "ignore_case = true".to_owned(),
-            }));
-        }
-        for error in [1e-9, 1e-6, 1e-4] {
-            let tolerant = Comparison {
-                tolerance: Some(Tolerance::within(error)),
-                ..*rules
-            };
-            if self.compare(&tolerant)?.is_none() {
-                return Ok(Some(Excuse {
-                    cause: format!("the numbers agree to within {error:e}"),
-                    setting: format!("float_tolerance = {error:e}"),
-                }));
-            }
-        }
-        Ok(None)
-    }
-
-    pub fn diff(&self, mismatch: Mismatch, mode: Mode) -> Result<Diff> {
-        let Spots { expected, actual } = self.spots(mismatch)?;
+    pub fn diff(&self, mismatch: Mismatch, mode: Mode, extent: Extent) -> Result<Diff> {
+        let spots = self.spots(mismatch)?;
+        let expected = window(self.expected()?, &spots.expected, mode, extent);
+        let actual = window(self.output.open()?, &spots.actual, mode, extent);
         Ok(Diff {
-            expected: window(self.expected()?, &expected, mode).cannot_at("read", self.answer)?,
-            actual: window(self.output.open()?, &actual, mode).cannot("read the output")?,
+            expected: expected.cannot_at("read", self.answer)?,
+            actual: actual.cannot("read the output")?,
         })
     }
+}
+
+/// A looser rule for letters or numbers, under which the comparison `accepts` the output.
+pub fn token_excuse(
+    rules: &Comparison,
+    accepts: impl Fn(&Comparison) -> Result<bool>,
+) -> Result<Option<Excuse>> {
+    let caseless = Comparison {
+        ignore_case: true,
+        ..*rules
+    };
+    if !rules.ignore_case && accepts(&caseless)? {
+        return Ok(Some(Excuse {
+            cause: "only letter case differs".to_owned(),
+            setting: "ignore_case = true".to_owned(),
+        }));
+    }
+    for error in [1e-9, 1e-6, 1e-4] {
+        let tolerant = Comparison {
+            tolerance: Some(Tolerance::within(error)),
+            ..*rules
+        };
+        if accepts(&tolerant)? {
+            return Ok(Some(Excuse {
+                cause: format!(
+                    "the numbers agree to within {error:e}, but are written differently"
+                ),
+                setting: format!("float_tolerance = {error:e}"),
+            }));
+        }
+    }
+    Ok(None)
 }
 
 /// Where the two sides part ways.

@@ -47,12 +47,11 @@ pub fn review(judgement: &mut Judgement, input: Option<&Path>, answer: Option<&P
             *judgement = Judgement::new(Verdict::JudgeError, message);
         }
         // Any other diagnosis was made from misread bytes.
-        judgement.hint = Some(advice(&files));
-    } else if judgement.verdict != Verdict::Accepted {
-        judgement.hint = Some(match &judgement.hint {
-            Some(hint) => format!("{hint}; {}", advice(&files)),
-            None => advice(&files),
-        });
+        judgement.hint = None;
+        judgement.plain_hint = None;
+    }
+    if judgement.verdict != Verdict::Accepted {
+        judgement.add_advice(&advice(&files));
     }
 }
 

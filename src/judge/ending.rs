@@ -1,36 +1,10 @@
 //! From how a process ended to a verdict, and to a likely cause where there is evidence of one.
 
-use super::{Judgement, Trial};
+use super::{JudgedRun, Judgement, Trial, crash};
 use crate::exec::sandbox::MAX_TASKS;
 use crate::exec::{Exit, Run, Status, Stop};
 use crate::model::units::{show_size, show_time};
 use crate::model::{Limits, Verdict};
-
-/// What runtimes print when the stack overflows.
-const STACK_OVERFLOW: [&str; 6] = [
-    "has overflowed its stack",
-    "java.lang.StackOverflowError",
-    "RecursionError",
-    "Maximum call stack size exceeded",
-    "goroutine stack exceeds",
-    "AddressSanitizer: stack-overflow",
-];
-/// What runtimes print after a division by zero.
-const DIVISION: [&str; 6] = [
-    "divide by zero",
-    "divisor of zero",
-    "ZeroDivisionError",
-    "ArithmeticException: / by zero",
-    "division by zero",
-    "Division by zero",
-];
-/// What runtimes print when the sandbox refuses them something.
-const REFUSAL: [&str; 4] = [
-    "Permission denied",
-    "EACCES",
-    "Function not implemented",
-    "ENOSYS",
-];
 
 /// `None` if the solution ended well and within its limits.
 pub fn rule(trial: &Trial<'_>, run: &Run) -> Option<Judgement> {
@@ -38,7 +12,8 @@ pub fn rule(trial: &Trial<'_>, run: &Run) -> Option<Judgement> {
         stop: stop(trial, run),
         ..run.exit
     };
-    if exit.succeeded() {
+    let good_status = trial.good_status();
+    if exit.code() == Some(good_status) {
         return None;
     }
     let failure = |verdict| Judgement::new(verdict, describe(&exit, &trial.limits));
@@ -49,13 +24,21 @@ pub fn rule(trial: &Trial<'_>, run: &Run) -> Option<Judgement> {
         Some(Stop::Tasks | Stop::Dismissed) => failure(Verdict::RuntimeError),
         None => out_of_heap(trial, run).unwrap_or_else(|| failure(Verdict::RuntimeError)),
     };
+    if exit.stop == Some(Stop::Wall) {
+        judgement.message += &format!("; the time limit is {}", show_time(trial.limits.time));
+    } else if good_status != 0
+        && exit.code().is_some()
+        && judgement.verdict == Verdict::RuntimeError
+    {
+        judgement.message += &format!(", not {good_status}");
+    }
     if matches!(
         judgement.verdict,
         Verdict::RuntimeError | Verdict::MemoryLimit
     ) {
-        judgement.hint = crash_hint(trial, &exit, &run.stderr.text()).map(str::to_owned);
+        crash::diagnose(&mut judgement, trial, &exit, &run.stderr.text());
     } else if exit.stop == Some(Stop::Wall) && exit.cpu < exit.wall / 10 {
-        judgement.hint = Some(format!(
+        judgement.add_hint(&format!(
             "the program slept or waited: it used only {} of CPU time",
             show_time(exit.cpu)
         ));
@@ -75,17 +58,20 @@ fn stop(trial: &Trial<'_>, run: &Run) -> Option<Stop> {
     exit.stop.or(is_over_output.then_some(Stop::Output))
 }
 
-fn crash_hint(trial: &Trial<'_>, exit: &Exit, stderr: &str) -> Option<&'static str> {
-    let says = |signs: &[&str]| signs.iter().any(|sign| stderr.contains(sign));
-    if says(&STACK_OVERFLOW) || filled_its_stack(exit, &trial.limits) {
-        Some("stack overflow: the recursion is too deep, or has no end")
-    } else if says(&DIVISION) || exit.status.is_arithmetic_fault() {
-        Some("division fault: an integer division or remainder by zero")
-    } else if trial.program.is_sandboxed() && says(&REFUSAL) {
-        Some("the sandbox refused it a file or a system call")
-    } else {
-        None
-    }
+/// Whether the run failed by nothing but its exit status, and said nothing about that.
+pub fn has_only_wrong_status(judged: &JudgedRun) -> bool {
+    judged.judgement.verdict == Verdict::RuntimeError
+        && judged.run.exit.code().is_some()
+        && judged.run.stderr.length == 0
+}
+
+/// The hint for such a run, if its output is right.
+pub fn status_hint(trial: &Trial<'_>) -> String {
+    let mend = match trial.good_status() {
+        0 => "0; in C, declare `int main` and end it with `return 0;`".to_owned(),
+        status => status.to_string(),
+    };
+    format!("the output is right, but the program must end with exit status {mend}")
 }
 
 /// The judgement of a run whose runtime says that it ran out of heap.
@@ -98,18 +84,6 @@ pub fn out_of_heap(trial: &Trial<'_>, run: &Run) -> Option<Judgement> {
     let limit = show_size(trial.limits.memory);
     let message = format!("ran out of heap under the memory limit of {limit}");
     Some(Judgement::new(Verdict::MemoryLimit, message))
-}
-
-/// The stack may use the whole memory limit, so an overflow can show as either fault.
-fn filled_its_stack(exit: &Exit, limits: &Limits) -> bool {
-    let is_segfault = exit.status.is_memory_access_fault();
-    if exit.stack > limits.memory / 2 && (is_segfault || exit.stop == Some(Stop::Memory)) {
-        return true;
-    }
-    let is_full = exit.memory > limits.memory / 10 * 9;
-    // The last sample lags behind, and a quick overflow has none.
-    let grew = exit.stack > limits.memory / 8 || exit.stack == 0;
-    is_segfault && is_full && grew
 }
 
 /// How a program failed, as a phrase that follows its name.

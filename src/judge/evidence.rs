@@ -4,15 +4,17 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::difference::Sides;
+use super::window::Extent;
 use super::{JudgedRun, Trial, files, interactive};
-use crate::exec::{Stderr, Worker};
+use crate::exec::{Status, Stderr, Worker};
 use crate::model::{Context, Evidence, Excerpt, Result, Verdict};
 use crate::text;
 
 const WIDTH: usize = 100;
 const FIRST_LINES: usize = 6;
 const STDERR_LINES: usize = 12;
+/// How many bytes of a file are shown even when everything is asked for.
+const MOST_SHOWN: usize = 1 << 20;
 
 /// The costlier kinds of evidence.
 #[derive(Default)]
@@ -35,15 +37,19 @@ impl Trial<'_> {
         let problem = self.problem();
         let case = self.case;
         let stderr = judged.run.stderr.text();
-        let input = files::open(&case.input, problem.normalize)?;
+        let mut input = files::open(&case.input, problem.normalize)?;
+        let start_of = if depth.everything { all_of } else { start_of };
         let mut evidence = Evidence {
             input_file: text::path(&case.input),
             answer_file: case.answer.as_deref().map(text::path),
-            input: start_of(input).cannot_at("read", &case.input)?,
+            input: start_of(&mut input).cannot_at("read", &case.input)?,
             stderr: end_of(&stderr),
             rerun: self.rerun_command(),
             ..Evidence::default()
         };
+        if depth.everything {
+            evidence.stderr = whole_stderr(&judged.run.stderr);
+        }
         if judged.judgement.verdict != Verdict::WrongAnswer {
             evidence.source_line = faulting_line(&stderr, &self.program.sources);
         }
@@ -56,15 +62,21 @@ impl Trial<'_> {
         }
         match judged.judgement.mismatch.zip(case.answer.as_deref()) {
             Some((mismatch, answer)) => {
-                let sides = Sides {
-                    answer,
-                    normalize: problem.normalize,
-                    output: &judged.output,
+                let sides = self.sides(&case.input, answer, &judged.output);
+                let extent = if depth.everything {
+                    Extent::FULL
+                } else {
+                    Extent::BRIEF
                 };
-                evidence.diff = Some(sides.diff(mismatch, self.comparison().mode)?);
+                evidence.diff = Some(sides.diff(mismatch, self.comparison().mode, extent)?);
             }
-            None => evidence.output = start_of(judged.output.open()?).cannot("read the output")?,
+            None => {
+                let output = start_of(&mut judged.output.open()?);
+                evidence.output = output.cannot("read the output")?;
+            }
         }
+        let was_killed = matches!(judged.run.exit.status, Status::Signal(_));
+        evidence.output_may_be_lost = was_killed && evidence.output.lines.is_empty();
         if let Some(path) = &depth.keep_output {
             fs::create_dir_all(path.parent().unwrap_or(path))
                 .cannot_at("keep the output in", path)?;
@@ -91,19 +103,31 @@ impl Trial<'_> {
     }
 }
 
-fn start_of(reader: impl Read) -> io::Result<Excerpt> {
-    const MOST: usize = 64 * 1024;
+fn start_of(reader: &mut dyn Read) -> io::Result<Excerpt> {
+    excerpt(reader, 64 * 1024, FIRST_LINES, WIDTH)
+}
+
+fn all_of(reader: &mut dyn Read) -> io::Result<Excerpt> {
+    excerpt(reader, MOST_SHOWN, usize::MAX, usize::MAX)
+}
+
+fn excerpt(
+    reader: &mut dyn Read,
+    most_bytes: usize,
+    most_lines: usize,
+    width: usize,
+) -> io::Result<Excerpt> {
     let mut bytes = Vec::new();
-    reader.take(MOST as u64).read_to_end(&mut bytes)?;
+    reader.take(most_bytes as u64).read_to_end(&mut bytes)?;
     let mut lines = bytes.split_inclusive(|&byte| byte == b'\n');
     let mut shown = Vec::new();
-    for line in lines.by_ref().take(FIRST_LINES) {
+    for line in lines.by_ref().take(most_lines) {
         let body = line.strip_suffix(b"\n").unwrap_or(line);
-        shown.push(text::clipped(body, WIDTH));
+        shown.push(text::clipped(body, width));
     }
     Ok(Excerpt {
         lines: shown,
-        cut: lines.next().is_some() || bytes.len() == MOST,
+        cut: lines.next().is_some() || bytes.len() == most_bytes,
     })
 }
 

@@ -5,15 +5,18 @@ use std::path::Path;
 
 use super::encoding::Suspects;
 use super::output::Capture;
-use super::{JudgedRun, Judgement, Trial, ending, files};
+use super::{JudgedRun, Judgement, Trial, ending, environment, files};
 use crate::compare::Normalized;
 use crate::exec::{Input, Spec, Worker, copy_folder};
 use crate::model::{Context, Result, Verdict};
 
+/// The solution's working folder.
+pub const WORK: &str = "work";
+
 impl Trial<'_> {
     /// A clean working folder with the case's files in it, and how to run the solution there.
     pub(super) fn set_up(&self, worker: &Worker) -> Result<Spec> {
-        let mut spec = self.program.set_up(&self.limits, &worker.scratch, "work")?;
+        let mut spec = self.program.set_up(&self.limits, &worker.scratch, WORK)?;
         spec.cpu = self.allowance;
         spec.wall = spec.wall.max(self.allowance.mul_f64(1.25));
         if let Some(options) = &self.case.options {
@@ -62,6 +65,7 @@ impl Trial<'_> {
         let output = capture.finish()?;
         if let Some(failure) = ending::rule(self, &run) {
             judgement = failure;
+            environment::advise(&mut judgement, &spec, &run);
         }
         // A full disk is not the solution's fault, but it crashes it or cuts its file short.
         let file_may_be_cut = problem.output_file.is_some() && !output.is_answer();

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::protocol::Role;
-use super::{JudgedRun, Judgement, Output, Trial, checker, ending, files, protocol};
+use super::{JudgedRun, Judgement, Output, Trial, checker, ending, environment, files, protocol};
 use crate::build::Program;
 use crate::exec::{Dialogue, Exit, Speaker, Spec, Stderr, Stop, Worker};
 use crate::model::units::show_time;
@@ -27,8 +27,7 @@ fn specs(
     let solution = trial.set_up(worker)?;
     let log = worker.scratch.path().join("output");
     files::create(&log)?;
-    let limits = &trial.problem().check.limits;
-    let mut interactor = checker::spec(interactor, limits, worker)?;
+    let mut interactor = checker::spec_for_output(trial, interactor, worker)?;
     interactor = interactor.arguments(checker::arguments(trial, input, log, worker)?);
     // It must outlast a solution that it is waiting for.
     interactor.wall += solution.wall * 2;
@@ -64,6 +63,7 @@ pub fn judge(
                 remarks: judgement.remarks,
                 ..failure
             };
+            environment::advise(&mut judgement, &specs[0], &dialogue.solution);
         } else if has_credit && !trial.judge.checkers.is_empty() {
             let checked = checker::check(trial, input, &output, worker)?;
             // A checker that accepts does not raise the interactor's partial credit.
@@ -96,9 +96,10 @@ fn solution_failure(trial: &Trial<'_>, dialogue: &Dialogue) -> Option<Judgement>
     let solution = &dialogue.solution.exit;
     let waited_in_vain = solution.awaiting_input && solution.stop == Some(Stop::Wall);
     if waited_in_vain && was_dismissed(&dialogue.interactor.exit) {
+        let message = "waited for input that never came".to_owned();
+        failure = Judgement::new(failure.verdict, message);
         failure.is_deadlock = true;
-        failure.message = "waited for input that never came".to_owned();
-        failure.hint = Some(DEADLOCK.to_owned());
+        failure.add_hint(DEADLOCK);
     }
     Some(failure)
 }

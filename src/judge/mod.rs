@@ -1,15 +1,20 @@
 //! One program on one case, to a verdict.
 
 mod checker;
+mod crash;
 mod difference;
 mod encoding;
 mod ending;
+mod environment;
 mod evidence;
 mod execute;
 mod files;
 mod interactive;
+mod legacy_text;
 mod output;
+mod prompts;
 mod protocol;
+mod testlib;
 mod validator;
 mod window;
 
@@ -81,6 +86,24 @@ impl Judgement {
     fn accepted() -> Self {
         Self::new(Verdict::Accepted, String::new())
     }
+
+    /// Adds what the solution's author can act on.
+    fn add_hint(&mut self, cause: &str) {
+        append(&mut self.hint, cause);
+        append(&mut self.plain_hint, cause);
+    }
+
+    /// Adds what concerns only the one who runs the runner: a setting, a flag or a case file.
+    fn add_advice(&mut self, advice: &str) {
+        append(&mut self.hint, advice);
+    }
+}
+
+fn append(hint: &mut Option<String>, clause: &str) {
+    *hint = Some(match hint.take() {
+        Some(earlier) => format!("{earlier}; {clause}"),
+        None => clause.to_owned(),
+    });
 }
 
 /// Its output may lie in the worker's scratch folder, and is good until the worker's next trial.
@@ -135,6 +158,7 @@ impl<'a> Trial<'a> {
             exit.memory = exit.memory.max(earlier.memory);
             passes += 1;
         }
+        self.mention_online_judge(&mut judged.judgement);
         self.review_encodings(&mut judged.judgement, suspects);
         Ok(judged)
     }
@@ -153,6 +177,9 @@ impl<'a> Trial<'a> {
     /// Judges the contents of a file as if a solution had printed them.
     pub fn check_file(&self, output: PathBuf, worker: &mut Worker) -> Result<Judgement> {
         worker.scratch.clean_folder(checker::FEEDBACK)?;
+        if self.problem().rules.checker_sees_submission {
+            worker.scratch.clean_folder(execute::WORK)?;
+        }
         let mut judgement = self.check(&self.case.input, &Output::File(output), worker)?;
         self.review_encodings(&mut judgement, Suspects::both());
         Ok(judgement)
@@ -175,6 +202,13 @@ impl<'a> Trial<'a> {
         let mut judged = self.execute(input, answer, suspects, worker)?;
         if judged.judgement.verdict == Verdict::Accepted {
             judged.judgement = self.check(input, &judged.output, worker)?;
+        } else if let Some(answer) = answer
+            && ending::has_only_wrong_status(&judged)
+            && self
+                .sides(input, answer, &judged.output)
+                .accepts(&self.comparison())?
+        {
+            judged.judgement.add_hint(&ending::status_hint(self));
         }
         // A thread that runs out of heap dies alone, and the process still exits with 0.
         if judged.judgement.verdict == Verdict::WrongAnswer
@@ -193,20 +227,26 @@ impl<'a> Trial<'a> {
             let message = "there is no expected output".to_owned();
             return Ok(Judgement::new(Verdict::JudgeError, message));
         };
-        if output.is_answer() {
-            return Ok(Judgement::accepted());
-        }
-        let sides = Sides {
+        self.sides(input, answer, output).judge(&self.comparison())
+    }
+
+    fn sides<'s>(&self, input: &'s Path, answer: &'s Path, output: &'s Output) -> Sides<'s> {
+        Sides {
+            input,
             answer,
-            normalize: self.problem().normalize,
             output,
-        };
-        let comparison = self.comparison();
-        let Some(mismatch) = sides.compare(&comparison)? else {
-            return Ok(Judgement::accepted());
-        };
-        let configurable = !self.problem().rules.comparison_is_fixed;
-        sides.explain(mismatch, &comparison, configurable)
+            normalize: self.problem().normalize,
+            is_configurable: !self.problem().rules.comparison_is_fixed,
+        }
+    }
+
+    /// Such a source often reads a file of its own, or prints more, unless the macro is defined.
+    fn mention_online_judge(&self, judgement: &mut Judgement) {
+        let is_rejected = !matches!(judgement.verdict, Verdict::Accepted | Verdict::JudgeError);
+        if is_rejected && self.program.lacks_online_judge {
+            judgement.add_hint("the source tests ONLINE_JUDGE, which is not defined here");
+            judgement.add_advice("many judges define it, and so does `-D ONLINE_JUDGE`");
+        }
     }
 
     /// Corrects a judgement that rests on an input or an answer whose encoding is not read.

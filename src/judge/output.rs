@@ -95,7 +95,7 @@ impl<'a> Capture<'a> {
     pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
         if let Some((_, answer)) = &mut self.answer {
             if self.expected.len() < bytes.len() {
-                self.expected.resize(bytes.len(), 0);
+                self.expected = vec![0; bytes.len()];
             }
             let expected = &mut self.expected[..bytes.len()];
             // A read error comes up again, and is reported, when the two are compared in full.

@@ -1,8 +1,8 @@
 //! Runs an input validator on one input.
 
-use super::{checker, describe, encoding, files};
+use super::{checker, describe, encoding, files, testlib};
 use crate::build::Program;
-use crate::exec::Worker;
+use crate::exec::{Worker, copy_folder};
 use crate::model::{Case, CaseOptions, Problem, Result, Validator, fail};
 use crate::text;
 
@@ -13,14 +13,20 @@ pub fn validate(
     case: &Case,
     worker: &mut Worker,
 ) -> Result<Option<String>> {
-    let limits = &problem.check.limits;
+    let own_limits = problem.rules.validator_limits.as_ref();
+    let limits = own_limits.unwrap_or(&problem.check.limits);
     let [name, _] = validator.names();
     let mut spec = checker::spec(program, limits, worker)?;
-    if let Some(options) = &case.options
-        && validator.takes_arguments
-    {
-        spec = spec.arguments(own_arguments(validator, options));
-        spec = spec.arguments(&options.args);
+    if let Some(options) = &case.options {
+        if let Some(files) = &options.files {
+            copy_folder(files, spec.folder.as_ref())?;
+        }
+        let mut arguments = Vec::new();
+        if validator.takes_arguments {
+            arguments = [own_arguments(validator, options), &options.args].concat();
+        }
+        let group = testlib::validator_arguments(program, case, &arguments);
+        spec = spec.arguments(arguments).arguments(group);
     }
     let contents = files::open(&case.input, problem.normalize)?;
     let input = files::stdin(&case.input, contents, problem.normalize, program)?;
@@ -39,9 +45,12 @@ pub fn validate(
         return Ok(None);
     }
     let said = text::lines(&[stdout, run.stderr.bytes()].concat(), 200);
+    let ending = describe(&run.exit, limits);
     let objection = match said.last() {
+        // A crash still rejects the input, since many validators are a list of assertions.
+        Some(reason) if run.exit.code().is_none() => format!("{name} {ending}: {}", reason.trim()),
         Some(reason) => format!("{name}: {}", reason.trim()),
-        None => format!("{name} {}", describe(&run.exit, limits)),
+        None => format!("{name} {ending}"),
     };
     if problem.normalize
         && let Some(advice) = encoding::advice_for(&case.input)

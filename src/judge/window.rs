@@ -8,9 +8,27 @@ use crate::text;
 
 /// The bytes of a token that a message shows on each side of the difference.
 const REACH: usize = 40;
-const WIDTH: u64 = 100;
-const LINES_BEFORE: u64 = 3;
-const LINES_FROM: usize = 6;
+
+/// How much a window shows.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    width: u64,
+    lines_before: u64,
+    lines_from: usize,
+}
+
+impl Extent {
+    pub const BRIEF: Self = Self {
+        width: 100,
+        lines_before: 3,
+        lines_from: 6,
+    };
+    pub const FULL: Self = Self {
+        width: 1000,
+        lines_before: 1000,
+        lines_from: 1000,
+    };
+}
 
 /// A place in a stream.
 #[derive(Default)]
@@ -92,14 +110,14 @@ impl Spot {
 }
 
 /// The lines around `spot`, all cut to the same columns.
-pub fn window(reader: impl Read, spot: &Spot, mode: Mode) -> io::Result<Window> {
+pub fn window(reader: impl Read, spot: &Spot, mode: Mode, extent: Extent) -> io::Result<Window> {
     let mut reader = BufReader::new(reader);
-    let shift = if spot.column > WIDTH * 3 / 4 {
-        spot.column - WIDTH / 2
+    let shift = if spot.column > extent.width * 3 / 4 {
+        spot.column - extent.width / 2
     } else {
         0
     };
-    let first = spot.line.saturating_sub(LINES_BEFORE);
+    let first = spot.line.saturating_sub(extent.lines_before);
     for _ in 0..first {
         reader.skip_until(b'\n')?;
     }
@@ -109,8 +127,8 @@ pub fn window(reader: impl Read, spot: &Spot, mode: Mode) -> io::Result<Window> 
     };
     let mut number = first;
     let lead = if shift > 0 { "…" } else { "" };
-    while window.from.len() < LINES_FROM && !reader.fill_buf()?.is_empty() {
-        let line = CutLine::read(&mut reader, shift)?;
+    while window.from.len() < extent.lines_from && !reader.fill_buf()?.is_empty() {
+        let line = CutLine::read(&mut reader, shift, extent.width)?;
         if number == spot.line {
             window.column = lead.chars().count() + line.width_before(spot.column);
         }
@@ -139,12 +157,12 @@ struct CutLine {
 
 impl CutLine {
     /// Takes one line, and keeps its bytes from `shift` on, up to the width.
-    fn read(reader: &mut impl BufRead, shift: u64) -> io::Result<Self> {
+    fn read(reader: &mut impl BufRead, shift: u64, width: u64) -> io::Result<Self> {
         skip_columns(reader, shift)?;
         let mut bytes = Vec::new();
-        reader.take(WIDTH + 1).read_until(b'\n', &mut bytes)?;
+        reader.take(width + 1).read_until(b'\n', &mut bytes)?;
         let has_ended = bytes.pop_if(|byte| *byte == b'\n').is_some();
-        let goes_on = !has_ended && bytes.len() as u64 > WIDTH;
+        let goes_on = !has_ended && bytes.len() as u64 > width;
         if goes_on {
             reader.skip_until(b'\n')?;
         }

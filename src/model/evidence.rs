@@ -15,6 +15,9 @@ pub struct Evidence {
     pub diff: Option<Diff>,
     /// The start of the output, when there is no diff.
     pub output: Excerpt,
+    /// Whether the program was killed with no output, so that what it had not flushed is lost.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub output_may_be_lost: bool,
     /// The end of standard error.
     pub stderr: Excerpt,
     /// The end of an interactive run: `<` lines went to the solution, `>` lines came from it.

@@ -79,13 +79,60 @@ fn steps(Diff { expected, actual }: &Diff) -> Vec<DiffOp> {
     let look_alike = expected.from.first() == actual.from.first();
     let old = keys(expected, look_alike.then_some(Side::Expected));
     let new = keys(actual, look_alike.then_some(Side::Actual));
+    let paired = pair_lines(&old, &new);
+    if line_count(expected) == line_count(actual) {
+        return paired;
+    }
     let deadline = Instant::now() + TIME_TO_ALIGN;
     let mut steps = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
     // After a missing line the windows end at different places, which is no difference.
     if steps.len() > 1 && (expected.remaining > 0 || actual.remaining > 0) {
         steps.pop_if(|step| matches!(step.tag(), DiffTag::Delete | DiffTag::Insert));
     }
+    if changed_lines(&steps) < changed_lines(&paired) {
+        steps
+    } else {
+        paired
+    }
+}
+
+/// Sets each line against the one in the same place. An alignment would find a missing line in
+/// any run of `YES` and `NO`.
+fn pair_lines<T: PartialEq>(old: &[T], new: &[T]) -> Vec<DiffOp> {
+    let mut steps = Vec::new();
+    for index in 0..old.len().max(new.len()) {
+        if old.get(index) == new.get(index) {
+            steps.push(DiffOp::Equal {
+                old_index: index,
+                new_index: index,
+                len: 1,
+            });
+        } else {
+            steps.push(DiffOp::Replace {
+                old_index: index.min(old.len()),
+                old_len: usize::from(index < old.len()),
+                new_index: index.min(new.len()),
+                new_len: usize::from(index < new.len()),
+            });
+        }
+    }
     steps
+}
+
+/// How many lines there are from the difference on, without empty ones at the end.
+fn line_count(window: &Window) -> usize {
+    if window.remaining > 0 {
+        return lines_left(window, 0);
+    }
+    let last = window.from.iter().rposition(|line| !line.is_empty());
+    last.map_or(0, |index| index + 1)
+}
+
+fn changed_lines(steps: &[DiffOp]) -> usize {
+    let changes = steps.iter().filter(|step| step.tag() != DiffTag::Equal);
+    changes
+        .map(|step| step.old_range().len() + step.new_range().len())
+        .sum()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

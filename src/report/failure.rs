@@ -23,6 +23,15 @@ pub fn explain(title: &str, case: &CaseReport) -> String {
     text
 }
 
+/// The standard error of a case that passed.
+pub fn stderr_of_pass(title: &str, case: &CaseReport) -> Option<String> {
+    let evidence = case.evidence.as_ref()?;
+    let headline = headline(title, case);
+    let label = field("stderr", "");
+    let lines = last_lines(&evidence.stderr);
+    Some(format!("{}\n{label}{lines}", headline.trim_end()))
+}
+
 /// Whether the case failed only because the whole submission could not be judged, as when the
 /// checker does not build. The submission's own message then says all that there is to say.
 pub(super) fn repeats_submission(case: &CaseReport, submission: &SubmissionReport) -> bool {
@@ -54,6 +63,11 @@ fn show_evidence(evidence: &Evidence) -> String {
     } else if !evidence.output.lines.is_empty() {
         text += &field("output", "");
         text += &first_lines(&evidence.output);
+    } else if evidence.output_may_be_lost {
+        text += &field(
+            "output",
+            "none; what a program has not flushed is lost when it is killed",
+        );
     }
     if !evidence.conversation.lines.is_empty() {
         text += &field("dialogue", "< to the solution, > from the solution");

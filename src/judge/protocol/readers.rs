@@ -36,7 +36,7 @@ pub fn testlib(code: i32, stderr: &str) -> Reading {
         0 => Ok(Answer::Accepts(None)),
         1 | 2 | 4 | 8 => Ok(Answer::Rejects(None)),
         3 => Err("reported its own failure".to_owned()),
-        7 => match line_after(stderr, "points ").and_then(|rest| first_number(rest.as_bytes())) {
+        7 => match score_after(stderr, "points ").and_then(|rest| first_number(rest.as_bytes())) {
             Some(points) => Ok(Answer::Accepts(Some(Award::Points(points)))),
             None => Err("ended with exit status 7 but no `points <number>`".to_owned()),
         },
@@ -49,10 +49,12 @@ pub fn testlib(code: i32, stderr: &str) -> Reading {
 
 /// The share that testlib's `_pc(n)` gives. It exits with n or 50 + n, whatever else that means.
 fn partial_share(code: i32, stderr: &str) -> Option<f64> {
-    let rest = line_after(stderr, "partially correct (")?;
-    let percent: u8 = rest.split(')').next()?.parse().ok()?;
+    let rest = score_after(stderr, "partially correct (")?;
+    let percent: u16 = rest.split(')').next()?.parse().ok()?;
     let statuses = [i32::from(percent), 50 + i32::from(percent)];
-    statuses.contains(&code).then(|| f64::from(percent) / 100.0)
+    // An exit status is cut to one byte.
+    let agrees = statuses.iter().any(|status| status % 256 == code);
+    agrees.then(|| f64::from(percent) / 100.0)
 }
 
 /// An uncaught exception or a script's syntax error exits with 1 or 2, as a rejection does.
@@ -102,6 +104,18 @@ fn score_in(feedback: &Path, name: &str) -> Result<Option<f64>, String> {
 pub fn feedback_file(feedback: &Path, name: &str) -> Option<String> {
     let file = File::open(feedback.join(name)).ok()?;
     text::read_to_string(file.take(8 * MIB)).ok()
+}
+
+/// What follows the words with which testlib gives a score. The checker's own notes may precede
+/// them on the line, but after the words of another verdict they are only quoted.
+fn score_after<'a>(stderr: &'a str, words: &str) -> Option<&'a str> {
+    if let Some(rest) = line_after(stderr, words) {
+        return Some(rest);
+    }
+    let (before, rest) = stderr.split_once(words)?;
+    let verdicts = ["wrong answer", "wrong output format", "unexpected eof"];
+    let is_quoted = verdicts.iter().any(|verdict| before.contains(verdict));
+    (!is_quoted).then_some(rest)
 }
 
 /// The rest of the first line that starts with `prefix`.

@@ -39,6 +39,10 @@ fn testlib_partial_credit_must_agree_with_the_status() {
     assert_eq!(testlib(75, "partially correct (25) x"), share(0.25));
     assert_eq!(testlib(0, "partially correct (0) x"), share(0.0));
     assert_eq!(testlib(1, "partially correct (25) x"), REJECTS);
+    assert_eq!(testlib(0, "k=3 partially correct (0) x"), share(0.0));
+    assert_eq!(testlib(0, "partially correct (256) x"), share(2.56));
+    assert_eq!(testlib(7, "k=3 points 2"), points(2.0));
+    assert_eq!(testlib(1, "wrong answer partially correct (1)"), REJECTS);
 }
 
 #[test]

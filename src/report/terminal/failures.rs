@@ -52,6 +52,9 @@ struct FailureList<'a> {
 impl<'a> FailureList<'a> {
     fn add_submission(&mut self, submission: &'a SubmissionReport) {
         self.add_message(submission);
+        if self.verbosity == Verbosity::Verbose {
+            self.add_passes(submission);
+        }
 
         // The judge's errors are listed apart, so that many rejections cannot hide them.
         let (errors, rejections): (Vec<_>, Vec<_>) = submission
@@ -75,6 +78,17 @@ impl<'a> FailureList<'a> {
         let is_new = self.messages_shown.insert(&submission.message);
         if is_new || submission.verdict != Verdict::JudgeError {
             self.text += &message(submission, self.verbosity.limit(MESSAGE_LINES));
+        }
+    }
+
+    fn add_passes(&mut self, submission: &SubmissionReport) {
+        for case in &submission.cases {
+            if case.verdict == Verdict::Accepted
+                && let Some(text) = failure::stderr_of_pass(&self.title(submission, case), case)
+            {
+                self.text += &text;
+                self.text.push('\n');
+            }
         }
     }
 
