@@ -1,0 +1,150 @@
+//! Checks that a generator writes the same input when it is run again.
+//!
+//! Running every call twice would double the cost of generating. So each generator repeats its
+//! quickest call, and as many more as fit in a small share of the time that it has taken.
+
+use std::collections::HashSet;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{fs, io, thread};
+
+use super::input::{run_generator, with_arguments};
+use super::store::{Hashed, PRINTED, Record, sha256_of};
+use super::{Job, Maker};
+use crate::exec::Worker;
+use crate::model::{Error, GeneratorCall, Origin, Problem, Result, fail};
+
+/// Each generator may spend this on repeats, and a tenth of its own time besides.
+const FREE_TIME: Duration = Duration::from_millis(100);
+/// The clock that a program reads may lag by a tick.
+const CLOCK_LAG: Duration = Duration::from_millis(20);
+/// How programs ask for the time in whole seconds.
+const CLOCK_READINGS: [&str; 4] = ["time(", "date +", ".Unix()", ".as_secs()"];
+
+/// A run of a generator that has not been confirmed yet.
+#[derive(Clone, Copy)]
+struct Unconfirmed<'j, 'a> {
+    problem: &'a Problem,
+    call: &'a GeneratorCall,
+    record: &'j Record,
+}
+
+/// An error for each generator that does not repeat itself.
+pub fn check<'a>(maker: &Maker<'a>, jobs: &[Job<'a>]) -> Vec<String> {
+    let mut runs: Vec<Unconfirmed<'_, 'a>> = jobs.iter().filter_map(unconfirmed).collect();
+    let mut seen = HashSet::new();
+    runs.retain(|run| seen.insert(run.record.folder()));
+    runs.sort_by_key(|run| (run.call.source.path(), run.record.cpu));
+    let by_generator: Vec<_> = runs
+        .chunk_by(|a, b| a.call.source == b.call.source)
+        .collect();
+    let pool = &maker.engine.pool;
+    let results = pool.map(&by_generator, |runs, worker| confirm(maker, runs, worker));
+    let errors = results.into_iter().filter_map(Result::err);
+    let errors = errors.filter(|error| *error != Error::Interrupted);
+    errors.map(|error| error.to_string()).collect()
+}
+
+/// A recorded SHA-256 is proof enough.
+fn unconfirmed<'j, 'a>(job: &'j Job<'a>) -> Option<Unconfirmed<'j, 'a>> {
+    let Origin::Generator(call) = &job.recipe.input else {
+        return None;
+    };
+    let record = job.input.get()?.as_ref().ok()?.record.as_ref()?;
+    let is_proved = record.is_confirmed || job.recipe.input_sha256.is_some();
+    (!is_proved).then_some(Unconfirmed {
+        problem: job.problem,
+        call,
+        record,
+    })
+}
+
+/// `runs` are those of one generator, from the quickest. After a failure they stay unconfirmed, so
+/// the next command checks them again.
+fn confirm<'a>(maker: &Maker<'a>, runs: &[Unconfirmed<'_, 'a>], worker: &mut Worker) -> Result<()> {
+    for run in sample(runs) {
+        repeat(maker, run, worker)?;
+    }
+    for run in runs {
+        let mut record = run.record.clone();
+        record.is_confirmed = true;
+        record.save()?;
+    }
+    Ok(())
+}
+
+/// Calls that differ only in their numbers most likely take one path, so one stands for them all.
+fn sample<'j, 'a>(runs: &[Unconfirmed<'j, 'a>]) -> Vec<Unconfirmed<'j, 'a>> {
+    let total: Duration = runs.iter().map(|run| run.record.cpu).sum();
+    let budget = FREE_TIME + total / 10;
+    let mut spent = Duration::ZERO;
+    let mut shapes = HashSet::new();
+    let mut chosen: Vec<Unconfirmed<'j, 'a>> = Vec::new();
+    let mut has_seeded = false;
+    // A tiny case may be the same by chance, so the quickest calls are followed by the slowest
+    // that the rest of the budget allows.
+    let mut passed_over = Vec::new();
+    for run in runs {
+        let shape = run.call.arguments.join(" ").replace(char::is_numeric, "");
+        let is_seeded = run.call.unseeded.is_some();
+        let is_needed = chosen.is_empty() || (is_seeded && !has_seeded);
+        let is_new = shapes.insert(shape);
+        if is_needed || (is_new && spent + run.record.cpu <= budget) {
+            spent += run.record.cpu;
+            has_seeded |= is_seeded;
+            chosen.push(*run);
+        } else {
+            passed_over.push(*run);
+        }
+    }
+    let fits = |run: &&Unconfirmed<'j, 'a>| spent + run.record.cpu <= budget;
+    chosen.extend(passed_over.iter().rfind(fits));
+    chosen
+}
+
+fn repeat<'a>(maker: &Maker<'a>, first: Unconfirmed<'_, 'a>, worker: &mut Worker) -> Result<()> {
+    let Unconfirmed {
+        problem,
+        call,
+        record,
+    } = first;
+    let tool = maker.tools.get(problem, &call.source)?;
+    if let Some(ended) = record.ended
+        && may_read_clock(call)
+    {
+        wait_for_next_second(ended);
+    }
+    let mut output = Hashed::new(io::sink());
+    let (run, folder) = run_generator(tool, problem, &record.arguments, &mut output, worker)?;
+    let file = call
+        .input_files
+        .iter()
+        .find(|name| record.get(name).is_some());
+    let again = match file {
+        Some(name) => sha256_of(&folder.join(name)).ok(),
+        None => Some(output.sha256()),
+    };
+    let before = record.get(file.map_or(PRINTED, String::as_str));
+    if !run.exit.succeeded() || again != before.map(|blob| blob.sha256) {
+        let how = with_arguments("a second run wrote another input", &record.arguments);
+        fail!(
+            "{} does not repeat itself: {how}; seed its random numbers from its arguments alone",
+            tool.title()
+        );
+    }
+    Ok(())
+}
+
+fn may_read_clock(call: &GeneratorCall) -> bool {
+    let code = fs::read(call.source.path()).unwrap_or_default();
+    let is_in_code = |sign: &&str| memchr::memmem::find(&code, sign.as_bytes()).is_some();
+    CLOCK_READINGS.iter().any(is_in_code)
+}
+
+/// A generator that is seeded with the time repeats itself within one second.
+fn wait_for_next_second(after: SystemTime) {
+    let seconds = after.duration_since(UNIX_EPOCH).unwrap_or_default();
+    let next = UNIX_EPOCH + Duration::from_secs(seconds.as_secs() + 1) + CLOCK_LAG;
+    if let Ok(wait) = next.duration_since(SystemTime::now()) {
+        thread::sleep(wait.min(Duration::from_secs(1) + CLOCK_LAG));
+    }
+}
