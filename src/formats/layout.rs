@@ -20,6 +20,14 @@ pub enum Side {
     Answer,
 }
 
+/// What a case may have beside its input, in our own layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extra {
+    Arguments,
+    Files,
+    Status,
+}
+
 /// The names of a folder of inputs, and of the folder of expected outputs beside it.
 const FOLDERS: [(&str, &str); 5] = [
     ("in", "out"),
@@ -70,6 +78,19 @@ pub fn plain(path: &str) -> Option<(Side, &str)> {
     endings
         .into_iter()
         .find_map(|(ending, side)| Some((side, strip_ending(path, ending)?)))
+}
+
+/// Which extra the file or folder at `path` is named as, and the name of its case.
+pub fn extra(path: &str) -> Option<(Extra, &str)> {
+    let path = strip_ending(path, ".txt").unwrap_or(path);
+    let endings = [
+        (".args", Extra::Arguments),
+        (".files", Extra::Files),
+        (".status", Extra::Status),
+    ];
+    endings
+        .into_iter()
+        .find_map(|(ending, extra)| Some((extra, strip_ending(path, ending)?)))
 }
 
 /// Reads `input03` as the input of the case `03`.

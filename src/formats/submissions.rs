@@ -6,8 +6,9 @@ use super::file_name;
 use crate::model::Verdict::{MemoryLimit, OutputLimit, RuntimeError, TimeLimit, WrongAnswer};
 use crate::model::{Bound, Expectation, is_header};
 
-pub const FOLDERS: [&str; 6] = [
+pub const FOLDERS: [&str; 7] = [
     "accepted",
+    "partially_accepted",
     "wrong_answer",
     "time_limit_exceeded",
     "memory_limit_exceeded",
@@ -19,6 +20,7 @@ pub const FOLDERS: [&str; 6] = [
 pub fn expectation(folder: &str) -> Option<Expectation> {
     let (verdicts, bound) = match folder {
         "accepted" => return Some(Expectation::accepted()),
+        "partially_accepted" => return Some(Expectation::partial(folder)),
         "wrong_answer" => (vec![WrongAnswer], Bound::Neither),
         "time_limit_exceeded" => (vec![TimeLimit], Bound::Upper),
         "memory_limit_exceeded" => (vec![MemoryLimit], Bound::Neither),

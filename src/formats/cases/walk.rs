@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
-use crate::formats::{file_name, is_litter, layout};
+use crate::formats::layout::{self, Extra};
+use crate::formats::{file_name, is_litter};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -23,6 +24,8 @@ pub struct Listing {
     pub files: Vec<ListedFile>,
     /// The relative path of every folder, in lower case.
     pub folders: HashSet<String>,
+    /// The folders that are named as a case's data files are.
+    pub data_folders: Vec<ListedFile>,
 }
 
 pub struct ListedFile {
@@ -64,6 +67,10 @@ impl Root<'_> {
                 folder_count += 1;
                 self.check_folder_limits(folder_count, entry.depth())?;
                 listing.folders.insert(relative.to_lowercase());
+                if layout::extra(&relative).is_some_and(|(extra, _)| extra == Extra::Files) {
+                    let path = entry.into_path();
+                    listing.data_folders.push(ListedFile { relative, path });
+                }
             } else if entry.file_type().is_file() {
                 let path = entry.into_path();
                 listing.files.push(ListedFile { relative, path });

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::formats::{file_stem, list};
+use crate::formats::{Config, file_stem, list};
 use crate::model::{Languages, Result, Source, fail};
 use crate::text;
 
@@ -23,9 +23,13 @@ pub struct IndexEntry {
 }
 
 impl Index {
-    /// A problem is whatever has a folder of cases or a solution.
-    pub fn read(root: &Path, languages: &Languages) -> Result<Self> {
+    /// A problem is whatever has a folder of cases, a solution, or generated cases with a reference.
+    pub fn read(root: &Path, config: &Config) -> Result<Self> {
+        let languages = &config.languages;
         let mut index = Self::default();
+        for name in config.problems_with_references() {
+            index.add(name.as_ref())?;
+        }
         for path in list(&root.join("cases"))? {
             if path.is_dir() {
                 index.add(path.file_name().unwrap_or_default())?;

@@ -93,6 +93,7 @@ impl Repository {
 
     fn further_submissions(&self, problem: &str, notes: &mut Notes) -> Result<Vec<Submission>> {
         let mut found = Vec::new();
+        let mut paths = Vec::new();
         for folder in list(&self.problem_folder(problem).join("submissions"))? {
             let name = file_name(&folder);
             let expectation = submissions::expectation(&name).filter(|_| folder.is_dir());
@@ -109,12 +110,17 @@ impl Repository {
             };
             for path in list(&folder)? {
                 if !submissions::is_prose_or_header(&path) {
+                    paths.push(format!("{name}/{}", file_name(&path)));
                     found.push(Submission {
                         expectation: expectation.clone(),
                         ..Submission::solution(self.name_of(&path), source_at(path))
                     });
                 }
             }
+        }
+        let expected = self.config.expected(problem, &paths)?;
+        for (submission, rules) in found.iter_mut().zip(expected) {
+            submission.expectation.rules.extend(rules);
         }
         Ok(found)
     }

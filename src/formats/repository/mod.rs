@@ -2,13 +2,14 @@
 
 mod index;
 mod load;
+mod problem;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::{Config, Settings, cases, filter};
-use crate::model::{Error, Problem, Result, Source, Submission, fail};
+use super::{Config, filter};
+use crate::model::{Error, Result, Source, Submission, fail};
 use crate::text;
 use index::Index;
 pub use index::solutions_in;
@@ -46,12 +47,15 @@ impl Repository {
 
     /// Whether `folder` holds problems in our layout, and not merely settings.
     pub fn is_at(folder: &Path) -> bool {
-        folder.join("cases").is_dir()
-            && (folder.join("problems").is_dir() || folder.join(Config::FILE).is_file())
+        let has_cases = folder.join("cases").is_dir();
+        let has_problems = folder.join("problems").is_dir();
+        let has_settings = folder.join(Config::FILE).is_file();
+        // Where every case is generated, there is no `cases/`.
+        (has_cases && has_problems) || (has_settings && (has_cases || has_problems))
     }
 
     fn index(&self) -> Result<&Index> {
-        let read = || Index::read(&self.root, &self.config.languages);
+        let read = || Index::read(&self.root, &self.config);
         self.index.get_or_init(read).as_ref().map_err(Error::clone)
     }
 
@@ -111,18 +115,5 @@ impl Repository {
         format!(
             "{problem} has no solution; add problems/{problem}/Cargo.toml, problems/{problem}/main.<ext> or problems/{problem}.<ext>"
         )
-    }
-
-    /// One problem with its settings and all its cases, but no submissions, and what else was
-    /// found among the cases.
-    pub fn problem(&self, name: &str, flags: &Settings) -> Result<(Problem, cases::Found)> {
-        let folder = self.cases_folder(name);
-        let mut found = cases::Found::default();
-        if folder.is_dir() {
-            found = cases::find(&folder)?;
-        }
-        let mut problem = self.config.problem(name, Some(name), flags)?;
-        problem.cases = std::mem::take(&mut found.cases);
-        Ok((problem, found))
     }
 }

@@ -10,10 +10,12 @@ use super::{Job, Maker, input};
 use crate::engine::{judge_trial, run_trial};
 use crate::exec::Worker;
 use crate::judge::{Judge, Trial};
-use crate::model::{Context, Limits, Origin, Problem, Protocol, Result, Source, Verdict};
+use crate::model::{Context, Error, Limits, Origin, Problem, Protocol, Result, Source, Verdict};
 
 /// A reference may be a slow solution that is plainly right.
 const REFERENCE_TIME: Duration = Duration::from_secs(60);
+/// The answer of a case on which the solution that is being judged has failed as the reference.
+const NO_ANSWER: &[u8] = b"(the solution is its own reference, and it failed on this case)\n";
 
 /// The solution that has to be run for the job's answer, if any.
 ///
@@ -35,13 +37,28 @@ pub fn make<'a>(
     worker: &mut Worker,
 ) -> Result<Option<Blob>> {
     if let Some(reference) = reference_of(job) {
-        return solve(maker, job, reference, input, worker).map(Some);
+        return match solve(maker, job, reference, input, worker) {
+            Err(Error::Invalid(_)) if is_judged_alone(job, reference) => {
+                input::literal(maker, NO_ANSWER).map(Some)
+            }
+            result => result.map(Some),
+        };
     }
     match &job.recipe.answer {
         Origin::Absent => Ok(None),
         Origin::Solution(_) => input::literal(maker, b"").map(Some),
         origin => Ok(Some(input::from_origin(maker, job, origin, worker)?.input)),
     }
+}
+
+/// Whether the reference is the only program that will be judged, and by comparison alone. Its
+/// failure is then best shown as its verdict, and it cannot pass.
+fn is_judged_alone(job: &Job<'_>, reference: &Source) -> bool {
+    let [only] = &job.problem.submissions[..] else {
+        return false;
+    };
+    let is_compared = job.claim.is_none() && job.problem.check.needs_answer();
+    is_compared && job.recipe.answer_sha256.is_none() && only.source.as_ref() == Ok(reference)
 }
 
 fn solve<'a>(
@@ -72,9 +89,16 @@ fn solve<'a>(
     let case = job.case_with(input.path.clone());
     let mut trial = Trial::new(&judge, program, &case);
     trial.limits = reference_limits(problem);
+    let is_judged_alone = is_judged_alone(job, reference);
+    if is_judged_alone {
+        // The user is waiting for a verdict that no longer run could change.
+        trial.limits.time = problem.limits.time * 2 + Duration::from_secs(1);
+    }
     trial.allowance = trial.limits.time;
     let run = |record: &mut Record| {
-        tool.check_not_timed_out()?;
+        if !is_judged_alone {
+            tool.check_not_timed_out()?;
+        }
         let judged = match judge.interactor {
             Some(_) => judge_trial(&trial, worker)?,
             None => run_trial(&trial, worker)?,

@@ -172,6 +172,7 @@ impl<'a> Maker<'a> {
         }
         let answer = match &made.answer {
             Some(answer) => Some(answer.clone()),
+            None if job.case.answer.is_none() && matches!(recipe.answer, Origin::Text(_)) => None,
             None => answer::make(self, job, &made.input, worker)?,
         };
         if let Some(answer) = &answer {

@@ -38,6 +38,11 @@ pub fn copies<'a>(
     let Some(recipe) = &planned.recipe else {
         return Vec::new();
     };
+    // Cases that an editor keeps as text in one file of its own have no place for copies.
+    let is_input_file = planned.input.extension() == Some("in".as_ref());
+    if matches!(recipe.input, Origin::Text(_)) && !is_input_file {
+        return Vec::new();
+    }
     let mut copies = Vec::new();
     let mut add = |origin: &Origin, made: &'a Path, place: &'a Path| {
         let is_own_origin =

@@ -1,14 +1,18 @@
 //! Finds the cases in a folder.
 
+mod extras;
+mod pair;
 mod walk;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::layout::{self, Layout, Side};
 use crate::model::{Case, Result, fail};
 use crate::text;
+use extras::Extras;
+use pair::pair;
 use walk::Root;
 
 pub const MAX_DEPTH: usize = 32;
@@ -23,9 +27,22 @@ pub struct Found {
     pub faults: Vec<(String, String)>,
     /// Files that are named as cases are in another layout. They may be notes, or forgotten cases.
     strays: Vec<PathBuf>,
+    pub extras: Extras,
 }
 
 impl Found {
+    /// Gives each case its arguments, data files and exit status.
+    fn with_extras(mut self, extras: Extras) -> Self {
+        for mut case in std::mem::take(&mut self.cases) {
+            match extras.attach_to(&mut case) {
+                Ok(()) => self.cases.push(case),
+                Err(error) => self.faults.push((case.name, error.to_string())),
+            }
+        }
+        self.extras = extras;
+        self
+    }
+
     pub fn warning(&self) -> Option<String> {
         let first = text::path(self.strays.iter().min()?);
         let others = match self.strays.len() - 1 {
@@ -62,7 +79,8 @@ pub fn find(folder: &Path) -> Result<Found> {
         path: folder,
         archive: None,
     };
-    let listing = root.list()?;
+    let mut listing = root.list()?;
+    let extras = Extras::take_from(&mut listing);
     let mut files = Vec::new();
     for file in listing.files {
         let role = match layout::plain(&file.relative) {
@@ -73,7 +91,7 @@ pub fn find(folder: &Path) -> Result<Found> {
             files.push(CaseFile::new(file.path, role));
         }
     }
-    pair(files, Layout::Plain, &root)
+    Ok(pair(files, Layout::Plain, &root)?.with_extras(extras))
 }
 
 /// The cases in whichever layout the folder has. `shown` names it if the layout is ambiguous.
@@ -95,7 +113,8 @@ pub fn find_in_unpacked(folder: &Path, archive: &Path) -> Result<Found> {
 }
 
 fn detect_and_pair(root: &Root<'_>, shown: &str) -> Result<Found> {
-    let listing = root.list()?;
+    let mut listing = root.list()?;
+    let extras = Extras::take_from(&mut listing);
     let mut files = Vec::new();
     for file in listing.files {
         // What a compiler leaves beside the solution is no expected output.
@@ -107,7 +126,7 @@ fn detect_and_pair(root: &Root<'_>, shown: &str) -> Result<Found> {
         }
     }
     let layout = detect_layout(&files, shown)?;
-    pair(files, layout, root)
+    Ok(pair(files, layout, root)?.with_extras(extras))
 }
 
 fn detect_layout(files: &[CaseFile], shown: &str) -> Result<Layout> {
@@ -137,56 +156,4 @@ fn is_program(path: &Path) -> bool {
     let mut magic = [0; 4];
     let read = File::open(path).and_then(|mut file| file.read_exact(&mut magic));
     read.is_ok() && matches!(&magic, b"\x7fELF" | b"\xcf\xfa\xed\xfe")
-}
-
-/// Joins the files of each name in `layout` into a case.
-fn pair(mut files: Vec<CaseFile>, layout: Layout, root: &Root<'_>) -> Result<Found> {
-    let mut found = Found::default();
-    // Beside another layout, a file of our own is an expected output with no input. It is kept, so
-    // that it becomes a fault.
-    let is_stray = |file: &mut CaseFile| file.layout != layout && file.layout != Layout::Plain;
-    for stray in files.extract_if(.., is_stray) {
-        if !is_program(&stray.path) {
-            found.strays.push(stray.path);
-        }
-    }
-    files.sort_unstable_by(|a, b| (&a.name, a.side, &a.path).cmp(&(&b.name, b.side, &b.path)));
-    for same_name in files.chunk_by(|a, b| a.name == b.name) {
-        match case_of(same_name, root) {
-            Ok(case) => found.cases.push(case),
-            Err(fault) => found.faults.push((same_name[0].name.clone(), fault)),
-        }
-    }
-    root.check_case_limit(found.cases.len())?;
-    found
-        .cases
-        .sort_by(|a, b| text::natural_order(&a.name, &b.name));
-    Ok(found)
-}
-
-/// The case that the files of one name make, or why they make none. The inputs come first.
-fn case_of(files: &[CaseFile], root: &Root<'_>) -> std::result::Result<Case, String> {
-    let input_count = files.partition_point(|file| file.side == Side::Input);
-    let (inputs, answers) = files.split_at(input_count);
-    for twins in inputs.windows(2).chain(answers.windows(2)) {
-        if fs::read(&twins[0].path).ok() != fs::read(&twins[1].path).ok() {
-            return Err(format!(
-                "{} and {} differ, yet are the same file of one case; remove one",
-                root.show(&twins[0].path),
-                root.show(&twins[1].path)
-            ));
-        }
-    }
-    let Some(input) = inputs.first() else {
-        return Err(format!(
-            "{} has no input; add the input file, or remove this one",
-            root.show(&files[0].path)
-        ));
-    };
-    Ok(Case {
-        name: input.name.clone(),
-        input: input.path.clone(),
-        answer: answers.first().map(|file| file.path.clone()),
-        ..Case::default()
-    })
 }
