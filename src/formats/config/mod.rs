@@ -74,7 +74,7 @@ impl Config {
         let tables = self.top.languages.tables.iter();
         let changes = tables.map(|(name, language)| (name.get_ref().clone(), language.clone()));
         let mut toolchain = Toolchain {
-            languages: Languages::new(changes.collect()),
+            languages: Languages::new(changes.collect()).with_root(self.root()),
             ..Toolchain::default()
         };
         if let Some(time) = &self.top.compile_time_limit {

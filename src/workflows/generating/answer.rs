@@ -39,14 +39,14 @@ pub fn make<'a>(
     if let Some(reference) = reference_of(job) {
         return match solve(maker, job, reference, input, worker) {
             Err(Error::Invalid(_)) if is_judged_alone(job, reference) => {
-                input::literal(maker, NO_ANSWER).map(Some)
+                input::literal(&maker.store, NO_ANSWER).map(Some)
             }
             result => result.map(Some),
         };
     }
     match &job.recipe.answer {
         Origin::Absent => Ok(None),
-        Origin::Solution(_) => input::literal(maker, b"").map(Some),
+        Origin::Solution(_) => input::literal(&maker.store, b"").map(Some),
         origin => Ok(Some(input::from_origin(maker, job, origin, worker)?.input)),
     }
 }

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::store::{Blob, Key, PRINTED, Record};
+use super::store::{Blob, Key, PRINTED, Record, Store};
 use super::tools::{Tool, is_time_out};
 use super::{Job, Maker, provenance};
 use crate::build::Digest;
@@ -46,32 +46,40 @@ pub fn from_origin<'a>(
     origin: &'a Origin,
     worker: &mut Worker,
 ) -> Result<MadeInput> {
-    let input = match origin {
-        Origin::Generator(call) => return generate(maker, job, call, worker),
-        Origin::Stored(path) => maker.store.identify(path)?,
-        Origin::StoredText(path) => with_plain_line_ends(maker, path)?,
-        Origin::Text(bytes) => literal(maker, bytes)?,
-        Origin::Solution(_) | Origin::Absent => fail!("nothing says what its input is"),
-    };
+    if let Origin::Generator(call) = origin {
+        return generate(maker, job, call, worker);
+    }
     Ok(MadeInput {
-        input,
+        input: without_running(&maker.store, origin)?,
         answer: None,
         record: None,
     })
 }
 
-pub fn literal(maker: &Maker<'_>, bytes: &[u8]) -> Result<Blob> {
+/// Makes a file that needs no program.
+pub fn without_running(store: &Store<'_>, origin: &Origin) -> Result<Blob> {
+    match origin {
+        Origin::Stored(path) => store.identify(path),
+        Origin::StoredText(path) => with_plain_line_ends(store, path),
+        Origin::Text(bytes) => literal(store, bytes),
+        Origin::Generator(_) | Origin::Solution(_) | Origin::Absent => {
+            fail!("nothing says what the file holds")
+        }
+    }
+}
+
+pub fn literal(store: &Store<'_>, bytes: &[u8]) -> Result<Blob> {
     let key = Key {
         digest: Digest::of_key("literal case file", &bytes),
         is_complete: true,
     };
     let copy = |record: &mut Record| record.keep_copy(PRINTED, bytes);
-    printed(&maker.store.find_or_make(&key, copy)?)
+    printed(&store.find_or_make(&key, copy)?)
 }
 
-fn with_plain_line_ends(maker: &Maker<'_>, path: &Path) -> Result<Blob> {
+fn with_plain_line_ends(store: &Store<'_>, path: &Path) -> Result<Blob> {
     let key = Key {
-        digest: Digest::of_key("plain line ends", &maker.store.identify(path)?.sha256),
+        digest: Digest::of_key("plain line ends", &store.identify(path)?.sha256),
         is_complete: true,
     };
     let convert = |record: &mut Record| {
@@ -94,7 +102,7 @@ fn with_plain_line_ends(maker: &Maker<'_>, path: &Path) -> Result<Blob> {
             }
         }
     };
-    printed(&maker.store.find_or_make(&key, convert)?)
+    printed(&store.find_or_make(&key, convert)?)
 }
 
 pub fn printed(record: &Record) -> Result<Blob> {

@@ -30,6 +30,11 @@ const NOT_MADE: &str = "not-made";
 /// One that cannot be made is noted as an error. It stays among the cases with no file to read,
 /// so that no submission earns its points.
 pub fn make_cases(engine: &Engine, problems: &mut [Problem], notes: &mut Notes) {
+    for problem in &mut *problems {
+        if let Err(error) = make_claimed_outputs(engine, problem) {
+            notes.errors.push(error.to_string());
+        }
+    }
     let jobs = jobs_of(problems);
     if jobs.is_empty() {
         return;
@@ -55,6 +60,33 @@ pub fn make_cases(engine: &Engine, problems: &mut [Problem], notes: &mut Notes) 
             }
         }
     }
+}
+
+/// The path of a file with the contents that `origin` gives, if that takes no program.
+pub fn make_file(engine: &Engine, origin: &Origin) -> Result<PathBuf> {
+    let store = Store::new(&engine.builder.cache);
+    Ok(input::without_running(&store, origin)?.path)
+}
+
+/// The problem's cases, and then those of its counterexamples.
+pub fn all_cases(problem: &Problem) -> impl Iterator<Item = &Case> {
+    let examples = problem.counterexamples.iter();
+    let cases = problem.cases.iter();
+    cases.chain(examples.map(|example| &example.case))
+}
+
+/// Points each counterexample whose output is not stored at a file that holds it.
+fn make_claimed_outputs(engine: &Engine, problem: &mut Problem) -> Result<()> {
+    for example in &mut problem.counterexamples {
+        let (Claim::InvalidOutput(path) | Claim::ValidOutput(path)) = &mut example.claim else {
+            continue;
+        };
+        let mut files = problem.generated_files.iter();
+        if let Some((_, origin)) = files.find(|(place, _)| place == path) {
+            *path = make_file(engine, origin)?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether `case` has files to read, once [`make_cases`] has seen it.

@@ -14,7 +14,7 @@ use crate::model::{Case, Context, Origin, Result};
 
 /// A generated file, and where the layout would keep it.
 pub struct FileCopy<'a> {
-    made: &'a Path,
+    pub made: &'a Path,
     pub place: &'a Path,
 }
 
