@@ -14,7 +14,9 @@ use crate::workflows::authoring::add::{self, Event, Request, Source};
   runner add two-sum edge/zero --input in.txt --output out.txt
   python3 gen.py | runner add two-sum large/")]
 pub struct Args {
-    problem: String,
+    /// A problem, or a solution's file or folder
+    #[arg(default_value = ".")]
+    target: String,
     /// Such as 3 or edge/zero; edge/ is the next number in that group [default: the next number]
     name: Option<String>,
     /// The input [default: standard input]
@@ -27,14 +29,13 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
     let request = Request {
-        problem: &args.problem,
+        target: &args.target,
         name: args.name.as_deref(),
         input: args.input.as_deref().map_or(Source::Stdin, source),
         answer: args.output.as_deref().map(source),
     };
-    let added = add::run(&session.repository()?, &request, |event| {
-        show(session, event)
-    })?;
+    let setup = session.plain_setup();
+    let added = add::run(&setup, &request, |event| show(session, event))?;
     show_written(session, &added.written);
     if !added.has_answer {
         let bless = typed(session, "bless", &added.problem);

@@ -16,7 +16,9 @@ const KINDS: [&str; 4] = ["created", "changed", "unchanged", "not blessed"];
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  runner bless two-sum --reference brute.py --time-limit 1min")]
 pub struct Args {
-    problem: String,
+    /// A problem, or a solution's file or folder
+    #[arg(default_value = ".")]
+    target: String,
     /// The program to trust [default: the problem's solution]
     #[arg(long, value_name = "FILE")]
     reference: Option<PathBuf>,
@@ -30,7 +32,7 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
     let console = session.console;
     let request = Request {
-        problem: &args.problem,
+        target: &args.target,
         reference: args.reference.as_deref(),
         overwrite: args.overwrite,
     };
@@ -38,6 +40,10 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
     let blessing = bless::bless(&args.judging.setup(session), &request, &mut notes);
     console.print_aside(&terminal::notes(&notes, console.verbosity));
     match blessing? {
+        Blessing::Needless(_) if !notes.warnings.is_empty() || args.overwrite => {
+            console.print("there is no expected output to write\n");
+            Ok(0)
+        }
         Blessing::Needless(name) => {
             console.print(&format!(
                 "every case of {name} has an expected output; --overwrite writes them anew\n"

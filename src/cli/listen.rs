@@ -5,7 +5,7 @@ use super::new::show_written;
 use crate::model::Result;
 use crate::report::style::{STRONG, paint};
 use crate::text;
-use crate::workflows::authoring::listen::{self, Ending, Event, Options, Saved};
+use crate::workflows::authoring::listen::{self, Ending, Event, Options, Prefix, Saved};
 
 /// Take problems from the Competitive Companion browser extension
 #[derive(clap::Args)]
@@ -22,6 +22,9 @@ pub struct Args {
     /// The language of new solutions [default: that of most problems here, else rust]
     #[arg(long, value_name = "LANGUAGE")]
     lang: Option<String>,
+    /// Begin each problem's name with its contest's, or with NAME
+    #[arg(long, value_name = "NAME")]
+    contest: Option<Option<String>>,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
@@ -29,6 +32,11 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
         port: args.port,
         once: args.once,
         language: args.lang.as_deref(),
+        prefix: match &args.contest {
+            None => Prefix::None,
+            Some(None) => Prefix::Contest,
+            Some(Some(name)) => Prefix::Typed(name),
+        },
     };
     let ending = listen::run(&session.folder, &options, |event| show(session, event))?;
     Ok(match ending {

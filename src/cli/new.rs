@@ -11,20 +11,21 @@ use crate::workflows::authoring::{Written, new};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  runner new two-sum --lang cpp")]
 pub struct Args {
-    /// The problem's name, which becomes its folder's
-    name: String,
+    /// Each problem's name, which becomes its folder's
+    #[arg(value_name = "NAME", required = true)]
+    names: Vec<String>,
     /// A language or its extension [default: that of most problems here, else rust]
     #[arg(long, value_name = "LANGUAGE")]
     lang: Option<String>,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
-    let created = new::run(&session.repository()?, &args.name, args.lang.as_deref())?;
-    show_written(session, &created.written);
-    if let Some(missing) = created.missing_tool {
+    let repository = session.repository()?;
+    let show = |written: &[Written]| show_written(session, written);
+    if let Some(missing) = new::run(&repository, &args.names, args.lang.as_deref(), show)? {
         session.console.warning(&missing.to_string());
     }
-    let add = typed(session, "add", &args.name);
+    let add = typed(session, "add", &args.names[0]);
     show_next(session, &format!("`{add}` adds a case"));
     Ok(0)
 }

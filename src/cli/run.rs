@@ -11,9 +11,9 @@ use crate::workflows::run;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  runner run knights 'paint-wall/sample/*' --time-limit 500ms")]
 pub struct Args {
-    /// A problem, or some of its cases: knights, knights/sample/*
-    #[arg(value_name = "FILTER")]
-    filters: Vec<String>,
+    /// A problem, some of its cases, a solution, a package or a folder: knights, knights/sample/*, a.cpp
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
     args.reports.check()?;
     let setup = args.judging.setup(session);
-    let report = run::run(&setup, &args.filters, args.selection.parsed()).map_err(or_command)?;
+    let report = run::run(&setup, &args.targets, args.selection.parsed()).map_err(or_command)?;
     Ok(args.reports.publish(report, session.console))
 }
 

@@ -1,3 +1,5 @@
+use std::io::{self, IsTerminal, Write};
+
 use super::Session;
 use super::console::Console;
 use super::flags::Judging;
@@ -14,9 +16,15 @@ const NAMED_PROBLEMS: usize = 3;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  runner watch two-sum")]
 pub struct Args {
-    /// A problem, or some of its cases: knights, knights/sample/*
-    #[arg(value_name = "FILTER")]
-    filters: Vec<String>,
+    /// A problem, some of its cases, a solution, a package or a folder: knights, knights/sample/*, a.cpp
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// Begin with the problem whose solution was saved last, not with all
+    #[arg(long)]
+    latest: bool,
+    /// Keep the earlier rounds on the screen
+    #[arg(long)]
+    no_clear: bool,
     /// Start no more cases after the first failure
     #[arg(long)]
     fail_fast: bool,
@@ -25,13 +33,27 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
+    let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+    let clears = !args.no_clear && !is_dumb && io::stdout().is_terminal();
     let watch = Watch {
         setup: &args.judging.setup(session),
-        filters: &args.filters,
+        targets: &args.targets,
+        starts_with_latest: args.latest,
         fail_fast: args.fail_fast,
-        observer: &|event| show(event, session.console),
+        observer: &|event| {
+            if clears && matches!(event, Event::Grading(_)) {
+                clear_screen();
+            }
+            show(event, session.console);
+        },
     };
     Ok(128 + watch.run()?)
+}
+
+/// The console would strip this when colours are off. The scrollback is kept.
+fn clear_screen() {
+    let mut stdout = io::stdout();
+    let _ = stdout.write_all(b"\x1b[H\x1b[2J").and_then(|()| stdout.flush());
 }
 
 fn show(event: Event<'_>, console: Console) {

@@ -20,7 +20,7 @@ mod yaml;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::model::{Bundle, Context, Result, Source};
+use crate::model::{Bundle, Context, Result, Source, is_header};
 use crate::text;
 pub use config::Config;
 pub use filter::{Filters, no_such_problem, unique_start};
@@ -76,6 +76,13 @@ pub fn is_litter(name: &str) -> bool {
             .iter()
             .any(|ending| name.ends_with(ending))
         || ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"].contains(&name)
+}
+
+/// Whether a build may read this file, though it is not a solution by itself.
+pub fn is_part_of_build(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let is_included = ["inc", "inl", "ipp", "tcc"].iter().any(|known| extension == *known);
+    is_included || is_header(path) || path.ends_with("Cargo.toml")
 }
 
 fn file_name(path: &Path) -> String {

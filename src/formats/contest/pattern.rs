@@ -7,6 +7,7 @@ use crate::model::{Case, Result};
 
 #[derive(Clone, Debug)]
 pub struct FilePairs {
+    base: PathBuf,
     inputs: Pattern,
     answers: Pattern,
 }
@@ -22,9 +23,14 @@ impl FilePairs {
     /// There is none unless each pattern has one `*`, in its last part.
     pub fn new(base: &Path, inputs: &str, answers: &str) -> Option<Self> {
         Some(Self {
+            base: base.components().collect(),
             inputs: Pattern::new(base, inputs)?,
             answers: Pattern::new(base, answers)?,
         })
+    }
+
+    pub fn base(&self) -> &Path {
+        &self.base
     }
 
     pub fn input(&self, case: &str) -> PathBuf {

@@ -7,6 +7,8 @@ use crate::report::style::{BAD, CAUTION, STRONG, Verbosity, paint};
 use crate::text;
 
 const NOTES_OF_A_KIND: usize = 20;
+/// A longer list of skipped things is mostly one reason over and over, so only a few are shown.
+const SKIPPED_OF_MANY: usize = 3;
 const LINE_BYTES: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +59,10 @@ pub fn notes(notes: &Notes, verbosity: Verbosity) -> String {
 }
 
 fn list(kind: NoteKind, messages: &[String], verbosity: Verbosity) -> String {
-    let shown = verbosity.limit(NOTES_OF_A_KIND);
+    let mut shown = verbosity.limit(NOTES_OF_A_KIND);
+    if kind == NoteKind::Skipped && messages.len() > shown {
+        shown = SKIPPED_OF_MANY;
+    }
     let mut text = String::new();
     for message in messages.iter().take(shown) {
         text += &note(kind, message);

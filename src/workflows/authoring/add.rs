@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use super::case_folder::CaseFolder;
-use super::changes::{Changes, Written};
-use crate::formats::Repository;
+use super::changes::Written;
+use super::store;
 use crate::model::units::{GIB, show_size};
 use crate::model::{Context, Result, fail};
 use crate::text;
+use crate::workflows::load;
+use crate::workflows::setup::Setup;
 
 const MAX_BYTES: u64 = GIB;
 /// A terminal silently drops whatever is pasted into a line past this length.
@@ -20,7 +21,7 @@ const TERMINAL_LINE: usize = if cfg!(target_os = "linux") {
 };
 
 pub struct Request<'a> {
-    pub problem: &'a str,
+    pub target: &'a str,
     /// The case's name, or only its group. Without a name the case gets the next number.
     pub name: Option<&'a str>,
     pub input: Source<'a>,
@@ -43,7 +44,7 @@ pub enum Event {
 }
 
 pub struct Added {
-    /// The problem's name as it is on disk.
+    /// What to type for the problem.
     pub problem: String,
     pub written: Vec<Written>,
     pub has_answer: bool,
@@ -54,26 +55,16 @@ struct Contents {
     answer: Option<Vec<u8>>,
 }
 
-pub fn run(
-    repository: &Repository,
-    request: &Request<'_>,
-    report: impl Fn(Event),
-) -> Result<Added> {
-    let problem = repository.existing_problem(request.problem)?;
-    let folder = repository.cases_folder(&problem);
+pub fn run(setup: &Setup, request: &Request<'_>, report: impl Fn(Event)) -> Result<Added> {
+    let (problem, place) = load::place_for_cases(setup, request.target)?;
     // Nobody should paste a case only to hear that its name is taken.
-    CaseFolder::read(folder.clone())?.free_name(request.name)?;
+    store::check_name(&place, request.name)?;
     let contents = read_contents(request, &report)?;
     let has_answer = contents.answer.is_some();
-
-    // Other cases may have been added during the wait, so the folder is read again.
-    let case_folder = CaseFolder::read(folder)?;
-    let name = case_folder.free_name(request.name)?;
-    let mut changes = Changes::default();
-    case_folder.add(&name, contents.input, contents.answer, &mut changes)?;
+    let saved = store::save_case(&place, request.name, contents.input, contents.answer)?;
     Ok(Added {
         problem,
-        written: changes.apply()?,
+        written: saved.written,
         has_answer,
     })
 }

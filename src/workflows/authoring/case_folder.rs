@@ -48,6 +48,10 @@ impl CaseFolder {
         Ok(Self { folder, files })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.folder
+    }
+
     /// The files of one side of a case. There can be several, such as a `.out` and a `.ans`.
     pub fn files(&self, case: &str, side: Side) -> &[PathBuf] {
         self.files
@@ -105,12 +109,7 @@ impl CaseFolder {
     /// Refuses a path through a link, since a write there could land anywhere.
     pub fn check_inside(&self, path: &Path) -> Result<()> {
         for step in path.ancestors().take_while(|&step| step != self.folder) {
-            if step.is_symlink() {
-                fail!(
-                    "{} is a symbolic link, and cases are not written through one; remove it, or use another name",
-                    text::path(step)
-                );
-            }
+            refuse_link(step)?;
         }
         Ok(())
     }
@@ -129,6 +128,16 @@ impl CaseFolder {
         }
         Ok(())
     }
+}
+
+pub fn refuse_link(path: &Path) -> Result<()> {
+    if path.is_symlink() {
+        fail!(
+            "{} is a symbolic link, and cases are not written through one; remove it, or use another name",
+            text::path(path)
+        );
+    }
+    Ok(())
 }
 
 /// An editor's lock file is a link to nothing, which fails before the walk's filter sees it.

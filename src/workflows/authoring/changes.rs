@@ -3,11 +3,18 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use tempfile::TempPath;
+
+use crate::exec::system;
 use crate::model::{Context, Result, fail};
 use crate::save;
 use crate::text;
+
+/// The start of the name of a file that is there only while changes are made.
+const HIDDEN: &str = ".runner-";
 
 #[derive(Default)]
 pub struct Changes {
@@ -17,12 +24,17 @@ pub struct Changes {
 struct Change {
     path: PathBuf,
     action: Action,
+    /// The new contents of a file that is replaced, in a hidden file beside it.
+    staged: Option<TempPath>,
+    /// A file that was replaced or removed, under a hidden name until all has gone well.
+    backup: Option<TempPath>,
 }
 
 enum Action {
     Create(Contents),
+    /// A link gives way to the new file, and what it led to is kept.
     Replace(Contents),
-    /// Like `Replace`, but it holds the old contents too, and so can be undone.
+    /// A change to a file that must still have the old contents. A link is followed.
     Edit {
         old: Vec<u8>,
         new: Vec<u8>,
@@ -76,28 +88,38 @@ impl Changes {
     }
 
     fn push(&mut self, path: PathBuf, action: Action) {
-        self.planned.push(Change { path, action });
+        self.planned.push(Change { path, action, staged: None, backup: None });
+    }
+
+    /// The files that are to be replaced or removed.
+    pub(super) fn altered(&self) -> impl Iterator<Item = &Path> {
+        let alters = |change: &&Change| matches!(change.action, Action::Replace(_) | Action::Remove);
+        self.planned.iter().filter(alters).map(|change| &*change.path)
     }
 
     pub fn apply(self) -> Result<Vec<Written>> {
         self.apply_then(|| Ok(()))
     }
 
-    /// If a write or `finish` fails, what was created or edited is taken back.
-    pub(super) fn apply_then(self, finish: impl FnOnce() -> Result<()>) -> Result<Vec<Written>> {
+    /// If a write or `finish` fails, all that was done is taken back.
+    pub(super) fn apply_then(mut self, finish: impl FnOnce() -> Result<()>) -> Result<Vec<Written>> {
         let mut new_folders = BTreeSet::new();
         for change in &self.planned {
             change.check()?;
-            new_folders.extend(change.missing_folders()?);
+            new_folders.extend(change.missing_folders()?.into_iter().map(Path::to_owned));
         }
-        for (done, change) in self.planned.iter().enumerate() {
-            if let Err(error) = change.perform() {
-                roll_back(&self.planned[..done], &new_folders);
+        // The slow part comes first, so that the two files of a case change in the same instant.
+        for change in &mut self.planned {
+            change.prepare()?;
+        }
+        for done in 0..self.planned.len() {
+            if let Err(error) = self.planned[done].perform() {
+                roll_back(&mut self.planned[..done], &new_folders);
                 return Err(error);
             }
         }
         if let Err(error) = finish() {
-            roll_back(&self.planned, &new_folders);
+            roll_back(&mut self.planned, &new_folders);
             return Err(error);
         }
         Ok(self.planned.iter().filter_map(Change::written).collect())
@@ -143,23 +165,46 @@ impl Change {
         Ok(missing)
     }
 
-    fn perform(&self) -> Result<()> {
+    /// Takes the room on the disk that the change needs, and alters nothing yet.
+    fn prepare(&mut self) -> Result<()> {
+        let path = &self.path;
+        let folder = path.parent().unwrap_or(path);
+        if let Action::Replace(contents) = &self.action {
+            let mut file = system::create_temporary_file(folder, HIDDEN).cannot_at("write", path)?;
+            file.write_all(&contents.load()?).cannot_at("write", path)?;
+            if let Ok(old) = path.metadata() {
+                let permitted = file.as_file().set_permissions(old.permissions());
+                permitted.cannot_at("write", path)?;
+            }
+            self.staged = Some(file.into_temp_path());
+        }
+        if matches!(self.action, Action::Replace(_) | Action::Remove) {
+            // Not every file system has hard links.
+            let keep = |backup: &Path| fs::hard_link(path, backup).or_else(|_| fs::copy(path, backup).map(drop));
+            let backup = tempfile::Builder::new().prefix(HIDDEN).make_in(folder, keep);
+            self.backup = Some(backup.cannot_at("write", path)?.into_temp_path());
+        }
+        Ok(())
+    }
+
+    fn perform(&mut self) -> Result<()> {
         let path = &self.path;
         match &self.action {
             Action::Create(contents) => save::create(path, &contents.load()?),
-            Action::Replace(contents) => save::replace(path, &contents.load()?),
+            Action::Replace(_) => rename(self.staged.take(), path),
             Action::Edit { new, .. } => save::replace(path, new),
             Action::Folder => fs::create_dir_all(path).cannot_at("create", path),
             Action::Remove => fs::remove_file(path).cannot_at("remove", path),
         }
     }
 
-    fn undo(&self) -> Result<()> {
+    fn undo(&mut self) -> Result<()> {
         let path = &self.path;
         match &self.action {
             Action::Create(_) => fs::remove_file(path).cannot_at("remove", path),
             Action::Edit { old, .. } => save::replace(path, old),
-            Action::Replace(_) | Action::Folder | Action::Remove => Ok(()),
+            Action::Replace(_) | Action::Remove => rename(self.backup.take(), path),
+            Action::Folder => Ok(()),
         }
     }
 
@@ -185,8 +230,15 @@ impl Contents {
     }
 }
 
+fn rename(hidden: Option<TempPath>, path: &Path) -> Result<()> {
+    match hidden {
+        Some(hidden) => hidden.persist(path).cannot_at("write", path),
+        None => Ok(()),
+    }
+}
+
 /// Failures are ignored here, since the user needs to hear of the one that came first.
-fn roll_back(done: &[Change], new_folders: &BTreeSet<&Path>) {
+fn roll_back(done: &mut [Change], new_folders: &BTreeSet<PathBuf>) {
     for change in done {
         let _ = change.undo();
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::case_folder::CaseFolder;
 use super::changes::Changes;
-use super::names;
+use super::{links, names};
 use crate::exec::Interrupt;
 use crate::formats::cases::{self, Found};
 use crate::formats::layout::Side;
@@ -169,6 +169,7 @@ fn copy(cases: &[Case], target: &CaseFolder, options: &Options) -> Result<Counts
             "nothing was imported, since it would replace {count} with other contents: {names}; --overwrite does so"
         );
     }
+    links::detach(target.path(), &mut plan.changes);
     plan.changes.apply()?;
     Ok(plan.counts)
 }
@@ -192,6 +193,7 @@ impl Plan<'_> {
         if on_input == Effect::Replaced {
             // The old expected output belongs to the old input.
             for old in old_answers {
+                self.target.check_inside(old.parent().unwrap_or(old))?;
                 self.changes.remove(old.clone());
             }
         }

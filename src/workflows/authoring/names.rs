@@ -76,6 +76,14 @@ pub fn from_title(title: &str) -> String {
     name
 }
 
+/// A problem's name that begins with its contest's: `abc300-a-two-sum`.
+pub fn in_contest(contest: &str, title: &str) -> String {
+    let name = format!("{}-{}", from_title(contest), from_title(title));
+    // This leaves room for a number.
+    let end = name.floor_char_boundary(MAX_BYTES - 10);
+    name[..end].trim_end_matches('-').to_owned()
+}
+
 /// Keywords, Rust's own crates, the folders of `target/`, and the runner, whose binary a package of
 /// that name would hide.
 const RESERVED: &str = "abstract alloc as async await become box break build const continue core \

@@ -1,23 +1,28 @@
-//! Adds a problem, with a solution from a template.
+//! Adds problems, each with a solution from a template.
 
 use super::changes::Written;
 use super::solution;
 use super::templates::{MissingTool, Template};
 use crate::formats::Repository;
-use crate::model::Result;
+use crate::model::{Result, fail};
 
-pub struct Created {
-    pub written: Vec<Written>,
-    /// What this machine lacks to build the new solution.
-    pub missing_tool: Option<MissingTool>,
-}
-
-/// Gives `problem` its first solution. With no `language`, it takes the repository's usual one.
-pub fn run(repository: &Repository, problem: &str, language: Option<&str>) -> Result<Created> {
+/// Gives each of `problems` its first solution, and tells `report` of its files. With no
+/// `language`, they take the repository's usual one. Returns what this machine lacks to build them.
+pub fn run(
+    repository: &Repository,
+    problems: &[String],
+    language: Option<&str>,
+    report: impl Fn(&[Written]),
+) -> Result<Option<MissingTool>> {
     let template = Template::blank(repository, language)?;
-    let written = solution::create(repository, problem, &template)?;
-    Ok(Created {
-        written,
-        missing_tool: template.missing_tool,
-    })
+    for (index, problem) in problems.iter().enumerate() {
+        solution::check_free(repository, problem)?;
+        if problems[..index].contains(problem) {
+            fail!("{problem} is named twice; name each problem once");
+        }
+    }
+    for problem in problems {
+        report(&solution::create(repository, problem, &template)?);
+    }
+    Ok(template.missing_tool)
 }

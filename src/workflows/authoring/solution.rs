@@ -11,6 +11,12 @@ use crate::text;
 
 /// Gives `problem` its first solution. It may have cases already.
 pub fn create(repository: &Repository, problem: &str, template: &Template) -> Result<Vec<Written>> {
+    check_free(repository, problem)?;
+    create_along_with(Changes::default(), repository, problem, template)
+}
+
+/// Refuses a name that cannot be a problem's, or whose problem has a solution.
+pub fn check_free(repository: &Repository, problem: &str) -> Result<()> {
     names::check_problem(problem)?;
     if let Some(solution) = repository.solution(problem)? {
         fail!(
@@ -18,7 +24,7 @@ pub fn create(repository: &Repository, problem: &str, template: &Template) -> Re
             solution.name
         );
     }
-    create_along_with(Changes::default(), repository, problem, template)
+    Ok(())
 }
 
 /// Applies `changes` and writes the solution, or does neither.

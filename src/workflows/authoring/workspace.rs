@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use toml_edit::{Array, DocumentMut, Item, Value, value};
+use toml_edit::{Array, DocumentMut, Item, Key, Value, value};
 
 use super::changes::Changes;
 use super::document::Document;
@@ -18,11 +18,15 @@ const EVERY_CRATE: &str = "problems/*/src/..";
 
 /// Plans the manifest of the crate `problems/<problem>`, and its place in the workspace.
 pub fn add_crate(root: &Path, problem: &str, changes: &mut Changes) -> Result<()> {
-    let name = names::package(problem, &taken_names(root));
+    let mut taken = taken_names(root);
+    taken.extend(shared_names(root));
+    let name = names::package(problem, &taken);
     let mut manifest = format!(
         "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\npublish = false\n"
     );
-    if !enrol(root, &format!("problems/{problem}"), changes)? {
+    if enrol(root, &format!("problems/{problem}"), changes)? {
+        manifest += &shared_dependencies(root);
+    } else {
         manifest += "\n# This crate is a workspace of its own.\n[workspace]\n";
     }
     changes.create(
@@ -31,6 +35,27 @@ pub fn add_crate(root: &Path, problem: &str, changes: &mut Changes) -> Result<()
     );
     changes.create_if_absent(root.join(".gitignore"), "target/\n");
     Ok(())
+}
+
+/// A `[dependencies]` table that inherits all of the workspace's, or nothing.
+fn shared_dependencies(root: &Path) -> String {
+    let mut table = String::new();
+    for name in shared_names(root) {
+        table += &format!("{}.workspace = true\n", Key::new(name));
+    }
+    if table.is_empty() {
+        return table;
+    }
+    format!("\n[dependencies]\n{table}")
+}
+
+/// The keys of the root's `[workspace.dependencies]`.
+fn shared_names(root: &Path) -> Vec<String> {
+    let manifest = read(&root.join("Cargo.toml"));
+    let workspace = manifest.get("workspace");
+    let table = workspace.and_then(|workspace| workspace.get("dependencies")?.as_table_like());
+    let entries = table.into_iter().flat_map(|table| table.iter());
+    entries.map(|(name, _)| name.to_owned()).collect()
 }
 
 /// Makes `member` part of the root's workspace. Returns false if that would break other crates.

@@ -1,24 +1,24 @@
 //! `bless`: writes expected outputs, from a program that is trusted to be right.
 
 mod edits;
+mod writing;
 
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::authoring::Changes;
-use super::authoring::case_folder::CaseFolder;
+use super::load::{self, One};
 use super::setup::{EngineNeeds, Setup};
 use crate::engine::{BuildRequest, CaseOutcome, Engine};
-use crate::formats::layout::Side;
-use crate::formats::{Repository, source_at};
+use crate::formats::contest::NewCases;
+use crate::formats::{Solutions, source_at};
 use crate::judge::{self, Output};
-use crate::model::{Case, Context, Error, Notes, Problem, Result, Source, Verdict, fail};
+use crate::model::{Case, Context, Error, Notes, Origin, Problem, Recipe, Result, Source, Verdict, fail};
 use crate::text;
 pub use edits::Edits;
 
 pub struct Request<'a> {
-    pub problem: &'a str,
+    pub target: &'a str,
     /// The program to trust, if it is not the problem's solution.
     pub reference: Option<&'a Path>,
     pub overwrite: bool,
@@ -57,46 +57,66 @@ struct Trusted {
 }
 
 pub fn bless(setup: &Setup, request: &Request<'_>, notes: &mut Notes) -> Result<Blessing> {
-    let repository = Repository::find(&setup.folder)?;
-    let name = repository.existing_problem(request.problem)?;
-    let mut problem = load(setup, &repository, &name, notes)?;
-    let trusted = trusted_program(setup, request, &repository, &name)?;
-    let problems = std::slice::from_mut(&mut problem);
-    let engine = setup.engine(&repository.root, problems, EngineNeeds::default(), notes)?;
-    problem.retain_cases(|case| request.overwrite || case.answer.is_none());
-    if problem.cases.is_empty() {
-        return Ok(Blessing::Needless(name));
+    let mut one = load(setup, request, notes)?;
+    let trusted = trusted_program(setup, request, &one)?;
+    let place = &one.new_cases;
+    let problem = &mut one.problem;
+    let unwritable = |case: &&Case| !writing::can_write(place, case);
+    let left: Vec<&Case> = problem.cases.iter().filter(unwritable).collect();
+    if let Some(case) = left.iter().find(|case| is_inline_without_answer(case)) {
+        notes.warnings.push(format!(
+            "{} is written out in {}, which is not edited; put its expected output there",
+            case.name,
+            text::path(&case.input)
+        ));
     }
-    let folder = CaseFolder::read(repository.cases_folder(&name))?;
-    let written = write_answers(&engine, &problem, &trusted, &folder);
+    if request.overwrite && !left.is_empty() {
+        let count = text::count(left.len(), "case");
+        notes.skipped.push(format!("{count} that the problem generates or lists itself"));
+    }
+    problem.retain_cases(|case| writing::can_write(place, case) && (request.overwrite || case.answer.is_none()));
+    if problem.cases.is_empty() {
+        return Ok(Blessing::Needless(problem.name.clone()));
+    }
+    let problems = std::slice::from_mut(problem);
+    let engine = setup.engine(&one.root, problems, EngineNeeds::default(), notes)?;
+    let written = write_answers(&engine, problem, &trusted, place);
     match (written, engine.pool.interrupt.signal()) {
         (Err(_), Some(signal)) => Ok(Blessing::Interrupted(signal)),
         (written, _) => written.map(Blessing::Done),
     }
 }
 
-fn load(setup: &Setup, repository: &Repository, name: &str, notes: &mut Notes) -> Result<Problem> {
-    let (problem, found) = repository.problem(name, &setup.settings)?;
-    if problem.check.interactor.is_some() {
+fn load(setup: &Setup, request: &Request<'_>, notes: &mut Notes) -> Result<One> {
+    let solutions = match request.reference {
+        Some(_) => Solutions::None,
+        None => Solutions::Main,
+    };
+    let mut one = load::load_one(setup, request.target, solutions)?;
+    let name = &one.problem.name;
+    if one.problem.check.interactor.is_some() {
         fail!("{name} is interactive: its interactor judges it, so there is no output to bless");
     }
-    notes.warnings.extend(found.warning());
-    if let Some((_, fault)) = found.faults.first() {
+    notes.warnings.append(&mut one.notes.warnings);
+    if let Some(fault) = one.notes.errors.first() {
         fail!("{fault}");
     }
-    if problem.cases.is_empty() {
-        let command = text::command_line(&setup.invocation, "add", name);
+    if let NewCases::Refused(reason) = &one.new_cases {
+        fail!("{reason}");
+    }
+    if one.problem.cases.is_empty() {
+        let command = text::command_line(&setup.invocation, "add", request.target);
         fail!("{name} has no cases; `{command}` adds one");
     }
-    Ok(problem)
+    Ok(one)
 }
 
-fn trusted_program(
-    setup: &Setup,
-    request: &Request<'_>,
-    repository: &Repository,
-    name: &str,
-) -> Result<Trusted> {
+fn is_inline_without_answer(case: &Case) -> bool {
+    let is_inline = |recipe: &Recipe| matches!((&recipe.input, &recipe.answer), (Origin::Text(_), Origin::Absent));
+    case.recipe.as_deref().is_some_and(is_inline)
+}
+
+fn trusted_program(setup: &Setup, request: &Request<'_>, one: &One) -> Result<Trusted> {
     if let Some(typed) = request.reference {
         let path = setup.folder.join(typed);
         path.metadata().cannot_at("read the reference", &path)?;
@@ -105,15 +125,12 @@ fn trusted_program(
             source: source_at(path),
         });
     }
-    match repository.solution(name)?.map(|solution| solution.source) {
-        Some(Ok(source)) => Ok(Trusted {
+    match one.solution() {
+        Ok(source) => Ok(Trusted {
             role: "solution",
-            source,
+            source: source.clone(),
         }),
-        _ => fail!(
-            "{}, or name a program with --reference",
-            Repository::no_solution(name)
-        ),
+        Err(cause) => fail!("{cause}, or name a program with --reference"),
     }
 }
 
@@ -122,7 +139,7 @@ fn write_answers(
     engine: &Engine,
     problem: &Problem,
     trusted: &Trusted,
-    folder: &CaseFolder,
+    place: &NewCases,
 ) -> Result<Vec<(String, Outcome)>> {
     let request = BuildRequest::solution(problem, &trusted.source);
     let program = engine.build([request]).require(trusted.role, request)?;
@@ -133,23 +150,17 @@ fn write_answers(
     });
     engine.pool.interrupt.check()?;
 
-    let mut changes = Changes::default();
+    let mut answers = Vec::new();
     let mut outcomes = Vec::new();
     for (index, (case, result)) in problem.cases.iter().zip(results).enumerate() {
         let copy = staged(case.same_as.unwrap_or(index));
-        let outcome = outcome(problem, case, result, &copy)?;
-        match &outcome {
-            Outcome::Created { path, .. } => changes.create_copy(path.clone(), &copy),
-            Outcome::Replaced { .. } => {
-                for path in folder.files(&case.name, Side::Answer) {
-                    changes.replace_with_copy(path.clone(), &copy);
-                }
-            }
-            Outcome::Unchanged | Outcome::Failed { .. } => {}
+        let outcome = outcome(problem, place, case, result, &copy)?;
+        if matches!(outcome, Outcome::Created { .. } | Outcome::Replaced { .. }) {
+            answers.push((case, copy));
         }
         outcomes.push((case.name.clone(), outcome));
     }
-    changes.apply()?;
+    writing::write(place, &answers)?;
     Ok(outcomes)
 }
 
@@ -160,7 +171,7 @@ fn keep(output: &Output, copy: &Path) -> Result<()> {
 }
 
 /// `copy` holds the program's output, if it ended well.
-fn outcome(problem: &Problem, case: &Case, result: CaseOutcome, copy: &Path) -> Result<Outcome> {
+fn outcome(problem: &Problem, place: &NewCases, case: &Case, result: CaseOutcome, copy: &Path) -> Result<Outcome> {
     let judged = match result {
         CaseOutcome::Judged(judged) => judged,
         CaseOutcome::Error(error) => return Err(error),
@@ -172,30 +183,19 @@ fn outcome(problem: &Problem, case: &Case, result: CaseOutcome, copy: &Path) -> 
             message: judged.message,
         });
     }
-    let Some(path) = case.answer.clone() else {
+    let path = writing::answer_file(place, case);
+    let Some(answer) = &case.answer else {
         let length = copy.metadata().cannot_at("read", copy)?.len();
         return Ok(Outcome::Created {
-            path: answer_beside(&case.input),
+            path,
             is_empty: length == 0,
         });
     };
-    let old = judge::read(&path, problem.normalize)?;
+    let old = judge::read(answer, problem.normalize)?;
     let new = judge::read(copy, problem.normalize)?;
     if old == new {
         return Ok(Outcome::Unchanged);
     }
     let edits = edits::edits(&old, &new);
     Ok(Outcome::Replaced { path, edits })
-}
-
-/// `1.out` for `1.in`, and for `1.in.txt`.
-fn answer_beside(input: &Path) -> PathBuf {
-    let is_text = input
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
-    if is_text {
-        input.with_extension("").with_extension("out")
-    } else {
-        input.with_extension("out")
-    }
 }

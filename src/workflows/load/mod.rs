@@ -8,8 +8,9 @@ mod own;
 mod packages;
 mod resolve;
 mod tasks;
+mod touched;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::setup::Setup;
 use crate::formats::Solutions;
@@ -54,12 +55,32 @@ pub fn load(setup: &Setup, targets: &[String], solutions: Solutions) -> Result<L
 }
 
 pub fn load_one(setup: &Setup, target: &str, solutions: Solutions) -> Result<One> {
+    let (plan, name) = plan_one(setup, target, solutions)?;
+    match plan.entries.first() {
+        Some(entry) => entry.load_one(setup, plan.root.clone(), solutions),
+        None => plan.repositories[0].load_one(setup, &name, solutions),
+    }
+}
+
+/// What to type for the one problem that `target` names, and where a new case of it goes. In our
+/// layout nothing is loaded, so a case can be added while the others are at fault.
+pub fn place_for_cases(setup: &Setup, target: &str) -> Result<(String, NewCases)> {
+    let (plan, name) = plan_one(setup, target, Solutions::None)?;
+    if let Some(entry) = plan.entries.first() {
+        let one = entry.load_one(setup, plan.root.clone(), Solutions::None)?;
+        return Ok((text::path(entry.path()), one.new_cases));
+    }
+    let folder = plan.repositories[0].repository.cases_folder(&name);
+    Ok((name, NewCases::Folder(folder)))
+}
+
+/// A plan with exactly one problem, and the name of that.
+fn plan_one(setup: &Setup, target: &str, solutions: Solutions) -> Result<(Plan, String)> {
     let plan = Plan::new(setup, &[target.to_owned()], solutions)?;
     let names = plan.names()?;
-    match (&names[..], plan.entries.first(), plan.repositories.first()) {
-        ([_], Some(entry), _) => entry.load_one(setup, plan.root.clone(), solutions),
-        ([name], _, Some(own)) => own.load_one(setup, name, solutions),
-        ([], ..) => fail!("`{}` holds no problem; name one", text::name(target)),
+    match &names[..] {
+        [name] => Ok((plan, name.clone())),
+        [] => fail!("`{}` holds no problem; name one", text::name(target)),
         _ => fail!(
             "`{}` means {} problems; name one of {}",
             text::name(target),
@@ -111,6 +132,16 @@ impl Plan {
             paths.push((entry.name.clone(), entry.path().to_owned()));
         }
         Ok(paths)
+    }
+
+    /// The problems that a change to `path` bears on, apart from what our layout's own rules say.
+    pub fn touched_by(&self, path: &Path) -> Vec<String> {
+        let mut names = Vec::new();
+        for own in &self.repositories {
+            names.extend(own.picked_at(path));
+        }
+        names.extend(touched::entries(&self.entries, path));
+        names
     }
 
     /// With `only`, the other problems and their faults are left out.

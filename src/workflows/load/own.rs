@@ -100,6 +100,12 @@ impl Own {
         Ok(names)
     }
 
+    /// The problems for which a program at `path` was named.
+    pub fn picked_at(&self, path: &Path) -> impl Iterator<Item = String> {
+        let picks = self.picks.iter().filter(move |pick| path.starts_with(&pick.path));
+        picks.map(|pick| pick.problem.clone())
+    }
+
     pub fn solution_paths(&self) -> Result<Vec<(String, PathBuf)>> {
         let with_path = |name: String| self.main_path(&name).map(|path| (name, path));
         Ok(self.names()?.into_iter().filter_map(with_path).collect())

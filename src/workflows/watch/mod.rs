@@ -3,11 +3,16 @@
 mod round;
 mod watcher;
 
-use std::time::{Duration, Instant};
+use std::fs::Metadata;
+use std::path::Path;
+use std::time::{Duration, Instant, SystemTime};
 
+use walkdir::WalkDir;
+
+use super::load::Plan;
 use super::setup::Setup;
 use crate::exec::Interrupt;
-use crate::formats::{Filters, Repository};
+use crate::formats::{Repository, Solutions};
 use crate::model::{Error, Result};
 use crate::report::{CaseReport, Report};
 use round::Round;
@@ -19,7 +24,9 @@ const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Watch<'a> {
     pub setup: &'a Setup,
-    pub filters: &'a [String],
+    pub targets: &'a [String],
+    /// Whether the first round grades only the problem whose solution was saved last.
+    pub starts_with_latest: bool,
     pub fail_fast: bool,
     pub observer: &'a (dyn Fn(Event<'_>) + Sync),
 }
@@ -42,26 +49,32 @@ pub enum Event<'a> {
 impl Watch<'_> {
     /// Goes on until a signal comes, and returns that.
     pub fn run(&self) -> Result<u8> {
-        let root = Repository::root_around(&self.setup.folder);
-        // No save can mend a misspelt filter.
-        if let Ok(repository) = Repository::at(root) {
-            Filters::new(self.filters, &repository.problem_names()?)?;
+        let mut root = Repository::root_around(&self.setup.folder).to_owned();
+        let mut due = Scope::everything();
+        // A save can mend the settings, but not a misspelt target.
+        if Repository::at(&root).is_ok() {
+            let plan = self.plan()?;
+            if self.starts_with_latest {
+                due = latest(&plan)?.unwrap_or(due);
+            }
+            root = plan.root;
         }
         let interrupt = Interrupt::on_signals()?;
-        let mut watcher = Watcher::new(root)?;
-        let mut due = Scope::everything();
+        let mut watcher = Watcher::new(&root)?;
         loop {
             collect_saves(&mut watcher, &mut due);
             if let Some(signal) = interrupt.signal() {
                 return Ok(signal);
             }
-            if watcher.needs_survey || !due.is_empty() {
-                watcher.survey()?;
-            }
-            if due.is_empty() {
+            if !watcher.needs_survey && due.is_empty() {
                 continue;
             }
-            let outcome = match Round::plan(self, root, std::mem::take(&mut due)) {
+            let mut plan = self.plan();
+            if watcher.survey(plan.as_ref().ok())? {
+                // Files may have come into the new folders before those were watched.
+                plan = self.plan();
+            }
+            let outcome = match Round::plan(self, plan, std::mem::take(&mut due)) {
                 Ok(None) => continue,
                 Ok(Some(round)) => round.supervise(&mut watcher, &interrupt, &mut due),
                 Err(error) => Err(error),
@@ -75,6 +88,27 @@ impl Watch<'_> {
             interrupt.set_cancelled(false);
         }
     }
+
+    fn plan(&self) -> Result<Plan> {
+        Plan::new(self.setup, self.targets, Solutions::Main)
+    }
+}
+
+/// The problem whose solution was saved last.
+fn latest(plan: &Plan) -> Result<Option<Scope>> {
+    let paths = plan.solution_paths()?;
+    let newest = paths.into_iter().max_by_key(|(_, path)| last_saved(path));
+    Ok(newest.map(|(name, _)| Scope {
+        problems: [name].into(),
+        ..Scope::default()
+    }))
+}
+
+fn last_saved(solution: &Path) -> Option<SystemTime> {
+    let entries = WalkDir::new(solution).into_iter();
+    let entries = entries.filter_entry(|entry| entry.file_name() != "target").flatten();
+    let files = entries.filter_map(|entry| entry.path().metadata().ok().filter(Metadata::is_file));
+    files.filter_map(|file| file.modified().ok()).max()
 }
 
 fn collect_saves(watcher: &mut Watcher, due: &mut Scope) {

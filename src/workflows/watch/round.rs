@@ -1,6 +1,5 @@
 //! One round of `watch`: grades what a change bears on, unless a newer change makes that stale.
 
-use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use super::watcher::{Scope, Watcher};
 use super::{Event, Watch};
 use crate::engine::{Engine, RunOptions};
 use crate::exec::Interrupt;
-use crate::formats::{Filters, Repository, Solutions};
+use crate::formats::Config;
 use crate::model::{Context, Error, Notes, Problem, Result, Verdict};
 use crate::report::{Command, Report};
 use crate::workflows::failures::Failures;
@@ -18,28 +17,31 @@ use crate::workflows::setup::EngineNeeds;
 
 pub struct Round<'a> {
     watch: &'a Watch<'a>,
-    repository: Repository,
+    plan: Plan,
     scope: Scope,
-    /// The problems in that scope that the filters select.
+    /// The problems in that scope that the targets name.
     names: Vec<String>,
 }
 
 impl<'a> Round<'a> {
     /// There is none if the change bears on nothing that was asked for.
-    pub fn plan(watch: &'a Watch<'a>, root: &Path, scope: Scope) -> Result<Option<Self>> {
-        let repository = Repository::at(root)?;
-        let mut names = repository.problem_names()?;
-        let filters = Filters::new(watch.filters, &names)?;
-        let is_wanted = |name: &str| {
-            filters.names(name) || (filters.selects_problem(name) && !repository.config.skips(name))
+    pub fn plan(watch: &'a Watch<'a>, plan: Result<Plan>, mut scope: Scope) -> Result<Option<Self>> {
+        let is_about_settings = scope.paths.iter().any(|path| path.ends_with(Config::FILE));
+        scope.everything |= is_about_settings;
+        let plan = match plan {
+            // Saving some other file is no reason to repeat an error.
+            Err(_) if !scope.everything && scope.problems.is_empty() => return Ok(None),
+            plan => plan?,
         };
-        names.retain(|name| scope.covers(name) && is_wanted(name));
+        scope.resolve(&plan);
+        let mut names = plan.names()?;
+        names.retain(|name| scope.covers(name));
         if !scope.everything && names.is_empty() {
             return Ok(None);
         }
         Ok(Some(Self {
             watch,
-            repository,
+            plan,
             scope,
             names,
         }))
@@ -57,7 +59,9 @@ impl<'a> Round<'a> {
                 .spawn_scoped(threads, || self.grade(interrupt))
                 .cannot("start a thread")?;
             while !grading.is_finished() {
-                due.add(watcher.next(Duration::from_millis(10)).unwrap_or_default());
+                let mut saved = watcher.next(Duration::from_millis(10)).unwrap_or_default();
+                saved.resolve(&self.plan);
+                due.add(saved);
                 if self.names.iter().any(|name| due.covers(name)) {
                     interrupt.set_cancelled(true);
                 }
@@ -72,7 +76,7 @@ impl<'a> Round<'a> {
     }
 
     fn grade(&self, interrupt: &Interrupt) -> Result<()> {
-        let root = &self.repository.root;
+        let root = &self.plan.root;
         (self.watch.observer)(Event::Grading(&self.names));
         let (mut problems, mut notes) = self.load()?;
         let needs = EngineNeeds {
@@ -96,7 +100,7 @@ impl<'a> Round<'a> {
     fn load(&self) -> Result<(Vec<Problem>, Notes)> {
         let setup = self.watch.setup;
         let only = Some(&self.names[..]).filter(|_| !self.scope.everything);
-        let loaded = Plan::new(setup, self.watch.filters, Solutions::Main)?.load(setup, only)?;
+        let loaded = self.plan.load(setup, only)?;
         Ok((loaded.problems, loaded.notes))
     }
 

@@ -17,9 +17,11 @@ use notify::{
 };
 use walkdir::WalkDir;
 
+use crate::formats::contest::cph;
 use crate::formats::{Repository, is_litter};
 use crate::model::{Context, Result, fail};
 use crate::text;
+use crate::workflows::load::{Entry, Plan};
 use dependents::Dependents;
 pub use scope::Scope;
 
@@ -36,6 +38,8 @@ pub struct Watcher {
     /// The symbolic links to each real file.
     links: BTreeMap<PathBuf, Vec<PathBuf>>,
     dependents: Dependents,
+    /// Whether some of the watched problems are in our layout.
+    has_repository: bool,
     /// Whether folders have come or gone since the last survey.
     pub needs_survey: bool,
 }
@@ -51,12 +55,15 @@ impl Watcher {
             folders: BTreeSet::new(),
             links: BTreeMap::new(),
             dependents: Dependents::unknown(root),
+            has_repository: true,
             needs_survey: true,
         })
     }
 
     /// Catches up with new folders and settings. What is read after this cannot change unnoticed.
-    pub fn survey(&mut self) -> Result<()> {
+    /// Returns whether any folder is newly watched.
+    pub fn survey(&mut self, plan: Option<&Plan>) -> Result<bool> {
+        let watched = self.folders.len();
         self.needs_survey = false;
         self.links.clear();
         let root = self.root.clone();
@@ -64,16 +71,36 @@ impl Watcher {
             self.watch_tree(&root.join(name), usize::MAX)?;
         }
         self.watch_tree(&root, MAX_OTHER_FOLDERS)?;
+        if let Some(plan) = plan {
+            self.has_repository = plan.has_repository();
+            self.watch_entries(plan)?;
+        }
 
         // While the settings are broken, the last good ones serve.
-        let Ok(repository) = Repository::at(&root) else {
-            return Ok(());
-        };
-        let dependents = Dependents::of(repository);
-        for folder in dependents.judge_folders() {
-            self.watch_folder(folder)?;
+        if let Ok(repository) = Repository::at(&root) {
+            let dependents = Dependents::of(repository);
+            for folder in dependents.judge_folders() {
+                self.watch_folder(folder)?;
+            }
+            self.dependents = dependents;
         }
-        self.dependents = dependents;
+        Ok(self.folders.len() > watched)
+    }
+
+    /// Watches the packages and the contestants' folders, wherever those lie.
+    fn watch_entries(&mut self, plan: &Plan) -> Result<()> {
+        for folder in &plan.folders {
+            self.watch_tree(folder, usize::MAX)?;
+        }
+        for task in plan.entries.iter().filter_map(Entry::task) {
+            // The solution and its cases need not be under the folder that was named.
+            let paths = [task.solution_path(), Some(task.store.path())];
+            for folder in paths.into_iter().flatten().filter_map(Path::parent) {
+                if !self.folders.contains(folder) {
+                    self.watch_tree(folder, MAX_OTHER_FOLDERS)?;
+                }
+            }
+        }
         Ok(())
     }
 
@@ -161,9 +188,11 @@ impl Watcher {
                 // A save to a checker in that folder would go unseen until the next survey.
                 scope.problems.extend(self.dependents.judged_from(path));
             }
-            scope.add(self.dependents.scope(path, is_folder));
-            for link in self.links.get(path).into_iter().flatten() {
-                scope.add(self.dependents.scope(link, is_folder));
+            for name in self.links.get(path).into_iter().flatten().chain([path]) {
+                scope.paths.insert(name.clone());
+                if self.has_repository {
+                    scope.add(self.dependents.scope(name, is_folder));
+                }
             }
         }
         scope
@@ -186,5 +215,6 @@ fn is_ignored(root: &Path, path: &Path) -> bool {
         || path.parent() == Some(root) || path.with_file_name("Cargo.toml").exists();
     // Cargo makes `target` under a longer name, and renames it.
     let is_build_folder = name.starts_with("target") && !name.contains('.') && is_beside_manifest();
-    is_litter(&name) || name == "node_modules" || is_build_folder
+    let is_of_cph = name == cph::FOLDER || name.ends_with(".prob");
+    (is_litter(&name) && !is_of_cph) || name == "node_modules" || is_build_folder
 }

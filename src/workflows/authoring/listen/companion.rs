@@ -13,6 +13,8 @@ const MAX_SAMPLES: usize = 1000;
 #[serde(rename_all = "camelCase")]
 pub struct Task {
     pub name: String,
+    /// The judge, and often the contest after ` - `.
+    group: Option<String>,
     url: Option<String>,
     /// In milliseconds.
     pub time_limit: Option<f64>,
@@ -71,6 +73,16 @@ impl Task {
         Some(text::clipped(url.trim().as_bytes(), 500))
     }
 
+    /// The contest's short name in the URL, such as `abc300`, or else its title.
+    pub fn contest(&self) -> Option<&str> {
+        let url = self.url.as_deref().unwrap_or_default();
+        let after = |marker: &str| Some(url.split_once(marker)?.1.split_once('/')?.0);
+        let markers = ["/contest/", "/contests/", "/gym/", "/problemset/problem/"];
+        let group = self.group.as_deref();
+        let title = group.map(|group| group.split_once(" - ").map_or(group, |(_, title)| title));
+        markers.into_iter().find_map(after).or(title)
+    }
+
     pub fn is_interactive(&self) -> bool {
         self.interactive == Some(true)
     }
@@ -79,7 +91,12 @@ impl Task {
         self.input.as_ref()?.file()
     }
 
+    /// Where the input is a file to download, the output is one to upload, and any program may
+    /// have made it.
     pub fn output_file(&self) -> Option<String> {
+        if self.has_input_pattern() {
+            return None;
+        }
         self.output.as_ref()?.file()
     }
 

@@ -30,6 +30,16 @@ pub struct Options<'a> {
     /// Whether to end after one problem, or one whole contest.
     pub once: bool,
     pub language: Option<&'a str>,
+    pub prefix: Prefix<'a>,
+}
+
+/// What goes before the name of each problem, to keep contests apart.
+#[derive(Clone, Copy)]
+pub enum Prefix<'a> {
+    None,
+    /// The contest that the extension names.
+    Contest,
+    Typed(&'a str),
 }
 
 pub enum Event {
@@ -124,5 +134,5 @@ fn admit(arrival: Arrival, report: &impl Fn(Event)) -> Option<(Task, Reply)> {
 fn save(task: &Task, folder: &Path, options: &Options<'_>) -> Result<Saved> {
     // The user edits the settings while this listens, so they are read anew.
     let repository = Repository::find(folder)?;
-    store::save(task, &repository, options.language)
+    store::save(task, &repository, options)
 }

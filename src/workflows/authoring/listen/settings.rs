@@ -36,7 +36,7 @@ impl ProblemSettings {
         settings.set("output_file", task.output_file());
         if task.has_input_pattern() {
             settings
-                .warn("its input file has no fixed name, so the solution is given standard input");
+                .warn("its input file has no fixed name, so the solution is given standard input, and writes to standard output");
         }
         if task.is_interactive() {
             settings

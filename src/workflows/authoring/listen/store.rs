@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::companion::{Sample, Task};
 use super::settings::{self, ProblemSettings};
+use super::{Options, Prefix};
 use crate::formats::{Config, Repository};
 use crate::judge;
 use crate::model::{Result, fail};
@@ -22,12 +23,12 @@ pub struct Saved {
 }
 
 /// Adds what the repository lacks of `task`, and changes nothing that is there.
-pub fn save(task: &Task, repository: &Repository, language: Option<&str>) -> Result<Saved> {
+pub fn save(task: &Task, repository: &Repository, options: &Options<'_>) -> Result<Saved> {
     let mut document = Document::open(&repository.config.path)?;
-    let problem = choose_name(task, repository, &document);
+    let problem = choose_name(task, options.prefix, repository, &document);
     let template = match repository.solution(&problem)? {
         Some(_) => None,
-        None => Some(Template::blank(repository, language)?),
+        None => Some(Template::blank(repository, options.language)?),
     };
 
     let mut changes = Changes::default();
@@ -58,13 +59,22 @@ pub fn save(task: &Task, repository: &Repository, language: Option<&str>) -> Res
 }
 
 /// The name that `task` had when it came before, or else one that no other problem has.
-fn choose_name(task: &Task, repository: &Repository, document: &Document) -> String {
+fn choose_name(task: &Task, prefix: Prefix<'_>, repository: &Repository, document: &Document) -> String {
     let address = task.address();
     let is_available = |name: &str| match settings::address_of(document, name) {
         Some(known) => Some(known) == address.as_deref(),
         None => could_own(task, &repository.cases_folder(name)),
     };
-    names::first_free(&names::from_title(&task.name), is_available)
+    let contest = match prefix {
+        Prefix::None => None,
+        Prefix::Contest => task.contest(),
+        Prefix::Typed(typed) => Some(typed),
+    };
+    let name = match contest {
+        Some(contest) => names::in_contest(contest, &task.name),
+        None => names::from_title(&task.name),
+    };
+    names::first_free(&name, is_available)
 }
 
 /// Whether the cases in `folder` could be those of `task`: there are none, or one is its sample.

@@ -5,12 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Scope;
-use crate::formats::{Config, Repository, Settings, layout, solutions_in};
+use crate::formats::{Config, Repository, Settings, is_part_of_build, layout, solutions_in};
 use crate::model::{Languages, is_header};
 use crate::text;
-
-/// Files with these extensions are included by C and C++ code, as headers are.
-const INCLUDED: [&str; 4] = ["inc", "inl", "ipp", "tcc"];
 
 /// What was known of the repository when its settings last loaded.
 pub struct Dependents {
@@ -69,8 +66,8 @@ impl Dependents {
     /// What a change to `path` makes stale.
     pub fn scope(&self, path: &Path, is_folder: bool) -> Scope {
         let mut scope = Scope {
-            everything: false,
             problems: self.judged_by(|judge| path.starts_with(judge)),
+            ..Scope::default()
         };
         let relative = path
             .strip_prefix(&self.root)
@@ -141,11 +138,4 @@ fn judges_of(repository: &Repository, name: &str) -> Vec<Judge> {
         });
     }
     judges
-}
-
-/// Whether a build may read this file, though it is not a solution by itself.
-fn is_part_of_build(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    let is_included = INCLUDED.iter().any(|known| extension == *known);
-    is_included || is_header(path) || path.ends_with("Cargo.toml")
 }
