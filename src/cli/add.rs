@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Session;
+use super::flags::Judging;
 use super::new::{show_next, show_written, typed};
 use crate::model::Result;
 use crate::workflows::authoring::add::{self, Event, Request, Source};
@@ -34,7 +35,7 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
         input: args.input.as_deref().map_or(Source::Stdin, source),
         answer: args.output.as_deref().map(source),
     };
-    let setup = session.plain_setup();
+    let setup = Judging::default().setup(session);
     let added = add::run(&setup, &request, |event| show(session, event))?;
     show_written(session, &added.written);
     if !added.has_answer {

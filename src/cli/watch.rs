@@ -53,7 +53,9 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
 /// The console would strip this when colours are off. The scrollback is kept.
 fn clear_screen() {
     let mut stdout = io::stdout();
-    let _ = stdout.write_all(b"\x1b[H\x1b[2J").and_then(|()| stdout.flush());
+    let _ = stdout
+        .write_all(b"\x1b[H\x1b[2J")
+        .and_then(|()| stdout.flush());
 }
 
 fn show(event: Event<'_>, console: Console) {

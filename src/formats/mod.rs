@@ -81,7 +81,9 @@ pub fn is_litter(name: &str) -> bool {
 /// Whether a build may read this file, though it is not a solution by itself.
 pub fn is_part_of_build(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    let is_included = ["inc", "inl", "ipp", "tcc"].iter().any(|known| extension == *known);
+    let is_included = ["inc", "inl", "ipp", "tcc"]
+        .iter()
+        .any(|known| extension == *known);
     is_included || is_header(path) || path.ends_with("Cargo.toml")
 }
 

@@ -55,6 +55,9 @@ pub fn run(setup: &Setup, targets: &[String], selection: Selection) -> Result<Re
 
 /// Grades one solution, which need not be in a repository.
 pub fn test(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Result<Report> {
+    if setup.library_checker.is_some() && named.cases.is_none() {
+        return test_marked(setup, named, selection);
+    }
     let repository = Repository::find(&setup.folder)?;
     let solution = setup.path(named.solution);
     let folder = match named.cases {
@@ -76,10 +79,27 @@ pub fn test(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Resu
     job.grade(setup, selection)
 }
 
+/// Grades a file on the problem that its `PROBLEM` marker names.
+fn test_marked(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Result<Report> {
+    let target = named.solution.to_string_lossy().into_owned();
+    let mut loaded = load::load(setup, &[target], Solutions::Main)?;
+    for problem in &mut loaded.problems {
+        standalone::select_cases(problem, named.patterns, &mut loaded.notes);
+    }
+    let job = Job {
+        command: Command::Test,
+        root: &loaded.root,
+        problems: loaded.problems,
+        notes: loaded.notes,
+        places: &[&setup.path(named.solution)],
+    };
+    job.grade(setup, selection)
+}
+
 fn usual_cases(setup: &Setup, repository: &Repository, solution: &Path) -> PathBuf {
     let usual = standalone::usual_cases(repository, solution, &setup.folder);
-    match load::package_around(setup, solution) {
-        Some(package) if solution.parent() == Some(&usual) => package.folder,
+    match load::package_around(solution) {
+        Ok(Some(package)) if solution.parent() == Some(&usual) => package.folder,
         _ => usual,
     }
 }
@@ -94,7 +114,7 @@ fn load_for_test(
 ) -> Result<(Problem, Notes)> {
     let as_files = || standalone::load(repository, solution, folder, patterns, &setup.settings);
     let real = folder.canonicalize().unwrap_or_default();
-    let Some(package) = load::package_around(setup, &real).filter(|_| solution.exists()) else {
+    let Some(package) = load::package_around(&real)?.filter(|_| solution.exists()) else {
         return as_files();
     };
     match load::load_for_solution(setup, repository, &package, solution, &real) {

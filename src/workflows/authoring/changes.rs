@@ -88,13 +88,22 @@ impl Changes {
     }
 
     fn push(&mut self, path: PathBuf, action: Action) {
-        self.planned.push(Change { path, action, staged: None, backup: None });
+        self.planned.push(Change {
+            path,
+            action,
+            staged: None,
+            backup: None,
+        });
     }
 
     /// The files that are to be replaced or removed.
     pub(super) fn altered(&self) -> impl Iterator<Item = &Path> {
-        let alters = |change: &&Change| matches!(change.action, Action::Replace(_) | Action::Remove);
-        self.planned.iter().filter(alters).map(|change| &*change.path)
+        let alters =
+            |change: &&Change| matches!(change.action, Action::Replace(_) | Action::Remove);
+        self.planned
+            .iter()
+            .filter(alters)
+            .map(|change| &*change.path)
     }
 
     pub fn apply(self) -> Result<Vec<Written>> {
@@ -102,7 +111,10 @@ impl Changes {
     }
 
     /// If a write or `finish` fails, all that was done is taken back.
-    pub(super) fn apply_then(mut self, finish: impl FnOnce() -> Result<()>) -> Result<Vec<Written>> {
+    pub(super) fn apply_then(
+        mut self,
+        finish: impl FnOnce() -> Result<()>,
+    ) -> Result<Vec<Written>> {
         let mut new_folders = BTreeSet::new();
         for change in &self.planned {
             change.check()?;
@@ -170,7 +182,8 @@ impl Change {
         let path = &self.path;
         let folder = path.parent().unwrap_or(path);
         if let Action::Replace(contents) = &self.action {
-            let mut file = system::create_temporary_file(folder, HIDDEN).cannot_at("write", path)?;
+            let mut file =
+                system::create_temporary_file(folder, HIDDEN).cannot_at("write", path)?;
             file.write_all(&contents.load()?).cannot_at("write", path)?;
             if let Ok(old) = path.metadata() {
                 let permitted = file.as_file().set_permissions(old.permissions());
@@ -180,8 +193,12 @@ impl Change {
         }
         if matches!(self.action, Action::Replace(_) | Action::Remove) {
             // Not every file system has hard links.
-            let keep = |backup: &Path| fs::hard_link(path, backup).or_else(|_| fs::copy(path, backup).map(drop));
-            let backup = tempfile::Builder::new().prefix(HIDDEN).make_in(folder, keep);
+            let keep = |backup: &Path| {
+                fs::hard_link(path, backup).or_else(|_| fs::copy(path, backup).map(drop))
+            };
+            let backup = tempfile::Builder::new()
+                .prefix(HIDDEN)
+                .make_in(folder, keep);
             self.backup = Some(backup.cannot_at("write", path)?.into_temp_path());
         }
         Ok(())

@@ -15,8 +15,8 @@ mod changes;
 mod document;
 pub mod links;
 mod names;
-pub mod store;
 mod solution;
+pub mod store;
 mod templates;
 mod workspace;
 

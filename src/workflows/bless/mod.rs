@@ -13,7 +13,9 @@ use crate::engine::{BuildRequest, CaseOutcome, Engine};
 use crate::formats::contest::NewCases;
 use crate::formats::{Solutions, source_at};
 use crate::judge::{self, Output};
-use crate::model::{Case, Context, Error, Notes, Origin, Problem, Recipe, Result, Source, Verdict, fail};
+use crate::model::{
+    Case, Context, Error, Notes, Origin, Problem, Recipe, Result, Source, Verdict, fail,
+};
 use crate::text;
 pub use edits::Edits;
 
@@ -72,9 +74,13 @@ pub fn bless(setup: &Setup, request: &Request<'_>, notes: &mut Notes) -> Result<
     }
     if request.overwrite && !left.is_empty() {
         let count = text::count(left.len(), "case");
-        notes.skipped.push(format!("{count} that the problem generates or lists itself"));
+        notes.skipped.push(format!(
+            "{count} that the problem generates or lists itself"
+        ));
     }
-    problem.retain_cases(|case| writing::can_write(place, case) && (request.overwrite || case.answer.is_none()));
+    problem.retain_cases(|case| {
+        writing::can_write(place, case) && (request.overwrite || case.answer.is_none())
+    });
     if problem.cases.is_empty() {
         return Ok(Blessing::Needless(problem.name.clone()));
     }
@@ -112,7 +118,12 @@ fn load(setup: &Setup, request: &Request<'_>, notes: &mut Notes) -> Result<One> 
 }
 
 fn is_inline_without_answer(case: &Case) -> bool {
-    let is_inline = |recipe: &Recipe| matches!((&recipe.input, &recipe.answer), (Origin::Text(_), Origin::Absent));
+    let is_inline = |recipe: &Recipe| {
+        matches!(
+            (&recipe.input, &recipe.answer),
+            (Origin::Text(_), Origin::Absent)
+        )
+    };
     case.recipe.as_deref().is_some_and(is_inline)
 }
 
@@ -171,7 +182,13 @@ fn keep(output: &Output, copy: &Path) -> Result<()> {
 }
 
 /// `copy` holds the program's output, if it ended well.
-fn outcome(problem: &Problem, place: &NewCases, case: &Case, result: CaseOutcome, copy: &Path) -> Result<Outcome> {
+fn outcome(
+    problem: &Problem,
+    place: &NewCases,
+    case: &Case,
+    result: CaseOutcome,
+    copy: &Path,
+) -> Result<Outcome> {
     let judged = match result {
         CaseOutcome::Judged(judged) => judged,
         CaseOutcome::Error(error) => return Err(error),

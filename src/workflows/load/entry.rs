@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{One, packages, tasks};
-use crate::formats::contest::{NewCases, Task};
+use crate::formats::contest::Task;
 use crate::formats::packages::Package;
 use crate::formats::{Filters, Repository, Solutions};
 use crate::model::{Case, Notes, Problem, Result, fail};
@@ -105,10 +105,7 @@ impl Entry {
                     root,
                     problem: packages::load(setup, self, package, solutions, &mut notes)?,
                     notes,
-                    new_cases: NewCases::Refused(format!(
-                        "{} is a package, and its format decides where cases go; write the files by hand",
-                        self.name
-                    )),
+                    new_cases: packages::no_new_cases(&self.name),
                     no_solution: packages::no_solution(&self.name),
                 }
             }

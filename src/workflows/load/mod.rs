@@ -55,11 +55,32 @@ pub fn load(setup: &Setup, targets: &[String], solutions: Solutions) -> Result<L
 }
 
 pub fn load_one(setup: &Setup, target: &str, solutions: Solutions) -> Result<One> {
+    if setup.library_checker.is_some() {
+        return only_problem(load(setup, &[target.to_owned()], solutions)?, target);
+    }
     let (plan, name) = plan_one(setup, target, solutions)?;
     match plan.entries.first() {
         Some(entry) => entry.load_one(setup, plan.root.clone(), solutions),
         None => plan.repositories[0].load_one(setup, &name, solutions),
     }
+}
+
+fn only_problem(mut loaded: Loaded, target: &str) -> Result<One> {
+    let target = text::name(target);
+    let Some(problem) = loaded.problems.pop().filter(|_| loaded.problems.is_empty()) else {
+        loaded
+            .notes
+            .errors
+            .push(format!("`{target}` must mark exactly one problem"));
+        fail!("{}", loaded.notes.errors.join("\n"));
+    };
+    Ok(One {
+        root: loaded.root,
+        new_cases: packages::no_new_cases(&problem.name),
+        no_solution: packages::no_solution(&problem.name),
+        problem,
+        notes: loaded.notes,
+    })
 }
 
 /// What to type for the one problem that `target` names, and where a new case of it goes. In our
@@ -99,6 +120,8 @@ pub struct Plan {
     pub entries: Vec<Entry>,
     /// The folders in which those were found.
     pub folders: Vec<PathBuf>,
+    /// The files and folders in which to look for `PROBLEM` markers, if a checkout was given.
+    marked: Vec<PathBuf>,
     /// What the search passed over.
     skipped: Vec<String>,
 }
@@ -151,6 +174,9 @@ impl Plan {
             problems: Vec::new(),
             notes: Notes::default(),
         };
+        if let Some(checkout) = &setup.library_checker {
+            packages::load_library(setup, checkout, &self.marked, &mut loaded)?;
+        }
         for own in &self.repositories {
             own.load(setup, self.solutions, only, &mut loaded)?;
         }

@@ -102,7 +102,10 @@ impl Own {
 
     /// The problems for which a program at `path` was named.
     pub fn picked_at(&self, path: &Path) -> impl Iterator<Item = String> {
-        let picks = self.picks.iter().filter(move |pick| path.starts_with(&pick.path));
+        let picks = self
+            .picks
+            .iter()
+            .filter(move |pick| path.starts_with(&pick.path));
         picks.map(|pick| pick.problem.clone())
     }
 

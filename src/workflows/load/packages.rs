@@ -1,9 +1,11 @@
 //! Loads a package, with the submissions that were asked for.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::Loaded;
 use super::entry::{Entry, holds_case, lies_in};
-use crate::formats::packages::{self, LoadRequest, Package};
+use crate::formats::contest::NewCases;
+use crate::formats::packages::{self, LibraryRequest, LoadRequest, Package};
 use crate::formats::{Repository, Solutions, source_at};
 use crate::model::units::show_time;
 use crate::model::{
@@ -13,21 +15,35 @@ use crate::model::{
 use crate::text;
 use crate::workflows::setup::Setup;
 
-/// The packages that `path` is or holds.
-pub fn find(_setup: &Setup, path: &Path) -> Result<Vec<Package>> {
-    packages::find(path)
+/// The package that `path` is or lies in, or the one that it is a zip of.
+pub fn package_around(path: &Path) -> Result<Option<Package>> {
+    let top = match path.ancestors().find(|folder| packages::recognises(folder)) {
+        _ if packages::is_zip(path) => path,
+        Some(folder) => folder,
+        None => return Ok(None),
+    };
+    let mut found = packages::find(top)?;
+    Ok(found.pop().filter(|_| found.is_empty()))
 }
 
-/// The package that `path` is, or lies in.
-pub fn package_around(_setup: &Setup, path: &Path) -> Option<Package> {
-    let may_be_package = |folder: &&Path| folder.join("data").is_dir();
-    let mut candidates = path.ancestors().filter(may_be_package);
-    candidates.find_map(|folder| {
-        packages::find(folder)
-            .ok()?
-            .pop()
-            .filter(|package| package.folder == folder)
-    })
+/// The problems that the markers in `targets` name, with the marked files as their solutions.
+pub(super) fn load_library(
+    setup: &Setup,
+    checkout: &Path,
+    targets: &[PathBuf],
+    loaded: &mut Loaded,
+) -> Result<()> {
+    check_flags(setup)?;
+    let settings = Repository::at(&loaded.root)?;
+    let request = LibraryRequest {
+        targets,
+        current: &setup.folder,
+        checkout,
+        flags: &setup.settings,
+        toolchain: &settings.config.toolchain,
+    };
+    loaded.problems = packages::library_tests(&request, &mut loaded.notes)?;
+    Ok(())
 }
 
 pub fn check_flags(setup: &Setup) -> Result<()> {
@@ -37,6 +53,12 @@ pub fn check_flags(setup: &Setup) -> Result<()> {
         );
     }
     Ok(())
+}
+
+pub fn no_new_cases(name: &str) -> NewCases {
+    NewCases::Refused(format!(
+        "{name} is a package, and its format decides where cases go; write the files by hand"
+    ))
 }
 
 pub fn no_solution(name: &str) -> String {
@@ -115,7 +137,7 @@ pub fn load_for_solution(
     let mut notes = Notes::default();
     let name = text::name(package.folder.file_name().unwrap_or_default());
     let mut problem = read(setup, package, &name, settings, &mut notes)?;
-    if cases != package.folder {
+    if cases != package.folder && !packages::is_zip(cases) {
         problem.retain_cases(|case| lies_in(case, cases));
     }
     if problem.cases.is_empty() {

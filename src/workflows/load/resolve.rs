@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::entry::{Choice, Entry, Place};
 use super::own::Own;
-use super::{Plan, packages};
+use super::{Plan, package_around};
 use crate::formats::contest::{self, Task};
+use crate::formats::packages;
 use crate::formats::{Config, Filters, Repository, Solutions, no_such_problem, unique_start};
 use crate::model::{Result, fail};
 use crate::text;
@@ -29,14 +30,19 @@ pub fn plan(setup: &Setup, targets: &[String], solutions: Solutions) -> Result<P
         Some(root) => Repository::at(&root)?,
         None => Repository::find(&setup.folder)?,
     };
-    let plan = Plan {
+    let mut plan = Plan {
         root: here.root.clone(),
         solutions,
         repositories: Vec::new(),
         entries: Vec::new(),
         folders: Vec::new(),
+        marked: Vec::new(),
         skipped: Vec::new(),
     };
+    if setup.library_checker.is_some() {
+        plan.marked = targets.iter().map(|typed| absolute(setup, typed)).collect();
+        return Ok(plan);
+    }
     let here = Arc::new(here);
     let mut resolver = Resolver { setup, here, plan };
     if targets.is_empty() {
@@ -167,8 +173,8 @@ impl Resolver<'_> {
     }
 
     fn holds_package(&self, path: &Path) -> Result<bool> {
-        let is_inside = packages::package_around(self.setup, path).is_some();
-        Ok(is_inside || (path.is_dir() && !packages::find(self.setup, path)?.is_empty()))
+        let is_inside = package_around(path)?.is_some();
+        Ok(is_inside || (path.is_dir() && !packages::find(path)?.is_empty()))
     }
 
     /// Adds the packages and the tasks that `path` is, lies in or holds.
@@ -176,7 +182,8 @@ impl Resolver<'_> {
         let settings = self.settings_for(path)?;
         let places = self.places_at(path, &settings)?;
         let is_one = |place: &Place| path.starts_with(place.address()) || place.path() == path;
-        if places.is_empty() || (cases.is_some() && !places.iter().all(is_one)) {
+        let is_zip = packages::is_zip(path);
+        if places.is_empty() || (cases.is_some() && !is_zip && !places.iter().all(is_one)) {
             return Ok(false);
         }
         let is_named = places.len() == 1;
@@ -184,7 +191,7 @@ impl Resolver<'_> {
             let is_inside = path.starts_with(place.address()) && path != place.address();
             let choice = Choice {
                 path: Some(path.to_owned())
-                    .filter(|_| is_inside || !place.address().starts_with(path)),
+                    .filter(|_| !is_zip && (is_inside || !place.address().starts_with(path))),
                 cases: cases.map(str::to_owned),
             };
             self.add_entry(place, &settings, choice, is_named);
@@ -208,11 +215,16 @@ impl Resolver<'_> {
     }
 
     fn places_at(&mut self, path: &Path, settings: &Repository) -> Result<Vec<Place>> {
-        if let Some(package) = packages::package_around(self.setup, path) {
+        if let Some(package) = package_around(path)? {
             return Ok(vec![Place::Package(package)]);
         }
+        let unread = if path.is_dir() {
+            packages::unread(path)?
+        } else {
+            Vec::new()
+        };
         let languages = &settings.config.languages;
-        let found = packages::find(self.setup, path)?;
+        let found = packages::find(path)?;
         let mut tasks = Vec::new();
         let mut repositories = Vec::new();
         if path.is_dir() {
@@ -239,7 +251,14 @@ impl Resolver<'_> {
                 }
             }
         }
+        if let Some(reason) = unread.first()
+            && found.is_empty()
+            && !tasks.iter().any(Task::has_cases)
+        {
+            fail!("{reason}");
+        }
         if !found.is_empty() || !tasks.is_empty() {
+            self.plan.skipped.extend(unread);
             for root in repositories {
                 let reason = format!("{root} is a repository of its own; name it to grade it");
                 self.plan.skipped.push(reason);

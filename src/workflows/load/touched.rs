@@ -28,11 +28,15 @@ fn owns(entry: &Entry, path: &Path) -> bool {
     let Some(task) = entry.task() else {
         // Logs and reports are often left at the top of a package.
         let extension = path.extension().unwrap_or_default();
-        let is_settings = ["yaml", "xml", "toml"].iter().any(|known| extension == *known);
+        let is_settings = ["yaml", "xml", "toml"]
+            .iter()
+            .any(|known| extension == *known);
         let is_at_top = path.parent() == Some(entry.path());
         return is_inside && (!is_at_top || is_settings || is_code(entry, path));
     };
-    task.store.holds(path) || task.store.path().starts_with(path) || (is_inside && is_code(entry, path))
+    task.store.holds(path)
+        || task.store.path().starts_with(path)
+        || (is_inside && is_code(entry, path))
 }
 
 fn lies_beside(entry: &Entry, path: &Path) -> bool {
@@ -43,8 +47,12 @@ fn lies_beside(entry: &Entry, path: &Path) -> bool {
         return path.starts_with(&task.address) && is_code(entry, path);
     }
     // In a folder of many solutions, only Rust's modules and the like are shared.
-    let is_shared = is_part_of_build(path) || path.extension().is_some_and(|extension| extension == "rs");
-    let is_below = task.address.parent().is_some_and(|folder| path.starts_with(folder));
+    let is_shared =
+        is_part_of_build(path) || path.extension().is_some_and(|extension| extension == "rs");
+    let is_below = task
+        .address
+        .parent()
+        .is_some_and(|folder| path.starts_with(folder));
     is_shared && is_below && !path.parent().is_some_and(|folder| folder.ends_with("bin"))
 }
 

@@ -61,6 +61,7 @@ impl Watch<'_> {
         }
         let interrupt = Interrupt::on_signals()?;
         let mut watcher = Watcher::new(&root)?;
+        watcher.is_library = self.setup.library_checker.is_some();
         loop {
             collect_saves(&mut watcher, &mut due);
             if let Some(signal) = interrupt.signal() {
@@ -106,7 +107,9 @@ fn latest(plan: &Plan) -> Result<Option<Scope>> {
 
 fn last_saved(solution: &Path) -> Option<SystemTime> {
     let entries = WalkDir::new(solution).into_iter();
-    let entries = entries.filter_entry(|entry| entry.file_name() != "target").flatten();
+    let entries = entries
+        .filter_entry(|entry| entry.file_name() != "target")
+        .flatten();
     let files = entries.filter_map(|entry| entry.path().metadata().ok().filter(Metadata::is_file));
     files.filter_map(|file| file.modified().ok()).max()
 }

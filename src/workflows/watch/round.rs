@@ -25,7 +25,11 @@ pub struct Round<'a> {
 
 impl<'a> Round<'a> {
     /// There is none if the change bears on nothing that was asked for.
-    pub fn plan(watch: &'a Watch<'a>, plan: Result<Plan>, mut scope: Scope) -> Result<Option<Self>> {
+    pub fn plan(
+        watch: &'a Watch<'a>,
+        plan: Result<Plan>,
+        mut scope: Scope,
+    ) -> Result<Option<Self>> {
         let is_about_settings = scope.paths.iter().any(|path| path.ends_with(Config::FILE));
         scope.everything |= is_about_settings;
         let plan = match plan {

@@ -40,6 +40,8 @@ pub struct Watcher {
     dependents: Dependents,
     /// Whether some of the watched problems are in our layout.
     has_repository: bool,
+    /// Whether a library is tested, so that a change to any code bears on everything.
+    pub is_library: bool,
     /// Whether folders have come or gone since the last survey.
     pub needs_survey: bool,
 }
@@ -56,6 +58,7 @@ impl Watcher {
             links: BTreeMap::new(),
             dependents: Dependents::unknown(root),
             has_repository: true,
+            is_library: false,
             needs_survey: true,
         })
     }
@@ -190,7 +193,7 @@ impl Watcher {
             }
             for name in self.links.get(path).into_iter().flatten().chain([path]) {
                 scope.paths.insert(name.clone());
-                if self.has_repository {
+                if self.has_repository || self.is_library {
                     scope.add(self.dependents.scope(name, is_folder));
                 }
             }

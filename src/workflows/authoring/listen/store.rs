@@ -59,7 +59,12 @@ pub fn save(task: &Task, repository: &Repository, options: &Options<'_>) -> Resu
 }
 
 /// The name that `task` had when it came before, or else one that no other problem has.
-fn choose_name(task: &Task, prefix: Prefix<'_>, repository: &Repository, document: &Document) -> String {
+fn choose_name(
+    task: &Task,
+    prefix: Prefix<'_>,
+    repository: &Repository,
+    document: &Document,
+) -> String {
     let address = task.address();
     let is_available = |name: &str| match settings::address_of(document, name) {
         Some(known) => Some(known) == address.as_deref(),
