@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
-    /// A folder that holds a `Cargo.toml`.
+    /// A folder that holds a `Cargo.toml`, or the main file of one of a package's binaries. For a
+    /// file, nothing is written in the package's folder.
     Cargo(PathBuf),
     /// A source file or an executable, used where it lies.
     File(PathBuf),

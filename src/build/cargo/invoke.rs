@@ -1,19 +1,24 @@
 //! Calls Cargo.
 
-use std::collections::HashSet;
-use std::fs;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::Batch;
-use super::metadata::{Message, Workspace, sources_of};
-use crate::build::{environment, find_on_path, inputs};
+use super::freshness::Audit;
+use super::metadata::{Message, Workspace, package_spec};
+use super::stand_in::StandIn;
+use super::target::TargetFolder;
+use crate::build::{environment, find_on_path};
 use crate::exec::{Run, Spec, Worker};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
 /// The limit is long, because a first build may download and compile dependencies.
 const TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
+
+/// Cleaning what is stale settles a build at once, unless its sources keep changing.
+const MAX_CALLS: usize = 3;
 
 /// The settings of a debug build. It has a profile of its own, since the user's `dev` profile may
 /// be optimised.
@@ -34,6 +39,15 @@ pub enum Description {
     Workspace(Workspace),
     /// The crate's own manifest is at fault. This is Cargo's message.
     BadManifest(String),
+}
+
+/// A batch, and where it is built.
+struct Call<'a> {
+    cargo: &'a Cargo,
+    batch: &'a Batch<'a>,
+    target: &'a TargetFolder<'a>,
+    /// The folder of the manifest that stands in for the package's own.
+    stand_in: Option<&'a Path>,
 }
 
 /// What one call of `cargo build` did.
@@ -67,48 +81,31 @@ impl Cargo {
         Ok(Description::BadManifest(message))
     }
 
-    /// Builds a batch. Cargo goes by modification dates, and so misses a source that was replaced
-    /// by an older file. When that happens, this cleans what may be affected and builds again.
-    pub fn build(&self, batch: &Batch<'_>, worker: &mut Worker) -> Result<BuildOutput> {
-        let output = self.build_once(batch, worker)?;
-        let stale = output.stale_packages(&batch.workspace.workspace_root);
-        if stale.is_empty() {
-            return Ok(output);
-        }
-        worker.output(&self.package_command("clean", batch, stale), b"")?;
-        self.build_once(batch, worker)
-    }
-
-    fn build_once(&self, batch: &Batch<'_>, worker: &mut Worker) -> Result<BuildOutput> {
-        let spec = self
-            .package_command("build", batch, batch.package_ids())
-            .arguments(["--keep-going", "--message-format=json"]);
-        let (run, output) = worker.output(&spec, b"")?;
-        let messages = output
-            .split(|&byte| byte == b'\n')
-            .filter_map(|line| serde_json::from_slice(line).ok())
-            .collect();
-        Ok(BuildOutput { run, messages })
-    }
-
-    /// A command on some packages, in the workspace and the profile of `batch`.
-    fn package_command<'a>(
+    pub fn build(
         &self,
-        command: &str,
         batch: &Batch<'_>,
-        package_ids: impl IntoIterator<Item = &'a str>,
-    ) -> Spec {
-        let mut spec = self.spec(&batch.workspace.workspace_root);
-        spec = spec.arguments([command]);
-        for id in package_ids {
-            spec = spec.arguments(["--package", id]);
+        target: &TargetFolder<'_>,
+        worker: &mut Worker,
+    ) -> Result<BuildOutput> {
+        let mut call = Call {
+            cargo: self,
+            batch,
+            target,
+            stand_in: None,
+        };
+        if !batch.is_read_only {
+            return call.build(worker);
         }
-        if !batch.debug {
-            return spec.arguments(["--release"]);
+        let stand_in = StandIn::new(target.cache, batch.workspace, batch.first_package())?;
+        if !stand_in.is_known_to_be_needed() {
+            let output = call.build(worker)?;
+            if !output.was_refused_over("--locked") {
+                return Ok(output);
+            }
         }
-        let settings = DEBUG_PROFILE.map(|line| format!("--config=profile.runner-debug.{line}"));
-        spec.arguments(["--profile=runner-debug"])
-            .arguments(settings)
+        stand_in.write()?;
+        call.stand_in = Some(&stand_in.folder);
+        call.build(worker)
     }
 
     fn spec(&self, folder: &Path) -> Spec {
@@ -119,35 +116,103 @@ impl Cargo {
     }
 }
 
-impl BuildOutput {
-    /// The packages whose binaries are older than a change to their sources. If there are any,
-    /// every local library is included, because the change may lie in one of those.
-    fn stale_packages(&self, root: &Path) -> HashSet<&str> {
-        let mut packages = HashSet::new();
-        for message in &self.messages {
-            if let Some(executable) = &message.executable
-                && is_stale(executable, root)
-            {
-                packages.insert(message.package_id.as_str());
+impl Call<'_> {
+    /// Builds the batch, and then again after cleaning whatever Cargo wrongly kept.
+    fn build(&self, worker: &mut Worker) -> Result<BuildOutput> {
+        let workspace_root = &self.batch.workspace.workspace_root;
+        for round in 0..MAX_CALLS {
+            let audit = Audit {
+                target: self.target,
+                root: self.stand_in.unwrap_or(workspace_root),
+                started: SystemTime::now(),
+                is_first: round == 0,
+            };
+            let output = self.build_once(worker)?;
+            if round == 0 && output.met_damaged_library() {
+                self.target.empty();
+                continue;
+            }
+            let stale = audit.stale_packages(&output.messages);
+            if stale.is_empty() {
+                return Ok(output);
+            }
+            let (cleaning, _) = worker.output(&self.command("clean", stale), b"")?;
+            if !cleaning.exit.succeeded() {
+                self.target.empty();
             }
         }
-        if packages.is_empty() {
-            return packages;
+        let folder = text::path(self.batch.first_package().folder());
+        fail!("the sources of {folder} kept changing while it was being built; run again")
+    }
+
+    fn build_once(&self, worker: &mut Worker) -> Result<BuildOutput> {
+        let members = &self.batch.members;
+        let mut packages = BTreeSet::new();
+        if self.stand_in.is_none() {
+            let ids = members.iter().map(|member| &member.package.id);
+            packages.extend(ids.map(|id| package_spec(id)));
         }
-        for message in &self.messages {
-            if message.is_about_local_library() {
-                packages.insert(&message.package_id);
-            }
+        let mut spec = self.command("build", packages);
+        for member in members {
+            spec = spec.arguments([format!("--bin={}", member.binary.name)]);
         }
-        packages
+        if members.len() > 1 {
+            spec = spec.arguments(["--keep-going"]);
+        }
+        let (run, output) = worker.output(&spec.arguments(["--message-format=json"]), b"")?;
+        let messages = output
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect();
+        Ok(BuildOutput { run, messages })
+    }
+
+    /// A command on some packages, in the workspace and the profile of the batch.
+    fn command(&self, command: &str, packages: BTreeSet<&str>) -> Spec {
+        let batch = self.batch;
+        let mut spec = self.cargo.spec(&batch.workspace.workspace_root);
+        for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
+            spec.env.retain(|(other, _)| other != name);
+            spec.env
+                .push((name.into(), self.target.path.clone().into()));
+        }
+        spec = spec.arguments([command]);
+        if let Some(folder) = self.stand_in {
+            let manifest = folder.join("Cargo.toml");
+            spec = spec.arguments(["--manifest-path"]).arguments([manifest]);
+        } else if batch.is_read_only {
+            spec = spec.arguments(["--locked"]);
+        }
+        for package in packages {
+            spec = spec.arguments(["--package", package]);
+        }
+        if !batch.debug {
+            return spec.arguments(["--release"]);
+        }
+        let settings = DEBUG_PROFILE.map(|line| format!("--config=profile.runner-debug.{line}"));
+        spec.arguments(["--profile=runner-debug"])
+            .arguments(settings)
     }
 }
 
-fn is_stale(executable: &Path, root: &Path) -> bool {
-    let Ok(built_at) = fs::metadata(executable).and_then(|file| file.modified()) else {
-        return false;
-    };
-    inputs::changed_since(root, &sources_of(executable), built_at)
+impl BuildOutput {
+    /// Whether this Cargo is from before `--keep-going`, as those that some judges pin are.
+    pub fn is_too_old(&self) -> bool {
+        self.was_refused_over("--keep-going")
+    }
+
+    fn was_refused_over(&self, flag: &str) -> bool {
+        let did_nothing = !self.run.exit.succeeded() && self.messages.is_empty();
+        did_nothing && self.run.stderr.text().contains(flag)
+    }
+
+    fn met_damaged_library(&self) -> bool {
+        let mut errors = self
+            .messages
+            .iter()
+            .filter_map(|line| line.text_of("error"));
+        errors.any(|error| error.starts_with("error[E0786]"))
+    }
 }
 
 /// One broken member stops a whole workspace, through no fault of the others.

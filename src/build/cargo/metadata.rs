@@ -1,9 +1,11 @@
 //! The parts of Cargo's machine-readable output that the runner reads.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::build::depfile;
 
@@ -18,9 +20,11 @@ pub struct Workspace {
 #[derive(Deserialize)]
 pub struct Package {
     pub id: String,
-    manifest_path: PathBuf,
+    pub manifest_path: PathBuf,
     default_run: Option<String>,
-    targets: Vec<Target>,
+    pub targets: Vec<Target>,
+    dependencies: Vec<Value>,
+    features: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -36,6 +40,12 @@ pub struct Message {
     pub package_id: String,
     pub target: Target,
     pub executable: Option<PathBuf>,
+    /// The files of an artifact.
+    #[serde(default)]
+    filenames: Vec<PathBuf>,
+    /// Whether Cargo kept the artifact from an earlier build.
+    #[serde(default)]
+    pub fresh: bool,
     #[serde(rename = "message")]
     diagnostic: Option<Diagnostic>,
 }
@@ -47,19 +57,44 @@ struct Diagnostic {
 }
 
 impl Workspace {
-    /// The package whose manifest lies in `folder`.
-    pub fn package_in(&self, folder: &Path) -> Option<&Package> {
-        let wanted = folder.join("Cargo.toml").canonicalize().ok()?;
-        self.packages.iter().find(|package| {
-            let manifest = package.manifest_path.canonicalize();
-            manifest.is_ok_and(|manifest| manifest == wanted)
-        })
+    /// The packages, by the real paths of their folders.
+    pub fn packages_by_folder(&self) -> BTreeMap<PathBuf, &Package> {
+        let mut packages = BTreeMap::new();
+        for package in &self.packages {
+            if let Ok(folder) = package.folder().canonicalize() {
+                packages.insert(folder, package);
+            }
+        }
+        packages
     }
 }
 
 impl Package {
-    pub fn binaries(&self) -> impl Iterator<Item = &Target> {
+    pub fn folder(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+
+    fn binaries(&self) -> impl Iterator<Item = &Target> {
         self.targets.iter().filter(|target| target.is_binary())
+    }
+
+    /// Whether one call of Cargo gives both packages what a call for each would. Cargo turns on
+    /// every feature that any package in a call asks for, and writes binaries of one name to one
+    /// file.
+    pub fn can_be_built_with(&self, other: &Self) -> bool {
+        let asks_nothing = |of: &Self| of.dependencies.is_empty() && of.features.is_empty();
+        let asks_alike = self.dependencies == other.dependencies && self.features == other.features;
+        let is_taken = |binary: &Target| other.binaries().any(|taken| taken.name == binary.name);
+        (asks_alike || asks_nothing(self) || asks_nothing(other)) && !self.binaries().any(is_taken)
+    }
+
+    /// The binary whose main file is `file`.
+    pub fn binary_at(&self, file: &Path) -> Option<&Target> {
+        let real = file.canonicalize().ok()?;
+        let is_same =
+            |binary: &&Target| binary.src_path.canonicalize().is_ok_and(|own| own == real);
+        let by_name = self.binaries().find(|binary| binary.src_path == file);
+        by_name.or_else(|| self.binaries().find(is_same))
     }
 
     /// The only binary, or else the `default-run`, or else the one named after `folder`.
@@ -76,29 +111,64 @@ impl Package {
 }
 
 impl Target {
-    fn is_binary(&self) -> bool {
+    pub fn is_binary(&self) -> bool {
         self.kind == ["bin"]
+    }
+
+    pub fn is_build_script(&self) -> bool {
+        self.kind == ["custom-build"]
+    }
+
+    pub fn is_library(&self) -> bool {
+        let is_library = |kind: &String| kind.ends_with("lib") || kind == "proc-macro";
+        self.kind.iter().any(is_library)
     }
 }
 
 impl Message {
-    /// Whether this is about a library that is built from the user's own files.
-    pub fn is_about_local_library(&self) -> bool {
-        self.package_id.starts_with("path+") && !self.target.is_binary()
+    /// Whether this is about a package that is built from the user's own files.
+    pub fn is_local(&self) -> bool {
+        self.package_id.contains("path+file:")
     }
 
-    /// The compiler's text, if this is an error.
-    pub fn error(&self) -> Option<&str> {
+    pub fn package_spec(&self) -> &str {
+        package_spec(&self.package_id)
+    }
+
+    pub fn is_about(&self, binary: &Target) -> bool {
+        self.target.is_binary() && self.target.name == binary.name
+    }
+
+    /// The main file of an artifact.
+    pub fn product(&self) -> Option<&Path> {
+        let file = self.executable.as_ref().or(self.filenames.first())?;
+        Some(file)
+    }
+
+    /// The compiler's text, if this is a diagnostic of that level.
+    pub fn text_of(&self, level: &str) -> Option<&str> {
         let diagnostic = self.diagnostic.as_ref()?;
-        if !diagnostic.level.starts_with("error") {
+        if !diagnostic.level.starts_with(level) {
             return None;
         }
         diagnostic.rendered.as_deref()
     }
 }
 
-/// The files of the workspace and its path dependencies that went into `executable`.
-pub fn sources_of(executable: &Path) -> Vec<PathBuf> {
-    let rules = fs::read(executable.with_extension("d")).unwrap_or_default();
-    depfile::parse(&rules)
+/// A package's ID as `--package` takes it. Before Cargo 1.77, an ID was the name and other words.
+pub fn package_spec(id: &str) -> &str {
+    id.split(' ').next().unwrap_or(id)
+}
+
+/// The user's files that went into a binary or a library.
+pub fn sources_of(product: &Path) -> Vec<PathBuf> {
+    let list = product.with_extension("d");
+    // The list for `libname.rlib` is `name.d`.
+    let name = list.file_name().unwrap_or_default().to_string_lossy();
+    let library_list = list.with_file_name(name.strip_prefix("lib").unwrap_or(&name));
+    let rules = fs::read(&list).or_else(|_| fs::read(library_list));
+    let mut sources = depfile::parse(&rules.unwrap_or_default());
+    sources.sort();
+    sources.dedup();
+    sources
 }

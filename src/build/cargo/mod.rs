@@ -1,10 +1,15 @@
-//! Builds Cargo crates: all those of a workspace in one call, going on past any that fail.
+//! Builds the binaries of Cargo packages, going on past any that fail.
+//!
+//! Each binary is what a clean build of its package alone would give. Packages share a call of
+//! Cargo only where that makes no difference to them.
 
+mod freshness;
 mod invoke;
 mod metadata;
 mod outcome;
+mod stand_in;
+mod target;
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use super::{Builder, Built, ProgramKind};
@@ -12,26 +17,35 @@ use crate::exec::Worker;
 use crate::model::{Error, Result};
 use crate::text;
 use invoke::{Cargo, Description};
-use metadata::{Package, Workspace};
+use metadata::{Package, Target, Workspace};
+use target::TargetFolder;
 
-/// A crate that was asked for, and its result once it has one.
+/// A binary that was asked for, and its result once it has one.
 struct Request<'a> {
+    /// A package's folder, or the main file of one of its binaries.
+    path: &'a Path,
+    /// The package's folder.
     folder: &'a Path,
+    debug: bool,
     kind: ProgramKind,
     result: Option<Result<Built>>,
 }
 
-/// The crates that one call of Cargo builds.
+/// The binaries that one call of Cargo builds. There is at least one.
 struct Batch<'a> {
     workspace: &'a Workspace,
     debug: bool,
+    /// Whether `Cargo.lock` must be left as it is. Such a batch has one package.
+    is_read_only: bool,
     members: Vec<Member<'a>>,
 }
 
+#[derive(Clone, Copy)]
 struct Member<'a> {
     /// The index of its request.
     request: usize,
     package: &'a Package,
+    binary: &'a Target,
 }
 
 /// Returns one result for each of `crates`, in their order.
@@ -41,9 +55,13 @@ pub fn build(
     worker: &mut Worker,
 ) -> Vec<Result<Built>> {
     let mut requests = Vec::new();
-    for &(folder, kind) in crates {
+    for &(path, kind) in crates {
+        let mut folders = path.ancestors();
+        let folder = folders.find(|folder| folder.join("Cargo.toml").is_file());
         requests.push(Request {
-            folder,
+            path,
+            folder: folder.unwrap_or(path),
+            debug: builder.is_debug(kind),
             kind,
             result: None,
         });
@@ -56,7 +74,7 @@ pub fn build(
     requests.into_iter().map(Request::into_result).collect()
 }
 
-/// Builds the request at `index`, and every other that can share its call of Cargo.
+/// Builds the request at `index`, and every other in its workspace.
 fn build_with_siblings(
     builder: &Builder,
     requests: &mut [Request<'_>],
@@ -65,28 +83,83 @@ fn build_with_siblings(
 ) {
     let request = &mut requests[index];
     let Some(cargo) = Cargo::find() else {
-        request.result = Some(Ok(missing_cargo(request.folder)));
+        request.result = Some(Ok(missing_cargo(request.path)));
         return;
     };
     match cargo.describe(request.folder, worker) {
         Err(error) => request.result = Some(Err(error)),
         Ok(Description::BadManifest(message)) => request.result = Some(Ok(Built::Failed(message))),
         Ok(Description::Workspace(workspace)) => {
-            let debug = builder.is_debug(request.kind);
-            let batch = Batch::gather(builder, &workspace, debug, requests);
-            batch.build(builder, &cargo, requests, worker);
+            for batch in batches(&workspace, requests) {
+                batch.build(builder, &cargo, requests, worker);
+            }
         }
     }
 }
 
-fn missing_cargo(folder: &Path) -> Built {
+fn missing_cargo(path: &Path) -> Built {
     Built::Unsupported(format!(
         "{} needs `cargo`, which was not found: install Rust with rustup",
-        text::path(folder)
+        text::path(path)
     ))
 }
 
+/// Sorts the waiting requests that lie in `workspace` into batches.
+fn batches<'a>(workspace: &'a Workspace, requests: &mut [Request<'_>]) -> Vec<Batch<'a>> {
+    let packages = workspace.packages_by_folder();
+    let mut batches: Vec<Batch<'a>> = Vec::new();
+    for (index, request) in requests.iter_mut().enumerate() {
+        if request.result.is_some() {
+            continue;
+        }
+        let folder = request.folder.canonicalize().unwrap_or_default();
+        let Some(package) = packages.get(&folder) else {
+            continue;
+        };
+        let member = match request.binary_in(package) {
+            Ok(binary) => Member {
+                request: index,
+                package,
+                binary,
+            },
+            Err(error) => {
+                request.result = Some(Err(error));
+                continue;
+            }
+        };
+        let mut open = batches.iter_mut();
+        match open.find(|batch| batch.accepts(request, package)) {
+            Some(batch) => batch.members.push(member),
+            None => batches.push(Batch {
+                workspace,
+                debug: request.debug,
+                is_read_only: request.names_a_file(),
+                members: vec![member],
+            }),
+        }
+    }
+    batches
+}
+
 impl Request<'_> {
+    fn names_a_file(&self) -> bool {
+        self.path != self.folder
+    }
+
+    fn binary_in<'a>(&self, package: &'a Package) -> Result<&'a Target> {
+        let path = text::path(self.path);
+        if self.names_a_file() {
+            return package.binary_at(self.path).ok_or_else(|| {
+                let mend = "add a [[bin]] table for it to Cargo.toml";
+                Error::Invalid(format!("{path} is not a binary of its package; {mend}"))
+            });
+        }
+        package.main_binary(self.folder).ok_or_else(|| {
+            let rule = "one binary, or one named after its folder, or a `default-run`";
+            Error::Invalid(format!("{path} must have {rule}; or name a binary's file"))
+        })
+    }
+
     /// A request is left with no result only when its workspace has no package in its folder.
     fn into_result(self) -> Result<Built> {
         self.result.unwrap_or_else(|| {
@@ -98,37 +171,13 @@ impl Request<'_> {
 }
 
 impl<'a> Batch<'a> {
-    /// Gathers the waiting requests that lie in `workspace` and want the same profile.
-    fn gather(
-        builder: &Builder,
-        workspace: &'a Workspace,
-        debug: bool,
-        requests: &[Request<'_>],
-    ) -> Self {
-        let mut members = Vec::new();
-        let mut taken_names = HashSet::new();
-        for (index, request) in requests.iter().enumerate() {
-            if request.result.is_some() || builder.is_debug(request.kind) != debug {
-                continue;
-            }
-            let Some(package) = workspace.package_in(request.folder) else {
-                continue;
-            };
-            // Binaries of one name go to one file, so the later crate waits for a call of its own.
-            let names: HashSet<_> = package.binaries().map(|binary| &binary.name).collect();
-            if names.is_disjoint(&taken_names) {
-                taken_names.extend(names);
-                members.push(Member {
-                    request: index,
-                    package,
-                });
-            }
-        }
-        Self {
-            workspace,
-            debug,
-            members,
-        }
+    fn accepts(&self, request: &Request<'_>, package: &Package) -> bool {
+        let is_alike = self.debug == request.debug && self.is_read_only == request.names_a_file();
+        let suits = |member: &Member<'_>| {
+            member.package.id == package.id
+                || (!self.is_read_only && member.package.can_be_built_with(package))
+        };
+        is_alike && self.members.iter().all(suits)
     }
 
     /// Calls Cargo, and gives each member's request its result.
@@ -139,22 +188,31 @@ impl<'a> Batch<'a> {
         requests: &mut [Request<'_>],
         worker: &mut Worker,
     ) {
-        // With no package named, Cargo would build the whole workspace.
-        if self.members.is_empty() {
+        // The folder stays locked until the binaries have been copied out of it.
+        let built = TargetFolder::lock(&builder.cache, self.workspace, worker).and_then(|target| {
+            let output = cargo.build(self, &target, worker)?;
+            Ok((target, output))
+        });
+        if self.members.len() > 1 && built.as_ref().is_ok_and(|(_, output)| output.is_too_old()) {
+            drop(built);
+            for member in &self.members {
+                let members = vec![*member];
+                Self { members, ..*self }.build(builder, cargo, requests, worker);
+            }
             return;
         }
-        let output = cargo.build(self, worker);
         for member in &self.members {
             let request = &mut requests[member.request];
-            let result = match &output {
-                Ok(output) => outcome::of_crate(builder, self, output, member.package, request),
+            request.result = Some(match &built {
+                Ok((target, output)) => {
+                    outcome::of_binary(builder, target, output, member, request)
+                }
                 Err(error) => Err(error.clone()),
-            };
-            request.result = Some(result);
+            });
         }
     }
 
-    fn package_ids(&self) -> impl Iterator<Item = &str> {
-        self.members.iter().map(|member| member.package.id.as_str())
+    fn first_package(&self) -> &'a Package {
+        self.members[0].package
     }
 }

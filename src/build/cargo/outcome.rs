@@ -1,13 +1,14 @@
-//! Reads one crate's result from what Cargo said of a whole batch.
+//! Reads one binary's result from what Cargo said of a whole batch.
 
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::invoke::BuildOutput;
-use super::metadata::{Package, Target, sources_of};
-use super::{Batch, Request};
-use crate::build::{Builder, Built, Cache, Digest, fault};
+use super::metadata::{Message, sources_of};
+use super::target::TargetFolder;
+use super::{Member, Request};
+use crate::build::{Builder, Built, Cache, Digest, fault, inputs};
 use crate::exec::system;
 use crate::model::{Context, Result, fail};
 use crate::text;
@@ -23,78 +24,71 @@ struct BinaryKey<'a> {
     stamp: Option<system::Stamp>,
 }
 
-pub fn of_crate(
+pub fn of_binary(
     builder: &Builder,
-    batch: &Batch<'_>,
+    target: &TargetFolder<'_>,
     output: &BuildOutput,
-    package: &Package,
+    member: &Member<'_>,
     request: &Request<'_>,
 ) -> Result<Built> {
-    let Some(binary) = package.main_binary(request.folder) else {
-        fail!(
-            "{} must have one binary, or one named after its folder, or a `default-run`",
-            text::path(request.folder)
-        );
-    };
-    let Some(executable) = executable_of(output, package, binary) else {
-        return failure(batch, output, package, request.folder);
+    let binary = member.binary;
+    let is_own = |message: &Message| message.is_about(binary);
+    // Only this build's messages count, because a binary that stops compiling stays on disk.
+    let mut own_messages = output.messages.iter().filter(|message| is_own(message));
+    let Some(executable) = own_messages.find_map(|message| message.executable.as_deref()) else {
+        return failure(target, output, member, request.path);
     };
     let copy = copy_to_cache(&builder.cache, executable)?;
     let mut program = builder.executable(&copy, request.kind);
     program.out_of_memory = vec!["memory allocation of ".to_owned()];
     program.dependencies = sources_of(executable);
+    program.warnings = fault::excerpt(&diagnostics(output, "warning", is_own));
     if let Some(name) = binary.src_path.file_name() {
         program.sources = vec![(text::name(name), binary.src_path.clone())];
     }
     Ok(program.ready())
 }
 
-/// Only this build's messages count, because a crate that stops compiling leaves its old binary
-/// on disk.
-fn executable_of<'a>(
-    output: &'a BuildOutput,
-    package: &Package,
-    binary: &Target,
-) -> Option<&'a Path> {
-    output
-        .messages
-        .iter()
-        .filter(|message| message.package_id == package.id && message.target.name == binary.name)
-        .find_map(|message| message.executable.as_deref())
-}
-
-/// Explains why a crate has no binary. It is CE only if the compiler found fault with code.
+/// Explains why there is no binary. It is CE only if the compiler found fault with code.
 fn failure(
-    batch: &Batch<'_>,
+    target: &TargetFolder<'_>,
     output: &BuildOutput,
-    package: &Package,
-    folder: &Path,
+    member: &Member<'_>,
+    path: &Path,
 ) -> Result<Built> {
-    let mut errors = errors_in(output, |id| id == package.id);
+    let mut errors = diagnostics(output, "error", |message| message.is_about(member.binary));
     if errors.is_empty() {
-        // The fault may lie in a library, but not in another crate of the batch.
-        errors = errors_in(output, |id| batch.package_ids().all(|member| member != id));
+        let is_in_package = |message: &Message| message.package_id == member.package.id;
+        errors = diagnostics(output, "error", |message| {
+            !message.target.is_binary() && is_in_package(message)
+        });
     }
-    let target = &batch.workspace.target_directory;
-    if errors.is_empty() || fault::is_machine_fault(&errors, &output.run.exit, &[target]) {
+    if errors.is_empty() {
+        // The fault may lie in a library, but not in another binary of the batch.
+        errors = diagnostics(output, "error", |message| !message.target.is_binary());
+    }
+    let exit = &output.run.exit;
+    let code = inputs::read_code(&member.binary.src_path).unwrap_or_default();
+    if errors.is_empty()
+        || !target.path.is_dir()
+        || fault::lacks_resources(&errors, exit, |words| code.contains(words))
+        || fault::is_machine_fault(&errors, exit, &[&target.path])
+    {
         errors.push_str(&output.run.stderr.text());
         let lines = text::lines(errors.as_bytes(), 400);
         let last_lines = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
-        fail!(
-            "Cargo could not build {}:\n{last_lines}",
-            text::path(folder)
-        );
+        fail!("Cargo could not build {}:\n{last_lines}", text::path(path));
     }
     Ok(Built::Failed(fault::excerpt(&errors)))
 }
 
-/// The compiler's errors in the packages whose IDs `is_wanted` accepts.
-fn errors_in(output: &BuildOutput, is_wanted: impl Fn(&str) -> bool) -> String {
+/// The compiler's diagnostics of one level, in the messages that `is_wanted` accepts.
+fn diagnostics(output: &BuildOutput, level: &str, is_wanted: impl Fn(&Message) -> bool) -> String {
     output
         .messages
         .iter()
-        .filter(|message| is_wanted(&message.package_id))
-        .filter_map(|message| message.error())
+        .filter(|message| is_wanted(message))
+        .filter_map(|message| message.text_of(level))
         .collect()
 }
 
@@ -107,10 +101,7 @@ fn copy_to_cache(cache: &Cache, executable: &Path) -> Result<PathBuf> {
     let key = Digest::of_key("Cargo binary", &key);
     let name = executable.file_name().unwrap_or_default();
     if let Some(entry) = cache.find(&key) {
-        let copy = entry.slot.join(name);
-        if copy.is_file() {
-            return Ok(copy);
-        }
+        return Ok(entry.slot.join(name));
     }
     let slot = cache.new_slot(&key)?;
     fs::copy(executable, slot.path().join(name)).cannot_at("copy", executable)?;

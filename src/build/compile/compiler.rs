@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Job;
 use super::failure::Failure;
 use crate::build::command::Placeholders;
-use crate::build::precompile::{Header, wants_header};
+use crate::build::precompile::{Header, Precompiled, Prefix, wants_header};
 use crate::build::toolchain::Tool;
 use crate::build::{Digest, depfile, environment, fault};
 use crate::exec::sandbox::{Role, Sandbox};
@@ -32,8 +32,7 @@ pub struct Compilation {
 struct Folders<'a> {
     slot: &'a Path,
     temporary: PathBuf,
-    /// The folder of the precompiled header.
-    header: Option<PathBuf>,
+    header: Option<Precompiled>,
     /// The folder that lasts between this compiler's builds.
     shared: Option<PathBuf>,
 }
@@ -58,7 +57,7 @@ impl Job<'_> {
             return Ok(Compilation::default());
         }
         // The header comes first, because making it uses the temporary folder too.
-        let header = self.header_folder(worker)?;
+        let header = self.precompiled_header(worker)?;
         let folders = Folders {
             slot,
             header,
@@ -90,20 +89,41 @@ impl Job<'_> {
         self.tools.first().map(|found| &found.tool)
     }
 
-    fn header_folder(&self, worker: &mut Worker) -> Result<Option<PathBuf>> {
-        let Some(compiler) = self.compiler() else {
+    fn precompiled_header(&self, worker: &mut Worker) -> Result<Option<Precompiled>> {
+        let Some(compiler) = self.compiler().filter(|_| self.unit.compiles_with("{pch}")) else {
             return Ok(None);
         };
-        let mut sources = self.unit.files.values();
-        if !self.unit.compiles_with("{pch}") || !sources.any(|source| wants_header(source)) {
+        // A header is made outside the sandbox, so nothing of a confined source may go into it.
+        let is_trusted = self.builder.secrets_for(self.kind).is_none();
+        let folder = self.unit.in_place.as_deref().filter(|_| is_trusted);
+        let Some(prefix) = self.prefix(folder) else {
             return Ok(None);
-        }
+        };
         let header = Header {
+            builder: self.builder,
             compiler,
             flags: &self.flags,
+            named: &self.named,
+            prefix,
+            folder: folder.unwrap_or(self.builder.cache.root()),
             time_limit: self.toolchain.compile_time_limit,
         };
-        header.folder(self.builder, worker)
+        header.get(worker)
+    }
+
+    /// `folder` is that of the source, if its own headers may be precompiled.
+    fn prefix(&self, folder: Option<&Path>) -> Option<Prefix> {
+        let mut sources = self.unit.files.values();
+        // A prefix would go ahead of every source, and a flag may name a second one.
+        match folder.filter(|_| self.named.files.is_empty()) {
+            Some(folder) => {
+                let code = text::read_to_string(sources.next()?.as_slice()).ok()?;
+                Prefix::of(&code, folder)
+            }
+            None => sources
+                .any(|source| wants_header(source))
+                .then_some(Prefix::Standard),
+        }
     }
 
     fn shared_folder(&self) -> Result<Option<PathBuf>> {
@@ -135,7 +155,8 @@ impl Job<'_> {
             spec.env.retain(|(other, _)| other != name.as_str());
             spec.env.push((name.into(), values.fill_word(value)));
         }
-        if let Some(read) = self.readable(folders.header.clone()) {
+        let header_folder = folders.header.as_ref().map(|header| header.folder.clone());
+        if let Some(read) = self.readable(header_folder) {
             spec.file_size = Some(DISK_QUOTA);
             spec.sandbox = Some(Sandbox {
                 role: Role::Compiler,
@@ -149,10 +170,7 @@ impl Job<'_> {
     }
 
     fn compile_placeholders(&self, folders: &Folders<'_>) -> Placeholders {
-        let header_flags = match &folders.header {
-            Some(folder) => vec![Path::new("-fpch-deps"), Path::new("-I"), folder],
-            None => Vec::new(),
-        };
+        let header_flags = folders.header.iter().flat_map(|header| &header.flags);
         let sources = self.unit.sources.iter().map(|file| as_argument(file));
         let mut values = self.common_placeholders(folders.slot);
         values.set("{source}", as_argument(&self.unit.main));

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{env, fs, io};
 
-use super::failure::Failure;
 use super::Job;
+use super::failure::Failure;
 use crate::build::Digest;
 use crate::build::cache::Entry;
 use crate::build::inputs::{self, Search};

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{Extent, Files, MAX_BYTES, MAX_FILES, contains, read_into, stem};
+use super::files::{
+    Extent, Files, MAX_BYTES, MAX_FILES, contains, fill_constants, read_into, stem,
+};
 use super::language::{self, ChosenLanguage};
-use super::{Plan, Unit, java};
+use super::{Plan, Unit, encoding, java};
 use crate::build::Built;
 use crate::model::units::show_size;
 use crate::model::{Bundle, Language, Languages, Result, fail, is_header};
@@ -21,7 +23,7 @@ struct Draft<'a> {
 pub fn plan_bundle(bundle: &Bundle, languages: &Languages) -> Result<Plan> {
     let mut files = Files::new();
     if read_into(&mut files, &bundle.path)? == Extent::OverLimit {
-        return Ok(Plan::Refused(too_large(&bundle.path)));
+        return Ok(too_large(&bundle.path));
     }
     let ChosenLanguage { name, language } = match language::choose(bundle, &files, languages) {
         Ok(chosen) => chosen,
@@ -33,19 +35,21 @@ pub fn plan_bundle(bundle: &Bundle, languages: &Languages) -> Result<Plan> {
         language,
         files,
     };
-    Ok(Plan::Compile(Box::new(draft.into_unit()?)))
+    draft.into_plan()
 }
 
-fn too_large(path: &Path) -> Built {
+fn too_large(path: &Path) -> Plan {
+    Plan::Refused(Built::Failed(over_the_limit(path)))
+}
+
+fn over_the_limit(path: &Path) -> String {
     let path = text::path(path);
     let size = show_size(MAX_BYTES);
-    Built::Failed(format!(
-        "{path} is over the limit of {size} and {MAX_FILES} files"
-    ))
+    format!("{path} is over the limit of {size} and {MAX_FILES} files or folders for one program")
 }
 
 impl Draft<'_> {
-    fn into_unit(mut self) -> Result<Unit> {
+    fn into_plan(mut self) -> Result<Plan> {
         if self.bundle.path.is_file() {
             self.rename_for_compiler();
         }
@@ -55,8 +59,17 @@ impl Draft<'_> {
         let main = self.named_main(&sources)?.or(first_own_source);
         // A program that brings its own scripts has no sources.
         let main = main.unwrap_or_else(|| "run".into());
-        self.add_companions(&mut sources)?;
-        self.fill_constants();
+        for companion in &self.bundle.companions {
+            if read_into(&mut self.files, companion)? == Extent::OverLimit {
+                return Ok(too_large(companion));
+            }
+        }
+        self.mend_encodings();
+        self.add_libraries(&mut sources);
+        if fill_constants(&mut self.files, &self.bundle.constants) == Extent::OverLimit {
+            let excess = over_the_limit(&self.bundle.path);
+            fail!("with its constants filled in, {excess}");
+        }
         let mut unit = Unit {
             language: self.language,
             in_place: None,
@@ -69,7 +82,7 @@ impl Draft<'_> {
         if self.language_name == "java" {
             java::arrange(&mut unit, self.bundle.entry.as_deref());
         }
-        Ok(unit)
+        Ok(Plan::Compile(Box::new(unit)))
     }
 
     fn files_in_language(&self) -> impl Iterator<Item = &PathBuf> {
@@ -107,7 +120,9 @@ impl Draft<'_> {
         for name in [language::code_of(self.language_name), "default"] {
             let folder = include.join(name);
             if folder.is_dir() {
-                read_into(&mut self.files, &folder)?;
+                if read_into(&mut self.files, &folder)? == Extent::OverLimit {
+                    fail!("{}", over_the_limit(&folder));
+                }
                 break;
             }
         }
@@ -132,17 +147,22 @@ impl Draft<'_> {
         Ok(find_source(sources, "__main__").or_else(|| find_source(sources, "main")))
     }
 
-    /// Adds the companions to the files, and to `sources` those that the compiler must be given.
-    fn add_companions(&mut self, sources: &mut Vec<PathBuf>) -> Result<()> {
-        for companion in &self.bundle.companions {
-            read_into(&mut self.files, companion)?;
+    fn mend_encodings(&mut self) {
+        for (file, code) in &mut self.files {
+            let is_code = self.language.matches_extension_of(file) || is_header(file);
+            if is_code && let Some(mended) = encoding::mended(file, code) {
+                *code = mended;
+            }
         }
+    }
+
+    /// Adds to `sources` the companions that the compiler must be given.
+    fn add_libraries(&self, sources: &mut Vec<PathBuf>) {
         for file in self.files_in_language() {
             if !sources.contains(file) && self.must_be_linked(file) {
                 sources.push(file.clone());
             }
         }
-        Ok(())
     }
 
     /// Whether a companion is a library that the compiler would not find by itself.
@@ -165,21 +185,6 @@ impl Draft<'_> {
     fn is_included(&self, file: &Path) -> bool {
         let quoted = format!("\"{}\"", file.display());
         self.files.values().any(|code| contains(code, &quoted))
-    }
-
-    /// Replaces each `{{name}}` in the files that are text.
-    fn fill_constants(&mut self) {
-        let constants = &self.bundle.constants;
-        if constants.is_empty() {
-            return;
-        }
-        for contents in self.files.values_mut() {
-            if let Ok(code) = std::str::from_utf8(contents)
-                && code.contains("{{")
-            {
-                *contents = text::with_constants(code, constants).into_bytes();
-            }
-        }
     }
 }
 

@@ -11,25 +11,33 @@ use crate::model::{Context, Result};
 
 pub const MAX_BYTES: u64 = 64 * MIB;
 pub const MAX_FILES: usize = 5000;
+/// A few links between folders can spell millions of paths, none of which leads to a file.
+const MAX_FOLDERS: usize = MAX_FILES;
 
 /// The contents of files, by their relative paths.
 pub type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 /// How much of a file or folder was read.
 #[derive(PartialEq)]
+#[must_use]
 pub enum Extent {
     Whole,
-    /// Reading stopped at [`MAX_BYTES`] or [`MAX_FILES`].
+    /// Reading stopped at [`MAX_BYTES`], [`MAX_FILES`] or [`MAX_FOLDERS`].
     OverLimit,
 }
 
 /// Adds a file, or those of a folder's files that are not hidden.
 pub fn read_into(files: &mut Files, path: &Path) -> Result<Extent> {
     let mut bytes: u64 = files.values().map(|contents| contents.len() as u64).sum();
+    let mut folders = 0;
     let walk = WalkDir::new(path).follow_links(true).into_iter();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !entry.is_hidden()) {
         let entry = entry.cannot_at("read", path)?;
         if !entry.file_type().is_file() {
+            folders += 1;
+            if folders > MAX_FOLDERS {
+                return Ok(Extent::OverLimit);
+            }
             continue;
         }
         bytes += entry.metadata().cannot_at("read", entry.path())?.len();
@@ -45,6 +53,45 @@ pub fn read_into(files: &mut Files, path: &Path) -> Result<Extent> {
         files.insert(name.to_owned(), contents);
     }
     Ok(Extent::Whole)
+}
+
+/// Replaces each `{{name}}` in the files that are text. A value is not searched for more names.
+pub fn fill_constants(files: &mut Files, constants: &BTreeMap<String, String>) -> Extent {
+    let mut room = MAX_BYTES as usize;
+    for contents in files.values_mut() {
+        if let Ok(code) = std::str::from_utf8(contents)
+            && !constants.is_empty()
+            && code.contains("{{")
+        {
+            let Some(filled) = with_constants(code, constants, room) else {
+                return Extent::OverLimit;
+            };
+            *contents = filled.into_bytes();
+        }
+        room = room.saturating_sub(contents.len());
+    }
+    Extent::Whole
+}
+
+fn with_constants(code: &str, constants: &BTreeMap<String, String>, room: usize) -> Option<String> {
+    let mut filled = String::new();
+    for piece in code.split_inclusive("}}") {
+        let reference = piece
+            .strip_suffix("}}")
+            .and_then(|open| open.rsplit_once("{{"));
+        if let Some((before, name)) = reference
+            && let Some(value) = constants.get(name)
+        {
+            filled.push_str(before);
+            filled.push_str(value);
+        } else {
+            filled.push_str(piece);
+        }
+        if filled.len() > room {
+            return None;
+        }
+    }
+    Some(filled)
 }
 
 /// A file's name without its extension.

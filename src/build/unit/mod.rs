@@ -1,6 +1,7 @@
 //! Works out a source's language, its files and its entry point.
 
 mod bundle;
+mod encoding;
 mod files;
 mod java;
 mod java_classes;
@@ -100,7 +101,11 @@ pub fn plan_file(path: &Path, languages: &Languages) -> Result<Plan> {
     if let Some((_, language)) = languages.of(path) {
         if language.in_place == Some(true) && language.matches_extension_of(path) {
             let unit = Unit::of_file_in_place(path, language)?;
-            return Ok(Plan::Compile(Box::new(unit)));
+            // A file that its compiler cannot read as it was saved is built from a mended copy.
+            let mut files = unit.files.iter();
+            if files.all(|(file, code)| encoding::mended(file, code).is_none()) {
+                return Ok(Plan::Compile(Box::new(unit)));
+            }
         }
     } else if system::is_executable(path) {
         return Ok(Plan::Executable(path.to_owned()));

@@ -1,0 +1,166 @@
+//! Finds the opening lines of a source that can be precompiled.
+
+use std::path::Path;
+
+use crate::build::inputs::{Include, read_code};
+
+pub const STANDARD_HEADER: &str = "bits/stdc++.h";
+
+/// What opens a source, up to the line that brings in the standard header.
+#[derive(Debug, PartialEq)]
+pub enum Prefix {
+    /// No other header comes first, so the standard one is precompiled alone.
+    Standard,
+    /// Other headers come first. These are the lines, with the user's own headers by full path.
+    Lines(String),
+}
+
+impl Prefix {
+    /// `folder` is where quoted headers are looked for first.
+    pub fn of(code: &str, folder: &Path) -> Option<Self> {
+        let mut lines = String::new();
+        let mut is_first_header = true;
+        let mut has_code = false;
+        let mut has_standard_header = false;
+        let mut open_conditions = 0;
+        for line in without_comments(code).lines().map(str::trim) {
+            let directive = line.strip_prefix('#').map(str::trim_start);
+            let mut line = line.to_owned();
+            match directive {
+                _ if line.is_empty() => continue,
+                None if is_using_directive(&line) => has_code = true,
+                Some(directive) if directive.starts_with("include") => {
+                    let include = Include::on_line(&line)?;
+                    if include.name == STANDARD_HEADER && is_first_header && !has_code {
+                        return Some(Self::Standard);
+                    }
+                    is_first_header = false;
+                    has_standard_header |= include.name == STANDARD_HEADER;
+                    let beside = folder.join(include.name);
+                    if include.is_quoted && beside.is_file() {
+                        has_standard_header |= read_code(&beside)?.contains(STANDARD_HEADER);
+                        line = by_full_path(&beside)?;
+                    }
+                }
+                Some(directive) if directive.starts_with("if") => open_conditions += 1,
+                Some(directive) if directive.starts_with("endif") => open_conditions -= 1,
+                Some(directive) if is_plain_directive(directive) => {}
+                // A `#pragma` changes how a header compiles, and GCC would not notice.
+                _ => return None,
+            }
+            lines.push_str(&line);
+            lines.push('\n');
+            if has_standard_header && open_conditions == 0 {
+                return (!depends_on_its_place(&lines)).then_some(Self::Lines(lines));
+            }
+        }
+        None
+    }
+}
+
+pub fn is_using_directive(line: &str) -> bool {
+    let name = line.strip_prefix("using namespace ");
+    let name = name.and_then(|name| name.trim().strip_suffix(';'));
+    name.is_some_and(|name| {
+        name.chars()
+            .all(|next| next.is_alphanumeric() || "_:".contains(next))
+    })
+}
+
+fn is_plain_directive(directive: &str) -> bool {
+    let names = ["define", "undef", "else", "elif"];
+    names.iter().any(|name| directive.starts_with(name))
+}
+
+/// Whether the lines would mean something else in another file.
+fn depends_on_its_place(lines: &str) -> bool {
+    let asks_for_neighbour = |line: &str| line.contains("__has_include") && line.contains('"');
+    lines.contains("__INCLUDE_LEVEL__") || lines.lines().any(asks_for_neighbour)
+}
+
+/// The file's own name is kept, because a link finds its headers beside itself.
+fn by_full_path(header: &Path) -> Option<String> {
+    let path = header
+        .parent()?
+        .canonicalize()
+        .ok()?
+        .join(header.file_name()?);
+    let path = path.to_str().filter(|path| !path.contains(['"', '\n']))?;
+    Some(format!("#include \"{path}\""))
+}
+
+/// The code with its continued lines joined, and a space for each comment.
+fn without_comments(code: &str) -> String {
+    let code = code.replace("\\\r\n", "").replace("\\\n", "");
+    let mut result = String::new();
+    let mut rest = code.as_str();
+    while let Some(start) = rest.find(['/', '"', '\'']) {
+        result.push_str(&rest[..start]);
+        rest = &rest[start..];
+        let length = if rest.starts_with("//") {
+            rest.find('\n').unwrap_or(rest.len())
+        } else if let Some(inside) = rest.strip_prefix("/*") {
+            result.push(' ');
+            inside
+                .find("*/")
+                .map_or(rest.len(), |end| end + "/**/".len())
+        } else {
+            let length = literal_length(rest);
+            result.push_str(&rest[..length]);
+            length
+        };
+        rest = &rest[length..];
+    }
+    result + rest
+}
+
+/// The length of the literal that `code` starts with, which ends with its line at the latest.
+fn literal_length(code: &str) -> usize {
+    let bytes = code.as_bytes();
+    if bytes[0] == b'/' {
+        return 1;
+    }
+    let mut is_escaped = false;
+    for (index, &byte) in bytes.iter().enumerate().skip(1) {
+        if byte == b'\n' || (byte == bytes[0] && !is_escaped) {
+            return index + 1;
+        }
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    code.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn prefix(code: &str) -> Option<Prefix> {
+        Prefix::of(code, Path::new("no such folder"))
+    }
+
+    #[test]
+    fn the_prefix_ends_with_the_standard_header() {
+        let code = "/* a\n */ #if A // b\r\n#include <x>\nusing namespace x;\n#endif\n\n#include <bits/stdc++.h>\n#include <y>";
+        let lines = "#if A\n#include <x>\nusing namespace x;\n#endif\n#include <bits/stdc++.h>\n";
+        assert_eq!(prefix(code), Some(Prefix::Lines(lines.to_owned())));
+        let code = "#define A \"//\"\n// #include <x>\n#include <bits/stdc++.h>";
+        assert_eq!(prefix(code), Some(Prefix::Standard));
+    }
+
+    #[test]
+    fn code_or_a_pragma_ahead_of_the_header_leaves_no_prefix() {
+        for first in ["int x;", "#pragma GCC target(\"avx2\")"] {
+            assert_eq!(prefix(&format!("{first}\n#include <bits/stdc++.h>")), None);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn removing_comments_adds_nothing(code in r#"[/*"'\\\né#a]{0,20}"#) {
+            prop_assert!(without_comments(&code).len() <= code.len());
+        }
+    }
+}

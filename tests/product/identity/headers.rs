@@ -1,0 +1,66 @@
+//! Precompiled headers change the time of a build, and nothing else.
+
+use super::expecting_one;
+use crate::harness::{Repo, has};
+
+/// A small header stands in for the standard one, and the compiler logs the headers that it reads.
+fn with_compiler(compiler: &str) -> Repo {
+    let repo = expecting_one();
+    let log = repo.path("log");
+    repo.script(
+        "cc",
+        &format!("exec {compiler} -H \"$@\" 2>> '{}'", log.display()),
+    )
+    .write("runner.toml", "[languages.cpp]\ntool = './cc'")
+    .write("include/bits/stdc++.h", "#include <cstdio>");
+    let headers = repo.path("include");
+    repo.env("CPLUS_INCLUDE_PATH", headers)
+}
+
+fn write_solution(repo: &Repo, first_lines: &str) {
+    let main = "int main() { std::printf(\"%d\", value()); }";
+    let code = format!("{first_lines}\n#include <bits/stdc++.h>\n{main}");
+    repo.write("problems/p/main.cpp", code);
+}
+
+/// With `-H`, GCC marks a precompiled header that it accepts with `!`.
+fn uses(repo: &Repo) -> usize {
+    let log = repo.read("log");
+    log.lines().filter(|line| line.starts_with("! ")).count()
+}
+
+#[test]
+fn a_library_ahead_of_the_standard_header_is_precompiled_and_followed() {
+    if !has("g++") {
+        return;
+    }
+    let repo = with_compiler("g++");
+    write_solution(&repo, "#include \"../../lib/all.h\"");
+    repo.write("lib/all.h", "#include \"value.h\"");
+    for (value, verdict) in [(1, "AC"), (2, "WA")] {
+        let header = format!("#pragma once\nint value() {{ return {value}; }}");
+        repo.write("lib/value.h", header)
+            .judge("")
+            .has_verdicts(verdict);
+        assert_eq!(uses(&repo), value);
+    }
+}
+
+#[test]
+fn a_header_with_no_guard_is_read_once() {
+    if has("g++") {
+        let repo = with_compiler("g++");
+        write_solution(&repo, "#include \"value.h\"");
+        repo.write("problems/p/value.h", "int value() { return 1; }");
+        repo.run("").exits(0);
+    }
+}
+
+#[test]
+fn clang_is_known_under_any_name() {
+    if has("clang++") {
+        let repo = with_compiler("clang++");
+        write_solution(&repo, "#define value() 1");
+        repo.run("").exits(0);
+    }
+}
