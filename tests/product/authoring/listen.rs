@@ -221,3 +221,26 @@ fn it_fails_early_if_it_could_not_work() {
         "save it as UTF-8",
     );
 }
+
+#[test]
+fn contests_are_kept_apart() {
+    let repo = Repo::new();
+    let (_runner, port) = listen(&repo, "--contest");
+    post(port, &task("A. Sum", "contests/abc300/tasks/abc300_a", 1));
+    post(port, &task("A. Sum", "other", 1));
+    assert!(repo.path("problems/abc300-a-sum/main.c").exists());
+    assert!(repo.path("problems/round-1-a-sum/main.c").exists());
+}
+
+#[test]
+fn a_downloaded_input_and_an_uploaded_output_are_the_standard_streams() {
+    let repo = Repo::new();
+    let (mut runner, port) = listen(&repo, "--once");
+    let mut frog = task("Frog", "frog", 1);
+    frog["input"] = json!({"type": "regex", "pattern": "frog.*input[.]txt"});
+    frog["output"] = json!({"type": "file", "fileName": "frog_output.txt"});
+    post(port, &frog);
+    assert_eq!(runner.status(), Some(0));
+    repo.write("problems/frog/main.c", SUM_C);
+    repo.judge("frog").has_verdicts("AC AC");
+}

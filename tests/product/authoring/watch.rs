@@ -166,3 +166,20 @@ fn a_stale_run_is_cancelled() {
     eventually("the slow solution runs", || marker.exists());
     assert_eq!(runner.interrupt(), Some(130));
 }
+
+#[test]
+fn a_contestants_folder_is_watched_from_the_latest_solution() {
+    let repo = Repo::new();
+    repo.write("a/main.c", SUM_C)
+        .case("a/test/1", "1 2\n", "3\n")
+        .write("b/main.c", CAT_C)
+        .case("b/test/1", "x\n", "x\n");
+    let older = fs::File::options().write(true).open(repo.path("b/main.c"));
+    older.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let mut runner = Background::start(repo.command("watch --latest"));
+    round(&mut runner, "a", "1/1 passed");
+    save(&repo, "b/test/1.out", "y\n");
+    round(&mut runner, "b", "0/1 passed");
+    save(&repo, "a/main.c", CAT_C);
+    round(&mut runner, "a", "0/1 passed");
+}
