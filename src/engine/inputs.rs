@@ -84,7 +84,9 @@ impl Engine {
         let used = checker.validators.iter().chain(&checker.answer_validators);
         checker.checks.finish(used, notes);
 
-        let is_complete = notes.errors.len() == errors_before && !self.pool.interrupt.is_set();
+        let is_complete = notes.errors.len() == errors_before
+            && !self.pool.interrupt.is_set()
+            && !problem.cases.iter().any(is_unmade);
         if is_complete && !checker.validators.is_empty() {
             findings.validated = problem.cases.len();
         }
@@ -133,6 +135,7 @@ impl<'a> InputChecker<'a> {
         for example in &self.problem.counterexamples {
             files.push((&example.case, Some(&example.claim)));
         }
+        files.retain(|(case, _)| !is_unmade(case));
         files
     }
 
@@ -246,6 +249,11 @@ impl<'a> InputChecker<'a> {
         let message = message.trim_end().to_owned();
         Ok(Some(fault(case, &case.input, message)))
     }
+}
+
+/// Whether the case could not be generated, which has been reported with its cause.
+fn is_unmade(case: &Case) -> bool {
+    case.recipe.is_some() && !case.input.exists()
 }
 
 fn fault(case: &Case, file: &Path, message: String) -> InputFault {

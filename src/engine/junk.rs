@@ -53,7 +53,7 @@ pub fn warnings(
             Ok(!checks.rejects(validators, &case, &files, worker)?)
         });
         warnings.extend(accepted.map(|junk| {
-            format!("{name}: the input validators accept {junk}; they should reject it")
+            format!("{name}: the input validators accept {junk}; they should reject such input")
         }));
     }
     let check = &problem.check;
@@ -69,7 +69,7 @@ pub fn warnings(
         });
         warnings.extend(accepted.map(|junk| {
             format!(
-                "{name}: the output validator accepts {junk} on every case; it should reject it"
+                "{name}: the output validator accepts {junk} on every case; it should reject such output"
             )
         }));
     }
@@ -92,5 +92,8 @@ fn accepted_junk(engine: &Engine, accepts: Accepts<'_>) -> Option<String> {
             accepted.push(junk.description);
         }
     }
-    (!accepted.is_empty()).then(|| accepted.join(" and "))
+    match accepted.split_last()? {
+        (only, []) => Some((*only).to_owned()),
+        (last, others) => Some(format!("{} and {last}", others.join(", "))),
+    }
 }

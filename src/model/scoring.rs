@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Source;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scoring {
     /// The group that holds every case.
     pub root: Group,
@@ -24,7 +24,7 @@ pub enum Objective {
 }
 
 /// A folder of cases. Its parts are its child groups, and the cases that are in none of them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Group {
     /// The folder that starts the names of its cases. The root's is empty.
     pub name: String,

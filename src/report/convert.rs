@@ -6,7 +6,7 @@ use super::{TimeAdvice, TimedRun};
 use crate::engine::{self, CaseOutcome, InputFindings, JudgedCase, ProblemOutcome, SkipReason};
 use crate::engine::{SubmissionOutcome, SubmissionResult};
 use crate::model::units::{KIB, millis};
-use crate::model::{Timing, Verdict};
+use crate::model::{MaxScore, Objective, Problem, Scoring, Timing, Verdict};
 use crate::text;
 
 /// In schema 1, this message is all that marks a case that the run did not get to.
@@ -14,14 +14,37 @@ pub(super) const NOT_REACHED: &str = "not run";
 
 impl ProblemReport {
     pub fn new(outcome: &ProblemOutcome<'_>) -> Self {
-        let problem = outcome.problem;
+        Self {
+            time_limit_ms: millis(outcome.time_limit),
+            ..Self::of(outcome.problem)
+        }
+    }
+
+    /// The entry of a problem that has not been judged.
+    pub fn of(problem: &Problem) -> Self {
+        let root = &problem.scoring.root;
+        let points = match root.max_score {
+            MaxScore::Stated(points) if root.children.is_empty() && points != 100.0 => Some(points),
+            _ => None,
+        };
         Self {
             name: problem.name.clone(),
-            time_limit_ms: millis(outcome.time_limit),
+            time_limit_ms: millis(problem.limits.time),
             memory_limit_kib: problem.limits.memory / KIB,
             scored: problem.scoring.has_own_scale,
             groups: problem.subtasks.clone(),
+            points,
+            pass_fail: problem.scoring.objective == Objective::PassFail,
             ..Self::default()
+        }
+    }
+
+    /// The problem's scoring, as far as a report can state it.
+    pub fn scoring(&self) -> Scoring {
+        match self.points {
+            _ if self.pass_fail => Scoring::pass_fail(),
+            Some(points) => Scoring::shared(points),
+            None => Scoring::of_subtasks(&self.groups),
         }
     }
 

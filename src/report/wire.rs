@@ -73,6 +73,12 @@ pub struct ProblemReport {
     /// The groups of `runner.toml`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<Subtask>,
+    /// What its cases share, if it has no groups and is not worth 100.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
+    /// Whether a submission scores nothing unless it passes every case.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pass_fail: bool,
     /// How many inputs the validators saw.
     pub inputs_validated: usize,
     /// What `verify` found wrong with the problem. Any makes the exit status 1.

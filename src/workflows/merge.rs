@@ -170,11 +170,8 @@ fn rescore_all(report: &mut Report) {
             .then_with(|| text::natural_order(one, other))
     });
     for submission in &mut report.submissions {
-        let subtasks = place(submission).map(|place| &report.problems[place].groups[..]);
-        rescore(
-            submission,
-            &Scoring::of_subtasks(subtasks.unwrap_or_default()),
-        );
+        let scoring = place(submission).map(|place| report.problems[place].scoring());
+        rescore(submission, &scoring.unwrap_or_default());
     }
 }
 

@@ -40,6 +40,11 @@ impl ReportBuilder {
         // A shard's fingerprint must be that of the files which it goes on to judge.
         let mut snapshots = Vec::new();
         if let Some((shard, unit)) = shard {
+            let obstacles: Vec<String> = problems.iter().filter_map(shard::obstacle).collect();
+            if !obstacles.is_empty() {
+                self.report.notes.errors.extend(obstacles);
+                return self.finish(engine);
+            }
             snapshots.extend(problems.iter().map(|one| engine.identify_cases(one)));
             self.report.shard = Some(shard.describe(&problems, &snapshots, &engine.builder));
             shard.narrow(&mut problems, unit);

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use crate::build::{Builder, Built, Digest};
 use crate::engine::{BuildRequest, Programs, Snapshot};
 use crate::model::{Language, Problem, Source, words};
-use crate::report::ShardReport;
+use crate::report::{ProblemReport, ShardReport};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shard {
@@ -85,6 +85,23 @@ impl Shard {
     }
 }
 
+/// Why `merge` could not make one result of the problem's shards, if it could not.
+pub fn obstacle(problem: &Problem) -> Option<String> {
+    let entry = ProblemReport::of(problem);
+    let name = &problem.name;
+    if problem.timing.infer {
+        return Some(format!(
+            "{name} cannot be sharded, since its time limit is inferred from all its cases; give --time-limit"
+        ));
+    }
+    if problem.scoring.has_own_scale && entry.scoring().root != problem.scoring.root {
+        return Some(format!(
+            "{name} cannot be sharded, since its package scores the cases in its own way; leave out --shard"
+        ));
+    }
+    None
+}
+
 /// For each problem that was built here, a digest of the programs that other shards build too.
 pub fn builds<'a>(problems: &'a [Problem], programs: &Programs<'a>) -> BTreeMap<String, String> {
     let mut builds = BTreeMap::new();
@@ -116,13 +133,15 @@ fn add_settings(digest: &mut Digest, problem: &Problem) {
         add_language(digest, language);
     }
     let check = &problem.check;
-    let settings: [&dyn std::fmt::Debug; 10] = [
+    let settings: [&dyn std::fmt::Debug; 12] = [
         &problem.name,
         &problem.limits,
         &problem.normalize,
         &problem.input_file,
         &problem.output_file,
         &problem.subtasks,
+        &problem.scoring.root,
+        &problem.languages,
         &check.comparison,
         &check.protocol,
         &check.limits,

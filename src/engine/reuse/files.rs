@@ -257,6 +257,7 @@ impl CaseFiles {
             let for_judging = CaseOptions {
                 files: None,
                 validator_args: Default::default(),
+                answer_validator_args: Default::default(),
                 ..CaseOptions::clone(options)
             };
             digest.add(format!("{for_judging:?}"));

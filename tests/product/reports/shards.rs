@@ -16,6 +16,7 @@ fn stable(mut value: Value) -> Value {
                     "memory_kib",
                     "elapsed_ms",
                     "output_file",
+                    "cached",
                 ]
                 .contains(&&**key)
             });
@@ -87,6 +88,15 @@ fn passes_and_partial_scores_merge_as_one_run() {
     );
     let single = merges_alike(&repo, "run --checker check --protocol cms", &[2]).exits(1);
     assert_eq!(single.submission("sum.c")["score"], 62.5);
+}
+
+#[test]
+fn a_problems_own_points_merge_as_one_run() {
+    let repo = Repo::with_sum();
+    repo.write("runner.toml", "[problems.sum]\npoints = 10")
+        .write("problems/sum.c", THREE_C);
+    let single = merges_alike(&repo, "run", &[2]).exits(1);
+    assert_eq!(single.submission("sum.c")["score"], 5.0);
 }
 
 #[test]

@@ -79,8 +79,8 @@ fn validators_that_accept_junk_get_a_warning() {
     for _ in 0..2 {
         repo.run("verify")
             .exits(0)
-            .says("the input validators accept an empty file and binary junk")
-            .says("the output validator accepts an empty file and binary junk");
+            .says("the input validators accept an empty file, binary junk and random text")
+            .says("the output validator accepts an empty file, binary junk and random text");
     }
 }
 

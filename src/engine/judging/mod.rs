@@ -1,5 +1,7 @@
 //! The step that judges every submission of some problems.
 
+mod memory;
+
 use std::sync::Arc;
 
 use super::assess::{assess, assess_unrun};
@@ -10,10 +12,9 @@ use super::groups::GroupTree;
 use super::outcome::{CaseOutcome, JudgedCase, ProblemOutcome, SubmissionOutcome};
 use super::programs::{BuildRequest, Programs};
 use super::queue::{Attempt, Task};
-use super::reuse::{ProblemResults, Snapshot, SubmissionResults};
+use super::reuse::{ProblemResults, Snapshot};
 use super::score::Grade;
 use super::submission_run::SubmissionRun;
-use super::trust::Changes;
 use super::{Engine, Event, RunOptions, schedule, timing};
 use crate::build::{Built, Program};
 use crate::exec::Worker;
@@ -133,55 +134,6 @@ impl Engine {
             judge,
             snapshot,
             results,
-        }
-    }
-
-    /// Gives each run what is remembered of it, and returns where its new results are to go.
-    fn recall_results<'p>(
-        &'p self,
-        ready: &[ReadySubmission<'p>],
-        runs: &mut [SubmissionRun<'_>],
-    ) -> Vec<Option<SubmissionResults<'p>>> {
-        let recalled = self.pool.map(ready, |one, _| {
-            let shared = one.prepared.results.as_ref()?;
-            let store = shared.of(self, one.submission, &one.program)?;
-            Some((store.recall(), store))
-        });
-        let mut stores = Vec::new();
-        for (run, recalled) in runs.iter_mut().zip(recalled) {
-            let (remembered, store) = recalled.unzip();
-            run.remembered = remembered.unwrap_or_default();
-            stores.push(store);
-        }
-        stores
-    }
-
-    fn store_results(&self, stores: &[Option<SubmissionResults<'_>>], runs: &[SubmissionRun<'_>]) {
-        // The signal may have reached the programs too.
-        if self.pool.interrupt.is_set() {
-            return;
-        }
-        for (store, run) in stores.iter().zip(runs) {
-            if let Some(store) = store {
-                store.store(run);
-            }
-        }
-    }
-
-    /// Turns into errors the results that may rest on two versions of a file.
-    fn drop_untrusted(
-        &self,
-        ready: &[ReadySubmission<'_>],
-        runs: &mut [SubmissionRun<'_>],
-        notes: &mut Notes,
-    ) {
-        let mut runs = runs.iter_mut();
-        for siblings in ready.chunk_by(|one, other| std::ptr::eq(one.prepared, other.prepared)) {
-            let first = &siblings[0];
-            let changes = Changes::find(self, first.judge, &first.prepared.snapshot);
-            for (one, run) in siblings.iter().zip(&mut runs) {
-                changes.void_results(&one.program, run, notes);
-            }
         }
     }
 
