@@ -2,6 +2,7 @@
 //! `docs/performance.md` has the method and the figures.
 
 mod cases;
+mod reuse;
 mod timing;
 mod work_folder;
 
@@ -14,12 +15,16 @@ type Section = fn(&WorkFolder) -> Result<()>;
 const SECTIONS: &[(&str, Section)] = &[
     ("tiny", tiny),
     ("large", large),
+    ("inputs", inputs),
     ("peers", peers),
     ("scale", scale),
+    ("problems", problems),
     ("edit", edit),
+    ("library", library),
     ("interactive", interactive),
     ("stress", stress),
-    ("class", class),
+    ("verify", reuse::verify),
+    ("class", reuse::class),
 ];
 
 fn main() -> Result<()> {
@@ -65,6 +70,18 @@ fn large(work: &WorkFolder) -> Result<()> {
         .run(work, 9)
 }
 
+fn inputs(work: &WorkFolder) -> Result<()> {
+    cases::write_copies(work, "copies")?;
+    let runner = "runner test copy copies -j 2";
+    let unmounted = format!("env RUNNER_DISABLE=mounts {runner}");
+    Comparison::new("20 cases of 16 MB in and out")
+        .command("floor", "./floor ./copy copies 20 2")
+        .command("runner", runner)
+        .command("runner, where it may not mount", &unmounted)
+        .command("runner --sandbox", &format!("{runner} --sandbox"))
+        .run(work, 9)
+}
+
 fn peers(work: &WorkFolder) -> Result<()> {
     work.install_peers()?;
     cases::write_sums(work, "tiny", 1000)?;
@@ -91,6 +108,24 @@ fn scale(work: &WorkFolder) -> Result<()> {
         .run(work, 3)
 }
 
+fn problems(work: &WorkFolder) -> Result<()> {
+    write_problems(work, "hundreds", 200)?;
+    write_problems(work, "thousands", 2000)?;
+    Comparison::new("Ten times the problems, already built")
+        .command("runner, 200", "runner -C hundreds -j 2")
+        .command("runner, 2,000", "runner -C thousands -j 2")
+        .run(work, 3)
+}
+
+fn write_problems(work: &WorkFolder, root: &str, count: usize) -> Result<()> {
+    let solution = include_str!("programs/sum.c");
+    for n in 1..=count {
+        work.write(&format!("{root}/problems/p{n}/main.c"), solution)?;
+        cases::write_sums(work, &format!("{root}/cases/p{n}"), 1)?;
+    }
+    Ok(())
+}
+
 fn edit(work: &WorkFolder) -> Result<()> {
     cases::write_sums(work, "few", 3)?;
     let judge = "runner test sum.cpp few -j 2";
@@ -99,6 +134,17 @@ fn edit(work: &WorkFolder) -> Result<()> {
         .command("g++ -O2 alone", "g++ -O2 sum.cpp -o plain")
         .command("runner, after an edit", &edit_and_judge)
         .command("runner, unchanged", judge)
+        .run(work, 7)
+}
+
+fn library(work: &WorkFolder) -> Result<()> {
+    cases::write_sums(work, "few", 3)?;
+    let solution = include_str!("programs/sum.cpp");
+    work.write("user.cpp", &format!("#include \"library.hpp\"\n{solution}"))?;
+    let edit_and_judge = "sh -c 'echo \"// edit\" >> user.cpp; exec runner test user.cpp few -j 2'";
+    Comparison::new("Edit to verdict, with a library header before bits/stdc++.h")
+        .command("g++ -O2 alone", "g++ -O2 user.cpp -o plain")
+        .command("runner, after an edit", edit_and_judge)
         .run(work, 7)
 }
 
@@ -123,38 +169,4 @@ fn stress(work: &WorkFolder) -> Result<()> {
         .command("shell loop with diff", &shell_loop)
         .command("runner stress", runner)
         .run(work, 5)
-}
-
-fn class(work: &WorkFolder) -> Result<()> {
-    write_course(work)?;
-    let grade = "runner -C course grade work -j 2 --csv grades.csv";
-    let first = timing::time(work, grade)?;
-    // `grade` succeeds whatever the scores are, so check that every student has full marks.
-    work.shell("test $(grep -c ,300 course/grades.csv) = 200")?;
-    work.shell("echo '// again' >> course/work/7/b.cpp")?;
-    let second = timing::time(work, grade)?;
-    timing::print_table(
-        "200 students, 3 problems (C, C++, Python) of 10 cases, sandboxed",
-        &[("first run", first), ("after one resubmission", second)],
-    );
-    Ok(())
-}
-
-fn write_course(work: &WorkFolder) -> Result<()> {
-    work.write("course/runner.toml", "")?;
-    for problem in ["a", "b", "c"] {
-        cases::write_sums(work, &format!("course/cases/{problem}"), 10)?;
-    }
-    write_submissions(work, "a.c", "//", include_str!("programs/sum.c"))?;
-    write_submissions(work, "b.cpp", "//", include_str!("programs/sum.cpp"))?;
-    write_submissions(work, "c.py", "#", include_str!("programs/sum.py"))
-}
-
-/// Gives each student a copy with a comment of their own, so that no two share a build.
-fn write_submissions(work: &WorkFolder, file: &str, comment: &str, source: &str) -> Result<()> {
-    for student in 1..=200 {
-        let copy = format!("{comment} student {student}\n{source}");
-        work.write(&format!("course/work/{student}/{file}"), &copy)?;
-    }
-    Ok(())
 }

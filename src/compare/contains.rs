@@ -283,3 +283,6 @@ struct Number<'a> {
 fn is_capital_letter(atom: &Atom<'_>) -> bool {
     matches!(atom.bytes, [b'A'..=b'Z'])
 }
+
+#[cfg(test)]
+mod tests;

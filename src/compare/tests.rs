@@ -202,3 +202,15 @@ fn tolerance_follows_the_number_grammar() {
         assert!(!within(expected, actual), "{expected} {actual}");
     }
 }
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn the_first_line_may_have_any_length(text in "[a\r\n]{0,6}", length in 4090usize..4100, gap in 0usize..70_000, step in 1usize..9000) {
+        let text = format!("{}\r{}{text}", "x".repeat(length), "y".repeat(gap));
+        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+        let reader = Normalized::new(Trickle(text.as_bytes(), step), true).unwrap();
+        prop_assert!(io::read_to_string(reader).unwrap() == text.replace(line_end, "\n"));
+    }
+}

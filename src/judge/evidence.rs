@@ -96,7 +96,8 @@ impl Trial<'_> {
         })
     }
 
-    fn rerun_command(&self) -> Option<String> {
+    /// The command that judges this case alone.
+    pub fn rerun_command(&self) -> Option<String> {
         let rerun = self.problem().rerun.as_ref()?;
         let case = format!("{}{}", rerun.prefix, self.case.name);
         Some(format!("{} {}", rerun.command, text::shell_word(&case)))

@@ -132,6 +132,8 @@ pub struct Counterexample {
 #[derive(Clone, Debug)]
 pub enum Claim {
     InvalidInput,
+    /// The case's answer is one that must be rejected.
+    InvalidAnswer,
     InvalidOutput(PathBuf),
     ValidOutput(PathBuf),
 }

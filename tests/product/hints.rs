@@ -1,1 +1,145 @@
-//! Tests.
+//! What a failure says about itself, and to whom.
+
+use crate::harness::*;
+
+/// A repository with one case in `t`, whose input is `1` and `2` and whose answer is `3`.
+fn sum_with(name: &str, source: &str) -> Repo {
+    let repo = Repo::new();
+    repo.write(name, source).case("t/1", "1\n2\n", "3\n");
+    repo
+}
+
+fn plain_hint(outcome: &Outcome) -> &str {
+    outcome.case(0)["plain_hint"].as_str().unwrap_or_default()
+}
+
+#[test]
+fn a_prompt_is_named_and_contains_lets_it_through() {
+    let source = "print('The sum is', int(input('Enter a number: ')) + int(input()))";
+    let repo = sum_with("a.py", source);
+    let outcome = repo
+        .judge("test a.py t")
+        .has_verdicts("WA")
+        .says("`compare = \"contains\"` accepts that");
+    assert!(plain_hint(&outcome).contains("\"Enter a number:\""));
+    assert!(!plain_hint(&outcome).contains("compare"));
+    repo.judge("test a.py t --compare contains")
+        .has_verdicts("AC");
+    repo.script("guess", "seq 0 20")
+        .judge("test guess t --compare contains")
+        .has_verdicts("WA")
+        .says("reads as another answer");
+}
+
+#[test]
+fn a_beginner_is_told_what_to_change() {
+    let source = "print(int(input()) + int(input()))\ninput()\n";
+    let outcome = sum_with("a.py", source).judge("test a.py t");
+    assert!(plain_hint(&outcome).contains("more input than there is"));
+    outcome.has_verdicts("RE").says("a.py:2: input()");
+
+    let repo = sum_with(
+        "a.c",
+        "#include <stdio.h>\nint main(void) { return puts(\"3\"); }\n",
+    );
+    repo.case("t/2", "2\n2\n", "4\n");
+    let outcome = repo.judge("test a.c t").has_verdicts("RE RE");
+    assert!(plain_hint(&outcome).contains("the output is right"));
+    assert!(outcome.case(1)["hint"].is_null());
+}
+
+#[test]
+fn a_hidden_variable_is_named_only_if_it_is_set() {
+    let repo = sum_with("a.py", "import sums\nprint(3)\n");
+    repo.write("lib/sums.py", "");
+    let repo = repo.env("PYTHONPATH", "");
+    repo.judge("test a.py t").never_says("PYTHONPATH");
+    let library = repo.path("lib");
+    let repo = repo.env("PYTHONPATH", library).env("SECRET_SEED", "s3cr3t");
+    let outcome = repo.judge("test a.py t").says("env = { PYTHONPATH");
+    assert_eq!(plain_hint(&outcome), "");
+    repo.write("b.py", "import os\nos.environ['SECRET_SEED']\n")
+        .judge("test b.py t")
+        .says("your SECRET_SEED is not passed on")
+        .never_says("s3cr3t");
+}
+
+#[test]
+fn a_stack_that_the_system_holds_down_is_named() {
+    let source = "int f(int n) { volatile char b[80]; b[0] = 0; return n ? f(n - 1) + b[0] : 0; }\n\
+                  int main(void) { return f(1000000); }\n";
+    let repo = sum_with("deep.c", source);
+    let script = "ulimit -s 16384 && exec \"$0\" test deep.c t";
+    let output = repo.program("sh").args(["-c", script, RUNNER]).output();
+    Outcome::of(output.unwrap()).exits(1).says("ulimit -Hs");
+}
+
+#[test]
+fn verbose_shows_everything() {
+    let repo = Repo::new();
+    let lines = |prefix: &str| {
+        (1..=40)
+            .map(|n| format!("{prefix}{n}\n"))
+            .collect::<String>()
+    };
+    repo.script(
+        "a",
+        "read first; seq -f \"$first-note%g\" 40 >&2; seq -f out%g 40",
+    )
+    .case("t/1", lines("in"), lines("want"))
+    .case("t/2", "pass\n", lines("out"));
+    repo.run("test a t")
+        .never_says("in40")
+        .never_says("pass-note");
+    repo.judge("test a t -v")
+        .has_verdicts("WA AC")
+        .says("| in40\n")
+        .says("| want40\n")
+        .says("| in1-note1\n")
+        .says("| pass-note1\n");
+}
+
+#[test]
+fn output_that_a_crash_may_have_lost_is_mentioned() {
+    let repo = sum_with("unused", "");
+    repo.script("silent", "kill -SEGV $$")
+        .run("test silent t")
+        .says("not flushed");
+    repo.script("talking", "echo reached; kill -SEGV $$")
+        .run("test talking t")
+        .says("| reached")
+        .never_says("not flushed");
+}
+
+#[test]
+fn lines_are_set_against_lines_unless_one_is_missing() {
+    let repo = Repo::new();
+    repo.script("cat", "exec cat")
+        .case("t/1", "NO\nYES\n".repeat(3), "YES\nNO\n".repeat(3))
+        .case("t/2", "b\nc\nd\n", "a\nb\nc\nd\n");
+    repo.run("test cat t")
+        .says("-      1 | YES\n     +      1 | NO\n")
+        .says("-      1 | a\n")
+        .never_says("+      1 | b");
+}
+
+#[test]
+fn an_answer_in_a_legacy_encoding_is_not_held_against_the_solution() {
+    let repo = Repo::new();
+    repo.script("cat", "exec cat")
+        .case("t/1", "Größe 1\n", b"Gr\xf6\xdfe 1\r\n")
+        .case("t/2", "Größe 2\n", b"Gr\xf6\xdfe 1\r\n")
+        .judge("test cat t")
+        .has_verdicts("JE WA")
+        .says("save it as UTF-8");
+}
+
+#[test]
+fn an_answer_passes_the_program_that_wrote_it() {
+    let repo = Repo::new();
+    repo.script("a", r"printf '1\r\n'")
+        .case("t/1", "", "1\r\n")
+        .case("t/2", "", "1\n")
+        .judge("test a t --compare exact")
+        .has_verdicts("AC WA");
+}
