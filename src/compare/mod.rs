@@ -4,6 +4,7 @@
 //! comparison ask whether the difference counts, so a right answer costs about a `memcmp`.
 
 mod atoms;
+mod buffer;
 pub mod contains;
 mod normalize;
 pub mod number;
@@ -15,6 +16,7 @@ mod utf16;
 use std::io::{self, Read};
 
 use crate::model::{Comparison, Mode};
+pub use buffer::ReadBuffer;
 pub use normalize::Normalized;
 use scanner::Scanner;
 

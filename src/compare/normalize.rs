@@ -2,6 +2,7 @@
 
 use std::io::{self, Cursor, Read};
 
+use super::ReadBuffer;
 use super::utf16::WellFormed;
 use crate::text;
 
@@ -67,7 +68,7 @@ impl<R: Read> Normalized<R> {
         if !self.clean {
             return Ok(true);
         }
-        let mut buffer = vec![0; if self.is_short() { HEAD } else { 128 * 1024 }];
+        let mut buffer = ReadBuffer::new(if self.is_short() { HEAD } else { 128 * 1024 });
         while !self.changed && self.read(&mut buffer)? > 0 {}
         Ok(!self.changed)
     }

@@ -8,7 +8,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::files;
-use crate::compare::Normalized;
+use crate::compare::{Normalized, ReadBuffer};
 use crate::exec::{Exit, Stop, system};
 use crate::model::{Context, Result};
 
@@ -63,7 +63,7 @@ pub struct Capture<'a> {
     /// How many bytes of the answer the output has matched.
     matched: u64,
     /// The buffer that the answer is read into.
-    expected: Vec<u8>,
+    expected: ReadBuffer,
     memory: Vec<u8>,
     spill: Option<File>,
     spill_path: PathBuf,
@@ -79,7 +79,7 @@ impl<'a> Capture<'a> {
             answer,
             normalize,
             matched: 0,
-            expected: Vec::new(),
+            expected: ReadBuffer::default(),
             memory: Vec::new(),
             spill: None,
             spill_path,
@@ -95,7 +95,7 @@ impl<'a> Capture<'a> {
     pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
         if let Some((_, answer)) = &mut self.answer {
             if self.expected.len() < bytes.len() {
-                self.expected = vec![0; bytes.len()];
+                self.expected = ReadBuffer::new(bytes.len());
             }
             let expected = &mut self.expected[..bytes.len()];
             // A read error comes up again, and is reported, when the two are compared in full.
