@@ -7,6 +7,7 @@ use super::os::{self, Supervisor};
 use super::sandbox::Role;
 use super::streams::{Pipe, Streams};
 use super::{Exit, Input, Interrupt, Scratch, Spec, Stderr, Stop};
+use crate::compare::ReadBuffer;
 use crate::model::{Context, Result};
 
 /// How often a waiting worker looks for an interrupt.
@@ -21,7 +22,7 @@ pub struct Worker {
     idle: HashMap<Option<Role>, Vec<Supervisor>>,
     pub scratch: Scratch,
     pub interrupt: Interrupt,
-    pub(super) buffer: Vec<u8>,
+    pub(super) buffer: ReadBuffer,
 }
 
 #[derive(Clone, Debug)]
@@ -43,7 +44,7 @@ impl Worker {
             idle: HashMap::new(),
             scratch: Scratch::new()?,
             interrupt,
-            buffer: vec![0; 128 * 1024],
+            buffer: ReadBuffer::new(128 * 1024),
         })
     }
 

@@ -7,6 +7,7 @@ use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::sync::{Arc, Weak};
 
 use super::procfs;
+use crate::compare::ReadBuffer;
 use crate::exec::Feature;
 
 /// A file with no name that holds all of `source`, ready to be read from its start.
@@ -63,7 +64,7 @@ fn reusable_file() -> Option<File> {
 /// Writes `source` from the start of `file`, without moving its offset. Returns the length.
 fn fill(file: &File, mut source: impl Read) -> io::Result<u64> {
     // The buffer starts small, because it must be zeroed and most inputs are small.
-    let mut buffer = vec![0; 4096];
+    let mut buffer = ReadBuffer::new(4096);
     let mut offset = 0;
     loop {
         let length = source.read(&mut buffer)?;
@@ -73,7 +74,7 @@ fn fill(file: &File, mut source: impl Read) -> io::Result<u64> {
         file.write_all_at(&buffer[..length], offset)?;
         offset += length as u64;
         if offset > 2048 && buffer.len() == 4096 {
-            buffer = vec![0; 128 * 1024];
+            buffer = ReadBuffer::new(128 * 1024);
         }
     }
 }

@@ -10,14 +10,13 @@ use std::time::Instant;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
 
-use super::monitor::{Monitor, TICK};
+use super::monitor::{FIRST_SAMPLE, Monitor};
 use super::sandbox::{Cell, Jail};
 use super::spawn::{Prepared, Spawner};
 use super::wire::{Request, Response, Wire};
 use super::{footprint, signals};
 use crate::exec::sandbox::Sandbox;
 use crate::exec::{Exit, Feature, Spec, scratch};
-use crate::model::units::MIB;
 use crate::model::{Error, Result, fail};
 use crate::text;
 
@@ -111,17 +110,11 @@ impl Launcher {
         }
         let response: Response = self.run().map_err(|error| error.to_string());
         self.wire.send(&response, &[])?;
-        if response.is_ok_and(|exit| self.should_shed_after(&exit)) {
+        // Sampling brings in more code, which would count towards the next program's peak.
+        if response.is_ok_and(|exit| exit.wall >= FIRST_SAMPLE) {
             footprint::shed();
         }
         Ok(())
-    }
-
-    /// Sampling brings in more code. Shedding that, and faulting it in again, takes milliseconds,
-    /// so after a short run it is done only if the memory limit is low enough for it to matter.
-    fn should_shed_after(&self, exit: &Exit) -> bool {
-        let is_tight = |(spec, _): &(Spec, Prepared)| spec.memory < 64 * MIB;
-        exit.wall >= 10 * TICK || (exit.wall >= TICK && self.program.as_ref().is_ok_and(is_tight))
     }
 
     fn prepare(&mut self, spec: &Spec) -> Result<Prepared> {

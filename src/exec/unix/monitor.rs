@@ -16,7 +16,9 @@ use crate::exec::{Exit, Feature, Spec, Status, Stop};
 use crate::model::units::{KIB, MIB};
 use crate::model::{Result, fail};
 
-pub const TICK: Duration = Duration::from_millis(10);
+const TICK: Duration = Duration::from_millis(10);
+/// A run that has been sampled costs the launcher some milliseconds, which a short one is spared.
+pub const FIRST_SAMPLE: Duration = Duration::from_millis(30);
 /// Each sample through `ps` starts a process.
 const SLOW_TICK: Duration = Duration::from_millis(40);
 /// However long a program queues for a core, it ends at this many times its wall deadline.
@@ -93,7 +95,7 @@ impl<'a> Monitor<'a> {
         } else {
             SLOW_TICK
         };
-        let mut next_sample = self.started + tick;
+        let mut next_sample = self.started + tick.max(FIRST_SAMPLE);
         let mut has_children = true;
         while !self.ended && self.exit.stop.is_none() {
             let pause = if wire.has_unread() {
