@@ -5,6 +5,7 @@
 
 mod fill;
 mod parse;
+mod write;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -26,6 +27,7 @@ pub type Words<T = String> = Vec<T>;
 #[derive(Clone)]
 pub struct Section {
     file: Rc<Path>,
+    source: Rc<str>,
     /// The keys that lead here, joined by dots.
     keys: String,
     value: Rc<Value>,
@@ -52,11 +54,39 @@ impl Section {
 
     /// Replaces each `{{name}}` in the file before it is parsed.
     pub fn read_with_constants(file: &Path, constants: &BTreeMap<String, String>) -> Result<Self> {
-        let source = read_source(file)?;
-        let section = Self {
+        let empty = Self {
             file: file.into(),
+            source: Rc::default(),
             keys: String::new(),
-            value: parse::document(source, constants).cannot_at("parse", file)?,
+            value: Rc::default(),
+        };
+        empty.parse(read_source(file)?, constants)
+    }
+
+    /// A map as the text of a file of its own, written as it was where that is possible.
+    pub fn to_document(&self) -> String {
+        write::document(&self.value, &self.source)
+    }
+
+    /// The map as [`Self::read_with_constants`] would read it from a file of its own.
+    pub fn with_constants(&self, constants: &BTreeMap<String, String>) -> Result<Self> {
+        if constants.is_empty() || !self.is_map() {
+            return Ok(self.clone());
+        }
+        self.parse(self.to_document(), constants)
+    }
+
+    /// The map that this section's text spells out.
+    pub fn text_as_map(&self) -> Result<Self> {
+        self.parse(self.to()?, &BTreeMap::new())
+    }
+
+    /// The map in `source`, under this section's name.
+    fn parse(&self, source: String, constants: &BTreeMap<String, String>) -> Result<Self> {
+        let section = Self {
+            source: source.as_str().into(),
+            value: parse::document(source, constants).cannot_at("parse", &self.file)?,
+            ..self.clone()
         };
         section.expect_map()?;
         Ok(section)
@@ -90,6 +120,27 @@ impl Section {
 
     pub fn is_map(&self) -> bool {
         matches!(*self.value, Value::Map(_))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(*self.value, Value::List(_))
+    }
+
+    /// Whether the key is there, even with no value.
+    pub fn has(&self, key: &str) -> bool {
+        self.value.pairs().iter().any(|(name, _)| name == key)
+    }
+
+    /// The items of a list, numbered from 1 in messages. Any other value is a list of one.
+    pub fn items(&self) -> Vec<Self> {
+        match &*self.value {
+            Value::Null => Vec::new(),
+            Value::List(items) => (1..)
+                .zip(items)
+                .map(|(number, item): (usize, _)| self.child(&number.to_string(), item.clone()))
+                .collect(),
+            _ => vec![self.clone()],
+        }
     }
 
     /// Refuses a single value or a list, which would otherwise read as a map with no keys.
@@ -142,6 +193,7 @@ impl Section {
         };
         Self {
             file: self.file.clone(),
+            source: self.source.clone(),
             keys,
             value,
         }

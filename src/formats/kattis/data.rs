@@ -1,19 +1,34 @@
 //! A package's `data/`: its cases in the package's order, with the settings of their folders.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::generators::{self, Listing};
 use super::keys::{DataKeys, Kind};
 use super::metadata::Metadata;
-use super::{entries, flags};
+use super::{names, options};
 use crate::formats::cases::{MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
-use crate::formats::yaml::{Section, Words};
-use crate::formats::{file_name, file_stem};
-use crate::model::{Case, CaseOptions, Claim, Counterexample, Error, Notes, Result, fail};
+use crate::formats::yaml::Section;
+use crate::formats::{file_name, file_stem, list};
+use crate::model::{Case, CaseOptions, Check, Claim, Counterexample, Notes, Result, fail};
 use crate::text;
+
+/// The folders whose files test the validators, and are given to no submission.
+const COUNTEREXAMPLE_FOLDERS: [&str; 4] = [
+    "invalid_input",
+    "invalid_inputs",
+    "invalid_output",
+    "valid_output",
+];
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Child {
+    Folder,
+    Case,
+}
 
 /// A folder that holds cases.
 pub struct Folder {
@@ -35,12 +50,14 @@ pub struct Data {
 pub fn read(
     data: &Path,
     metadata: &Metadata,
-    has_own_validator: bool,
+    check: &Check,
+    listing: &Listing,
     notes: &mut Notes,
 ) -> Result<Data> {
     let mut reader = Reader {
         metadata,
-        has_own_validator,
+        check,
+        listing,
         notes,
         cases: Vec::new(),
         visited: 0,
@@ -62,7 +79,8 @@ pub fn read(
 
 struct Reader<'a> {
     metadata: &'a Metadata,
-    has_own_validator: bool,
+    check: &'a Check,
+    listing: &'a Listing,
     notes: &'a mut Notes,
     cases: Vec<Case>,
     visited: usize,
@@ -76,12 +94,7 @@ impl Reader<'_> {
     ) -> Result<Vec<Counterexample>> {
         let judged = self.cases.len();
         let mut counterexamples = Vec::new();
-        for name in [
-            "invalid_input",
-            "invalid_inputs",
-            "invalid_output",
-            "valid_output",
-        ] {
+        for name in COUNTEREXAMPLE_FOLDERS {
             self.folder(&data.join(name), name, options)?;
             for case in self.cases.drain(judged..) {
                 let claim = match name {
@@ -107,19 +120,41 @@ impl Reader<'_> {
             );
         }
         let file = settings_file(path);
-        let yaml = Section::read_with_constants(&file, &self.metadata.constants)?;
+        let constants = &self.metadata.constants;
+        let listed = self.listing.folder(name);
+        let (yaml, has_yaml) = match listed.and_then(|folder| folder.settings.as_ref()) {
+            Some(settings) => (settings.with_constants(constants)?, settings.is_present()),
+            None => {
+                let yaml = Section::read_with_constants(&file, constants)?;
+                (yaml, file.symlink_metadata().is_ok())
+            }
+        };
         let keys = yaml.to_with_warnings(&mut self.notes.warnings)?;
         let options = Arc::new(self.options(&yaml, &keys, inherited)?);
         let start = self.cases.len();
         let folders = self.contents(path, name, &options)?;
+        if has_yaml && start == self.cases.len() && text::is_under(name, "secret") {
+            self.empty_group(path);
+        }
         Ok(Folder {
             name: name.to_owned(),
             yaml,
             keys,
-            has_yaml: file.symlink_metadata().is_ok(),
+            has_yaml,
             cases: start..self.cases.len(),
             folders,
         })
+    }
+
+    /// Left out, a group would take its points and its demands with it.
+    fn empty_group(&mut self, path: &Path) {
+        let fault = "is a group with no cases; add some, or remove it";
+        if self.metadata.is_legacy && !self.metadata.is(Kind::Scoring) {
+            let warning = format!("{} {fault}", text::path(path));
+            self.notes.warnings.push(warning);
+        } else {
+            self.fault(path, fault);
+        }
     }
 
     /// Adds the cases under `path`, and returns those of its folders that hold any.
@@ -129,42 +164,71 @@ impl Reader<'_> {
         name: &str,
         options: &Arc<CaseOptions>,
     ) -> Result<Vec<Folder>> {
-        let is_root = name.is_empty();
         let mut folders = Vec::new();
-        for (stem, child) in children(path, self.metadata.is_legacy)? {
-            let child_name = if is_root {
-                stem.clone()
-            } else {
-                format!("{name}/{stem}")
-            };
-            let extension = child
-                .extension()
-                .and_then(OsStr::to_str)
-                .unwrap_or_default();
-            if !child.exists() && ["in", "ans", ""].contains(&extension) {
-                self.fault(&child, "is a symbolic link to nothing; mend or remove it");
-            } else if child.is_dir() && is_root && stem != "sample" && stem != "secret" {
-                if !stem.contains("valid_") {
-                    let shown = text::path(&child);
-                    self.notes
-                        .skipped
-                        .push(format!("{shown} is neither sample nor secret"));
-                }
-            } else if child.is_dir() && extension != "files" {
-                let folder = self.folder(&child, &child_name, options)?;
+        for (stem, kind) in self.children(path, name)? {
+            let child_name = generators::join(name, &stem);
+            if kind == Child::Case {
+                let case = self.case(path.join(format!("{stem}.in")), child_name, options)?;
+                self.cases.push(case);
+            } else if !name.is_empty() || stem == "sample" || stem == "secret" {
+                let folder = self.folder(&path.join(stem), &child_name, options)?;
                 if !folder.cases.is_empty() {
                     folders.push(folder);
                 }
+            } else if !COUNTEREXAMPLE_FOLDERS.contains(&stem.as_str()) {
+                let shown = text::path(&path.join(stem));
+                let reason = format!("{shown} is neither sample nor secret");
+                self.notes.skipped.push(reason);
+            }
+        }
+        Ok(folders)
+    }
+
+    /// The cases and folders that are stored or listed in a folder, in the package's order.
+    fn children(&mut self, path: &Path, name: &str) -> Result<BTreeSet<(String, Child)>> {
+        let mut children = BTreeSet::new();
+        if let Some(listed) = self.listing.folder(name) {
+            children.extend(listed.cases.keys().map(|name| (name.clone(), Child::Case)));
+            children.extend(
+                listed
+                    .folders
+                    .iter()
+                    .map(|name| (name.clone(), Child::Folder)),
+            );
+        }
+        for child in list(path)? {
+            let extension = child.extension().and_then(OsStr::to_str);
+            let extension = extension.unwrap_or_default();
+            let case = (file_stem(&child), Child::Case);
+            if children.contains(&case) && ["in", "ans"].contains(&extension) {
+                continue;
+            }
+            if !names::is_valid(&file_name(&child)) {
+                if extension == "in" || child.is_dir() {
+                    self.notes.warnings.extend(names::warning(&child));
+                }
+            } else if !child.exists() && ["in", "ans", ""].contains(&extension) {
+                self.fault(&child, "is a symbolic link to nothing; mend or remove it");
+            } else if child.is_dir() && extension != "files" {
+                children.insert((file_name(&child), Child::Folder));
             } else if extension == "in" && child.is_file() {
-                let case = self.case(child, child_name, options)?;
-                self.cases.push(case);
+                children.insert(case);
             } else if extension != "in" && extension.eq_ignore_ascii_case("in") {
                 self.fault(&child, "would be ignored; rename it to end in .in");
             } else if extension == "ans" && child.with_extension("in").symlink_metadata().is_err() {
                 self.fault(&child, "has no input; add the .in file, or remove this one");
             }
         }
-        Ok(folders)
+        Ok(children)
+    }
+
+    fn options(
+        &self,
+        yaml: &Section,
+        keys: &DataKeys,
+        inherited: &CaseOptions,
+    ) -> Result<CaseOptions> {
+        options::read(yaml, keys, inherited, self.metadata, self.check)
     }
 
     fn fault(&mut self, path: &Path, fault: &str) {
@@ -174,18 +238,28 @@ impl Reader<'_> {
     }
 
     fn case(&mut self, input: PathBuf, name: String, inherited: &Arc<CaseOptions>) -> Result<Case> {
+        let listed = self.listing.case(&name);
         let file = input.with_extension("yaml");
         let files = input.with_extension("files");
+        let mut yaml = listed.and_then(|case| case.settings.clone());
+        let has_own_files =
+            file.is_file() || files.is_dir() || input.with_extension("yml").exists();
+        if yaml.is_none() && has_own_files {
+            yaml = Some(Section::read(&file)?);
+        }
         let mut options = inherited.clone();
-        if file.is_file() || files.is_dir() || input.with_extension("yml").exists() {
-            let yaml = Section::read(&file)?;
+        if let Some(yaml) = yaml {
             let keys = yaml.to_with_warnings(&mut self.notes.warnings)?;
             options = Arc::new(CaseOptions {
                 files: files.is_dir().then_some(files),
                 ..self.options(&yaml, &keys, inherited)?
             });
         }
-        let answer = Some(input.with_extension("ans")).filter(|answer| answer.is_file());
+        let recipe = listed.and_then(|case| case.recipe.clone());
+        let answer = Some(input.with_extension("ans")).filter(|file| match &recipe {
+            Some(recipe) => generators::may_have_answer(recipe),
+            None => file.is_file(),
+        });
         if answer.is_none()
             && !self.metadata.is(Kind::Interactive)
             && !name.starts_with("invalid_input")
@@ -193,49 +267,13 @@ impl Reader<'_> {
             self.fault(&input, "has no answer; add the .ans file");
         }
         Ok(Case {
-            recipe: None,
+            recipe,
             name,
             input,
             answer,
             options: Some(options),
-            same_as: None,
+            ..Case::default()
         })
-    }
-
-    /// Each key that `yaml` sets replaces the inherited one.
-    fn options(
-        &self,
-        yaml: &Section,
-        keys: &DataKeys,
-        inherited: &CaseOptions,
-    ) -> Result<CaseOptions> {
-        let mut options = inherited.clone();
-        if let Some(args) = &keys.args {
-            options.args = args.clone();
-        }
-        let output = yaml
-            .get("output_validator_args")
-            .or(yaml.get("output_validator_flags"));
-        if let Some(flags) = output.to::<Option<Words>>()? {
-            options.checker_args = [self.metadata.validator_flags.clone(), flags].concat();
-        }
-        let input = yaml
-            .get("input_validator_args")
-            .or(yaml.get("input_validator_flags"));
-        if input.is_present() {
-            options.validator_args = validator_args(input)?;
-        }
-        if !self.has_own_validator {
-            let place = if output.is_present() {
-                output.place()
-            } else {
-                "problem.yaml: validator_flags".to_owned()
-            };
-            let comparison = flags::comparison(&options.checker_args, !self.metadata.is_legacy)
-                .map_err(|cause| Error::Invalid(format!("{place}: {cause}")))?;
-            options.comparison = Some(comparison);
-        }
-        Ok(options)
     }
 }
 
@@ -251,49 +289,14 @@ fn settings_file(folder: &Path) -> PathBuf {
     }
 }
 
-/// A folder's entries with their names as cases or groups, in the package's order.
-fn children(folder: &Path, is_legacy: bool) -> Result<Vec<(String, PathBuf)>> {
-    let mut children = Vec::new();
-    for child in entries(folder, is_legacy)? {
-        let name = if child.is_dir() {
-            file_name(&child)
-        } else {
-            file_stem(&child)
-        };
-        children.push((name, child));
-    }
-    children.sort();
-    Ok(children)
-}
-
-/// The arguments are words for every validator, a map by validator, or one `name` with its `flags`.
-fn validator_args(section: Section) -> Result<BTreeMap<String, Words>> {
-    let flags = section.get("flags");
-    let by_name = if let Ok(name) = section.get("name").to::<String>()
-        && flags.is_present()
-    {
-        vec![(name, flags)]
-    } else if section.is_map() {
-        section.entries()
-    } else {
-        vec![(String::new(), section)]
-    };
-    let mut args = BTreeMap::new();
-    for (name, words) in by_name {
-        args.insert(name, words.to::<Option<Words>>()?.unwrap_or_default());
-    }
-    Ok(args)
-}
-
-/// Olympiad packages put one case in several groups with links. It is run once.
+/// Olympiad packages put one case in several groups with links or `include`. It is run once.
 fn link_twins(cases: &mut [Case]) {
     let mut first = HashMap::new();
     for (index, case) in cases.iter_mut().enumerate() {
-        let input = case.input.canonicalize().ok();
-        let answer = case
-            .answer
-            .as_ref()
-            .and_then(|file| file.canonicalize().ok());
+        let recipe = case.recipe.as_ref().map(Arc::as_ptr);
+        let stored = |file: &PathBuf| file.canonicalize().ok().filter(|_| recipe.is_none());
+        let input = stored(&case.input);
+        let answer = case.answer.as_ref().and_then(stored);
         let options = case.options.as_ref().map(|options| {
             (
                 options.args.clone(),
@@ -301,7 +304,9 @@ fn link_twins(cases: &mut [Case]) {
                 options.files.clone(),
             )
         });
-        let twin = *first.entry((input, answer, options)).or_insert(index);
+        let twin = *first
+            .entry((recipe, input, answer, options))
+            .or_insert(index);
         case.same_as = (twin != index).then_some(twin);
     }
 }

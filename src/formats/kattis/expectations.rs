@@ -3,11 +3,13 @@
 use std::fs;
 use std::path::Path;
 
+use super::globs;
 use super::keys::{CRASHES, SubmissionKeys, TimeLimitUse, VerdictCodes};
 use crate::formats::submissions;
 use crate::formats::yaml::UnknownKey;
 use crate::model::Verdict::{self, *};
-use crate::model::{Bound, Case, Expectation, Intent, Result, Rule};
+use crate::model::{Bound, Case, Error, Expectation, Intent, Notes, Result, Rule};
+use crate::text;
 
 pub fn of_folder(label: &str, is_legacy: bool) -> Option<Expectation> {
     if label == "partially_accepted" {
@@ -117,20 +119,39 @@ pub fn add_own_rule(
 }
 
 /// The rule under a key that is a glob of cases.
-pub fn case_rule(glob: UnknownKey, cases: &[Case]) -> Result<Rule> {
+pub fn case_rule(glob: &UnknownKey) -> Result<Rule> {
     let keys: SubmissionKeys = glob.section.to()?;
     let base = Rule {
-        cases: Some(glob.name),
+        cases: Some(globs::without_blanks(&glob.name)),
         ..Rule::default()
     };
-    let rule = rule(&keys, base);
-    // A misspelt key or group would otherwise be a rule that always holds.
-    if !keys.has_rule() || !cases.iter().any(|case| rule.covers(&case.name)) {
-        let known = glob.known.join(", ");
-        let expected = format!("one of {known}, or rules for cases that exist");
-        return Err(glob.section.expected(&expected));
+    if !keys.has_rule() {
+        return Err(no_case_rule(glob));
     }
-    Ok(rule)
+    Ok(rule(&keys, base))
+}
+
+/// A misspelt key or group would otherwise be a rule that always holds.
+pub fn check_case_glob(glob: &UnknownKey, cases: &[Case], notes: &mut Notes) -> Result<()> {
+    let pattern = globs::without_blanks(&glob.name);
+    let names: Vec<&str> = cases.iter().map(|case| case.name.as_str()).collect();
+    if !names.iter().any(|name| text::glob_covers(&pattern, name)) {
+        return Err(no_case_rule(glob));
+    }
+    for unused in globs::unused_alternatives(&pattern, &names) {
+        let place = glob.section.place();
+        let warning = format!("{place}: `{}` matches no case", text::name(unused));
+        if !notes.warnings.contains(&warning) {
+            notes.warnings.push(warning);
+        }
+    }
+    Ok(())
+}
+
+fn no_case_rule(glob: &UnknownKey) -> Error {
+    let known = glob.known.join(", ");
+    let expected = format!("one of {known}, or rules for cases that exist");
+    glob.section.expected(&expected)
 }
 
 fn rule(keys: &SubmissionKeys, base: Rule) -> Rule {

@@ -56,6 +56,7 @@ fn first_use(folder: &Folder, keys: &[&str]) -> Option<Section> {
 }
 
 fn secret_group(folder: &Folder) -> Result<Group> {
+    refuse_nested_groups(folder)?;
     let usual_score = MaxScore::Stated(100.0);
     let mut secret = test_group(folder, &[], usual_score, SubtaskScoring::Each)?;
     let mut grouped_cases = 0;
@@ -77,6 +78,18 @@ fn secret_group(folder: &Folder) -> Result<Group> {
         );
     }
     Ok(secret)
+}
+
+/// Only the folders directly in `secret` are groups, so points that are set deeper would be lost.
+fn refuse_nested_groups(secret: &Folder) -> Result<()> {
+    let mut inner = secret.folders.iter().flat_map(|group| &group.folders);
+    if let Some(key) = inner.find_map(|folder| first_use(folder, &NEW_KEYS)) {
+        fail!(
+            "{} is in a group within a group, which 2025-09 forbids; move its folder directly into data/secret",
+            key.place()
+        );
+    }
+    Ok(())
 }
 
 fn test_group(

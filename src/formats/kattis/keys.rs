@@ -40,6 +40,18 @@ pub struct ProblemKeys {
     constants: Unread,
     libraries: Unread,
     contributors: Unread,
+    // These three are BAPCtools' own.
+    pub ans_is_output: Option<Flag>,
+    verified: Unread,
+    comment: Unread,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub enum Flag {
+    #[serde(rename = "true", alias = "True", alias = "yes")]
+    True,
+    #[serde(rename = "false", alias = "False", alias = "no")]
+    False,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -145,6 +157,7 @@ pub struct DataKeys {
     static_validation_score: Unread,
     static_validator_args: Unread,
     pub args: Option<Words>,
+    answer_validator_args: Unread,
     input_validator_args: Unread,
     input_validator_flags: Unread,
     output_validator_args: Unread,
@@ -207,7 +220,7 @@ pub struct SubmissionKeys {
     pub language: Option<String>,
     pub entrypoint: Option<String>,
     authors: Unread,
-    model_solution: Unread,
+    pub model_solution: Option<Flag>,
 }
 
 impl SubmissionKeys {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use super::keys::{Kind, LimitKeys, Objective, Positive, ProblemKeys, Version};
+use super::keys::{Flag, Kind, LimitKeys, Objective, Positive, ProblemKeys, Version};
 use crate::formats::yaml::Section;
 use crate::model::units::{KIB, MIB, parse_time};
 use crate::model::{Context, Error, Limits, Notes, Result, Timing, fail};
@@ -19,6 +19,11 @@ const TOOL_TIME: Duration = Duration::from_secs(60);
 
 pub struct Metadata {
     pub is_legacy: bool,
+    /// Whether the version is 2025-09 itself, and no draft of it.
+    pub is_final: bool,
+    pub title: Option<String>,
+    /// Whether an answer is what a solution prints.
+    pub answer_is_output: bool,
     /// The words of `type` and `validation` together, since real packages mix the two.
     kinds: Vec<Kind>,
     pub validator_flags: Vec<String>,
@@ -37,6 +42,16 @@ pub struct Metadata {
 impl Metadata {
     pub fn is(&self, kind: Kind) -> bool {
         self.kinds.contains(&kind)
+    }
+
+    /// The limits of the validators of inputs and answers, which 2025-09 frees from `validation_*`.
+    pub fn validator_limits(&self) -> Option<Limits> {
+        let stated = self.validation_limits;
+        (!self.is_legacy).then_some(Limits {
+            time: stated.time.max(TOOL_TIME),
+            memory: stated.memory.max(2048 * MIB),
+            output: stated.output.max(8 * MIB),
+        })
     }
 
     pub fn read(folder: &Path, notes: &mut Notes) -> Result<Self> {
@@ -72,6 +87,9 @@ impl Metadata {
         }
         Ok(Self {
             is_legacy,
+            is_final: matches!(keys.problem_format_version, Version::Of2025),
+            title: title(&yaml.get("name")),
+            answer_is_output: keys.ans_is_output != Some(Flag::False),
             kinds,
             validator_flags: keys.validator_flags,
             minimize: objective == Some(Objective::Min),
@@ -93,6 +111,13 @@ impl Metadata {
             languages,
         })
     }
+}
+
+/// The name, in English if it is given in several languages.
+fn title(name: &Section) -> Option<String> {
+    let first = name.entries().into_iter().next();
+    let fallback = first.map_or(name.clone(), |(_, title)| title);
+    name.get("en").or(fallback).to().ok()
 }
 
 fn number_or(given: Option<Positive>, usual: f64) -> f64 {

@@ -1,14 +1,19 @@
-//! Kattis/ICPC problem packages, `legacy` and `2025-09`. Nothing is ever written into one.
+//! Kattis/ICPC problem packages, `legacy` and `2025-09`.
 //!
 //! Real packages bend the format. What cannot change a verdict gets a warning; what can is an error.
 
 mod data;
 mod expectations;
 mod flags;
+mod generators;
+mod globs;
 mod groups;
 mod keys;
 mod legacy_groups;
 mod metadata;
+mod names;
+mod options;
+mod programs;
 mod submissions;
 mod toolchain;
 
@@ -19,14 +24,14 @@ use super::packages::{LoadRequest, PackageFormat};
 use super::submissions::is_prose_or_header;
 use super::{Settings, file_name, list};
 use crate::model::{
-    Bundle, Check, Intent, Limits, MissingToolchain, Notes, PartialCredit, Problem, Protocol,
-    Result, Rules, Source, Submission, Timing, Validator, fail, is_header,
+    Home, Intent, Limits, MissingToolchain, Notes, PartialCredit, Problem, Result, Rules,
+    Submission, Timing, Toolchain, fail,
 };
 use crate::text;
 use keys::Kind;
 use metadata::Metadata;
 
-const FOLDERS: [&str; 19] = [
+const FOLDERS: [&str; 20] = [
     "data",
     "submissions",
     "statement",
@@ -42,6 +47,7 @@ const FOLDERS: [&str; 19] = [
     "output_validators",
     "static_validator",
     "answer_validators",
+    "answer_format_validators",
     "input_visualizer",
     "output_visualizer",
     "visualizers",
@@ -73,20 +79,25 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         );
     }
     warn_about_layout(folder, name, &mut notes.warnings)?;
-    let check = check(folder, &metadata, notes)?;
-    let has_own_validator = !check.needs_answer();
-    let data = data::read(&folder.join("data"), &metadata, has_own_validator, notes)?;
-    if !data
-        .root
-        .folders
-        .iter()
-        .any(|folder| folder.name == "secret")
-    {
-        fail!("{shown} has no cases in data/secret; generate or add them");
+    let toolchain = toolchain::adapt(request.toolchain, metadata.compile_time);
+    let check = programs::check(folder, &metadata, notes)?;
+    let submissions = submissions::read(folder, &metadata, &toolchain.languages, notes)?;
+    let listing = generators::read(folder, &metadata, &submissions, notes)?;
+    let data = data::read(&folder.join("data"), &metadata, &check, &listing, notes)?;
+    if !data.root.folders.iter().any(|child| child.name == "secret") {
+        // An empty `secret` in a list of generators is meant, and is no sign of lost files.
+        if listing.folder("secret").is_none() || data.cases.is_empty() {
+            fail!("{shown} has no cases in data/secret; generate or add them");
+        }
+        let warning = format!("{shown} has no secret cases, so only its samples are judged");
+        notes.warnings.push(warning);
     }
-    let submissions = submissions::read(folder, &metadata, &data.cases, notes)?;
-    check_submissions(folder, &submissions, notes)?;
-    let scoring = groups::scoring(&data.root, &metadata, grader(folder, &metadata)?)?;
+    for glob in &submissions.case_globs {
+        expectations::check_case_glob(glob, &data.cases, notes)?;
+    }
+    check_submissions(folder, &submissions.all, notes)?;
+    let grader = programs::grader(folder, &metadata, notes)?;
+    let scoring = groups::scoring(&data.root, &metadata, grader)?;
     let problem = Problem {
         name: name.to_owned(),
         limits: limits(metadata.limits, flags),
@@ -94,22 +105,26 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
             infer: metadata.timing.infer && flags.time_limit.is_none(),
             ..metadata.timing
         },
-        validators: input_validators(folder, &metadata)?,
-        rules: rules(request, &metadata, &data.root)?,
+        validators: programs::input_validators(folder, &metadata, notes)?,
+        answer_validators: programs::answer_validators(folder, &metadata, notes)?,
+        rules: rules(toolchain, &metadata, &data.root)?,
+        home: home(folder, &metadata, &data.root)?,
         scoring,
         cases: data.cases,
-        submissions,
+        submissions: submissions.all,
+        reference: submissions.reference,
+        generated_files: listing.files,
         check,
         counterexamples: data.counterexamples,
         ..Problem::default()
     };
-    check_validator_names(&problem)?;
+    programs::check_validator_names(&problem)?;
     Ok(problem)
 }
 
-fn rules(request: &LoadRequest<'_>, metadata: &Metadata, root: &data::Folder) -> Result<Rules> {
+fn rules(toolchain: Toolchain, metadata: &Metadata, root: &data::Folder) -> Result<Rules> {
     Ok(Rules {
-        toolchain: Arc::new(toolchain::adapt(request.toolchain, metadata.compile_time)),
+        toolchain: Arc::new(toolchain),
         missing_toolchain: MissingToolchain::Skip,
         partial_credit: PartialCredit::AsAwarded,
         stderr_is_output: !groups::has_legacy_scoring(root, metadata)?,
@@ -117,6 +132,8 @@ fn rules(request: &LoadRequest<'_>, metadata: &Metadata, root: &data::Folder) ->
         programs_are_self_contained: true,
         seeks_clear_timeout: true,
         tries_junk: true,
+        validator_limits: metadata.validator_limits(),
+        checker_sees_submission: !metadata.is_legacy,
         ..Rules::default()
     })
 }
@@ -167,119 +184,22 @@ fn check_submissions(folder: &Path, submissions: &[Submission], notes: &mut Note
     Ok(())
 }
 
-fn grader(folder: &Path, metadata: &Metadata) -> Result<Option<Source>> {
-    let mut graders = programs(folder, &["graders"], metadata)?;
-    if graders.len() > 1 {
-        let shown = text::path(folder);
-        fail!("{shown}/graders holds more than one program; keep one");
+/// Where a case can be added by hand: not among groups, and not where a generator list rules.
+fn home(folder: &Path, metadata: &Metadata, root: &data::Folder) -> Result<Home> {
+    let secret = root.folders.iter().find(|child| child.name == "secret");
+    let is_plain = secret.is_some_and(|secret| !secret.folders.iter().any(|group| group.has_yaml));
+    let takes_cases = is_plain && !metadata.is(Kind::Scoring) && !generators::file(folder).exists();
+    let mut statement = list(&folder.join("statement"))?;
+    statement.extend(list(&folder.join("problem_statement"))?);
+    for name in ["problem.pdf", "problem.html", "problem.txt"] {
+        statement.extend(Some(folder.join(name)).filter(|file| file.is_file()));
     }
-    Ok(graders.pop())
-}
-
-fn input_validators(folder: &Path, metadata: &Metadata) -> Result<Vec<Validator>> {
-    let names = ["input_validators", "input_format_validators"];
-    let mut validators = Vec::new();
-    for source in programs(folder, &names, metadata)? {
-        let extension = source.path().extension().unwrap_or_default();
-        let is_script = extension == "ctd" || extension == "viva";
-        validators.push(Validator {
-            takes_arguments: extension != "ctd",
-            valid_statuses: if is_script { &[0, 42] } else { &[42] },
-            source,
-        });
-    }
-    Ok(validators)
-}
-
-/// Arguments for a misspelt validator would leave the real one checking less than was meant.
-fn check_validator_names(problem: &Problem) -> Result<()> {
-    let known: Vec<String> = problem
-        .validators
-        .iter()
-        .flat_map(Validator::names)
-        .collect();
-    for case in &problem.cases {
-        let mut names = case
-            .options
-            .iter()
-            .flat_map(|options| options.validator_args.keys());
-        if let Some(name) = names.find(|name| !name.is_empty() && !known.contains(name)) {
-            fail!(
-                "the input validator arguments of {} name `{}`, and there is no such validator",
-                text::path(&case.input),
-                text::name(name)
-            );
-        }
-    }
-    Ok(())
-}
-
-fn check(folder: &Path, metadata: &Metadata, notes: &mut Notes) -> Result<Check> {
-    let mut validators = programs(folder, &["output_validators"], metadata)?;
-    let single = folder.join("output_validator");
-    match &entries(&single, metadata.is_legacy)?[..] {
-        [] => {}
-        // The drafts kept the program in a folder of its own in there.
-        [inner] if inner.is_dir() => validators.push(program(inner.clone(), Vec::new(), metadata)),
-        _ => validators.push(program(single, Vec::new(), metadata)),
-    }
-    let shown = text::path(folder);
-    let is_interactive = metadata.is(Kind::Interactive);
-    let is_needed = is_interactive || metadata.is(Kind::Custom) || metadata.is(Kind::MultiPass);
-    if is_needed && validators.is_empty() {
-        fail!("{shown}/problem.yaml calls for an output validator, and there is none; add it");
-    }
-    if is_interactive && validators.len() > 1 {
-        fail!("{shown} is interactive, and has more than one output validator; keep one");
-    }
-    if metadata.is_legacy && !is_needed && !validators.is_empty() {
-        notes.warnings.push(format!(
-            "{shown} has an output validator that is not used, as problem.yaml lacks `validation: custom`"
-        ));
-        validators.clear();
-    }
-    let interactor = if is_interactive {
-        validators.pop()
-    } else {
-        None
-    };
-    Ok(Check {
-        checkers: validators,
-        interactor,
-        protocol: Protocol::Kattis,
-        limits: metadata.validation_limits,
-        passes: metadata.passes,
-        ..Check::default()
+    Ok(Home {
+        folder: folder.to_owned(),
+        cases: takes_cases.then(|| folder.join("data/secret")),
+        title: metadata.title.clone(),
+        statement,
     })
-}
-
-/// The programs in the package's folders `names`. Headers that lie among them are theirs to use.
-fn programs(package: &Path, names: &[&str], metadata: &Metadata) -> Result<Vec<Source>> {
-    let mut paths = Vec::new();
-    for name in names {
-        paths.extend(entries(&package.join(name), metadata.is_legacy)?);
-    }
-    let headers: Vec<PathBuf> = paths
-        .iter()
-        .filter(|path| is_header(path))
-        .cloned()
-        .collect();
-    Ok(paths
-        .into_iter()
-        .filter(|path| !is_prose_or_header(path))
-        .map(|path| program(path, headers.clone(), metadata))
-        .collect())
-}
-
-fn program(path: PathBuf, headers: Vec<PathBuf>, metadata: &Metadata) -> Source {
-    let companions = if path.is_dir() { Vec::new() } else { headers };
-    Source::Bundle(Box::new(Bundle {
-        path,
-        companions,
-        constants: metadata.constants.clone(),
-        scripts: true,
-        ..Bundle::default()
-    }))
 }
 
 fn entries(folder: &Path, is_legacy: bool) -> Result<Vec<PathBuf>> {

@@ -4,72 +4,84 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::keys::SubmissionKeys;
+use super::keys::{Flag, SubmissionKeys};
 use super::metadata::Metadata;
-use super::{entries, expectations, is_prose_or_header};
+use super::{entries, expectations, globs, is_prose_or_header, names};
+use crate::build::find_on_path;
 use crate::formats::file_name;
-use crate::formats::yaml::Section;
+use crate::formats::yaml::{Section, UnknownKey};
 use crate::model::units::show_size;
-use crate::model::{Bundle, Case, Notes, Result, Source, Submission};
+use crate::model::{Bundle, Intent, Languages, Notes, Result, Source, Submission};
 use crate::text;
+
+pub struct Submissions {
+    pub all: Vec<Submission>,
+    /// The model solution, or else the first accepted submission.
+    pub reference: Option<Source>,
+    /// The keys of `submissions.yaml` that must match some case.
+    pub case_globs: Vec<UnknownKey>,
+}
 
 /// An entry of `submissions.yaml`.
 struct Glob {
     pattern: String,
     section: Section,
-    is_used: bool,
 }
 
 struct Reader<'a> {
     package: &'a Path,
     metadata: &'a Metadata,
-    cases: &'a [Case],
+    languages: &'a Languages,
     notes: &'a mut Notes,
     globs: Vec<Glob>,
+    case_globs: Vec<UnknownKey>,
+    model_solutions: Vec<PathBuf>,
+    /// Each program's path under `submissions/`.
+    names: Vec<String>,
 }
 
 pub fn read(
     package: &Path,
     metadata: &Metadata,
-    cases: &[Case],
+    languages: &Languages,
     notes: &mut Notes,
-) -> Result<Vec<Submission>> {
+) -> Result<Submissions> {
     let root = package.join("submissions");
     let globs = read_globs(&root.join("submissions.yaml"))?;
     let folders = folders(&root, metadata, notes)?;
     let mut reader = Reader {
         package,
         metadata,
-        cases,
+        languages,
         notes,
         globs,
+        case_globs: Vec::new(),
+        model_solutions: Vec::new(),
+        names: Vec::new(),
     };
-    let mut submissions = Vec::new();
+    let mut all = Vec::new();
     for folder in folders {
         let label = file_name(&folder);
         for path in entries(&folder, metadata.is_legacy)? {
             if !is_prose_or_header(&path) {
-                submissions.extend(reader.submission(&label, path)?);
+                all.extend(reader.submission(&label, path)?);
             }
         }
     }
-    for glob in reader.globs.iter().filter(|glob| !glob.is_used) {
-        let place = glob.section.place();
-        reader
-            .notes
-            .warnings
-            .push(format!("{place} matches no submission"));
-    }
-    Ok(submissions)
+    reader.warn_about_unused_globs();
+    Ok(Submissions {
+        reference: reader.reference(&all),
+        case_globs: reader.case_globs,
+        all,
+    })
 }
 
 fn read_globs(file: &Path) -> Result<Vec<Glob>> {
     let entries = Section::read(file)?.entries().into_iter();
     Ok(entries
         .map(|(pattern, section)| Glob {
-            pattern,
+            pattern: globs::without_blanks(pattern.trim_end_matches('/')),
             section,
-            is_used: false,
         })
         .collect())
 }
@@ -91,9 +103,54 @@ fn folders(root: &Path, metadata: &Metadata, notes: &mut Notes) -> Result<Vec<Pa
 }
 
 impl Reader<'_> {
+    fn warn_about_unused_globs(&mut self) {
+        let names: Vec<&str> = self.names.iter().map(String::as_str).collect();
+        for glob in &self.globs {
+            let place = glob.section.place();
+            let warnings = &mut self.notes.warnings;
+            if !names
+                .iter()
+                .any(|name| text::glob_covers(&glob.pattern, name))
+            {
+                warnings.push(format!("{place} matches no submission"));
+                continue;
+            }
+            for unused in globs::unused_alternatives(&glob.pattern, &names) {
+                let unused = text::name(unused);
+                warnings.push(format!("{place}: `{unused}` matches no submission"));
+            }
+        }
+    }
+
+    /// Among the accepted submissions, one that can be run here comes before one that cannot.
+    fn reference(&self, submissions: &[Submission]) -> Option<Source> {
+        let accepted = submissions
+            .iter()
+            .filter(|submission| submission.expectation.intent == Intent::Correct)
+            .filter_map(|submission| submission.source.as_ref().ok());
+        let rank = |source: &&Source| {
+            let is_model = self
+                .model_solutions
+                .iter()
+                .any(|path| path == source.path());
+            (!self.has_toolchain(source.path()), !is_model)
+        };
+        accepted.min_by_key(rank).cloned()
+    }
+
+    fn has_toolchain(&self, program: &Path) -> bool {
+        let Some((_, language)) = self.languages.of(program) else {
+            return program.is_dir();
+        };
+        let tool = language.tool.as_deref();
+        tool.is_none_or(|tool| find_on_path(tool).is_some())
+    }
+
     /// A submission of which nothing is expected is skipped.
     fn submission(&mut self, label: &str, path: PathBuf) -> Result<Option<Submission>> {
         let name = format!("{label}/{}", file_name(&path));
+        self.names.push(name.clone());
+        self.notes.warnings.extend(names::warning(&path));
         let mut expectation = expectations::of_folder(label, self.metadata.is_legacy)
             .or_else(|| expectations::of_comment(label, &path));
         let mut bundle = Bundle {
@@ -102,11 +159,10 @@ impl Reader<'_> {
             constants: self.metadata.constants.clone(),
             ..Bundle::default()
         };
-        for glob in &mut self.globs {
-            if !text::glob_covers(glob.pattern.trim_end_matches('/'), &name) {
+        for glob in &self.globs {
+            if !text::glob_covers(&glob.pattern, &name) {
                 continue;
             }
-            glob.is_used = true;
             let mut case_globs = Vec::new();
             let keys: SubmissionKeys = glob.section.to_with_unknown(&mut case_globs)?;
             if keys.has_rule() {
@@ -114,8 +170,12 @@ impl Reader<'_> {
                 expectations::add_own_rule(&mut expectation, label, &keys, replaces);
             }
             for case_glob in case_globs {
-                let rule = expectations::case_rule(case_glob, self.cases)?;
+                let rule = expectations::case_rule(&case_glob)?;
                 expectations::add_rule(&mut expectation, label, rule);
+                self.case_globs.push(case_glob);
+            }
+            if keys.model_solution == Some(Flag::True) {
+                self.model_solutions.push(bundle.path.clone());
             }
             bundle.language = keys.language.or(bundle.language);
             bundle.entry = keys.entrypoint.or(bundle.entry);
@@ -127,7 +187,8 @@ impl Reader<'_> {
                 .push(format!("{shown} is in a folder with no known expectation"));
             return Ok(None);
         };
-        self.notes.warnings.extend(breach(&bundle, self.metadata));
+        let breach = breach(&bundle, self.metadata, self.languages);
+        self.notes.warnings.extend(breach);
         Ok(Some(Submission {
             name: text::path(&self.package.join("submissions").join(name)),
             source: Ok(Source::Bundle(Box::new(bundle))),
@@ -138,7 +199,7 @@ impl Reader<'_> {
 }
 
 /// Why a contest system would refuse the submission before running it.
-fn breach(bundle: &Bundle, metadata: &Metadata) -> Option<String> {
+fn breach(bundle: &Bundle, metadata: &Metadata, languages: &Languages) -> Option<String> {
     let path = text::path(&bundle.path);
     if code_size(&bundle.path) > metadata.code_limit {
         return Some(format!(
@@ -146,7 +207,7 @@ fn breach(bundle: &Bundle, metadata: &Metadata) -> Option<String> {
             show_size(metadata.code_limit)
         ));
     }
-    let code = language_code(bundle)?;
+    let code = language_code(bundle, languages)?;
     let allowed = &metadata.languages;
     if allowed.is_empty() || allowed.iter().any(|language| language == code) {
         return None;
@@ -165,14 +226,13 @@ fn code_size(path: &Path) -> u64 {
         .sum()
 }
 
-fn language_code(bundle: &Bundle) -> Option<&str> {
-    let by_extension = match bundle.path.extension()?.to_str()? {
-        "cc" | "cpp" | "cxx" | "c++" | "C" => Some("cpp"),
-        "py" | "py3" => Some("python3"),
-        "rs" => Some("rust"),
-        "js" => Some("javascript"),
-        same @ ("c" | "java" | "go") => Some(same),
-        _ => None,
-    };
-    bundle.language.as_deref().or(by_extension)
+/// The languages' names are Kattis's codes, but for Python's.
+fn language_code<'a>(bundle: &'a Bundle, languages: &'a Languages) -> Option<&'a str> {
+    if let Some(code) = &bundle.language {
+        return Some(code);
+    }
+    match languages.of(&bundle.path)? {
+        ("python", _) => Some("python3"),
+        (name, _) => Some(name),
+    }
 }

@@ -1,11 +1,17 @@
 //! What packages assume of the machine, unless `runner.toml` says otherwise.
 
+use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use crate::build::find_on_path;
 use crate::model::{Language, Toolchain, Words};
+use crate::text;
 
-/// The user's toolchain, with PyPy for Python and with Checktestdata.
+/// Whether `g++` knows C++23, which came with GCC 11.
+static HAS_CPP23: LazyLock<bool> = LazyLock::new(|| cpp_version().is_some_and(|major| major >= 11));
+
+/// The user's toolchain, with PyPy for Python, with C++23, and with Checktestdata.
 pub fn adapt(base: &Toolchain, compile_time: Duration) -> Toolchain {
     let mut languages = base.languages.clone();
     if !languages.is_changed("python") && find_on_path("pypy3").is_some() {
@@ -15,11 +21,34 @@ pub fn adapt(base: &Toolchain, compile_time: Duration) -> Toolchain {
             }
         }
     }
+    if !languages.is_changed("cpp") && *HAS_CPP23 {
+        for (name, language) in &mut languages.all {
+            if name == "cpp" {
+                use_cpp23(language);
+            }
+        }
+    }
     let checktestdata = ("checktestdata".to_owned(), checktestdata());
     languages.all.push(checktestdata);
     Toolchain {
         languages,
         compile_time_limit: base.compile_time_limit.max(compile_time),
+    }
+}
+
+fn cpp_version() -> Option<u32> {
+    let compiler = find_on_path("g++")?;
+    let answer = Command::new(compiler).arg("-dumpversion").output().ok()?;
+    let version = text::read_to_string(answer.stdout.as_slice()).ok()?;
+    version.trim().split('.').next()?.parse().ok()
+}
+
+fn use_cpp23(language: &mut Language) {
+    for flag in language.flags.iter_mut().flat_map(|flags| &mut flags.0) {
+        if flag.starts_with("-std=") {
+            // Clang knew the standard by this name alone until version 17.
+            "-std=gnu++2b".clone_into(flag);
+        }
     }
 }
 

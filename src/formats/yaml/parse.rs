@@ -1,6 +1,6 @@
 //! YAML text to a tree of strings, under a budget.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 use std::{fmt, panic, thread};
 
@@ -17,13 +17,26 @@ const MAX_TEXT_BYTES: usize = MAX_TEXT_MIB << 20;
 
 const PARSER_STACK_BYTES: usize = 16 << 20;
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub enum Value {
     #[default]
     Null,
     Text(String),
     List(Vec<Rc<Value>>),
-    Map(Vec<(String, Rc<Value>)>),
+    Map(Map),
+}
+
+pub struct Map {
+    pub pairs: Vec<(String, Rc<Value>)>,
+    /// Where its first key is in the source.
+    pub start: Option<usize>,
+}
+
+/// Maps are equal wherever they were written.
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        self.pairs == other.pairs
+    }
 }
 
 impl Value {
@@ -36,7 +49,7 @@ impl Value {
 
     pub fn pairs(&self) -> &[(String, Rc<Value>)] {
         match self {
-            Self::Map(pairs) => pairs,
+            Self::Map(map) => &map.pairs,
             _ => &[],
         }
     }
@@ -132,17 +145,37 @@ fn to_value(parsed: Spanned<Parsed>, source: &str) -> Rc<Value> {
                 .map(|item| to_value(item, source))
                 .collect(),
         ),
-        Parsed::Map(parsed_pairs) => {
-            let mut pairs = Vec::new();
-            for (key, value) in parsed_pairs {
-                if let Some(key) = to_value(key, source).text() {
-                    pairs.push((key.to_owned(), to_value(value, source)));
-                }
-            }
-            Value::Map(pairs)
-        }
+        Parsed::Map(pairs) => Value::Map(to_map(pairs, source)),
     };
     Rc::new(value)
+}
+
+/// A null key is the empty one, and `<<` brings in the keys of other maps that this one lacks.
+fn to_map(parsed: Vec<(Spanned<Parsed>, Spanned<Parsed>)>, source: &str) -> Map {
+    let first_key = parsed.first().map(|(key, _)| key.defined.span());
+    let start = first_key.and_then(|span| span.byte_offset());
+    let mut pairs = Vec::new();
+    let mut merged = Vec::new();
+    for (key, value) in parsed {
+        let value = to_value(value, source);
+        match (&*to_value(key, source), &*value) {
+            (Value::Text(key), Value::Map(_)) if key == "<<" => merged.push(value),
+            (Value::Text(key), Value::List(maps)) if key == "<<" => merged.extend(maps.clone()),
+            (Value::Text(key), _) => pairs.push((key.clone(), value)),
+            (Value::Null, _) => pairs.push((String::new(), value)),
+            _ => {}
+        }
+    }
+    let mut keys: HashSet<String> = pairs.iter().map(|(key, _)| key.clone()).collect();
+    for pair in merged.iter().flat_map(|map| map.pairs()) {
+        if keys.insert(pair.0.clone()) {
+            pairs.push(pair.clone());
+        }
+    }
+    Map {
+        pairs,
+        start: start.map(|offset| offset as usize),
+    }
 }
 
 /// `1.0` and `1e-6` may be arguments or constants, which must reach a program as they were written.
