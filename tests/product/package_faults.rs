@@ -1,1 +1,99 @@
-//! Tests.
+//! Faults in Kattis packages that `verify` must not pass over, and oddities that it must accept.
+
+use crate::harness::*;
+use crate::packages::{NEW, package};
+
+const ONE: [(&str, &str, &str); 1] = [("secret/1", "a", "a")];
+
+#[test]
+fn a_group_may_be_neither_empty_nor_nested() {
+    let repo = package(
+        &format!("{NEW}type: scoring"),
+        &[("secret/a/x/1", "a", "a")],
+    );
+    repo.write("p/data/secret/a/test_group.yaml", "max_score: 100")
+        .run("verify p")
+        .exits(0);
+    repo.write("p/data/secret/b/test_group.yaml", "max_score: 0")
+        .run("verify p")
+        .exits(2)
+        .says("group with no cases");
+    repo.write("p/data/secret/a/x/test_group.yaml", "max_score: 10")
+        .run("verify p")
+        .exits(2)
+        .says("group within a group");
+}
+
+#[test]
+fn a_case_that_a_judge_would_ignore_rejects_nothing() {
+    package(NEW, &[ONE[0], ("secret/n=3 (hard)", "b", "b")])
+        .write("p/submissions/wrong_answer/a.sh", "echo a")
+        .run("verify p")
+        .exits(1)
+        .says("a contest system ignores");
+}
+
+#[test]
+fn each_alternative_of_a_glob_counts() {
+    let rule = "rejected/{typo, b}.sh:\n  secret: {permitted: [AC]}";
+    package(NEW, &ONE)
+        .write("p/submissions/rejected/b.sh", "echo b")
+        .write("p/submissions/submissions.yaml", rule)
+        .run("verify p")
+        .exits(1)
+        .says("only AC is permitted")
+        .says("`typo` matches no submission");
+}
+
+#[test]
+fn legacy_flags_may_name_their_validator() {
+    let repo = package("validation: custom", &ONE);
+    repo.write("p/output_validators/v.sh", "[ \"$4\" = strict ] && exit 42");
+    for (name, status) in [("v", 0), ("other", 2)] {
+        let yaml = format!("output_validator_flags: {{name: {name}, flags: strict}}");
+        repo.write("p/data/secret/testdata.yaml", yaml)
+            .run("verify p")
+            .exits(status);
+    }
+}
+
+#[test]
+fn answers_and_the_outputs_of_samples_are_checked() {
+    package(NEW, &ONE)
+        .write("p/answer_validators/v.sh", "echo too short; exit 43")
+        .run("verify p")
+        .exits(1)
+        .says("too short");
+    package(NEW, &[ONE[0], ("sample/1", "b", "b")])
+        .write("p/data/sample/1.out", "c")
+        .run("verify p")
+        .exits(1)
+        .says("1.out gets WA");
+    let like_input = "cmp -s - \"$1\" && exit 42; exit 43";
+    package(NEW, &[ONE[0], ("sample/1", "b", "c")])
+        .write("p/output_validator/v.sh", like_input)
+        .run("verify p")
+        .exits(1)
+        .says("1.ans gets WA");
+}
+
+#[test]
+fn crlf_is_warned_of() {
+    package(NEW, &[("secret/1", "a\r\n", "a\n")])
+        .run("verify p")
+        .exits(0)
+        .says("1.in has CRLF");
+}
+
+#[test]
+fn packages_are_built_as_cpp23() {
+    if !has("g++") {
+        return;
+    }
+    let code =
+        "#include <cstdio>\nint main() { puts(\"a\"); }\nstatic_assert(__cplusplus > 202002L);";
+    package(NEW, &ONE)
+        .write("p/submissions/accepted/new.cpp", code)
+        .run("verify p")
+        .exits(0);
+}

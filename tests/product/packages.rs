@@ -7,7 +7,7 @@ use crate::harness::*;
 const ECHO: &str = "cat";
 
 /// The package `p`, whose cases are `(name, input, answer)`. Submissions are shell scripts.
-fn package(yaml: &str, cases: &[(&str, &str, &str)]) -> Repo {
+pub fn package(yaml: &str, cases: &[(&str, &str, &str)]) -> Repo {
     let repo = Repo::new();
     repo.write(
         "runner.toml",
@@ -253,7 +253,7 @@ fn checktestdata_runs_when_it_is_installed() {
     }
 }
 
-const NEW: &str = "problem_format_version: 2025-09\n";
+pub const NEW: &str = "problem_format_version: 2025-09\n";
 
 #[test]
 fn new_groups_score_and_submissions_yaml_adds_rules() {

@@ -10,10 +10,12 @@ mod globs;
 mod groups;
 mod keys;
 mod legacy_groups;
+mod line_ends;
 mod metadata;
 mod names;
 mod options;
 mod programs;
+mod samples;
 mod submissions;
 mod toolchain;
 
@@ -22,10 +24,10 @@ use std::sync::Arc;
 
 use super::packages::{LoadRequest, PackageFormat};
 use super::submissions::is_prose_or_header;
-use super::{Settings, file_name, list};
+use super::{file_name, list};
 use crate::model::{
-    Home, Intent, Limits, MissingToolchain, Notes, PartialCredit, Problem, Result, Rules,
-    Submission, Timing, Toolchain, fail,
+    Home, Intent, MissingToolchain, Notes, PartialCredit, Problem, Result, Rules, Submission,
+    Timing, Toolchain, fail,
 };
 use crate::text;
 use keys::Kind;
@@ -98,9 +100,10 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
     check_submissions(folder, &submissions.all, notes)?;
     let grader = programs::grader(folder, &metadata, notes)?;
     let scoring = groups::scoring(&data.root, &metadata, grader)?;
-    let problem = Problem {
+    notes.warnings.extend(line_ends::warning(&data.cases));
+    let mut problem = Problem {
         name: name.to_owned(),
-        limits: limits(metadata.limits, flags),
+        limits: request.limits(metadata.limits),
         timing: Timing {
             infer: metadata.timing.infer && flags.time_limit.is_none(),
             ..metadata.timing
@@ -118,6 +121,7 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         counterexamples: data.counterexamples,
         ..Problem::default()
     };
+    samples::claim_outputs(&mut problem, &metadata);
     programs::check_validator_names(&problem)?;
     Ok(problem)
 }
@@ -136,14 +140,6 @@ fn rules(toolchain: Toolchain, metadata: &Metadata, root: &data::Folder) -> Resu
         checker_sees_submission: !metadata.is_legacy,
         ..Rules::default()
     })
-}
-
-fn limits(stated: Limits, flags: &Settings) -> Limits {
-    Limits {
-        time: flags.time_limit.map_or(stated.time, |time| time.0),
-        memory: flags.memory_limit.map_or(stated.memory, |size| size.0),
-        output: flags.output_limit.map_or(stated.output, |size| size.0),
-    }
 }
 
 fn warn_about_layout(folder: &Path, name: &str, warnings: &mut Vec<String>) -> Result<()> {
