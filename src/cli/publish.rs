@@ -1,13 +1,13 @@
 //! The flags that ask for reports, and the printing of a run's results.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::console::Console;
 use crate::model::Result;
 use crate::report::Report;
 use crate::report::terminal::{self, Verbosity};
 use crate::text;
-use crate::workflows::publish::{Destinations, Feedback, Format, ReportFile};
+use crate::workflows::publish::{Destinations, Download, Feedback, Format, ReportFile};
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Reports (- is standard output)", about = None, long_about = None)]
@@ -24,8 +24,14 @@ pub struct Reports {
     /// Write the scores as a gradebook
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    /// Let --csv be this worksheet from Moodle or gradebook from Canvas, filled in
+    #[arg(long, value_name = "FILE")]
+    gradebook: Option<PathBuf>,
+    /// The assignment to fill in, if the gradebook has several
+    #[arg(long, value_name = "TITLE", requires = "gradebook")]
+    column: Option<String>,
     /// Write a text file for each student here [default for `grade`: feedback]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR|ZIP")]
     feedback: Option<PathBuf>,
     /// Let warnings and anything skipped make the exit status 1
     #[arg(long, help_heading = "Judging")]
@@ -39,21 +45,22 @@ impl Reports {
     }
 
     /// Returns the exit status.
-    pub fn publish(&self, mut report: Report, console: Console) -> u8 {
-        report.strict |= self.strict;
-        publish_and_print(&self.destinations(), report, console)
+    pub fn publish(&self, report: Report, console: Console) -> u8 {
+        self.publish_to(&self.destinations(), report, console)
     }
 
-    /// As [`publish`](Self::publish), with feedback for the students of `class` even if none was
-    /// asked for.
-    pub fn publish_grades(&self, class: &Path, mut report: Report, console: Console) -> u8 {
+    /// As [`publish`](Self::publish), for a command that adds to the destinations.
+    pub fn publish_to(
+        &self,
+        destinations: &Destinations,
+        mut report: Report,
+        console: Console,
+    ) -> u8 {
         report.strict |= self.strict;
-        let mut destinations = self.destinations();
-        destinations.add_default_feedback(class, &mut report);
-        publish_and_print(&destinations, report, console)
+        publish_and_print(destinations, report, console)
     }
 
-    fn destinations(&self) -> Destinations {
+    pub fn destinations(&self) -> Destinations {
         let flags = [
             (&self.json, Format::Json),
             (&self.junit, Format::Junit),
@@ -69,6 +76,11 @@ impl Reports {
         Destinations {
             files,
             feedback: self.feedback.clone(),
+            gradebook: self.gradebook.clone().map(|path| Download {
+                path,
+                column: self.column.clone(),
+            }),
+            is_regrade: false,
         }
     }
 }
@@ -91,10 +103,10 @@ fn print_feedback_note(feedback: &Feedback, console: Console) {
     match feedback {
         Feedback::NotWritten => {}
         Feedback::Interrupted => console.info("no feedback is written for an interrupted run"),
-        Feedback::Written { folder, students } => console.info(&format!(
+        Feedback::Written { place, students } => console.info(&format!(
             "feedback for {} is in {}",
             text::count(*students, "student"),
-            text::path(folder)
+            text::path(place)
         )),
     }
 }

@@ -74,7 +74,7 @@ fn open(path: &Path) -> Result<ZipArchive<BufReader<File>>> {
 }
 
 /// An entry's name as a path that can only lead down.
-fn inside(name: &str) -> Option<PathBuf> {
+pub(super) fn inside(name: &str) -> Option<PathBuf> {
     let is_absolute = name.starts_with('/') || name.get(1..3) == Some(":/");
     let mut parts: Vec<&str> = name.split('/').collect();
     parts.retain(|part| !["", "."].contains(part));

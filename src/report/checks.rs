@@ -26,6 +26,8 @@ pub enum Finding {
     Interrupted,
     InvalidFile,
     NotAsExpected,
+    /// A student has no program to judge. This is the word for why.
+    NoProgram(&'static str),
     /// There were more results than the format can hold.
     TooMany,
 }
@@ -38,6 +40,7 @@ impl Finding {
             Self::Interrupted => "interrupted",
             Self::InvalidFile => "invalid",
             Self::NotAsExpected => "not as expected",
+            Self::NoProgram(label) => label,
             Self::TooMany => "too many",
         }
     }
@@ -103,6 +106,9 @@ impl<'a> Check<'a> {
         let first_line = self.message.lines().next().unwrap_or_default();
         if first_line.is_empty() {
             return label.to_owned();
+        }
+        if let Finding::NoProgram(_) = self.finding {
+            return text::clipped(first_line.as_bytes(), width);
         }
         format!("{label}: {}", text::clipped(first_line.as_bytes(), width))
     }
@@ -241,6 +247,8 @@ fn submission_check(submission: &SubmissionReport, is_foreseen: bool) -> Check<'
     };
     if verdict == Verdict::CompileError {
         check.name = "(build)";
+    } else if let Some(label) = submission.work.as_ref().and_then(|work| work.state.label()) {
+        check.finding = Finding::NoProgram(label);
     } else if verdict != Verdict::JudgeError && submission.is_unexpected() {
         check.name = "(expectation)";
         check.status = Status::Failed;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::work::{Coverage, WorkReport, WorkState};
 use super::{ProblemReport, Report, SubmissionReport, SubmissionStatus};
 use crate::model::Verdict;
 use crate::text;
@@ -24,6 +25,23 @@ impl<'a> Student<'a> {
         (0..self.problem_count).map(|place| self.work.get(&place).copied())
     }
 
+    /// What holds for all of the student's work, such as the id. Older reports have none.
+    pub fn about(&self) -> Option<&'a WorkReport> {
+        self.work().find_map(|work| work.work.as_ref())
+    }
+
+    pub fn id(&self) -> Option<&'a str> {
+        self.about()?.id.as_deref()
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.about().is_some_and(|about| about.late)
+    }
+
+    pub fn is_from_lms(&self) -> bool {
+        self.about().is_some_and(|about| about.lms.is_some())
+    }
+
     /// There is no total while any of the work has no score.
     pub fn total(&self) -> Option<f64> {
         self.work().map(score).sum()
@@ -35,9 +53,48 @@ pub fn is_missing(work: &SubmissionReport) -> bool {
     work.verdict == Verdict::Skipped && work.status == SubmissionStatus::NotRun
 }
 
-/// A judge's error or an interruption must not pass for a low mark. Missing work earns its zero.
+/// A report from before states were kept calls all work missing that was not run.
+pub fn state(work: &SubmissionReport) -> WorkState {
+    match &work.work {
+        Some(about) if about.state != WorkState::Found => about.state,
+        _ if is_missing(work) => WorkState::Missing,
+        _ => WorkState::Found,
+    }
+}
+
+pub fn coverage(report: &Report) -> Coverage {
+    let works = report.submissions.iter().flat_map(|one| &one.work);
+    works.map(|work| work.coverage).max().unwrap_or_default()
+}
+
+/// The line of a compiler's output that is most likely to say what is wrong.
+pub fn first_error(output: &str) -> &str {
+    // The linker's own lines do not say "error", and the line that does gives no cause.
+    for sign in ["undefined reference to", "multiple definition of"] {
+        if let Some(at) = output.find(sign) {
+            return output[at..].lines().next().unwrap_or_default();
+        }
+    }
+    let mut lines = output.lines();
+    let error = lines
+        .clone()
+        .find(|line| line.contains("error:") || line.contains("Error:"));
+    let mention = || {
+        lines
+            .clone()
+            .find(|line| line.to_lowercase().contains("error"))
+    };
+    error
+        .or_else(mention)
+        .or_else(|| lines.next())
+        .unwrap_or_default()
+}
+
+/// A judge's error, an interruption or unclear work must not pass for a low mark. Missing work
+/// earns its zero.
 pub fn has_score(work: &SubmissionReport) -> bool {
-    !work.has_judge_error() && (work.verdict != Verdict::Skipped || is_missing(work))
+    let is_finished = work.verdict != Verdict::Skipped || is_missing(work);
+    is_finished && !work.has_judge_error() && state(work) != WorkState::Unclear
 }
 
 pub fn score(work: &SubmissionReport) -> Option<f64> {

@@ -9,15 +9,70 @@ use crate::text;
 /// Without this at the start of a file, Excel reads it in the local code page.
 pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
+const ACTION: &str = "write the gradebook";
+
 pub fn render(report: &Report) -> Result<Vec<u8>> {
-    const ACTION: &str = "write the gradebook";
+    write(&records(report))
+}
+
+/// The table `earlier` with the report's rows in place of its own, if it has the same columns.
+pub fn update(report: &Report, earlier: &str) -> Result<Vec<u8>> {
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .from_reader(earlier.as_bytes());
+    let mut table: Vec<Vec<String>> = Vec::new();
+    for record in reader.records() {
+        table.push(record.cannot(ACTION)?.iter().map(str::to_owned).collect());
+    }
+    let fresh = records(report);
+    if table.first() != fresh.first() {
+        return write(&fresh);
+    }
+    for row in fresh.into_iter().skip(1) {
+        match table.iter_mut().skip(1).find(|old| old[0] == row[0]) {
+            Some(old) => *old = row,
+            None => table.push(row),
+        }
+    }
+    write(&table)
+}
+
+fn write(records: &[Vec<String>]) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let titles = class::column_titles(report).into_iter().map(inert);
-    writer.write_record(titles).cannot(ACTION)?;
-    for student in class::students(report) {
-        writer.write_record(row(&student)).cannot(ACTION)?;
+    for record in records {
+        writer.write_record(record).cannot(ACTION)?;
     }
     writer.into_inner().cannot(ACTION)
+}
+
+/// A download's further columns come last, so that a score's column is the same in any layout.
+fn records(report: &Report) -> Vec<Vec<String>> {
+    let students = class::students(report);
+    let is_download = students.iter().any(Student::is_from_lms);
+    let mut titles = class::column_titles(report);
+    if is_download {
+        titles.extend(["id", "notes"]);
+    }
+    let mut records = vec![titles.into_iter().map(inert).collect()];
+    for student in &students {
+        let mut record = row(student);
+        if is_download {
+            record.push(inert(student.id().unwrap_or_default()));
+            record.push(inert(&notes(student)));
+        }
+        records.push(record);
+    }
+    records
+}
+
+fn notes(student: &Student<'_>) -> String {
+    let mut notes = Vec::from_iter(student.is_late().then(|| "late".to_owned()));
+    for work in student.work() {
+        if let Some(label) = class::state(work).label() {
+            notes.push(format!("{} {label}", work.problem));
+        }
+    }
+    notes.join(" / ")
 }
 
 /// A score that is not known is left empty, so that it cannot pass for a zero.

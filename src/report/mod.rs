@@ -2,6 +2,7 @@
 
 mod checks;
 mod class;
+pub mod class_review;
 mod convert;
 pub mod csv;
 mod diff;
@@ -11,6 +12,7 @@ pub mod github;
 pub mod html;
 pub mod json;
 pub mod junit;
+pub mod lms;
 mod progress;
 #[cfg(test)]
 mod schema;

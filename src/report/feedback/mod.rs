@@ -4,13 +4,15 @@ mod file_names;
 mod redact;
 
 use super::class::{self, Student, has_score, is_missing};
-use super::style::{plain, points};
-use super::{CaseReport, Report, SubmissionReport, failure};
-use crate::model::Verdict;
-use crate::text;
+use super::style::{memory, plain, points};
+use super::work::{Coverage, WorkState};
+use super::{CaseReport, GroupReport, ProblemReport, Report, SubmissionReport, failure};
+use crate::model::units::show_millis;
+use crate::model::{Verdict, is_sample};
 
 /// How the runner knows a file as its own, and so as one that it may replace.
 pub const FIRST_LINE: &str = "Feedback written by runner\n";
+const PARTIAL: &str = "\nThis covers only a part of the grading, and the marks are not final.\n";
 const EXPLAINED: usize = 10;
 const VERDICTS_IN_A_ROW: usize = 8;
 const KEY: &str = "\
@@ -19,33 +21,75 @@ RE crashed, CE does not compile, JE could not be judged, SKIP not run.
 ";
 
 pub struct Letter {
+    pub student: String,
     pub file_name: String,
+    /// There is none if the system that the work came from would not take the letter back.
+    pub name_in_zip: Option<String>,
     pub text: String,
+    coverage: Coverage,
+}
+
+impl Letter {
+    /// Whether filters have left out of this letter something that an earlier one has.
+    pub fn says_less_than(&self, earlier: &str) -> bool {
+        let own = problems_in(&self.text);
+        let lacks_problem = problems_in(earlier).iter().any(|name| !own.contains(name));
+        match self.coverage {
+            Coverage::Whole => false,
+            Coverage::SomeProblems => lacks_problem,
+            Coverage::SomeCases => lacks_problem || !earlier.contains(PARTIAL),
+        }
+    }
+}
+
+/// The names in a letter's headings.
+fn problems_in(letter: &str) -> Vec<&str> {
+    let headings = letter.lines().filter_map(|line| line.strip_prefix("== "));
+    headings
+        .filter_map(|heading| Some(heading.rsplit_once(": ")?.0))
+        .collect()
 }
 
 pub fn letters(report: &Report) -> Vec<Letter> {
     let students = class::students(report);
+    let mut coverage = class::coverage(report);
+    if report.shard.is_some() {
+        coverage = Coverage::SomeCases;
+    }
     let mut letters = Vec::new();
     for (student, file_name) in students.iter().zip(file_names::of(&students)) {
-        let text = letter(report, student);
-        letters.push(Letter { file_name, text });
+        let name_in_zip = match student.about().filter(|about| about.lms.is_some()) {
+            Some(about) => about.feedback_file.clone(),
+            None => Some(file_name.clone()),
+        };
+        letters.push(Letter {
+            student: student.name.to_owned(),
+            file_name,
+            name_in_zip,
+            text: letter(report, student, coverage == Coverage::SomeCases),
+            coverage,
+        });
     }
     letters
 }
 
-fn letter(report: &Report, student: &Student<'_>) -> String {
+fn letter(report: &Report, student: &Student<'_>, is_partial: bool) -> String {
     let total = match student.total() {
         Some(total) => points(total, student.work().map(|work| work.max_score).sum()),
         None => "not known yet".to_owned(),
     };
     let name = student.name;
     let mut text = format!("{FIRST_LINE}\nStudent: {name}\nTotal:   {total}\n");
-    if report.shard.is_some() {
-        text += "This covers only a part of the grading.\n";
+    if student.is_late() {
+        text += "Handed in late.\n";
+    }
+    if is_partial {
+        text += PARTIAL;
     }
     for work in student.work() {
         text += &heading(work);
-        text += &body(work);
+        text += &graded_files(work);
+        text += &body(report, work);
     }
     text + "\n" + KEY
 }
@@ -56,31 +100,96 @@ fn heading(work: &SubmissionReport) -> String {
     } else {
         "no score yet".to_owned()
     };
-    format!("\n== {}: {}, {score} ==\n\n", work.problem, work.verdict)
+    let result = class::state(work).label().unwrap_or(work.verdict.code());
+    format!("\n== {}: {result}, {score} ==\n\n", work.problem)
 }
 
-/// The submission's message is shown only for work that is missing or does not compile. Any
-/// other is for the teacher, and may quote a checker or name a hidden case.
-fn body(work: &SubmissionReport) -> String {
-    if work.verdict == Verdict::CompileError {
-        return compiler_output(work);
+pub(super) fn graded_files(work: &SubmissionReport) -> String {
+    match work.work.as_ref().filter(|about| !about.files.is_empty()) {
+        Some(about) => format!("Graded: {}\n", about.files.join(", ")),
+        None => String::new(),
     }
-    if is_missing(work) {
-        return redact::folders(&work.message, &work.name) + "\n";
+}
+
+/// Why the work was not run, if the student can mend that. Any other message of a submission is
+/// for the teacher, and may quote a checker or name a hidden case.
+pub(super) fn obstacle(work: &SubmissionReport) -> Option<String> {
+    if work.verdict == Verdict::CompileError {
+        return Some(compiler_output(work));
+    }
+    is_missing(work).then(|| redact::folders(&work.message, &work.name) + "\n")
+}
+
+/// All that a student may see of a sample case.
+pub(super) fn explanation(case: &CaseReport, work: &SubmissionReport) -> String {
+    plain(&failure::explain(
+        &case.name,
+        &redact::case(case, &work.name),
+    ))
+}
+
+/// A sentence on the limit that a verdict stands for. It tells nothing about any case.
+pub(super) fn broken_limit(
+    report: &Report,
+    work: &SubmissionReport,
+    verdict: Verdict,
+) -> Option<String> {
+    let problem = problem_of(report, work)?;
+    let fault = match verdict {
+        Verdict::TimeLimit if problem.time_limit_ms > 0.0 => {
+            format!(
+                "ran for longer than the time limit of {}",
+                show_millis(problem.time_limit_ms)
+            )
+        }
+        Verdict::MemoryLimit if problem.memory_limit_kib > 0 => {
+            format!(
+                "used more than the memory limit of {}",
+                memory(problem.memory_limit_kib)
+            )
+        }
+        Verdict::OutputLimit => {
+            "wrote more than the output limit, as an endless loop would".to_owned()
+        }
+        _ => return None,
+    };
+    Some(format!("{verdict}: the program {fault}.\n"))
+}
+
+fn problem_of<'a>(report: &'a Report, work: &SubmissionReport) -> Option<&'a ProblemReport> {
+    report
+        .problems
+        .iter()
+        .find(|problem| problem.name == work.problem)
+}
+
+fn body(report: &Report, work: &SubmissionReport) -> String {
+    if let Some(mut obstacle) = obstacle(work) {
+        if class::state(work) == WorkState::Unclear {
+            obstacle += "Your teacher has to look at this before it gets a mark.\n";
+        }
+        return obstacle;
     }
     let mut text = String::new();
     if work.has_judge_error() {
         text += "Not all of it could be judged. The fault is not in your work.\n";
     }
-    text += &group_scores(work);
-    let (samples, hidden): (Vec<&CaseReport>, Vec<&CaseReport>) = work
-        .cases
-        .iter()
-        .partition(|case| text::is_under(&case.name, "sample"));
+    text += &group_scores(report, work);
+    let (samples, hidden): (Vec<&CaseReport>, Vec<&CaseReport>) =
+        work.cases.iter().partition(|case| is_sample(&case.name));
     text += &pass_count("Sample cases", &samples);
     text += &pass_count("Hidden cases", &hidden);
     if hidden.iter().any(|case| case.verdict != Verdict::Accepted) {
         text += &numbered_verdicts(&hidden);
+    }
+    for verdict in [
+        Verdict::TimeLimit,
+        Verdict::MemoryLimit,
+        Verdict::OutputLimit,
+    ] {
+        if hidden.iter().any(|case| case.verdict == verdict) {
+            text.extend(broken_limit(report, work, verdict));
+        }
     }
     text + &sample_failures(&samples, work)
 }
@@ -88,16 +197,27 @@ fn body(work: &SubmissionReport) -> String {
 fn compiler_output(work: &SubmissionReport) -> String {
     let mut text = "It does not compile:\n".to_owned();
     for line in work.message.lines() {
-        let line = redact::folders(line, &work.name);
+        let line = redact::message(line, &work.name);
         text += &plain(&failure::quoted("", &line));
+    }
+    if class::first_error(&work.message).starts_with("undefined reference to `main'") {
+        text += "The program has no function called main, which is where it would start.\n";
     }
     text
 }
 
 /// Groups are numbered, since a group's name is a part of the names of its hidden cases.
-fn group_scores(work: &SubmissionReport) -> String {
+fn group_scores(report: &Report, work: &SubmissionReport) -> String {
+    let declared = problem_of(report, work).map_or(&[][..], |problem| &problem.groups);
+    let mut groups: Vec<&GroupReport> = work.groups.iter().collect();
+    groups.sort_by_key(|group| {
+        declared
+            .iter()
+            .position(|one| one.name == group.name)
+            .unwrap_or(usize::MAX)
+    });
     let mut text = String::new();
-    for (index, group) in work.groups.iter().enumerate() {
+    for (index, group) in groups.iter().enumerate() {
         let score = points(group.score, group.max_score);
         text += &format!("Group {}: {}, {score}\n", index + 1, group.verdict);
     }
@@ -134,14 +254,15 @@ fn sample_failures(samples: &[&CaseReport], work: &SubmissionReport) -> String {
         .filter(|case| case.verdict.is_failure() && case.verdict != Verdict::JudgeError);
     let mut text = String::new();
     for (index, case) in failures.enumerate() {
-        let case = redact::case(case, &work.name);
-        let shown = if index < EXPLAINED {
-            failure::explain(&case.name, &case)
-        } else {
-            failure::headline(&case.name, &case)
-        };
         text.push('\n');
-        text += &plain(&shown);
+        if index < EXPLAINED {
+            text += &explanation(case, work);
+        } else {
+            text += &plain(&failure::headline(
+                &case.name,
+                &redact::case(case, &work.name),
+            ));
+        }
     }
     text
 }

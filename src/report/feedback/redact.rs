@@ -16,6 +16,11 @@ pub fn case(case: &CaseReport, source: &str) -> CaseReport {
     kept
 }
 
+/// A line of a compiler's message, without the name of the setting that stopped the compiler.
+pub fn message(line: &str, source: &str) -> String {
+    folders(line.trim_end_matches(" (compile_time_limit)"), source)
+}
+
 fn evidence(whole: &Evidence, source: &str) -> Evidence {
     let clean = |line: &String| folders(line, source);
     Evidence {

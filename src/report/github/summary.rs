@@ -5,7 +5,7 @@ use super::{MESSAGE_BYTES, faults};
 use crate::model::Verdict;
 use crate::model::units::show_millis;
 use crate::report::style::{memory, plain, points};
-use crate::report::{CaseReport, Command, Report, SubmissionReport, checks, terminal};
+use crate::report::{CaseReport, Command, Report, SubmissionReport, checks, class, terminal};
 use crate::text;
 
 const MOST_ROWS: usize = 1000;
@@ -89,14 +89,23 @@ fn left_out(all: usize, shown: usize, noun: &str) -> Option<String> {
 
 fn row(command: Command, submission: &SubmissionReport) -> String {
     let (mark, remark) = mark_and_remark(command, submission);
+    let mut verdict = format!("{}{remark}", submission.verdict);
+    let mut score = points(submission.score, submission.max_score);
+    if let Some(work) = &submission.work {
+        verdict = work.state.label().map_or(verdict, str::to_owned);
+        verdict += if work.late { ", late" } else { "" };
+        if !class::has_score(submission) {
+            score.clear();
+        }
+    }
     let passed = submission.count(Verdict::Accepted);
     let mut cells = vec![
         mark.to_owned(),
         code_cell(&submission.problem),
         code_cell(&submission.name),
-        format!("{}{remark}", submission.verdict),
+        verdict,
         format!("{passed}/{}", submission.cases.len()),
-        points(submission.score, submission.max_score),
+        score,
     ];
     if submission.cases.iter().any(CaseReport::ran) {
         cells.push(show_millis(submission.slowest_ms()));

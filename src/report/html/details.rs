@@ -57,6 +57,9 @@ fn remarks(case: &CaseReport) -> Vec<String> {
     if case.rerun_alone {
         remarks.push("rerun alone".to_owned());
     }
+    if case.cached {
+        remarks.push("reused from an earlier run".to_owned());
+    }
     if let Some(award) = case.award {
         remarks.push(match award {
             Award::Fraction(share) => format!("{}% of the marks", show_score(share * 100.0)),

@@ -20,10 +20,10 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
     for (problem, submissions) in class::by_problem(report) {
         problems.push(problem_data(problem, &submissions, &mut details));
     }
-    let students: Vec<&str> = class::students(report)
-        .iter()
-        .map(|student| student.name)
-        .collect();
+    let mut students = Vec::new();
+    for student in class::students(report) {
+        students.push(json!({"name": student.name, "id": student.id(), "late": student.is_late()}));
+    }
     let data = json!({
         "command": report.command,
         "status": report.exit_status(),
@@ -130,7 +130,11 @@ fn facts(problem: &ProblemReport, cases: usize) -> Vec<String> {
 }
 
 fn submission_data(submission: &SubmissionReport, cells: &[Cell]) -> Value {
+    let work = submission.work.as_ref();
     json!({
+        "absence": submission.student.as_ref().and(class::state(submission).label()),
+        "files": work.map_or(&[][..], |work| &work.files),
+        "sources": work.map_or(&[][..], |work| &work.sources),
         "name": submission.name,
         "student": submission.student,
         "verdict": submission.verdict,

@@ -7,10 +7,12 @@
  * @typedef {[column: number, verdict: Verdict, cpu: number, wall: number, kib: number, near: number, detail: number]} Cell
  * @typedef {{name: string, verdict: Verdict, score: number, max_score: number}} Group
  * @typedef {{name: string, student: ?string, verdict: Verdict, expected: string, asExpected: boolean,
- *   score: ?number, maxScore: number, message: string, groups: Group[], cells: Cell[]}} Submission
+ *   score: ?number, maxScore: number, message: string, groups: Group[], cells: Cell[],
+ *   absence: ?string, files: string[], sources: string[]}} Submission
+ * @typedef {{name: string, id: ?string, late: boolean}} Student
  * @typedef {{name: string, timeLimit: number, memoryLimit: number, scored: boolean, facts: string[],
  *   faults: {file: string, message: string}[], cases: string[], submissions: Submission[]}} Problem
- * @typedef {{command: string, status: number, summary: string, students: string[], problems: Problem[],
+ * @typedef {{command: string, status: number, summary: string, students: Student[], problems: Problem[],
  *   notes: {errors: string[], warnings: string[], skipped: string[]}}} Run
  * @typedef {{lines: string[], cut: boolean}} Excerpt
  * @typedef {{input_file: string, answer_file: ?string, output_file: ?string, input: Excerpt, output: Excerpt,
@@ -34,8 +36,8 @@ const pick = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (doc
 const report = JSON.parse(pick("#data").textContent ?? "");
 const details = (pick("#details").textContent ?? "").split("\n");
 const verifying = report.command === "verify", grading = report.command === "grade";
-/** @type {{filter: string, search: string, chosen?: Choice}} */
-const view = { filter: "all", search: "" };
+/** @type {{filter: string, search: string, sort: {column: number, direction: number}, chosen?: Choice}} */
+const view = { filter: "all", search: "", sort: { column: 0, direction: 1 } };
 /** @type {WeakMap<Element, () => void>} */
 const painters = new WeakMap();
 const resizes = new ResizeObserver((entries) => entries.forEach((entry) => painters.get(entry.target)?.()));
@@ -65,6 +67,12 @@ const letter = (/** @type {Verdict} */ verdict) => (verdict === "SKIP" ? "–" :
 const label = (/** @type {Submission} */ { student, name }) => student ?? name.replace(/^.*submissions\//, "");
 const folderOf = (/** @type {string} */ name) => name.slice(0, Math.max(0, name.lastIndexOf("/"))) || "cases";
 const matches = (/** @type {string} */ name) => name.toLowerCase().includes(view.search);
+
+/** The verdict, or why a student has no program to get one. @param {Submission} submission */
+function outcome({ absence, verdict }) {
+  if (!absence) return code(verdict);
+  return make("span", absence === "missing" ? "faint" : "badge caution", absence);
+}
 
 /** @param {Submission} submission */
 function passesFilter({ verdict, asExpected, cells, message }) {
@@ -204,7 +212,7 @@ function matrix(problem, submissions, columns, wraps) {
     }
     return make("tr", "", make("th", "", name), [
       verifying && expectation(submission),
-      code(submission.verdict),
+      outcome(submission),
       showsScore && points(submission.score, submission.maxScore),
       ran.length ? showTime(ran.reduce((most, cell) => Math.max(most, cell[2]), 0)) : "–",
       ...(wraps ? [] : cells),
@@ -325,27 +333,67 @@ function problemSection({ problem, submissions, columns }) {
       faults.map(({ file, message }) => make("p", "note bad", `${file}: ${message}`))),
     submissions.length > 0 && paged(submissions, ROWS, grading ? "students" : "submissions", (rows) =>
       paged(columns, wraps ? WRAPPED : COLUMNS, "cases", (page) => [matrix(problem, rows, page, wraps)])),
+    grading && problem.submissions.length > 1 && passRates(problem, columns),
     results.length > 0 && make("div", "plots",
       plot("CPU time", problem, results, 2, problem.timeLimit, showTime),
       plot("Memory", problem, results, 4, problem.memoryLimit, showSize)));
 }
 
-function gradebook() {
-  const handedIn = report.problems.map(({ submissions }) => new Map(submissions.map((one) => [label(one), one])));
-  const workOf = (/** @type {string} */ student) => handedIn.map((all) => all.get(student));
-  const students = report.students.filter((name) => matches(name) && workOf(name).some((one) => one && passesFilter(one)));
-  const row = (/** @type {string} */ student) => {
-    const work = workOf(student), total = work.reduce((sum, one) => sum + (one ? one.score ?? NaN : 0), 0);
-    const cells = work.map((submission, index) => make("td", "", submission && trigger(
-      { problem: report.problems[index], submission }, "",
-      ...(submission.verdict === "SKIP" && submission.message
-        ? [make("span", "faint", "missing")]
-        : [code(submission.verdict), " ", points(submission.score, 0)]))));
-    return make("tr", "", make("th", "", make("span", "", student)), cells, make("td", "", make("b", "", isNaN(total) ? "–" : round(total))));
+/** For each case, the share of the programs that passed it. @param {Problem} problem @param {number[]} columns */
+function passRates(problem, columns) {
+  const handedIn = problem.submissions.filter(({ absence, verdict }) => !absence && verdict !== "CE" && verdict !== "JE");
+  const passes = problem.cases.map(() => 0);
+  for (const { cells } of handedIn) for (const cell of cells) if (cell[1] === "AC") passes[cell[0]] += 1;
+  const rate = (/** @type {number} */ column) => {
+    const share = passes[column] / handedIn.length, bar = make("span", `bar ${share < 0.5 ? "bad" : "good"}`);
+    bar.style.setProperty("--share", `${share * 100}%`);
+    return make("div", "rate", make("span", "", problem.cases[column]), bar,
+      make("span", "faint", `${passes[column]} of ${handedIn.length}, ${round(share * 100, 0)}%`));
   };
-  const titles = ["student", ...report.problems.map(({ name }) => name), "total"];
-  return students.length > 0 && make("section", "", make("h2", "", "Scores"),
-    paged(students, 10 * ROWS, "students", (page) => [navigable(table(titles, page.map(row)))]));
+  return handedIn.length > 0 && columns.length > 0 && make("div", "",
+    make("span", "faint", "Pass rate of each case, among the programs that ran"),
+    paged(columns, COLUMNS, "cases", (page) => [make("div", "rates", page.map(rate))]));
+}
+
+/** A title that sorts the students by its column, and then the other way. @param {string} title @param {number} column */
+function sorter(title, column) {
+  const { sort } = view, arrow = sort.direction > 0 ? " ▲" : " ▼";
+  const button = make("button", "sorter", title, sort.column === column && arrow);
+  button.title = `Sort by ${title}`;
+  button.onclick = () => {
+    view.sort = { column, direction: sort.column === column ? -sort.direction : 1 };
+    pick("#scores").replaceWith(scores() || "");
+    /** @type {HTMLElement} */ (document.querySelectorAll(".sorter")[column]).focus();
+  };
+  return button;
+}
+
+/** A score leads to the first failure behind it. @param {Problem} problem @param {Submission} submission */
+function scoreButton(problem, submission) {
+  const cell = submission.cells.find((cell) => isFailure(cell[1]) && cell[3] > 0);
+  return trigger({ problem, submission, cell }, "", outcome(submission), !submission.absence && ` ${points(submission.score, 0)}`);
+}
+
+function scores() {
+  const handedIn = report.problems.map(({ submissions }) => new Map(submissions.map((one) => [label(one), one])));
+  const rows = report.students.map((student, place) => {
+    const work = handedIn.map((all) => all.get(student.name));
+    const total = work.reduce((sum, one) => sum + (one ? one.score ?? NaN : 0), 0);
+    // Work with no score sorts below a zero, where the teacher finds it first.
+    return { student, work, total, keys: [place, ...work.map((one) => one?.score ?? -1), isNaN(total) ? -1 : total] };
+  }).filter(({ student, work }) => matches(`${student.name} ${student.id ?? ""}`) && work.some((one) => one && passesFilter(one)));
+  const { column, direction } = view.sort, hasIds = report.students.some(({ id }) => id);
+  rows.sort((a, b) => (a.keys[column] - b.keys[column]) * direction);
+  const row = (/** @type {typeof rows[0]} */ { student, work, total }) => make("tr", "",
+    make("th", "", make("span", "", student.name, student.late && " ", student.late && make("span", "badge caution", "late"))),
+    work.map((submission, index) => make("td", "", submission && scoreButton(report.problems[index], submission))),
+    make("td", "", make("b", "", isNaN(total) ? "–" : round(total))),
+    hasIds && make("td", "faint", student.id));
+  const titles = ["student", ...report.problems.map(({ name }) => name), "total"].map(sorter);
+  const section = make("section", "", make("h2", "", "Scores"),
+    paged(rows, 10 * ROWS, "students", (page) => [navigable(table([...titles, hasIds && "id"], page.map(row)))]));
+  section.id = "scores";
+  return rows.length > 0 && section;
 }
 
 function draw() {
@@ -360,7 +408,7 @@ function draw() {
   fill(pick("main"),
     notes.length > 0 && make("section", "",
       paged(notes, NOTES, "notes", (page) => page.map(([tone, text]) => make("p", `note ${tone}`, text)))),
-    grading && gradebook(),
+    grading && scores(),
     paged(shown, PROBLEMS, "problems", (page) => page.map(problemSection)),
     !shown.length && make("section", "faint", "No results to show."));
 }
@@ -411,15 +459,30 @@ function caseParts([, verdict, cpu, wall, kib, near, index]) {
 }
 
 /** @param {Submission} submission @returns {Child[]} */
-function submissionParts({ cells, score, maxScore, message, groups }) {
+function submissionParts({ cells, score, maxScore, message, groups, absence }) {
   const passed = cells.filter((cell) => cell[1] === "AC").length;
   const row = (/** @type {Group} */ group) => make("tr", "",
     [group.name, code(group.verdict), points(group.score, group.max_score)].map((content) => make("td", "", content)));
   return [
     make("p", "faint", `${passed} of ${cells.length} cases passed  ·  score ${points(score, maxScore)}`),
-    message && make("pre", "", message),
+    message && make("pre", absence ? "folded" : "", message),
     groups.length > 0 && table(["group", "verdict", "score"], groups.map(row)),
   ];
+}
+
+/** A student's score, and a way to each of their other results. @param {Choice} choice @returns {Child[]} */
+function caseChooser({ problem, submission }) {
+  return [
+    make("p", "faint", `score ${points(submission.score, submission.maxScore)}`),
+    ...paged(submission.cells, COLUMNS, "cases", (cells) =>
+      [navigable(make("div", "cells folding", cells.map((cell) => cellButton(problem, submission, cell))))]),
+  ];
+}
+
+/** @param {Submission} submission @returns {Child[]} */
+function sourceParts({ files, sources }) {
+  const numbered = (/** @type {string} */ source) => lines(source.split("\n").map((text, index) => ["same", index + 1, text]));
+  return sources.flatMap((source, index) => part("Source", files[index], numbered(source)));
 }
 
 /** @param {Choice} choice @param {HTMLElement} [button] */
@@ -431,11 +494,13 @@ function choose(choice, button) {
   document.querySelector(".selected")?.classList.remove("selected");
   button?.classList.add("selected");
   fill(panel,
-    make("div", "title", make("span", `badge solid ${verdict}`, verdict),
+    make("div", "title", make("span", `badge solid ${verdict}`, submission.absence ?? verdict),
       make("h2", "", cell ? `${problem.name}/${problem.cases[cell[0]]}` : problem.name), close),
     make("p", "", label(submission)),
     verifying && make("div", "title", expectation(submission), make("span", "faint", `meant to be: ${submission.expected}`)),
-    cell ? caseParts(cell) : submissionParts(submission));
+    grading && cell && caseChooser(choice),
+    cell ? caseParts(cell) : submissionParts(submission),
+    sourceParts(submission));
   panel.classList.add("open");
   panel.scrollTop = 0;
 }
@@ -453,10 +518,10 @@ function repaint() {
 }
 
 function start() {
-  const [outcome, ...rest] = report.summary.split(": "), dark = matchMedia("(prefers-color-scheme: dark)");
-  document.title = `${outcome} · runner ${report.command}`;
+  const [ending, ...rest] = report.summary.split(": "), dark = matchMedia("(prefers-color-scheme: dark)");
+  document.title = `${ending} · runner ${report.command}`;
   fill(pick("#headline"), make("h1", "", `runner ${report.command}`),
-    make("span", `badge solid ${report.status === 0 ? "good" : "bad"}`, outcome), make("span", "", rest.join(": ")));
+    make("span", `badge solid ${report.status === 0 ? "good" : "bad"}`, ending), make("span", "", rest.join(": ")));
   const keys = /** @type {Verdict[]} */ (Object.keys(MEANINGS)).filter((verdict) => verdict !== "CE");
   fill(pick("footer"),
     keys.map((verdict) =>

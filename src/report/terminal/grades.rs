@@ -1,22 +1,27 @@
-//! What `grade` shows: students against problems, and then why any work was not run.
+//! What `grade` shows: students against problems, and then remarks on their work.
 
 use crate::model::Verdict;
 use crate::model::units::show_score;
-use crate::report::class::{self, Student, has_score, is_missing};
-use crate::report::style::{FAINT, STRONG, of_verdict, paint};
+use crate::report::class::{self, Student, first_error, has_score};
+use crate::report::style::{CAUTION, FAINT, STRONG, of_verdict, paint};
 use crate::report::table::align;
+use crate::report::work::WorkState;
 use crate::report::{Report, SubmissionReport, SubmissionStatus};
 use crate::text;
 
 const COMPILER_LINE_BYTES: usize = 160;
 
 pub fn render(report: &Report) -> String {
+    let students = class::students(report);
     let mut rows = vec![header(report)];
+    if students.iter().any(Student::is_from_lms) {
+        rows[0].push(paint(FAINT, "id"));
+    }
     let mut remarks = Vec::new();
-    for student in class::students(report) {
-        rows.push(row(&student));
+    for student in &students {
+        rows.push(row(student));
         for work in student.work() {
-            if let Some(remark) = remark(work) {
+            for remark in [graded_files(work), remark(work)].into_iter().flatten() {
                 remarks.push(vec![student.name.to_owned(), work.problem.clone(), remark]);
             }
         }
@@ -41,12 +46,20 @@ fn row(student: &Student<'_>) -> Vec<String> {
     }
     let total = student.total().map_or("?".to_owned(), show_score);
     row.push(paint(STRONG, total));
+    row.extend(student.id().map(str::to_owned));
+    row.extend(student.is_late().then(|| paint(CAUTION, "late")));
     row
 }
 
 fn cell(work: &SubmissionReport) -> String {
-    if is_missing(work) {
-        return paint(FAINT, "missing");
+    let state = class::state(work);
+    if let Some(label) = state.label() {
+        let style = if state == WorkState::Missing {
+            FAINT
+        } else {
+            CAUTION
+        };
+        return paint(style, label);
     }
     let score = if has_score(work) {
         show_score(work.score)
@@ -75,10 +88,16 @@ fn remark(work: &SubmissionReport) -> Option<String> {
     }
 }
 
-/// The line of a compiler's output that is most likely to say what is wrong.
-fn first_error(output: &str) -> &str {
-    let error = output
-        .lines()
-        .find(|line| line.to_lowercase().contains("error"));
-    error.or(output.lines().next()).unwrap_or_default()
+/// Which files were taken, unless it is just the one that is named as the problem is.
+fn graded_files(work: &SubmissionReport) -> Option<String> {
+    let files = &work.work.as_ref()?.files;
+    let is_usual = |file: &String| {
+        file.rsplit_once('.')
+            .is_some_and(|(stem, _)| stem == work.problem)
+    };
+    if files.len() <= 1 && files.iter().all(is_usual) {
+        return None;
+    }
+    let listed = text::clipped(files.join(", ").as_bytes(), COMPILER_LINE_BYTES);
+    Some(paint(FAINT, format!("graded {listed}")))
 }

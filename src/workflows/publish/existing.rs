@@ -59,6 +59,7 @@ fn starts_as(format: Format, start: &str) -> bool {
             let root = declared.and_then(|rest| Some(rest.split_once("?>")?.1));
             root.unwrap_or(&squeezed).starts_with("<testsuite")
         }
+        Format::Gradescope => squeezed.starts_with('{') && start.contains("\"execution_time\""),
         Format::Html => squeezed.starts_with('<') && squeezed.contains("<title>runnerreport<"),
         Format::Csv => {
             let header = start.lines().next().unwrap_or_default();

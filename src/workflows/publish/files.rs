@@ -3,9 +3,11 @@
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
+use super::Destinations;
 use super::existing::check_replaceable;
 use super::paths::{is_descriptor, is_stdout, is_stream, resolved};
 use crate::model::{Context, Result, fail};
+use crate::report::lms::gradescope;
 use crate::report::{Report, csv, html, json, junit};
 use crate::{save, text};
 
@@ -15,6 +17,7 @@ pub enum Format {
     Junit,
     Html,
     Csv,
+    Gradescope,
 }
 
 impl Format {
@@ -24,6 +27,7 @@ impl Format {
             Self::Junit => "--junit",
             Self::Html => "--html",
             Self::Csv => "--csv",
+            Self::Gradescope => "--gradescope",
         }
     }
 }
@@ -49,26 +53,53 @@ impl ReportFile {
         }
     }
 
-    fn render(&self, report: &Report) -> Result<Vec<u8>> {
+    fn render(&self, report: &Report, destinations: &Destinations) -> Result<Vec<u8>> {
         match self.format {
             Format::Json => json::render(report),
             Format::Junit => junit::render(report),
             Format::Html => html::render(report),
+            Format::Gradescope => gradescope::render(report),
             // A pipe leads to a script, for which the mark would be a part of the first title.
             Format::Csv if is_stdout(&self.path) => csv::render(report),
-            Format::Csv => Ok([csv::BYTE_ORDER_MARK, &csv::render(report)?].concat()),
+            Format::Csv => {
+                let table = match self.earlier_text().filter(|_| destinations.is_regrade) {
+                    Some(earlier) => csv::update(report, &earlier)?,
+                    None => csv::render(report)?,
+                };
+                Ok([csv::BYTE_ORDER_MARK, &table].concat())
+            }
         }
     }
 
-    fn write(&self, report: &Report) -> Result<()> {
-        let bytes = self.render(report)?;
+    fn earlier_text(&self) -> Option<String> {
+        if is_stream(&self.path) {
+            return None;
+        }
+        text::read_to_string(std::fs::File::open(&self.path).ok()?).ok()
+    }
+
+    fn check_replaceable(&self, destinations: &Destinations) -> Result<()> {
+        if let Some(gradebook) = &destinations.gradebook
+            && self.format == Format::Csv
+            && gradebook.earlier_copy(&self.path).is_some()
+        {
+            return Ok(());
+        }
+        check_replaceable(&self.path, self.format)
+    }
+
+    fn write(&self, report: &Report, destinations: &Destinations) -> Result<()> {
+        self.write_bytes(&self.render(report, destinations)?, destinations)
+    }
+
+    pub(super) fn write_bytes(&self, bytes: &[u8], destinations: &Destinations) -> Result<()> {
         if is_stdout(&self.path) {
-            write_to_stdout(&bytes)
+            write_to_stdout(bytes)
         } else if is_descriptor(&self.path) {
-            save::append(&self.path, &bytes)
+            save::append(&self.path, bytes)
         } else {
-            check_replaceable(&self.path, self.format)?;
-            save::replace(&self.path, &bytes)
+            self.check_replaceable(destinations)?;
+            save::replace(&self.path, bytes)
         }
     }
 }
@@ -82,9 +113,9 @@ fn write_to_stdout(bytes: &[u8]) -> Result<()> {
 }
 
 /// Each report needs a place of its own, where there is no folder and no file of the user's.
-pub fn check(files: &[ReportFile]) -> Result<()> {
+pub fn check(destinations: &Destinations) -> Result<()> {
     let mut taken = Vec::new();
-    for file in files {
+    for file in &destinations.files {
         let name = text::path(&file.path);
         let place = file.place();
         if taken.contains(&place) {
@@ -93,20 +124,20 @@ pub fn check(files: &[ReportFile]) -> Result<()> {
         if place != Place::Stdout && file.path.is_dir() {
             fail!("{name} is a folder; name a file for the report");
         }
-        check_replaceable(&file.path, file.format)?;
+        file.check_replaceable(destinations)?;
         taken.push(place);
     }
     Ok(())
 }
 
 /// If the run never gets as far as its results, CI must find an error, not the last run's passes.
-pub fn reserve_junit(files: &[ReportFile]) -> Result<()> {
+pub fn reserve_junit(destinations: &Destinations) -> Result<()> {
     let mut report = Report::default();
     let error = "the runner stopped before it had results; see its log";
     report.notes.errors.push(error.to_owned());
-    for file in files {
+    for file in &destinations.files {
         if file.format == Format::Junit && !is_stream(&file.path) {
-            file.write(&report)?;
+            file.write(&report, destinations)?;
         }
     }
     Ok(())
@@ -114,18 +145,20 @@ pub fn reserve_junit(files: &[ReportFile]) -> Result<()> {
 
 /// A report that cannot be written makes the exit status 2. The others must say so too, and
 /// those that are already written are therefore written again.
-pub fn write_all(files: &[ReportFile], report: &mut Report) {
-    let mut files: Vec<&ReportFile> = files.iter().collect();
+pub fn write_all(destinations: &Destinations, report: &mut Report) {
+    let mut files: Vec<&ReportFile> = destinations.files.iter().collect();
+    // The filled-in gradebook takes the place of our own table.
+    files.retain(|file| file.format != Format::Csv || destinations.gradebook.is_none());
     // What goes to a stream cannot be taken back, so it goes last.
     files.sort_by_key(|file| is_stream(&file.path));
     report.ok = report.exit_status() == 0;
 
     let mut rewritable: Vec<&ReportFile> = Vec::new();
     for file in files {
-        if let Err(error) = file.write(report) {
+        if let Err(error) = file.write(report, destinations) {
             report.notes.errors.push(error.to_string());
             report.ok = false;
-            rewritable.retain(|earlier| earlier.write(report).is_ok());
+            rewritable.retain(|earlier| earlier.write(report, destinations).is_ok());
         } else if !is_stream(&file.path) {
             rewritable.push(file);
         }

@@ -2,23 +2,30 @@
 
 mod existing;
 mod feedback;
+mod feedback_zip;
 mod files;
 mod github;
+mod gradebook;
 mod paths;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use feedback::Feedback;
 pub use files::{Format, ReportFile};
+pub use gradebook::Download;
 
 use crate::model::Result;
-use crate::report::Report;
+use crate::report::{Report, class_review};
 
 /// Where the results of a run go, apart from the terminal.
 pub struct Destinations {
     pub files: Vec<ReportFile>,
-    /// The folder that gets a text file for each student.
+    /// The folder or zip that gets a text file for each student.
     pub feedback: Option<PathBuf>,
+    /// What the CSV report is a filled-in copy of, if it is not our own table.
+    pub gradebook: Option<Download>,
+    /// Whether one student was graded, so that the others' grades and feedback are to be kept.
+    pub is_regrade: bool,
 }
 
 /// What is left for the caller to print.
@@ -31,24 +38,39 @@ pub struct Published {
 impl Destinations {
     /// Refuses what could not be written, before the work is done, and clears stale test results.
     pub fn prepare(&self) -> Result<()> {
-        files::check(&self.files)?;
-        if let Some(folder) = &self.feedback {
-            feedback::check_folder(folder)?;
+        if let Some(gradebook) = &self.gradebook {
+            gradebook.check(self.csv().map(|file| file.path.as_path()))?;
         }
-        files::reserve_junit(&self.files)
+        files::check(self)?;
+        if let Some(place) = &self.feedback {
+            feedback::check_place(place)?;
+        }
+        files::reserve_junit(self)
+    }
+
+    fn csv(&self) -> Option<&ReportFile> {
+        self.files.iter().find(|file| file.format == Format::Csv)
+    }
+
+    fn fill_gradebook(&self, report: &mut Report) -> Result<()> {
+        let (Some(gradebook), Some(copy)) = (&self.gradebook, self.csv()) else {
+            return Ok(());
+        };
+        let filled = gradebook.fill(&copy.path, report, self.is_regrade)?;
+        copy.write_bytes(&filled, self)
     }
 
     pub fn takes_stdout(&self) -> bool {
         self.files.iter().any(|file| paths::is_stdout(&file.path))
     }
 
-    /// Gives the students of `class` feedback even if no folder was named. A shard gives none,
+    /// Gives the students feedback even if no folder was named. A shard gives none,
     /// since it holds only a part of each student's results.
-    pub fn add_default_feedback(&mut self, class: &Path, report: &mut Report) {
+    pub fn add_default_feedback(&mut self, report: &mut Report) {
         if self.feedback.is_some() || report.shard.is_some() {
             return;
         }
-        match feedback::default_folder(class, report) {
+        match feedback::default_folder(report) {
             Ok(folder) => self.feedback = Some(folder),
             Err(error) => report.notes.warnings.push(error.to_string()),
         }
@@ -56,11 +78,15 @@ impl Destinations {
 
     /// Writes everything. Whatever cannot be written is added to the report's notes.
     pub fn publish(&self, report: &mut Report) -> Published {
+        class_review::add_warnings(report);
+        if let Err(error) = self.fill_gradebook(report) {
+            report.notes.errors.push(error.to_string());
+        }
         let feedback = match &self.feedback {
-            Some(folder) => feedback::write(folder, report),
+            Some(place) => feedback::write(place, report, self.is_regrade),
             None => Feedback::NotWritten,
         };
-        files::write_all(&self.files, report);
+        files::write_all(self, report);
 
         let mut annotations = String::new();
         if github::is_running_actions() {

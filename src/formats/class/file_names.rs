@@ -1,0 +1,112 @@
+//! What students' file names mean, once browsers, editors and uploads have changed them.
+
+use std::path::Path;
+
+use crate::model::{Languages, is_header};
+
+/// A name as people compare names: `N-Queens` is `nqueens`.
+pub fn letters_and_digits(name: &str) -> String {
+    let mut kept = name.to_lowercase();
+    kept.retain(char::is_alphanumeric);
+    kept
+}
+
+/// The last part of a path.
+pub fn base(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// All before the last part of a path, with its slash.
+pub fn folder(path: &str) -> &str {
+    &path[..path.len() - base(path).len()]
+}
+
+/// Whether it is code that only another file's `#include` brings in.
+pub fn is_included_only(name: &str) -> bool {
+    let name = name.to_lowercase();
+    is_header(Path::new(&name))
+        || [".inc", ".ipp", ".tpp"]
+            .iter()
+            .any(|end| name.ends_with(end))
+}
+
+/// The stem and the extension of a source or header. An editor may have added a second extension.
+pub fn split_code_name<'a>(name: &'a str, languages: &Languages) -> Option<(&'a str, &'a str)> {
+    let is_code = |name: &str| languages.of(Path::new(name)).is_some() || is_included_only(name);
+    let (stem, extension) = name.rsplit_once('.')?;
+    let inner = without_copy_marks(stem);
+    let is_doubled = inner
+        .rsplit_once('.')
+        .is_some_and(|(_, first)| first == extension);
+    if (extension.eq_ignore_ascii_case("txt") || is_doubled) && is_code(inner) {
+        return inner.rsplit_once('.');
+    }
+    is_code(name).then_some((stem, extension))
+}
+
+/// `sum (1)`, `sum-1` and `sum - Copy` are all `sum`.
+pub fn without_copy_marks(stem: &str) -> &str {
+    copies_of(stem).last().unwrap_or(stem)
+}
+
+/// The stem, and then what it was before each mark of a copy was added.
+pub fn copies_of(stem: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(stem), |stem| without_copy_mark(stem))
+}
+
+fn without_copy_mark(stem: &str) -> Option<&str> {
+    let numbered = |text: &'_ str, opening: &str| {
+        let before = text.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_counter = (1..=2).contains(&(text.len() - before.len()));
+        before
+            .strip_suffix(opening)
+            .filter(|_| is_counter)
+            .map(str::len)
+    };
+    let bracketed = stem.strip_suffix(')').and_then(|rest| numbered(rest, "("));
+    let worded = [" - Copy", " copy"]
+        .iter()
+        .find_map(|mark| stem.strip_suffix(mark));
+    let end = bracketed.or(numbered(stem, "-")).or(worded.map(str::len))?;
+    Some(stem[..end].trim_end()).filter(|rest| !rest.is_empty())
+}
+
+/// Whether `name` has `wanted` as one or more whole words, as `lab2_sum` and `MySum` have `sum`.
+pub fn has_words(name: &str, wanted: &str) -> bool {
+    let wanted = letters_and_digits(wanted);
+    let words = words(name);
+    let starts_here = |start: usize| {
+        let mut joined = String::new();
+        words[start..].iter().any(|word| {
+            joined += word;
+            joined == wanted
+        })
+    };
+    (0..words.len()).any(starts_here)
+}
+
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut last = ' ';
+    for c in name.chars().take(255) {
+        if (last.is_lowercase() && c.is_uppercase()) || last.is_numeric() != c.is_numeric() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+        last = c;
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
+/// Whether the file tests or packages a program, and is not one.
+pub fn is_scaffolding(path: &str, stem: &str) -> bool {
+    let in_tests = folder(path)
+        .split('/')
+        .any(|part| ["test", "tests"].contains(&part));
+    in_tests
+        || ["setup", "conftest", "__init__"].contains(&stem)
+        || stem.starts_with("test_")
+        || ["_test", "Test", "Tests", ".test"]
+            .iter()
+            .any(|end| stem.ends_with(end))
+}

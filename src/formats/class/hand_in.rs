@@ -1,0 +1,245 @@
+//! Reads the code among one student's files, and in their zips, within limits.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use zip::ZipArchive;
+
+use super::code::Outline;
+use super::download::{self, Download, Entry, MAX_FILES, Place, unreadable};
+use super::file_names::{self, base};
+use crate::model::Languages;
+use crate::model::units::{MIB, show_size};
+use crate::text;
+
+const MAX_SOURCE: u64 = 4 * MIB;
+const MAX_ZIP: u64 = 64 * MIB;
+/// The sources and zips of one student together.
+const MAX_READ: u64 = 128 * MIB;
+const MAX_CODE: usize = 16 * MIB as usize;
+const MAX_SOURCES: usize = 500;
+const MAX_NESTING: usize = 3;
+/// Archives, documents and entries that may hold a program, though the runner cannot get it out.
+const CLOSED: [&str; 13] = [
+    ".rar",
+    ".7z",
+    ".tar",
+    ".gz",
+    ".tgz",
+    ".xz",
+    ".bz2",
+    ".jar",
+    ".ipynb",
+    ".docx",
+    ".rtf",
+    "text.html",
+    "link.html",
+];
+
+#[derive(Default)]
+pub struct HandIn {
+    pub code: Vec<CodeFile>,
+    /// The paths of the files that are no code.
+    pub others: Vec<String>,
+    /// What may hide a program.
+    pub faults: Vec<Fault>,
+    /// The limit at which reading stopped, so that no choice among the files can be trusted.
+    pub excess: Option<String>,
+    bytes_read: u64,
+    files_seen: usize,
+}
+
+pub struct Fault {
+    pub path: String,
+    /// A phrase that follows the path.
+    pub reason: String,
+}
+
+pub struct CodeFile {
+    /// Its path within the student's work. A zip counts as a folder.
+    pub path: String,
+    /// Its whole path, to show.
+    pub origin: String,
+    pub stem: String,
+    pub extension: String,
+    /// A header has none.
+    pub language: Option<String>,
+    pub bytes: Vec<u8>,
+    pub text: String,
+    pub outline: Outline,
+}
+
+type Reader<'a> = &'a mut dyn FnMut(&Place, u64) -> Result<Vec<u8>, String>;
+
+impl HandIn {
+    pub fn read(download: &mut Download, entries: Vec<Entry>, languages: &Languages) -> Self {
+        let mut hand_in = Self::default();
+        let mut read = |place: &Place, limit| download.read(place, limit);
+        hand_in.add_all(entries, &mut read, 0, languages);
+        hand_in
+    }
+
+    fn add_all(
+        &mut self,
+        entries: Vec<Entry>,
+        read: Reader<'_>,
+        nesting: usize,
+        languages: &Languages,
+    ) {
+        for entry in entries {
+            self.files_seen += 1;
+            self.excess = self.broken_limit();
+            if self.excess.is_some() {
+                return;
+            }
+            if let Err(reason) = self.add(&entry, read, nesting, languages) {
+                let path = entry.path;
+                self.faults.push(Fault { path, reason });
+            }
+        }
+    }
+
+    fn broken_limit(&self) -> Option<String> {
+        let code: usize = self.code.iter().map(|file| file.bytes.len()).sum();
+        if self.files_seen > MAX_FILES {
+            Some(format!("{MAX_FILES} files"))
+        } else if self.code.len() > MAX_SOURCES {
+            Some(format!("{MAX_SOURCES} sources"))
+        } else if code > MAX_CODE {
+            Some(format!("{} of code", show_size(MAX_CODE as u64)))
+        } else if self.bytes_read > MAX_READ {
+            Some(show_size(MAX_READ))
+        } else {
+            None
+        }
+    }
+
+    fn add(
+        &mut self,
+        entry: &Entry,
+        read: Reader<'_>,
+        nesting: usize,
+        languages: &Languages,
+    ) -> Result<(), String> {
+        let name = base(&entry.path);
+        let lower = name.to_lowercase();
+        if let Some((stem, extension)) = file_names::split_code_name(name, languages) {
+            let bytes = self.charge(read(&entry.place, MAX_SOURCE), MAX_SOURCE)?;
+            self.code
+                .push(CodeFile::new(entry, stem, extension, bytes, languages));
+        } else if lower.ends_with(".zip") {
+            if nesting == MAX_NESTING {
+                return Err(format!("lies within {MAX_NESTING} other zips"));
+            }
+            let bytes = self.charge(read(&entry.place, MAX_ZIP), MAX_ZIP / 2)?;
+            self.add_zip(entry, bytes, nesting, languages)?;
+        } else if CLOSED.iter().any(|ending| lower.ends_with(ending)) {
+            return Err("may hold the program, but only source files and zips are read".to_owned());
+        } else if let Place::Fault(reason) = &entry.place {
+            return Err(reason.clone());
+        } else {
+            self.others.push(entry.path.clone());
+        }
+        Ok(())
+    }
+
+    /// A read that failed counts too, or a zip full of oversized files would take without end.
+    fn charge(
+        &mut self,
+        read: Result<Vec<u8>, String>,
+        cost_of_failure: u64,
+    ) -> Result<Vec<u8>, String> {
+        self.bytes_read += read
+            .as_ref()
+            .map_or(cost_of_failure, |bytes| bytes.len() as u64);
+        read
+    }
+
+    fn add_zip(
+        &mut self,
+        zip: &Entry,
+        bytes: Vec<u8>,
+        nesting: usize,
+        languages: &Languages,
+    ) -> Result<(), String> {
+        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+        if archive.has_duplicate_names() {
+            return Err("holds two files of one name".to_owned());
+        }
+        let mut entries = download::packed_entries(&archive, &zip.origin);
+        for entry in &mut entries {
+            entry.path = format!("{}/{}", zip.path, entry.path);
+        }
+        let mut read = |place: &Place, limit| match place {
+            Place::Packed(index) => download::read_packed(&mut archive, *index, limit),
+            Place::Fault(reason) => Err(reason.clone()),
+            Place::Disk(_) => Err(unreadable("it is not in the zip")),
+        };
+        self.add_all(entries, &mut read, nesting + 1, languages);
+        Ok(())
+    }
+}
+
+impl CodeFile {
+    fn new(
+        entry: &Entry,
+        stem: &str,
+        extension: &str,
+        bytes: Vec<u8>,
+        languages: &Languages,
+    ) -> Self {
+        let text = text::read_to_string(bytes.as_slice()).unwrap_or_default();
+        let name = format!("{stem}.{extension}");
+        let mut language = languages.of(Path::new(&name)).map(|(name, _)| name);
+        // `SUM.C` is a C file with its name in capitals, although `sum.C` is C++.
+        let looks_like_cpp = text.contains("std::") || text.contains("namespace");
+        if extension == "C" && name == name.to_uppercase() && !looks_like_cpp {
+            language = Some("c");
+        }
+        // Compilers go by the extension, in their own case of letters.
+        let known = language.and_then(|name| languages.named(name));
+        let usual = known.filter(|(_, known)| !known.matches_extension_of(Path::new(&name)));
+        let usual = usual.and_then(|(_, known)| known.extensions().next());
+        Self {
+            path: entry.path.clone(),
+            origin: entry.origin.clone(),
+            stem: stem.to_owned(),
+            extension: usual.unwrap_or(extension).to_owned(),
+            outline: Outline::of(&text, language.unwrap_or("c")),
+            language: language.map(str::to_owned),
+            bytes,
+            text,
+        }
+    }
+
+    /// Its stem without the marks of a copy.
+    pub fn first_stem(&self) -> &str {
+        file_names::without_copy_marks(&self.stem)
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+
+    /// Whether this file's code calls for `other`, as far as their texts show.
+    pub fn uses(&self, other: &Self) -> bool {
+        if self.is_same(other) || self.language != other.language {
+            return false;
+        }
+        let outline = &self.outline;
+        match self.language.as_deref() {
+            Some("c" | "cpp") => outline
+                .includes
+                .iter()
+                .any(|path| other.is_called(base(path))),
+            Some("java") => !outline.mentions.is_disjoint(&other.outline.defines),
+            _ => other.first_stem() != "main" && outline.mentions.contains(other.first_stem()),
+        }
+    }
+
+    /// Whether `name` means this file, on a system that ignores the case of letters.
+    pub fn is_called(&self, name: &str) -> bool {
+        let mut stems = file_names::copies_of(&self.stem);
+        stems.any(|stem| name.eq_ignore_ascii_case(&format!("{stem}.{}", self.extension)))
+    }
+}

@@ -1,0 +1,163 @@
+//! Works out whose each file of a download is.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::download::{Download, Entry, Item};
+use super::file_names::letters_and_digits;
+use super::lms_names::{self, Lms, LmsName};
+use crate::formats::suggestion;
+use crate::model::{Languages, Notes, Result, fail};
+use crate::text;
+
+/// Whose work is to be graded.
+#[derive(Clone, Copy)]
+pub enum Who<'a> {
+    Everyone,
+    /// The student with this id, name or part of a name.
+    Named(&'a str),
+    /// The folder is no class, but the work of one student.
+    Whole,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Student {
+    /// The name, with the id if another student has the same name.
+    pub label: String,
+    pub name: String,
+    pub id: Option<String>,
+    pub lms: Option<Lms>,
+    pub is_late: bool,
+    /// The name under which the same system takes feedback back.
+    pub feedback: Option<String>,
+    /// The path of the student's folder, or first file.
+    pub origin: String,
+}
+
+type Roster = Vec<(Student, Vec<Entry>)>;
+
+/// The students in natural order, each with the files that they handed in.
+pub fn read(
+    download: &Download,
+    who: Who<'_>,
+    languages: &Languages,
+    notes: &mut Notes,
+) -> Result<Roster> {
+    let items = match who {
+        Who::Whole => vec![download.whole()],
+        Who::Everyone | Who::Named(_) => download.items()?,
+    };
+    let mut roster = gather(items, languages, notes);
+    if roster.is_empty() {
+        fail!(
+            "there are no students in {}; it should hold <student>/<problem>.<ext>, or be a download from Moodle or Canvas",
+            text::path(&download.path)
+        );
+    }
+    label(&mut roster);
+    roster.sort_by(|a, b| text::natural_order(&a.0.label, &b.0.label));
+    match who {
+        Who::Named(typed) => select(roster, typed),
+        Who::Everyone | Who::Whole => Ok(roster),
+    }
+}
+
+fn gather(items: Vec<Item>, languages: &Languages, notes: &mut Notes) -> Roster {
+    // A stray file among the students' folders may have two numbers in its name by chance.
+    let folders = items.iter().filter(|item| item.is_folder).count();
+    let is_from_canvas = |item: &&Item| !item.is_folder && lms_names::canvas(&item.name).is_some();
+    let is_canvas = items.iter().filter(is_from_canvas).count() > folders;
+
+    let mut roster = Roster::new();
+    let mut places: HashMap<String, usize> = HashMap::new();
+    for mut item in items {
+        let mut named = lms_names::moodle(&item.name);
+        if named.is_none() && is_canvas && !item.is_folder {
+            named = lms_names::canvas(&item.name);
+        }
+        let Some(named) = named else {
+            if item.is_folder {
+                roster.push((plain_student(&item), item.entries));
+            } else if languages.of(Path::new(&item.name)).is_some() {
+                let warning = format!(
+                    "{} is in no student's folder, and is not graded",
+                    item.origin
+                );
+                notes.warnings.push(warning);
+            }
+            continue;
+        };
+        // With folders off, Moodle puts its prefix before a student's sub-folders too.
+        for entry in &mut item.entries {
+            let path = format!("{}/{}", named.file, entry.path);
+            entry.path = path.trim_matches('/').to_owned();
+        }
+        // A team's id may be any student's, and so the name counts too.
+        let key = format!("{:?} {}", named.id, named.person);
+        let place = *places.entry(key).or_insert(roster.len());
+        if place == roster.len() {
+            roster.push((lms_student(&item, &named), Vec::new()));
+        }
+        let (student, entries) = &mut roster[place];
+        student.is_late |= named.is_late;
+        student.feedback = student.feedback.take().or(named.feedback);
+        entries.extend(item.entries);
+    }
+    roster
+}
+
+fn plain_student(item: &Item) -> Student {
+    Student {
+        name: text::name(&item.name),
+        origin: item.origin.clone(),
+        ..Student::default()
+    }
+}
+
+fn lms_student(item: &Item, named: &LmsName) -> Student {
+    Student {
+        name: text::name(&named.person),
+        id: named.id.as_ref().map(text::name),
+        lms: Some(named.lms),
+        ..plain_student(item)
+    }
+}
+
+fn label(roster: &mut Roster) {
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for (student, _) in roster.iter() {
+        *uses.entry(student.name.clone()).or_default() += 1;
+    }
+    for (student, _) in roster {
+        student.label = match &student.id {
+            Some(id) if uses[&student.name] > 1 => format!("{} ({id})", student.name),
+            _ => student.name.clone(),
+        };
+    }
+}
+
+fn select(mut roster: Roster, typed: &str) -> Result<Roster> {
+    let typed = text::name(typed.trim_end_matches('/'));
+    let part = letters_and_digits(&typed);
+    let is_exact = |student: &Student| {
+        student.label == typed || student.name == typed || student.id.as_ref() == Some(&typed)
+    };
+    let is_like =
+        |student: &Student| !part.is_empty() && letters_and_digits(&student.label).contains(&part);
+    let labels = roster.iter().map(|(student, _)| student.label.as_str());
+    let nearest = suggestion(&typed, labels);
+    if roster.iter().any(|(student, _)| is_exact(student)) {
+        roster.retain(|(student, _)| is_exact(student));
+    } else {
+        roster.retain(|(student, _)| is_like(student));
+    }
+    match &roster[..] {
+        [] => fail!("no student matches `{typed}`{nearest}"),
+        [(one, _), (other, _), ..] => fail!(
+            "`{typed}` matches both {} and {}; give --student the whole name, or the id",
+            one.label,
+            other.label
+        ),
+        [_] => Ok(roster),
+    }
+}

@@ -1,0 +1,275 @@
+//! Reads Moodle's grading worksheet and Canvas's gradebook, as a spreadsheet may have saved them.
+
+use std::io::Read;
+
+use super::sheet::{Row, Sheet};
+use crate::formats::class::{Lms, letters_and_digits};
+use crate::model::{Context, Result, fail};
+use crate::report::class_review::listed;
+use crate::report::csv::BYTE_ORDER_MARK;
+use crate::text;
+
+pub struct Gradebook {
+    /// Its name in messages.
+    pub(super) file: String,
+    pub(super) sheet: Sheet,
+    pub(super) lms: Lms,
+    /// Whether the file began with a byte-order mark.
+    pub(super) has_mark: bool,
+    header: usize,
+    id_column: usize,
+}
+
+/// A student's row.
+pub(super) struct Member<'a> {
+    pub index: usize,
+    pub row: &'a Row,
+    pub id: String,
+    pub name: String,
+}
+
+/// Where the grades go, and what they are out of.
+pub(super) struct Target<'a> {
+    pub column: usize,
+    /// Moodle repeats the maximum in each row, and Canvas has one row for it.
+    pub maximum: Maximum<'a>,
+}
+
+pub(super) enum Maximum<'a> {
+    InColumn(usize),
+    ForAll(&'a str),
+    NotGiven,
+}
+
+impl Gradebook {
+    pub fn parse(raw: &[u8], file: &str) -> Result<Self> {
+        let mut bytes = Vec::new();
+        text::decode(raw)
+            .read_to_end(&mut bytes)
+            .cannot(&format!("read {file}"))?;
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+            fail!(
+                "{file} is a workbook or a zip; give --gradebook the CSV file, or save it as one"
+            );
+        }
+        for delimiter in *b",;\t" {
+            let sheet = Sheet::parse(&bytes, delimiter);
+            if let Some((lms, header, id_column)) = find_header(&sheet.rows) {
+                return Ok(Self {
+                    file: file.to_owned(),
+                    sheet,
+                    lms,
+                    has_mark: [BYTE_ORDER_MARK, b"\xff\xfe", b"\xfe\xff"]
+                        .iter()
+                        .any(|mark| raw.starts_with(mark)),
+                    header,
+                    id_column,
+                });
+            }
+        }
+        fail!(
+            "{file} is neither Moodle's grading worksheet, which has an `Identifier` column, \
+             nor Canvas's gradebook, which has `Student` and `ID`; download it again"
+        );
+    }
+
+    /// Whether the two have the same columns, as a download and its filled-in copy do.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.titles().cells() == other.titles().cells()
+    }
+
+    pub(super) fn titles(&self) -> &Row {
+        &self.sheet.rows[self.header]
+    }
+
+    pub(super) fn members(&self) -> Vec<Member<'_>> {
+        let titles = self.titles();
+        let named = ["Full name", "Student", "LastName"]
+            .iter()
+            .find_map(|title| titles.find(title));
+        let mut members = Vec::new();
+        for (index, row) in self.sheet.rows.iter().enumerate().skip(self.header + 1) {
+            let cell = row.cell(self.id_column);
+            let id = match self.lms {
+                Lms::Moodle => participant(cell),
+                Lms::Canvas => whole_number(cell),
+            };
+            if let Some(id) = id {
+                let name = text::name(row.cell(named.unwrap_or(self.id_column + 1)));
+                members.push(Member {
+                    index,
+                    row,
+                    id,
+                    name,
+                });
+            }
+        }
+        members
+    }
+
+    /// `wanted` is the column that the user named, and `problems` those that were graded.
+    pub(super) fn target(&self, wanted: Option<&str>, problems: &[&str]) -> Result<Target<'_>> {
+        match self.lms {
+            Lms::Moodle => self.moodle_target(wanted),
+            Lms::Canvas => self.canvas_target(wanted, problems),
+        }
+    }
+
+    fn moodle_target(&self, wanted: Option<&str>) -> Result<Target<'_>> {
+        let titles = self.titles();
+        // Titles are translated, but the maximum is the last number that every row has alike,
+        // and the grade comes just before it.
+        let members = self.members();
+        let is_maximum = |column: &usize| {
+            let first = members
+                .first()
+                .map_or("", |member| member.row.cell(*column));
+            number(first).is_some()
+                && members
+                    .iter()
+                    .all(|member| member.row.cell(*column) == first)
+        };
+        let is_translated = titles.find("Identifier").is_none();
+        let inferred = (1..titles.cells().len())
+            .rfind(is_maximum)
+            .filter(|_| is_translated);
+        let Some(maximum) = titles.find("Maximum Grade").or(inferred) else {
+            fail!(
+                "{} has no `Maximum Grade` column; the assignment must be graded in points, not on a scale",
+                self.file
+            );
+        };
+        let column = match wanted {
+            Some(title) => titles.find(title),
+            None => titles
+                .find("Grade")
+                .or(inferred.map(|_| maximum.saturating_sub(1))),
+        };
+        let Some(column) = column else {
+            let title = text::name(wanted.unwrap_or("Grade"));
+            fail!("{} has no `{title}` column; download it again", self.file);
+        };
+        let maximum = Maximum::InColumn(maximum);
+        Ok(Target { column, maximum })
+    }
+
+    fn canvas_target(&self, wanted: Option<&str>, problems: &[&str]) -> Result<Target<'_>> {
+        let titles = self.titles();
+        let all = self.assignments();
+        let matching = |name: &str| -> Vec<usize> {
+            let is_named = |column: &usize| {
+                let heading = titles.cell(*column);
+                let (title, id) = title_and_id(heading).unwrap_or((heading, heading));
+                [heading, id].contains(&name)
+                    || letters_and_digits(title) == letters_and_digits(name)
+            };
+            all.iter().copied().filter(is_named).collect()
+        };
+        let chosen = match (wanted, problems) {
+            (Some(name), _) => matching(name),
+            (None, [problem]) if all.len() > 1 => matching(problem),
+            (None, _) => all.clone(),
+        };
+        let [column] = chosen[..] else {
+            let names: Vec<String> = all
+                .iter()
+                .map(|column| text::name(titles.cell(*column)))
+                .collect();
+            if names.is_empty() {
+                fail!(
+                    "{} has no assignment's column; export the gradebook again",
+                    self.file
+                );
+            }
+            fail!(
+                "it is not clear which column of {} is to be filled in; name one with --column: {}",
+                self.file,
+                listed(&names)
+            );
+        };
+        let mut rows = self.sheet.rows.iter();
+        let maximum = match rows.find(|row| row.find("Points Possible").is_some()) {
+            Some(row) => Maximum::ForAll(row.cell(column)),
+            None => Maximum::NotGiven,
+        };
+        Ok(Target { column, maximum })
+    }
+
+    /// An export gives each assignment its id. A file made by hand has them after `Section`.
+    fn assignments(&self) -> Vec<usize> {
+        let titles = self.titles();
+        let mut columns: Vec<usize> = (0..titles.cells().len()).collect();
+        columns.retain(|column| !titles.cell(*column).is_empty());
+        let has_id = |column: &usize| title_and_id(titles.cell(*column)).is_some();
+        if columns.iter().any(has_id) {
+            columns.retain(has_id);
+        } else {
+            let section = titles.find("Section");
+            columns.retain(|column| section.is_some_and(|section| *column > section));
+        }
+        columns
+    }
+}
+
+/// The system, the row of the titles, and the column of the ids. A title may stand above them.
+fn find_header(rows: &[Row]) -> Option<(Lms, usize, usize)> {
+    for (index, row) in rows
+        .iter()
+        .enumerate()
+        .filter(|(_, row)| row.cells().len() > 2)
+    {
+        if let Some(column) = row.find("Identifier") {
+            return Some((Lms::Moodle, index, column));
+        }
+        if let Some(column) = row.find("ID")
+            && row.find("Student").or(row.find("LastName")).is_some()
+        {
+            return Some((Lms::Canvas, index, column));
+        }
+    }
+    // In another language, Moodle's titles are known by the first participant below them.
+    let is_full = |row: &Row| row.cells().iter().filter(|cell| !cell.is_empty()).count() > 2;
+    let first = rows
+        .iter()
+        .position(|row| is_full(row) && participant(row.cell(0)).is_some())?;
+    let header = rows[..first].iter().rposition(is_full)?;
+    Some((Lms::Moodle, header, 0))
+}
+
+/// The number in `Participant 101`, in any language.
+fn participant(cell: &str) -> Option<String> {
+    let word = cell.trim_end_matches(|c: char| c.is_ascii_digit());
+    let id = &cell[word.len()..];
+    (!word.is_empty() && !id.is_empty()).then(|| id.to_owned())
+}
+
+/// An id, which a spreadsheet may have shown as `1,002` or `1002.00`.
+fn whole_number(cell: &str) -> Option<String> {
+    let ends = [".0", ".00", ",0", ",00"];
+    let whole = ends
+        .iter()
+        .find_map(|end| cell.strip_suffix(end))
+        .unwrap_or(cell);
+    let id = letters_and_digits(whole);
+    (!id.is_empty()).then_some(id)
+}
+
+/// `Sum (123)` is the assignment `Sum` with the id 123.
+fn title_and_id(heading: &str) -> Option<(&str, &str)> {
+    let (title, id) = heading.strip_suffix(')')?.rsplit_once('(')?;
+    id.parse::<u64>().ok().map(|_| (title.trim_end(), id))
+}
+
+/// A number with a decimal point or comma. `1,000` could be either of two, and so is none.
+pub(super) fn number(cell: &str) -> Option<f64> {
+    let mut parts = cell.rsplitn(2, ['.', ',']);
+    let last = parts.next()?;
+    let (whole, decimals) = parts.next().map_or((last, "0"), |whole| (whole, last));
+    let is_grouped = whole.contains(['.', ',']);
+    if decimals.len() == 3 && !is_grouped && whole.len() <= 3 {
+        return None;
+    }
+    let digits = whole.replace(['.', ',', ' ', '\u{a0}', '\u{202f}'], "");
+    let value: f64 = format!("{digits}.{decimals}").parse().ok()?;
+    (value >= 0.0 && value.is_finite()).then_some(value)
+}
