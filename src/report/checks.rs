@@ -160,7 +160,17 @@ fn run_suite(report: &Report, has_fault_elsewhere: bool) -> Suite<'_> {
     }
     // A run that fails must not look green in CI.
     if checks.is_empty() && !has_fault_elsewhere && report.exit_status() != 0 {
-        checks.push(Check::error("nothing was run"));
+        if report.fails_only_by_strictness() {
+            let message = "--strict fails a run with warnings or anything skipped";
+            checks.push(Check::new(
+                "strict",
+                Status::Failed,
+                Finding::NotAsExpected,
+                message,
+            ));
+        } else {
+            checks.push(Check::error("nothing was run"));
+        }
     }
     for note in &report.notes.skipped {
         let finding = Finding::Verdict(Verdict::Skipped);

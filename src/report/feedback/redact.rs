@@ -7,7 +7,7 @@ use crate::report::CaseReport;
 pub fn case(case: &CaseReport, source: &str) -> CaseReport {
     let message = folders(&case.message, source);
     let mut kept = CaseReport::not_run(&case.name, case.verdict, message);
-    if let Some(hint) = &case.hint {
+    if let Some(hint) = &case.plain_hint {
         kept.hint = Some(folders(hint, source));
     }
     if let Some(whole) = &case.evidence {

@@ -2,11 +2,11 @@ use std::os::unix::fs::MetadataExt;
 
 use serde_json::{Value, json};
 
-use super::{MARKUP_C, large_report, setters_repo};
-use crate::harness::{Repo, has};
+use super::{MARKUP_C, THREE_C, large_report, setters_repo};
+use crate::harness::{Repo, SUM_C, has};
 
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                     --disable-component-update --disable-sync --window-size=1400,900 --dump-dom";
+                     --disable-component-update --disable-sync --dump-dom";
 const PRELUDE: &str = "
     const all = (selector) => [...document.querySelectorAll(selector)];
     const texts = (selector) => all(selector).map((element) => element.textContent);
@@ -17,6 +17,10 @@ const PRELUDE: &str = "
 
 /// Runs `steps` in `out.html` in a real browser, and returns what they pushed on `seen`.
 fn browse(repo: &Repo, steps: &str) -> Value {
+    browse_at("1400,900", repo, steps)
+}
+
+fn browse_at(window: &str, repo: &Repo, steps: &str) -> Value {
     let probe = format!(
         "<script>{{ {PRELUDE} try {{ {steps} }} catch (error) {{ seen.push(String(error)); }}
          document.body.textContent = 'SEEN' + JSON.stringify(seen) + 'SEEN'; }}</script>"
@@ -28,6 +32,7 @@ fn browse(repo: &Repo, steps: &str) -> Value {
     let mut browser = repo.program("chromium");
     browser
         .args(FLAGS.split_whitespace())
+        .arg(format!("--window-size={window}"))
         .args(is_root.then_some("--no-sandbox"));
     let output = browser
         .arg(format!("--user-data-dir={}", folder.path().display()))
@@ -98,6 +103,44 @@ fn users_text_stays_text() {
         browse(&repo, steps),
         json!(["OK · runner grade", 0, ["<img src=x>", "<img src=x>"], true])
     );
+}
+
+#[test]
+fn a_score_leads_to_its_failure_and_source_at_phone_width() {
+    if !has("chromium") {
+        return;
+    }
+    let repo = Repo::with_sum();
+    let long = "Student".repeat(20);
+    repo.write(&format!("class/{long}/sum.c"), SUM_C)
+        .write("class/b/main.c", THREE_C)
+        .write("class/c/work.rar", "")
+        .write("class/d/notes.txt", "")
+        .run("grade class --no-sandbox --html out.html")
+        .exits(0);
+    let steps = "
+        const scores = () => texts('#scores td button');
+        all('.sorter')[2].click();
+        seen.push(scores());
+        all('.sorter')[2].click();
+        seen.push(scores()[0], texts('.rate .faint'));
+        all('#scores td button')[1].click();
+        seen.push(texts('aside h2')[0], texts('aside h3').at(-1), texts('aside')[0].includes('puts('));
+        document.body.style.width = '360px';
+        const table = all('#scores .scroll')[0];
+        seen.push(innerWidth < 900, table.scrollWidth <= table.clientWidth, document.body.scrollWidth);";
+    let wanted = json!([
+        ["unclear", "missing", "WA 50", "AC 100"],
+        "AC 100",
+        ["2 of 2, 100%", "1 of 2, 50%"],
+        "sum/sample/2",
+        "Sourcemain.c",
+        true,
+        true,
+        true,
+        360
+    ]);
+    assert_eq!(browse_at("360,800", &repo, steps), wanted);
 }
 
 #[test]
