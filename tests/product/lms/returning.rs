@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{SUM_PY, THREE_PY, course, files, zip};
-use crate::harness::{has, has_sandbox};
+use crate::harness::{Outcome, PROJECT, RUNNER, Repo, has, has_sandbox};
 
 const GRADE: &str = "grade class --no-sandbox";
 
@@ -149,4 +149,21 @@ fn a_file_that_the_sandbox_hides_costs_no_marks() {
         format!("{settings}sandbox_read = ['{}']", driver.display()),
     );
     repo.judge("grade class").exits(0).has_verdicts("AC AC");
+}
+
+#[test]
+fn the_gradescope_recipe_grades_a_submission() {
+    if !has("python3") || !has_sandbox() {
+        return;
+    }
+    let repo = Repo::new();
+    let recipe = format!("{PROJECT}/docs/recipes/gradescope/run_autograder");
+    repo.write("run_autograder", std::fs::read(recipe).unwrap())
+        .link("source/runner", RUNNER)
+        .write("source/runner.toml", "")
+        .case("source/cases/sum/1", "1 2\n", "3\n")
+        .write("submission/sum.py", SUM_PY);
+    Outcome::of(repo.program("sh").arg("run_autograder").output().unwrap()).exits(0);
+    let results: Value = serde_json::from_str(&repo.read("results/results.json")).unwrap();
+    assert_eq!(results["score"], 100.0);
 }
