@@ -10,10 +10,10 @@
 //!
 //! So an interactor always rejects something that the solution said, or its clean exit.
 
-use std::io::{self, PipeWriter};
+use std::io::PipeWriter;
 use std::time::{Duration, Instant};
 
-use super::os::Reader;
+use super::os::{self, Reader};
 use super::sides::{ACTION, BOTH, INTERACTOR, SOLUTION, Side, other};
 use super::worker::HEARTBEAT;
 use super::{Exit, Run, Spec, Stderr, Stop, Worker};
@@ -98,8 +98,8 @@ struct Conversation {
 
 impl Conversation {
     fn start(worker: &mut Worker, specs: [&Spec; 2], good_status: i32) -> Result<Self> {
-        let (from_solution, solution_out) = io::pipe().cannot(ACTION)?;
-        let (from_interactor, interactor_out) = io::pipe().cannot(ACTION)?;
+        let (from_solution, solution_out) = os::pipe().cannot(ACTION)?;
+        let (from_interactor, interactor_out) = os::pipe().cannot(ACTION)?;
         let from_solution = Reader::new(from_solution);
         let from_interactor = Reader::new(from_interactor);
         Ok(Self {

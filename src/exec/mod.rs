@@ -6,6 +6,7 @@
 //! | Item | Its job |
 //! |---|---|
 //! | `Supervisor` | Runs one program at a time within its limits, and ends all that it started |
+//! | `pipe` | Makes a pipe |
 //! | `Reader`, `Writer` | The worker's ends of a pipe, which never leave it stuck |
 //! | `Event`, `wait` | Waits for several supervisors and readers at once |
 //! | `private_copy`, `large_copy` | Store a program's input. The second may just call the first. |
@@ -23,8 +24,8 @@ mod dialogue;
 mod features;
 mod input;
 mod interrupt;
-#[cfg(unix)]
-#[path = "unix/mod.rs"]
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
 mod os;
 mod overhear;
 pub mod sandbox;

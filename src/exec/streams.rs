@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, PipeWriter};
 
-use super::os::Reader;
+use super::os::{self, Reader};
 
 pub struct Streams<'a> {
     pub stdin: Stdin<'a>,
@@ -26,7 +26,7 @@ pub struct Pipe {
 
 impl Pipe {
     pub fn new() -> io::Result<Self> {
-        let (reader, writer) = io::pipe()?;
+        let (reader, writer) = os::pipe()?;
         Ok(Self {
             reader: Reader::new(reader),
             writer,

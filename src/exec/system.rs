@@ -99,3 +99,8 @@ pub fn stack_hard_limit() -> Option<u64> {
 pub fn machine() -> String {
     os::machine()
 }
+
+/// Lets the stack of a newly built executable fill the memory limit, where the file itself decides.
+pub fn enlarge_stack(executable: &Path) -> io::Result<()> {
+    os::enlarge_stack(executable)
+}

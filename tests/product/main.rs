@@ -1,4 +1,8 @@
 //! Tests of the product as a user meets it. They are one binary so that they link once.
+//!
+//! They lean on Linux for their fixtures. Those in `tests/portable/` run on every system.
+
+#![cfg(target_os = "linux")]
 
 mod action;
 mod audit;

@@ -1,0 +1,39 @@
+//! Turns Ctrl-C into a flag.
+
+use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, Once, PoisonError};
+
+use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
+
+use super::checked;
+
+/// The number of SIGINT, so that the exit status is 130 on every system.
+const INTERRUPT: usize = 2;
+
+static FLAGS: Mutex<Vec<Arc<AtomicUsize>>> = Mutex::new(Vec::new());
+
+/// From here on, Ctrl-C and Ctrl-Break set `flag` instead of ending the process.
+pub fn catch_interrupts(flag: &Arc<AtomicUsize>) -> io::Result<()> {
+    static REGISTERED: Once = Once::new();
+    let mut flags = FLAGS.lock().unwrap_or_else(PoisonError::into_inner);
+    flags.push(Arc::clone(flag));
+    let mut result = Ok(());
+    REGISTERED.call_once(|| {
+        // SAFETY: the handler has the signature that Windows expects, and lives for ever.
+        result = checked(unsafe { SetConsoleCtrlHandler(Some(handle), 1) });
+    });
+    result
+}
+
+/// Windows calls this on a new thread, so it may take a lock. When the console closes, the process
+/// ends whatever a handler does, and the job objects end the programs.
+extern "system" fn handle(event: u32) -> i32 {
+    if event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT {
+        return 0;
+    }
+    for flag in FLAGS.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        flag.store(INTERRUPT, Relaxed);
+    }
+    1
+}

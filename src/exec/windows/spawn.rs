@@ -1,0 +1,147 @@
+//! Starts a program inside a job.
+//!
+//! The standard library can only add a process to a job once it runs, and by then it may have
+//! started another. It would also let the program inherit the pipes of other workers.
+
+use std::ffi::c_void;
+use std::io;
+use std::os::windows::io::{AsRawHandle, BorrowedHandle, FromRawHandle, OwnedHandle};
+use std::ptr::{null, null_mut};
+
+use windows_sys::Win32::Foundation::{HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::System::Diagnostics::Debug::{
+    SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
+};
+use windows_sys::Win32::System::Threading::{
+    CREATE_NEW_PROCESS_GROUP, CREATE_UNICODE_ENVIRONMENT, CreateProcessW,
+    DeleteProcThreadAttributeList, EXTENDED_STARTUPINFO_PRESENT, InitializeProcThreadAttributeList,
+    PROC_THREAD_ATTRIBUTE_HANDLE_LIST, PROC_THREAD_ATTRIBUTE_JOB_LIST, PROCESS_INFORMATION,
+    STARTF_USESTDHANDLES, STARTUPINFOEXW, UpdateProcThreadAttribute,
+};
+
+use super::checked;
+use super::command_line::CommandLine;
+use super::job::Job;
+use crate::exec::Spec;
+
+pub struct Process {
+    pub id: u32,
+    pub handle: OwnedHandle,
+}
+
+/// `streams` are standard input, output and error.
+pub fn spawn(spec: &Spec, streams: [BorrowedHandle<'_>; 3], job: &Job) -> io::Result<Process> {
+    let mut command = CommandLine::new(spec)?;
+    let copies = [
+        inheritable(streams[0])?,
+        inheritable(streams[1])?,
+        inheritable(streams[2])?,
+    ];
+    let inherited = copies.each_ref().map(AsRawHandle::as_raw_handle);
+    let jobs = [job.0.as_raw_handle()];
+    let mut attributes = Attributes::new(2)?;
+    attributes.set(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, &inherited)?;
+    attributes.set(PROC_THREAD_ATTRIBUTE_JOB_LIST, &jobs)?;
+
+    let mut startup = STARTUPINFOEXW::default();
+    startup.StartupInfo.cb = size_of::<STARTUPINFOEXW>() as u32;
+    startup.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
+    startup.StartupInfo.hStdInput = inherited[0];
+    startup.StartupInfo.hStdOutput = inherited[1];
+    startup.StartupInfo.hStdError = inherited[2];
+    startup.lpAttributeList = attributes.pointer();
+
+    // SAFETY: the call takes no pointer. The program inherits the mode, so that a missing DLL is
+    // an exit status and not a dialog that waits for a click.
+    unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
+
+    // In a group of its own, the program does not see Ctrl-C. The runner ends it instead.
+    let flags =
+        CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
+    let mut created = PROCESS_INFORMATION::default();
+    // SAFETY: each string ends with a NUL, the line is writable, and all that `startup` points to
+    // outlives the call. On success `created` holds two new handles, which nothing else owns.
+    unsafe {
+        checked(CreateProcessW(
+            command.executable.as_ptr(),
+            command.line.as_mut_ptr(),
+            null(),
+            null(),
+            1,
+            flags,
+            command.environment.as_ptr().cast(),
+            command.folder.as_ptr(),
+            (&raw const startup).cast(),
+            &mut created,
+        ))?;
+        drop(OwnedHandle::from_raw_handle(created.hThread));
+        Ok(Process {
+            id: created.dwProcessId,
+            handle: OwnedHandle::from_raw_handle(created.hProcess),
+        })
+    }
+}
+
+fn inheritable(handle: BorrowedHandle<'_>) -> io::Result<OwnedHandle> {
+    let copy = handle.try_clone_to_owned()?;
+    // SAFETY: the handle is open.
+    checked(unsafe {
+        SetHandleInformation(
+            copy.as_raw_handle(),
+            HANDLE_FLAG_INHERIT,
+            HANDLE_FLAG_INHERIT,
+        )
+    })?;
+    Ok(copy)
+}
+
+/// A list of attributes for a new process. It points to the handles that it is given.
+struct Attributes<'a> {
+    /// The list holds pointers, so its storage is aligned as they are.
+    storage: Vec<usize>,
+    values: Vec<&'a [HANDLE]>,
+}
+
+impl<'a> Attributes<'a> {
+    fn new(count: u32) -> io::Result<Self> {
+        let mut bytes = 0;
+        // SAFETY: given no list, the call only stores the size that one needs, and fails.
+        unsafe { InitializeProcThreadAttributeList(null_mut(), count, 0, &mut bytes) };
+        let mut storage = vec![0; bytes.div_ceil(size_of::<usize>())];
+        // SAFETY: the storage has at least that size, and is never moved or resized.
+        checked(unsafe {
+            InitializeProcThreadAttributeList(storage.as_mut_ptr().cast(), count, 0, &mut bytes)
+        })?;
+        Ok(Self {
+            storage,
+            values: Vec::new(),
+        })
+    }
+
+    fn set(&mut self, attribute: u32, handles: &'a [HANDLE]) -> io::Result<()> {
+        self.values.push(handles);
+        // SAFETY: the list is initialised, and `handles` is borrowed for as long as it lives.
+        checked(unsafe {
+            UpdateProcThreadAttribute(
+                self.pointer(),
+                0,
+                attribute as usize,
+                handles.as_ptr().cast(),
+                size_of_val(handles),
+                null_mut(),
+                null(),
+            )
+        })
+    }
+
+    fn pointer(&mut self) -> *mut c_void {
+        self.storage.as_mut_ptr().cast()
+    }
+}
+
+impl Drop for Attributes<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the list was initialised, and is not used again.
+        unsafe { DeleteProcThreadAttributeList(self.pointer()) };
+    }
+}

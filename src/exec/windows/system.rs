@@ -1,0 +1,139 @@
+//! The Windows side of [`crate::exec::system`], and of the file handling in `scratch`.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::windows::ffi::OsStrExt;
+use std::os::windows::fs::OpenOptionsExt;
+use std::path::{Component, Path, PathBuf, Prefix};
+use std::ptr::null_mut;
+use std::time::SystemTime;
+
+use tempfile::NamedTempFile;
+use windows_sys::Win32::Storage::FileSystem::{FILE_FLAG_OPEN_REPARSE_POINT, GetDiskFreeSpaceExW};
+
+pub use super::stack::enlarge as enlarge_stack;
+
+pub const PATH_SEPARATOR: &str = ";";
+
+/// Programs find their compiler's DLLs through the user's own `PATH`.
+pub fn default_search_path() -> OsString {
+    std::env::var_os("PATH").unwrap_or_else(|| system_folder().into())
+}
+
+pub(super) fn system_folder() -> PathBuf {
+    let root = std::env::var_os("SystemRoot").unwrap_or_else(|| r"C:\Windows".into());
+    Path::new(&root).join("System32")
+}
+
+/// Resolving a path gives the form `\\?\C:\…`, which compilers and `cmd` do not understand.
+pub fn without_verbatim_prefix(text: &OsStr) -> OsString {
+    let mut components = Path::new(text).components();
+    let Some(Component::Prefix(prefix)) = components.next() else {
+        return text.to_owned();
+    };
+    let mut plain = OsString::new();
+    match prefix.kind() {
+        Prefix::VerbatimDisk(letter) => plain.push(format!("{}:", char::from(letter))),
+        Prefix::VerbatimUNC(server, share) => {
+            for part in [r"\\".as_ref(), server, r"\".as_ref(), share] {
+                plain.push(part);
+            }
+        }
+        _ => return text.to_owned(),
+    }
+    plain.push(components.as_path());
+    plain
+}
+
+pub fn inode(_: &Metadata) -> u64 {
+    0
+}
+
+pub fn status_change_time(metadata: &Metadata) -> SystemTime {
+    let times = [metadata.modified(), metadata.created()];
+    times
+        .into_iter()
+        .flatten()
+        .max()
+        .unwrap_or_else(SystemTime::now)
+}
+
+pub fn may_execute(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ["exe", "com", "bat", "cmd"]
+        .iter()
+        .any(|known| extension == *known)
+}
+
+pub fn make_executable(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// The folders that the runner uses lie in the user's profile, which others cannot read.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+pub fn user_id() -> String {
+    "user".to_owned()
+}
+
+/// Each user has a temporary folder of their own.
+pub fn is_owned_by_user(_: &Metadata) -> bool {
+    true
+}
+
+pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+    String::from_utf8_lossy(&bytes).into_owned().into()
+}
+
+pub fn open_without_following(path: &Path) -> io::Result<File> {
+    File::options()
+        .read(true)
+        .custom_flags(FILE_FLAG_OPEN_REPARSE_POINT)
+        .open(path)
+}
+
+/// A process may hold millions of handles.
+pub fn raise_open_file_limit(_: u64) {}
+
+pub fn stack_hard_limit() -> Option<u64> {
+    None
+}
+
+pub fn create_private_temporary_folder(parent: &Path, prefix: &str) -> io::Result<PathBuf> {
+    Ok(tempfile::Builder::new()
+        .prefix(prefix)
+        .tempdir_in(parent)?
+        .keep())
+}
+
+pub fn create_temporary_file(folder: &Path, prefix: &str) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(prefix).tempfile_in(folder)
+}
+
+/// The read-only mark of a folder does not keep anyone out of it.
+pub fn regain_access(_: &Path, _: &Metadata) -> io::Result<()> {
+    Ok(())
+}
+
+/// The bytes that this user can still store on the disk of `folder`, if the disk says.
+pub fn free_space(folder: &Path) -> Option<u64> {
+    let name: Vec<u16> = folder.as_os_str().encode_wide().chain([0]).collect();
+    let mut bytes = 0;
+    // SAFETY: the name ends with a NUL, one pointer is to a live variable, and the others may be null.
+    let result = unsafe { GetDiskFreeSpaceExW(name.as_ptr(), &mut bytes, null_mut(), null_mut()) };
+    (result != 0).then_some(bytes)
+}
+
+pub fn machine() -> String {
+    let names = [
+        "COMPUTERNAME",
+        "PROCESSOR_IDENTIFIER",
+        "NUMBER_OF_PROCESSORS",
+    ];
+    names
+        .map(|name| std::env::var(name).unwrap_or_default())
+        .join("\n")
+}
