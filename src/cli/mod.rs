@@ -1,10 +1,14 @@
 //! The command line: one file for each command. Each parses, calls one workflow, and prints.
 
 mod add;
+mod audit;
 mod bless;
+mod bundle;
 mod completions;
 mod console;
 mod doctor;
+mod exec;
+mod export;
 mod flags;
 mod generate;
 mod grade;
@@ -58,6 +62,10 @@ enum Command {
     Test(test::Args),
     Verify(verify::Args),
     Generate(generate::Args),
+    Audit(audit::Args),
+    Export(export::Args),
+    Exec(exec::Args),
+    Bundle(bundle::Args),
     Grade(grade::Args),
     Stress(stress::Args),
     Init(init::Args),
@@ -120,6 +128,10 @@ fn dispatch(cli: Cli, console: Console) -> Result<u8> {
         Command::Test(args) => test::run(&args, &session),
         Command::Verify(args) => verify::run(&args, &session),
         Command::Generate(args) => generate::run(&args, &session),
+        Command::Audit(args) => audit::run(&args, &session),
+        Command::Export(args) => export::run(&args, &session),
+        Command::Exec(args) => exec::run(&args, &session),
+        Command::Bundle(args) => bundle::run(&args, &session),
         Command::Grade(args) => grade::run(&args, &session),
         Command::Stress(args) => stress::run(&args, &session),
         Command::Init(args) => init::run(&args, &session),

@@ -1,8 +1,13 @@
 //! One module for each job that a user can ask for. Each composes the engine's steps.
 
+pub mod audit;
 pub mod authoring;
 pub mod bless;
+pub mod bundle;
 pub mod doctor;
+pub mod exec;
+pub mod explain;
+pub mod export;
 mod failures;
 pub mod generate;
 mod generating;

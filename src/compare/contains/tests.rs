@@ -140,7 +140,7 @@ proptest! {
     }
 
     #[test]
-    fn printing_every_likely_answer_fails(a in 0..10, b in 0..10, label in label(), end in proptest::sample::select(vec!["", "\n", ",", "?"])) {
+    fn printing_every_likely_answer_fails(a in 0..10u32, b in 0..10u32, label in label(), end in proptest::sample::select(vec!["", "\n", ",", "?"])) {
         let guesses: String = (0..20).map(|guess| format!("{label}{guess}{end}")).collect();
         let input = format!("{a} {b}");
         prop_assert!(!passes(&input, &(a + b).to_string(), &guesses));

@@ -1,7 +1,6 @@
 //! Files that change while they are in use. Here a program edits them, so no test has to race.
 
 use super::with_own_cache;
-use crate::harness::*;
 
 const DISTRUST: &str = "during the run, so the results cannot be trusted";
 

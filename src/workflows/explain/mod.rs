@@ -1,0 +1,1 @@
+//! Looks further into failures.
