@@ -12,11 +12,13 @@ mod export;
 mod flags;
 mod generate;
 mod grade;
+mod help;
 mod import;
 mod init;
 mod listen;
 mod merge;
 mod new;
+mod parse;
 mod publish;
 mod run;
 mod stress;
@@ -24,29 +26,18 @@ mod test;
 mod verify;
 mod watch;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
 use crate::formats::Repository;
 use crate::model::{Context, Result};
 use console::Console;
 
-const EXAMPLES: &str = "\
-Examples:
-  runner                      grade every problem in this repository
-  runner knights/sample       grade some cases
-  runner test sol.cpp tests/  grade one file, in any folder
-
-Exit status: 0 all as expected; 1 some solution was not; 2 could not judge; 130, 143 interrupted.";
-
-/// Builds solutions, runs their cases under limits, and explains what fails.
-///
-/// With no command, it does `run`.
+/// Builds solutions, runs their cases under limits, and explains what fails
 #[derive(Parser)]
-#[command(name = "runner", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(name = "runner", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -54,6 +45,9 @@ struct Cli {
     run: run::Args,
     #[command(flatten)]
     general: flags::General,
+    /// A command's name that was taken as the name of a problem.
+    #[arg(skip)]
+    shadowed_command: Option<&'static str>,
 }
 
 #[derive(Subcommand)]
@@ -96,7 +90,7 @@ impl Session {
 }
 
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse_from(command_first(std::env::args_os().collect())) {
+    let cli = match parse::parse(std::env::args_os().collect()) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
@@ -104,6 +98,11 @@ pub fn main() -> ExitCode {
         }
     };
     let console = Console::new(&cli.general);
+    if let Some(name) = cli.shadowed_command {
+        console.info(&format!(
+            "`{name}` is a problem here; for the command, type `runner :{name}`"
+        ));
+    }
     match dispatch(cli, console) {
         Ok(status) => ExitCode::from(status),
         Err(error) => {
@@ -145,36 +144,4 @@ fn dispatch(cli: Cli, console: Console) -> Result<u8> {
         Command::Merge(args) => merge::run(&args, &session),
         Command::Doctor(args) => doctor::run(&args, &session),
     }
-}
-
-/// Moves a command ahead of any flags before it, so that `runner -j 2 test a` is not read as
-/// `run` with the filters `test` and `a`.
-fn command_first(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let cli = Cli::command();
-    let takes_value = |word: &str| {
-        let mut valued = cli
-            .get_arguments()
-            .filter(|flag| flag.get_action().takes_values());
-        valued.any(|flag| match word.strip_prefix("--") {
-            Some(long) => flag.get_long() == Some(long),
-            None => flag
-                .get_short()
-                .is_some_and(|short| word.find(short) == Some(word.len() - 1)),
-        })
-    };
-    let mut index = 1;
-    while let Some(word) = arguments
-        .get(index)
-        .and_then(|word| word.to_str())
-        .filter(|word| *word != "--")
-    {
-        if !word.starts_with('-') {
-            if cli.find_subcommand(word).is_some() {
-                arguments[1..=index].rotate_right(1);
-            }
-            break;
-        }
-        index += if takes_value(word) { 2 } else { 1 };
-    }
-    arguments
 }

@@ -11,6 +11,7 @@ mod bapctools;
 mod bundle;
 mod checks;
 mod class;
+mod command_line;
 mod comparison;
 mod drivers;
 mod exec;

@@ -1,4 +1,4 @@
-//! Follows `docs/tutorial.md`.
+//! Follows the tutorials in `docs/tutorials/`.
 //!
 //! A `console` block holds commands, each with lines that it must print in that order; `…` stands for
 //! any text. `exit=N` after the fence is their status. Any other block is the file named last before it.
@@ -6,10 +6,26 @@
 use std::path::Path;
 
 use super::background::Background;
-use crate::harness::{PROJECT, RUNNER, Repo, has};
+use crate::harness::{PROJECT, RUNNER, Repo, has, has_sandbox};
 
 #[test]
-fn the_tutorial_works() {
+fn the_contestants_tutorial_works() {
+    follow_tutorial("contestant.md");
+}
+
+#[test]
+fn the_setters_tutorial_works() {
+    follow_tutorial("setter.md");
+}
+
+#[test]
+fn the_teachers_tutorial_works() {
+    if has_sandbox() {
+        follow_tutorial("teacher.md");
+    }
+}
+
+fn follow_tutorial(name: &str) {
     if !has("python3") {
         return;
     }
@@ -19,7 +35,8 @@ fn the_tutorial_works() {
         std::env::var("PATH").unwrap()
     );
     let repo = Repo::new().env("PATH", path);
-    let tutorial = std::fs::read_to_string(Path::new(PROJECT).join("docs/tutorial.md")).unwrap();
+    let page = Path::new(PROJECT).join("docs/tutorials").join(name);
+    let tutorial = std::fs::read_to_string(page).unwrap();
     let parts: Vec<&str> = tutorial.split("```").collect();
     let mut commands = 0;
     for [prose, block] in parts.as_chunks().0 {
