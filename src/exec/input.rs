@@ -41,6 +41,10 @@ impl Input {
         Self::copy_of(io::empty())
     }
 
+    pub(super) fn file(&self) -> &File {
+        &self.0
+    }
+
     pub(super) fn as_stdin(&self) -> Stdin<'_> {
         Stdin::File(&self.0)
     }

@@ -7,6 +7,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use super::os;
 use crate::model::{Context, Error, Result};
 
+/// The number of SIGINT, which stands for Ctrl-C on every system.
+pub(super) const CONTROL_C: usize = 2;
+
 #[derive(Clone, Default)]
 pub struct Interrupt {
     signal: Arc<AtomicUsize>,
@@ -26,6 +29,11 @@ impl Interrupt {
     pub fn signal(&self) -> Option<u8> {
         let signal = self.signal.load(Relaxed) as u8;
         (signal != 0).then_some(signal)
+    }
+
+    /// Takes back a Ctrl-C that was meant for another program.
+    pub(super) fn forget_control_c(&self) {
+        let _ = self.signal.compare_exchange(CONTROL_C, 0, Relaxed, Relaxed);
     }
 
     pub fn set_cancelled(&self, cancelled: bool) {

@@ -6,6 +6,7 @@
 //! | Item | Its job |
 //! |---|---|
 //! | `Supervisor` | Runs one program at a time within its limits, and ends all that it started |
+//! | `run_attached` | Runs one program on the runner's own terminal |
 //! | `pipe` | Makes a pipe |
 //! | `Reader`, `Writer` | The worker's ends of a pipe, which never leave it stuck |
 //! | `Event`, `wait` | Waits for several supervisors and readers at once |
@@ -20,6 +21,7 @@
 //!
 //! The Unix back end documents what each item promises.
 
+mod attached;
 mod dialogue;
 mod features;
 mod input;
@@ -37,6 +39,7 @@ mod streams;
 pub mod system;
 mod worker;
 
+pub use attached::{ControlC, run_attached};
 pub use dialogue::Dialogue;
 pub use features::Feature;
 pub use input::Input;

@@ -151,7 +151,7 @@ impl Launcher {
     }
 }
 
-fn cannot_start(spec: &Spec, cause: &io::Error) -> Error {
+pub(super) fn cannot_start(spec: &Spec, cause: &io::Error) -> Error {
     let program = spec.argv.first().map_or(Path::new(""), Path::new);
     let mend = match cause.raw_os_error() {
         Some(libc::ENOEXEC) => {

@@ -10,6 +10,7 @@
 //! - As a subreaper it inherits every orphan of its one case, `setsid` or not.
 //! - When the socket closes, because the runner was killed, it is still there to clean up.
 
+mod attached;
 mod features;
 mod footprint;
 mod input;
@@ -29,6 +30,7 @@ mod view;
 mod waiting;
 mod wire;
 
+pub use attached::run_attached;
 pub use features::has_feature;
 pub use input::{large_copy, private_copy};
 pub use launcher::{is_launcher, serve};

@@ -203,6 +203,12 @@ pub enum Reaped {
 
 /// Collects one child that has ended, without waiting.
 pub fn reap() -> Reaped {
+    const ANY_CHILD: i32 = -1;
+    reap_one(ANY_CHILD)
+}
+
+/// Collects this child if it has ended, without waiting.
+pub fn reap_one(child: i32) -> Reaped {
     // The unit of `ru_maxrss` differs between systems.
     const MEMORY_UNIT: u64 = if cfg!(target_vendor = "apple") {
         1
@@ -213,7 +219,7 @@ pub fn reap() -> Reaped {
     // SAFETY: `rusage` is plain integers, for which zero is valid.
     let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
     // SAFETY: the call writes only to the two locals.
-    let pid = unsafe { libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage) };
+    let pid = unsafe { libc::wait4(child, &mut status, libc::WNOHANG, &mut usage) };
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     match pid {
         ..0 => Reaped::NoChildren,

@@ -7,9 +7,7 @@ use std::sync::{Arc, Mutex, Once, PoisonError};
 use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
 
 use super::checked;
-
-/// The number of SIGINT, so that the exit status is 130 on every system.
-const INTERRUPT: usize = 2;
+use crate::exec::interrupt::CONTROL_C;
 
 static FLAGS: Mutex<Vec<Arc<AtomicUsize>>> = Mutex::new(Vec::new());
 
@@ -33,7 +31,7 @@ extern "system" fn handle(event: u32) -> i32 {
         return 0;
     }
     for flag in FLAGS.lock().unwrap_or_else(PoisonError::into_inner).iter() {
-        flag.store(INTERRUPT, Relaxed);
+        flag.store(CONTROL_C, Relaxed);
     }
     1
 }

@@ -17,6 +17,7 @@ use windows_sys::Win32::System::Threading::{
 };
 
 use super::checked;
+use crate::model::{Context, Result};
 
 /// The memory of only this many processes is sampled. All of them are counted and ended.
 const LISTED_PROCESSES: usize = 256;
@@ -39,7 +40,11 @@ struct ProcessList {
 
 impl Job {
     /// Its processes end when it is dropped, and one that crashes shows no dialog.
-    pub fn new() -> io::Result<Self> {
+    pub fn new() -> Result<Self> {
+        Self::create().cannot("create a job object")
+    }
+
+    fn create() -> io::Result<Self> {
         // SAFETY: both arguments may be null. The result is null, or a handle that nothing else owns.
         let handle = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(null(), null())) };
         let job = Self(handle.try_into().map_err(|_| io::Error::last_os_error())?);

@@ -4,6 +4,7 @@
 //! program starts, and ends it all when its handle closes, even if the runner itself is killed.
 //! So no helper process is needed: a thread follows each program, and samples it every 10 ms.
 
+mod attached;
 mod command_line;
 mod console;
 mod job;
@@ -21,6 +22,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+pub use attached::run_attached;
 pub use console::catch_interrupts;
 pub use pipes::{Event, Reader, Writer, pipe, wait};
 pub use supervisor::Supervisor;

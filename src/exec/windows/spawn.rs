@@ -6,6 +6,7 @@
 use std::ffi::c_void;
 use std::io;
 use std::os::windows::io::{AsRawHandle, BorrowedHandle, FromRawHandle, OwnedHandle};
+use std::path::Path;
 use std::ptr::{null, null_mut};
 
 use windows_sys::Win32::Foundation::{HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation};
@@ -23,14 +24,30 @@ use super::checked;
 use super::command_line::CommandLine;
 use super::job::Job;
 use crate::exec::Spec;
+use crate::model::{Context, Result};
 
 pub struct Process {
     pub id: u32,
     pub handle: OwnedHandle,
 }
 
-/// `streams` are standard input, output and error.
-pub fn spawn(spec: &Spec, streams: [BorrowedHandle<'_>; 3], job: &Job) -> io::Result<Process> {
+/// Whether a program sees Ctrl-C.
+#[derive(Clone, Copy)]
+pub enum Console {
+    Shared,
+    /// In a group of its own it does not, and the runner ends it instead.
+    Shielded,
+}
+
+/// Standard input, output and error.
+type Streams<'a> = [BorrowedHandle<'a>; 3];
+
+pub fn spawn(spec: &Spec, streams: Streams<'_>, job: &Job, console: Console) -> Result<Process> {
+    let program = spec.argv.first().map_or(Path::new(""), Path::new);
+    create(spec, streams, job, console).cannot_at("start", program)
+}
+
+fn create(spec: &Spec, streams: Streams<'_>, job: &Job, console: Console) -> io::Result<Process> {
     let mut command = CommandLine::new(spec)?;
     let copies = [
         inheritable(streams[0])?,
@@ -55,9 +72,11 @@ pub fn spawn(spec: &Spec, streams: [BorrowedHandle<'_>; 3], job: &Job) -> io::Re
     // an exit status and not a dialog that waits for a click.
     unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
 
-    // In a group of its own, the program does not see Ctrl-C. The runner ends it instead.
-    let flags =
-        CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
+    let group = match console {
+        Console::Shared => 0,
+        Console::Shielded => CREATE_NEW_PROCESS_GROUP,
+    };
+    let flags = group | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
     let mut created = PROCESS_INFORMATION::default();
     // SAFETY: each string ends with a NUL, the line is writable, and all that `startup` points to
     // outlives the call. On success `created` holds two new handles, which nothing else owns.

@@ -13,7 +13,7 @@ use std::time::Duration;
 use super::job::Job;
 use super::monitor::{Monitor, Requests};
 use super::pipes::Event;
-use super::spawn::spawn;
+use super::spawn::{Console, spawn};
 use crate::exec::streams::{Stdin, Streams};
 use crate::exec::{Exit, Spec, sandbox};
 use crate::model::{Context, Result, fail};
@@ -59,8 +59,8 @@ impl Supervisor {
             streams.stdout.as_handle(),
             streams.stderr.as_handle(),
         ];
-        let job = Job::new().cannot("create a job object")?;
-        let process = spawn(spec, handles, &job).cannot_at("start", Path::new(&executable))?;
+        let job = Job::new()?;
+        let process = spawn(spec, handles, &job, Console::Shielded)?;
 
         let grace = if launched().contains(&executable) {
             Duration::ZERO
