@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::exec::system;
+use crate::exec::system::{self, RealPath};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -45,8 +45,7 @@ pub fn append(path: &Path, contents: &[u8]) -> Result<()> {
 }
 
 fn rename_over(path: &Path, contents: &[u8]) -> io::Result<()> {
-    beside(path, contents)?.persist(path)?;
-    Ok(())
+    system::move_over(beside(path, contents)?.into_temp_path(), path)
 }
 
 /// Where a chain of links ends, though there is no file there yet.
@@ -74,11 +73,10 @@ fn write_over(path: &Path, contents: &[u8]) -> io::Result<()> {
     if !old.is_file() {
         return fs::write(path, contents);
     }
-    let real = path.canonicalize()?;
+    let real = path.real_path()?;
     let file = beside(&real, contents)?;
     file.as_file().set_permissions(old.permissions())?;
-    file.persist(real)?;
-    Ok(())
+    system::move_over(file.into_temp_path(), &real)
 }
 
 /// A hidden file in the same folder, from where a rename is atomic.

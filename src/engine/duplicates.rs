@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Engine;
 use super::reuse::CaseFiles;
 use crate::build::Digest;
+use crate::exec::system::RealPath;
 use crate::model::{Case, Problem};
 
 impl Engine {
@@ -24,8 +25,8 @@ impl Engine {
                 continue;
             }
             // Links to one file are a way to share a case, and no mistake.
-            real_files.insert(original.input.canonicalize().unwrap_or_default());
-            if real_files.insert(case.input.canonicalize().unwrap_or_default()) {
+            real_files.insert(original.input.real_path().unwrap_or_default());
+            if real_files.insert(case.input.real_path().unwrap_or_default()) {
                 repeats.push((case, original));
             }
         }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use crate::build::Cache;
 use crate::exec::Worker;
+use crate::exec::system;
 use crate::judge::{Depth, JudgedRun, Trial};
 use crate::model::units::{KIB, MIB};
 use crate::model::{Error, Evidence, Intent, Result, Submission, is_sample};
@@ -112,10 +113,10 @@ impl<'a> EvidenceCollector<'a> {
             0 | 1 => &problem.name,
             _ => &failure.submission.name,
         };
-        // Only plain names are kept, so that `..` in a solution's path cannot lead out of the folder.
+        // Only plain names are kept, so that `..` or `C:` in a solution's path cannot lead elsewhere.
         let parts = owner.split('/').chain(failure.trial.case.name.split('/'));
         let names: Vec<&str> = parts
-            .filter(|name| !["", ".", ".."].contains(name))
+            .filter(|name| !["", ".", ".."].contains(name) && !system::refuses_name(name))
             .collect();
         Ok(folder.clone()?.join(names.join("/") + ".out"))
     }

@@ -20,7 +20,7 @@ impl Scratch {
     pub fn new() -> Result<Self> {
         let parent = std::env::temp_dir();
         let action = "create a scratch folder (set TMPDIR to move it) in";
-        let real_parent = parent.canonicalize().cannot_at(action, &parent)?;
+        let real_parent = os::real_path(&parent).cannot_at(action, &parent)?;
         let folder = os::create_private_temporary_folder(&real_parent, PREFIX);
         Ok(Self(folder.cannot_at(action, &parent)?))
     }
@@ -61,7 +61,8 @@ fn empty(folder: &Path) -> io::Result<()> {
                 return Ok(());
             }
             for entry in fs::read_dir(folder)? {
-                remove_all(&entry?.path())?;
+                let path = entry?.path();
+                os::when_free(|| remove_all(&path))?;
             }
         }
         Ok(_) => {

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::os::system as os;
 
@@ -17,6 +17,51 @@ pub const PATH_SEPARATOR: &str = os::PATH_SEPARATOR;
 pub fn default_search_path() -> OsString {
     os::default_search_path()
 }
+
+/// Use this in place of `canonicalize`, whose result on Windows equals no path that a user types.
+pub trait RealPath {
+    /// The absolute path with no links in it.
+    fn real_path(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real_path(&self) -> io::Result<PathBuf> {
+        os::real_path(self)
+    }
+}
+
+/// Whether this system keeps an otherwise good name from files, as Windows does `aux` and `a:b`.
+pub fn refuses_name(name: &str) -> bool {
+    os::refuses_name(name)
+}
+
+/// The program that a shell would run for `name`, or else what this system calls that program.
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    os::find_program(name)
+}
+
+/// Whether the program is one of this system's own that only start another, as `py` does.
+pub fn is_launcher(program: &Path) -> bool {
+    os::is_launcher(program)
+}
+
+/// Where this user's programs keep their caches.
+pub fn cache_home() -> Option<PathBuf> {
+    os::cache_home()
+}
+
+/// Renames `file` over whatever is at `path`, in one step.
+pub fn move_over(file: TempPath, path: &Path) -> io::Result<()> {
+    os::move_over(file, path)
+}
+
+/// Sets the time of modification of a file or a folder to now.
+pub fn touch(path: &Path) -> io::Result<()> {
+    os::open_for_dating(path)?.set_modified(SystemTime::now())
+}
+
+/// Whether each program runs in a job object, which measures and ends all that it starts.
+pub const HAS_JOB_OBJECTS: bool = cfg!(windows);
 
 /// Tells one version of a file from another without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,7 +76,7 @@ pub struct Stamp {
 pub fn stamp(path: &Path) -> io::Result<Stamp> {
     let metadata = fs::metadata(path)?;
     Ok(Stamp {
-        inode: os::inode(&metadata),
+        inode: os::inode(path, &metadata),
         length: metadata.len(),
         modified: metadata.modified()?,
     })

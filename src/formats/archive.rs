@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use zip::ZipArchive;
 
 use crate::exec::Interrupt;
+use crate::exec::system;
 use crate::formats::cases::MAX_DEPTH;
 use crate::formats::is_litter;
 use crate::model::units::show_size;
@@ -33,7 +34,7 @@ pub fn unpack(path: &Path, target: &Path, max_bytes: u64, interrupt: &Interrupt)
         let about = format!("{} in {shown}", text::clipped(name.as_bytes(), 200));
         let Some(relative) = inside(&name) else {
             fail!(
-                "{about} lies outside the archive's folder, or too deep in it; do not use this archive"
+                "{about} lies outside the archive's folder, or too deep in it, or has a name that this system refuses; do not use this archive"
             );
         };
         if entry.is_symlink() {
@@ -78,7 +79,8 @@ pub(super) fn inside(name: &str) -> Option<PathBuf> {
     let is_absolute = name.starts_with('/') || name.get(1..3) == Some(":/");
     let mut parts: Vec<&str> = name.split('/').collect();
     parts.retain(|part| !["", "."].contains(part));
-    if is_absolute || parts.contains(&"..") || parts.len() > MAX_DEPTH {
+    let is_refused = parts.iter().any(|part| system::refuses_name(part));
+    if is_absolute || is_refused || parts.contains(&"..") || parts.len() > MAX_DEPTH {
         return None;
     }
     Some(parts.iter().collect())

@@ -1,6 +1,7 @@
 //! Selects problems and cases by name.
 
 use std::cell::Cell;
+use std::path::Path;
 
 use super::{layout, suggestion};
 use crate::model::{Error, Result, fail};
@@ -26,7 +27,7 @@ impl Filters {
     /// A filter may also be a path, as the shell completes it: `cases/knights/sample/1.in`.
     pub fn new(typed: &[String], problems: &[String]) -> Result<Self> {
         let mut filters = Vec::new();
-        for typed in typed.iter().map(text::name) {
+        for typed in typed.iter().map(Path::new).map(text::name) {
             let plain = Self::plain_form(&typed, problems)?;
             let (problem, cases) = split(&plain);
             filters.push(Filter {
@@ -57,7 +58,7 @@ impl Filters {
 
     /// Whether `typed` begins with the whole name of one of `problems`, or with a glob for some.
     pub fn is_about(typed: &str, problems: &[String]) -> bool {
-        let typed = text::name(typed);
+        let typed = text::name(Path::new(typed));
         let (problem, _) = split(typed.trim_start_matches("./"));
         problems.iter().any(|name| matches(problem, name))
     }
@@ -70,7 +71,14 @@ impl Filters {
             cases: Some(pattern),
             matched: Cell::new(false),
         };
-        Self(patterns.iter().map(text::name).map(filter).collect())
+        Self(
+            patterns
+                .iter()
+                .map(Path::new)
+                .map(text::name)
+                .map(filter)
+                .collect(),
+        )
     }
 
     pub fn selects_problem(&self, problem: &str) -> bool {

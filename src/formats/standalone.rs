@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::contest::{self, FilePairs, Store, Task};
 use super::{Filters, Repository, Settings, cases, file_name, file_stem, source_at};
+use crate::exec::system::RealPath;
 use crate::model::{Notes, Problem, Result, Submission, fail};
 use crate::text;
 
@@ -156,8 +157,8 @@ fn path_in_cases(repository: &Repository, folder: &Path) -> Option<PathBuf> {
     {
         return Some(rest.to_owned());
     }
-    let real = folder.canonicalize().ok()?;
-    Some(real.strip_prefix(all.canonicalize().ok()?).ok()?.to_owned())
+    let real = folder.real_path().ok()?;
+    Some(real.strip_prefix(all.real_path().ok()?).ok()?.to_owned())
 }
 
 fn find_cases(folder: &Path) -> Result<cases::Found> {

@@ -68,8 +68,36 @@ pub fn lines(bytes: &[u8], width: usize) -> Vec<String> {
         .collect()
 }
 
-/// `word` as one argument of a POSIX shell.
+/// `word` as one argument of this system's shell.
 pub fn shell_word(word: &str) -> String {
+    if cfg!(windows) {
+        windows_word(word)
+    } else {
+        posix_word(word)
+    }
+}
+
+/// Both `cmd` and PowerShell take double quotes, but act on some characters between them. Only
+/// PowerShell has quotes that keep those.
+fn windows_word(word: &str) -> String {
+    let plain = |c: char| c.is_alphanumeric() || r"_-./\=:+".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        return word.to_owned();
+    }
+    if !word.contains(['"', '“', '”', '„', '$', '`', '%', '!']) && !word.ends_with('\\') {
+        return format!("\"{word}\"");
+    }
+    let mut quoted = String::from('\'');
+    for character in word.chars() {
+        if "'‘’‚‛".contains(character) {
+            quoted.push(character);
+        }
+        quoted.push(character);
+    }
+    quoted + "'"
+}
+
+fn posix_word(word: &str) -> String {
     let plain = |c: char| c.is_alphanumeric() || "_-./=:,+@".contains(c);
     if !word.is_empty() && word.chars().all(plain) {
         word.to_owned()
@@ -82,7 +110,7 @@ pub fn shell_word(word: &str) -> String {
 pub fn shell_bytes(bytes: &[u8]) -> String {
     let shown = visible(bytes);
     if shown.as_bytes() == bytes {
-        return shell_word(&shown);
+        return posix_word(&shown);
     }
     let mut octal = String::new();
     for byte in bytes {
@@ -114,6 +142,13 @@ mod tests {
         );
     }
 
+    #[test]
+    fn windows_words_are_quoted_for_both_shells_where_that_can_be_done() {
+        assert_eq!(windows_word("C:/a/1.in"), "C:/a/1.in");
+        assert_eq!(windows_word("it's a&b"), "\"it's a&b\"");
+        assert_eq!(windows_word("it's $1"), "'it''s $1'");
+    }
+
     proptest! {
         #![proptest_config(crate::seeded())]
 
@@ -126,7 +161,7 @@ mod tests {
 
         #[test]
         fn shell_words_survive_a_shell(word in "\\PC{0,12}") {
-            prop_assert_eq!(shlex::split(&shell_word(&word)), Some(vec![word]));
+            prop_assert_eq!(shlex::split(&posix_word(&word)), Some(vec![word]));
         }
     }
 }

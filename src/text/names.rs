@@ -1,8 +1,8 @@
 //! How the names of files and cases are shown, ordered and matched.
 
 use std::cmp::Ordering;
-use std::ffi::OsStr;
-use std::path::Path;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf, is_separator};
 
 use super::visible;
 
@@ -21,9 +21,66 @@ pub fn relative(path: &Path) -> &Path {
     }
 }
 
-/// A file name or a relative path, unchanged but [`visible`].
-pub fn name(name: impl AsRef<OsStr>) -> String {
-    visible(name.as_ref().as_encoded_bytes())
+/// A word, a file name or a path, made [`visible`]. A path has `/` between its folders on every
+/// system, so that names, filters and reports are the same everywhere.
+pub fn name(name: impl Name) -> String {
+    name.shown()
+}
+
+/// Text or a path.
+pub trait Name {
+    fn shown(&self) -> String;
+}
+
+impl Name for str {
+    fn shown(&self) -> String {
+        visible(self.as_bytes())
+    }
+}
+
+impl Name for OsStr {
+    fn shown(&self) -> String {
+        let as_slash = |&byte: &u8| {
+            if is_separator(byte.into()) {
+                b'/'
+            } else {
+                byte
+            }
+        };
+        visible(&Vec::from_iter(
+            self.as_encoded_bytes().iter().map(as_slash),
+        ))
+    }
+}
+
+impl Name for String {
+    fn shown(&self) -> String {
+        self.as_str().shown()
+    }
+}
+
+impl Name for OsString {
+    fn shown(&self) -> String {
+        self.as_os_str().shown()
+    }
+}
+
+impl Name for Path {
+    fn shown(&self) -> String {
+        self.as_os_str().shown()
+    }
+}
+
+impl Name for PathBuf {
+    fn shown(&self) -> String {
+        self.as_os_str().shown()
+    }
+}
+
+impl<T: Name + ?Sized> Name for &T {
+    fn shown(&self) -> String {
+        T::shown(self)
+    }
 }
 
 /// The candidate that `typed` is most likely a misspelling of.

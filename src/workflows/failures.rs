@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::build::{Cache, Digest};
+use crate::exec::system::RealPath;
 use crate::model::{Problem, Verdict};
 use crate::report::Report;
 
@@ -19,7 +20,7 @@ impl<'a> Failures<'a> {
     pub fn recall(cache: &'a Cache, places: &[&Path]) -> Self {
         let mut key = Digest::default();
         for place in places {
-            key.add_path(&place.canonicalize().unwrap_or_default());
+            key.add_path(&place.real_path().unwrap_or_default());
         }
         let json = cache.recall(&key).unwrap_or_default();
         let cases = serde_json::from_slice(&json).unwrap_or_default();

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::Ledger;
 use crate::build::Digest;
 use crate::engine::Engine;
-use crate::exec::system;
+use crate::exec::system::{self, RealPath};
 use crate::judge;
 use crate::model::{Case, CaseOptions, Problem};
 
@@ -147,7 +147,7 @@ impl FileReader<'_> {
         // A case that is linked into several groups is read once.
         let mut key = Digest::default();
         match seen.path.read_link() {
-            Ok(_) => key.add_stamp(&seen.path.canonicalize().ok()?),
+            Ok(_) => key.add_stamp(&seen.path.real_path().ok()?),
             Err(_) => key.add_stamp(&seen.path),
         };
         let key = key.add_value(&seen.version).hex();

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rustix::process::{Resource, getrlimit, setrlimit};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::text;
 
@@ -21,7 +21,44 @@ pub fn default_search_path() -> OsString {
     "/usr/local/bin:/usr/bin:/bin".into()
 }
 
-pub fn inode(metadata: &Metadata) -> u64 {
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize()
+}
+
+pub fn refuses_name(_: &str) -> bool {
+    false
+}
+
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    which::which(name).ok()
+}
+
+pub fn is_launcher(_: &Path) -> bool {
+    false
+}
+
+pub fn cache_home() -> Option<PathBuf> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    match variable("XDG_CACHE_HOME") {
+        Some(caches) => Some(caches.into()),
+        None => Some(Path::new(&variable("HOME")?).join(".cache")),
+    }
+}
+
+/// A file that is open can be replaced or removed all the same, so there is nothing to wait for.
+pub fn when_free(mut action: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    action()
+}
+
+pub fn move_over(file: TempPath, path: &Path) -> io::Result<()> {
+    Ok(file.persist(path)?)
+}
+
+pub fn open_for_dating(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+pub fn inode(_: &Path, metadata: &Metadata) -> u64 {
     metadata.ino()
 }
 

@@ -6,11 +6,24 @@ use std::io;
 use std::os::windows::ffi::OsStrExt;
 use std::path::Path;
 
-use super::system::{system_folder, without_verbatim_prefix};
+use super::names::without_verbatim_prefix;
+use super::system::system_folder;
 use crate::exec::Spec;
 
-/// Windows itself, and the runtimes of several languages, do not start without these.
-const INHERITED: [&str; 5] = ["SystemRoot", "SystemDrive", "ComSpec", "PATHEXT", "windir"];
+/// These say where Windows keeps things. Runtimes need them to start, and `rustc` to find a linker.
+const INHERITED: [&str; 11] = [
+    "SystemRoot",
+    "SystemDrive",
+    "ComSpec",
+    "PATHEXT",
+    "windir",
+    "ProgramData",
+    "ProgramFiles",
+    "ProgramFiles(x86)",
+    "USERPROFILE",
+    "APPDATA",
+    "LOCALAPPDATA",
+];
 const QUOTE: u16 = b'"' as u16;
 const BACKSLASH: u16 = b'\\' as u16;
 

@@ -5,10 +5,12 @@
 //! So no helper process is needed: a thread follows each program, and samples it every 10 ms.
 
 mod attached;
+mod busy;
 mod command_line;
 mod console;
 mod job;
 mod monitor;
+mod names;
 mod pipes;
 mod spawn;
 mod stack;

@@ -18,6 +18,8 @@ use super::checked;
 
 const CAPACITY: u32 = 1 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
+/// In a dialogue the next bytes mostly come this soon, and a sleep at each turn would add up.
+const QUICK_REPLY: Duration = Duration::from_micros(200);
 /// A write that must not block is refused whole if it does not fit, so each is kept small.
 const LARGEST_WRITE: usize = 4096;
 
@@ -64,19 +66,18 @@ pub fn wait<const N: usize>(
     events: [Option<Event<'_>>; N],
     timeout: Duration,
 ) -> io::Result<[bool; N]> {
-    let deadline = Instant::now() + timeout;
-    let first_end = events.iter().find_map(|event| match event {
-        Some(Event::End(handle)) => Some(*handle),
-        _ => None,
-    });
+    let started = Instant::now();
     loop {
         let ready = events.map(|event| event.is_some_and(Event::is_ready));
-        if ready.contains(&true) || Instant::now() >= deadline {
+        let waited = started.elapsed();
+        if ready.contains(&true) || waited >= timeout {
             return Ok(ready);
         }
-        match first_end {
-            Some(handle) => _ = has_ended(handle, POLL_INTERVAL),
-            None => std::thread::sleep(POLL_INTERVAL),
+        if waited < QUICK_REPLY {
+            std::thread::yield_now();
+        } else {
+            // This uses a fine timer, whereas a wait on a handle lasts until the next 16 ms tick.
+            std::thread::sleep(POLL_INTERVAL);
         }
     }
 }

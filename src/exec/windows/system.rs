@@ -1,17 +1,23 @@
 //! The Windows side of [`crate::exec::system`], and of the file handling in `scratch`.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::os::windows::ffi::OsStrExt;
 use std::os::windows::fs::OpenOptionsExt;
-use std::path::{Component, Path, PathBuf, Prefix};
+use std::os::windows::io::AsRawHandle;
+use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
-use windows_sys::Win32::Storage::FileSystem::{FILE_FLAG_OPEN_REPARSE_POINT, GetDiskFreeSpaceExW};
+use windows_sys::Win32::Storage::FileSystem::{
+    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT,
+    FILE_READ_ATTRIBUTES, FILE_WRITE_ATTRIBUTES, GetDiskFreeSpaceExW, GetFileInformationByHandle,
+};
 
+pub use super::busy::{move_over, when_free};
+pub use super::names::{find_program, is_launcher, real_path, refuses_name};
 pub use super::stack::enlarge as enlarge_stack;
 
 pub const PATH_SEPARATOR: &str = ";";
@@ -26,30 +32,33 @@ pub(super) fn system_folder() -> PathBuf {
     Path::new(&root).join("System32")
 }
 
-/// Resolving a path gives the form `\\?\C:\…`, which compilers and `cmd` do not understand.
-pub fn without_verbatim_prefix(text: &OsStr) -> OsString {
-    let mut components = Path::new(text).components();
-    let Some(Component::Prefix(prefix)) = components.next() else {
-        return text.to_owned();
-    };
-    let mut plain = OsString::new();
-    match prefix.kind() {
-        Prefix::VerbatimDisk(letter) => plain.push(format!("{}:", char::from(letter))),
-        Prefix::VerbatimUNC(server, share) => {
-            for part in [r"\\".as_ref(), server, r"\".as_ref(), share] {
-                plain.push(part);
-            }
-        }
-        _ => return text.to_owned(),
+pub fn cache_home() -> Option<PathBuf> {
+    let folder = std::env::var_os("LOCALAPPDATA").filter(|folder| !folder.is_empty());
+    folder.map(PathBuf::from)
+}
+
+pub fn open_for_dating(path: &Path) -> io::Result<File> {
+    open_attributes(path, FILE_WRITE_ATTRIBUTES)
+}
+
+/// Opens a file or a folder, but not its contents, and so whoever else has it open.
+fn open_attributes(path: &Path, access: u32) -> io::Result<File> {
+    File::options()
+        .access_mode(access)
+        .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+        .open(path)
+}
+
+pub fn inode(path: &Path, _: &Metadata) -> u64 {
+    let mut facts = BY_HANDLE_FILE_INFORMATION::default();
+    if let Ok(file) = open_attributes(path, FILE_READ_ATTRIBUTES) {
+        // SAFETY: the handle is open, and the pointer is to a live variable.
+        unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut facts) };
     }
-    plain.push(components.as_path());
-    plain
+    u64::from(facts.nFileIndexHigh) << 32 | u64::from(facts.nFileIndexLow)
 }
 
-pub fn inode(_: &Metadata) -> u64 {
-    0
-}
-
+/// A copy keeps its original's time of modification, but has a time of creation of its own.
 pub fn status_change_time(metadata: &Metadata) -> SystemTime {
     let times = [metadata.modified(), metadata.created()];
     times
@@ -109,8 +118,11 @@ pub fn create_private_temporary_folder(parent: &Path, prefix: &str) -> io::Resul
         .keep())
 }
 
+/// The file is not marked as temporary, since that mark would outlast [`move_over`].
 pub fn create_temporary_file(folder: &Path, prefix: &str) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().prefix(prefix).tempfile_in(folder)
+    tempfile::Builder::new()
+        .prefix(prefix)
+        .make_in(folder, |path| File::create_new(path))
 }
 
 /// The read-only mark of a folder does not keep anyone out of it.

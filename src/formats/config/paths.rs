@@ -40,7 +40,7 @@ fn anchor_language(language: &mut Language, root: &Path) {
     }
     for program in programs {
         // A bare name is looked up on `PATH`, and a placeholder is filled in later.
-        if program.contains('/') && !program.starts_with('{') {
+        if program.contains(std::path::is_separator) && !program.starts_with('{') {
             *program = root.join(&program).to_string_lossy().into_owned();
         }
     }

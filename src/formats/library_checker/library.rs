@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::markers::{self, Markers};
+use crate::exec::system::RealPath;
 use crate::formats::packages::{self, LoadRequest};
 use crate::formats::{Settings, file_name, is_litter, suggestion};
 use crate::model::units::MIB;
@@ -44,7 +45,7 @@ struct Batch {
 
 /// The problems that the library's markers name, with the marked files as their submissions.
 pub fn library_tests(request: &LibraryRequest<'_>, notes: &mut Notes) -> Result<Vec<Problem>> {
-    let checkout = request.checkout.canonicalize();
+    let checkout = request.checkout.real_path();
     let checkout = checkout.cannot_at("find the checkout", request.checkout)?;
     let mut folders = Vec::new();
     for package in packages::find(&checkout)? {
@@ -80,7 +81,7 @@ fn batches(request: &LibraryRequest<'_>, checkout: &Path, notes: &mut Notes) -> 
     let mut batches: Vec<Batch> = Vec::new();
     let mut seen = BTreeSet::new();
     for target in &targets {
-        let target = target.canonicalize().cannot_at("find", target)?;
+        let target = target.real_path().cannot_at("find", target)?;
         let root = root_of(&target, request.current);
         for (file, markers) in marked_files(&target, checkout, request.toolchain)? {
             if !seen.insert(file.clone()) {

@@ -249,7 +249,7 @@ impl Contents {
 
 fn rename(hidden: Option<TempPath>, path: &Path) -> Result<()> {
     match hidden {
-        Some(hidden) => hidden.persist(path).cannot_at("write", path),
+        Some(hidden) => system::move_over(hidden, path).cannot_at("write", path),
         None => Ok(()),
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::changes::Changes;
+use crate::exec::system::RealPath;
 use crate::formats::cases::MAX_DEPTH;
 
 const MAX_HOPS: usize = 40;
@@ -31,7 +32,7 @@ pub fn detach(folder: &Path, changes: &mut Changes) {
 
 /// The real place of the name `path`, which may itself be a link, or not exist.
 pub fn location(path: &Path) -> PathBuf {
-    let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
+    let folder = path.parent().and_then(|folder| folder.real_path().ok());
     match (folder, path.file_name()) {
         (Some(folder), Some(name)) => folder.join(name),
         _ => path.to_owned(),

@@ -1,5 +1,6 @@
 //! Which names may become files, and how free text is made into one.
 
+use crate::exec::system;
 use crate::formats::{cases::MAX_DEPTH, is_litter};
 use crate::model::{Result, fail};
 use crate::text;
@@ -20,6 +21,8 @@ fn flaw(name: &str) -> Option<&'static str> {
         Some("hidden files and backups are ignored")
     } else if name.trim() != name {
         Some("it starts or ends with a space")
+    } else if system::refuses_name(name) {
+        Some("this system does not let a file have that name")
     } else if name.len() > MAX_BYTES {
         Some("it is over 100 bytes long")
     } else {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::exec::system::RealPath;
 use crate::formats::contest::NewCases;
 use crate::formats::layout::Side;
 use crate::model::{Case, Context, Result, fail};
@@ -65,7 +66,7 @@ fn plan_files(
     changes: &mut Changes,
 ) -> Result<()> {
     let listing = CaseFolder::read(folder.to_owned())?;
-    let real_folder = folder.canonicalize().cannot_at("read", folder)?;
+    let real_folder = folder.real_path().cannot_at("read", folder)?;
     let mut planned = HashSet::new();
     for (case, copy) in answers {
         let mut files = listing.files(&case.name, Side::Answer).to_vec();

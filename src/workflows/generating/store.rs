@@ -209,7 +209,7 @@ impl Record {
     pub fn keep(&mut self, name: &str, file: Hashed<NamedTempFile>) -> Result<()> {
         let sha256 = file.sha256();
         let path = self.folder.join(&sha256);
-        file.inner.persist(&path).cannot_at("write", &path)?;
+        system::move_over(file.inner.into_temp_path(), &path).cannot_at("write", &path)?;
         let stamp = system::stamp(&path).cannot_at("read", &path)?;
         let recorded = RecordedFile {
             sha256,

@@ -112,7 +112,7 @@ impl FileCopy<'_> {
         let mut file = system::create_temporary_file(folder, ".runner-")?;
         io::copy(&mut File::open(self.made)?, file.as_file_mut())?;
         if replaces {
-            file.persist(self.place)?;
+            system::move_over(file.into_temp_path(), self.place)?;
         } else {
             file.persist_noclobber(self.place)?;
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::entry::{Choice, Entry, Place};
 use super::own::Own;
 use super::{Plan, package_around};
+use crate::exec::system::RealPath;
 use crate::formats::contest::{self, Task};
 use crate::formats::packages;
 use crate::formats::{Config, Filters, Repository, Solutions, no_such_problem, unique_start};
@@ -61,7 +62,7 @@ fn absolute(setup: &Setup, typed: &str) -> PathBuf {
         return path;
     }
     for above in path.ancestors() {
-        if let (Ok(real), Ok(rest)) = (above.canonicalize(), path.strip_prefix(above)) {
+        if let (Ok(real), Ok(rest)) = (above.real_path(), path.strip_prefix(above)) {
             return real.join(rest).components().collect();
         }
     }

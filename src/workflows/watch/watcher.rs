@@ -17,6 +17,7 @@ use notify::{
 };
 use walkdir::WalkDir;
 
+use crate::exec::system::RealPath;
 use crate::formats::contest::cph;
 use crate::formats::{Repository, is_litter};
 use crate::model::{Context, Result, fail};
@@ -134,7 +135,7 @@ impl Watcher {
 
     /// A save through a link shows only in the folder of the real file.
     fn watch_link(&mut self, link: PathBuf) -> Result<()> {
-        let Ok(real) = link.canonicalize() else {
+        let Ok(real) = link.real_path() else {
             return Ok(());
         };
         if let Some(folder) = real.parent() {

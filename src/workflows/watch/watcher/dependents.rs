@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Scope;
+use crate::exec::system::RealPath;
 use crate::formats::{Config, Repository, Settings, is_part_of_build, layout, solutions_in};
 use crate::model::{Languages, is_header};
 use crate::text;
@@ -133,7 +134,7 @@ fn judges_of(repository: &Repository, name: &str) -> Vec<Judge> {
     {
         let path = source.path();
         judges.push(Judge {
-            path: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+            path: path.real_path().unwrap_or_else(|_| path.to_owned()),
             problem: name.to_owned(),
         });
     }
