@@ -50,7 +50,7 @@ pub use inputs::InputFindings;
 pub use outcome::*;
 pub use pool::{Pool, lock};
 pub use programs::{BuildRequest, Programs};
-pub use reuse::{Reuse, Snapshot};
+pub use reuse::{Reuse, Snapshot, circumstances, judge_identity};
 pub use score::ScoreFault;
 pub use search::Search;
 pub use timing::{TimeAdvice, TimedRun, advise};

@@ -1,5 +1,6 @@
 //! Every output format, each a function of one [`Report`].
 
+pub mod audit;
 mod checks;
 mod class;
 pub mod class_review;

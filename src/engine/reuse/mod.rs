@@ -12,7 +12,7 @@ mod settle;
 use std::path::PathBuf;
 
 pub use files::{CaseFiles, FileReader, Snapshot};
-pub use keys::judge_identity;
+pub use keys::{circumstances, judge_identity};
 pub use ledger::Ledger;
 pub use results::{ProblemResults, SubmissionResults};
 pub use settle::settles;
