@@ -180,8 +180,7 @@ impl<'a> InputChecker<'a> {
                 self.check_output(case, &files, output, Verdict::Accepted, worker)
             }
             Some(Claim::InvalidInput) | None => self.check_answer(case, &files, worker),
-            #[allow(unreachable_patterns)]
-            Some(_) => self.check_invalid_answer(case, &files, worker),
+            Some(Claim::InvalidAnswer) => self.check_invalid_answer(case, &files, worker),
         }
     }
 
@@ -240,13 +239,11 @@ impl<'a> InputChecker<'a> {
         let Some(judgement) = self.checks.output(case, files, output, wanted, worker)? else {
             return Ok(None);
         };
-        let message = format!(
-            "{} gets {}, not {wanted} {}",
-            text::path(output),
-            judgement.verdict,
-            judgement.message
-        );
-        let message = message.trim_end().to_owned();
+        let output = text::path(output);
+        let mut message = format!("{output} gets {}, not {wanted}", judgement.verdict);
+        if !judgement.message.is_empty() {
+            message += &format!(": {}", judgement.message);
+        }
         Ok(Some(fault(case, &case.input, message)))
     }
 }

@@ -9,7 +9,7 @@ use super::protocol::Role;
 use super::{Judgement, Output, Trial, execute, files, protocol, testlib};
 use crate::build::Program;
 use crate::exec::{Input, Run, Spec, Worker};
-use crate::model::{Context, Limits, Protocol, Result, Verdict};
+use crate::model::{Context, Intent, Limits, Problem, Protocol, Result, Verdict};
 
 /// The folder in which a checker leaves its messages and scores, under the Kattis protocol.
 pub const FEEDBACK: &str = "feedback";
@@ -36,6 +36,9 @@ pub fn spec_for_output(trial: &Trial<'_>, program: &Program, worker: &Worker) ->
     let mut spec = spec(program, &problem.check.limits, worker)?;
     if problem.rules.checker_sees_submission {
         let folder = worker.scratch.path().join(execute::WORK);
+        if trial.program.sources.is_empty() {
+            add_stand_in(problem, &folder)?;
+        }
         add_sources(trial.program, &folder)?;
         spec.folder = folder.into();
     }
@@ -45,10 +48,25 @@ pub fn spec_for_output(trial: &Trial<'_>, program: &Program, worker: &Worker) ->
 /// Puts the solution's sources in its working folder, unless they are there already.
 fn add_sources(solution: &Program, folder: &Path) -> Result<()> {
     for (_, source) in &solution.sources {
-        let copy = folder.join(source.file_name().unwrap_or_default());
-        if source.is_file() && copy.symlink_metadata().is_err() {
-            fs::copy(source, copy).cannot_at("copy", source)?;
-        }
+        add_source(source, folder)?;
+    }
+    Ok(())
+}
+
+/// No solution printed a stored output, so a checker that reads the source gets a correct one.
+fn add_stand_in(problem: &Problem, folder: &Path) -> Result<()> {
+    let submissions = problem.submissions.iter();
+    let correct = submissions.filter(|each| each.expectation.intent == Intent::Correct);
+    match correct.flat_map(|each| &each.source).next() {
+        Some(source) => add_source(source.path(), folder),
+        None => Ok(()),
+    }
+}
+
+fn add_source(source: &Path, folder: &Path) -> Result<()> {
+    let copy = folder.join(source.file_name().unwrap_or_default());
+    if source.is_file() && copy.symlink_metadata().is_err() {
+        fs::copy(source, copy).cannot_at("copy", source)?;
     }
     Ok(())
 }

@@ -97,3 +97,29 @@ fn packages_are_built_as_cpp23() {
         .run("verify p")
         .exits(0);
 }
+
+#[test]
+fn an_invalid_answer_must_be_rejected() {
+    let repo = package(NEW, &[ONE[0], ("invalid_answer/1", "b", "too long")]);
+    repo.write("p/answer_validators/v.sh", "exit 42")
+        .run("verify p")
+        .exits(1)
+        .says("no validator rejects this invalid answer");
+    repo.write(
+        "p/answer_validators/v.sh",
+        "grep -q long && exit 43; exit 42",
+    )
+    .run("verify p")
+    .exits(0);
+}
+
+#[test]
+fn a_checker_that_reads_the_submission_has_one_for_a_samples_answer() {
+    package(NEW, &[ONE[0], ("sample/1", "b", "b")])
+        .write(
+            "p/output_validator/v.sh",
+            "[ -f echo.sh ] && exit 42; exit 43",
+        )
+        .run("verify p")
+        .exits(0);
+}

@@ -17,7 +17,8 @@ use crate::model::{Case, CaseOptions, Check, Claim, Counterexample, Notes, Resul
 use crate::text;
 
 /// The folders whose files test the validators, and are given to no submission.
-const COUNTEREXAMPLE_FOLDERS: [&str; 4] = [
+const COUNTEREXAMPLE_FOLDERS: [&str; 5] = [
+    "invalid_answer",
     "invalid_input",
     "invalid_inputs",
     "invalid_output",
@@ -98,6 +99,7 @@ impl Reader<'_> {
             self.folder(&data.join(name), name, options)?;
             for case in self.cases.drain(judged..) {
                 let claim = match name {
+                    "invalid_answer" => Claim::InvalidAnswer,
                     "invalid_output" => Claim::InvalidOutput(case.input.with_extension("out")),
                     "valid_output" => Claim::ValidOutput(case.input.with_extension("out")),
                     _ => Claim::InvalidInput,

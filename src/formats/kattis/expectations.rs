@@ -1,5 +1,7 @@
 //! What a submission is expected to do, by its folder, a comment in it, or `submissions.yaml`.
 
+use std::collections::BTreeSet;
+
 use std::fs;
 use std::path::Path;
 
@@ -138,12 +140,13 @@ pub fn check_case_glob(glob: &UnknownKey, cases: &[Case], notes: &mut Notes) -> 
     if !names.iter().any(|name| text::glob_covers(&pattern, name)) {
         return Err(no_case_rule(glob));
     }
-    for unused in globs::unused_alternatives(&pattern, &names) {
+    let unused = globs::unused_alternatives(&pattern, &names);
+    let unused: BTreeSet<String> = unused.into_iter().map(text::name).collect();
+    if !unused.is_empty() {
         let place = glob.section.place();
-        let warning = format!("{place}: `{}` matches no case", text::name(unused));
-        if !notes.warnings.contains(&warning) {
-            notes.warnings.push(warning);
-        }
+        let unused = Vec::from_iter(unused).join("` or `");
+        let warning = format!("{place}: no case matches `{unused}`");
+        notes.warnings.push(warning);
     }
     Ok(())
 }
