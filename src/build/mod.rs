@@ -30,11 +30,12 @@ use crate::model::{Result, Source, Toolchain, fail};
 use crate::text;
 pub use cache::Cache;
 pub use digest::Digest;
+pub use environment::trusted_spec;
 pub use executable::find_on_path;
 pub use precompile::wants_header;
 pub use program::Program;
 pub use toolchain::Toolchains;
-use unit::Plan;
+use unit::{Plan, Unit};
 
 /// The outcome of a build.
 #[derive(Clone, Debug)]
@@ -61,8 +62,17 @@ enum Attempt {
 pub enum ProgramKind {
     /// The code being judged. `--debug` and the sandbox apply to it.
     Solution,
+    /// A solution that is trusted to write answers. It gets the driver for its language, if any.
+    Reference,
     /// A checker, interactor, validator or generator.
     Jury,
+}
+
+impl ProgramKind {
+    /// Whether a program of this kind can be built only with one of the toolchain's drivers.
+    pub fn needs_driver(self, toolchain: &Toolchain) -> bool {
+        self == Self::Solution && !toolchain.drivers.files.is_empty()
+    }
 }
 
 /// The settings and the state that all the builds of a run share.
@@ -102,7 +112,9 @@ impl Builder {
         toolchain: &Toolchain,
         worker: &mut Worker,
     ) -> Result<Built> {
-        if let Source::Cargo(path) = source {
+        if let Source::Cargo(path) = source
+            && !kind.needs_driver(toolchain)
+        {
             return self.build_crates(&[(path, kind)], worker).remove(0);
         }
         // A save, or a deleted cache, in the middle of a build is worth one more try.
@@ -128,15 +140,46 @@ impl Builder {
         toolchain: &Toolchain,
         worker: &mut Worker,
     ) -> Result<Attempt> {
+        let is_driven = kind.needs_driver(toolchain)
+            || (kind == ProgramKind::Reference && unit::has_driver(source, toolchain));
         let plan = match source {
+            _ if is_driven => unit::plan_driven(source, toolchain)?,
             Source::Bundle(bundle) => unit::plan_bundle(bundle, &toolchain.languages)?,
             _ => unit::plan_file(source.path(), &toolchain.languages)?,
         };
         match plan {
-            Plan::Compile(unit) => compile::build(self, &unit, kind, toolchain, worker),
+            Plan::Compile(unit) => {
+                let attempt = compile::build(self, &unit, kind, toolchain, worker)?;
+                if let Attempt::Settled(Built::Failed(_)) = attempt {
+                    self.check_driver(&unit, kind, toolchain, worker)?;
+                }
+                Ok(attempt)
+            }
             Plan::Executable(path) => Ok(Attempt::Settled(self.executable(&path, kind).ready())),
             Plan::Refused(built) => Ok(Attempt::Settled(built)),
         }
+    }
+
+    /// Returns an error if `unit`, which did not compile, has a driver that is to blame.
+    fn check_driver(
+        &self,
+        unit: &Unit,
+        kind: ProgramKind,
+        toolchain: &Toolchain,
+        worker: &mut Worker,
+    ) -> Result<()> {
+        let Some(driven) = &unit.driven else {
+            return Ok(());
+        };
+        let alone = driven.alone(unit)?;
+        let attempt = compile::build(self, &alone, kind, toolchain, worker)?;
+        if let Attempt::Settled(Built::Failed(message)) = attempt
+            && driven.is_at_fault(&alone, &message)
+        {
+            let path = text::path(&driven.driver.path);
+            fail!("the driver {path} does not compile:\n{message}");
+        }
+        Ok(())
     }
 
     /// Builds Cargo crates, with one call of Cargo for each workspace. The results are in the
@@ -160,7 +203,7 @@ impl Builder {
     fn secrets_for(&self, kind: ProgramKind) -> Option<&Secrets> {
         match kind {
             ProgramKind::Solution => self.secrets.as_ref(),
-            ProgramKind::Jury => None,
+            ProgramKind::Reference | ProgramKind::Jury => None,
         }
     }
 

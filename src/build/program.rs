@@ -91,11 +91,6 @@ impl Program {
         self.watched.changed_file()
     }
 
-    /// Whether every run so far was of the version that [`Self::identity`] describes.
-    pub fn is_unchanged(&self) -> bool {
-        self.changed_file().is_none()
-    }
-
     pub fn is_sandboxed(&self) -> bool {
         self.readable.is_some()
     }

@@ -26,18 +26,31 @@ pub struct Programs<'a>(HashMap<Key<'a>, Result<Built>>);
 
 impl<'a> BuildRequest<'a> {
     pub fn solution(problem: &'a Problem, source: &'a Source) -> Self {
+        let rules = &problem.rules;
         Self {
             source,
             kind: ProgramKind::Solution,
-            toolchain: &problem.rules.toolchain,
+            toolchain: rules
+                .solution_toolchain
+                .as_ref()
+                .unwrap_or(&rules.toolchain),
         }
     }
 
     /// One of the problem's own programs, which is trusted.
     pub fn jury(problem: &'a Problem, source: &'a Source) -> Self {
         Self {
+            source,
             kind: ProgramKind::Jury,
-            ..Self::solution(problem, source)
+            toolchain: &problem.rules.toolchain,
+        }
+    }
+
+    /// A solution that is trusted to write answers.
+    pub fn reference(problem: &'a Problem, source: &'a Source) -> Self {
+        Self {
+            kind: ProgramKind::Reference,
+            ..Self::jury(problem, source)
         }
     }
 
@@ -67,7 +80,7 @@ impl<'a> BuildRequest<'a> {
     }
 
     fn is_crate(&self) -> bool {
-        matches!(self.source, Source::Cargo(_))
+        matches!(self.source, Source::Cargo(_)) && !self.kind.needs_driver(self.toolchain)
     }
 }
 

@@ -192,11 +192,6 @@ impl Languages {
         self
     }
 
-    /// Whether the user has left every language as it is built in.
-    pub fn are_built_in(&self) -> bool {
-        self.changed == 0
-    }
-
     /// Whether the user has changed or added the language `name`.
     pub fn is_changed(&self, name: &str) -> bool {
         self.iter()

@@ -104,7 +104,9 @@ fn copy_to_cache(cache: &Cache, executable: &Path) -> Result<PathBuf> {
         return Ok(entry.slot.join(name));
     }
     let slot = cache.new_slot(&key)?;
-    fs::copy(executable, slot.path().join(name)).cannot_at("copy", executable)?;
+    let copy = slot.path().join(name);
+    fs::copy(executable, &copy).cannot_at("copy", executable)?;
+    system::enlarge_stack(&copy).cannot_at("enlarge the stack of", &copy)?;
     let entry = cache.keep(slot)?;
     cache.record(&entry)?;
     Ok(entry.slot.join(name))

@@ -3,16 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Job;
 use super::failure::Failure;
+use super::{BINARY, Job};
 use crate::build::command::Placeholders;
 use crate::build::precompile::{Header, Precompiled, Prefix, wants_header};
 use crate::build::toolchain::Tool;
 use crate::build::{Digest, depfile, environment, fault};
 use crate::exec::sandbox::{Role, Sandbox};
-use crate::exec::{Spec, Worker};
+use crate::exec::{Spec, Worker, system};
 use crate::model::units::MIB;
-use crate::model::{Result, words};
+use crate::model::{Context, Result, words};
 use crate::text;
 
 /// How much a sandboxed compiler may write.
@@ -78,11 +78,22 @@ impl Job<'_> {
         message.push_str(&run.stderr.text());
         if run.exit.succeeded() {
             compilation.warnings = fault::excerpt(&message);
+            self.enlarge_stack(slot)?;
         } else {
             self.check_machine(&run.exit, &message, &[slot, worker.scratch.path()])?;
             compilation.failure = Some(self.failure(&run.exit, &message));
         }
         Ok(compilation)
+    }
+
+    /// Only a `{binary}` that the run command starts by itself is a native executable.
+    fn enlarge_stack(&self, slot: &Path) -> Result<()> {
+        let binary = slot.join(BINARY);
+        let first_word = words(&self.unit.language.run).first();
+        if first_word.is_some_and(|word| word == "{binary}") && binary.is_file() {
+            system::enlarge_stack(&binary).cannot_at("enlarge the stack of", &binary)?;
+        }
+        Ok(())
     }
 
     fn compiler(&self) -> Option<&Tool> {
@@ -99,10 +110,12 @@ impl Job<'_> {
         let Some(prefix) = self.prefix(folder) else {
             return Ok(None);
         };
+        let mut flags = self.flags.clone();
+        flags.retain(|flag| !only_warns(flag));
         let header = Header {
             builder: self.builder,
             compiler,
-            flags: &self.flags,
+            flags: &flags,
             named: &self.named,
             prefix,
             folder: folder.unwrap_or(self.builder.cache.root()),
@@ -182,6 +195,11 @@ impl Job<'_> {
         values.set_list("{shared}", &folders.shared);
         values
     }
+}
+
+/// Whether a flag only chooses warnings, so that builds with and without it can share a header.
+fn only_warns(flag: &str) -> bool {
+    flag.starts_with("-W") && !flag.starts_with("-Werror") && !flag.contains(',')
 }
 
 /// A name that starts with `-` or `@` would be read as an option, so it gets a leading `./`.

@@ -64,7 +64,11 @@ impl Job<'_> {
             let run = slot.join("run");
             return executable::shebang(&run).map(|_| run);
         }
-        let main = self.source_folder(slot).join(&self.unit.main);
+        // A launcher loads only the driver and the submission, which the driver imports.
+        let driver = self.unit.driven.as_ref().map(|driven| &driven.file);
+        let main = self
+            .source_folder(slot)
+            .join(driver.unwrap_or(&self.unit.main));
         self.is_script().then_some(main)
     }
 

@@ -9,7 +9,6 @@ use crate::build::command::{Placeholders, Word};
 use crate::build::inputs::is_system_path;
 use crate::build::{Digest, Program, environment};
 use crate::model::{is_header, words};
-use crate::text;
 
 impl Job<'_> {
     pub(super) fn program(&self, entry: &Entry) -> Program {
@@ -26,7 +25,7 @@ impl Job<'_> {
             data_files: self.has_data_files().then(|| slot.clone()),
             out_of_memory: language.out_of_memory.clone().unwrap_or_default(),
             dependencies: self.user_dependencies(entry),
-            sources: self.original_sources(),
+            sources: self.unit.original_sources(),
             own_files: self.own_files(),
             warnings: entry.warnings.clone(),
             lacks_online_judge: self.lacks_online_judge(),
@@ -38,7 +37,7 @@ impl Job<'_> {
         let folder = self.source_folder(slot);
         let sources = self.unit.sources.iter().map(|source| folder.join(source));
         let mut values = self.common_placeholders(slot);
-        values.set("{source}", folder.join(&self.unit.main));
+        values.set("{source}", folder.join(self.unit.start()));
         values.set_list("{sources}", sources);
         values
     }
@@ -109,22 +108,10 @@ impl Job<'_> {
         };
         let mut files: Vec<&PathBuf> = entry.inputs.files.iter().filter(is_users).collect();
         files.extend(self.named.files.iter().filter(|file| !is_system_path(file)));
-        files.into_iter().map(|file| folder.join(file)).collect()
-    }
-
-    /// Pairs the name that each source was compiled under with the user's own file.
-    fn original_sources(&self) -> Vec<(String, PathBuf)> {
-        let unit = self.unit;
-        let is_folder = unit.origin.is_dir();
-        let mut originals = Vec::new();
-        for source in &unit.sources {
-            if is_folder {
-                let name = source.file_name().unwrap_or_default();
-                originals.push((text::name(name), unit.origin.join(source)));
-            } else if *source == unit.main {
-                originals.push((text::name(source), unit.origin.clone()));
-            }
+        if let Some(driven) = &self.unit.driven {
+            files.push(&driven.driver.path);
+            files.extend(&driven.headers);
         }
-        originals
+        files.into_iter().map(|file| folder.join(file)).collect()
     }
 }

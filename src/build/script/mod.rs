@@ -15,7 +15,7 @@ use super::Digest;
 use super::watched::Watched;
 use crate::model::units::MIB;
 use crate::text;
-pub use python::Listings;
+pub use python::{Listings, imports as python_imports};
 
 /// A script that loads more than this has no identity, which is quicker than reading it all.
 const MAX_FILES: usize = 2000;

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use walkdir::WalkDir;
 
-use super::{MAX_FILES, Modules, Script, after_word, has_any_word, is_word};
+use super::{Dialect, MAX_FILES, Modules, Script, after_word, has_any_word, is_word};
 
 static STANDARD_MODULES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
     let names = include_str!("python_modules.txt");
@@ -167,6 +167,20 @@ fn read_imports(script: &Script<'_>, code: &str, wanted: &mut Vec<String>, modul
     modules.may_load_more |= loads_by_path && !script.is_copy;
 }
 
+/// The top-level names of the modules that `code` imports.
+pub fn imports(code: &str) -> Vec<String> {
+    let script = Script {
+        main: Path::new(""),
+        dialect: Dialect::Python,
+        module_folders: Vec::new(),
+        is_copy: false,
+        listings: &Listings::default(),
+    };
+    let mut wanted = Vec::new();
+    read_imports(&script, code, &mut wanted, &mut Modules::default());
+    wanted
+}
+
 /// What comes before and after the word `import`, in each statement that imports.
 fn import_statements(code: &str) -> Vec<(&str, &str)> {
     let mut statements = Vec::new();
@@ -196,21 +210,7 @@ fn first_word(text: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::build::script::Dialect;
     use proptest::prelude::*;
-
-    fn imports(code: &str) -> Vec<String> {
-        let script = Script {
-            main: Path::new("a.py"),
-            dialect: Dialect::Python,
-            module_folders: Vec::new(),
-            is_copy: false,
-            listings: &Listings::default(),
-        };
-        let mut wanted = Vec::new();
-        read_imports(&script, code, &mut wanted, &mut Modules::default());
-        wanted
-    }
 
     #[test]
     fn every_form_of_import_is_read() {

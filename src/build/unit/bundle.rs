@@ -71,6 +71,7 @@ impl Draft<'_> {
             fail!("with its constants filled in, {excess}");
         }
         let mut unit = Unit {
+            language_name: self.language_name.to_owned(),
             language: self.language,
             in_place: None,
             files: self.files,
@@ -78,6 +79,7 @@ impl Draft<'_> {
             class: stem(&main),
             main,
             origin: self.bundle.path.clone(),
+            driven: None,
         };
         if self.language_name == "java" {
             java::arrange(&mut unit, self.bundle.entry.as_deref());

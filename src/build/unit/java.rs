@@ -16,12 +16,10 @@ pub fn arrange(unit: &mut Unit, entry: Option<&str>) {
     let original_names = unit.sources.clone();
     let mut main_class = None;
     for source in &mut unit.sources {
-        let Some(mut contents) = unit.files.remove(source) else {
+        let Some(contents) = unit.files.remove(source) else {
             continue;
         };
-        if contents.starts_with(BYTE_ORDER_MARK) {
-            contents.drain(..BYTE_ORDER_MARK.len());
-        }
+        let contents = without_byte_order_mark(&contents).to_vec();
         let code = text::read_to_string(contents.as_slice()).unwrap_or_default();
         let classes = java_classes::find(&code, &stem(source));
         let is_main_file = *source == unit.main;
@@ -42,6 +40,10 @@ pub fn arrange(unit: &mut Unit, entry: Option<&str>) {
         main_class = Some(class.to_owned());
     }
     unit.class = main_class.unwrap_or_else(|| stem(&unit.main));
+}
+
+pub fn without_byte_order_mark(code: &[u8]) -> &[u8] {
+    code.strip_prefix(BYTE_ORDER_MARK).unwrap_or(code)
 }
 
 /// The name that `source` should have, or its present name if that one cannot be used.

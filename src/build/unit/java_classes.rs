@@ -1,9 +1,6 @@
 //! Finds what a Java file must be called and which class to start, whatever its present name.
 
-/// The opening and the closing of each kind of comment.
-const COMMENTS: [(&str, &str); 2] = [("//", "\n"), ("/*", "*/")];
-/// The quotes around literals. A text block's comes first, because it starts like a string's.
-const QUOTES: [&str; 3] = ["\"\"\"", "\"", "'"];
+use super::tokens::{is_word, tokens};
 
 pub struct Classes {
     /// The public top-level type, which the file must be named after.
@@ -97,60 +94,6 @@ impl<'a> Outline<'a> {
             )
         })?;
         Some(format!("{}{}", self.package_prefix, best.join("$")))
-    }
-}
-
-fn is_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_' || character == '$'
-}
-
-/// The words and punctuation of `source`, without its comments and literals.
-fn tokens(source: &str) -> Vec<&str> {
-    let mut tokens = Vec::new();
-    let mut rest = source;
-    while let Some(first) = rest.chars().next() {
-        if let Some(after) = skip_comment(rest).or_else(|| skip_literal(rest)) {
-            rest = after;
-            continue;
-        }
-        let length = if is_word(first) {
-            rest.find(|next| !is_word(next)).unwrap_or(rest.len())
-        } else {
-            first.len_utf8()
-        };
-        if !first.is_whitespace() {
-            tokens.push(&rest[..length]);
-        }
-        rest = &rest[length..];
-    }
-    tokens
-}
-
-/// What follows the comment that `code` starts with, if it starts with one.
-fn skip_comment(code: &str) -> Option<&str> {
-    for (opening, closing) in COMMENTS {
-        if let Some(inside) = code.strip_prefix(opening) {
-            return Some(inside.split_once(closing).map_or("", |(_, after)| after));
-        }
-    }
-    None
-}
-
-/// What follows the literal that `code` starts with, if it starts with one.
-fn skip_literal(code: &str) -> Option<&str> {
-    let quote = QUOTES.into_iter().find(|quote| code.starts_with(quote))?;
-    let mut characters = code[quote.len()..].chars();
-    loop {
-        if let Some(after) = characters.as_str().strip_prefix(quote) {
-            return Some(after);
-        }
-        match characters.next() {
-            None => return Some(""),
-            Some('\\') => {
-                characters.next();
-            }
-            Some(_) => {}
-        }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Works out a source's language, its files and its entry point.
 
 mod bundle;
+mod driver;
 mod encoding;
 mod files;
 mod java;
 mod java_classes;
 mod language;
+mod tokens;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,6 +17,8 @@ use crate::exec::system;
 use crate::model::{Bundle, Context, Language, Languages, Result, fail, words};
 use crate::text;
 pub use bundle::plan_bundle;
+use driver::Driven;
+pub use driver::{has_driver, plan_driven};
 use files::{Files, contains, stem};
 
 /// What must be done to run a source.
@@ -27,7 +31,10 @@ pub enum Plan {
 }
 
 /// The files of one program, ready for its language's commands.
+#[derive(Clone)]
 pub struct Unit {
+    /// The name of its `[languages.<name>]` table. It is empty for a program's own scripts.
+    pub language_name: String,
     pub language: Language,
     /// The folder that it is compiled in, or `None` if `files` are to be copied into the cache.
     pub in_place: Option<PathBuf>,
@@ -40,13 +47,15 @@ pub struct Unit {
     pub class: String,
     /// The user's own file or folder.
     pub origin: PathBuf,
+    pub driven: Option<Driven>,
 }
 
 impl Unit {
-    fn of_file_in_place(path: &Path, language: &Language) -> Result<Self> {
+    fn of_file_in_place(path: &Path, name: &str, language: &Language) -> Result<Self> {
         let main = PathBuf::from(path.file_name().unwrap_or_default());
         let contents = fs::read(path).cannot_at("read", path)?;
         Ok(Self {
+            language_name: name.to_owned(),
             language: language.clone(),
             in_place: path.parent().map(Path::to_owned),
             files: Files::from([(main.clone(), contents)]),
@@ -54,7 +63,35 @@ impl Unit {
             class: stem(&main),
             main,
             origin: path.to_owned(),
+            driven: None,
         })
+    }
+
+    /// The file that the run command starts.
+    pub fn start(&self) -> &Path {
+        let launcher = self
+            .driven
+            .as_ref()
+            .and_then(|driven| driven.launcher.as_ref());
+        launcher.unwrap_or(&self.main)
+    }
+
+    /// Pairs the name that each source is compiled under with the user's own file.
+    pub fn original_sources(&self) -> Vec<(String, PathBuf)> {
+        if let Some(driven) = &self.driven {
+            return driven.originals.clone();
+        }
+        let is_folder = self.origin.is_dir();
+        let mut originals = Vec::new();
+        for source in &self.sources {
+            if is_folder {
+                let name = source.file_name().unwrap_or_default();
+                originals.push((text::name(name), self.origin.join(source)));
+            } else if *source == self.main {
+                originals.push((text::name(source), self.origin.clone()));
+            }
+        }
+        originals
     }
 
     /// Whether any of its files holds `text`.
@@ -98,9 +135,9 @@ pub fn plan_file(path: &Path, languages: &Languages) -> Result<Plan> {
     if !path.is_file() {
         fail!("cannot find the program {}", text::path(path));
     }
-    if let Some((_, language)) = languages.of(path) {
+    if let Some((name, language)) = languages.of(path) {
         if language.in_place == Some(true) && language.matches_extension_of(path) {
-            let unit = Unit::of_file_in_place(path, language)?;
+            let unit = Unit::of_file_in_place(path, name, language)?;
             // A file that its compiler cannot read as it was saved is built from a mended copy.
             let mut files = unit.files.iter();
             if files.all(|(file, code)| encoding::mended(file, code).is_none()) {

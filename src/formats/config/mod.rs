@@ -102,6 +102,11 @@ impl Config {
             problem.scoring = Scoring::of_subtasks(&problem.subtasks);
         }
         problem.rules.toolchain = self.toolchain.clone();
+        if !problem.drivers.is_empty() {
+            let drivers = &mut Arc::make_mut(&mut problem.rules.toolchain).drivers;
+            drivers.files = problem.drivers.clone();
+            drivers.problem = problem.name.clone();
+        }
         if let Some(conflict) = settings::conflict(&problem) {
             fail!("{name}: {conflict}");
         }

@@ -64,7 +64,6 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
             toolchain: Arc::new(programs::toolchain(request.toolchain, &description.root)),
             missing_toolchain: MissingToolchain::Skip,
             comparison_is_fixed: true,
-            programs_are_self_contained: true,
             checker_tests_skip_validation: true,
             ..Rules::default()
         },

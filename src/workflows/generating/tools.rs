@@ -14,6 +14,8 @@ use crate::text;
 
 /// How many of its last lines on standard error are shown when a program fails.
 const SHOWN_LINES: usize = 5;
+/// The role of the solution that writes answers.
+const REFERENCE: &str = "reference";
 
 pub struct Tool<'a> {
     engine: &'a Engine,
@@ -42,7 +44,7 @@ impl<'a> Tools<'a> {
         }
         for job in jobs {
             if let Some(reference) = answer::reference_of(job) {
-                tools.add(engine, job.problem, "reference", reference);
+                tools.add(engine, job.problem, REFERENCE, reference);
                 if let Some(interactor) = &job.problem.check.interactor {
                     tools.add(engine, job.problem, "interactor", interactor);
                 }
@@ -102,7 +104,11 @@ impl Tool<'_> {
 
     pub fn program(&self, worker: &mut Worker) -> Result<&Arc<Program>> {
         let builder = &self.engine.builder;
-        let build = || builder.build(self.source, ProgramKind::Jury, self.toolchain, worker);
+        let kind = match self.role {
+            REFERENCE => ProgramKind::Reference,
+            _ => ProgramKind::Jury,
+        };
+        let build = || builder.build(self.source, kind, self.toolchain, worker);
         match self.built.get_or_init(build) {
             Ok(Built::Ready(program)) => Ok(program),
             Ok(Built::Failed(message)) => fail!("{} does not compile:\n{message}", self.title()),
