@@ -41,7 +41,8 @@ pub fn compiler_spec(
     temporary: &Path,
     time_limit: Duration,
 ) -> Spec {
-    let mut env = inherited(&["PATH", "HOME", "JAVA_HOME"]);
+    // Conda's launchers find their own installation by `CONDA_PREFIX`.
+    let mut env = inherited(&["PATH", "HOME", "JAVA_HOME", "CONDA_PREFIX"]);
     env.extend(search_paths());
     env.push(("TMPDIR".into(), temporary.into()));
     env.push(("LANG".into(), "C.UTF-8".into()));

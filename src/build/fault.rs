@@ -10,6 +10,9 @@ use crate::exec::{Exit, Status};
 use crate::model::units::MIB;
 use crate::text;
 
+/// How a launcher script ends when the compiler behind it is not there.
+const COMMAND_NOT_FOUND: i32 = 127;
+
 /// A linker that maps its output dies of signal 7, SIGBUS, on a full disk.
 const FULL_DISK_PHRASES: [&str; 3] = ["no space left on device", "disk quota exceeded", "signal 7"];
 
@@ -65,8 +68,10 @@ pub fn is_machine_fault(message: &str, exit: &Exit, folders: &[&Path]) -> bool {
         return false;
     }
     let lowercase = message.to_lowercase();
-    matches!(exit.status, Status::Signal(_))
-        || lowercase.lines().any(is_driver_failure)
+    matches!(
+        exit.status,
+        Status::Signal(_) | Status::Code(COMMAND_NOT_FOUND)
+    ) || lowercase.lines().any(is_driver_failure)
         || lacks_linker(message)
         || is_disk_full(&lowercase, folders)
 }

@@ -96,7 +96,7 @@ fn look_up(
     }
     identity.add_stamp(&path);
     let is_shim = is_shim(&path);
-    if is_shim && is_main_tool {
+    if is_shim && is_main_tool && language.launcher != Some(true) {
         let version = Toolchains::version(&path, language, worker)?;
         identity.add(version.unwrap_or_default());
     } else if is_shim {

@@ -35,6 +35,9 @@ pub struct Language {
     pub in_place: Option<bool>,
     /// Arguments that make a version manager's shim print the real tool's path or home folder.
     pub locate: Option<Words>,
+    /// Whether the tool is a script that is installed with its compiler, and is slow to start. Its
+    /// version is then not asked for on every run.
+    pub launcher: Option<bool>,
     /// Arguments that make the tool print its version.
     pub version: Option<Words>,
     /// Text on standard error that makes a crash MLE.
@@ -110,6 +113,7 @@ impl Language {
             env: Some(merge_variables(base.env, self.env)),
             in_place: self.in_place.or(base.in_place),
             locate: self.locate.or(base.locate),
+            launcher: self.launcher.or(base.launcher),
             version: self.version.or(base.version),
             out_of_memory: self.out_of_memory.or(base.out_of_memory),
             sandbox_read: self.sandbox_read.or(base.sandbox_read),

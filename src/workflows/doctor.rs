@@ -135,11 +135,22 @@ fn toolchain(
         return Ok(Finding::new(name, Support::Full, "needs no tool"));
     };
     let Some(tool) = toolchains.find(wanted, language, worker)? else {
-        let mend = language.install.as_deref().unwrap_or("install it");
-        let detail = format!("`{}` was not found: {mend}", text::name(wanted));
-        return Ok(Finding::new(name, Support::None, &detail));
+        return Ok(missing(name, wanted, language));
     };
+    // A compiler is of no use without the runtime that its programs need.
+    if let Some(runtime) = words(&language.run).first()
+        && !runtime.contains('{')
+        && toolchains.find(runtime, language, worker)?.is_none()
+    {
+        return Ok(missing(name, runtime, language));
+    }
     let version = Toolchains::version(&tool.path, language, worker)?.unwrap_or_default();
     let detail = format!("{version}  {}", text::name(&tool.path));
     Ok(Finding::new(name, Support::Full, &detail))
+}
+
+fn missing(name: &str, tool: &str, language: &Language) -> Finding {
+    let mend = language.install.as_deref().unwrap_or("install it");
+    let detail = format!("`{}` was not found: {mend}", text::name(tool));
+    Finding::new(name, Support::None, &detail)
 }

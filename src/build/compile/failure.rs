@@ -57,6 +57,7 @@ impl Job<'_> {
         if fault::lacks_a_file(output) {
             message.extend(self.advice_on_header_folder());
         }
+        message.extend(self.advice_on_mono(output));
         // A file that is missing may be there next time, unless all the files are in the key.
         let may_gain_a_file = self.unit.in_place.is_some() || fault::lacks_a_file(output);
         // A compiler that points at no source may have failed for a reason of its own.
@@ -79,6 +80,17 @@ impl Job<'_> {
         Some(format!(
             "\nhint: -I{folder} starts from the source's folder; for the folder of runner.toml, write -I{{root}}/{folder}"
         ))
+    }
+
+    /// Code that is written for .NET meets one of these errors: syntax, a type or a member that
+    /// Mono does not know.
+    fn advice_on_mono(&self, output: &str) -> Option<&'static str> {
+        let errors = ["CS1525", "CS0103", "CS0246", "CS0117", "CS1061"];
+        let is_mono = self.unit.language.tool.as_deref() == Some("mcs");
+        let can_choose = self.builder.secrets_for(self.kind).is_none();
+        (is_mono && can_choose && errors.iter().any(|code| output.contains(code))).then_some(
+            "\nhint: Mono takes C# 7 with no implicit `using`; docs/languages.md shows how to use .NET",
+        )
     }
 
     /// Why the compiler failed, when its own output does not say.

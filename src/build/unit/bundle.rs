@@ -6,7 +6,7 @@ use super::files::{
     Extent, Files, MAX_BYTES, MAX_FILES, contains, fill_constants, read_into, stem,
 };
 use super::language::{self, ChosenLanguage};
-use super::{Plan, Unit, encoding, java};
+use super::{Plan, Unit, encoding, java, kotlin};
 use crate::build::Built;
 use crate::model::units::show_size;
 use crate::model::{Bundle, Language, Languages, Result, fail, is_header};
@@ -81,8 +81,11 @@ impl Draft<'_> {
             origin: self.bundle.path.clone(),
             driven: None,
         };
-        if self.language_name == "java" {
-            java::arrange(&mut unit, self.bundle.entry.as_deref());
+        let entry = self.bundle.entry.as_deref();
+        match self.language_name {
+            "java" => java::arrange(&mut unit, entry),
+            "kotlin" => kotlin::arrange(&mut unit, entry),
+            _ => {}
         }
         Ok(Plan::Compile(Box::new(unit)))
     }
@@ -137,8 +140,8 @@ impl Draft<'_> {
             if let Some(main) = find_source(sources, entry) {
                 return Ok(Some(main));
             }
-            // Java's entry point is a class, which need not be a file's name.
-            if self.language_name != "java" {
+            // Here the entry point is a class, which need not be a file's name.
+            if !["java", "kotlin", "csharp"].contains(&self.language_name) {
                 fail!(
                     "{} has no file `{}`; mend its `entrypoint`",
                     text::path(&self.bundle.path),
@@ -173,7 +176,7 @@ impl Draft<'_> {
             return false;
         }
         match self.language_name {
-            "go" | "java" => true,
+            "go" | "java" | "kotlin" | "csharp" => true,
             "c" | "cpp" => self.has_header_for(file) && !self.is_included(file),
             _ => false,
         }

@@ -6,6 +6,7 @@ mod encoding;
 mod files;
 mod java;
 mod java_classes;
+mod kotlin;
 mod language;
 mod tokens;
 

@@ -11,6 +11,10 @@ use serde::{Deserialize, Serialize};
 pub use super::os::sandbox::support;
 pub use paths::Secrets;
 
+/// Among the files that may be read, this stands for the confined process's own map of its memory.
+/// Mono finds the bounds of its stack there, and cannot start without it.
+pub const OWN_MEMORY_MAP: &str = "/proc/self/maps";
+
 /// Processes and threads together.
 pub const MAX_TASKS: u64 = 128;
 

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::OWN_MEMORY_MAP;
 use crate::exec::os;
 
 /// Folders that stay unreadable even when they lie in a system folder, such as `/usr/src/course`.
@@ -30,7 +31,10 @@ impl Secrets {
     pub fn readable(&self, toolchain: impl IntoIterator<Item = PathBuf>) -> Vec<OsString> {
         let mut allowed = self.system.clone();
         for path in toolchain {
-            if let Ok(real) = path.canonicalize() {
+            // Resolved here, that path would lead to the runner's map.
+            if path == Path::new(OWN_MEMORY_MAP) {
+                allowed.push(OWN_MEMORY_MAP.into());
+            } else if let Ok(real) = path.canonicalize() {
                 self.allow(&real, &mut allowed);
             }
         }

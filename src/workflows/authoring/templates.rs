@@ -59,6 +59,16 @@ const BUILT_IN: &[BuiltIn] = &[
         template: include_str!("templates/main.js"),
         sum: "console.log(String(BigInt(tokens[0]) + BigInt(tokens[1])));",
     },
+    BuiltIn {
+        language: "kotlin",
+        template: include_str!("templates/main.kt"),
+        sum: "output.appendLine(next().toLong() + next().toLong())",
+    },
+    BuiltIn {
+        language: "csharp",
+        template: include_str!("templates/main.cs"),
+        sum: "output.WriteLine(long.Parse(Next()) + long.Parse(Next()));",
+    },
 ];
 
 impl BuiltIn {

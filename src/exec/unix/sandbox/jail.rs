@@ -9,16 +9,17 @@ mod syscalls;
 
 use std::error::Error;
 use std::io::{self, Read};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, IntoRawFd, OwnedFd, RawFd};
 
 use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
 };
+use rustix::fs::{Mode, OFlags};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use self::syscalls::OwnSignalsOnly;
 use crate::exec::Feature;
-use crate::exec::sandbox::{Role, Sandbox};
+use crate::exec::sandbox::{OWN_MEMORY_MAP, Role, Sandbox};
 use crate::model::{self, Context};
 
 const ACTION: &str = "set up the sandbox";
@@ -116,7 +117,7 @@ impl Jail {
         let ruleset = ruleset
             .create()?
             .add_rules(path_beneath_rules(
-                &sandbox.read,
+                sandbox.read.iter().filter(|path| *path != OWN_MEMORY_MAP),
                 AccessFs::from_read(ABI::V3),
             ))?
             .add_rules(path_beneath_rules(
@@ -135,6 +136,7 @@ impl Jail {
                 Some(OwnSignalsOnly::new()?)
             },
             clone_key: self.clone_key,
+            reads_own_map: sandbox.read.iter().any(|path| path == OWN_MEMORY_MAP),
         })
     }
 }
@@ -143,6 +145,7 @@ pub struct Cell {
     ruleset: OwnedFd,
     signals: Option<OwnSignalsOnly>,
     clone_key: u64,
+    reads_own_map: bool,
 }
 
 impl Cell {
@@ -152,6 +155,9 @@ impl Cell {
 
     /// Runs in the child, before `exec`: it must not allocate.
     pub fn enter(&mut self) -> io::Result<()> {
+        if self.reads_own_map {
+            self.allow_own_map()?;
+        }
         let ruleset = self.ruleset.as_raw_fd();
         // SAFETY: the call takes a descriptor, which `self` keeps open, and flags.
         let result = unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset, 0u32) };
@@ -160,6 +166,38 @@ impl Cell {
         }
         if let Some(signals) = &mut self.signals {
             signals.apply()?;
+        }
+        Ok(())
+    }
+
+    /// Only the child can name its own file in `/proc`. The rule stays in the shared ruleset, but
+    /// it is for this process's file alone, which ends with the process.
+    fn allow_own_map(&self) -> io::Result<()> {
+        const RULE_PATH_BENEATH: u32 = 1;
+        #[repr(C, packed)]
+        struct PathBeneath {
+            allowed_access: u64,
+            parent_fd: RawFd,
+        }
+        // It stays open in the program, or the kernel could forget the file and make a new one.
+        let map = rustix::fs::open(OWN_MEMORY_MAP, OFlags::PATH, Mode::empty())?;
+        let rule = PathBeneath {
+            allowed_access: AccessFs::ReadFile as u64,
+            parent_fd: map.into_raw_fd(),
+        };
+        // SAFETY: the call only reads `rule`, which has the layout of `landlock_path_beneath_attr`,
+        // and both descriptors are open.
+        let result = unsafe {
+            libc::syscall(
+                libc::SYS_landlock_add_rule,
+                self.ruleset.as_raw_fd(),
+                RULE_PATH_BENEATH,
+                &raw const rule,
+                0u32,
+            )
+        };
+        if result != 0 {
+            return Err(io::Error::last_os_error());
         }
         Ok(())
     }
