@@ -107,7 +107,7 @@ impl Job<'_> {
         // A header is made outside the sandbox, so nothing of a confined source may go into it.
         let is_trusted = self.builder.secrets_for(self.kind).is_none();
         let folder = self.unit.in_place.as_deref().filter(|_| is_trusted);
-        let Some(prefix) = self.prefix(folder) else {
+        let Some(prefix) = self.prefix(folder).or_else(|| self.system_prefix()) else {
             return Ok(None);
         };
         let mut flags = self.flags.clone();
@@ -137,6 +137,15 @@ impl Job<'_> {
                 .any(|source| wants_header(source))
                 .then_some(Prefix::Standard),
         }
+    }
+
+    fn system_prefix(&self) -> Option<Prefix> {
+        let is_alone = self.unit.sources.len() == 1 && self.named.files.is_empty();
+        if !self.builder.headers.takes_system_headers || !is_alone {
+            return None;
+        }
+        let code = self.unit.files.get(&self.unit.main)?;
+        Prefix::of_system_headers(&text::read_to_string(code.as_slice()).ok()?)
     }
 
     fn shared_folder(&self) -> Result<Option<PathBuf>> {

@@ -36,6 +36,8 @@ const MAX_HEADERS_IN_A_RUN: usize = 3;
 pub struct Headers {
     /// Use a header that is there already, but make none: it takes longer than a few builds.
     pub only_existing: bool,
+    /// Precompile any system headers that a source opens with, since it will be built many times.
+    pub takes_system_headers: bool,
     /// The keys of the headers that a worker has begun to make.
     started: Mutex<HashSet<String>>,
 }

@@ -56,6 +56,26 @@ impl Prefix {
         }
         None
     }
+
+    /// The system headers that `code` opens with. Their names lead to none of the user's files.
+    pub fn of_system_headers(code: &str) -> Option<Self> {
+        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+        let mut lines = String::new();
+        for line in without_comments(code).lines().map(str::trim) {
+            if line.is_empty() {
+                continue;
+            }
+            let Some(include) = Include::on_line(line).filter(|_| line.starts_with("#include"))
+            else {
+                break;
+            };
+            if include.is_quoted || !include.name.trim_end_matches(".h").chars().all(is_plain) {
+                break;
+            }
+            lines.push_str(&format!("#include <{}>\n", include.name));
+        }
+        (!lines.is_empty()).then_some(Self::Lines(lines))
+    }
 }
 
 pub fn is_using_directive(line: &str) -> bool {
