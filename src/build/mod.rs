@@ -71,7 +71,7 @@ pub enum ProgramKind {
 impl ProgramKind {
     /// Whether a program of this kind can be built only with one of the toolchain's drivers.
     pub fn needs_driver(self, toolchain: &Toolchain) -> bool {
-        self == Self::Solution && !toolchain.drivers.files.is_empty()
+        self == Self::Solution && !toolchain.languages.drivers.files.is_empty()
     }
 }
 

@@ -170,6 +170,15 @@ pub struct Languages {
     pub all: Vec<(String, Language)>,
     /// How many of them the user has changed or added.
     changed: usize,
+    pub drivers: Drivers,
+}
+
+/// One problem's sources that are built with each solution in their language, and that call it.
+#[derive(Clone, Debug, Default)]
+pub struct Drivers {
+    pub files: Vec<PathBuf>,
+    /// The problem's name, by which a driver may refer to the solution.
+    pub problem: String,
 }
 
 impl Languages {
@@ -185,7 +194,11 @@ impl Languages {
         }
         let changed = all.len();
         all.extend(built_in);
-        Self { all, changed }
+        Self {
+            all,
+            changed,
+            drivers: Drivers::default(),
+        }
     }
 
     /// Fills in `{root}` wherever the languages have it.

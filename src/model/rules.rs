@@ -1,6 +1,5 @@
 //! What a problem's format decides, as data that the engine and the judge obey.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,6 +16,8 @@ pub struct Rules {
     pub stderr_is_output: bool,
     /// Whether the problem fixes how outputs are compared, so that a hint must suggest no setting.
     pub comparison_is_fixed: bool,
+    /// Whether every program brings all the files that it loads, even one that is a script.
+    pub programs_are_self_contained: bool,
     /// Whether a submission that must time out is judged on until it does so by the full margin.
     pub seeks_clear_timeout: bool,
     /// Whether validators and checkers are tried on junk, to show that they reject something.
@@ -34,15 +35,6 @@ pub struct Rules {
 pub struct Toolchain {
     pub languages: Languages,
     pub compile_time_limit: Duration,
-    pub drivers: Drivers,
-}
-
-/// Sources that are built with each solution in their language, and that call it.
-#[derive(Clone, Debug, Default)]
-pub struct Drivers {
-    pub files: Vec<PathBuf>,
-    /// The problem's name, by which a driver may refer to the solution.
-    pub problem: String,
 }
 
 impl Default for Toolchain {
@@ -50,7 +42,6 @@ impl Default for Toolchain {
         Self {
             languages: Languages::default(),
             compile_time_limit: Duration::from_secs(60),
-            drivers: Drivers::default(),
         }
     }
 }

@@ -103,7 +103,9 @@ impl Config {
         }
         problem.rules.toolchain = self.toolchain.clone();
         if !problem.drivers.is_empty() {
-            let drivers = &mut Arc::make_mut(&mut problem.rules.toolchain).drivers;
+            let drivers = &mut Arc::make_mut(&mut problem.rules.toolchain)
+                .languages
+                .drivers;
             drivers.files = problem.drivers.clone();
             drivers.problem = problem.name.clone();
         }

@@ -49,7 +49,7 @@ enum Kind {
 /// Plans `source` with the driver for its language.
 pub fn plan_driven(source: &Source, toolchain: &Toolchain) -> Result<Plan> {
     let languages = &toolchain.languages;
-    let drivers = by_language(&toolchain.drivers.files, languages)?;
+    let drivers = by_language(&toolchain.languages.drivers.files, languages)?;
     let bundle = match source {
         Source::Bundle(bundle) => (**bundle).clone(),
         Source::File(path) if languages.of(path).is_some() => Bundle {
@@ -67,13 +67,13 @@ pub fn plan_driven(source: &Source, toolchain: &Toolchain) -> Result<Plan> {
     let Some((name, path)) = candidates.find(|(name, _)| *name == unit.language_name) else {
         return Ok(undriven(source.path(), &unit.language_name, &drivers));
     };
-    Driver::read(path, name, &toolchain.drivers.problem)?.join(&mut unit)?;
+    Driver::read(path, name, &toolchain.languages.drivers.problem)?.join(&mut unit)?;
     Ok(Plan::Compile(unit))
 }
 
 /// Whether one of the problem's drivers is in the language of `source`.
 pub fn has_driver(source: &Source, toolchain: &Toolchain) -> bool {
-    !toolchain.drivers.files.is_empty()
+    !toolchain.languages.drivers.files.is_empty()
         && !matches!(plan_driven(source, toolchain), Ok(Plan::Refused(_)))
 }
 
