@@ -4,7 +4,7 @@ use crate::harness::*;
 
 /// Each reads an action: 0 prints 3, 1 holds ever more memory, 2 recurses deeply,
 /// 3 fails on the line marked `fault`, 4 makes 1 GiB of garbage.
-const PROGRAMS: [(&str, &str); 7] = [
+const PROGRAMS: [(&str, &str); 9] = [
     ("gcc", "tour.c"),
     ("g++", "tour.cpp"),
     ("rustc", "tour.rs"),
@@ -12,6 +12,8 @@ const PROGRAMS: [(&str, &str); 7] = [
     ("javac", "tour.java"),
     ("node", "tour.js"),
     ("go", "tour.go"),
+    ("kotlinc", "tour.kt"),
+    ("mcs", "tour.cs"),
 ];
 
 fn touring(file: &str) -> Repo {
@@ -83,6 +85,73 @@ fn debug_shows_the_faulting_line() {
             .exits(1)
             .says("a.cpp:4: v[3] = 1;")
             .says("out-of-bounds");
+    }
+}
+
+#[test]
+fn a_package_names_the_class_that_kotlin_starts() {
+    if !has("kotlinc") {
+        return;
+    }
+    let repo = Repo::new();
+    let entry = "accepted/two:\n  language: kotlin\n  entrypoint: a.RightKt\n";
+    repo.write(
+        "p/problem.yaml",
+        "problem_format_version: 2025-09\nlimits: {time_limit: 20}\n",
+    )
+    .write("p/submissions/submissions.yaml", entry)
+    .write(
+        "p/submissions/accepted/two/main.kt",
+        "fun main() = println(2)",
+    )
+    .write(
+        "p/submissions/accepted/two/right.kt",
+        "package a\nfun main() = println(3)",
+    )
+    .write("p/data/secret/1.in", "1 2\n")
+    .write("p/data/secret/1.ans", "3\n");
+    repo.judge("verify p").has_verdicts("AC");
+}
+
+#[test]
+fn a_launcher_with_no_compiler_behind_it_is_not_ce() {
+    let repo = Repo::with_sum();
+    repo.script("cc", "exec /no/such/compiler")
+        .write("runner.toml", "[languages.c]\ntool = './cc'");
+    repo.judge("").has_verdicts("JE JE");
+}
+
+#[test]
+fn a_link_to_nothing_is_named() {
+    let repo = Repo::with_sum();
+    repo.write("folder/main.c", SUM_C)
+        .link("folder/.#main.c", "editor");
+    repo.judge("test folder cases/sum").has_verdicts("AC AC");
+    repo.link("folder/gone.h", "../gone.h");
+    repo.run("test folder cases/sum")
+        .exits(2)
+        .says("gone.h is a link to nothing");
+}
+
+#[test]
+fn python_finds_what_pip_installed_for_the_user() {
+    if !has("python3") || !has_sandbox() {
+        return;
+    }
+    let repo = Repo::new();
+    let base = repo.path("../base");
+    let repo = repo.env("PYTHONUSERBASE", base);
+    let asked = repo
+        .program("python3")
+        .args(["-m", "site", "--user-site"])
+        .output();
+    // A virtual environment has no such packages.
+    let asked = Outcome::of(asked.unwrap());
+    if asked.code == 0 {
+        repo.write(&format!("{}/course.py", asked.stdout.trim()), "THREE = 3")
+            .write("a.py", "import course; print(course.THREE)")
+            .case("tests/1", "", "3");
+        repo.judge("test a.py --sandbox").has_verdicts("AC");
     }
 }
 

@@ -182,7 +182,7 @@ impl Job<'_> {
     }
 
     /// What the sandbox lets the compiler or the program read, or `None` if there is no sandbox.
-    fn readable(&self, extra_folder: Option<PathBuf>) -> Option<Vec<OsString>> {
+    fn readable(&self, more: impl IntoIterator<Item = PathBuf>) -> Option<Vec<OsString>> {
         let secrets = self.builder.secrets_for(self.kind)?;
         let mut paths = Vec::new();
         for CommandTool { tool, .. } in &self.tools {
@@ -195,7 +195,7 @@ impl Job<'_> {
         if self.unit.in_place.is_some() {
             paths.push(self.unit.origin.clone());
         }
-        paths.extend(extra_folder);
+        paths.extend(more);
         Some(secrets.readable(paths))
     }
 }

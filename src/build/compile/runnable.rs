@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use super::Job;
 use crate::build::cache::Entry;
@@ -9,6 +10,13 @@ use crate::build::command::{Placeholders, Word};
 use crate::build::inputs::is_system_path;
 use crate::build::{Digest, Program, environment};
 use crate::model::{is_header, words};
+
+const USER_BASE: &str = "PYTHONUSERBASE";
+
+fn user_base() -> Option<PathBuf> {
+    let chosen = env::var_os(USER_BASE).map(PathBuf::from);
+    chosen.or_else(|| Some(env::home_dir()?.join(".local")))
+}
 
 impl Job<'_> {
     pub(super) fn program(&self, entry: &Entry) -> Program {
@@ -19,7 +27,7 @@ impl Job<'_> {
         Program {
             argv: command.into_iter().map(Word::new).collect(),
             env: self.run_variables(&values),
-            readable: self.readable(Some(slot.clone())),
+            readable: self.readable(self.user_packages().into_iter().chain([slot.clone()])),
             debug: self.builder.is_debug(self.kind),
             is_script: self.is_script(),
             data_files: self.has_data_files().then(|| slot.clone()),
@@ -47,12 +55,32 @@ impl Job<'_> {
         for (name, value) in self.unit.language.env.iter().flatten() {
             variables.push((name.into(), Word::new(values.fill_word(value))));
         }
+        if !self.user_packages().is_empty() {
+            variables.extend(user_base().map(|base| (USER_BASE.into(), Word::Fixed(base.into()))));
+        }
         if self.needs_users_path() {
             for (name, value) in environment::inherited(&["PATH"]) {
                 variables.push((name, Word::Fixed(value)));
             }
         }
         variables
+    }
+
+    /// The folders that `pip install --user` fills. Python would not find them, because a program
+    /// has a home of its own.
+    fn user_packages(&self) -> Vec<PathBuf> {
+        let mut variables = self.unit.language.env.iter().flatten();
+        let is_set = variables.any(|(name, _)| name == USER_BASE);
+        let is_wanted = self.unit.language_name == "python" && !is_set;
+        let Some(base) = user_base().filter(|_| is_wanted) else {
+            return Vec::new();
+        };
+        let versions = fs::read_dir(base.join("lib"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let folders = versions.map(|version| version.path().join("site-packages"));
+        folders.filter(|folder| folder.is_dir()).collect()
     }
 
     /// Whether the run command is given `{source}` or `{sources}`.

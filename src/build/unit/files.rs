@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::model::units::MIB;
-use crate::model::{Context, Result};
+use crate::model::{Context, Result, fail};
+use crate::text;
 
 pub const MAX_BYTES: u64 = 64 * MIB;
 pub const MAX_FILES: usize = 5000;
@@ -32,6 +33,17 @@ pub fn read_into(files: &mut Files, path: &Path) -> Result<Extent> {
     let mut folders = 0;
     let walk = WalkDir::new(path).follow_links(true).into_iter();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !entry.is_hidden()) {
+        if let Some(link) = entry.as_ref().err().and_then(walkdir::Error::path)
+            && link.is_symlink()
+            && !link.exists()
+        {
+            // An editor's lock file is such a link.
+            if link != path && stem(link).starts_with('.') {
+                continue;
+            }
+            let link = text::path(link);
+            fail!("{link} is a link to nothing; put the file that it led to in its place");
+        }
         let entry = entry.cannot_at("read", path)?;
         if !entry.file_type().is_file() {
             folders += 1;

@@ -1,5 +1,7 @@
 //! Chooses the class that a Kotlin unit starts.
 
+use std::path::PathBuf;
+
 use super::Unit;
 use super::files::stem;
 use super::tokens::{is_word, tokens};
@@ -8,7 +10,7 @@ use crate::text;
 /// The compiler makes a jar that starts by itself when there is just one `main`. Otherwise the
 /// run command must name the class. `entry` is the main class or file, if the bundle names one.
 pub fn arrange(unit: &mut Unit, entry: Option<&str>) {
-    let code = |file| {
+    let code = |file: &PathBuf| {
         let contents = unit.files.get(file).map_or(&[][..], Vec::as_slice);
         text::read_to_string(contents).unwrap_or_default()
     };

@@ -1,4 +1,5 @@
 """Loads a submission's definitions without running its own program, then starts the driver."""
+import builtins
 import os
 import sys
 
@@ -77,6 +78,8 @@ def load_quietly(name):
     saved = [os.dup(0), os.dup(1)]
     for stream in range(2):
         os.dup2(nothing, stream)
+    # The built-in `exit` would close the input that the driver needs.
+    builtins.exit = builtins.quit = sys.exit
     load(name)
     sys.stdout.flush()
     for stream, copy in enumerate(saved):
