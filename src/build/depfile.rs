@@ -47,8 +47,10 @@ fn next_token(text: &[u8]) -> (Token, usize) {
     match text {
         [] => (Token::EndOfRule, 0),
         [b'\n', ..] => (Token::EndOfRule, 1),
+        [b'\r', b'\n', ..] => (Token::EndOfRule, 2),
         [b' ', ..] => (Token::Space, 1),
         [b'\\', b'\n', ..] => (Token::Space, 2),
+        [b'\\', b'\r', b'\n', ..] => (Token::Space, 3),
         [b'\\', escaped @ (b' ' | b'\t' | b'#'), ..] => (Token::Byte(*escaped), 2),
         [b'$', b'$', ..] => (Token::Byte(b'$'), 2),
         [byte, ..] => (Token::Byte(*byte), 1),
@@ -65,6 +67,12 @@ mod tests {
         name.replace(' ', r"\ ")
             .replace('#', r"\#")
             .replace('$', "$$")
+    }
+
+    #[test]
+    fn rules_from_windows_have_drives_backslashes_and_crlf() {
+        let files = parse(b"C:\\a.exe: a.c \\\r\n C:\\my\\ lib\\b.h\r\n");
+        assert_eq!(files, ["a.c", r"C:\my lib\b.h"].map(PathBuf::from));
     }
 
     proptest! {

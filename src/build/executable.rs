@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use crate::exec::system::{self, RealPath};
 use crate::text;
 
 /// How much of a file is searched for its `#!` line.
@@ -11,7 +12,7 @@ const SHEBANG_BYTES: u64 = 256;
 
 /// The absolute path of the program that a shell would run for `name`. Symbolic links are kept.
 pub fn find_on_path(name: &str) -> Option<PathBuf> {
-    let found = which::which(name).ok()?;
+    let found = system::find_program(name)?;
     std::path::absolute(found).ok()
 }
 
@@ -37,7 +38,7 @@ pub fn interpreter_of(script: &Path) -> Option<PathBuf> {
 pub fn installation_paths(tool: &Path) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     paths.extend(installation_of(tool));
-    if let Ok(target) = tool.canonicalize() {
+    if let Ok(target) = tool.real_path() {
         paths.extend(installation_of(&target));
     }
     paths.push(tool.to_owned());

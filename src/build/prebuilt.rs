@@ -14,6 +14,9 @@ const MAX_BYTES: u64 = 256 * MIB;
 /// How the names of the system's own shared libraries start.
 const SYSTEM_LIBRARIES: &str = "ld- ld64. libc. libc++ libm. libdl. librt. libutil. libpthread. \
     libgcc_s. libstdc++. libatomic. libgomp. libasan. libubsan. libresolv. linux-";
+/// The same for the DLLs of Windows and of its compilers, in small letters.
+const SYSTEM_DLLS: &str = "api-ms-win- kernel32. ntdll. msvcrt. ucrtbase. vcruntime msvcp advapi32. \
+    bcrypt dbghelp. mscoree. userenv. ws2_32. libgcc_s_ libstdc++- libwinpthread-";
 
 impl Builder {
     /// The program that runs the executable file at `path` as it is.
@@ -60,6 +63,7 @@ fn identify_binary(program: &mut Program, path: &Path) {
         && let Ok(contents) = fs::read(path)
         && !contents.starts_with(b"#!")
         && !names_other_library(&contents)
+        && !names_other_dll(&contents)
     {
         let mut digest = Digest::default();
         digest.add_value(&path.file_name()).add(contents);
@@ -80,4 +84,18 @@ fn names_other_library(binary: &[u8]) -> bool {
             name.iter().all(u8::is_ascii_graphic)
                 && !known.any(|start| name.starts_with(start.as_bytes()))
         })
+}
+
+/// Whether a Windows executable names a DLL that may be the user's own.
+fn names_other_dll(binary: &[u8]) -> bool {
+    if !binary.starts_with(b"MZ") {
+        return false;
+    }
+    let binary = binary.to_ascii_lowercase();
+    memmem::find_iter(&binary, b".dll\0").any(|end| {
+        let mut strings = binary[..=end].rsplit(|byte| !byte.is_ascii_graphic());
+        let name = strings.next().unwrap_or_default();
+        let mut known = SYSTEM_DLLS.split(' ');
+        !known.any(|start| name.starts_with(start.as_bytes()))
+    })
 }

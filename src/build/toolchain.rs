@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::executable::{find_on_path, shebang};
 use super::{Digest, environment};
+use crate::exec::system::RealPath;
 use crate::exec::{Worker, system};
 use crate::model::{Context, Language, Result, words};
 use crate::text;
@@ -112,7 +113,7 @@ fn look_up(
 /// A language's tools are installed together, as `java` is with `javac`.
 fn beside_main_tool(name: &str, language: &Language, known: &Known) -> Option<PathBuf> {
     let main = known.get(language.tool.as_ref()?)?.as_ref()?;
-    let path = main.path.canonicalize().ok()?.with_file_name(name);
+    let path = main.path.real_path().ok()?.with_file_name(file_name(name));
     system::is_executable(&path).then_some(path)
 }
 
@@ -128,15 +129,22 @@ pub fn shim_state(shim: &Path) -> String {
 }
 
 pub fn is_shim(path: &Path) -> bool {
-    if shebang(path).is_some() {
+    if shebang(path).is_some() || system::is_launcher(path) {
         return true;
     }
-    let target = path.canonicalize().unwrap_or_default();
-    if SHIM_PROGRAMS.iter().any(|name| target.ends_with(name)) {
+    let target = path.real_path().unwrap_or_default();
+    if SHIM_PROGRAMS
+        .iter()
+        .any(|name| target.ends_with(file_name(name)))
+    {
         return true;
     }
     // Rustup's `rustc` may be a hard link, which has no target to give it away.
-    target.ends_with("rustc") && target.with_file_name("rustup").exists()
+    target.ends_with(file_name("rustc")) && target.with_file_name(file_name("rustup")).exists()
+}
+
+fn file_name(program: &str) -> String {
+    format!("{program}{}", std::env::consts::EXE_SUFFIX)
 }
 
 /// The real tool, or the shim itself if its answer names none. `None` means that the shim fails,

@@ -16,8 +16,6 @@ pub struct Rules {
     pub stderr_is_output: bool,
     /// Whether the problem fixes how outputs are compared, so that a hint must suggest no setting.
     pub comparison_is_fixed: bool,
-    /// Whether every program brings all the files that it loads, even one that is a script.
-    pub programs_are_self_contained: bool,
     /// Whether a submission that must time out is judged on until it does so by the full margin.
     pub seeks_clear_timeout: bool,
     /// Whether validators and checkers are tried on junk, to show that they reject something.

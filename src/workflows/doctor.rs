@@ -80,7 +80,9 @@ fn enforcement() -> Vec<Finding> {
 }
 
 fn sampled(subject: &str, what: &str) -> Finding {
-    let (support, how) = if Feature::Proc.present() {
+    let (support, how) = if system::HAS_JOB_OBJECTS {
+        (Support::Full, "sampled through a job object")
+    } else if Feature::Proc.present() {
         (Support::Full, "sampled every 10 ms through /proc")
     } else if find_on_path("ps").is_some() {
         (
@@ -97,6 +99,10 @@ fn sampled(subject: &str, what: &str) -> Finding {
 }
 
 fn stack() -> Finding {
+    if system::HAS_JOB_OBJECTS {
+        let detail = "up to the memory limit, for executables that are built here";
+        return Finding::new("stack", Support::Partial, detail);
+    }
     let Some(hard) = system::stack_hard_limit() else {
         return Finding::new("stack", Support::Full, "up to the memory limit");
     };
@@ -105,6 +111,13 @@ fn stack() -> Finding {
 }
 
 fn clean_up() -> Finding {
+    if system::HAS_JOB_OBJECTS {
+        return Finding::new(
+            "clean-up",
+            Support::Full,
+            "every process of the job is killed",
+        );
+    }
     if Feature::Subreaper.present() {
         return Finding::new(
             "clean-up",

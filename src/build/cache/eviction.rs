@@ -7,9 +7,11 @@ use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
-use super::{BUILDS, Cache, LOCK_FILE, NOTES, OUTPUTS, names};
-use crate::exec::remove_all;
+use super::{BUILDS, Cache, NOTES, OUTPUTS, names};
+use crate::exec::{remove_all, system};
 
+/// What each runner has added since the last eviction. Windows lets no one write to the lock file.
+const ADDITIONS_FILE: &str = "runner.added";
 /// How many runs keep their outputs, whatever their age.
 const KEPT_RUNS: usize = 10;
 /// The outputs of a run that is younger than this may still be written or read.
@@ -24,21 +26,23 @@ struct Item {
 
 impl Cache {
     /// Measuring the cache is slow, so eviction waits until a tenth of the limit has been added.
-    /// The lock file lists what each runner has added since the last eviction.
     pub(super) fn evict_if_due(&mut self) {
         let added = *self.added.get_mut();
         if added == 0 {
             return;
         }
-        let _ = self.lock.write_all(format!("{added}\n").as_bytes());
+        let additions = self.root.join(ADDITIONS_FILE);
+        if let Ok(mut file) = File::options().create(true).append(true).open(&additions) {
+            let _ = file.write_all(format!("{added}\n").as_bytes());
+        }
         if self.added_since_eviction() > self.limit / 10 && self.lock_exclusively() {
             self.evict();
-            let _ = self.lock.set_len(0);
+            let _ = fs::remove_file(additions);
         }
     }
 
     fn added_since_eviction(&self) -> u64 {
-        let additions = fs::read_to_string(self.root.join(LOCK_FILE)).unwrap_or_default();
+        let additions = fs::read_to_string(self.root.join(ADDITIONS_FILE)).unwrap_or_default();
         additions
             .lines()
             .filter_map(|line| line.parse::<u64>().ok())
@@ -78,9 +82,7 @@ pub fn remove_old_runs(outputs: &Path) {
 }
 
 pub fn mark_used(folder: &Path) {
-    if let Ok(folder) = File::open(folder) {
-        let _ = folder.set_modified(SystemTime::now());
-    }
+    let _ = system::touch(folder);
 }
 
 /// The size in bytes of a file, or of a folder with all that it holds.

@@ -24,11 +24,7 @@ pub fn chosen_folder() -> Option<PathBuf> {
 
 /// The runner's folder among the user's other caches.
 pub fn usual_folder() -> Option<PathBuf> {
-    let caches = match path_variable("XDG_CACHE_HOME") {
-        Some(caches) => caches,
-        None => path_variable("HOME")?.join(".cache"),
-    };
-    Some(caches.join("runner"))
+    Some(system::cache_home()?.join("runner"))
 }
 
 /// The last resort, for a user with no home folder that can be written.

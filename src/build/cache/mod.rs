@@ -21,7 +21,7 @@ use tempfile::TempDir;
 
 use super::Digest;
 use super::inputs::Inputs;
-use crate::exec::system;
+use crate::exec::system::{self, RealPath};
 use crate::model::{Context, Result};
 use crate::save::replace;
 use products::{Condition, Products};
@@ -78,7 +78,7 @@ impl Cache {
         system::create_private_folder(root).cannot_at(action, root)?;
         Ok(Self {
             lock: lock_shared(root).cannot_at(action, root)?,
-            root: root.canonicalize().cannot_at(action, root)?,
+            root: root.real_path().cannot_at(action, root)?,
             limit,
             added: AtomicU64::new(0),
         })

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::build::depfile;
+use crate::exec::system::RealPath;
 
 /// The output of `cargo metadata`.
 #[derive(Deserialize)]
@@ -61,7 +62,7 @@ impl Workspace {
     pub fn packages_by_folder(&self) -> BTreeMap<PathBuf, &Package> {
         let mut packages = BTreeMap::new();
         for package in &self.packages {
-            if let Ok(folder) = package.folder().canonicalize() {
+            if let Ok(folder) = package.folder().real_path() {
                 packages.insert(folder, package);
             }
         }
@@ -90,9 +91,8 @@ impl Package {
 
     /// The binary whose main file is `file`.
     pub fn binary_at(&self, file: &Path) -> Option<&Target> {
-        let real = file.canonicalize().ok()?;
-        let is_same =
-            |binary: &&Target| binary.src_path.canonicalize().is_ok_and(|own| own == real);
+        let real = file.real_path().ok()?;
+        let is_same = |binary: &&Target| binary.src_path.real_path().is_ok_and(|own| own == real);
         let by_name = self.binaries().find(|binary| binary.src_path == file);
         by_name.or_else(|| self.binaries().find(is_same))
     }

@@ -14,6 +14,7 @@ use std::path::Path;
 
 use super::{Builder, Built, ProgramKind};
 use crate::exec::Worker;
+use crate::exec::system::RealPath;
 use crate::model::{Error, Result};
 use crate::text;
 use invoke::{Cargo, Description};
@@ -112,7 +113,7 @@ fn batches<'a>(workspace: &'a Workspace, requests: &mut [Request<'_>]) -> Vec<Ba
         if request.result.is_some() {
             continue;
         }
-        let folder = request.folder.canonicalize().unwrap_or_default();
+        let folder = request.folder.real_path().unwrap_or_default();
         let Some(package) = packages.get(&folder) else {
             continue;
         };

@@ -131,6 +131,6 @@ fn names_outside_path(text: &str) -> bool {
             None => part,
         };
         let path = Path::new(part);
-        path.is_absolute() && !is_system_path(path)
+        path.has_root() && !is_system_path(path)
     })
 }

@@ -20,7 +20,11 @@ use crate::model::{Language, Result, Toolchain, words};
 use crate::text;
 
 /// The name of `{binary}` in a slot.
-const BINARY: &str = "program.bin";
+const BINARY: &str = if cfg!(windows) {
+    "program.exe"
+} else {
+    "program.bin"
+};
 
 /// One unit's build, with its tools found.
 struct Job<'a> {

@@ -22,6 +22,7 @@ use super::inputs::{NamedInputs, Search};
 use super::toolchain::Tool;
 use super::{Builder, Digest};
 use crate::exec::Worker;
+use crate::exec::system::RealPath;
 use crate::model::Result;
 pub use prefix::Prefix;
 use prefix::STANDARD_HEADER;
@@ -116,7 +117,7 @@ impl Header<'_> {
         // The standard header is shared between folders, since its inputs show what would hide it.
         if self.prefix != Prefix::Standard {
             for path in &self.named.header_folders {
-                let place = self.folder.join(path).canonicalize().unwrap_or_default();
+                let place = self.folder.join(path).real_path().unwrap_or_default();
                 places.push(place.into_os_string());
             }
         }

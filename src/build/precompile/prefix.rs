@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::build::inputs::{Include, read_code};
+use crate::exec::system::RealPath;
 
 pub const STANDARD_HEADER: &str = "bits/stdc++.h";
 
@@ -100,11 +101,7 @@ fn depends_on_its_place(lines: &str) -> bool {
 
 /// The file's own name is kept, because a link finds its headers beside itself.
 fn by_full_path(header: &Path) -> Option<String> {
-    let path = header
-        .parent()?
-        .canonicalize()
-        .ok()?
-        .join(header.file_name()?);
+    let path = header.parent()?.real_path().ok()?.join(header.file_name()?);
     let path = path.to_str().filter(|path| !path.contains(['"', '\n']))?;
     Some(format!("#include \"{path}\""))
 }

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use super::Digest;
 use super::watched::Watched;
+use crate::exec::system::RealPath;
 use crate::model::units::MIB;
 use crate::text;
 pub use python::{Listings, imports as python_imports};
@@ -86,7 +87,7 @@ impl Script<'_> {
             return modules;
         };
         // Interpreters look for modules beside the file that a link leads to.
-        let main = self.main.canonicalize().unwrap_or_default();
+        let main = self.main.real_path().unwrap_or_default();
         match self.dialect {
             Dialect::Python => python::search(self, &main, code, &mut modules),
             Dialect::JavaScript => node::search(self, main, code, &mut modules),

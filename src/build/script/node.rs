@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Modules, Script, after_word, has_any_word};
+use crate::exec::system::RealPath;
 
 const BUILT_IN: &str = "assert buffer console crypto events fs os path perf_hooks process \
     readline stream string_decoder timers tty url util v8 zlib";
@@ -31,7 +32,7 @@ pub fn search(script: &Script<'_>, main: PathBuf, code: String, modules: &mut Mo
                 continue;
             };
             if let Some(code) = modules.read(&path) {
-                unread.push((path.canonicalize().unwrap_or(path), code));
+                unread.push((path.real_path().unwrap_or(path), code));
             }
         }
     }

@@ -205,5 +205,6 @@ fn is_ignored_by_go(file: &Path) -> bool {
 }
 
 fn defines_main(code: &[u8]) -> bool {
-    contains(code, " main(") || contains(code, " main (")
+    let heads = [" main(", " main (", "static void Main", "static int Main"];
+    heads.iter().any(|head| contains(code, head))
 }

@@ -133,7 +133,6 @@ fn rules(toolchain: Toolchain, metadata: &Metadata, root: &data::Folder) -> Resu
         partial_credit: PartialCredit::AsAwarded,
         stderr_is_output: !groups::has_legacy_scoring(root, metadata)?,
         comparison_is_fixed: true,
-        programs_are_self_contained: true,
         seeks_clear_timeout: true,
         tries_junk: true,
         validator_limits: metadata.validator_limits(),
