@@ -1,11 +1,14 @@
 //! The flags that several commands share.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::ValueEnum;
 
 use super::Session;
+use super::console::Console;
+use super::publish::Reports;
 use crate::engine::Observer;
 use crate::formats::{Settings, Size, Time, Tolerance};
 use crate::model::units::MIB;
@@ -13,6 +16,7 @@ use crate::model::{Mode, Protocol};
 use crate::report::Progress;
 use crate::report::terminal::Verbosity;
 use crate::text;
+use crate::workflows::explain::Effort;
 use crate::workflows::run;
 use crate::workflows::setup::{MAX_JOBS, Setup};
 use crate::workflows::shard::Shard;
@@ -85,6 +89,37 @@ impl Selection {
             failed: self.failed,
             shard: self.shard,
         }
+    }
+}
+
+/// Whether to look into failures after their verdicts.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Judging", about = None, long_about = None)]
+pub struct Explaining {
+    /// Look into a failure further [default when one problem is graded on a terminal]
+    #[arg(long, overrides_with = "no_explain")]
+    explain: bool,
+    /// Stop at the verdict
+    #[arg(long)]
+    no_explain: bool,
+}
+
+impl Explaining {
+    /// Publishes the report, and only then looks further. Returns the report's exit status.
+    pub fn publish(&self, outcome: run::Outcome, reports: &Reports, mut console: Console) -> u8 {
+        let is_one_problem = outcome.report.submissions.len() == 1;
+        let status = reports.publish(outcome.report, console);
+
+        console.stdout_is_taken = reports.destinations().takes_stdout();
+        let by_default = is_one_problem && !self.no_explain && console.verbosity > Verbosity::Quiet;
+        let effort = Effort {
+            suspicious_warnings: self.explain || by_default,
+            all_warnings: console.verbosity == Verbosity::Verbose,
+            investigates: self.explain || (by_default && io::stdout().is_terminal()),
+        };
+        let explainer = outcome.explainer;
+        explainer.explain(effort, &|finding| console.print(&finding.render()));
+        status
     }
 }
 

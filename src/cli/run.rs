@@ -1,6 +1,6 @@
 use clap::CommandFactory;
 
-use super::flags::{Judging, Selection};
+use super::flags::{Explaining, Judging, Selection};
 use super::publish::Reports;
 use super::{Cli, Session};
 use crate::model::{Error, Result};
@@ -19,14 +19,18 @@ pub struct Args {
     #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
+    explaining: Explaining,
+    #[command(flatten)]
     reports: Reports,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
     args.reports.check()?;
     let setup = args.judging.setup(session);
-    let report = run::run(&setup, &args.targets, args.selection.parsed()).map_err(or_command)?;
-    Ok(args.reports.publish(report, session.console))
+    let outcome = run::run(&setup, &args.targets, args.selection.parsed()).map_err(or_command)?;
+    Ok(args
+        .explaining
+        .publish(outcome, &args.reports, session.console))
 }
 
 /// A misspelt command arrives here as a filter.

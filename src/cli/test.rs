@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::Session;
-use super::flags::{Judging, Selection};
+use super::flags::{Explaining, Judging, Selection};
 use super::publish::Reports;
 use crate::model::Result;
 use crate::workflows::run::{self, Standalone};
@@ -22,6 +22,8 @@ pub struct Args {
     #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
+    explaining: Explaining,
+    #[command(flatten)]
     reports: Reports,
 }
 
@@ -33,6 +35,8 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
         patterns: &args.patterns,
     };
     let setup = args.judging.setup(session);
-    let report = run::test(&setup, &named, args.selection.parsed())?;
-    Ok(args.reports.publish(report, session.console))
+    let outcome = run::test(&setup, &named, args.selection.parsed())?;
+    Ok(args
+        .explaining
+        .publish(outcome, &args.reports, session.console))
 }

@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal, Write};
 
 use super::Session;
 use super::console::Console;
-use super::flags::Judging;
+use super::flags::{Explaining, Judging};
 use super::publish::Reports;
 use crate::model::Result;
 use crate::report::style::{FAINT, STRONG, badge, paint};
@@ -30,6 +30,8 @@ pub struct Args {
     fail_fast: bool,
     #[command(flatten)]
     judging: Judging,
+    #[command(flatten)]
+    explaining: Explaining,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<u8> {
@@ -44,7 +46,7 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
             if clears && matches!(event, Event::Grading(_)) {
                 clear_screen();
             }
-            show(event, session.console);
+            show(event, &args.explaining, session.console);
         },
     };
     Ok(128 + watch.run()?)
@@ -58,7 +60,7 @@ fn clear_screen() {
         .and_then(|()| stdout.flush());
 }
 
-fn show(event: Event<'_>, console: Console) {
+fn show(event: Event<'_>, explaining: &Explaining, console: Console) {
     match event {
         Event::Grading(names) => {
             let what = match names.len() {
@@ -77,8 +79,8 @@ fn show(event: Event<'_>, console: Console) {
             let cases = text::count(count, "case");
             console.print(&format!("now passing: the {cases} that failed last time\n"));
         }
-        Event::Graded(report) => {
-            Reports::default().publish(*report, console);
+        Event::Graded(outcome) => {
+            explaining.publish(*outcome, &Reports::default(), console);
         }
         Event::Failed(error) => console.error(&error.to_string()),
         Event::Waiting => {

@@ -5,6 +5,9 @@ use crate::exec::{Exit, Stop, system};
 use crate::model::units::show_size;
 
 const STACK_OVERFLOW: &str = "stack overflow: the recursion is too deep, or has no end";
+/// Optimised C++ runs on past the end of such a function, and often into its own caller.
+const NO_RETURN: &str = "the stack overflowed, and the compiler warns of a function that does not \
+                         return its value; that alone can be the cause, so mend it first";
 const DIVISION: &str = "division fault: an integer division or remainder by zero";
 
 /// A cause, and what runtimes print when it is the cause.
@@ -92,7 +95,10 @@ pub fn diagnose(judgement: &mut Judgement, trial: &Trial<'_>, exit: &Exit, stder
         return;
     }
     let says = |signs: &[&str]| signs.iter().any(|sign| stderr.contains(sign));
-    if filled_its_stack(exit, memory_limit) {
+    let is_overflow = filled_its_stack(exit, memory_limit);
+    if is_overflow && trial.program.warnings.contains("[-Wreturn-type]") {
+        judgement.add_hint(NO_RETURN);
+    } else if is_overflow {
         judgement.add_hint(STACK_OVERFLOW);
     } else if exit.status.is_arithmetic_fault() {
         judgement.add_hint(DIVISION);

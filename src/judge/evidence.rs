@@ -50,13 +50,16 @@ impl Trial<'_> {
         if depth.everything {
             evidence.stderr = whole_stderr(&judged.run.stderr);
         }
-        if judged.judgement.verdict != Verdict::WrongAnswer {
+        if !matches!(
+            judged.judgement.verdict,
+            Verdict::WrongAnswer | Verdict::Accepted
+        ) {
             evidence.source_line = faulting_line(&stderr, &self.program.sources);
         }
-        if let Some(interactor) = &self.judge.interactor {
+        if self.judge.interactor.is_some() {
             if depth.conversation {
                 evidence.conversation =
-                    interactive::conversation(self, interactor, &judged.run.exit, worker)?;
+                    interactive::conversation(self, &judged.run.exit, depth.everything, worker)?;
             }
             return Ok(evidence);
         }
@@ -174,6 +177,7 @@ fn stderr_lines(stderr: &str) -> Vec<String> {
 
 /// The innermost line of the solution that a trace or a panic names.
 fn faulting_line(stderr: &str, sources: &[(String, PathBuf)]) -> Option<String> {
+    let stderr = from_report_on(stderr);
     sources.iter().find_map(|(name, path)| {
         // Python lists the innermost frame last, and everything else lists it first.
         let python_frames = numbers_after(stderr, &format!("{name}\", line "));
@@ -182,6 +186,20 @@ fn faulting_line(stderr: &str, sources: &[(String, PathBuf)]) -> Option<String> 
         let source = source_text(path, line)?;
         Some(format!("{}:{line}: {source}", text::path(path)))
     })
+}
+
+/// Leaves out what came before a runtime's report, since debug output may name lines too.
+fn from_report_on(stderr: &str) -> &str {
+    let marks = [
+        ": runtime error: ",
+        "ERROR: AddressSanitizer",
+        " panicked at ",
+    ];
+    let Some(mark) = marks.iter().filter_map(|mark| stderr.find(mark)).min() else {
+        return stderr;
+    };
+    let line_start = stderr[..mark].rfind('\n').map_or(0, |end| end + 1);
+    &stderr[line_start..]
 }
 
 /// The number that follows each `prefix`, unless the prefix is the end of a longer name.

@@ -14,6 +14,9 @@ use crate::text;
 
 const KEPT_LINES: usize = 20;
 const LINE_WIDTH: usize = 100;
+/// Even when everything is asked for, a conversation without end must not fill the memory.
+const ALL_LINES: usize = 10_000;
+const ALL_WIDTH: usize = 2000;
 const DEADLOCK: &str =
     "deadlock: both sides are waiting for input; flush the output after each line";
 
@@ -104,13 +107,32 @@ fn solution_failure(trial: &Trial<'_>, dialogue: &Dialogue) -> Option<Judgement>
     Some(failure)
 }
 
-/// Runs a failed case again to hear the conversation. Listening in would slow a judged run.
+/// The end of a failed case's conversation or, with `everything`, far more of it.
 pub fn conversation(
+    trial: &Trial<'_>,
+    first: &Exit,
+    everything: bool,
+    worker: &mut Worker,
+) -> Result<Excerpt> {
+    let mut transcript = Transcript {
+        most_lines: if everything { ALL_LINES } else { KEPT_LINES },
+        width: if everything { ALL_WIDTH } else { LINE_WIDTH },
+        ..Transcript::default()
+    };
+    trial.overhear(first, worker, |speaker, bytes| {
+        transcript.add(speaker, bytes)
+    })?;
+    Ok(transcript.excerpt())
+}
+
+/// Runs a case again to hear the conversation. Listening in would slow a judged run.
+pub fn overhear(
     trial: &Trial<'_>,
     interactor: &Program,
     first: &Exit,
     worker: &mut Worker,
-) -> Result<Excerpt> {
+    listener: impl FnMut(Speaker, &[u8]),
+) -> Result<()> {
     worker.scratch.clean_folder(checker::FEEDBACK)?;
     let mut specs = specs(trial, interactor, &trial.case.input, worker)?;
     if first.stop == Some(Stop::Wall) {
@@ -118,11 +140,7 @@ pub fn conversation(
         let enough = first.cpu * 4 + Duration::from_millis(300);
         specs[0].wall = specs[0].wall.min(enough);
     }
-    let mut transcript = Transcript::default();
-    worker.overhear(specs.each_ref(), |speaker, bytes| {
-        transcript.add(speaker, bytes)
-    })?;
-    Ok(transcript.excerpt())
+    worker.overhear(specs.each_ref(), listener)
 }
 
 /// The last lines said.
@@ -132,6 +150,8 @@ struct Transcript {
     /// Who is in the middle of the last line.
     unfinished: Option<Speaker>,
     cut: bool,
+    most_lines: usize,
+    width: usize,
 }
 
 impl Transcript {
@@ -143,7 +163,7 @@ impl Transcript {
             } else {
                 '<'
             };
-            lines.push(format!("{arrow} {}", text::clipped(line, LINE_WIDTH)));
+            lines.push(format!("{arrow} {}", text::clipped(line, self.width)));
         }
         Excerpt {
             lines,
@@ -160,10 +180,10 @@ impl Transcript {
             self.unfinished = body.is_none().then_some(speaker);
             if let Some((_, line)) = self.lines.back_mut() {
                 // One byte past the width shows that the line was cut.
-                let room = (LINE_WIDTH + 1).saturating_sub(line.len());
+                let room = (self.width + 1).saturating_sub(line.len());
                 line.extend(body.unwrap_or(piece).iter().take(room));
             }
-            if self.lines.len() > KEPT_LINES {
+            if self.lines.len() > self.most_lines {
                 self.lines.pop_front();
                 self.cut = true;
             }

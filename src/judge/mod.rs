@@ -1,5 +1,6 @@
 //! One program on one case, to a verdict.
 
+mod attached;
 mod checker;
 mod crash;
 mod difference;
@@ -26,6 +27,7 @@ use crate::build::Program;
 use crate::compare::Mismatch;
 use crate::exec::{Run, Worker};
 use crate::model::{Award, Case, Comparison, Limits, Problem, Result, Verdict};
+pub use attached::Staged;
 use difference::Sides;
 use encoding::Suspects;
 pub use ending::describe;
@@ -128,7 +130,7 @@ impl<'a> Trial<'a> {
         self.judge.problem
     }
 
-    fn comparison(&self) -> Comparison {
+    pub fn comparison(&self) -> Comparison {
         let options = self.case.options.as_ref();
         let own = options.and_then(|options| options.comparison);
         own.unwrap_or(self.problem().check.comparison)

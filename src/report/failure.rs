@@ -1,9 +1,12 @@
 //! One failed case, explained.
 
+mod findings;
+
 use super::diff::{self, Kind, Row};
 use super::style::{ADVICE, BAD, FAINT, GOOD, STRONG, badge, paint};
 use super::{CaseReport, SubmissionReport, SubmissionStatus};
 use crate::model::{Diff, Evidence, Excerpt};
+pub use findings::{Finding, IsolatedTest};
 
 /// The verdict, the title and the message, on one line.
 pub fn headline(title: &str, case: &CaseReport) -> String {

@@ -1,17 +1,57 @@
 //! Judges problems with the engine, and makes a report of what came of it.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::shard::{self, Shard, ShardUnit};
-use crate::engine::{BuildRequest, Engine, ProblemOutcome, RunOptions, SubmissionOutcome};
+use crate::build::{Built, Program};
+use crate::engine::{
+    BuildRequest, Engine, ProblemOutcome, Programs, RunOptions, SubmissionOutcome,
+};
+use crate::judge::Judge;
 use crate::model::units::millis;
-use crate::model::{Intent, Notes, Problem};
+use crate::model::{Intent, Notes, Problem, Source};
 use crate::report::{Command, ProblemReport, Report, SubmissionReport};
 
 /// A report in the making. Its clock runs from when it is started.
 pub struct ReportBuilder {
     pub report: Report,
     started: Instant,
+}
+
+/// A problem, with the very programs that its first submission was judged with.
+pub struct Graded {
+    pub problem: Problem,
+    pub source: Source,
+    pub program: Arc<Program>,
+    checkers: Vec<Arc<Program>>,
+    interactor: Option<Arc<Program>>,
+}
+
+impl Graded {
+    /// There is none unless everything was built. The problem is left for the caller to move in.
+    fn without_problem<'a>(problem: &'a Problem, programs: &Programs<'a>) -> Option<Self> {
+        let request = BuildRequest::for_submissions(problem).next()?;
+        let Ok(Built::Ready(program)) = programs.get(request) else {
+            return None;
+        };
+        let judge = programs.judge(problem).ok()?;
+        Some(Self {
+            problem: Problem::default(),
+            source: request.source.clone(),
+            program,
+            checkers: judge.checkers,
+            interactor: judge.interactor,
+        })
+    }
+
+    pub fn judge(&self) -> Judge<'_> {
+        Judge {
+            problem: &self.problem,
+            checkers: self.checkers.clone(),
+            interactor: self.interactor.clone(),
+        }
+    }
 }
 
 impl ReportBuilder {
@@ -29,12 +69,23 @@ impl ReportBuilder {
 
     /// Builds and judges the problems' submissions, or one shard's part of them.
     pub fn judge(
+        self,
+        engine: &Engine,
+        problems: Vec<Problem>,
+        options: &RunOptions,
+        shard: Option<(Shard, ShardUnit)>,
+    ) -> Report {
+        self.judge_and_keep(engine, problems, options, shard).0
+    }
+
+    /// As [`Self::judge`], and hands back what was judged.
+    pub fn judge_and_keep(
         mut self,
         engine: &Engine,
         mut problems: Vec<Problem>,
         options: &RunOptions,
         shard: Option<(Shard, ShardUnit)>,
-    ) -> Report {
+    ) -> (Report, Vec<Graded>) {
         let mut options = *options;
         options.reuses_by_default |= self.report.command == Command::Grade;
         // A shard's fingerprint must be that of the files which it goes on to judge.
@@ -43,7 +94,7 @@ impl ReportBuilder {
             let obstacles: Vec<String> = problems.iter().filter_map(shard::obstacle).collect();
             if !obstacles.is_empty() {
                 self.report.notes.errors.extend(obstacles);
-                return self.finish(engine);
+                return (self.finish(engine), Vec::new());
             }
             snapshots.extend(problems.iter().map(|one| engine.identify_cases(one)));
             self.report.shard = Some(shard.describe(&problems, &snapshots, &engine.builder));
@@ -59,7 +110,12 @@ impl ReportBuilder {
             shard.builds = shard::builds(&problems, &programs);
         }
         engine.note_changes(&snapshots, &mut self.report.notes);
-        self.finish(engine)
+
+        let built = |problem| Graded::without_problem(problem, &programs);
+        let built: Vec<Option<Graded>> = problems.iter().map(built).collect();
+        let pairs = problems.into_iter().zip(built);
+        let graded = pairs.filter_map(|(problem, built)| Some(Graded { problem, ..built? }));
+        (self.finish(engine), graded.collect())
     }
 
     /// Adds a problem's results, and returns its entry for the caller to add more to.

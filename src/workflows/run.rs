@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::explain::Explainer;
 use super::failures::Failures;
 use super::load;
 use super::reporting::ReportBuilder;
@@ -30,6 +31,12 @@ pub struct Standalone<'a> {
     pub patterns: &'a [String],
 }
 
+pub struct Outcome {
+    pub report: Report,
+    /// This can look into the failures, once the report is out.
+    pub explainer: Explainer,
+}
+
 /// Problems that are loaded, and ready to be graded.
 struct Job<'a> {
     command: Command,
@@ -41,7 +48,7 @@ struct Job<'a> {
 }
 
 /// Grades the problems that `targets` name.
-pub fn run(setup: &Setup, targets: &[String], selection: Selection) -> Result<Report> {
+pub fn run(setup: &Setup, targets: &[String], selection: Selection) -> Result<Outcome> {
     let loaded = load::load(setup, targets, Solutions::Main)?;
     let job = Job {
         command: Command::Run,
@@ -54,7 +61,7 @@ pub fn run(setup: &Setup, targets: &[String], selection: Selection) -> Result<Re
 }
 
 /// Grades one solution, which need not be in a repository.
-pub fn test(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Result<Report> {
+pub fn test(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Result<Outcome> {
     if setup.library_checker.is_some() && named.cases.is_none() {
         return test_marked(setup, named, selection);
     }
@@ -80,7 +87,7 @@ pub fn test(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Resu
 }
 
 /// Grades a file on the problem that its `PROBLEM` marker names.
-fn test_marked(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Result<Report> {
+fn test_marked(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Result<Outcome> {
     let target = named.solution.to_string_lossy().into_owned();
     let mut loaded = load::load(setup, &[target], Solutions::Main)?;
     for problem in &mut loaded.problems {
@@ -134,7 +141,7 @@ fn load_for_test(
 }
 
 impl Job<'_> {
-    fn grade(mut self, setup: &Setup, selection: Selection) -> Result<Report> {
+    fn grade(mut self, setup: &Setup, selection: Selection) -> Result<Outcome> {
         let needs = EngineNeeds::default();
         let engine = setup.engine(self.root, &mut self.problems, needs, &mut self.notes)?;
         let failures = Failures::recall(&engine.builder.cache, self.places);
@@ -150,8 +157,9 @@ impl Job<'_> {
         };
         let shard = selection.shard.map(|shard| (shard, ShardUnit::Case));
         let builder = ReportBuilder::start(self.command, self.notes);
-        let report = builder.judge(&engine, self.problems, &options, shard);
+        let (report, graded) = builder.judge_and_keep(&engine, self.problems, &options, shard);
         failures.update(&report);
-        Ok(report)
+        let explainer = Explainer::new(setup, engine, graded, &report);
+        Ok(Outcome { report, explainer })
     }
 }

@@ -9,7 +9,7 @@ use crate::exec::Interrupt;
 use crate::exec::sandbox::{self, Secrets};
 use crate::formats::Settings;
 use crate::model::units::GIB;
-use crate::model::{Notes, Problem, Rerun, Result, Source, fail};
+use crate::model::{Limits, Notes, Problem, Rerun, Result, Source, fail};
 
 pub const MAX_JOBS: u16 = 256;
 
@@ -96,7 +96,9 @@ impl Setup {
             builder.secrets = Some(secrets(hidden, problems));
         }
         if self.debug {
-            problems.iter_mut().for_each(relax_limits);
+            for problem in problems.iter_mut() {
+                problem.limits = relaxed(problem.limits);
+            }
         }
         let engine = Engine {
             pool: Pool::new(self.jobs.unwrap_or_else(cores), interrupt)?,
@@ -136,9 +138,12 @@ fn cores() -> usize {
 }
 
 /// Sanitizers and unoptimised code cost about this much.
-fn relax_limits(problem: &mut Problem) {
-    problem.limits.time *= 10;
-    problem.limits.memory = problem.limits.memory * 3 + GIB;
+pub fn relaxed(limits: Limits) -> Limits {
+    Limits {
+        time: limits.time * 10,
+        memory: limits.memory * 3 + GIB,
+        ..limits
+    }
 }
 
 fn solutions(problems: &[Problem]) -> impl Iterator<Item = &Source> {

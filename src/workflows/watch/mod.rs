@@ -10,11 +10,12 @@ use std::time::{Duration, Instant, SystemTime};
 use walkdir::WalkDir;
 
 use super::load::Plan;
+use super::run::Outcome;
 use super::setup::Setup;
 use crate::exec::Interrupt;
 use crate::formats::{Repository, Solutions};
 use crate::model::{Error, Result};
-use crate::report::{CaseReport, Report};
+use crate::report::CaseReport;
 use round::Round;
 use watcher::{Scope, Watcher};
 
@@ -41,7 +42,8 @@ pub enum Event<'a> {
     },
     /// This many cases failed last time, and all of them pass now.
     NowPassing(usize),
-    Graded(Box<Report>),
+    /// A save cuts short what the explainer is asked to do.
+    Graded(Box<Outcome>),
     Failed(Error),
     Waiting,
 }

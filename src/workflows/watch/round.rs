@@ -10,9 +10,11 @@ use crate::exec::Interrupt;
 use crate::formats::Config;
 use crate::model::{Context, Error, Notes, Problem, Result, Verdict};
 use crate::report::{Command, Report};
+use crate::workflows::explain::Explainer;
 use crate::workflows::failures::Failures;
 use crate::workflows::load::Plan;
-use crate::workflows::reporting::ReportBuilder;
+use crate::workflows::reporting::{Graded, ReportBuilder};
+use crate::workflows::run::Outcome;
 use crate::workflows::setup::EngineNeeds;
 
 pub struct Round<'a> {
@@ -94,10 +96,11 @@ impl<'a> Round<'a> {
         let failures = Failures::recall(&engine.builder.cache, &[root]);
         self.retry(&engine, &problems, &failures);
         interrupt.check()?;
-        let report = judge(&engine, problems, notes, self.watch.fail_fast);
+        let (report, graded) = judge(&engine, problems, notes, self.watch.fail_fast);
         interrupt.check()?;
         failures.update(&report);
-        (self.watch.observer)(Event::Graded(Box::new(report)));
+        let explainer = Explainer::new(self.watch.setup, engine, graded, &report);
+        (self.watch.observer)(Event::Graded(Box::new(Outcome { report, explainer })));
         Ok(())
     }
 
@@ -116,7 +119,7 @@ impl<'a> Round<'a> {
         if count == 0 || count == case_count(problems) {
             return;
         }
-        let report = judge(engine, failed, Notes::default(), true);
+        let (report, _) = judge(engine, failed, Notes::default(), true);
         if engine.pool.interrupt.is_set() {
             return;
         }
@@ -136,12 +139,17 @@ impl<'a> Round<'a> {
     }
 }
 
-fn judge(engine: &Engine, problems: Vec<Problem>, notes: Notes, fail_fast: bool) -> Report {
+fn judge(
+    engine: &Engine,
+    problems: Vec<Problem>,
+    notes: Notes,
+    fail_fast: bool,
+) -> (Report, Vec<Graded>) {
     let options = RunOptions {
         fail_fast,
         ..RunOptions::default()
     };
-    ReportBuilder::start(Command::Run, notes).judge(engine, problems, &options, None)
+    ReportBuilder::start(Command::Run, notes).judge_and_keep(engine, problems, &options, None)
 }
 
 fn case_count(problems: &[Problem]) -> usize {
