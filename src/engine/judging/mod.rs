@@ -261,6 +261,8 @@ impl<'a> ReadySubmission<'a> {
 
 fn no_answer(case: &Case) -> Error {
     let mend = match case.input.extension() {
+        // Its input lies in the cache, where a file of the user's would not be looked for.
+        _ if case.recipe.is_some() => format!("one to the case {}", case.name),
         Some(extension) if extension == "in" => text::path(&case.input.with_extension("out")),
         _ => format!("one for {}", text::path(&case.input)),
     };

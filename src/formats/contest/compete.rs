@@ -20,8 +20,6 @@ struct Suite {
     #[serde(rename = "type")]
     kind: Kind,
     timelimit: Option<String>,
-    cases: Option<Vec<InlineCase>>,
-    extend: Option<Vec<Extension>>,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -189,7 +187,8 @@ pub fn load(
         apply_match(&matching, flags, &mut problem.check.comparison)?;
     }
 
-    for (number, case) in (1..).zip(suite.cases.unwrap_or_default()) {
+    for (number, case) in (1..).zip(section.get("cases").items()) {
+        let case: InlineCase = case.to()?;
         let name = case.name.map_or(format!("{number}"), text::name);
         if case.timelimit.is_some() || case.matching.is_some() {
             notes.warnings.push(format!(
@@ -199,8 +198,8 @@ pub fn load(
         add_case(&mut problem, inline_case(file, name, case.input, case.out));
     }
     let mut extensions = Vec::new();
-    for extension in suite.extend.unwrap_or_default() {
-        extensions.extend(file_pairs(&extension, file, &section)?);
+    for extension in section.get("extend").items() {
+        extensions.extend(file_pairs(&extension.to()?, file, &section)?);
     }
     for pairs in &extensions {
         for case in pairs.cases()? {

@@ -25,7 +25,9 @@ const NOT_SEARCHED: [&str; 8] = [
 ];
 
 /// Sources with these names serve a solution, and are not one.
-const HELPERS: [&str; 9] = [
+const HELPERS: [&str; 11] = [
+    "bundle",
+    "bundled",
     "gen",
     "generate",
     "generator",

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Entry, One};
 use crate::formats::Solutions;
 use crate::formats::contest::{LoadedTask, Task};
-use crate::model::{Notes, Problem, Result, fail};
+use crate::model::{Notes, Problem, Result, Source, fail};
 use crate::text;
 use crate::workflows::setup::Setup;
 
@@ -30,6 +30,9 @@ pub fn load(
     let reason = match (obstacle, &task.solution) {
         (Some(obstacle), _) => obstacle,
         (_, Err(reason)) if solutions != Solutions::None => reason.clone(),
+        (_, Ok(source)) if solutions != Solutions::None && !entry.is_named && is_empty(source) => {
+            "has an empty solution".to_owned()
+        }
         _ if !problem.cases.is_empty() => return Ok(Some(problem)),
         _ if entry.is_named => {
             let add = text::command_line(&setup.invocation, "add", &text::path(entry.path()));
@@ -42,6 +45,12 @@ pub fn load(
     }
     notes.skipped.push(format!("{name} {reason}"));
     Ok(None)
+}
+
+/// A contest's tool makes an empty file for each problem, and some are never filled in.
+fn is_empty(source: &Source) -> bool {
+    let metadata = source.path().metadata();
+    metadata.is_ok_and(|metadata| metadata.is_file() && metadata.len() == 0)
 }
 
 pub fn load_one(setup: &Setup, entry: &Entry, task: &Task, root: PathBuf) -> Result<One> {

@@ -100,6 +100,24 @@ fn a_task_is_named_in_any_way() {
 }
 
 #[test]
+fn a_solution_that_was_never_begun_is_skipped() {
+    let repo = oj();
+    repo.write("abc1/b/wrong.c", "");
+    repo.judge("")
+        .exits(0)
+        .has_verdicts("AC")
+        .says("abc1/b has an empty solution");
+}
+
+#[test]
+fn a_case_with_no_answer_is_named_as_the_user_knows_it() {
+    cph(json!({"tests": [{"input": "1 2\n", "output": ""}]}))
+        .judge("A_Sum.c")
+        .has_verdicts("JE")
+        .says("add one to the case 1");
+}
+
+#[test]
 fn cases_are_added_and_blessed_beside_a_source() {
     let repo = oj();
     repo.write("input", "20 22\n").write("abc1/c/main.c", SUM_C);
