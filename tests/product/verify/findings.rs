@@ -60,7 +60,9 @@ fn answers_that_no_accepted_submission_met_are_an_error() {
 
 #[test]
 fn a_validator_that_times_out_shows_no_input_valid() {
-    let repo = package("time_limit: 1, validation_time: 1", [1, 2]);
+    let repo = package("", [1, 2]);
+    // Only the legacy format lets a package shorten the time of its input validators.
+    repo.write("problem.yaml", "limits: {validation_time: 1}");
     let sleeper = "#include <stdio.h>\n#include <unistd.h>\nint main(void) { if (getchar() == '2') sleep(20); return 42; }";
     repo.write("input_validators/v.c", sleeper)
         .run("verify")
