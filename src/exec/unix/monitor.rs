@@ -205,17 +205,19 @@ impl<'a> Monitor<'a> {
     fn sample_memory(&mut self) {
         let residents = || self.live.iter().map(|process| process.resident);
         let largest = residents().max().unwrap_or(0);
+        // Proportional sizes take milliseconds to read, which would slow every compiler. So they
+        // are read only if they could break the limit, or raise the peak by more than an eighth.
+        let peak = self.exit.memory.max(largest);
+        let worth_reading = self.spec.memory.min(peak + peak / 8);
         let mut together = 0;
-        if self.live.len() > 1
-            && residents().sum::<u64>() > self.exit.memory.max(LEAST_MEMORY_LIMIT)
-        {
+        if self.live.len() > 1 && residents().sum::<u64>() > worth_reading.max(LEAST_MEMORY_LIMIT) {
             // Forked processes share pages, which their proportional sizes count only once.
             let share = |process: &Process| procfs::figure(process.pid, "smaps_rollup", "Pss:");
             together = self.live.iter().filter_map(share).sum::<u64>() * KIB;
         }
         // A `vfork` child briefly shows all its parent's memory, so a sum must last two samples.
         let lasting = together.min(self.shared_memory);
-        self.exit.memory = self.exit.memory.max(largest).max(lasting);
+        self.exit.memory = peak.max(lasting);
         self.shared_memory = together;
         if let Some(kib) = procfs::figure(self.pid, "status", "VmStk:") {
             self.exit.stack = kib * KIB;
