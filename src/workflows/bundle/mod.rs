@@ -112,6 +112,13 @@ pub fn bundle(setup: &Setup, request: &Request<'_>) -> Result<Outcome> {
     })
 }
 
+/// `source` as one file that is not tried out, and the name of its language.
+pub fn one_file(engine: &Engine, problem: &Problem, source: &Source) -> Result<(String, Vec<u8>)> {
+    let original = Original::of(source, &problem.rules.toolchain.languages)?;
+    let draft = make_draft(&original, &Kept::new(&[]), engine)?;
+    Ok((original.language_name.to_owned(), draft.code))
+}
+
 fn make_draft(original: &Original<'_>, kept: &Kept<'_>, engine: &Engine) -> Result<Draft> {
     let mut draft = match (original.source, original.language_name) {
         (Source::Cargo(path), _) => rust::of_package(path, kept, &mut engine.pool.alone())?,
