@@ -36,6 +36,9 @@ const SEARCH_PATHS: [SearchPath; 5] = [
     },
 ];
 
+/// Every panic ends with this, whatever its cause.
+const RUST_PANIC_NOTE: &str = "note: run with `RUST_BACKTRACE=";
+
 /// Adds advice to the judgement of a run that crashed, if what it said points to a variable.
 pub fn advise(judgement: &mut Judgement, spec: &Spec, run: &Run) {
     if judgement.verdict == Verdict::RuntimeError
@@ -52,7 +55,8 @@ fn advice(spec: &Spec, stderr: &str) -> Option<String> {
         }
     }
     // A program that reads a variable of its own tends to name it in its last words.
-    let last_line = stderr.trim_end().lines().next_back()?;
+    let is_own = |line: &&str| !line.starts_with(RUST_PANIC_NOTE);
+    let last_line = stderr.trim_end().lines().rfind(is_own)?;
     let mut words = last_line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let is_variable = |word: &&str| word.len() >= 3 && !word.contains(char::is_lowercase);
     let name = words.find(|word| is_variable(word) && is_hidden(word, spec))?;

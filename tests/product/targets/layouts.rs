@@ -118,6 +118,14 @@ fn a_case_with_no_answer_is_named_as_the_user_knows_it() {
 }
 
 #[test]
+fn an_unfinished_template_is_not_blamed_on_a_variable() {
+    let repo = Repo::new().env("RUST_BACKTRACE", "1");
+    repo.write("main.rs", "fn main() { todo!() }")
+        .case("test/1", "1\n", "1\n");
+    repo.judge("").has_verdicts("RE").never_says("passed on");
+}
+
+#[test]
 fn cases_are_added_and_blessed_beside_a_source() {
     let repo = oj();
     repo.write("input", "20 22\n").write("abc1/c/main.c", SUM_C);
