@@ -38,6 +38,9 @@ pub fn toolchain(
             let variables = language.compile_env.get_or_insert_default();
             variables.insert(MACRO.to_owned(), "1".to_owned());
         }
+        "csharp" if language.tool.as_deref() == Some("mcs") => {
+            add_flags(language, &[&format!("-define:{MACRO}")]);
+        }
         "java" => add_flags(language, &[&format!("-D{MACRO}=true")]),
         _ => {}
     }

@@ -113,12 +113,6 @@ impl<'a> Bundler<'a> {
     }
 
     fn read(&mut self, package: &Package, root: &Path) -> Result<Vec<Token>> {
-        if package.has_build_script() {
-            let name = text::name(&package.name);
-            fail!(
-                "{name} has a build script, which a judge would not run; --keep it if the judge has that crate"
-            );
-        }
         let mut reader = Reader {
             features: &package.enabled,
             package: Some(package.folder()),
@@ -200,6 +194,12 @@ impl<'a> Bundler<'a> {
                 "{name} is a procedural macro or has no library, so it cannot be bundled; --keep it if the judge has it"
             );
         };
+        if package.has_build_script() {
+            let name = text::name(&package.name);
+            fail!(
+                "{name} has a build script, which a judge would not run; --keep it if the judge has that crate"
+            );
+        }
         let tokens = self.read(package, &target.src_path)?;
         let survey = Survey::of(&tokens);
         let mut module = target.name.replace('-', "_");
