@@ -122,11 +122,17 @@ fn suspicious(message: &str) -> Vec<Vec<&str>> {
             }
         }
         // A template or an inlined function repeats its warning for each use.
-        if is_suspicious(first) && !warnings.contains(&warning) {
+        if is_suspicious(first) && !is_one_liner(&warning) && !warnings.contains(&warning) {
             warnings.push(warning);
         }
     }
     warnings
+}
+
+/// Contest code often has `if (a) b; c;` on one line, and means it.
+fn is_one_liner(warning: &[&str]) -> bool {
+    let source = warning.get(1).map_or("", |line| line.trim_end());
+    warning[0].ends_with("[-Wmisleading-indentation]") && source.ends_with([';', '}'])
 }
 
 fn is_detail(line: &str) -> bool {
