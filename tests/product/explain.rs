@@ -97,6 +97,8 @@ fn a_list_that_only_looks_like_tests_gets_no_claim() {
             "3\n4\n8\n13\n",
         ),
         ("print(*sorted(a)[::-1], sep='\\n')", "1\n3\n4\n5\n"),
+        (r"print(*a, sep='\n')", "1\n3\n4\n5\n"),
+        ("for i in range(n): print(int(i in (1, 2)))", "0\n0\n1\n1\n"),
         ("print(sum(a) + [0, 0, 0][n])", "13\n"),
     ] {
         let outcome = explain_python(&format!("{read}\n{solve}"), "4\n3\n1\n4\n5\n", answer);

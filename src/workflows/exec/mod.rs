@@ -5,16 +5,16 @@ mod tool;
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::load;
 use super::setup::{EngineNeeds, Setup};
 use crate::build::{Built, Program};
 use crate::engine::{BuildRequest, Engine, judge_trial};
 use crate::exec::{ControlC, Exit, Input, Speaker, Worker, run_attached};
-use crate::formats::Solutions;
+use crate::formats::{Repository, Solutions, source_at};
 use crate::judge::{Judge, Judgement, Staged, Trial};
-use crate::model::{Case, Context, Error, Limits, Notes, Problem, Result, Verdict, fail};
+use crate::model::{Case, Context, Error, Limits, Notes, Problem, Result, Source, Verdict, fail};
 use crate::text;
 pub use tool::Tool;
 
@@ -65,9 +65,7 @@ impl Exec<'_> {
         if setup.sandbox == Some(true) {
             fail!("`exec` gives the program your terminal, so it cannot be sandboxed; use `run`");
         }
-        let one = load::load_one(setup, self.target, Solutions::Main)?;
-        let source = one.solution()?.clone();
-        let mut problem = one.problem;
+        let (root, mut problem, source) = self.load(setup)?;
         let _typed_input = self.choose_input(setup, &mut problem)?;
 
         let mut setup = setup.clone();
@@ -78,7 +76,7 @@ impl Exec<'_> {
         let mut notes = Notes::default();
         let problems = std::slice::from_mut(&mut problem);
         let wanted_case = !problems[0].cases.is_empty();
-        let engine = setup.engine(&one.root, problems, EngineNeeds::default(), &mut notes)?;
+        let engine = setup.engine(&root, problems, EngineNeeds::default(), &mut notes)?;
         for warning in notes.warnings.iter().chain(&notes.errors) {
             (self.observer)(Event::Warning(warning));
         }
@@ -92,6 +90,26 @@ impl Exec<'_> {
             Some(signal) => Ok(Outcome::Interrupted(signal)),
             None => outcome,
         }
+    }
+
+    /// The root, the problem and its solution. A file that belongs to no problem, such as a ready
+    /// executable, gets one that has only the settings.
+    fn load(&self, setup: &Setup) -> Result<(PathBuf, Problem, Source)> {
+        let error = match load::load_one(setup, self.target, Solutions::Main) {
+            Ok(one) => {
+                let source = one.solution()?.clone();
+                return Ok((one.root, one.problem, source));
+            }
+            Err(error) => error,
+        };
+        let file = setup.path(Path::new(self.target));
+        if !file.is_file() || load::package_around(&file)?.is_some() {
+            return Err(error);
+        }
+        let repository = Repository::find(&setup.folder)?;
+        let name = text::path(&file);
+        let problem = repository.config.problem(&name, None, &setup.settings)?;
+        Ok((repository.root, problem, source_at(file)))
     }
 
     /// Leaves the problem with the one case to run, or with none for the runner's own input.

@@ -5,6 +5,7 @@
 
 mod isolate;
 mod sanitize;
+mod search;
 mod split;
 mod transcript;
 mod warnings;
