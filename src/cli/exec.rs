@@ -28,6 +28,7 @@ Examples:
   runner exec knights sample/2 --under gdb")]
 pub struct Args {
     /// A problem, or a solution's file or folder
+    #[arg(default_value = ".")]
     target: String,
     /// A case's name or a file [default: standard input]
     input: Option<PathBuf>,
@@ -49,10 +50,9 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
     };
     match exec.run(&args.judging.setup(session))? {
         Outcome::Interrupted(signal) => Ok(signal.saturating_add(128)),
-        Outcome::CompileError(message) => {
+        Outcome::CompileError { source, message } => {
             let badge = badge(Verdict::CompileError);
-            let target = text::name(&args.target);
-            console.print_aside(&format!("{badge} {target}  does not compile\n"));
+            console.print_aside(&format!("{badge} {source}  does not compile\n"));
             print_quoted(&message, console);
             Ok(1)
         }

@@ -72,6 +72,17 @@ fn a_test_that_passes_alone_means_that_state_is_carried_over() {
 }
 
 #[test]
+fn an_endless_loop_is_traced_to_its_test() {
+    let code = "#include <stdio.h>\nint main(void) { int t, n; for (scanf(\"%d\", &t); t--; printf(\"%d\\n\", n)) { scanf(\"%d\", &n); for (volatile long i = 0; n == 8 && i < 9000000000; i++); } }\n";
+    let repo = Repo::new();
+    repo.write("problems/p.c", code)
+        .case("cases/p/1", "3\n7\n8\n9\n", "7\n8\n9\n");
+    repo.run("--explain --time-limit 200ms")
+        .exits(1)
+        .says("test 2 of 3 in p/1 fails, and does so alone");
+}
+
+#[test]
 fn tests_may_print_different_numbers_of_lines() {
     let code = for_each_list("print(*a[:2], sep='\\n')");
     let answer = "5\n1\n2\n3\n2000000000\n2000000000\n4\n4\n";

@@ -45,8 +45,10 @@ pub enum Event<'a> {
 }
 
 pub enum Outcome {
-    /// This holds the compiler's message.
-    CompileError(String),
+    CompileError {
+        source: String,
+        message: String,
+    },
     Ended(Box<Ending>),
     /// This holds the signal.
     Interrupted(u8),
@@ -159,7 +161,10 @@ impl Exec<'_> {
         let programs = engine.build(jury.chain([solution]));
         let program = match programs.get(solution)? {
             Built::Ready(program) => program,
-            Built::Failed(message) => return Ok(Outcome::CompileError(message)),
+            Built::Failed(message) => {
+                let source = text::path(solution.source.path());
+                return Ok(Outcome::CompileError { source, message });
+            }
             Built::Unsupported(message) => fail!("{message}"),
         };
         (self.observer)(Event::CompilerWarnings(&program.warnings));

@@ -8,13 +8,18 @@ use crate::engine::{judge_trial, run_trial};
 use crate::exec::Worker;
 use crate::judge::{self, Depth, Judgement, Trial};
 use crate::model::units::{KIB, MIB};
-use crate::model::{Mode, Result, Verdict};
+use crate::model::{Excerpt, Mode, Result, Verdict};
 use crate::report::failure::{Finding, IsolatedTest};
 use crate::text;
 
 const LARGEST_FILE: u64 = 8 * MIB;
 /// A time-out on so little input is an endless loop. On more, the tests may just add up.
 const LARGEST_HANG: u64 = 4 * KIB;
+/// While such a loop is sought, the time limit is divided by this.
+const HURRY: u32 = 5;
+/// A test of up to this many lines is shown whole.
+const SHORT_TEST: usize = 30;
+const SHORT_WIDTH: usize = 100;
 
 pub fn find(explainer: &Explainer, suspect: &Suspect, worker: &mut Worker) -> Option<Finding> {
     // A checker may accept other outputs than the answer, so their lines cannot be matched.
@@ -53,16 +58,28 @@ fn find_in(
     if split::announced(&input).is_none_or(|count| count > answer.len()) {
         return Ok(None);
     }
+    // Each run of a loop without end takes all the time that it is given.
+    let is_hang = failure.verdict == Verdict::TimeLimit;
+    let mut hurried = trial;
+    if is_hang {
+        hurried.limits.time /= HURRY;
+        hurried.allowance /= HURRY;
+    }
     for tests in &split::guesses(&input) {
         let mut search = Search {
-            trial,
+            trial: hurried,
             tests,
             answer: &answer,
             rules,
             worker,
         };
         if let Some(culprit) = search.run()? {
-            return search.show(&culprit, explainer, suspect).map(Some);
+            // Slow tests that add up to a time-out pass alone too, with nothing carried over.
+            if is_hang && culprit.passes_alone {
+                return Ok(None);
+            }
+            search.trial = trial;
+            return search.show(&culprit, explainer, suspect);
         }
     }
     Ok(None)
@@ -75,7 +92,7 @@ impl Search<'_> {
         culprit: &Culprit,
         explainer: &Explainer,
         suspect: &Suspect,
-    ) -> Result<Finding> {
+    ) -> Result<Option<Finding>> {
         let number = culprit.index + 1;
         let folder = explainer.engine.builder.cache.new_run_folder()?;
         let input = self.tests.only(culprit.index..number);
@@ -89,11 +106,19 @@ impl Search<'_> {
             Some(_) if !culprit.passes_alone => judge_trial(&trial, self.worker)?,
             _ => run_trial(&trial, self.worker)?,
         };
+        // The search may have had less time than this run.
+        if culprit.breaks_down && judged.run.exit.succeeded() {
+            return Ok(None);
+        }
         let depth = Depth {
             everything: explainer.engine.shows_everything,
             ..Depth::default()
         };
         let mut evidence = trial.evidence(&judged, &depth, self.worker)?;
+        let lines = text::lines(&input, SHORT_WIDTH);
+        if evidence.input.cut && lines.len() <= SHORT_TEST {
+            evidence.input = Excerpt { lines, cut: false };
+        }
         let word = |path: &Path| text::shell_word(&text::path(path));
         let source = word(suspect.graded.source.path());
         let command = &explainer.exec_command;
@@ -104,7 +129,7 @@ impl Search<'_> {
             count: self.tests.count(),
             evidence: Box::new(evidence),
         };
-        Ok(finding(test, culprit.passes_alone, judged.judgement))
+        Ok(Some(finding(test, culprit.passes_alone, judged.judgement)))
     }
 }
 

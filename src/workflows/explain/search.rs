@@ -37,6 +37,8 @@ struct Attempt {
 pub struct Culprit {
     pub index: usize,
     pub passes_alone: bool,
+    /// Whether, alone, it crashes or breaks a limit.
+    pub breaks_down: bool,
     /// Its lines of the answer, if it is known where they end.
     pub answer: Option<Range<usize>>,
 }
@@ -104,6 +106,7 @@ impl Search<'_> {
         Ok(is_borne_out.then_some(Culprit {
             index,
             passes_alone,
+            breaks_down: alone.ending != Verdict::Accepted,
             answer: end.map(|end| before..end),
         }))
     }
