@@ -9,6 +9,7 @@ use super::reporting::ReportBuilder;
 use super::setup::{EngineNeeds, Setup};
 use super::shard::{Shard, ShardUnit};
 use crate::engine::RunOptions;
+use crate::exec::system::RealPath;
 use crate::formats::{Repository, Solutions, standalone};
 use crate::model::{Notes, Problem, Result, fail};
 use crate::report::{Command, Report};
@@ -120,7 +121,7 @@ fn load_for_test(
     patterns: &[String],
 ) -> Result<(Problem, Notes)> {
     let as_files = || standalone::load(repository, solution, folder, patterns, &setup.settings);
-    let real = folder.canonicalize().unwrap_or_default();
+    let real = folder.real_path().unwrap_or_default();
     let Some(package) = load::package_around(&real)?.filter(|_| solution.exists()) else {
         return as_files();
     };
