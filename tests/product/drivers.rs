@@ -122,11 +122,8 @@ fn java_may_have_a_package_and_a_main_of_its_own() {
     }
     let repo = exercise("Main.java", DRIVER_JAVA);
     let main = "public class Main { public static void main(String[] x) {} }";
-    repo.write(
-        "work/1/Main.java",
-        format!("package lab.one;\n{ADD_JAVA}{main}"),
-    )
-    .write("work/2/Sum.java", "class Sum {}");
+    repo.write("work/1/Main.java", format!("package a;{ADD_JAVA}{main}"))
+        .write("work/2/Sum.java", "class Sum {}");
     assert_eq!(verdicts(&repo.judge("grade work")), "AC CE");
 }
 

@@ -4,7 +4,7 @@ use crate::harness::*;
 
 /// Each reads an action: 0 prints 3, 1 holds ever more memory, 2 recurses deeply,
 /// 3 fails on the line marked `fault`, 4 makes 1 GiB of garbage.
-const PROGRAMS: [(&str, &str); 9] = [
+const PROGRAMS: [(&str, &str); 10] = [
     ("gcc", "tour.c"),
     ("g++", "tour.cpp"),
     ("rustc", "tour.rs"),
@@ -14,6 +14,7 @@ const PROGRAMS: [(&str, &str); 9] = [
     ("go", "tour.go"),
     ("kotlinc", "tour.kt"),
     ("mcs", "tour.cs"),
+    ("ruby", "tour.rb"),
 ];
 
 fn touring(file: &str) -> Repo {

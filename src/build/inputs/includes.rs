@@ -27,6 +27,11 @@ impl<'a> Include<'a> {
     pub fn on_line(line: &'a str) -> Option<Self> {
         let directive = line.trim_start().strip_prefix('#')?;
         let (_, rest) = directive.split_once("include")?;
+        Self::first_in(rest)
+    }
+
+    /// The first name in quotes or angle brackets.
+    fn first_in(rest: &'a str) -> Option<Self> {
         let start = rest.find(['"', '<'])?;
         let is_quoted = rest[start..].starts_with('"');
         let (name, _) = rest[start + 1..].split_once(if is_quoted { '"' } else { '>' })?;
@@ -41,10 +46,9 @@ pub fn add_candidates(search: &Search<'_>, files: &mut BTreeSet<PathBuf>) -> boo
     for file in files.clone() {
         let code = read_code(&search.folder.join(&file)).unwrap_or_default();
         is_complete &= !ASSEMBLER_INCLUDES.iter().any(|word| code.contains(word));
-        for line in code.lines() {
-            let Some(include) = Include::on_line(line) else {
-                continue;
-            };
+        files.extend(other_place_of_module(&file));
+        is_complete &= !code.lines().any(includes_by_macro);
+        for (line, include) in code.lines().flat_map(includes_on) {
             if include.is_quoted {
                 files.insert(file.with_file_name(include.name));
             }
@@ -60,6 +64,30 @@ pub fn add_candidates(search: &Search<'_>, files: &mut BTreeSet<PathBuf>) -> boo
         }
     }
     is_complete
+}
+
+/// Each header that the line names, with the line. A condition may ask for several.
+fn includes_on(line: &str) -> Vec<(&str, Include<'_>)> {
+    if !line.trim_start().starts_with('#') {
+        return Vec::new();
+    }
+    let includes = line.split("include").skip(1).filter_map(Include::first_in);
+    let includes = Include::on_line(line).into_iter().chain(includes);
+    includes.map(|include| (line, include)).collect()
+}
+
+/// Whether the line is like `#include NAME`, which does not show where the compiler looked.
+fn includes_by_macro(line: &str) -> bool {
+    let directive = line.trim_start().strip_prefix('#').unwrap_or_default();
+    directive.trim_start().starts_with("include ") && Include::on_line(line).is_none()
+}
+
+/// Rust refuses a module that is both `a.rs` and `a/mod.rs`.
+fn other_place_of_module(file: &Path) -> Option<PathBuf> {
+    if file.ends_with("mod.rs") {
+        return Some(file.parent()?.with_extension("rs"));
+    }
+    (file.extension()? == "rs").then(|| file.with_extension("").join("mod.rs"))
 }
 
 /// The text of a regular file that is small enough to be code.

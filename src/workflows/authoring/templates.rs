@@ -69,6 +69,11 @@ const BUILT_IN: &[BuiltIn] = &[
         template: include_str!("templates/main.cs"),
         sum: "output.WriteLine(long.Parse(Next()) + long.Parse(Next()));",
     },
+    BuiltIn {
+        language: "ruby",
+        template: include_str!("templates/main.rb"),
+        sum: "a, b = read_ints\nputs a + b",
+    },
 ];
 
 impl BuiltIn {

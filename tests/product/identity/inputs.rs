@@ -50,6 +50,20 @@ fn a_new_header_that_hides_a_system_one_is_noticed() {
 }
 
 #[test]
+fn a_new_header_is_noticed_however_it_was_asked_for() {
+    let openings = [
+        "#define NAME \"v.h\"\n#include NAME\n",
+        "#if __has_include(\"no.h\") || __has_include(\"two.h\")\n#define V 2\n#else\n#define V 1\n#endif\n",
+    ];
+    for (opening, file) in openings.into_iter().zip(["v.h", "two.h"]) {
+        let repo = with_flags("-I../../lib", opening);
+        repo.write("lib/v.h", "#define V 1").run("").exits(0);
+        repo.write(&format!("problems/p/{file}"), "#define V 2");
+        repo.judge("--cached").has_verdicts("WA");
+    }
+}
+
+#[test]
 fn a_rebuilt_library_is_linked_again() {
     let repo = with_flags("", "int g(void);\n#define V g()");
     let compile = "{tool} {list_headers} -o {binary} {sources} -L../../lib -lg";

@@ -30,7 +30,11 @@ impl Model<'_> {
         let mut flags = self.flags[0];
         let mut history = Vec::new();
         let mut seen = Vec::new();
-        for step in 0..self.steps {
+        // A walk that has not yet changed the answer has shown nothing, so it goes on.
+        for step in 0..4 * self.steps {
+            if step >= self.steps && seen.len() > 2 {
+                return;
+            }
             let (file, text) = self.changing[pick(self.changing.len())];
             let text = text.replace('@', &(1 + pick(3)).to_string());
             let spare = format!("spare/{step}/{}", file.rsplit('/').next().unwrap());
@@ -48,11 +52,11 @@ impl Model<'_> {
                 let warm = verdicts(&repo, &format!("{flags} {reuse}"), "../cache");
                 assert_eq!(warm, clean, "with {reuse}, after {history:#?}");
             }
-            seen.push(clean);
+            if clean.contains("AC") && seen.last() != Some(&clean) {
+                seen.push(clean);
+            }
         }
-        seen.retain(|verdicts| verdicts.contains("AC"));
-        seen.dedup();
-        assert!(seen.len() > 1, "the steps never changed the answer");
+        panic!("the steps hardly changed the answer: {history:#?}");
     }
 
     fn repository(&self) -> Repo {

@@ -54,10 +54,15 @@ fn leave_package(unit: &mut Unit, driver: &str) {
     let Some(package) = package.filter(|name| !name.is_empty()) else {
         return;
     };
-    let is_named = tokens::tokens(driver)
-        .concat()
-        .contains(&format!("{package}."));
-    if is_named {
+    // A driver may import the package itself.
+    let name = tokens::tokens(&package);
+    let is_named = |words: &[&str]| words[0] == "import" && words[1..] == name;
+    let driver = tokens::tokens(driver);
+    let driver: Vec<&str> = driver
+        .into_iter()
+        .filter(|word| *word != "static")
+        .collect();
+    if driver.windows(name.len() + 1).any(is_named) {
         return;
     }
     for code in unit.files.values_mut() {
