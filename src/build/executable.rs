@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::inputs::read_code;
 use crate::exec::system::{self, RealPath};
 use crate::text;
 
@@ -12,8 +13,18 @@ const SHEBANG_BYTES: u64 = 256;
 
 /// The absolute path of the program that a shell would run for `name`. Symbolic links are kept.
 pub fn find_on_path(name: &str) -> Option<PathBuf> {
-    let found = system::find_program(name)?;
+    let found = match name {
+        "csc" => find_csharp_compiler()?,
+        _ => system::find_program(name)?,
+    };
     std::path::absolute(found).ok()
+}
+
+/// Mono's `csc`, or else its older `mcs`. A Scheme compiler is called `csc` too.
+fn find_csharp_compiler() -> Option<PathBuf> {
+    let is_monos = |path: &PathBuf| read_code(path).is_some_and(|code| code.contains("csc.exe"));
+    let csc = system::find_program("csc").filter(is_monos);
+    csc.or_else(|| system::find_program("mcs"))
 }
 
 /// What follows `#!` on the first line, if the file is a script.

@@ -85,11 +85,13 @@ impl Job<'_> {
     /// Code that is written for .NET meets one of these errors: syntax, a type or a member that
     /// Mono does not know.
     fn advice_on_mono(&self, output: &str) -> Option<&'static str> {
-        let errors = ["CS1525", "CS0103", "CS0246", "CS0117", "CS1061"];
-        let is_mono = self.unit.language.tool.as_deref() == Some("mcs");
+        let errors = [
+            "CS1525", "CS0103", "CS0246", "CS0117", "CS1061", "CS0136", "CS8652",
+        ];
+        let is_mono = self.unit.language_name == "csharp";
         let can_choose = self.builder.secrets_for(self.kind).is_none();
         (is_mono && can_choose && errors.iter().any(|code| output.contains(code))).then_some(
-            "\nhint: Mono takes C# 7 with no implicit `using`; docs/languages.md shows how to use .NET",
+            "\nhint: if this is code for .NET, Mono may be too old for it; docs/languages.md shows how to use .NET",
         )
     }
 
