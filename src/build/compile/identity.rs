@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::Job;
 use crate::build::cache::Entry;
+use crate::build::command::Word;
 use crate::build::inputs::is_system_path;
-use crate::build::script::{Dialect, Script};
+use crate::build::script::{Dialect, Script, bytecode};
 use crate::build::{Digest, Program, executable};
 use crate::model::words;
 
@@ -98,6 +99,16 @@ impl Job<'_> {
         digest.add(modules.digest.hex());
         program.watched = modules.watched;
         let cache = self.builder.cache.root();
+        // With its bytecode looked for in a folder that is not there, Python reads the sources.
+        if dialect == Dialect::Python
+            && modules
+                .files
+                .iter()
+                .any(|file| bytecode::may_be_stale(file))
+        {
+            let nowhere = Word::Fixed(cache.join("no-bytecode").into());
+            program.env.push(("PYTHONPYCACHEPREFIX".into(), nowhere));
+        }
         for file in modules.files {
             if !file.starts_with(cache) && !program.dependencies.contains(&file) {
                 program.dependencies.push(file);

@@ -3,6 +3,7 @@
 //! The search reads words, not syntax, and errs towards finding too much. Where a script may load
 //! code that the search cannot name, it says so, and the script has no identity.
 
+pub mod bytecode;
 mod node;
 mod python;
 mod shell;

@@ -64,6 +64,24 @@ fn a_new_header_is_noticed_however_it_was_asked_for() {
 }
 
 #[test]
+fn old_bytecode_does_not_stand_for_a_changed_module() {
+    if !has("python3") {
+        return;
+    }
+    let repo = expecting_one();
+    repo.write("problems/p/main.py", "from near import V; print(V)");
+    for (value, verdict) in [(1, "AC"), (2, "WA")] {
+        repo.write("problems/p/near.py", format!("V = {value}"));
+        super::backdate(&repo, "problems/p/near.py");
+        let mut by_hand = repo.program("python3");
+        by_hand.env_remove("PYTHONDONTWRITEBYTECODE");
+        let by_hand = by_hand.arg("problems/p/main.py").output().unwrap();
+        assert_eq!(by_hand.stdout, b"1\n");
+        repo.judge("").has_verdicts(verdict);
+    }
+}
+
+#[test]
 fn a_rebuilt_library_is_linked_again() {
     let repo = with_flags("", "int g(void);\n#define V g()");
     let compile = "{tool} {list_headers} -o {binary} {sources} -L../../lib -lg";
