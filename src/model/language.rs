@@ -163,6 +163,19 @@ impl Language {
     }
 }
 
+fn built_in(is_windows: bool) -> BTreeMap<String, Language> {
+    // A test parses both files, so the default is never taken.
+    let parse = |text| toml::from_str::<BTreeMap<String, Language>>(text).unwrap_or_default();
+    let mut languages = parse(include_str!("languages.toml"));
+    if is_windows {
+        for (name, changes) in parse(include_str!("languages.windows.toml")) {
+            let base = languages.remove(&name).unwrap_or_default();
+            languages.insert(name, changes.with_defaults_from(base));
+        }
+    }
+    languages
+}
+
 /// The built-in languages, with the user's changes and additions.
 #[derive(Clone, Debug, Default)]
 pub struct Languages {
@@ -184,9 +197,7 @@ pub struct Drivers {
 impl Languages {
     /// Applies the user's `[languages.<name>]` tables to the built-in languages.
     pub fn new(changes: BTreeMap<String, Language>) -> Self {
-        // A test parses this file, so the default is never taken.
-        let mut built_in: BTreeMap<String, Language> =
-            toml::from_str(include_str!("languages.toml")).unwrap_or_default();
+        let mut built_in = built_in(cfg!(windows));
         let mut all = Vec::new();
         for (name, language) in changes {
             let base = built_in.remove(&name).unwrap_or_default();
@@ -249,6 +260,13 @@ impl Languages {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn windows_changes_only_some_keys() {
+        let c = &built_in(true)["c"];
+        assert!(c.install.as_ref().unwrap().contains("MinGW"));
+        assert_eq!(c.tool.as_deref(), Some("gcc"));
+    }
 
     #[test]
     fn extensions_pick_the_built_in_languages() {
