@@ -21,7 +21,7 @@ mod tokens;
 
 use format::Profile;
 use search::Search;
-use tokens::split;
+use tokens::{has_telling_spaces, split};
 
 /// The work was stopped before its end.
 pub struct Stopped;
@@ -44,6 +44,9 @@ pub struct Plan<'a> {
 ///
 /// Returns whether the format was understood well enough to drop anything that could be dropped.
 pub fn shrink(input: &[u8], plan: &Plan<'_>, oracle: &mut Oracle<'_>) -> Result<bool, Stopped> {
+    if !plan.has_validator && has_telling_spaces(input) {
+        return Ok(false);
+    }
     let mut samples = vec![split(input)];
     samples.extend(plan.samples.iter().map(|sample| split(sample)));
     let profile = Profile::learn(&samples, plan.has_validator);

@@ -13,6 +13,8 @@ use super::{Oracle, Plan, Stopped};
 
 /// This many of the longest slides are tried one by one, since a failure may depend on parity.
 const LONGEST_SLIDES: usize = 4;
+/// They are looked for among this many, since the plainest values may be taken or not allowed.
+const SLIDES_LOOKED_AT: usize = 32;
 
 /// The tests of an input that may be tried, or `None` if a step gave no valid input.
 type Candidate = Option<Vec<Test>>;
@@ -65,6 +67,9 @@ impl<'a, 'b> Search<'a, 'b> {
     fn round(&mut self) -> Result<(), Stopped> {
         if self.profile.layout.test_count != TestCount::One {
             self.drop_tests()?;
+        }
+        if self.profile.unexplained.is_opaque {
+            return Ok(());
         }
         for at in 0..self.tests.len() {
             self.shorten_test(at)?;
@@ -144,8 +149,12 @@ impl<'a, 'b> Search<'a, 'b> {
         max_distance: u64,
         slide: impl Fn(u64) -> Candidate,
     ) -> Result<(), Stopped> {
-        let longest = (1..=max_distance).rev().take(LONGEST_SLIDES);
-        if self.take_first_failing(longest.map(&slide))?.is_some() {
+        let longest = (1..=max_distance).rev().take(SLIDES_LOOKED_AT);
+        let longest = longest.map(&slide).filter(Option::is_some);
+        if self
+            .take_first_failing(longest.take(LONGEST_SLIDES))?
+            .is_some()
+        {
             return Ok(());
         }
         let mut failing = 0;
@@ -204,7 +213,8 @@ impl<'a, 'b> Search<'a, 'b> {
             };
             let Some(tests) = candidate else { continue };
             let input = self.profile.layout.render(&tests);
-            if !self.tried.contains(&hash(&input)) && !batch.inputs.contains(&input) {
+            let is_new = !self.tried.contains(&hash(&input)) && !batch.inputs.contains(&input);
+            if is_new && self.profile.rivals_allow(&input) {
                 batch.inputs.push(input);
                 batch.origins.push((position, tests));
             }

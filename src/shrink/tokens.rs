@@ -37,8 +37,16 @@ pub fn number_at(line: &Line, index: usize) -> Option<i64> {
     number(line.get(index)?)
 }
 
-pub fn is_decimal(token: &[u8]) -> bool {
-    token.contains(&b'.') && std::str::from_utf8(token).is_ok_and(|it| it.parse::<f64>().is_ok())
+/// Whether some line has words, and spaces that writing it again would lose. Those may be cells of
+/// a picture.
+pub fn has_telling_spaces(input: &[u8]) -> bool {
+    input.split(|&byte| byte == b'\n').any(|line| {
+        let tokens = split_line(line);
+        tokens
+            .iter()
+            .any(|token| !token.iter().any(u8::is_ascii_digit))
+            && tokens.join(&b' ') != line.trim_ascii_end()
+    })
 }
 
 pub fn to_token(number: impl ToString) -> Token {

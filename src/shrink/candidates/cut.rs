@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use super::chunks::{chunks, partial_chunks};
 use super::removal::{References, Removal};
-use crate::shrink::format::{Dimension, Field, Height, IndexColumn, Place, Profile, Test, Width};
-use crate::shrink::tokens::{Line, number, to_token};
+use crate::shrink::format::{
+    Dimension, Field, Height, IndexColumn, Nest, Place, Profile, Test, Width,
+};
+use crate::shrink::tokens::Line;
 
 /// A dimension is worked on position by position, so a larger one is left as it is.
 const MAX_POSITIONS: usize = 2_000_000;
@@ -30,6 +32,8 @@ pub enum Cut {
     Lines(usize, Range<usize>),
     /// Drops these tokens from the list that starts at the place.
     Tokens(Place, Range<usize>),
+    /// Drops these items from the block whose items start at the place.
+    Items(Nest, Place, Range<usize>),
     /// Drops these letters from the word at the place.
     Letters(Place, Range<usize>),
 }
@@ -92,6 +96,19 @@ fn reference_treatments(profile: &Profile, dimension: &Dimension) -> Vec<Referen
     if profile.graphs.iter().any(refers_to_it) {
         treatments.push(References::DropEdges);
     }
+    let is_in_block = |index: &IndexColumn| {
+        matches!(
+            profile.layout.parts[index.column.part].width,
+            Width::Nested(_)
+        )
+    };
+    if profile
+        .indices
+        .iter()
+        .any(|it| refers_to_it(it) && is_in_block(it))
+    {
+        treatments.push(References::DropItems);
+    }
     if has_references {
         treatments.extend([References::Follow, References::Clamp]);
     }
@@ -107,33 +124,28 @@ fn line_cuts(profile: &Profile, part: usize, lines: &[Line]) -> Vec<Cut> {
     if !is_free || profile.layout.parts[part].height != Height::Rest {
         return Vec::new();
     }
-    let mut droppable = lines.len();
-    if !profile.has_validator && lines.last().is_some_and(may_mark_the_end) {
-        droppable -= 1;
-    }
-    partial_chunks(droppable)
+    partial_chunks(lines.len())
         .map(|range| Cut::Lines(part, range))
         .collect()
-}
-
-/// An input may end with a line such as `0 0`, `-1` or `END`, which has to stay.
-fn may_mark_the_end(line: &Line) -> bool {
-    line.iter()
-        .all(|token| number(token).is_none_or(|value| value <= 0))
 }
 
 /// Lists the cuts of a part whose lines are lists that no header counts.
 fn token_cuts(profile: &Profile, part: usize, lines: &[Line]) -> Vec<Cut> {
     let is_free = profile.unexplained.free_parts.contains(&part);
-    let index = match profile.layout.parts[part].width {
-        Width::Prefixed => 1,
-        Width::Free | Width::Ragged if is_free => 0,
-        _ => return Vec::new(),
-    };
+    let is_frozen = profile.unexplained.frozen.iter().any(|it| it.part == part);
     let mut cuts = Vec::new();
     for (line, tokens) in lines.iter().enumerate() {
-        let start = Place { part, line, index };
-        cuts.extend(partial_chunks(tokens.len() - index).map(|range| Cut::Tokens(start, range)));
+        let place = |index| Place { part, line, index };
+        match profile.layout.parts[part].width {
+            Width::Nested(nest) if !is_frozen => {
+                let ranges = chunks(nest.count(tokens).unwrap_or(0));
+                cuts.extend(ranges.map(|range| Cut::Items(nest, place(nest.head), range)));
+            }
+            Width::Free | Width::Ragged if is_free => {
+                cuts.extend(partial_chunks(tokens.len()).map(|range| Cut::Tokens(place(0), range)));
+            }
+            _ => {}
+        }
     }
     cuts
 }
@@ -166,6 +178,12 @@ impl Cut {
             }
             Self::Lines(part, range) => Some(without_lines(test, part, range)),
             Self::Tokens(start, range) => Some(without_tokens(test, start, range)),
+            Self::Items(nest, start, range) => {
+                let tokens = range.start * nest.item..range.end * nest.item;
+                let mut shorter = without_tokens(test, start, tokens);
+                nest.recount(&mut shorter[start.part][start.line]);
+                Some(shorter)
+            }
             Self::Letters(place, range) => Some(without_letters(test, place, range)),
         }
     }
@@ -177,6 +195,7 @@ impl Cut {
             | Self::Contract(_, range)
             | Self::Lines(_, range)
             | Self::Tokens(_, range)
+            | Self::Items(_, _, range)
             | Self::Letters(_, range) => range.len(),
             Self::PositionPair { .. } => 0,
         }
@@ -193,10 +212,6 @@ fn without_tokens(test: &Test, start: Place, range: Range<usize>) -> Test {
     let mut shorter = test.clone();
     let line = &mut shorter[start.part][start.line];
     line.drain(start.index + range.start..start.index + range.end);
-    // A list that starts at the second token has its length in the first.
-    if start.index == 1 {
-        line[0] = to_token(line.len() - 1);
-    }
     shorter
 }
 

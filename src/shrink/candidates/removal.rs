@@ -10,7 +10,7 @@ use crate::shrink::format::{
     Column, Count, Dimension, Field, Height, IndexColumn, Place, Profile, Rule, Test, Width,
     components, edges,
 };
-use crate::shrink::tokens::{Line, to_token};
+use crate::shrink::tokens::{Line, Token, to_token};
 
 /// What becomes of the numbers that refer to positions.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +19,8 @@ pub enum References {
     Follow,
     /// They follow their position, but an edge is dropped with either of its ends.
     DropEdges,
+    /// They follow their position, but the item of a block is dropped with its position.
+    DropItems,
     /// They stay as they are, unless they would be out of range.
     Clamp,
     /// They stay as they are.
@@ -98,6 +100,9 @@ impl<'a> Removal<'a> {
         for graph in self.graphs_losing_edges() {
             self.drop_edges(graph, &mut test)?;
         }
+        if self.references == References::DropItems {
+            self.drop_items(&mut test);
+        }
         let mut masks = Masks {
             from_first: self.from_first,
             stays: &stays,
@@ -121,7 +126,8 @@ impl<'a> Removal<'a> {
     fn drop_edges(&self, graph: IndexColumn, test: &mut Test) -> Option<()> {
         let part = graph.column.part;
         let edges_before = test[part].len();
-        let allows_doubles = !self.profile.rules.contains(&Rule::NoParallelEdges(graph));
+        let mut rules = self.profile.rules.iter();
+        let allows_doubles = !rules.any(|rule| rule.forbids_parallel_edges(graph.column));
         let mut seen = BTreeSet::new();
         test[part].retain(|line| {
             let Some((from, to)) = self.moved_edge(graph, line) else {
@@ -138,6 +144,33 @@ impl<'a> Removal<'a> {
             lower_size(self.profile.dimension(count.field)?, dropped, test)?;
         }
         Some(())
+    }
+
+    /// Drops the items that name a dropped position, as a list of neighbours must.
+    fn drop_items(&self, test: &mut Test) {
+        for index in &self.profile.indices {
+            let Column {
+                part, index: at, ..
+            } = index.column;
+            let Width::Nested(nest) = self.profile.layout.parts[part].width else {
+                continue;
+            };
+            if at < nest.head
+                || !self.dimension.has(index.field)
+                || !self.profile.is_data(index.column)
+            {
+                continue;
+            }
+            for block in &mut test[part] {
+                let stays = |item: &&[Token]| {
+                    let position = index.position(&item[at - nest.head]);
+                    position.and_then(|it| self.destination(it)).is_some()
+                };
+                let items = block.split_off(nest.head);
+                block.extend(items.chunks(nest.item).filter(stays).flatten().cloned());
+                nest.recount(block);
+            }
+        }
     }
 
     /// Where the ends of an edge go, unless one of them is dropped.
@@ -191,7 +224,7 @@ impl<'a> Removal<'a> {
         let ranks = ranks(stays);
         let new_size = ranks.last().copied().unwrap_or(0);
         for &index in &self.profile.indices {
-            if !self.dimension.has(index.field) || self.profile.is_size(index.column) {
+            if !self.dimension.has(index.field) || !self.profile.is_data(index.column) {
                 continue;
             }
             let places = self.places(index.column, test);
@@ -221,8 +254,8 @@ impl<'a> Removal<'a> {
 
     fn may_be_permutation(&self, column: Column) -> bool {
         let width = self.profile.layout.parts[column.part].width;
-        let is_list = !matches!(width, Width::Fixed(2..) | Width::Tagged);
-        is_list && self.profile.rules.contains(&Rule::Distinct(column))
+        let is_list = !matches!(width, Width::Fixed(2..) | Width::Nested(_) | Width::Tagged);
+        is_list && self.profile.rules.contains(&Rule::distinct(column))
     }
 
     fn places(&self, column: Column, test: &Test) -> Vec<Place> {
@@ -290,7 +323,12 @@ fn lower_size(dimension: &Dimension, by: usize, test: &mut Test) -> Option<()> {
     }
     for (at, &field) in dimension.fields.iter().enumerate() {
         let size = field.size(test)?.checked_sub(by)?;
-        if at == 0 && size < dimension.min_size {
+        let least = if at == 0 {
+            dimension.min_size
+        } else {
+            dimension.min_size.min(1)
+        };
+        if size < least {
             return None;
         }
         Place::from(field).set(test, to_token(size));

@@ -1,11 +1,12 @@
 //! Groups the tokens that play the same role in every test, such as the weights of all edges.
 
 use std::collections::BTreeSet;
+use std::iter::StepBy;
 use std::ops::Range;
 
 use super::layout::{Field, Layout, Test, Width};
 use super::queries::LONGEST_QUERY;
-use crate::shrink::tokens::{Line, Token, hash, number};
+use crate::shrink::tokens::{Line, Token, number};
 
 /// The tokens at one index of the lines of one part. All the elements of a list are one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,10 +16,10 @@ pub struct Column {
     pub index: usize,
 }
 
-/// One kind of line in a part that has several kinds. Other parts have only the default.
+/// One kind of line in a part that has several kinds. The default stands for every line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Variant {
-    length: usize,
+    pub length: usize,
     /// A hash of the first token, if the lines are queries.
     tag: u64,
 }
@@ -39,10 +40,24 @@ pub fn all_columns(layout: &Layout, tests: &[Test]) -> Vec<Column> {
         match shape.width {
             Width::Fixed(width) => columns.extend((0..width).map(column)),
             Width::Counted(_) | Width::Free => columns.push(column(0)),
-            Width::Prefixed => columns.push(column(1)),
+            Width::Nested(nest) => columns.extend((0..nest.head + nest.item).map(column)),
             Width::Ragged | Width::Tagged => {
                 columns.extend(variant_columns(part, shape.width, tests));
             }
+        }
+    }
+    columns
+}
+
+/// The columns that run through all the kinds of query, as their times do. They overlap the
+/// others, so they only serve to find rules.
+pub fn shared_columns(layout: &Layout, tests: &[Test]) -> Vec<Column> {
+    let mut columns = Vec::new();
+    for (part, shape) in layout.parts.iter().enumerate() {
+        if shape.width == Width::Tagged {
+            let lines = tests.iter().flat_map(|test| &test[part]);
+            let longest = lines.map(Vec::len).max().unwrap_or(0);
+            columns.extend((0..longest).map(|index| Column::new(part, index)));
         }
     }
     columns
@@ -98,14 +113,31 @@ impl Column {
     }
 
     /// Which tokens of `line` belong to this column.
-    fn indices_in(self, line: &Line, width: Width) -> Range<usize> {
-        if Variant::of(line, width) != self.variant {
-            return 0..0;
-        }
-        match width {
-            Width::Fixed(_) | Width::Ragged | Width::Tagged => self.index..self.index + 1,
-            Width::Counted(_) | Width::Prefixed | Width::Free => self.index..line.len(),
-        }
+    fn indices_in(self, line: &Line, width: Width) -> StepBy<Range<usize>> {
+        let is_meant =
+            self.variant == Variant::default() || self.variant == Variant::of(line, width);
+        let (end, step) = match width {
+            _ if !is_meant => (0, 1),
+            Width::Nested(nest) if self.index >= nest.head => (line.len(), nest.item),
+            Width::Counted(_) | Width::Free => (line.len(), 1),
+            _ => (line.len().min(self.index + 1), 1),
+        };
+        (self.index..end).step_by(step)
+    }
+
+    /// Its numbers on each line of its part.
+    pub fn rows(self, layout: &Layout, test: &Test) -> Vec<Vec<i64>> {
+        let width = layout.parts[self.part].width;
+        let row = |line: &Line| {
+            let indices = self.indices_in(line, width);
+            indices.filter_map(|index| number(&line[index])).collect()
+        };
+        test[self.part].iter().map(row).collect()
+    }
+
+    /// Whether it counts the items of a block.
+    pub fn is_block_size(self, layout: &Layout) -> bool {
+        matches!(layout.parts[self.part].width, Width::Nested(nest) if nest.count_at == self.index)
     }
 
     pub fn tokens<'a>(self, layout: &Layout, test: &'a Test) -> impl Iterator<Item = &'a Token> {
@@ -125,7 +157,10 @@ impl Column {
     /// Whether it is one of several columns on its lines, as the weight of an edge is.
     pub fn is_in_record(self, layout: &Layout) -> bool {
         let width = layout.parts[self.part].width;
-        matches!(width, Width::Fixed(2..) | Width::Ragged | Width::Tagged)
+        matches!(
+            width,
+            Width::Fixed(2..) | Width::Nested(_) | Width::Ragged | Width::Tagged
+        )
     }
 }
 
@@ -136,9 +171,11 @@ impl From<Field> for Column {
 }
 
 impl Variant {
-    fn of(line: &Line, width: Width) -> Self {
+    pub fn of(line: &Line, width: Width) -> Self {
         let tag = match (width, line.first()) {
-            (Width::Tagged, Some(first)) => hash(first),
+            (Width::Tagged, Some(first)) => first.iter().fold(0u64, |hash, &byte| {
+                hash.wrapping_mul(257).wrapping_add(byte.into())
+            }),
             (Width::Ragged, _) => 0,
             _ => return Self::default(),
         };

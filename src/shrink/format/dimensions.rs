@@ -3,12 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::columns::Column;
-use super::layout::{Field, Height, Layout, Test, Width, fields};
+use super::layout::{Field, Layout, Test, Width, fields};
 use super::profile::Profile;
 use super::varies;
-
-/// Rows that always hold at most this many numbers are more likely records than a grid.
-const WIDEST_RECORD: usize = 3;
 
 pub struct Dimension {
     /// Fields that always moved together. Any of them could be the count, so they all change.
@@ -32,7 +29,7 @@ pub fn find_dimensions(profile: &Profile, tests: &[Test]) -> Vec<Dimension> {
         }
         let is_constant = !varies(tests.iter().map(|test| field.value(test)));
         let fields: Vec<Field> = fields(&profile.layout.parts)
-            .filter(|&other| are_tied(field, other, is_constant, tests))
+            .filter(|&other| are_tied(field, other, tests))
             .collect();
         let min_size = min_size(profile, &fields, is_constant, tests);
         dimensions.push(Dimension { fields, min_size });
@@ -52,11 +49,11 @@ fn size_fields(profile: &Profile) -> BTreeSet<Field> {
 }
 
 /// Whether two fields are always equal, or always one apart as a tree's vertices and edges are.
-fn are_tied(field: Field, other: Field, is_constant: bool, tests: &[Test]) -> bool {
+///
+/// Two constants may be so by chance, but then either could be the count.
+fn are_tied(field: Field, other: Field, tests: &[Test]) -> bool {
     let gap = |test: &Test| other.value(test)?.checked_sub(field.value(test)?);
-    // Two constants may be one apart by chance.
-    let is_tie = |gap| gap == Some(0) || (!is_constant && matches!(gap, Some(-1 | 1)));
-    !varies(tests.iter().map(gap)) && tests.iter().map(gap).all(is_tie)
+    !varies(tests.iter().map(gap)) && tests.iter().all(|test| matches!(gap(test), Some(-1..=1)))
 }
 
 /// The least size that is surely valid for the dimension of the `tied` fields.
@@ -68,7 +65,7 @@ fn min_size(profile: &Profile, tied: &[Field], is_constant: bool, tests: &[Test]
     let is_frozen = tied
         .iter()
         .any(|&field| frozen.contains(&Column::from(field)));
-    if is_frozen || (is_constant && is_record_width(&profile.layout, tied, tests)) {
+    if is_frozen || (is_constant && may_size_fixed_parts(&profile.layout, tied, tests)) {
         return usize::MAX;
     }
     // No list is emptied, not even one of `n - 1` items, unless the generator has done so.
@@ -76,23 +73,22 @@ fn min_size(profile: &Profile, tied: &[Field], is_constant: bool, tests: &[Test]
         .counts
         .iter()
         .filter(|count| tied.contains(&count.field));
-    let may_count_one_less =
-        own_counts.any(|count| count.plus < 0) || (tied.len() > 1 && !is_constant);
+    let differ = |test: &Test| varies(tied.iter().map(|field| field.value(test)));
+    let may_count_one_less = own_counts.any(|count| count.plus < 0) || tests.iter().any(differ);
     let safe_size = if may_count_one_less { 2 } else { 1 };
     let sizes = tests.iter().filter_map(|test| tied.first()?.size(test));
     sizes.min().unwrap_or(0).min(safe_size)
 }
 
-/// Whether the fields seem to give the width of rows that are short enough to be records.
-fn is_record_width(layout: &Layout, tied: &[Field], tests: &[Test]) -> bool {
-    layout.parts.iter().any(|part| {
-        let Width::Counted(count) = part.width else {
+/// Whether one of these constant fields could be the width of lines that were read as records,
+/// or the number of lines that were read one by one.
+fn may_size_fixed_parts(layout: &Layout, tied: &[Field], tests: &[Test]) -> bool {
+    tied.iter().any(|field| {
+        let Some(size) = tests.first().and_then(|test| field.size(test)) else {
             return false;
         };
-        part.height != Height::One
-            && tied.contains(&count.field)
-            && tests
-                .iter()
-                .all(|test| count.size(test) <= Some(WIDEST_RECORD))
+        let later = &layout.parts[field.part + 1..];
+        let single_lines = later.iter().filter(|part| !part.has_many_lines());
+        single_lines.count() >= size || later.iter().any(|part| part.width == Width::Fixed(size))
     })
 }

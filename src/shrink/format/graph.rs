@@ -2,7 +2,7 @@
 
 use super::columns::Column;
 use super::indices::IndexColumn;
-use super::layout::{Height, Layout, Test};
+use super::layout::{Layout, Test, Width};
 
 /// The two ends of an edge, counted from zero.
 pub type Edge = (usize, usize);
@@ -17,7 +17,8 @@ pub fn find_graphs(layout: &Layout, indices: &[IndexColumn]) -> Vec<IndexColumn>
         let is_second_end =
             |other: &IndexColumn| other.column == second && other.field == first.field;
         first.column.index == 0
-            && layout.parts[first.column.part].height != Height::One
+            && layout.parts[first.column.part].has_many_lines()
+            && matches!(layout.parts[first.column.part].width, Width::Fixed(_))
             && indices.iter().any(is_second_end)
     };
     indices.iter().copied().filter(begins_edges).collect()
@@ -29,18 +30,6 @@ pub fn edges(graph: IndexColumn, test: &Test) -> impl Iterator<Item = Edge> {
         let to = graph.position(line.get(1)?)?;
         Some((from, to))
     })
-}
-
-pub fn is_connected(graph: IndexColumn, test: &Test) -> bool {
-    let Some(size) = graph.field.size(test) else {
-        return false;
-    };
-    // Counting the edges first avoids making a table for a huge number of vertices.
-    let has_enough_edges = size <= test[graph.column.part].len() + 1;
-    has_enough_edges
-        && components(size, edges(graph, test))
-            .iter()
-            .all(|&root| root == 0)
 }
 
 /// Gives, for each of `size` vertices, the lowest vertex that `edges` join it to.

@@ -8,9 +8,12 @@ use std::collections::BTreeSet;
 use super::columns::Column;
 use super::kinds::{Kind, Kinds};
 use super::layout::{Field, Layout, Test, fields};
-use super::rules::{Rule, is_distinct_by_design};
+use super::rules::Rule;
 use super::varies;
 use crate::shrink::tokens::number;
+
+/// Values are distinct by design if chance would have made at least this many pairs equal.
+const TELLING_COLLISIONS: f64 = 5.0;
 
 /// A column whose values are among the first `field` numbers, counted from `base`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +36,8 @@ pub struct Evidence<'a> {
     pub layout: &'a Layout,
     pub tests: &'a [Test],
     pub kinds: &'a Kinds,
+    /// The kinds of the columns that all queries share.
+    pub shared_kinds: Kinds,
     /// The fields that announce a size.
     pub count_fields: BTreeSet<Field>,
 }
@@ -45,32 +50,40 @@ pub struct NumberColumn {
     pub high: i64,
 }
 
+impl NumberColumn {
+    fn of(column: Column, kind: &Kind) -> Option<Self> {
+        match *kind {
+            Kind::Number { low, high } => Some(Self { column, low, high }),
+            Kind::Text { .. } | Kind::Other => None,
+        }
+    }
+}
+
 impl Evidence<'_> {
-    pub fn always_holds(&self, rule: Rule) -> bool {
+    pub fn always_holds(&self, rule: &Rule) -> bool {
         self.tests.iter().all(|test| rule.holds(self.layout, test))
     }
 
-    /// The columns of numbers, apart from those that announce a size.
-    pub fn number_columns(&self) -> Vec<NumberColumn> {
-        let is_count = |column: Column| {
-            let field = column.field(self.layout);
-            field.is_some_and(|field| self.count_fields.contains(&field))
-        };
-        let columns = self
-            .kinds
-            .keys()
-            .copied()
-            .filter(|&column| !is_count(column));
-        columns
-            .filter_map(|column| self.as_numbers(column))
+    pub fn all_kinds(&self) -> impl Iterator<Item = (&Column, &Kind)> {
+        self.kinds.iter().chain(&self.shared_kinds)
+    }
+
+    pub fn all_number_columns(&self) -> Vec<NumberColumn> {
+        let kinds = self.all_kinds();
+        kinds
+            .filter_map(|(&column, kind)| NumberColumn::of(column, kind))
             .collect()
     }
 
+    /// Whether `column` announces a size.
+    pub fn is_count(&self, column: Column) -> bool {
+        let field = column.field(self.layout);
+        column.is_block_size(self.layout)
+            || field.is_some_and(|field| self.count_fields.contains(&field))
+    }
+
     fn as_numbers(&self, column: Column) -> Option<NumberColumn> {
-        match *self.kinds.get(&column)? {
-            Kind::Number { low, high } => Some(NumberColumn { column, low, high }),
-            Kind::Text { .. } | Kind::Other => None,
-        }
+        NumberColumn::of(column, self.kinds.get(&column)?)
     }
 
     fn values(&self, field: Field) -> impl Iterator<Item = i64> {
@@ -89,8 +102,11 @@ impl Evidence<'_> {
 
 pub fn find_indices(evidence: &Evidence<'_>) -> Vec<IndexColumn> {
     let mut indices = Vec::new();
-    for numbers in evidence.number_columns() {
-        if let Some(index) = find_index(evidence, numbers, &indices) {
+    for &column in evidence.kinds.keys() {
+        if !evidence.is_count(column)
+            && let Some(numbers) = evidence.as_numbers(column)
+            && let Some(index) = find_index(evidence, numbers, &indices)
+        {
             indices.push(index);
         }
     }
@@ -112,7 +128,8 @@ fn find_index(
                 field,
                 base,
             };
-            if evidence.always_holds(Rule::InRange(index)) && is_plausible(evidence, index, numbers)
+            if evidence.always_holds(&Rule::InRange(index))
+                && is_plausible(evidence, index, numbers)
             {
                 plausible.push(index);
             }
@@ -153,6 +170,10 @@ fn is_plausible(evidence: &Evidence<'_>, index: IndexColumn, numbers: NumberColu
         return own != index.field && may_bound;
     }
     let least_size = evidence.values(index.field).min().unwrap_or_default();
+    // Positions start near the beginning.
+    if numbers.low > least_size / 4 + 3 {
+        return false;
+    }
     let highest = highest_of_both_ends(evidence, numbers, index.field);
     let comes_close = highest.saturating_add(2 + least_size / 100) >= least_size;
     let is_in_record = index.column.is_in_record(evidence.layout);
@@ -163,7 +184,19 @@ fn is_plausible(evidence: &Evidence<'_>, index: IndexColumn, numbers: NumberColu
     comes_close
         && (is_in_record
             || is_distinct_by_design(evidence, numbers)
-            || evidence.always_holds(Rule::Parents(index)))
+            || evidence.always_holds(&Rule::parents(index)))
+}
+
+/// A few values from a wide range are distinct by chance, which says nothing of what they are.
+pub fn is_distinct_by_design(evidence: &Evidence<'_>, numbers: NumberColumn) -> bool {
+    let mut pairs = 0.0;
+    for test in evidence.tests {
+        let length = numbers.column.places(evidence.layout, test).count() as f64;
+        pairs += length * (length - 1.0) / 2.0;
+    }
+    let possible_values = numbers.high as f64 - numbers.low as f64 + 1.0;
+    pairs / possible_values >= TELLING_COLLISIONS
+        && evidence.always_holds(&Rule::distinct(numbers.column))
 }
 
 /// One end of an edge may never be the last vertex, though the other end is.

@@ -2,15 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::columns::{Column, all_columns};
+use super::columns::Column;
 use super::layout::{Count, Layout, Test, fields};
 use super::varies;
-use crate::shrink::tokens::{Token, is_decimal, number};
+use crate::shrink::tokens::{Token, number};
 
 /// A column of keywords has at most this many different words.
 const MAX_KEYWORDS: usize = 8;
 /// Each keyword occurs at least this often, on average.
 const MIN_KEYWORD_USES: usize = 8;
+
+/// A word that is no longer than this, and always as long, is a code such as `e4` or `AS`.
+pub const LONGEST_CODE: usize = 16;
 
 pub type Kinds = BTreeMap<Column, Kind>;
 
@@ -24,7 +27,7 @@ pub enum Kind {
         /// The count that announces the length of each string, if one does.
         length: Option<Count>,
     },
-    /// Keywords, decimals and text outside ASCII, which are left as they are.
+    /// Keywords, codes, decimals and text outside ASCII, which are left as they are.
     Other,
 }
 
@@ -42,9 +45,9 @@ impl Kind {
     }
 }
 
-pub fn find_kinds(layout: &Layout, tests: &[Test]) -> Kinds {
-    let columns = all_columns(layout, tests).into_iter();
+pub fn find_kinds(columns: Vec<Column>, layout: &Layout, tests: &[Test]) -> Kinds {
     columns
+        .into_iter()
         .map(|column| (column, find_kind(column, layout, tests)))
         .collect()
 }
@@ -103,7 +106,14 @@ fn text_kind(tokens: &[&Token], length: Option<Count>) -> Option<Kind> {
     if tokens.iter().any(|token| !token.is_ascii()) {
         return None;
     }
-    if length.is_none() && (are_keywords(tokens) || tokens.iter().any(|token| is_decimal(token))) {
+    let is_fixed = !varies(tokens.iter().map(|token| token.len()));
+    let is_code = is_fixed && tokens.iter().all(|token| token.len() <= LONGEST_CODE);
+    let stays = match length {
+        // A constant count may agree with the length of a code by chance.
+        Some(_) => is_code && mix_digits_with_others(tokens),
+        None => is_code || mix_digits_with_others(tokens) || are_keywords(tokens),
+    };
+    if stays {
         return None;
     }
     // The plainest is the empty cell of a grid, then the first small letter, then the lowest byte.
@@ -111,6 +121,12 @@ fn text_kind(tokens: &[&Token], length: Option<Count>) -> Option<Kind> {
     let plainest =
         letters.min_by_key(|&letter| (letter != b'.', !letter.is_ascii_lowercase(), letter))?;
     Some(Kind::Text { plainest, length })
+}
+
+/// Whether the words have a form of their own, as `12:30`, `-0.5` and `R7` do.
+fn mix_digits_with_others(tokens: &[&Token]) -> bool {
+    let letters = tokens.iter().flat_map(|token| token.iter());
+    varies(letters.map(u8::is_ascii_digit))
 }
 
 fn are_keywords(tokens: &[&Token]) -> bool {

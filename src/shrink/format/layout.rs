@@ -1,5 +1,6 @@
 //! The shape of an input: which numbers announce how many lines and tokens.
 
+use super::nest::Nest;
 use crate::shrink::tokens::{Line, is_blank, number, number_at};
 
 /// One test of an input. It holds the lines of each [`Part`] of the layout.
@@ -43,11 +44,11 @@ pub enum Height {
 pub enum Width {
     Fixed(usize),
     Counted(Count),
-    /// The first token says how many follow.
-    Prefixed,
+    /// Each line is a block that states its own size.
+    Nested(Nest),
     /// The line is a list whose length nothing explains.
     Free,
-    /// The lines are of several kinds, told apart by their length.
+    /// The lines have lengths that nothing explains.
     Ragged,
     /// The lines are queries of several kinds, told apart by their first token.
     Tagged,
@@ -95,7 +96,10 @@ impl Layout {
         for part in &self.parts {
             let taken = part.take(rest, &test)?;
             *rest = &rest[taken.len()..];
-            test.push(taken.to_vec());
+            test.push(match part.width {
+                Width::Nested(nest) => nest.blocks(taken).map(<[Line]>::concat).collect(),
+                _ => taken.to_vec(),
+            });
         }
         Some(test)
     }
@@ -112,19 +116,30 @@ impl Layout {
         if self.test_count == TestCount::Counted {
             text.extend(format!("{}\n", tests.len()).into_bytes());
         }
-        for line in tests.iter().flatten().flatten() {
+        for line in tests.iter().flat_map(|test| self.lines(test)) {
             text.extend(line.join(&b' '));
             text.push(b'\n');
         }
         text
     }
 
-    /// Whether the counts of `test` agree with its data.
-    pub fn fits(&self, test: &Test) -> bool {
-        self.parts.iter().zip(test).all(|(part, lines)| {
-            let taken = part.take(lines, test);
-            taken.is_some_and(|taken| taken.len() == lines.len())
-        })
+    /// The lines that `test` has in the input.
+    fn lines(&self, test: &Test) -> Vec<Line> {
+        let mut all = Vec::new();
+        for (part, lines) in self.parts.iter().zip(test) {
+            match part.width {
+                Width::Nested(nest) => all.extend(lines.iter().flat_map(|it| nest.spread(it))),
+                _ => all.extend_from_slice(lines),
+            }
+        }
+        all
+    }
+
+    /// Whether `test`, once it is written, is read as the same test again.
+    pub fn reads_back(&self, test: &Test) -> bool {
+        let lines = self.lines(test);
+        let mut rest = &lines[..];
+        self.read_test(&mut rest).as_ref() == Some(test) && rest.is_empty()
     }
 
     /// The counts that give a part its height or its width.
@@ -161,15 +176,28 @@ pub fn fields(parts: &[Part]) -> impl Iterator<Item = Field> {
 impl Part {
     /// Finds its lines at the start of `lines`, given the parts of the test that come before it.
     pub fn take<'a>(self, lines: &'a [Line], before: &Test) -> Option<&'a [Line]> {
-        let taken = lines.get(..self.height.line_count(lines, before)?)?;
-        let all_have = |width: usize| taken.iter().all(|line| line.len() == width);
-        let fits = match self.width {
-            Width::Fixed(width) => all_have(width),
-            Width::Counted(count) => all_have(count.size(before)?),
-            Width::Prefixed => taken.iter().all(starts_with_its_length),
-            Width::Free | Width::Ragged | Width::Tagged => true,
+        let count = self.height.line_count(lines, before)?;
+        let taken = lines.get(..count)?;
+        let width = match self.width {
+            Width::Fixed(width) => width,
+            Width::Counted(count) => count.size(before)?,
+            Width::Nested(nest) => {
+                let mut rest = lines;
+                for _ in 0..count {
+                    nest.take(&mut rest)?;
+                }
+                return Some(&lines[..lines.len() - rest.len()]);
+            }
+            Width::Free | Width::Ragged | Width::Tagged => return Some(taken),
         };
-        fits.then_some(taken)
+        taken
+            .iter()
+            .all(|line| line.len() == width)
+            .then_some(taken)
+    }
+
+    pub fn has_many_lines(self) -> bool {
+        self.height != Height::One
     }
 
     pub fn is_header(self) -> bool {
@@ -182,10 +210,6 @@ impl Part {
             _ => None,
         }
     }
-}
-
-fn starts_with_its_length(line: &Line) -> bool {
-    number_at(line, 0) == Some(line.len() as i64 - 1)
 }
 
 impl Height {

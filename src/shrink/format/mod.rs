@@ -11,7 +11,8 @@
 //! Each step builds on the ones before it, and believes only what holds in every sample.
 //!
 //! 1. [`infer`] finds the [`layout`]. There are two *parts*: a header line of two *fields*, and
-//!    as many lines of three tokens as the second field says.
+//!    as many lines of three tokens as the second field says. A part may also be a
+//!    [`nest`] of blocks, and [`repetition`] says whether the input holds several tests.
 //! 2. [`queries`] checks whether the first token of a line says what the others mean.
 //! 3. [`kinds`] finds what each of the [`columns`] holds. Here they all hold numbers.
 //! 4. [`indices`] finds the columns that hold positions. The first two of an edge stay between
@@ -29,8 +30,11 @@ mod indices;
 mod infer;
 mod kinds;
 mod layout;
+mod nest;
+mod parts;
 mod profile;
 mod queries;
+mod repetition;
 mod rules;
 mod unexplained;
 
@@ -39,9 +43,10 @@ pub use dimensions::Dimension;
 pub use graph::{components, edges};
 pub use indices::IndexColumn;
 #[cfg(test)]
-pub use infer::infer_layout;
+pub use infer::infer_layouts;
 pub use kinds::Kind;
 pub use layout::{Count, Field, Height, Test, TestCount, Width};
+pub use nest::Nest;
 pub use profile::Profile;
 pub use rules::Rule;
 

@@ -1,8 +1,8 @@
 //! Recognises lines whose first token says what the others mean, such as `1 i v` and `2 l r`.
 //!
-//! The sign is that one kind of line keeps a bound which the other kinds break: `r` never exceeds
-//! the length of the array, but `v` does. The edges of a small graph can look the same, so they
-//! are ruled out first.
+//! One sign is that the first token decides the length of the line. Another is that one kind of
+//! line keeps a bound which the other kinds break: `r` never exceeds the length of the array, but
+//! `v` does. The edges of a small graph can look the same, so they are ruled out first.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +12,8 @@ use crate::shrink::tokens::{Line, Token, number_at};
 /// Longer lines are lists, not queries.
 pub const LONGEST_QUERY: usize = 8;
 const MAX_KINDS: usize = 8;
+/// A first number that takes so few values is a kind, unless it seems to be a vertex.
+const FEW_KINDS: usize = 4;
 /// Fewer lines than this may keep a bound by chance.
 const ENOUGH_LINES: usize = 20;
 
@@ -30,12 +32,21 @@ enum Bound {
     SameLine(usize),
 }
 
-/// Gives the width [`Width::Tagged`] to the parts that hold queries.
+/// Whether the first tokens of `lines` are few, and each goes with one length.
+pub fn are_tagged<'a>(mut lines: impl Iterator<Item = &'a Line>) -> bool {
+    let mut lengths = BTreeMap::new();
+    lines.all(|line| {
+        let length = *lengths.entry(line.first()).or_insert(line.len());
+        length == line.len() && (1..=LONGEST_QUERY).contains(&length) && lengths.len() <= MAX_KINDS
+    })
+}
+
+/// Gives the width [`Width::Tagged`] to the parts whose queries are all of one length.
 pub fn mark_queries(layout: &mut Layout, tests: &[Test]) {
     for part in 0..layout.parts.len() {
         let shape = layout.parts[part];
         let may_hold_queries = matches!(shape.height, Height::Counted(_))
-            && matches!(shape.width, Width::Fixed(2..) | Width::Ragged);
+            && matches!(shape.width, Width::Fixed(2..=LONGEST_QUERY));
         if !may_hold_queries {
             continue;
         }
@@ -56,13 +67,19 @@ fn are_queries(rows: &[Row<'_>], headers: &[Field]) -> bool {
         let kind = (row.line.len(), row.line.first());
         kinds.entry(kind).or_default().push(row);
     }
-    if kinds.len() > MAX_KINDS || start_with_positions(rows, headers) || look_like_edges(rows) {
+    if !(2..=MAX_KINDS).contains(&kinds.len()) || look_like_edges(rows) {
         return false;
     }
+    let are_few = kinds.len() <= FEW_KINDS;
+    if start_with_positions(rows, headers) {
+        if !are_few {
+            return false;
+        }
+    } else if are_few || rows.iter().all(|row| number_at(row.line, 0).is_none()) {
+        return true;
+    }
     kinds.iter().any(|(&(length, _), kind)| {
-        length <= LONGEST_QUERY
-            && kind.len() >= ENOUGH_LINES
-            && has_own_bound(kind, length, rows, headers)
+        kind.len() >= ENOUGH_LINES && has_own_bound(kind, length, rows, headers)
     })
 }
 

@@ -37,7 +37,7 @@ fn grids_lose_rows_and_columns() {
     assert_eq!(shrunk(MAZE, |input| input.contains('#')), "1 1\n#\n");
     let has_two_large = |row: &Vec<i64>| row.iter().filter(|&&value| value > 90).count() > 1;
     let fails = |input: &str| rows(input)[1..].iter().any(has_two_large);
-    assert_eq!(shrunk(MATRIX, fails), "1 2\n91 91\n");
+    assert_eq!(shrunk(MATRIX, fails), "2 2\n91 91\n0 0\n");
 }
 
 #[test]

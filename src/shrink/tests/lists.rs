@@ -3,9 +3,9 @@
 use super::{Format, Random, is_list, rows};
 
 pub const ARRAY: Format = Format {
-    generate: |random| format!("200\n{}\n", random.list(200, 1, 200)),
+    generate: |random| format!("200\n{}\n", random.list(200, 1, 1000)),
     is_valid: |input| match &rows(input)[..] {
-        [header, list] => is_list(header[0], list, 1, 200),
+        [header, list] => is_list(header[0], list, 1, 1000),
         _ => false,
     },
 };

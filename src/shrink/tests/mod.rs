@@ -2,6 +2,7 @@
 //!
 //! Each format has a generator and a strict reader, both written apart from the shrinker.
 
+mod composed;
 mod examples;
 mod graphs;
 mod lists;

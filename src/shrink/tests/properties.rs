@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::{Format, graphs, lists, queries, shrunk_from, strings};
-use crate::shrink::format::infer_layout;
+use crate::shrink::format::infer_layouts;
 use crate::shrink::tokens::{hash, split};
 use crate::shrink::{Plan, shrink};
 
@@ -57,7 +57,7 @@ proptest! {
     ) {
         let samples: Vec<Vec<u8>> = inputs.into_iter().map(String::into_bytes).collect();
         let lines: Vec<_> = samples.iter().map(|sample| split(sample)).collect();
-        let layout = infer_layout(&lines);
+        let layout = &infer_layouts(&lines)[0];
         for sample in &lines {
             let rendered = layout.render(&layout.parse(sample).unwrap());
             prop_assert_eq!(split(&rendered).concat(), sample.concat());

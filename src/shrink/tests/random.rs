@@ -19,6 +19,21 @@ impl Random {
         low + mixed as i64 % (high - low + 1)
     }
 
+    pub fn choose<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.pick(0, choices.len() as i64 - 1) as usize]
+    }
+
+    pub fn values(&mut self, length: i64, low: i64, high: i64) -> Vec<i64> {
+        (0..length).map(|_| self.pick(low, high)).collect()
+    }
+
+    /// The numbers from 1 to `length`, in any order.
+    pub fn permutation(&mut self, length: i64) -> Vec<i64> {
+        let mut values: Vec<i64> = (1..=length).collect();
+        values.sort_by_cached_key(|_| self.pick(0, 1 << 30));
+        values
+    }
+
     pub fn list(&mut self, length: i64, low: i64, high: i64) -> String {
         let values: Vec<String> = (0..length)
             .map(|_| self.pick(low, high).to_string())
