@@ -1,3 +1,4 @@
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -20,17 +21,20 @@ use crate::workflows::stress::{Ending, Event, Finding, Seeds, Shrinking, Stress}
 /// Find an input on which the solution fails, shrink it, and save it as a case
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  runner stress knights --generator gen.py --reference brute.cpp --runs 5000"
+    after_help = "Examples:\n  runner stress main.cpp\n  runner stress knights --generator 'gen.py 10 {seed}' --reference brute.cpp --runs 5000"
 )]
 pub struct Args {
-    /// The problem whose solution is tested; it needs no cases
-    problem: String,
-    /// A program that prints one input, given a seed as its argument
+    /// The problem, solution or package to test; it needs no cases
+    #[arg(default_value = ".")]
+    target: String,
+    /// A program that prints one input, and its arguments; the seed goes last, or at {seed}
+    /// [default: gen.* beside the solution, or the problem's own]
+    #[arg(long, value_name = "COMMAND")]
+    generator: Option<OsString>,
+    /// A solution that is right, however slow; with none, only crashes and time-outs are found
+    /// [default: brute.* beside the solution, or the problem's own]
     #[arg(long, value_name = "FILE")]
-    generator: PathBuf,
-    /// A solution that is right, however slow
-    #[arg(long, value_name = "FILE")]
-    reference: PathBuf,
+    reference: Option<PathBuf>,
     /// How many seeds to try
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..=1 << 62))]
     runs: u64,
@@ -63,9 +67,9 @@ pub fn run(args: &Args, session: &Session) -> Result<u8> {
         bar: Mutex::new(None),
     };
     let stress = Stress {
-        problem: &args.problem,
-        generator: &args.generator,
-        reference: &args.reference,
+        target: &args.target,
+        generator: args.generator.as_deref(),
+        reference: args.reference.as_deref(),
         seeds,
         shrink_time: args.shrink_time,
         observer: &|event| display.show(event),
@@ -100,6 +104,7 @@ impl Display {
         let mut bar = lock(&self.bar);
         match event {
             Event::Warning(warning) => self.console.warning(&warning),
+            Event::Note(note) => self.console.info(&note),
             Event::Searching => {
                 *bar = self.new_bar("stress [{bar:24}] {pos}/{len} {elapsed} {rate} runs/s")
             }
@@ -174,22 +179,32 @@ fn explain(finding: &Finding, console: Console) {
             "the solution passed this case when run again, so it does not always behave alike",
         );
     }
-    if saved.original.is_some() && !finding.is_validated {
+    if saved.is_in_cache {
+        console.info("the problem's layout has no place for another case, so this one is in the cache; copy it to keep it");
+    } else if !finding.has_answer {
+        console.info("the case has no expected output yet; `runner bless` writes it once the solution is mended");
+    }
+    let shrinking = finding.shrinking.as_ref();
+    let is_shrunk = shrinking.is_some_and(|shrinking| shrinking.bytes_after.is_some());
+    if is_shrunk && !finding.is_validated {
         console.info("the problem has no validator, so the shrunk input may break its constraints");
     }
 }
 
 fn describe_shrinking(shrinking: &Shrinking, finding: &Finding) -> String {
     let tried = text::count(shrinking.tried, "candidate");
-    let (Some(after), Some(original)) = (shrinking.bytes_after, &finding.saved.original) else {
+    let Some(after) = shrinking.bytes_after else {
         return format!("nothing smaller failed in {tried}\n");
     };
-    format!(
-        "shrunk from {} to {} in {tried}; the original is {}\n",
-        show_size(shrinking.bytes_before as u64),
-        show_size(after as u64),
-        text::path(original)
-    )
+    let before = show_size(shrinking.bytes_before as u64);
+    let mut line = format!(
+        "shrunk from {before} to {} in {tried}",
+        show_size(after as u64)
+    );
+    if let Some(original) = &finding.saved.original {
+        line += &format!("; the original is {}", text::path(original));
+    }
+    line + "\n"
 }
 
 fn note_ending(finding: &Finding, budget: Duration, is_interrupted: bool, console: Console) {
@@ -202,7 +217,7 @@ fn note_ending(finding: &Finding, budget: Duration, is_interrupted: bool, consol
             show_time(budget)
         )),
         Some(Ending::Cautious) => console.info(
-            "part of the input is left as it was, since its counts are unclear; a `validator` lets more be tried",
+            "the input's format is unclear, so little of it was shrunk; a `validator` lets more be tried",
         ),
         Some(Ending::Complete) | None => {}
     }

@@ -1,5 +1,7 @@
 //! `runner stress`, with real programs.
 
+mod targets;
+
 use std::process::Stdio;
 
 use crate::harness::{Outcome, Repo, eventually};

@@ -80,7 +80,7 @@ fn origin(
         retries: Vec::new(),
         input_files: Vec::new(),
         answer_file: None,
-        unseeded: None,
+        unseeded: Some(vec![GeneratorCall::SEED.to_owned()]),
     }))
 }
 

@@ -1,27 +1,34 @@
 //! `stress`: finds an input on which the solution fails, shrinks it, and saves it as a case.
 
+mod generator;
 mod programs;
 mod reduce;
 mod search;
+mod sources;
 mod store;
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::load::{One, load_one};
 use super::setup::{EngineNeeds, Setup};
 use crate::engine::Engine;
-use crate::formats::{Repository, source_at};
-use crate::model::{Error, Notes, Problem, Result, Source, Verdict, fail};
+use crate::formats::Solutions;
+use crate::model::{Result, Verdict};
 use crate::text;
-use programs::{Failure, Sources, StressPrograms};
+use programs::{Failure, StressPrograms};
 pub use reduce::Ending;
 pub use search::Seeds;
+use sources::{Chooser, Sources};
 pub use store::Saved;
+use store::{Destination, Found};
 
 pub struct Stress<'a> {
-    pub problem: &'a str,
-    pub generator: &'a Path,
-    pub reference: &'a Path,
+    pub target: &'a str,
+    /// The generator's path, and any arguments.
+    pub generator: Option<&'a OsStr>,
+    pub reference: Option<&'a Path>,
     pub seeds: Seeds,
     /// With no time, the input is saved as it is.
     pub shrink_time: Duration,
@@ -31,6 +38,8 @@ pub struct Stress<'a> {
 /// Progress, for whoever shows it.
 pub enum Event {
     Warning(String),
+    /// A choice that was made for the user.
+    Note(String),
     Searching,
     /// One more seed was tried.
     Run,
@@ -60,6 +69,7 @@ pub struct Finding {
     pub saved: Saved,
     pub shrinking: Option<Shrinking>,
     pub is_validated: bool,
+    pub has_answer: bool,
 }
 
 pub struct Shrinking {
@@ -72,23 +82,33 @@ pub struct Shrinking {
 
 impl Stress<'_> {
     pub fn run(&self, setup: &Setup) -> Result<Outcome> {
-        let repository = Repository::find(&setup.folder)?;
-        let (mut problem, sources) = self.load(setup, &repository)?;
-        let mut notes = Notes::default();
+        let one = load_one(setup, self.target, Solutions::Main)?;
+        let chooser = Chooser {
+            setup,
+            problem: &one.problem,
+            solution: one.solution()?,
+        };
+        let sources = chooser.choose(self.generator, self.reference)?;
+        let destination = Destination::of(&one)?;
+        let One {
+            root,
+            mut problem,
+            mut notes,
+            ..
+        } = one;
+        // The problem's own cases are not run, so none needs to be generated.
+        problem.cases.retain(|case| case.recipe.is_none());
+        problem.counterexamples.clear();
         let problems = std::slice::from_mut(&mut problem);
-        let engine = setup.engine(
-            &repository.root,
-            problems,
-            EngineNeeds::default(),
-            &mut notes,
-        )?;
+        let engine = setup.engine(&root, problems, EngineNeeds::default(), &mut notes)?;
         for warning in notes.warnings {
             (self.observer)(Event::Warning(warning));
         }
+        self.note_choices(&sources, problem.check.interactor.is_some());
         let interrupt = &engine.pool.interrupt;
         let finding = match StressPrograms::build(&engine, &problem, &sources) {
             Err(_) if interrupt.is_set() => None,
-            programs => self.find(&engine, &programs?, &repository.cases_folder(&problem.name))?,
+            programs => self.find(&engine, &programs?, &destination)?,
         };
         Ok(Outcome {
             finding,
@@ -96,31 +116,44 @@ impl Stress<'_> {
         })
     }
 
-    fn load(&self, setup: &Setup, repository: &Repository) -> Result<(Problem, Sources)> {
-        let name = repository.existing_problem(self.problem)?;
-        repository
-            .config
-            .check_problem_names(&repository.problem_names()?)?;
-        let (mut problem, _) = repository.problem(&name, &setup.settings)?;
-        let Some(solution) = repository.solution(&name)? else {
-            fail!("{}", Repository::no_solution(&name));
-        };
-        let sources = Sources {
-            generator: source("generator", self.generator, setup)?,
-            reference: source("reference", self.reference, setup)?,
-            solution: solution.source.clone().map_err(Error::Invalid)?,
-        };
-        problem.submissions.push(solution);
-        problem.rerun = Some(setup.rerun_in_repository(&name));
-        Ok((problem, sources))
+    fn note_choices(&self, sources: &Sources, is_interactive: bool) {
+        let note = |note: String| (self.observer)(Event::Note(note));
+        if self.generator.is_none() {
+            note(match &sources.generators.calls[..] {
+                [call] => {
+                    let arguments = call.unseeded.as_deref().unwrap_or_default();
+                    format!(
+                        "the generator is `{}`",
+                        sources::command_line(call, arguments)
+                    )
+                }
+                calls => format!(
+                    "the seeds take turns among the problem's {} generator commands; --generator names one",
+                    calls.len()
+                ),
+            });
+        }
+        match &sources.reference {
+            Some(source) if self.reference.is_none() => {
+                note(format!("the reference is {}", text::path(source.path())));
+            }
+            None if !is_interactive => note(
+                "with no reference, only crashes and broken limits are found; --reference names one"
+                    .to_owned(),
+            ),
+            _ => {}
+        }
     }
 
     fn find(
         &self,
         engine: &Engine,
         programs: &StressPrograms<'_>,
-        cases: &Path,
+        destination: &Destination,
     ) -> Result<Option<Finding>> {
+        for reason in &programs.skipped_validators {
+            (self.observer)(Event::Warning(format!("a validator is skipped: {reason}")));
+        }
         let Some((seed, original)) = self.search(engine, programs)? else {
             return Ok(None);
         };
@@ -132,7 +165,7 @@ impl Stress<'_> {
             let reduced = reduce::reduce(
                 programs,
                 &engine.pool,
-                &original,
+                (seed, &original),
                 self.shrink_time,
                 self.observer,
             );
@@ -144,12 +177,17 @@ impl Stress<'_> {
                 ending: reduced.ending,
             });
         }
-        let failures = (&original, smallest.as_ref());
+        let found = Found {
+            seed,
+            original: &original,
+            smallest: smallest.as_ref(),
+        };
         Ok(Some(Finding {
             problem: programs.judge.problem.name.clone(),
-            saved: store::store(programs, cases, seed, failures, &mut engine.pool.alone())?,
+            saved: store::store(engine, programs, destination, found)?,
             shrinking,
-            is_validated: programs.has_validator(),
+            is_validated: programs.is_validated(),
+            has_answer: original.answer.is_some() || programs.judge.interactor.is_some(),
         }))
     }
 
@@ -177,15 +215,4 @@ impl Stress<'_> {
         }
         Ok(found)
     }
-}
-
-fn source(role: &str, typed: &Path, setup: &Setup) -> Result<Source> {
-    let path = setup.path(typed);
-    if !path.exists() {
-        fail!(
-            "there is no {role} {}; name a source file, an executable or a crate's folder",
-            text::path(&path)
-        );
-    }
-    Ok(source_at(path))
 }

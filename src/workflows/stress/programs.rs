@@ -6,30 +6,33 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::build::Program;
+use super::generator::Generator;
+use super::sources::Sources;
+use crate::build::{Built, Program};
 use crate::engine::{BuildRequest, Engine, judge_trial, run_trial};
 use crate::exec::{Run, Worker};
 use crate::judge::{self, Judge, JudgedRun, Judgement, Output, Trial};
 use crate::model::{
-    Case, Context, Error, Limits, Problem, Result, Source, Validator, Verdict, fail,
+    Case, CaseOptions, Context, Error, Limits, Problem, Result, Validator, Verdict, fail,
 };
 use crate::text;
 
-pub struct Sources {
-    pub generator: Source,
-    pub reference: Source,
-    pub solution: Source,
-}
-
 pub struct StressPrograms<'a> {
     pub judge: Judge<'a>,
-    pub solution: Arc<Program>,
+    pub generator: Generator<'a>,
+    /// Why some validators are left out.
+    pub skipped_validators: Vec<String>,
     /// The judge without its checkers, which need the answer that the reference has yet to give.
     unchecked: Judge<'a>,
-    sources: &'a Sources,
-    generator: Arc<Program>,
-    reference: Arc<Program>,
+    solution: Arc<Program>,
+    reference: Option<Reference>,
     validators: Vec<(&'a Validator, Arc<Program>)>,
+    options: Option<Arc<CaseOptions>>,
+}
+
+struct Reference {
+    name: String,
+    program: Arc<Program>,
 }
 
 /// The CPU time that each side may use.
@@ -43,7 +46,8 @@ pub struct TimeLimits {
 #[derive(Clone)]
 pub struct Failure {
     pub input: Vec<u8>,
-    pub answer: Vec<u8>,
+    /// There is none without a reference.
+    pub answer: Option<Vec<u8>>,
     pub output: Vec<u8>,
     pub judgement: Judgement,
     pub run: Run,
@@ -52,35 +56,54 @@ pub struct Failure {
 
 impl<'a> StressPrograms<'a> {
     pub fn build(engine: &Engine, problem: &'a Problem, sources: &'a Sources) -> Result<Self> {
-        let generator = BuildRequest::jury(problem, &sources.generator);
-        let reference = BuildRequest::jury(problem, &sources.reference);
+        let jury = |source| BuildRequest::jury(problem, source);
+        let as_reference = |source| BuildRequest::reference(problem, source);
         let solution = BuildRequest::solution(problem, &sources.solution);
-        let mut requests = vec![generator, reference, solution];
-        requests.extend(BuildRequest::for_validating(problem));
+        let mut requests: Vec<_> = Generator::requests(problem, &sources.generators).collect();
+        requests.extend(sources.reference.as_ref().map(as_reference));
+        requests.push(solution);
+        requests.extend(problem.validators.iter().map(|one| jury(&one.source)));
         requests.extend(BuildRequest::for_judging(problem));
         let programs = engine.build(requests);
 
-        let build_validator = |validator: &'a Validator| {
-            let request = BuildRequest::jury(problem, &validator.source);
-            Ok((validator, programs.require("validator", request)?))
-        };
-        let validators = problem.validators.iter().map(build_validator);
+        let generator = Generator::new(problem, &sources.generators, &programs)?;
+        let mut reference = None;
+        if let Some(source) = &sources.reference {
+            reference = Some(Reference {
+                name: text::path(source.path()),
+                program: programs.require("reference", as_reference(source))?,
+            });
+        }
+        let solution = programs.require("solution", solution)?;
+        let mut validators = Vec::new();
+        let mut skipped_validators = Vec::new();
+        for validator in &problem.validators {
+            let request = jury(&validator.source);
+            match programs.get(request) {
+                Ok(Built::Unsupported(reason)) if sources.may_skip_validators => {
+                    skipped_validators.push(reason);
+                }
+                _ => validators.push((validator, programs.require("validator", request)?)),
+            }
+        }
         Ok(Self {
-            generator: programs.require("generator", generator)?,
-            reference: programs.require("reference", reference)?,
-            solution: programs.require("solution", solution)?,
-            validators: validators.collect::<Result<_>>()?,
+            generator,
+            reference,
+            solution,
+            validators,
+            skipped_validators,
             judge: programs.judge(problem)?,
             unchecked: Judge {
                 checkers: Vec::new(),
                 ..programs.judge(problem)?
             },
-            sources,
+            options: sources.options.clone(),
         })
     }
 
-    pub fn has_validator(&self) -> bool {
-        !self.validators.is_empty()
+    /// Whether every validator that the problem has can be asked, and there is one.
+    pub fn is_validated(&self) -> bool {
+        !self.validators.is_empty() && self.skipped_validators.is_empty()
     }
 
     /// A reference is often a brute force, so it gets a checker's limits if those are higher.
@@ -92,38 +115,38 @@ impl<'a> StressPrograms<'a> {
         }
     }
 
-    pub fn generate(&self, seed: u64, worker: &mut Worker) -> Result<Vec<u8>> {
-        let limits = &self.judge.problem.check.limits;
-        let spec = self
-            .generator
-            .set_up(limits, &worker.scratch, "judge")?
-            .arguments([seed.to_string()]);
-        let (run, input) = worker.output(&spec, b"")?;
-        let name = || text::path(self.sources.generator.path());
-        if !run.exit.succeeded() {
-            fail!(
-                "the generator {} {}{}",
-                name(),
-                judge::describe(&run.exit, limits),
-                last_words(&run)
-            );
+    /// A case whose files lie in the worker's scratch folder, until the next is made.
+    pub fn case(&self, input: &[u8], answer: Option<&[u8]>, worker: &Worker) -> Result<Case> {
+        let answer = answer.map(|answer| put("stress.out", answer, worker));
+        Ok(Case {
+            input: put("stress.in", input, worker)?,
+            answer: answer.transpose()?,
+            options: self.options.clone(),
+            ..Case::default()
+        })
+    }
+
+    /// The solution on `case`, under the problem's limits.
+    pub fn trial<'t>(&'t self, case: &'t Case) -> Trial<'t> {
+        let judge = match case.answer {
+            Some(_) => &self.judge,
+            None => &self.unchecked,
+        };
+        Trial::new(judge, &self.solution, case)
+    }
+
+    /// With neither an answer nor an interactor, a program passes if it ends well.
+    pub fn judge_or_run(&self, trial: &Trial<'_>, worker: &mut Worker) -> Result<JudgedRun> {
+        if trial.case.answer.is_some() || self.judge.interactor.is_some() {
+            return judge_trial(trial, worker);
         }
-        if input.is_empty() {
-            fail!(
-                "the generator {} printed nothing; it must write one input to standard output",
-                name()
-            );
-        }
-        Ok(input)
+        run_trial(trial, worker)
     }
 
     /// What a validator has against `input`.
     pub fn objection(&self, input: &[u8], worker: &mut Worker) -> Result<Option<String>> {
         for (validator, program) in &self.validators {
-            let case = Case {
-                input: put("stress.in", input, worker)?,
-                ..Case::default()
-            };
+            let case = self.case(input, None, worker)?;
             if let Some(objection) =
                 judge::validate(self.judge.problem, (validator, program), &case, worker)?
             {
@@ -140,13 +163,15 @@ impl<'a> StressPrograms<'a> {
         time_limits: TimeLimits,
         worker: &mut Worker,
     ) -> Result<Option<Failure>> {
-        let mut case = Case {
-            input: put("stress.in", input, worker)?,
-            ..Case::default()
-        };
-        let (answer, reference_time) = self.answer(&case, time_limits.reference, worker)?;
-        let answer_file = put("stress.out", &answer, worker)?;
-        case.answer = Some(answer_file.clone());
+        let mut case = self.case(input, None, worker)?;
+        let mut answer = None;
+        let mut reference_time = Duration::ZERO;
+        if let Some(reference) = &self.reference {
+            let (bytes, time) = self.answer(reference, &case, time_limits.reference, worker)?;
+            case.answer = Some(put("stress.out", &bytes, worker)?);
+            answer = Some(bytes);
+            reference_time = time;
+        }
         let limits = Limits {
             time: time_limits.solution,
             ..self.judge.problem.limits
@@ -154,13 +179,13 @@ impl<'a> StressPrograms<'a> {
         let trial = Trial {
             limits,
             allowance: limits.time,
-            ..Trial::new(&self.judge, &self.solution, &case)
+            ..self.trial(&case)
         };
         let JudgedRun {
             judgement,
             run,
             output,
-        } = judge_trial(&trial, worker)?;
+        } = self.judge_or_run(&trial, worker)?;
         match judgement.verdict {
             Verdict::Accepted => return Ok(None),
             Verdict::JudgeError => fail!("{}", judgement.message),
@@ -168,12 +193,16 @@ impl<'a> StressPrograms<'a> {
         }
         let output = output.bytes()?;
         // A checker that refuses the reference too says nothing about the solution.
-        if !self.judge.checkers.is_empty() && self.judge.interactor.is_none() {
+        if !self.judge.checkers.is_empty()
+            && self.judge.interactor.is_none()
+            && let Some(reference) = &self.reference
+            && let Some(answer_file) = case.answer.clone()
+        {
             let own = trial.check_file(answer_file, worker)?;
             if own.verdict != Verdict::Accepted {
                 fail!(
                     "the checker does not accept the output of the reference {}: {}",
-                    self.reference(),
+                    reference.name,
                     own.message
                 );
             }
@@ -191,6 +220,7 @@ impl<'a> StressPrograms<'a> {
     /// The reference's output; in an interactive problem, what the interactor wrote about it.
     fn answer(
         &self,
+        reference: &Reference,
         case: &Case,
         time: Duration,
         worker: &mut Worker,
@@ -205,13 +235,9 @@ impl<'a> StressPrograms<'a> {
         let trial = Trial {
             limits,
             allowance: time,
-            ..Trial::new(&self.unchecked, &self.reference, case)
+            ..Trial::new(&self.unchecked, &reference.program, case)
         };
-        let judged = if self.judge.interactor.is_some() {
-            judge_trial(&trial, worker)?
-        } else {
-            run_trial(&trial, worker)?
-        };
+        let judged = self.judge_or_run(&trial, worker)?;
         let JudgedRun {
             judgement,
             run,
@@ -223,15 +249,11 @@ impl<'a> StressPrograms<'a> {
             (Verdict::JudgeError, _) => Err(Error::Invalid(judgement.message)),
             _ => fail!(
                 "the reference {} failed: {}{}",
-                self.reference(),
+                reference.name,
                 judgement.message,
                 last_words(&run)
             ),
         }
-    }
-
-    fn reference(&self) -> String {
-        text::path(self.sources.reference.path())
     }
 }
 
@@ -245,7 +267,8 @@ fn put(name: &str, contents: &[u8], worker: &Worker) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn last_words(run: &Run) -> String {
+/// The end of what a program wrote to standard error, to follow a message.
+pub fn last_words(run: &Run) -> String {
     let lines = text::lines(&run.stderr.bytes(), 200);
     lines[lines.len().saturating_sub(6)..]
         .iter()

@@ -34,7 +34,7 @@ pub enum Ending {
 pub fn reduce(
     programs: &StressPrograms<'_>,
     pool: &Pool,
-    original: &Failure,
+    (seed, original): (u64, &Failure),
     budget: Duration,
     observer: Observer<'_>,
 ) -> Reduced {
@@ -43,10 +43,11 @@ pub fn reduce(
     let seeds: Vec<u64> = (1..)
         .take((SAMPLE_BYTES / original.input.len().max(1)).clamp(4, SAMPLES))
         .collect();
+    let turn = programs.generator.chosen.turn(seed);
     let sample = |seed: &u64, worker: &mut Worker| {
         // A slow generator must leave time for the shrinking itself.
         (started.elapsed() < budget / 2)
-            .then(|| programs.generate(*seed, worker).ok())
+            .then(|| programs.generator.input_of(turn, *seed, worker).ok())
             .flatten()
     };
     let mut room = 4 * SAMPLE_BYTES.max(original.input.len());
@@ -98,7 +99,7 @@ pub fn reduce(
     let batch = if is_timeout { 1 } else { pool.jobs() };
     let plan = Plan {
         samples: &samples,
-        has_validator: programs.has_validator(),
+        has_validator: programs.is_validated(),
         batch,
         should_stop: &should_stop,
     };
