@@ -51,7 +51,9 @@ impl Profile {
         });
         let mut likeliest = readings.remove(0);
         if !has_validator {
-            likeliest.unexplained.is_opaque |= is_ambiguous;
+            // A reading that explains nothing cannot say which candidates would break it.
+            let is_doubtful = readings.iter().any(|rival| rival.unexplained.is_opaque);
+            likeliest.unexplained.is_opaque |= is_ambiguous || is_doubtful;
             likeliest.rivals = readings;
         }
         likeliest
