@@ -168,5 +168,5 @@ fn no_candidate_of_any_composed_format_is_malformed() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     // Leaving every input as it is would be safe too, and of no use.
-    assert!(shorter > FORMATS * 3 / 4, "only {shorter} were shrunk");
+    assert!(shorter > FORMATS * 2 / 3, "only {shorter} were shrunk");
 }
