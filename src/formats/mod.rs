@@ -5,6 +5,7 @@ pub mod cases;
 pub mod class;
 mod config;
 pub mod contest;
+pub mod export;
 mod filter;
 mod kattis;
 pub mod layout;

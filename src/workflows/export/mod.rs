@@ -1,1 +1,179 @@
-//! The `export` workflow.
+//! `export`: writes a problem as a package that a judge takes.
+
+mod code;
+mod destination;
+mod writing;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::load::{self, One};
+use super::setup::{EngineNeeds, Setup};
+use crate::engine::{BuildRequest, Engine};
+use crate::formats::Solutions;
+use crate::formats::export;
+pub use crate::formats::export::{Format, Options};
+use crate::judge;
+use crate::model::{Claim, Intent, Notes, Origin, Problem, Recipe, Result, fail};
+use destination::Destination;
+
+pub struct Request<'a> {
+    pub target: &'a str,
+    pub output: &'a Path,
+    pub options: Options,
+    /// Whether to write a package that lacks something which bears on no verdict.
+    pub allows_loss: bool,
+}
+
+pub enum Exported {
+    Written(Summary),
+    /// The notes hold the errors, and nothing was written.
+    Refused,
+    /// This signal stopped the work, and nothing was written.
+    Interrupted(u8),
+}
+
+pub struct Summary {
+    pub cases: usize,
+    pub submissions: usize,
+    /// What the problem is worth, if the package is scored.
+    pub points: Option<f64>,
+}
+
+pub fn export(setup: &Setup, request: &Request<'_>, notes: &mut Notes) -> Result<Exported> {
+    if setup.debug || !setup.defines.is_empty() {
+        fail!("a judge builds submissions in its own way; leave out --debug and -D");
+    }
+    let format = request.options.format;
+    let destination = Destination::new(setup, request.output, format)?;
+    let mut one = load_whole(setup, request.target)?;
+    *notes = one.notes;
+    if !notes.errors.is_empty() {
+        return Ok(Exported::Refused);
+    }
+    let problem = &mut one.problem;
+    if problem.cases.is_empty() {
+        fail!("{} has no cases; add some", problem.name);
+    }
+    export::check(problem, format)?;
+    notes.warnings.extend(destination.warning());
+
+    plan_missing_answers(problem);
+    // Nothing is judged, so a reference that fails is an error and no verdict.
+    let submissions = std::mem::take(&mut problem.submissions);
+    let needs = EngineNeeds {
+        builds_once: true,
+        ..EngineNeeds::default()
+    };
+    let engine = setup.engine(&one.root, std::slice::from_mut(problem), needs, notes)?;
+    problem.submissions = submissions;
+    let written = write(&engine, problem, request, &destination, notes);
+    match (written, engine.pool.interrupt.signal()) {
+        (Ok(Exported::Refused) | Err(_), Some(signal)) => Ok(Exported::Interrupted(signal)),
+        (written, _) => written,
+    }
+}
+
+fn write(
+    engine: &Engine,
+    problem: &mut Problem,
+    request: &Request<'_>,
+    destination: &Destination,
+    notes: &mut Notes,
+) -> Result<Exported> {
+    engine.pool.interrupt.check()?;
+    if !notes.errors.is_empty() {
+        return Ok(Exported::Refused);
+    }
+    let mut losses = drop_invalid_checker_tests(engine, problem)?;
+    let codes = code::gather(engine, problem)?;
+    let mut package = export::package(problem, request.options, &codes)?;
+    notes.warnings.append(&mut package.warnings);
+    losses.append(&mut package.losses);
+    // What the runner passed over when it read the problem is not in the package either.
+    losses.append(&mut notes.skipped);
+    if !losses.is_empty() && !request.allows_loss {
+        fail!(
+            "the package cannot hold all of {}:\n  {}\nNone of that changes a verdict; add --allow-loss to export without it",
+            problem.name,
+            losses.join("\n  ")
+        );
+    }
+    notes.warnings.append(&mut losses);
+    destination.write(&package, &engine.pool.interrupt)?;
+    Ok(Exported::Written(Summary {
+        cases: problem.cases.len(),
+        submissions: package.submissions,
+        points: package.points,
+    }))
+}
+
+/// A target may name one case or one solution, and a package must have them all.
+fn load_whole(setup: &Setup, target: &str) -> Result<One> {
+    let named = load::load_one(setup, target, Solutions::None)?;
+    let (whole, _) = load::place_for_cases(setup, target)?;
+    let mut setup = setup.clone();
+    if named.problem.home.cases == Some(named.root.join("cases").join(&whole)) {
+        setup.folder = named.root;
+    }
+    load::load_one(&setup, &whole, Solutions::All)
+}
+
+/// A checker may need no answer, but a judge shows a sample's, and its tools test every one.
+fn plan_missing_answers(problem: &mut Problem) {
+    let mut submissions = problem.submissions.iter();
+    let correct = submissions.find(|one| one.expectation.intent == Intent::Correct);
+    let correct = correct.and_then(|one| one.source.as_ref().ok());
+    let solution = problem.reference.as_ref().or(correct);
+    let Some(solution) = solution.filter(|_| problem.check.interactor.is_none()) else {
+        return;
+    };
+    for case in &mut problem.cases {
+        if case.answer.is_none() && case.recipe.is_none() {
+            case.recipe = Some(Arc::new(Recipe {
+                input: Origin::Stored(case.input.clone()),
+                answer: Origin::Solution(solution.clone()),
+                input_sha256: None,
+                answer_sha256: None,
+            }));
+        }
+    }
+}
+
+/// In a package, a test of the checker must have a valid input. Returns a note on each that goes.
+fn drop_invalid_checker_tests(engine: &Engine, problem: &mut Problem) -> Result<Vec<String>> {
+    let is_for_checker =
+        |claim: &Claim| matches!(claim, Claim::ValidOutput(_) | Claim::InvalidOutput(_));
+    let examples = &problem.counterexamples;
+    if !examples.iter().any(|one| is_for_checker(&one.claim)) {
+        return Ok(Vec::new());
+    }
+    let programs = engine.build(BuildRequest::for_validating(problem));
+    let objections = engine.pool.map(examples, |example, worker| {
+        if !is_for_checker(&example.claim) {
+            return Ok(None);
+        }
+        for validator in &problem.validators {
+            let request = BuildRequest::jury(problem, &validator.source);
+            let program = programs.require("validator", request)?;
+            let objection = judge::validate(problem, (validator, &program), &example.case, worker)?;
+            if objection.is_some() {
+                return Ok(objection);
+            }
+        }
+        Ok(None)
+    });
+    let objections = objections.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut losses = Vec::new();
+    let examples = std::mem::take(&mut problem.counterexamples);
+    for (example, objection) in examples.into_iter().zip(objections) {
+        match objection {
+            None => problem.counterexamples.push(example),
+            Some(objection) => losses.push(format!(
+                "{} tests the checker on an invalid input ({objection})",
+                example.case.name
+            )),
+        }
+    }
+    Ok(losses)
+}
