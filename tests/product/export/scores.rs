@@ -1,0 +1,64 @@
+//! Groups, points and expected scores.
+
+use super::{SMALL_PY, agree, results, sum};
+
+const LARGE_PY: &str = "s = sum(map(int, input().split()))\nprint(s if s != 5 else 0)\n";
+
+#[test]
+fn a_group_may_need_one_whose_cases_share_its_points() {
+    let repo = sum("[problems.sum.groups.large]\npoints = 60\nneeds = ['small']
+        [problems.sum.groups.small]\npoints = 30\nscoring = 'each'
+        [problems.sum.groups.sample]\npoints = 10
+        [problems.sum.expect]\n'partially_accepted/small.py' = { score = 40 }");
+    repo.write(
+        "problems/sum/submissions/partially_accepted/small.py",
+        SMALL_PY,
+    )
+    .write(
+        "problems/sum/submissions/partially_accepted/large.py",
+        LARGE_PY,
+    );
+    agree(&repo, "sum", "score", &["large 25", "main 100", "small 40"]);
+    let expectations = repo.read("out/package/submissions/submissions.yaml");
+    assert!(expectations.contains("score: 40\n"));
+
+    repo.run("export sum --format domjudge -o dom").exits(0);
+    let submission = repo.read("dom/submissions/rejected/small.py");
+    assert!(submission.ends_with("\n# @EXPECTED_SCORE@: 40\n"));
+
+    let outcome = repo.run("export sum --format kattis -o icpc --pass-fail");
+    outcome.exits(0).says("pass or fail");
+    let outcome = repo.judge("verify icpc").exits(0);
+    assert_eq!(
+        results(&outcome, "verdict"),
+        ["large WA", "main AC", "small WA"]
+    );
+}
+
+#[test]
+fn the_cases_of_a_problem_with_no_groups_share_its_points() {
+    let repo = sum("points = 8");
+    repo.write("problems/sum/submissions/wrong_answer/small.py", SMALL_PY);
+    repo.write(
+        "problems/sum/submissions/partially_accepted/large.py",
+        LARGE_PY,
+    );
+    for (format, place) in super::PACKAGES {
+        let export = format!("export sum --format {format} -o {place}");
+        repo.run(&export).exits(0).says("8 points");
+        let outcome = repo.judge(&format!("verify {place}")).exits(0);
+        assert_eq!(results(&outcome, "score"), ["large 6", "main 8", "small 6"]);
+    }
+}
+
+#[test]
+fn a_range_of_scores_is_a_loss_for_domjudge() {
+    let repo = sum("[problems.sum.groups.small]\npoints = 30
+        [problems.sum.expect]\n'wrong_answer/small.py' = { score = [20, 30] }");
+    repo.write("problems/sum/submissions/wrong_answer/small.py", SMALL_PY);
+    let export = "export sum --format domjudge -o A.zip";
+    repo.run(export).exits(2).says("the range of its score");
+    assert!(!repo.path("A.zip").exists());
+    let outcome = repo.run(&format!("{export} --allow-loss")).exits(0);
+    outcome.says("the range of its score");
+}
