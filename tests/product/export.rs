@@ -199,11 +199,14 @@ fn a_statement_keeps_its_languages_and_pictures() {
         "problems/sum/statement.md",
         "\u{feff}# A + B\r\n\r\nAdd.\r\n",
     )
-    .write("problems/sum/statement.no.tex", "Legg sammen.\n")
+    .write("problems/sum/statement.no.md", "![](plus.png)\n")
     .write("problems/sum/statement/plus.png", b"\x89PNG\r\n");
     repo.run("export sum --format kattis -o out").exits(0);
-    assert_eq!(repo.read("out/statement/problem.en.md"), "Add.\n");
-    assert_eq!(repo.read("out/statement/problem.no.tex"), "Legg sammen.\n");
+    assert_eq!(
+        repo.read("out/statement/problem.en.tex"),
+        "\\problemname{}\n\nAdd.\n"
+    );
+    assert_eq!(repo.read("out/statement/problem.no.md"), "![](plus.png)\n");
     let picture = std::fs::read(repo.path("out/statement/plus.png")).unwrap();
     assert_eq!(picture, b"\x89PNG\r\n");
     assert!(repo.read("out/problem.yaml").contains("\"en\": \"A + B\""));

@@ -17,12 +17,31 @@ pub fn add_cases(plan: &Plan<'_>, package: &mut Package) -> Result<()> {
     for group in plan.groups.all().filter(|group| !group.cases.is_empty()) {
         add_group(plan, group, package)?;
     }
+    add_strictness(plan, package);
     if let Some(points) = plan.groups.points {
         let mut settings = Yaml::default();
         settings.plain("max_score", points);
         package.add_yaml(format!("data/{SECRET}/test_group.yaml"), settings);
     }
     Ok(())
+}
+
+/// BAPCtools wants an answer to pass with other spacing and case of letters, unless these flags are
+/// set for valid outputs. The package's own validators take no notice of them.
+fn add_strictness(plan: &Plan<'_>, package: &mut Package) {
+    if plan.problem.check.interactor.is_some() {
+        return;
+    }
+    let flags = match &plan.validation.output {
+        OutputCheck::Default(flags) => flags.clone(),
+        _ => vec![
+            "case_sensitive".to_owned(),
+            "space_change_sensitive".to_owned(),
+        ],
+    };
+    let mut settings = Yaml::default();
+    settings.list("output_validator_args", &flags);
+    package.add_yaml("data/valid_output/test_group.yaml".to_owned(), settings);
 }
 
 fn add_group(plan: &Plan<'_>, group: &Group<'_>, package: &mut Package) -> Result<()> {

@@ -9,6 +9,7 @@ mod domjudge;
 mod expectations;
 mod groups;
 mod kattis;
+mod markdown;
 mod metadata;
 mod names;
 mod programs;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Contents, Format, Package, Plan, code, names, tex};
+use super::{Contents, Format, Package, Plan, code, markdown, names, tex};
 use crate::formats::{file_name, file_stem};
 use crate::model::{Problem, Result, fail};
 use crate::text;
@@ -18,7 +18,7 @@ const LANGUAGES: &str = "arabic ar,armenian hy,azerbaijani az,belarusian be,beng
     serbian sr,slovak sk,slovenian sl,spanish es,swedish sv,tajik tg,thai th,turkish tr,\
     ukrainian uk,uzbek uz,vietnamese vi";
 /// The forms that a statement may come in. A package holds the first that it can, in this order.
-const FORMS: [&str; 5] = ["md", "tex", "pdf", "txt", "html"];
+const FORMS: [&str; 5] = ["tex", "md", "pdf", "txt", "html"];
 /// The forms that DOMjudge can show, the best first. It shows Markdown as plain text.
 const SHOWN_FORMS: [&str; 4] = ["pdf", "html", "txt", "md"];
 
@@ -49,6 +49,11 @@ pub fn add(plan: &Plan<'_>, package: &mut Package) -> Result<Titles> {
         }
         let (form, contents, title) = convert(document)?;
         let name = format!("{folder}/problem.{language}.{form}");
+        if form != "tex" && plan.format == Format::Kattis {
+            package.warnings.push(format!(
+                "{name} is not LaTeX, which the format allows and BAPCtools does not"
+            ));
+        }
         package.files.insert(name, contents);
         own_titles.insert(language.clone(), title);
         for other in others.iter().filter(|other| document.uses(other)) {
@@ -72,8 +77,8 @@ pub fn add(plan: &Plan<'_>, package: &mut Package) -> Result<Titles> {
             "there is no statement, so the package has a blank one; write {}",
             text::path(&problem.home.folder.join("statement.md"))
         ));
-        let blank = "This problem has no statement.\n";
-        package.add_bytes(format!("{folder}/problem.{ENGLISH}.md"), blank);
+        let blank = tex::named("This problem has no statement.\n");
+        package.add_bytes(format!("{folder}/problem.{ENGLISH}.tex"), blank);
         own_titles.insert(ENGLISH.to_owned(), None);
     }
     Ok(titles(problem, own_titles))
@@ -184,23 +189,31 @@ fn convert(document: &Document<'_>) -> Result<(&'static str, Contents, Option<St
             text::path(document.path)
         );
     };
-    let mut form = document.form;
     let mut title = None;
-    if form == "txt" {
-        form = "md";
-        text = text.lines().map(|line| format!("    {line}\n")).collect();
-    } else if form == "md" {
-        // The judge puts the title above the statement itself.
-        let heading = text.trim_start().strip_prefix("# ");
-        if let Some((heading, body)) = heading.and_then(|rest| rest.split_once('\n')) {
-            title = Some(heading.trim().to_owned());
-            text = body.trim_start_matches('\n').to_owned();
+    let latex = match document.form {
+        "txt" => markdown::verbatim(&text),
+        "md" => {
+            // The judge puts the title above the statement itself.
+            let heading = text.trim_start().strip_prefix("# ");
+            if let Some((heading, body)) = heading.and_then(|rest| rest.split_once('\n')) {
+                title = Some(heading.trim().to_owned());
+                text = body.trim_start_matches('\n').to_owned();
+            }
+            markdown::to_latex(&text)
         }
-    } else if let Some(converted) = tex::convert(&text) {
-        title = Some(converted.title).filter(|title| !title.contains(['\\', '$']));
-        text = converted.text;
+        _ => {
+            let converted = tex::convert(&text).unwrap_or_else(|| text.clone());
+            title = tex::plain_title(&converted);
+            Some(converted)
+        }
+    };
+    if let Some(latex) = latex {
+        return Ok(("tex", Contents::Bytes(tex::named(&latex).into()), title));
     }
-    Ok((form, Contents::Bytes(text.into()), title))
+    if document.form == "txt" {
+        text = text.lines().map(|line| format!("    {line}\n")).collect();
+    }
+    Ok(("md", Contents::Bytes(text.into()), title))
 }
 
 fn copy(path: &Path) -> Contents {

@@ -1,5 +1,6 @@
 //! Turns a statement that is written for Polygon's `olymp.sty` into the format's LaTeX.
 
+const NAME: &str = "\\problemname";
 const START: &str = "\\begin{problem}";
 const END: &str = "\\end{problem}";
 /// The commands that start a section, and its heading. The judge heads the samples itself.
@@ -15,14 +16,23 @@ const SECTIONS: [(&str, Option<&str>); 9] = [
     ("\\Examples", None),
 ];
 
-pub struct Converted {
-    /// The problem's name, in LaTeX.
-    pub title: String,
-    pub text: String,
+/// The statement with the command that prints its title. Without words, that is the package's.
+pub fn named(statement: &str) -> String {
+    if statement.contains(NAME) {
+        return statement.to_owned();
+    }
+    format!("{NAME}{{}}\n\n{statement}")
+}
+
+/// The title that the statement gives itself, if that has no markup.
+pub fn plain_title(statement: &str) -> Option<String> {
+    let (title, _) = argument(statement.split_once(NAME)?.1)?;
+    let is_plain = !title.is_empty() && !title.contains(['\\', '$']);
+    is_plain.then(|| title.to_owned())
 }
 
 /// `None` if the statement is not in Polygon's form.
-pub fn convert(statement: &str) -> Option<Converted> {
+pub fn convert(statement: &str) -> Option<String> {
     let (preamble, rest) = statement.split_once(START)?;
     let (title, mut rest) = argument(rest)?;
     // The names of the input and output, and the two limits, follow the title.
@@ -30,7 +40,7 @@ pub fn convert(statement: &str) -> Option<Converted> {
         (_, rest) = argument(rest)?;
     }
     let (body, _) = rest.rsplit_once(END)?;
-    let mut text = format!("\\problemname{{{title}}}\n{preamble}");
+    let mut text = format!("{NAME}{{{title}}}\n{preamble}");
     let mut is_in_examples = false;
     for line in body.trim_end().lines() {
         let command = line.trim();
@@ -46,8 +56,7 @@ pub fn convert(statement: &str) -> Option<Converted> {
             None => text.push_str(&format!("{line}\n")),
         }
     }
-    let title = title.to_owned();
-    Some(Converted { title, text })
+    Some(text)
 }
 
 /// What the braces at the start of `text` hold, and what follows them.
@@ -76,7 +85,7 @@ mod tests {
     fn the_frame_and_the_examples_give_way_to_the_judges() {
         let statement = "\\begin{problem}{A \\} {B}}{in}{out}{1 second}{64 megabytes}\nAdd.\n\\InputFile\nTwo.\n\\Examples\n\\begin{example}\n\\exmpfile{1}{1.a}%\n\\end{example}\n\\Note\nEasy.\n\\end{problem}\n";
         assert_eq!(
-            convert(statement).unwrap().text,
+            convert(statement).unwrap(),
             "\\problemname{A \\} {B}}\n\nAdd.\n\\section*{Input}\nTwo.\n\\remainingsamples\n\\section*{Note}\nEasy.\n"
         );
     }
@@ -87,7 +96,7 @@ mod tests {
         #[test]
         fn a_statement_is_converted_or_left_alone(middle in r"(\{\}|[{}\\é\n]){0,16}") {
             if let Some(converted) = convert(&format!("{START}{middle}{END}")) {
-                prop_assert!(converted.text.starts_with("\\problemname{"), "no name");
+                prop_assert!(converted.starts_with("\\problemname{"), "no name");
             }
         }
     }

@@ -1,0 +1,162 @@
+//! Turns plain Markdown into LaTeX, which is the one form that every tool for packages reads.
+//!
+//! It knows paragraphs, headings, flat lists, code, emphasis and formulas. A text with anything
+//! else is not converted at all, so that it is never converted wrongly.
+
+/// The letters that LaTeX does not take as they are.
+const ESCAPES: [(char, &str); 18] = [
+    ('#', "\\#"),
+    ('%', "\\%"),
+    ('&', "\\&"),
+    ('_', "\\_"),
+    ('{', "\\{"),
+    ('}', "\\}"),
+    ('^', "\\^{}"),
+    ('~', "\\~{}"),
+    ('<', "\\textless{}"),
+    ('>', "\\textgreater{}"),
+    ('≤', "\\ensuremath{\\le}"),
+    ('≥', "\\ensuremath{\\ge}"),
+    ('≠', "\\ensuremath{\\ne}"),
+    ('·', "\\ensuremath{\\cdot}"),
+    ('×', "\\ensuremath{\\times}"),
+    ('−', "\\ensuremath{-}"),
+    ('…', "\\ldots{}"),
+    ('–', "--"),
+];
+/// The marks around a span, the longer first, and the command for it. A formula stays as it is.
+const SPANS: [(&str, Option<&str>); 5] = [
+    ("$$", None),
+    ("$", None),
+    ("`", Some("texttt")),
+    ("**", Some("textbf")),
+    ("*", Some("emph")),
+];
+
+pub fn to_latex(markdown: &str) -> Option<String> {
+    let mut latex = String::new();
+    let mut lines = markdown.lines().map(str::trim_end).peekable();
+    while let Some(line) = lines.next() {
+        if line.starts_with("```") {
+            let code = lines.by_ref().take_while(|line| *line != "```");
+            latex.push_str(&verbatim(&code.collect::<Vec<_>>().join("\n"))?);
+        } else if let Some(heading) = line.strip_prefix("## ") {
+            latex.push_str(&format!("\\section*{{{}}}\n", inline(heading)?));
+        } else if let Some(heading) = line.strip_prefix("### ") {
+            latex.push_str(&format!("\\subsection*{{{}}}\n", inline(heading)?));
+        } else if let Some(first) = item(line) {
+            latex.push_str(&format!("\\begin{{itemize}}\n\\item {}\n", inline(first)?));
+            while let Some(line) = lines.next_if(|line| !line.is_empty()) {
+                latex.push_str(&format!("\\item {}\n", inline(item(line)?)?));
+            }
+            latex.push_str("\\end{itemize}\n");
+        } else if is_prose(line) {
+            latex.push_str(&format!("{}\n", inline(line)?));
+        } else {
+            return None;
+        }
+    }
+    Some(latex)
+}
+
+pub fn verbatim(text: &str) -> Option<String> {
+    let text = text.trim_end();
+    let fits = text.is_ascii() && !text.contains("\\end{verbatim}");
+    fits.then(|| format!("\\begin{{verbatim}}\n{text}\n\\end{{verbatim}}\n"))
+}
+
+fn item(line: &str) -> Option<&str> {
+    line.strip_prefix("- ").or_else(|| line.strip_prefix("* "))
+}
+
+/// Whether the line starts no other kind of block, such as a quotation or a numbered list.
+fn is_prose(line: &str) -> bool {
+    let after_number = line.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let is_numbered = after_number != line && after_number.starts_with(['.', ')']);
+    !is_numbered && !line.starts_with([' ', '\t', '#', '>', '-', '+', '=', '~'])
+}
+
+fn inline(text: &str) -> Option<String> {
+    let mut latex = String::new();
+    let mut rest = text;
+    while let Some(letter) = rest.chars().next() {
+        let Some((mark, command)) = SPANS.iter().find(|(mark, _)| rest.starts_with(mark)) else {
+            let after = &rest[letter.len_utf8()..];
+            // These start a link, a picture, a table, a tag, an entity or more emphasis.
+            let is_markup = "[|_".contains(letter)
+                || ("<&{~".contains(letter) && !after.starts_with([' ', '=']));
+            if is_markup {
+                return None;
+            }
+            latex.push_str(&escaped(letter)?);
+            rest = after;
+            continue;
+        };
+        let (inner, after) = rest[mark.len()..].split_once(mark)?;
+        if inner.is_empty() || (mark.starts_with('*') && inner.trim() != inner) {
+            return None;
+        }
+        latex.push_str(&match command {
+            None => format!("{mark}{inner}{mark}"),
+            Some(command) if *mark == "`" => {
+                let code: Option<String> = inner.chars().map(escaped).collect();
+                format!("\\{command}{{{}}}", code?)
+            }
+            Some(command) => format!("\\{command}{{{}}}", inline(inner)?),
+        });
+        rest = after;
+    }
+    Some(latex)
+}
+
+/// `None` for a letter that a judge's LaTeX may have no font for.
+fn escaped(letter: char) -> Option<String> {
+    if let Some((_, escape)) = ESCAPES.iter().find(|(known, _)| *known == letter) {
+        return Some((*escape).to_owned());
+    }
+    let is_plain = letter.is_ascii() && !"\\$".contains(letter);
+    let is_latin = ('À'..='ÿ').contains(&letter) && letter.is_alphabetic();
+    (is_plain || is_latin).then(|| letter.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    #[test]
+    fn plain_markdown_is_converted() {
+        assert_eq!(
+            to_latex("## In\n**50%** of $a_i$, k ≤ 10^9\n- `a_b`\n\n```\n1 2\n```\n").unwrap(),
+            "\\section*{In}\n\\textbf{50\\%} of $a_i$, k \\ensuremath{\\le} 10\\^{}9\n\
+             \\begin{itemize}\n\\item \\texttt{a\\_b}\n\\end{itemize}\n\n\
+             \\begin{verbatim}\n1 2\n\\end{verbatim}\n"
+        );
+    }
+
+    #[test]
+    fn anything_else_is_not() {
+        for text in [
+            "| a |",
+            "![](a.png)",
+            "1. a",
+            "<b>a</b>",
+            "a * b * c",
+            "$5",
+            "和",
+            "> a",
+        ] {
+            assert_eq!(to_latex(text), None, "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_text_starts_a_comment(text in "[a*%é≤ \n#-]{0,16}") {
+            let latex = to_latex(&text).unwrap_or_default();
+            prop_assert_eq!(latex.matches('%').count(), latex.matches("\\%").count());
+        }
+    }
+}
