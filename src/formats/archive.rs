@@ -87,10 +87,10 @@ pub(super) fn inside(name: &str) -> Option<PathBuf> {
 }
 
 /// Whether the file, or any folder above it, is litter.
+/// Polygon keeps a statement's other forms in hidden folders, which are no litter.
 fn name_is_litter(relative: &Path) -> bool {
-    relative
-        .iter()
-        .any(|part| is_litter(&part.to_string_lossy()))
+    let mut parts = relative.iter().map(|part| part.to_string_lossy());
+    parts.any(|part| is_litter(&part) && part != ".pdf" && part != ".html")
 }
 
 /// Writes a new file, and returns its size.

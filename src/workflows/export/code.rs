@@ -7,6 +7,7 @@ use crate::engine::{BuildRequest, Engine};
 use crate::formats::export::{Code, Codes};
 use crate::model::{Problem, Result, Source, fail};
 use crate::text;
+use crate::workflows::bundle;
 
 pub fn gather<'a>(engine: &Engine, problem: &'a Problem) -> Result<Codes<'a>> {
     let mut requests: Vec<BuildRequest<'a>> = BuildRequest::for_judging(problem).collect();
@@ -50,10 +51,12 @@ fn can_lie_beside(source: &Path, file: &Path) -> bool {
     file.parent() == source.parent() && file.extension().is_none_or(|extension| extension != "rs")
 }
 
-fn one_file(_: &Engine, problem: &Problem, source: &Source) -> Result<Code> {
-    let _ = Code::of_text("", Vec::new(), &problem.rules.toolchain.languages);
-    fail!(
-        "{} uses files that do not lie beside it; put it in one file",
-        text::path(source.path())
-    )
+fn one_file(engine: &Engine, problem: &Problem, source: &Source) -> Result<Code> {
+    let (language, code) = bundle::one_file(engine, problem, source)?;
+    let languages = &problem.rules.toolchain.languages;
+    let language = languages.named(&language);
+    let extension = language.and_then(|(_, language)| language.extensions().next());
+    let stem = text::name(source.path().file_stem().unwrap_or_default());
+    let name = format!("{stem}.{}", extension.unwrap_or_default());
+    Ok(Code::of_text(&name, code, languages))
 }
