@@ -108,7 +108,6 @@ fn bapctools_accepts_the_examples_and_gives_their_verdicts() {
         for command in [&["validate"][..], &["run", "--no-generate"]] {
             let mut bt = repo.program("bt");
             bt.args(command).args(["--no-bar", "--problem", name]);
-            bt.env("TMPDIR", std::env::temp_dir());
             let outcome = Outcome::of(bt.output().unwrap());
             outcome.never_says("ERROR").exits(0);
         }

@@ -37,29 +37,30 @@ impl Writer<'_> {
         self.add_parent(&folder, "min", group.points);
         let names = names::in_order(needed.iter().map(|other| other.name.as_str()));
         for (name, other) in names.into_iter().zip(needed) {
-            let cases: Vec<_> = other.named_cases().collect();
-            self.add_leaf(
-                &format!("{folder}/needs-{name}"),
-                &cases,
-                group.points,
-                None,
-            )?;
+            let copies = Group {
+                points: group.points,
+                scoring: SubtaskScoring::All,
+                ..other.clone()
+            };
+            self.add_own_cases(&format!("{folder}/needs-{name}"), &copies)?;
         }
         self.add_own_cases(&format!("{folder}/own"), group)
     }
 
     fn add_own_cases(&mut self, folder: &str, group: &Group<'_>) -> Result<()> {
         let cases: Vec<_> = group.named_cases().collect();
+        // Once cases have scores of their own, DOMjudge leaves a failed one out of a minimum.
         let aggregation = match group.scoring {
-            SubtaskScoring::All => return self.add_leaf(folder, &cases, group.points, None),
+            SubtaskScoring::All if !self.plan.accepts_partial_credit() => {
+                return self.add_leaf(folder, &cases, group);
+            }
+            SubtaskScoring::All | SubtaskScoring::Min => "min",
             SubtaskScoring::Each => "avg",
-            SubtaskScoring::Min => "min",
         };
         self.add_parent(folder, aggregation, group.points);
-        let score = group.points.to_string();
         for one in cases.chunks(1) {
             let (name, _) = &one[0];
-            self.add_leaf(&format!("{folder}/{name}"), one, group.points, Some(&score))?;
+            self.add_leaf(&format!("{folder}/{name}"), one, group)?;
         }
         Ok(())
     }
@@ -70,14 +71,14 @@ impl Writer<'_> {
             .add_yaml(format!("{folder}/testdata.yaml"), settings);
     }
 
-    /// A folder of cases that earns `points` if they all pass.
+    /// A folder of cases that earns the points of `group` if they all pass.
     fn add_leaf(
         &mut self,
         folder: &str,
         cases: &[(String, &Case)],
-        points: f64,
-        score: Option<&str>,
+        group: &Group<'_>,
     ) -> Result<()> {
+        let points = group.points;
         let Plan {
             problem,
             validation,
@@ -97,7 +98,11 @@ impl Writer<'_> {
         }
         if matches!(validation.output, OutputCheck::Wrapped) {
             let flags = shared(cases, |case| {
-                validation.wrapper_arguments(problem, case, score)
+                let mut flags = validation.wrapper_arguments(problem, case, group.scoring);
+                if self.plan.accepts_partial_credit() {
+                    flags.push(format!("worth={points}"));
+                }
+                flags
             });
             let Some(flags) = flags else {
                 fail!(

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::groups::{Groups, SAMPLE, SECRET};
 use super::yaml::{Yaml, quoted};
 use super::{Format, Plan};
-use crate::model::{Expectation, Intent, Rule, SubtaskScoring, Verdict};
+use crate::model::{Expectation, Intent, Rule, Verdict};
 
 /// A judge's ranges include their ends, so "less than the best" stops this far short of it.
 const MARGIN: f64 = 1.0 / 1024.0;
@@ -178,10 +178,7 @@ impl Expected {
         if is_partial {
             overall.score.get_or_insert((MARGIN, best - MARGIN));
         }
-        let mut groups = plan.groups.secret.iter();
-        let accepts_partial_credit = plan.validation.gives_partial_credit
-            && groups.any(|group| group.scoring != SubtaskScoring::All);
-        if !accepts_partial_credit {
+        if !plan.accepts_partial_credit() {
             return;
         }
         // What the runner calls partly wrong is accepted there, so only the score can tell.

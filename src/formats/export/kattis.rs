@@ -101,11 +101,10 @@ fn add_scoring(plan: &Plan<'_>, group: &Group<'_>, settings: &mut Yaml) -> Resul
 /// The value of each of [`ARGUMENT_KEYS`].
 fn arguments(plan: &Plan<'_>, group: &Group<'_>, case: &Case) -> [Vec<String>; 3] {
     let validation = &plan.validation;
-    let score = (group.scoring != SubtaskScoring::All).then_some("share");
     let for_output = match &validation.output {
         OutputCheck::Default(flags) => flags.clone(),
         OutputCheck::Comparer(_) => Vec::new(),
-        OutputCheck::Wrapped => validation.wrapper_arguments(plan.problem, case, score),
+        OutputCheck::Wrapped => validation.wrapper_arguments(plan.problem, case, group.scoring),
     };
     let for_solution = case.options.as_ref().map(|options| options.args.clone());
     let for_input = validation.input_arguments(case);

@@ -75,6 +75,8 @@ fn domjudge(plan: &Plan<'_>, titles: &Titles) -> Yaml {
         _ if plan.problem.check.interactor.is_some() => {
             yaml.plain("validation", "custom interactive");
         }
+        // A DOMjudge that has scoring finds the validator by its folder, whatever this says.
+        _ if plan.accepts_partial_credit() => yaml.plain("validation", "custom score"),
         _ => yaml.plain("validation", "custom"),
     }
     yaml.map("limits", limits(plan));

@@ -23,7 +23,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::model::units::{MIB, show_size};
-use crate::model::{Case, CaseOptions, Claim, Mode, Problem, Result, Source, fail};
+use crate::model::{Case, CaseOptions, Claim, Mode, Problem, Result, Source, SubtaskScoring, fail};
+use crate::text;
 pub use code::Code;
 use groups::Groups;
 use validation::Validation;
@@ -80,6 +81,15 @@ struct Plan<'a> {
     groups: Groups<'a>,
 }
 
+impl Plan<'_> {
+    /// Whether some case can earn a part of its points, and is then accepted on a judge.
+    fn accepts_partial_credit(&self) -> bool {
+        let mut groups = self.groups.secret.iter();
+        self.validation.gives_partial_credit
+            && groups.any(|group| group.scoring != SubtaskScoring::All)
+    }
+}
+
 impl Format {
     fn name(self) -> &'static str {
         match self {
@@ -116,6 +126,12 @@ fn obstacles(problem: &Problem, format: Format) -> Vec<String> {
     }
     if problem.check.needs_answer() && problem.check.comparison.mode == Mode::Contains {
         obstacles.push("`compare` is \"contains\"; choose another, or write a checker".to_owned());
+    }
+    let lacks_answer = |case: &&Case| case.answer.is_none() && case.recipe.is_none();
+    let unanswered = problem.cases.iter().find(lacks_answer);
+    if let Some(case) = unanswered.filter(|_| problem.check.needs_answer()) {
+        let input = text::path(&case.input);
+        obstacles.push(format!("{input} has no expected output; add it"));
     }
     let limits = problem.limits;
     for (key, size) in [

@@ -54,13 +54,12 @@ impl Validation {
         arguments
     }
 
-    /// The wrapper's arguments, which `output_validator.sh` explains. `score` says what partial
-    /// credit earns, in a group that allows it.
+    /// The wrapper's arguments, which `output_validator.sh` explains. `scoring` is the group's.
     pub fn wrapper_arguments(
         &self,
         problem: &Problem,
         case: &Case,
-        score: Option<&str>,
+        scoring: SubtaskScoring,
     ) -> Vec<String> {
         let mut arguments = Vec::new();
         let group = case
@@ -76,7 +75,9 @@ impl Validation {
         if problem.rules.partial_credit == PartialCredit::AsAwarded {
             arguments.push(format!("full={}", worth(problem, case)));
         }
-        arguments.extend(score.map(|score| format!("score={score}")));
+        if scoring != SubtaskScoring::All {
+            arguments.push("partial".to_owned());
+        }
         arguments
     }
 }

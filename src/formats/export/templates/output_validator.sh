@@ -4,9 +4,9 @@
 # Usage: run INPUT ANSWER FEEDBACK_FOLDER [SETTING...]
 #   group=NAME    The case's group, for a testlib checker.
 #   full=POINTS   The checker's points that mean full marks. With 0, any points do.
-#   score=share   Partial credit is accepted, and written to score_multiplier.txt.
-#   score=POINTS  Partial credit is accepted, and its part of POINTS is written to score.txt.
-# With no score setting, anything less than full marks is a wrong answer.
+#   partial       Partial credit is accepted. Otherwise it is a wrong answer.
+#   worth=POINTS  An accepted output's part of POINTS is written to score.txt. Otherwise partial
+#                 credit is written to score_multiplier.txt.
 
 here=$(dirname "$0")
 @SETTINGS@
@@ -16,12 +16,14 @@ answer=$2
 feedback=${3%/}
 shift 3
 group=
-score=
+partial=false
+worth=
 for setting; do
     case $setting in
         group=*) group=${setting#*=} ;;
         full=*) full=${setting#*=} ;;
-        score=*) score=${setting#*=} ;;
+        partial) partial=true ;;
+        worth=*) worth=${setting#*=} ;;
     esac
 done
 output=$feedback/output.tmp
@@ -152,10 +154,14 @@ if $has_checker && [ "$share" != 0 ]; then
     [ "$share" = 1 ] && share=$earlier
 fi
 
-case $share:$score in
-    1:*) ;;
-    0:* | *:) exit 43 ;;
-    *:share) echo "$share" >"$feedback/score_multiplier.txt" ;;
-    *) LC_ALL=C awk "BEGIN { printf \"%.9f\n\", $share * $score }" >"$feedback/score.txt" ;;
+case $share in
+    0) exit 43 ;;
+    1) ;;
+    *) $partial || exit 43 ;;
 esac
+if [ -n "$worth" ]; then
+    LC_ALL=C awk "BEGIN { printf \"%.9f\n\", $share * $worth }" >"$feedback/score.txt"
+elif [ "$share" != 1 ]; then
+    echo "$share" >"$feedback/score_multiplier.txt"
+fi
 exit 42
