@@ -108,6 +108,8 @@ fn bapctools_accepts_the_examples_and_gives_their_verdicts() {
         for command in [&["validate"][..], &["run", "--no-generate"]] {
             let mut bt = repo.program("bt");
             bt.args(command).args(["--no-bar", "--problem", name]);
+            // It would warn of the same problem in any other place that it has seen.
+            bt.env("XDG_CONFIG_HOME", repo.path("config"));
             let outcome = Outcome::of(bt.output().unwrap());
             outcome.never_says("ERROR").exits(0);
         }
