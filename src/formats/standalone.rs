@@ -143,6 +143,7 @@ fn problem_in(
     }
     let mut found = find_cases(folder)?;
     problem.cases = std::mem::take(&mut found.cases);
+    cases::note_fixed_answers(&mut problem);
     if depth == 1 && !problem.cases.is_empty() {
         config.check_group_names(&name, &problem.cases)?;
     }

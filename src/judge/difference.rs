@@ -18,6 +18,7 @@ pub struct Sides<'a> {
     pub normalize: bool,
     /// Whether a hint may name the setting that would accept the output.
     pub is_configurable: bool,
+    pub fixed_answers: &'a [String],
 }
 
 /// A looser comparison that accepts the output.

@@ -4,7 +4,7 @@
 use std::io::Read;
 
 use super::difference::Sides;
-use super::{Judgement, files};
+use super::{Judgement, files, prompts};
 use crate::compare::{compare, contains};
 use crate::model::{Comparison, Context, Mode, Result, Verdict};
 use crate::text;
@@ -32,7 +32,7 @@ pub fn review(judgement: &mut Judgement, sides: &Sides<'_>, rules: &Comparison) 
     let actual = outline(&actual);
     let is_alike = if rules.mode == Mode::Contains {
         let input = short(files::open(sides.input, true)?)?.unwrap_or_default();
-        contains::find_fault(&expected, &actual, &input, rules).is_none()
+        contains::find_fault(&expected, &actual, prompts::clues(sides, &input), rules).is_none()
     } else {
         let mismatch = compare(&expected[..], &actual[..], rules);
         mismatch.is_ok_and(|mismatch| mismatch.is_none())

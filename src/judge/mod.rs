@@ -232,13 +232,14 @@ impl<'a> Trial<'a> {
         self.sides(input, answer, output).judge(&self.comparison())
     }
 
-    fn sides<'s>(&self, input: &'s Path, answer: &'s Path, output: &'s Output) -> Sides<'s> {
+    fn sides<'s>(&'s self, input: &'s Path, answer: &'s Path, output: &'s Output) -> Sides<'s> {
         Sides {
             input,
             answer,
             output,
             normalize: self.problem().normalize,
             is_configurable: !self.problem().rules.comparison_is_fixed,
+            fixed_answers: &self.problem().fixed_answers,
         }
     }
 

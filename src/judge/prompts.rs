@@ -7,7 +7,7 @@ use std::path::Path;
 use super::difference::{Sides, token_excuse};
 use super::{Judgement, files};
 use crate::compare::Mismatch;
-use crate::compare::contains::{Fault, find_fault};
+use crate::compare::contains::{Clues, Fault, find_fault};
 use crate::model::{Comparison, Context, Result, Verdict};
 use crate::text;
 
@@ -20,7 +20,8 @@ pub fn judge(sides: &Sides<'_>, rules: &Comparison) -> Result<Judgement> {
     let expected = files::read(sides.answer, sides.normalize)?;
     let actual = sides.output.bytes()?;
     let input = start_of(sides.input, sides.normalize)?;
-    let Some(fault) = find_fault(&expected, &actual, &input, rules) else {
+    let clues = clues(sides, &input);
+    let Some(fault) = find_fault(&expected, &actual, clues, rules) else {
         return Ok(Judgement::accepted());
     };
     let mut mismatch = Mismatch {
@@ -33,6 +34,11 @@ pub fn judge(sides: &Sides<'_>, rules: &Comparison) -> Result<Judgement> {
             let part = shown(&expected, part);
             format!("expected {part}, which the output lacks, or has out of order")
         }
+        Fault::Echoed(part) => {
+            mismatch.expected = part.start as u64;
+            let part = shown(&expected, part);
+            format!("expected {part}, which the output has only where it repeats the input")
+        }
         Fault::Rival(part) => {
             mismatch.actual = part.start as u64;
             let part = shown(&actual, part);
@@ -42,7 +48,7 @@ pub fn judge(sides: &Sides<'_>, rules: &Comparison) -> Result<Judgement> {
     };
     let mut judgement = Judgement::new(Verdict::WrongAnswer, message);
     judgement.mismatch = Some(mismatch);
-    let accepts = |rules: &Comparison| Ok(find_fault(&expected, &actual, &input, rules).is_none());
+    let accepts = |rules: &Comparison| Ok(find_fault(&expected, &actual, clues, rules).is_none());
     if let Some(excuse) = token_excuse(rules, accepts)? {
         excuse.add_to(&mut judgement, sides.is_configurable);
     } else if matches!(fault, Fault::Rival(_)) {
@@ -61,7 +67,7 @@ pub fn text_in_the_way(sides: &Sides<'_>, rules: &Comparison) -> Result<Option<S
         return Ok(None);
     }
     let input = start_of(sides.input, sides.normalize)?;
-    if find_fault(&expected, &actual, &input, rules).is_some() {
+    if find_fault(&expected, &actual, clues(sides, &input), rules).is_some() {
         return Ok(None);
     }
     let mut expected_lines = expected
@@ -74,6 +80,13 @@ pub fn text_in_the_way(sides: &Sides<'_>, rules: &Comparison) -> Result<Option<S
     };
     let end = memchr::memchr2(b':', b'?', line).map_or(line.len(), |at| at + 1);
     Ok(Some(text::clipped(&line[..end], WIDTH)))
+}
+
+pub fn clues<'a>(sides: &Sides<'a>, input: &'a [u8]) -> Clues<'a> {
+    Clues {
+        input,
+        fixed_answers: sides.fixed_answers,
+    }
 }
 
 fn start_of(path: &Path, normalize: bool) -> Result<Vec<u8>> {

@@ -20,6 +20,8 @@ pub struct Problem {
     pub submissions: Vec<Submission>,
     pub limits: Limits,
     pub check: Check,
+    /// The short answers in words among all the cases. One may not be printed beside another.
+    pub fixed_answers: Vec<String>,
     /// Whether case files lose their byte-order mark, CRLF and UTF-16 encoding on the way.
     pub normalize: bool,
     /// The file that a solution reads, in place of standard input.

@@ -7,7 +7,11 @@ use crate::model::Tolerance;
 
 fn passes(input: &str, expected: &str, actual: &str) -> bool {
     let [input, expected, actual] = [input, expected, actual].map(str::as_bytes);
-    find_fault(expected, actual, input, &Comparison::default()).is_none()
+    let clues = Clues {
+        input,
+        fixed_answers: &["Fizz", "Buzz", "Leap year", "Not a leap year"].map(str::to_owned),
+    };
+    find_fault(expected, actual, clues, &Comparison::default()).is_none()
 }
 
 #[test]
@@ -26,6 +30,21 @@ fn prompts_labels_and_echoes_are_let_through() {
         ("4 5", "9", "Enter number 1: Enter number 2: The sum is 9"),
         ("1 1", "2", "Enter 2 numbers (1-100): 2"),
         ("1 4", "-3", "1-4=-3"),
+        ("4 5", "9", "Enter number 1\nEnter number 2\n9"),
+        ("4 5", "9", "Please enter 2 numbers (1-100)\nThe sum is 9"),
+        ("4 5", "9", "Enter two numbers 9"),
+        ("4 5", "9", "The sum of num1 and num2 is 9"),
+        ("4 5", "9", "Lab 1, by Sam (20251)\nEnter a: Enter b: 9"),
+        ("1 4 5", "9", "1. Add\n2. Subtract\nChoose one: Result: 9"),
+        ("4", "even", "Tells even from odd.\nEnter a number: even"),
+        ("5 3", "5", "The largest is 5. You entered 5 and 3."),
+        ("0 7", "7", "0 + 7 = 7"),
+        ("7 7", "7", "The larger of 7 and 7 is 7"),
+        ("1\n5", "5", "The largest of 1 numbers is 5"),
+        ("2", "2 4", "Square of 2: 4"),
+        ("a tiger", "tiger", "The longest word in a tiger is tiger"),
+        ("3", "Fizz", "Fizz or Buzz? 3 gives Fizz"),
+        ("2000", "Leap year", "2000 is a Leap year"),
         ("3 5", "5", "The larger of 3 and 5 is 5"),
         ("1 2", "3 2", "Sum: 3, Product: 2"),
         ("1 2 3 4", "2 4", "Evens: [2, 4]"),
@@ -60,6 +79,21 @@ fn near_misses_and_other_answers_are_refused() {
         ("1 1", "2", "Enter number 1: Enter number 2: The sum is 1"),
         ("3 0", "3", "The sum of 3 and 0 is 0"),
         ("3 5", "5", "3 5"),
+        ("0\n7", "7", "You entered 0 and 7"),
+        ("3 5", "5", "First: 3\nSecond: 5"),
+        ("2\n3 5", "5", "a = 3, b = 5"),
+        ("a tiger", "tiger", "a tiger"),
+        ("1 1", "2", "Enter 2 numbers\n"),
+        ("1 1", "2", "Enter number 1\nEnter number 2\n"),
+        ("1 1", "2", "The sum of num1 and num2 is 1"),
+        ("4 9", "2 5", "Enter 2 numbers: 5"),
+        ("1 2", "3", "Enter 2 Enter 3 Enter 4"),
+        ("1 2", "3", "Enter numbers 0 1 2 3"),
+        ("1 2", "3", "a0 b1 c2 d3 e4"),
+        ("1 2", "3", "The sum is not 3"),
+        ("3", "Fizz", "Fizz Buzz"),
+        ("7", "7", "7 Fizz"),
+        ("2000", "Leap year", "Not a leap year\nLeap year"),
         ("3 5", "5", "The larger of 3 and 5 is 3"),
         ("2 1", "1 2", "2 1"),
         ("1 2 3 4", "2 4", "Evens: 1 2 3 4"),
@@ -86,7 +120,14 @@ fn letter_case_and_tolerance_apply() {
         tolerance: Some(Tolerance::within(0.01)),
         ..Comparison::default()
     };
-    let fault = |rules| find_fault(b"Area 3.14", b"The AREA is 3.1416.", b"", rules);
+    let fault = |rules| {
+        find_fault(
+            b"Area 3.14",
+            b"The AREA is 3.1416.",
+            Clues::default(),
+            rules,
+        )
+    };
     assert_eq!(fault(&rules), None);
     assert_eq!(fault(&Comparison::default()), Some(Fault::Missing(5..9)));
 }
@@ -116,7 +157,7 @@ proptest! {
 
     #[test]
     fn any_text_contains_itself(text in proptest::collection::vec(proptest::sample::select(&b"1-.e:?=a B\n\xff\xc3\xa9"[..]), 0..30)) {
-        prop_assert_eq!(find_fault(&text, &text, b"", &Comparison::default()), None);
+        prop_assert_eq!(find_fault(&text, &text, Clues::default(), &Comparison::default()), None);
     }
 
     #[test]

@@ -39,9 +39,10 @@ pub fn judge_identity(judge: &Judge<'_>) -> Option<String> {
         toolchain: NO_TOOLCHAIN.clone(),
         ..problem.rules.clone()
     };
-    let settings: [&dyn std::fmt::Debug; 8] = [
+    let settings: [&dyn std::fmt::Debug; 9] = [
         &check,
         &rules,
+        &problem.fixed_answers,
         &problem.limits.memory,
         &problem.limits.output,
         &problem.normalize,

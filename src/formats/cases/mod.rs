@@ -1,5 +1,6 @@
 //! Finds the cases in a folder.
 
+mod answers;
 mod extras;
 mod pair;
 mod walk;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use super::layout::{self, Layout, Side};
 use crate::model::{Case, Result, fail};
 use crate::text;
+pub use answers::note_fixed_answers;
 use extras::Extras;
 use pair::pair;
 use walk::Root;

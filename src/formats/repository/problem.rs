@@ -22,6 +22,7 @@ impl Repository {
         let mut problem = self.config.problem(name, Some(name), flags)?;
         self.complete(&problem, &mut found)?;
         problem.cases = std::mem::take(&mut found.cases);
+        cases::note_fixed_answers(&mut problem);
         problem.home = self.home(name);
         Ok((problem, found))
     }
