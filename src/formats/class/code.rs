@@ -19,7 +19,7 @@ const IMPORTS: [&str; 9] = [
 pub struct Outline {
     /// Whether it does something when it is run, and does not only define things.
     pub starts: bool,
-    /// The functions of a C or C++ file, or the classes of a Java file.
+    /// The functions of a C or C++ file, the classes of a Java file, or both in Python.
     pub defines: HashSet<String>,
     /// The words outside comments by which it may refer to another file.
     pub mentions: HashSet<String>,
@@ -46,11 +46,17 @@ impl Outline {
                     .mentions
                     .retain(|word| !outline.defines.contains(word));
             }
-            "go" | "rust" => {
-                outline.starts = words_after(&code, &["func", "fn"]).contains("main");
+            "csharp" => {
+                let is_bare = words_after(&code, &["class", "struct", "enum"]).is_empty();
+                outline.starts =
+                    words(&code).any(|word| word == "Main" || (is_bare && word == "Console"));
+            }
+            "go" | "rust" | "kotlin" => {
+                outline.starts = words_after(&code, &["func", "fn", "fun"]).contains("main");
                 outline.mentions = imported_words(text);
             }
             "python" | "javascript" => {
+                outline.defines = words_after(&code, &["def", "class"]);
                 outline.starts = language != "python" || code.lines().any(is_python_action);
                 outline.mentions = imported_words(text);
             }
@@ -61,6 +67,14 @@ impl Outline {
         }
         outline
     }
+}
+
+/// The words of a driver that may name a student's function or class.
+pub fn needed_by(driver: &str, language: &str) -> HashSet<String> {
+    let own = Outline::of(driver, language).defines;
+    let code = bare(driver, language == "python");
+    let needed = words(&code).filter(|word| !own.contains(*word) && *word != "main");
+    needed.map(str::to_owned).collect()
 }
 
 fn words(code: &str) -> impl DoubleEndedIterator<Item = &str> {

@@ -44,6 +44,15 @@ pub fn split_code_name<'a>(name: &'a str, languages: &Languages) -> Option<(&'a 
     is_code(name).then_some((stem, extension))
 }
 
+/// Whether a file in no known language looks like a program all the same.
+pub fn may_be_program(name: &str) -> bool {
+    const STEMS: [&str; 4] = ["main", "code", "program", "solution"];
+    const EXTENSIONS: &str = "asm cs dart hs jl kt lua m ml pas php pl pyw r rb scala swift ts vb";
+    let name = name.to_lowercase();
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
+    STEMS.contains(&stem) || EXTENSIONS.split(' ').any(|known| known == extension)
+}
+
 /// `sum (1)`, `sum-1` and `sum - Copy` are all `sum`.
 pub fn without_copy_marks(stem: &str) -> &str {
     copies_of(stem).last().unwrap_or(stem)

@@ -1,5 +1,6 @@
 //! Reads the code among one student's files, and in their zips, within limits.
 
+use std::collections::HashSet;
 use std::io::Cursor;
 use std::path::Path;
 
@@ -7,7 +8,7 @@ use zip::ZipArchive;
 
 use super::code::Outline;
 use super::download::{self, Download, Entry, MAX_FILES, Place, unreadable};
-use super::file_names::{self, base};
+use super::file_names::{self, base, folder};
 use crate::model::Languages;
 use crate::model::units::{MIB, show_size};
 use crate::text;
@@ -19,6 +20,8 @@ const MAX_READ: u64 = 128 * MIB;
 const MAX_CODE: usize = 16 * MIB as usize;
 const MAX_SOURCES: usize = 500;
 const MAX_NESTING: usize = 3;
+/// Where a virtual environment keeps scripts, apart from `site-packages`.
+const ENVIRONMENT_FOLDERS: [&str; 2] = ["bin/", "Scripts/"];
 /// Archives, documents and entries that may hold a program, though the runner cannot get it out.
 const CLOSED: [&str; 13] = [
     ".rar",
@@ -86,7 +89,7 @@ impl HandIn {
         nesting: usize,
         languages: &Languages,
     ) {
-        for entry in entries {
+        for entry in without_environments(entries) {
             self.files_seen += 1;
             self.excess = self.broken_limit();
             if self.excess.is_some() {
@@ -162,7 +165,8 @@ impl HandIn {
         nesting: usize,
         languages: &Languages,
     ) -> Result<(), String> {
-        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+        let mut archive = ZipArchive::new(Cursor::new(bytes))
+            .map_err(|_| "is damaged, or is not a zip".to_owned())?;
         if archive.has_duplicate_names() {
             return Err("holds two files of one name".to_owned());
         }
@@ -178,6 +182,24 @@ impl HandIn {
         self.add_all(entries, &mut read, nesting + 1, languages);
         Ok(())
     }
+}
+
+/// Leaves out Python's virtual environments, which may have any name but always hold one file.
+fn without_environments(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let mut environments = HashSet::new();
+    for entry in entries
+        .iter()
+        .filter(|entry| base(&entry.path) == "pyvenv.cfg")
+    {
+        // The environment may have been made in the project's own folder, so that folder stays.
+        let root = folder(&entry.path);
+        environments.extend(ENVIRONMENT_FOLDERS.map(|name| format!("{root}{name}")));
+    }
+    // A list that was cut at the limit must still be seen to be over it.
+    if entries.len() <= MAX_FILES {
+        entries.retain(|entry| !environments.contains(folder(&entry.path)));
+    }
+    entries
 }
 
 impl CodeFile {
@@ -215,6 +237,11 @@ impl CodeFile {
     /// Its stem without the marks of a copy.
     pub fn first_stem(&self) -> &str {
         file_names::without_copy_marks(&self.stem)
+    }
+
+    /// Whether its language lets it use the files beside it without naming them.
+    pub fn sees_its_folder(&self) -> bool {
+        matches!(self.language.as_deref(), Some("go" | "kotlin" | "csharp"))
     }
 
     pub fn is_same(&self, other: &Self) -> bool {

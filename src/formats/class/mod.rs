@@ -12,6 +12,8 @@ mod lms_names;
 mod program;
 mod roster;
 
+use std::collections::HashSet;
+use std::fs::File;
 use std::path::Path;
 
 use crate::exec::Interrupt;
@@ -78,16 +80,21 @@ impl Class<'_> {
     pub fn enrol(&self, problems: &mut [Problem], notes: &mut Notes) -> Result<Vec<Work>> {
         let mut download = Download::open(self.path)?;
         let mut works = Vec::new();
+        let needs: Vec<_> = problems.iter().map(|one| self.driver_needs(one)).collect();
         for (student, entries) in roster::read(&download, self.who, self.languages, notes)? {
             self.interrupt.check()?;
             let hand_in = HandIn::read(&mut download, entries, self.languages);
-            let exercises = problems.iter().map(|problem| Exercise {
-                problem,
-                all_problems: self.all_problems,
-                is_alone: problems.len() == 1,
-                wants_exact_name: student.lms.is_none() && !matches!(self.who, Who::Whole),
-                languages: self.languages,
-            });
+            let exercises = problems
+                .iter()
+                .zip(&needs)
+                .map(|(problem, needs)| Exercise {
+                    problem,
+                    driver_needs: needs,
+                    all_problems: self.all_problems,
+                    is_alone: problems.len() == 1,
+                    wants_exact_name: student.lms.is_none() && !matches!(self.who, Who::Whole),
+                    languages: self.languages,
+                });
             let choices = choose::programs(&Vec::from_iter(exercises), &hand_in);
             for (problem, choice) in problems.iter_mut().zip(choices) {
                 let folder = self.staging.join(works.len().to_string());
@@ -96,6 +103,19 @@ impl Class<'_> {
             }
         }
         Ok(works)
+    }
+
+    /// A driver that cannot be read is reported when it is built.
+    fn driver_needs(&self, problem: &Problem) -> HashSet<String> {
+        let mut needs = HashSet::new();
+        for path in &problem.drivers {
+            if let Some((language, _)) = self.languages.of(path)
+                && let Ok(driver) = File::open(path).and_then(text::read_to_string)
+            {
+                needs.extend(code::needed_by(&driver, language));
+            }
+        }
+        needs
     }
 }
 

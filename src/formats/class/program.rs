@@ -8,7 +8,7 @@ use std::path::Path;
 use super::Absence;
 use super::file_names::{base, folder, is_scaffolding};
 use super::hand_in::{CodeFile, HandIn};
-use crate::model::{Bundle, Problem, Source};
+use crate::model::{Bundle, Source};
 
 /// Headers that include each other through folders could otherwise be placed without end.
 const MAX_PARTS: usize = 1000;
@@ -17,6 +17,8 @@ pub struct Program<'a> {
     pub main: &'a CodeFile,
     /// The first is `main`.
     parts: Vec<Part<'a>>,
+    /// What a driver calls is linked too, though no file of the student's may call it.
+    driver_needs: HashSet<String>,
 }
 
 struct Part<'a> {
@@ -28,20 +30,14 @@ struct Part<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn gather(main: &'a CodeFile, hand_in: &'a HandIn, problem: &Problem) -> Self {
+    pub fn gather(main: &'a CodeFile, hand_in: &'a HandIn, driver_needs: &HashSet<String>) -> Self {
         let mut program = Self {
             main,
             parts: Vec::new(),
+            driver_needs: driver_needs.clone(),
         };
         let language = main.language.as_deref().unwrap_or_default();
-        // A driver imports the module by the problem's name.
-        let is_imported = language == "python" && !problem.drivers.is_empty();
-        let stem = if is_imported {
-            &problem.name
-        } else {
-            main.first_stem()
-        };
-        program.add(main, clean_path(main, stem), true);
+        program.add(main, clean_path(main, main.first_stem()), true);
 
         // Of two files that would do, the nearer is meant.
         let mut others: Vec<&CodeFile> = hand_in
@@ -53,7 +49,7 @@ impl<'a> Program<'a> {
         match language {
             "c" | "cpp" => program.add_c_files(&others),
             "java" => while program.link_next(&others) {},
-            "go" => program.add_go_package(&others),
+            _ if main.sees_its_folder() => program.add_package(&others),
             _ => while program.add_next_module(&others) {},
         }
         program
@@ -143,7 +139,10 @@ impl<'a> Program<'a> {
         };
         let is_needed = |file: &&&CodeFile| {
             let mut names = file.outline.defines.iter();
-            names.any(|name| !defined.contains(name) && self.mentions(name))
+            names.any(|name| {
+                let is_called = self.mentions(name) || self.driver_needs.contains(name);
+                is_called && !defined.contains(name)
+            })
         };
         let next = libraries.iter().find(has_header);
         let Some(&file) = next.or_else(|| libraries.iter().find(is_needed)) else {
@@ -153,7 +152,7 @@ impl<'a> Program<'a> {
         true
     }
 
-    fn add_go_package(&mut self, others: &[&'a CodeFile]) {
+    fn add_package(&mut self, others: &[&'a CodeFile]) {
         for &file in others {
             let path = clean_path(file, file.first_stem());
             let is_beside = folder(&file.path) == folder(&self.main.path);

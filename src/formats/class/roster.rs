@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::download::{Download, Entry, Item};
-use super::file_names::letters_and_digits;
+use super::file_names::{letters_and_digits, split_code_name};
 use super::lms_names::{self, Lms, LmsName};
 use crate::formats::suggestion;
 use crate::model::{Languages, Notes, Result, fail};
@@ -100,7 +100,11 @@ fn gather(items: Vec<Item>, languages: &Languages, notes: &mut Notes) -> Roster 
         }
         let (student, entries) = &mut roster[place];
         student.is_late |= named.is_late;
-        student.feedback = student.feedback.take().or(named.feedback);
+        // Canvas shows feedback under its attachment's name, and a source's name opens as text.
+        let is_source = split_code_name(&named.file, languages).is_some();
+        if student.feedback.is_none() || (is_source && named.lms == Lms::Canvas) {
+            student.feedback = named.feedback;
+        }
         entries.extend(item.entries);
     }
     roster

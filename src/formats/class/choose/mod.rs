@@ -1,17 +1,21 @@
 //! Finds each problem's program among a student's files, as a person would, and never guesses.
 
+mod absence;
+
+use std::collections::HashSet;
+
 use super::Absence;
 use super::file_names::{self, base, copies_of, folder, has_words, letters_and_digits};
 use super::hand_in::{CodeFile, Fault, HandIn};
 use super::program::Program;
 use crate::model::{Languages, Problem};
-use crate::text;
-
-const LIST_BYTES: usize = 200;
+use absence::{several, unreadable};
 
 /// A problem, and what is known about how its program may be named.
 pub struct Exercise<'a> {
     pub problem: &'a Problem,
+    /// The names that the problem's drivers may call.
+    pub driver_needs: &'a HashSet<String>,
     pub all_problems: &'a [String],
     /// Whether it is the only problem being graded, so that a program of any name is for it.
     pub is_alone: bool,
@@ -54,6 +58,8 @@ impl Exercise<'_> {
         }
         let mut sources: Vec<&CodeFile> = hand_in.code.iter().collect();
         sources.retain(|file| file.language.is_some() && !self.is_anothers(file));
+        // An editor's empty file is no rival to the program that was written beside it.
+        prefer(&mut sources, |file| !file.text.trim().is_empty());
         let mut allowed = sources.clone();
         allowed.retain(|file| self.allows(file));
 
@@ -71,10 +77,33 @@ impl Exercise<'_> {
         {
             candidates = callers(library, &allowed);
         }
-        Some(match candidates[..] {
-            [main] => Ok(Program::gather(main, hand_in, self.problem)),
-            _ => Err(several(&candidates)),
-        })
+        prefer(&mut candidates, |file| self.serves_driver(file));
+        let [main] = candidates[..] else {
+            return Some(Err(several(&candidates)));
+        };
+        let main = self.module_for_driver(main, &allowed).unwrap_or(main);
+        Some(Ok(Program::gather(main, hand_in, self.driver_needs)))
+    }
+
+    fn serves_driver(&self, file: &CodeFile) -> bool {
+        !file.outline.defines.is_disjoint(self.driver_needs)
+    }
+
+    /// A Python driver imports just one file, which may not be the one that starts the program.
+    fn module_for_driver<'a>(
+        &self,
+        main: &CodeFile,
+        sources: &[&'a CodeFile],
+    ) -> Option<&'a CodeFile> {
+        if main.language.as_deref() != Some("python") || self.serves_driver(main) {
+            return None;
+        }
+        let is_named = self.owner(&main.stem).is_some();
+        let mut modules = sources.iter().copied().filter(|file| {
+            let is_part = main.uses(file) || (!is_named && self.is_alone);
+            file.language == main.language && is_part && self.serves_driver(file)
+        });
+        modules.next().filter(|_| modules.next().is_none())
     }
 
     /// The files with the best claim: by name, then by folder, then by a word, then by being there.
@@ -186,59 +215,6 @@ impl Exercise<'_> {
         let mut names = allowed.iter().filter_map(|name| self.languages.named(name));
         allowed.is_empty() || names.any(|(name, _)| file.language.as_deref() == Some(name))
     }
-
-    fn refusal(&self, file: &CodeFile) -> Absence {
-        Absence::Refused(format!(
-            "{} is in {}, but {} must be solved in {}",
-            text::name(&file.path),
-            file.language.as_deref().unwrap_or_default(),
-            self.problem.name,
-            text::name(self.problem.languages.join(" or "))
-        ))
-    }
-
-    /// `spare` is the code that is no part of any problem's program.
-    fn absence(&self, hand_in: &HandIn, spare: &[&CodeFile]) -> Absence {
-        let name = &self.problem.name;
-        let is_open = |fault: &&Fault| {
-            let stem = base(&fault.path).split('.').next().unwrap_or_default();
-            self.owner(stem).is_none_or(|owner| owner == name)
-        };
-        if let Some(fault) = hand_in.faults.iter().find(is_open) {
-            return unreadable(fault);
-        }
-        let mut paths: Vec<&str> = Vec::new();
-        for file in spare
-            .iter()
-            .filter(|file| file.language.is_some() && !self.is_anothers(file))
-        {
-            paths.push(&file.path);
-        }
-        let has_code = !paths.is_empty();
-        paths.extend(hand_in.others.iter().map(String::as_str));
-        // Cases and hand-outs that a student sends back are named after the problem too.
-        let is_likely = |path: &&&str| {
-            let is_data = [".in", ".out", ".ans", ".md"]
-                .iter()
-                .any(|end| path.ends_with(end));
-            !is_data && (has_words(base(path), name) || self.is_misspelling(base(path)))
-        };
-        let lack = format!("there is no {name}.<ext>");
-        if let Some(path) = paths.iter().find(is_likely) {
-            let path = text::name(path);
-            return Absence::Unclear(format!("{lack} in a known language; is {path} misnamed?"));
-        }
-        if paths.is_empty() {
-            return Absence::Missing(lack);
-        }
-        let listed = text::clipped(paths.join(", ").as_bytes(), LIST_BYTES);
-        let reason = format!("{lack}; not recognised: {listed}");
-        if has_code {
-            Absence::Unclear(reason)
-        } else {
-            Absence::Missing(reason)
-        }
-    }
 }
 
 /// Keeps the files for which `holds` is true, unless that leaves none.
@@ -264,7 +240,7 @@ fn callers<'a>(library: &'a CodeFile, sources: &[&'a CodeFile]) -> Vec<&'a CodeF
     callers.retain(|file| {
         let calls = !file.outline.mentions.is_disjoint(&library.outline.defines);
         let is_program = file.outline.starts && !file_names::is_scaffolding(&file.path, &file.stem);
-        let is_linked = calls || library.language.as_deref() == Some("go");
+        let is_linked = calls || library.sees_its_folder();
         is_program && file.language == library.language && (is_linked || file.uses(library))
     });
     keep_one_of_each(&mut callers);
@@ -272,16 +248,4 @@ fn callers<'a>(library: &'a CodeFile, sources: &[&'a CodeFile]) -> Vec<&'a CodeF
         callers.push(library);
     }
     callers
-}
-
-fn unreadable(fault: &Fault) -> Absence {
-    let path = text::clipped(fault.path.as_bytes(), LIST_BYTES);
-    let subject = if path.is_empty() { "the folder" } else { &path };
-    Absence::Unclear(format!("{subject} {}", fault.reason))
-}
-
-fn several(files: &[&CodeFile]) -> Absence {
-    let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
-    let listed = text::clipped(paths.join(" and ").as_bytes(), LIST_BYTES);
-    Absence::Unclear(format!("{listed} could each be the program; keep one"))
 }
