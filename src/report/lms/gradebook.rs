@@ -262,6 +262,9 @@ fn title_and_id(heading: &str) -> Option<(&str, &str)> {
 
 /// A number with a decimal point or comma. `1,000` could be either of two, and so is none.
 pub(super) fn number(cell: &str) -> Option<f64> {
+    if !cell.contains(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
     let mut parts = cell.rsplitn(2, ['.', ',']);
     let last = parts.next()?;
     let (whole, decimals) = parts.next().map_or((last, "0"), |whole| (whole, last));

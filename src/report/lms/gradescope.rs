@@ -98,7 +98,11 @@ fn tests(report: &Report, work: &SubmissionReport) -> Vec<Value> {
     }
 
     let has_passed = work.verdict == Verdict::Accepted;
-    let mut score = test(&format!("{problem}: score"), has_passed, "", hidden == 0);
+    let mut score = test(&format!("{problem}: score"), has_passed, "", true);
+    // Gradescope keeps `hidden` for tests that earn no points, since it never shows them.
+    if hidden > 0 {
+        score["visibility"] = "after_published".into();
+    }
     score["score"] = rounded(work.score);
     score["max_score"] = rounded(work.max_score);
     tests.push(score);

@@ -50,7 +50,7 @@ impl Sheet {
             .from_reader(bytes);
         let mut rows = Vec::new();
         for record in reader.byte_records().map_while(Result::ok) {
-            let cell = |cell: &[u8]| String::from_utf8_lossy(cell).trim().to_owned();
+            let cell = |cell: &[u8]| String::from_utf8_lossy(cell).trim().replace('\u{a0}', " ");
             rows.push(Row {
                 start: record.position().map_or(0, |at| at.byte() as usize),
                 line: record.position().map_or(0, csv::Position::line),

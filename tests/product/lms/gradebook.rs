@@ -28,7 +28,7 @@ fn a_worksheet_is_taken_as_it_was_saved() {
     }
     let repo = moodle_class();
     for sheet in [
-        "Identifierare;Namn;Status;Betyg;Maxbetyg;Ändrad\nDeltagare 2;Student Two;x;<2,5>;5,00;-\nDeltagare 1;Student One;x;<5>;5,00;-",
+        "Identifierare;Namn;Status;Betyg;Maxbetyg;Ändrad;Kommentar\nDeltagare 2;Student Two;x;<2,5>;5,00;-;\nDeltagare 1;Student One;x;<5>;5,00;-;",
         "Week 1,,\n\nIdentifier,Maximum Grade,Grade\rParticipant 1,\"7,50\",<\"7,5\">\r,,\r",
         "Identifier\tMaximum Grade\tStatus\tGrade\nParticipant 2\t1,000.00<\t\t500>\n",
     ] {
