@@ -12,6 +12,12 @@ pub struct Evidence {
     pub output_file: Option<String>,
     /// The start of the input.
     pub input: Excerpt,
+    /// The case's arguments, as they would be typed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<String>,
+    /// The names of the case's data files, which lay in the working folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data_files: Option<String>,
     pub diff: Option<Diff>,
     /// The start of the output, when there is no diff.
     pub output: Excerpt,

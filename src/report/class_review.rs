@@ -21,6 +21,7 @@ pub fn add_warnings(report: &mut Report) {
     let mut warnings = Vec::from_iter(unclear_work(report));
     for (problem, submissions) in class::by_problem(report) {
         warnings.extend(common_failure(problem, &submissions));
+        warnings.extend(common_absence(problem, &submissions));
         warnings.extend(lack_of_samples(problem, &submissions));
     }
     warnings.retain(|warning| !report.notes.warnings.contains(warning));
@@ -69,6 +70,23 @@ fn common_failure(problem: &ProblemReport, submissions: &[&SubmissionReport]) ->
          check the cases, the limits and the task: {way}",
         problem.name,
         handed_in.len()
+    ))
+}
+
+/// A download is often for one exercise of a course, and the others must not lower every total.
+fn common_absence(problem: &ProblemReport, submissions: &[&SubmissionReport]) -> Option<String> {
+    let absent = submissions
+        .iter()
+        .filter(|work| state(work) != WorkState::Found);
+    let count = absent.count();
+    if count < FEWEST_ALIKE || count * 2 <= submissions.len() {
+        return None;
+    }
+    Some(format!(
+        "{}: {count} of {} students have no program that could be graded, so the fault may be yours; \
+         check the problem's name and `languages`, or name this assignment's problems after the folder or zip",
+        problem.name,
+        submissions.len()
     ))
 }
 

@@ -20,7 +20,7 @@ fn no_students_mistake_stops_the_rest() {
     repo.write("work/4-misnamed/summ.c", SUM_C)
         .write("work/5-空/.keep", "")
         .write("work/6-twice/sum.c", SUM_C)
-        .write("work/6-twice/sum.py", "");
+        .write("work/6-twice/sum.py", "print(3)");
     let outcome = repo
         .judge("grade work")
         .exits(0)

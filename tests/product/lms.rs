@@ -1,5 +1,6 @@
 //! From the download of a learning management system to the files that go back to it.
 
+mod exercises;
 mod finding;
 mod gradebook;
 mod returning;

@@ -20,6 +20,22 @@ AC accepted, WA wrong answer, TLE too slow, MLE too much memory, OLE too much ou
 RE crashed, CE does not compile, JE could not be judged, SKIP not run.
 ";
 
+const WINDOWS_HEADER: &str =
+    "That header exists only on Windows; use the standard library instead.";
+/// Errors that do not tell a beginner what to do, above all one whose program runs at home.
+const COMPILER_ADVICE: [(&str, &str); 4] = [
+    (
+        "undefined reference to `main'",
+        "The program has no function called main, which is where it would start.",
+    ),
+    (
+        "undefined reference to",
+        "That function has no body in the files that were graded; check its spelling, and hand in every file.",
+    ),
+    ("conio.h", WINDOWS_HEADER),
+    ("windows.h", WINDOWS_HEADER),
+];
+
 pub struct Letter {
     pub student: String,
     pub file_name: String,
@@ -122,10 +138,27 @@ pub(super) fn obstacle(work: &SubmissionReport) -> Option<String> {
 
 /// All that a student may see of a sample case.
 pub(super) fn explanation(case: &CaseReport, work: &SubmissionReport) -> String {
-    plain(&failure::explain(
+    let mut text = plain(&failure::explain(
         &case.name,
         &redact::case(case, &work.name),
-    ))
+    ));
+    if let Some(evidence) = &case.evidence {
+        let last_words = evidence.stderr.lines.last();
+        if last_words.is_some_and(|line| line.starts_with("ImportError: cannot import name")) {
+            text += "     The file has no function or class of that name; check its spelling and capitals.\n";
+        }
+        for (label, value) in [
+            ("args", &evidence.arguments),
+            ("files", &evidence.data_files),
+        ] {
+            text.extend(
+                value
+                    .as_ref()
+                    .map(|value| format!("     {label:<8} {value}\n")),
+            );
+        }
+    }
+    text
 }
 
 /// A sentence on the limit that a verdict stands for. It tells nothing about any case.
@@ -191,7 +224,25 @@ fn body(report: &Report, work: &SubmissionReport) -> String {
             text.extend(broken_limit(report, work, verdict));
         }
     }
+    text.extend(hidden_crash(&hidden, work));
     text + &sample_failures(&samples, work)
+}
+
+/// The line of the first crash on a hidden case, if it is the student's own and not a driver's.
+fn hidden_crash(hidden: &[&CaseReport], work: &SubmissionReport) -> Option<String> {
+    let is_crash = |case: &&CaseReport| case.verdict == Verdict::RuntimeError;
+    let index = hidden.iter().position(is_crash)?;
+    let line = hidden[index].evidence.as_ref()?.source_line.as_ref()?;
+    let (_, code) = line.split_once(": ")?;
+    let sources = &work.work.as_ref()?.sources;
+    let is_own = sources.iter().any(|source| source.contains(code));
+    let line = redact::folders(line, &work.name);
+    is_own.then(|| {
+        format!(
+            "RE: on hidden case {}, the program crashed at {line}\n",
+            index + 1
+        )
+    })
 }
 
 fn compiler_output(work: &SubmissionReport) -> String {
@@ -200,8 +251,12 @@ fn compiler_output(work: &SubmissionReport) -> String {
         let line = redact::message(line, &work.name);
         text += &plain(&failure::quoted("", &line));
     }
-    if class::first_error(&work.message).starts_with("undefined reference to `main'") {
-        text += "The program has no function called main, which is where it would start.\n";
+    let error = class::first_error(&work.message);
+    if let Some((_, advice)) = COMPILER_ADVICE
+        .iter()
+        .find(|(sign, _)| error.contains(sign))
+    {
+        text += &format!("{advice}\n");
     }
     text
 }

@@ -16,7 +16,8 @@
  *   notes: {errors: string[], warnings: string[], skipped: string[]}}} Run
  * @typedef {{lines: string[], cut: boolean}} Excerpt
  * @typedef {{input_file: string, answer_file: ?string, output_file: ?string, input: Excerpt, output: Excerpt,
- *   stderr: Excerpt, conversation: Excerpt, source_line: ?string, rerun: ?string}} Evidence
+ *   stderr: Excerpt, conversation: Excerpt, source_line: ?string, rerun: ?string,
+ *   arguments?: string, data_files?: string}} Evidence
  * @typedef {[kind: string, number: ?number, text: string]} Line
  * @typedef {{message: string, hint: ?string, remarks: string[], diff: Line[], evidence: ?Evidence}} Detail
  * @typedef {{problem: Problem, submission: Submission, cell?: Cell}} Choice
@@ -435,6 +436,8 @@ function evidenceParts({ diff, evidence }) {
   const end = (/** @type {Excerpt} */ excerpt) => make("pre", "", (excerpt.cut ? "…\n" : "") + excerpt.lines.join("\n"));
   return [
     evidence.source_line && part("At", null, make("pre", "folded", evidence.source_line)),
+    evidence.arguments && part("Arguments", null, make("pre", "folded", evidence.arguments)),
+    evidence.data_files && part("Data files", null, make("pre", "folded", evidence.data_files)),
     part("Input", evidence.input_file, start(input)),
     diff.length > 0 && part("− Expected  + Output", evidence.answer_file, lines(diff)),
     output.lines.length > 0 && part("Output", null, start(output)),

@@ -1,5 +1,7 @@
 //! `grade`: judges a class's work on the repository's cases.
 
+mod arguments;
+mod crashes;
 mod hidden_files;
 
 use std::collections::HashMap;
@@ -18,6 +20,8 @@ use crate::report::work::{Coverage, WorkReport};
 use crate::report::{Command, Report};
 use crate::text;
 
+const STAGING_PREFIX: &str = "runner-class-";
+
 pub struct Request<'a> {
     /// The folder or zip that holds the students' work.
     pub path: &'a Path,
@@ -35,10 +39,14 @@ pub fn grade(setup: &Setup, request: &Request<'_>) -> Result<Report> {
     if !request.filters.is_empty() {
         coverage = filtered_coverage(setup, &repository, &problems, all_problems.len())?;
     }
+    // A case or a problem that could not be loaded is lacking from every score.
+    if !notes.errors.is_empty() {
+        coverage = Coverage::SomeCases;
+    }
 
     // Signals are caught first, so that the copies are removed whenever the run ends.
     let interrupt = Interrupt::on_signals()?;
-    let staging = tempfile::Builder::new().prefix("runner-class-").tempdir();
+    let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir();
     let staging = staging.cannot_at("make a folder in", &std::env::temp_dir())?;
     let class = Class {
         path: request.path,
@@ -66,10 +74,11 @@ pub fn grade(setup: &Setup, request: &Request<'_>) -> Result<Report> {
         interrupt: Some(interrupt.clone()),
         ..EngineNeeds::default()
     };
-    let engine = setup.engine(&repository.root, &mut problems, needs, &mut notes)?;
+    let mut engine = setup.engine(&repository.root, &mut problems, needs, &mut notes)?;
     let shard = request.shard.map(|shard| (shard, ShardUnit::Submission));
     let builder = ReportBuilder::start(Command::Grade, notes);
-    let mut report = builder.judge(&engine, problems, &RunOptions::default(), shard);
+    let mut report = builder.judge(&engine, problems.clone(), &RunOptions::default(), shard);
+    crashes::locate(&mut engine, &problems, &mut report);
 
     let mut by_author: HashMap<(&str, &str), &Work> = HashMap::new();
     for work in &works {
@@ -81,6 +90,9 @@ pub fn grade(setup: &Setup, request: &Request<'_>) -> Result<Report> {
             continue;
         };
         submission.work = Some(WorkReport::new(work, text::path(request.path), coverage));
+        if let Some(problem) = problems.iter().find(|one| one.name == work.problem) {
+            arguments::show(submission, problem);
+        }
         if let Some(language) = &work.language
             && engine.builder.secrets.is_some()
         {
@@ -111,6 +123,12 @@ fn filtered_coverage(
     })
 }
 
+/// What follows `<staging>/<number>/<side>/` in a text that starts with a copy's path.
+fn within_copy(line: &str) -> Option<&str> {
+    let (_, rest) = line.split_once(STAGING_PREFIX)?;
+    rest.splitn(4, ['/', '\\']).nth(3)
+}
+
 /// A message about a program names its copy, which is gone when the teacher reads it.
 fn name_originals(report: &mut Report, staging: &Path) {
     let staging = text::path(staging);
@@ -120,6 +138,16 @@ fn name_originals(report: &mut Report, staging: &Path) {
             if let Some((before, rest)) = message.split_once(&staging) {
                 let after = rest.find([' ', ':', '\n']).map_or("", |end| &rest[end..]);
                 *message = format!("{before}{}{after}", submission.name);
+            }
+        }
+        // A reused result names the copy of an earlier run.
+        let evidence = submission
+            .cases
+            .iter_mut()
+            .flat_map(|case| &mut case.evidence);
+        for line in evidence.flat_map(|evidence| &mut evidence.source_line) {
+            if let Some(within) = within_copy(line) {
+                *line = within.to_owned();
             }
         }
     }

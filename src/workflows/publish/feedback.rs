@@ -135,11 +135,16 @@ impl Delivery {
     fn write_file(&mut self, path: &Path, letter: Letter) -> Result<()> {
         if path.symlink_metadata().is_err() {
             save::create(path, letter.text.as_bytes())?;
-        } else if letter.says_less_than(&earlier_letter(path)?) {
-            self.kept.push(letter.student);
-            return Ok(());
         } else {
-            save::replace(path, letter.text.as_bytes())?;
+            let earlier = earlier_letter(path)?;
+            if letter.says_less_than(&earlier) {
+                self.kept.push(letter.student);
+                return Ok(());
+            }
+            // After one resubmission, the other letters keep their dates and cost no writing.
+            if letter.text != earlier {
+                save::replace(path, letter.text.as_bytes())?;
+            }
         }
         self.written += 1;
         Ok(())

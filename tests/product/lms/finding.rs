@@ -93,6 +93,30 @@ fn with_several_problems_a_program_needs_a_name() {
 }
 
 #[test]
+fn what_tools_leave_behind_is_no_program() {
+    if !has("python3") {
+        return;
+    }
+    let repo = course();
+    repo.write("class/a/main.py", SUM_PY)
+        .write("class/a/sum.py", "\n")
+        .write("class/b/main.py", SUM_PY)
+        .write("class/b/any name/pyvenv.cfg", "")
+        .write("class/b/any name/bin/activate_this.py", THREE_PY)
+        .write("class/c/homework.pas", "begin end.")
+        .write("class/d/sum.py", "");
+    assert_eq!(
+        states(&repo.judge("grade class --no-sandbox").exits(0)),
+        [
+            "a sum found AC",
+            "b sum found AC",
+            "c sum unclear SKIP",
+            "d sum found WA"
+        ]
+    );
+}
+
+#[test]
 fn a_bad_archive_costs_only_its_student() {
     if !has("python3") {
         return;

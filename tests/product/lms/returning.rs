@@ -36,6 +36,7 @@ fn gradescope_shows_samples_and_hides_the_rest() {
         [test(2, "status"), test(2, "visibility")],
         ["passed", "hidden"]
     );
+    assert_eq!(test(3, "visibility"), "after_published");
     assert!(!repo.read("results.json").contains("PRIVATE"));
     assert!(!repo.path("feedback").exists());
 
@@ -102,6 +103,31 @@ fn feedback_is_in_a_students_terms() {
 }
 
 #[test]
+fn a_crash_is_traced_to_its_line() {
+    if !has("python3") || !has_sandbox() {
+        return;
+    }
+    let scanf =
+        "#include <stdio.h>\nint main(void) {\n  int a = 0, b = 0;\n  scanf(\"%d %d\", a, b);\n}\n";
+    let hidden = "a, b = map(int, input().split())\nprint({1: 3}[a])\n";
+    let repo = course();
+    repo.write("class/a/sum.c", scanf)
+        .write("class/b/sum.py", hidden);
+    // The second run reuses the results of the first.
+    for _ in 0..2 {
+        let outcome = repo.judge("grade class").has_verdicts("RE RE AC RE");
+        let line = "sum.c:4: scanf(\"%d %d\", a, b);";
+        assert_eq!(outcome.case(0)["evidence"]["source_line"], line);
+        let letter = repo.read("feedback/a.txt");
+        assert!(letter.contains(line), "{letter}");
+        assert!(letter.contains("a missing & in scanf"), "{letter}");
+        let letter = repo.read("feedback/b.txt");
+        assert!(letter.contains("crashed at sum.py:2: print("), "{letter}");
+        assert!(!letter.contains("7000"), "{letter}");
+    }
+}
+
+#[test]
 fn the_teacher_hears_of_faults_that_may_be_theirs() {
     if !has("python3") {
         return;
@@ -124,6 +150,13 @@ fn the_teacher_hears_of_faults_that_may_be_theirs() {
     )
     .unwrap();
     repo.run(GRADE).says("only the cases in cases/sum/sample/");
+    repo.case("cases/later/1", "", "")
+        .run(GRADE)
+        .says("later: 4 of 4 students have no program");
+    repo.write("cases/sum/lone.out", "")
+        .run(&format!("{GRADE} --feedback early"))
+        .exits(2);
+    assert!(repo.read("early/a.txt").contains("not final"));
 }
 
 #[test]
