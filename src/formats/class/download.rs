@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use super::lms_names;
+use crate::exec::system::RealPath;
 use crate::formats::{archive, is_litter, list};
 use crate::model::units::show_size;
 use crate::model::{Context, Result, fail};
@@ -257,7 +258,7 @@ fn item_on_disk(root: &Path) -> Item {
 
 fn place_on_disk(path: &Path, root: &Path) -> Place {
     if path.is_symlink() {
-        let ends = path.canonicalize().ok().zip(root.canonicalize().ok());
+        let ends = path.real_path().ok().zip(root.real_path().ok());
         if path == root || !ends.is_some_and(|(real, root)| real.starts_with(root)) {
             let fault = "is a symbolic link out of the student's folder; hand in the file itself";
             return Place::Fault(fault.to_owned());

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use sha2::{Digest, Sha256};
 
+use crate::exec::system;
 use crate::report::class::Student;
 
 const STEM_BYTES: usize = 100;
@@ -20,7 +21,7 @@ pub fn of(students: &[Student<'_>]) -> Vec<String> {
     for student in students {
         let mut stem = safe_stem(student.name);
         let is_shared = uses[&student.name.to_lowercase()] > 1;
-        if stem != student.name || stem.is_empty() || is_shared {
+        if stem != student.name || stem.is_empty() || is_shared || system::refuses_name(&stem) {
             stem += &format!("+{}", short_hash(student.name));
         }
         while !taken.insert(stem.to_lowercase()) {

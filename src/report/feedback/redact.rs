@@ -41,7 +41,8 @@ fn evidence(whole: &Evidence, source: &str) -> Evidence {
 pub fn folders(line: &str, source: &str) -> String {
     let (source_folder, source_file) = source.rsplit_once('/').unwrap_or(("", source));
     let mut kept = String::new();
-    let mut rest = line;
+    let line = without_drives(line);
+    let mut rest = line.as_str();
     while let Some(start) = find_absolute_path(rest) {
         let (before, path) = rest.split_at(start);
         kept += before;
@@ -57,6 +58,23 @@ pub fn folders(line: &str, source: &str) -> String {
         return kept;
     }
     kept.replace(&format!("{source_folder}/"), "")
+}
+
+/// Gives the paths of Windows in a line the form of those of Unix.
+fn without_drives(line: &str) -> String {
+    let is_drive = |at: &usize| {
+        matches!(line.as_bytes()[*at..], [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+            && may_precede_path(&line[..*at])
+    };
+    let drives: Vec<usize> = (0..line.len()).filter(is_drive).collect();
+    let mut line = line.to_owned();
+    for at in drives.into_iter().rev() {
+        let rest = line[at + "C:".len()..]
+            .replace(r"\\", "/")
+            .replace('\\', "/");
+        line.replace_range(at.., &rest);
+    }
+    line
 }
 
 fn find_absolute_path(line: &str) -> Option<usize> {

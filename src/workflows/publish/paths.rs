@@ -1,5 +1,6 @@
 //! What a path that the user gave leads to.
 
+use crate::exec::system::RealPath;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -26,7 +27,7 @@ pub fn resolved(path: &Path) -> PathBuf {
         } else {
             real.push(component);
         }
-        if let Ok(canonical) = real.canonicalize() {
+        if let Ok(canonical) = real.real_path() {
             real = canonical;
         }
     }

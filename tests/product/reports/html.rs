@@ -1,11 +1,10 @@
-use std::os::unix::fs::MetadataExt;
-
 use serde_json::{Value, json};
 
 use super::{MARKUP_C, THREE_C, large_report, setters_repo};
 use crate::harness::{Repo, SUM_C, has};
 
-const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+/// Chromium has no usable sandbox for root, or on GitHub's Ubuntu image. It opens only our own page.
+const FLAGS: &str = "--no-sandbox --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --dump-dom";
 const PRELUDE: &str = "
     const all = (selector) => [...document.querySelectorAll(selector)];
@@ -28,12 +27,10 @@ fn browse_at(window: &str, repo: &Repo, steps: &str) -> Value {
     let folder = tempfile::tempdir().unwrap();
     let page = folder.path().join("page.html");
     std::fs::write(&page, repo.read("out.html") + &probe).unwrap();
-    let is_root = page.metadata().unwrap().uid() == 0;
     let mut browser = repo.program("chromium");
     browser
         .args(FLAGS.split_whitespace())
-        .arg(format!("--window-size={window}"))
-        .args(is_root.then_some("--no-sandbox"));
+        .arg(format!("--window-size={window}"));
     let output = browser
         .arg(format!("--user-data-dir={}", folder.path().display()))
         .arg(page)
