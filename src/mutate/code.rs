@@ -205,6 +205,8 @@ impl<'a> Code<'a> {
             let word = self.text(at);
             let end = if CHECKS.contains(&word) {
                 self.end_of_call(at)
+            } else if self.syntax == Syntax::Rust && word == "cfg" && self.text(at + 2) == "test" {
+                self.end_of_item(at)
             } else if self.syntax == Syntax::C && uses[word] == 1 && !NOT_CALLED.contains(&word) {
                 self.end_of_definition(at)
             } else {
@@ -219,6 +221,13 @@ impl<'a> Code<'a> {
     fn end_of_call(&self, name: usize) -> Option<usize> {
         let opening = name + 1 + usize::from(self.text(name + 1) == "!");
         self.partner(opening).filter(|_| self.text(opening) == "(")
+    }
+
+    /// The last token of the item whose attribute starts with this word.
+    fn end_of_item(&self, attribute: usize) -> Option<usize> {
+        let start = self.partner(attribute.checked_sub(1)?)?;
+        let end = self.find_outside_brackets(start.max(attribute) + 1, &["{", ";"])?;
+        Some(self.partner(end).unwrap_or(end))
     }
 
     /// The last token of the function or macro that is defined with this name.

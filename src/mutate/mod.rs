@@ -92,11 +92,6 @@ impl Mutation {
         mutant.extend_from_slice(&source[copied..]);
         mutant
     }
-
-    /// In how many places the source is changed.
-    pub fn places(&self) -> usize {
-        self.edits.len()
-    }
 }
 
 /// Every mutation of `source`. The mistakes take turns, so that any start of the list has all kinds.

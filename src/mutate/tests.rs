@@ -131,6 +131,7 @@ fn comments_texts_checks_and_unused_functions_are_left_alone() {
             "int unused(int a) { return a < 1; } int main() { assert(n <= 1000); }",
         ),
         (Syntax::Rust, "r#\"\" a < b\"#; '<'; '\\'';"),
+        (Syntax::Rust, "#[cfg(test)] mod tests { fn f() { a < b; } }"),
         (Syntax::Python, "\"\"\" ' a < b\n\"\"\" # c < d\n"),
     ];
     for (syntax, source) in sources {

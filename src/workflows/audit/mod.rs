@@ -1,1 +1,255 @@
-//! The `audit` workflow.
+//! `audit`: finds out whether a problem's cases would catch a wrong solution.
+//!
+//! An accepted [`solution`] is mutated, and [`catching`] runs each mutant on the cases. A mutant
+//! that passes them all may simply be correct, so [`proof`] looks among new valid [`inputs`] for one
+//! on which it fails. [`auditor`] puts these stages in order, and [`progress`] outlives the run.
+
+mod auditor;
+mod catching;
+mod copy;
+mod inputs;
+mod programs;
+mod progress;
+mod proof;
+mod running;
+mod saving;
+mod solution;
+mod subtasks;
+mod summary;
+mod validity;
+mod vary;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use super::load::{self, Loaded};
+use super::setup::{EngineNeeds, Setup};
+use crate::build::Digest;
+use crate::engine::{Event, Snapshot, circumstances};
+use crate::exec::{Interrupt, sandbox};
+use crate::formats::Solutions;
+use crate::model::units::millis;
+use crate::model::{Error, Notes, Problem, Result, Source, fail};
+use crate::report::audit::{AuditReport, ProblemAudit};
+use crate::text;
+use auditor::Auditor;
+use programs::AuditPrograms;
+use progress::Progress;
+use solution::Solution;
+
+/// With less time than this, a problem would spend it all on its first builds.
+const LEAST_SHARE: Duration = Duration::from_secs(15);
+/// The work stops this long before the time is up, so that the reports are written within it.
+const CLOSING_TIME: Duration = Duration::from_millis(400);
+
+pub struct Audit<'a> {
+    pub targets: &'a [String],
+    /// This is for all the problems together.
+    pub time: Duration,
+    /// Whether the inputs that prove gaps become cases.
+    pub save: bool,
+}
+
+/// One problem's turn at being audited.
+struct Turn<'a> {
+    setup: &'a Setup,
+    root: &'a Path,
+    interrupt: &'a Interrupt,
+    /// The solution that `run` would judge.
+    main: Option<&'a Source>,
+    save: bool,
+}
+
+impl Audit<'_> {
+    pub fn run(&self, setup: &Setup) -> Result<AuditReport> {
+        let started = Instant::now();
+        let deadline = started + self.time - CLOSING_TIME.min(self.time / 10);
+        let Loaded {
+            root,
+            problems,
+            mut notes,
+        } = load::load(setup, self.targets, Solutions::All)?;
+        let mains = main_solutions(setup, self.targets);
+        let interrupt = Interrupt::on_signals()?;
+        let mut setup = setup.clone();
+        let can_confine = sandbox::support().is_ok() && !setup.debug;
+        setup.sandbox = setup.sandbox.or(Some(can_confine));
+
+        let mut results: Vec<(Option<ProblemAudit>, Notes)> = Vec::new();
+        results.extend(
+            problems
+                .iter()
+                .map(|it| (Some(ProblemAudit::unstarted(it)), Notes::default())),
+        );
+        let mut waiting: Vec<usize> = (0..problems.len()).collect();
+        // The time that the quick problems leave over goes to the slow ones, in a second turn.
+        for _ in 0..2 {
+            for (turns_taken, &index) in waiting.iter().enumerate() {
+                let left = deadline.saturating_duration_since(Instant::now());
+                if left.is_zero() || interrupt.is_set() {
+                    break;
+                }
+                let share = left / (waiting.len() - turns_taken) as u32;
+                let problem = &problems[index];
+                let turn = Turn {
+                    setup: &setup,
+                    root: &root,
+                    interrupt: &interrupt,
+                    main: mains.get(&problem.name),
+                    save: self.save,
+                };
+                let mut notes = Notes::default();
+                let time = share.max(LEAST_SHARE).min(left);
+                match within(time, &interrupt, || turn.take(problem.clone(), &mut notes)) {
+                    Ok(audit) => results[index] = (Some(audit), notes),
+                    Err(Error::Interrupted) => {}
+                    Err(error) => {
+                        notes.errors.push(format!("{}: {error}", problem.name));
+                        results[index] = (None, notes);
+                    }
+                }
+                (setup.observer)(Event::End);
+            }
+            // Saved cases would be saved again, since `problems` does not have them.
+            let goes_on = |audit: &ProblemAudit| !audit.complete && !audit.has_saved_cases();
+            waiting.retain(|&index| results[index].0.as_ref().is_some_and(goes_on));
+            setup.reuse = None;
+        }
+
+        let mut audits = Vec::new();
+        for (audit, own) in results {
+            audits.extend(audit);
+            add_new(&mut notes.errors, own.errors);
+            add_new(&mut notes.warnings, own.warnings);
+            add_new(&mut notes.skipped, own.skipped);
+        }
+        let elapsed_ms = millis(started.elapsed());
+        Ok(AuditReport::new(
+            audits,
+            notes,
+            interrupt.signal(),
+            elapsed_ms,
+        ))
+    }
+}
+
+impl Turn<'_> {
+    fn take(&self, mut problem: Problem, notes: &mut Notes) -> Result<ProblemAudit> {
+        if problem.cases.is_empty() {
+            fail!("it has no cases to audit; add some");
+        }
+        let needs = EngineNeeds {
+            interrupt: Some(self.interrupt.clone()),
+            ..EngineNeeds::default()
+        };
+        let problems = std::slice::from_mut(&mut problem);
+        let mut engine = self.setup.engine(self.root, problems, needs, notes)?;
+        self.interrupt.check()?;
+        if !notes.errors.is_empty() {
+            fail!("it cannot be audited without all of its cases");
+        }
+        // Only a build outside the sandbox shows which of the user's files the solution needs.
+        let secrets = engine.builder.secrets.take();
+        let programs = AuditPrograms::build(&engine, &problem, self.main, notes)?;
+        engine.builder.secrets = secrets;
+        engine.builder.headers.takes_system_headers = true;
+        let (source, program) = &programs.accepted;
+        let solution = Solution::read(source, program, &problem.rules.toolchain.languages)?;
+
+        let snapshot = engine.identify_cases(&problem);
+        let cache = &engine.builder.cache;
+        let key = self.key(&programs, &solution, &snapshot);
+        let earlier = key.as_ref().filter(|_| self.setup.reuse != Some(false));
+        let earlier = earlier.and_then(|key| Progress::recall(cache, key));
+        let progress = earlier.unwrap_or_else(|| Progress::new(solution.mutants.len()));
+        let auditor = Auditor::new(&engine, &programs, &solution, progress);
+        let outcome = auditor.run();
+
+        let changed_cases = engine.changed_files(&snapshot);
+        let changed_program = programs.all().find_map(|program| program.changed_file());
+        let changed_case = changed_cases.iter().find_map(Option::as_deref);
+        if let Some(file) = changed_case.or(changed_program) {
+            fail!("{} changed during the audit; run again", text::path(file));
+        }
+        match &key {
+            Some(key) => auditor.progress().remember(cache, key),
+            None if outcome.is_err() => notes.warnings.push(format!(
+                "{}: a program may load files that are not known, so the next audit starts again; give it more --time",
+                problem.name
+            )),
+            None => {}
+        }
+        let is_complete = match outcome {
+            Ok(()) => true,
+            Err(_) if self.interrupt.is_set() => false,
+            Err(error) => return Err(error),
+        };
+        auditor.add_warnings(notes);
+        let mut saved = HashMap::new();
+        if self.save {
+            saved = auditor.save_gaps(self.setup, notes);
+        }
+        Ok(auditor.report(is_complete, &saved))
+    }
+
+    /// A digest of all that the findings depend on, if all of it is known.
+    fn key(
+        &self,
+        programs: &AuditPrograms<'_>,
+        solution: &Solution,
+        snapshot: &Snapshot,
+    ) -> Option<Digest> {
+        let problem = programs.judge.problem;
+        let mut key = solution.digest.clone();
+        key.add("audit").add(circumstances());
+        key.add_value(&self.setup.sandbox);
+        key.add(format!(
+            "{:?}",
+            (problem.limits, problem.timing, &problem.scoring)
+        ));
+        programs.add_identity(&mut key)?;
+        for (case, files) in problem.cases.iter().zip(&snapshot.cases) {
+            key.add(&case.name).add(files.identity(case)?);
+            key.add(format!("{:?}", (&case.options, case.same_as)));
+        }
+        Some(key)
+    }
+}
+
+/// The solution that `run` would judge, by the name of its problem.
+fn main_solutions(setup: &Setup, targets: &[String]) -> HashMap<String, Source> {
+    let loaded = load::load(setup, targets, Solutions::Main);
+    let mut mains = HashMap::new();
+    for problem in loaded.map(|loaded| loaded.problems).unwrap_or_default() {
+        if let Some(Ok(source)) = problem.submissions.first().map(|first| &first.source) {
+            mains.insert(problem.name.clone(), source.clone());
+        }
+    }
+    mains
+}
+
+/// Does `work`, which is interrupted once `time` has passed.
+fn within<T>(time: Duration, interrupt: &Interrupt, work: impl FnOnce() -> T) -> T {
+    let (alive, ended) = mpsc::channel::<()>();
+    let result = std::thread::scope(|scope| {
+        scope.spawn(move || {
+            if ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
+                interrupt.set_cancelled(true);
+            }
+        });
+        let _alive = alive;
+        work()
+    });
+    interrupt.set_cancelled(false);
+    result
+}
+
+fn add_new(all: &mut Vec<String>, more: Vec<String>) {
+    for note in more {
+        if !all.contains(&note) {
+            all.push(note);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Builds a copy of the solution in the cache, so that the user's files are never changed.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Component, Path, PathBuf};
+
+use super::solution::{Solution, SourceFile};
+use crate::build::{Builder, Built, Cache, Digest, Program, ProgramKind};
+use crate::exec::Worker;
+use crate::model::{Bundle, Context, Limits, Result, Source, Toolchain};
+use crate::save;
+
+/// Each copy of a workspace has its dependencies built anew, so there are only a few.
+const WORKSPACE_COPIES: usize = 4;
+
+/// Builds the solution with `changed` in the place of that file, if there is one.
+pub fn build(
+    solution: &Solution,
+    changed: Option<&SourceFile>,
+    builder: &Builder,
+    toolchain: &Toolchain,
+    worker: &mut Worker,
+) -> Result<Built> {
+    let cache = &builder.cache;
+    let mut key = solution.digest.clone();
+    key.add("copy of a solution");
+    let mut toolchain = toolchain.clone();
+    // Cargo rebuilds only what has changed, so a crate's mutants take turns in the same folders.
+    let (folder, _lock) = if matches!(solution.source, Source::Cargo(_)) {
+        let (folder, lock) = free_workspace(cache, &key)?;
+        (folder, Some(lock))
+    } else {
+        key.add(changed.map_or(&[][..], |file| &file.contents));
+        key.add_value(&changed.map(|file| file.path.as_os_str()));
+        (cache.key_folder(&key)?, None)
+    };
+    for file in &solution.files {
+        let wanted = changed.filter(|changed| changed.path == file.path);
+        let contents = &wanted.unwrap_or(file).contents;
+        let copy = place_in(&folder, &file.path);
+        if fs::read(&copy).ok().as_ref() != Some(contents) {
+            save::replace(&copy, contents)?;
+            cache.note_stored(contents.len() as u64);
+        }
+    }
+
+    let path = place_in(&folder, solution.source.path());
+    let source = match &solution.source {
+        Source::Cargo(_) => Source::Cargo(path),
+        Source::Bundle(bundle) => Source::Bundle(Box::new(Bundle {
+            path,
+            ..Bundle::clone(bundle)
+        })),
+        Source::File(_) => Source::File(path),
+    };
+    if matches!(source, Source::File(_)) && solution.files.len() > 1 {
+        // The sandbox shows a program only its main file, unless its language names more.
+        for (_, language) in &mut toolchain.languages.all {
+            let readable = language.sandbox_read.get_or_insert_default();
+            readable.push(folder.clone());
+            readable.extend(solution.files.iter().map(|file| file.path.clone()));
+        }
+    }
+    builder.build(&source, ProgramKind::Solution, &toolchain, worker)
+}
+
+/// A digest of the program's executable, if it is nothing but that.
+pub fn binary_digest(program: &Program, worker: &Worker) -> Result<Option<String>> {
+    let spec = program.set_up(&Limits::default(), &worker.scratch, "work")?;
+    let [executable] = &spec.argv[..] else {
+        return Ok(None);
+    };
+    let path = Path::new(executable);
+    let file = File::open(path).cannot_at("read", path)?;
+    let mut digest = Digest::default();
+    digest.add_contents(file).cannot_at("read", path)?;
+    // A `run` script is the same whatever it starts.
+    Ok((!path.ends_with("run")).then(|| digest.hex()))
+}
+
+/// The whole path is repeated in `folder`, so that `../lib.h` still leads to the same file.
+fn place_in(folder: &Path, path: &Path) -> PathBuf {
+    let mut place = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::Normal(name) => place.push(name),
+            Component::ParentDir => drop(place.pop()),
+            Component::Prefix(_) | Component::RootDir | Component::CurDir => {}
+        }
+    }
+    folder.join(place)
+}
+
+/// A folder that no other worker and no other runner builds in, for as long as the file is open.
+fn free_workspace(cache: &Cache, key: &Digest) -> Result<(PathBuf, File)> {
+    let mut number = 1;
+    loop {
+        let folder = cache.key_folder(key.clone().add_value(&number))?;
+        let path = folder.join("lock");
+        let lock = File::create(&path).cannot_at("create", &path)?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) if number < WORKSPACE_COPIES => {
+                number += 1;
+                continue;
+            }
+            Err(_) => lock.lock().cannot_at("lock", &path)?,
+        }
+        return Ok((folder, lock));
+    }
+}
