@@ -45,6 +45,9 @@ pub fn results(report: &AuditReport, verbosity: Verbosity) -> String {
 }
 
 pub fn summary(report: &AuditReport) -> String {
+    if report.problems.is_empty() {
+        return format!("{}\n", paint(BAD.bold(), "nothing was audited"));
+    }
     let gaps = report.count(Fate::Gap);
     let finding = match gaps {
         0 if report.complete => paint(GOOD.bold(), "no gap proved"),

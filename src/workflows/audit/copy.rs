@@ -23,7 +23,6 @@ pub fn build(
     let cache = &builder.cache;
     let mut key = solution.digest.clone();
     key.add("copy of a solution");
-    let mut toolchain = toolchain.clone();
     // Cargo rebuilds only what has changed, so a crate's mutants take turns in the same folders.
     let (folder, _lock) = if matches!(solution.source, Source::Cargo(_)) {
         let (folder, lock) = free_workspace(cache, &key)?;
@@ -52,13 +51,14 @@ pub fn build(
         })),
         Source::File(_) => Source::File(path),
     };
-    if matches!(source, Source::File(_)) && solution.files.len() > 1 {
-        // The sandbox shows a program only its main file, unless its language names more.
-        for (_, language) in &mut toolchain.languages.all {
-            let readable = language.sandbox_read.get_or_insert_default();
-            readable.push(folder.clone());
-            readable.extend(solution.files.iter().map(|file| file.path.clone()));
-        }
+    // The sandbox shows a program only its main file, unless its language names more.
+    let mut needed = solution.dependencies.clone();
+    needed.retain(|file| !file.starts_with(cache.root()));
+    needed.push(folder);
+    let mut toolchain = toolchain.clone();
+    for (_, language) in &mut toolchain.languages.all {
+        let readable = language.sandbox_read.get_or_insert_default();
+        readable.extend_from_slice(&needed);
     }
     builder.build(&source, ProgramKind::Solution, &toolchain, worker)
 }

@@ -16,6 +16,8 @@ pub struct Solution {
     pub source: Source,
     /// All that a copy needs in order to be built.
     pub files: Vec<SourceFile>,
+    /// The headers and modules that it loads, which a copy may still find where they lie.
+    pub dependencies: Vec<PathBuf>,
     pub mutants: Vec<Mutant>,
     /// A digest of `files`.
     pub digest: Digest,
@@ -68,6 +70,7 @@ impl Solution {
         Ok(Self {
             source: source.clone(),
             files,
+            dependencies: program.dependencies.clone(),
             mutants: in_turns.into_iter().map(|(_, mutant)| mutant).collect(),
             digest,
         })

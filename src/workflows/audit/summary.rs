@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::auditor::Auditor;
+use super::auditor::{Auditor, WrongSubmission};
 use super::inputs::ROUNDS;
 use super::progress::{Gap, Results};
-use crate::model::Notes;
+use crate::model::{Intent, Notes};
 use crate::report::audit::{
     CaseRole, Change, Fate, GapReport, MutantReport, Passage, ProblemAudit, SourceListing,
     SubmissionRole,
@@ -78,6 +78,17 @@ impl Auditor<'_> {
                 "{name}: {solution} and {other} disagree on {}; one of them is wrong, or the validator should reject it",
                 text::path(input)
             ));
+        }
+        for submission in &self.problem.submissions {
+            let is_missing =
+                |built: &Vec<WrongSubmission>| built.iter().all(|one| one.name != submission.name);
+            if submission.expectation.intent == Intent::Flawed
+                && self.submissions.get().is_some_and(is_missing)
+            {
+                let remark = self.sandbox_remark();
+                let reason = format!("{} cannot be built{remark}", submission.name);
+                notes.skipped.push(reason);
+            }
         }
         let Some(Some(doubt)) = self.progress().validator_doubt.clone() else {
             return;
@@ -169,7 +180,7 @@ fn gap_report(gap: &Gap, saved: Option<&PathBuf>) -> GapReport {
     }
 }
 
-fn passage(file: &std::path::Path, contents: &[u8], skipped: usize) -> Passage {
+fn passage(file: &Path, contents: &[u8], skipped: usize) -> Passage {
     let all = contents.split_inclusive(|&byte| byte == b'\n');
     let shown = all.clone().skip(skipped).take(SHOWN_LINES);
     Passage {

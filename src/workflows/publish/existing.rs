@@ -52,7 +52,8 @@ fn starts_as(format: Format, start: &str) -> bool {
     match format {
         Format::Json => {
             let is_ours = start.contains("\"submissions\"") || start.contains("\"as_expected\"");
-            squeezed.starts_with('{') && is_ours
+            let is_audit = squeezed.contains("\"command\":\"audit\"");
+            squeezed.starts_with('{') && (is_ours || is_audit)
         }
         Format::Junit => {
             let declared = squeezed.strip_prefix("<?xml");

@@ -92,7 +92,7 @@ impl ReportFile {
         self.write_bytes(&self.render(report, destinations)?, destinations)
     }
 
-    pub(super) fn write_bytes(&self, bytes: &[u8], destinations: &Destinations) -> Result<()> {
+    pub fn write_bytes(&self, bytes: &[u8], destinations: &Destinations) -> Result<()> {
         if is_stdout(&self.path) {
             write_to_stdout(bytes)
         } else if is_descriptor(&self.path) {

@@ -18,6 +18,7 @@ use crate::model::Result;
 use crate::report::{Report, class_review};
 
 /// Where the results of a run go, apart from the terminal.
+#[derive(Default)]
 pub struct Destinations {
     pub files: Vec<ReportFile>,
     /// The folder or zip that gets a text file for each student.
