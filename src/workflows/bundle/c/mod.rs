@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use super::draft::{Budget, Draft, Kept, Original, read_source};
+use crate::exec::system::RealPath;
 use crate::model::{Context, Result, fail};
 use crate::text;
 use conditions::{Conditional, Evaluator, Macro, Macros};
@@ -63,7 +64,7 @@ pub fn bundle(original: &Original<'_>, kept: &Kept<'_>, defines: &[String]) -> R
 }
 
 fn real_path(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().cannot_at("find", path)
+    path.real_path().cannot_at("find", path)
 }
 
 impl Bundler<'_> {

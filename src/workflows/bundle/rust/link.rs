@@ -148,12 +148,7 @@ impl<'a> Linker<'a> {
 
     /// The path of the bundled crate that an `extern crate` at `index` names. Any `#[macro_use]`
     /// on it is taken back from `output`, since only a real crate at the root may have one.
-    fn extern_crate(
-        &self,
-        tokens: &[Token],
-        index: usize,
-        output: &mut Vec<Token>,
-    ) -> Option<String> {
+    fn extern_crate(&self, tokens: &[Token], index: usize, output: &mut [Token]) -> Option<String> {
         let declared = ExternCrate::at(tokens, index)?;
         let path = match (declared.name.as_str(), self.module) {
             ("self", Some(module)) => Some(path_of(module)),

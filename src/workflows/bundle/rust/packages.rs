@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::cfg::Features;
 use crate::build::{find_on_path, trusted_spec};
 use crate::exec::Worker;
+use crate::exec::system::RealPath;
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -220,7 +221,7 @@ impl Packages {
 }
 
 fn real_path(folder: &Path) -> Result<PathBuf> {
-    folder.canonicalize().cannot_at("find the crate", folder)
+    folder.real_path().cannot_at("find the crate", folder)
 }
 
 /// With `--no-deps`, Cargo writes no lock file and needs no network.
