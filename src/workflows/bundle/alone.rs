@@ -38,7 +38,7 @@ pub fn toolchain(
             let variables = language.compile_env.get_or_insert_default();
             variables.insert(MACRO.to_owned(), "1".to_owned());
         }
-        "csharp" if language.tool.as_deref() == Some("mcs") => {
+        "csharp" if matches!(language.tool.as_deref(), Some("csc" | "mcs")) => {
             add_flags(language, &[&format!("-define:{MACRO}")]);
         }
         "java" => add_flags(language, &[&format!("-D{MACRO}=true")]),
