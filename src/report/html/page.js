@@ -392,7 +392,7 @@ function scores() {
     hasIds && make("td", "faint", student.id));
   const titles = ["student", ...report.problems.map(({ name }) => name), "total"].map(sorter);
   const section = make("section", "", make("h2", "", "Scores"),
-    paged(rows, 10 * ROWS, "students", (page) => [navigable(table([...titles, hasIds && "id"], page.map(row)))]));
+    paged(rows, 3 * ROWS, "students", (page) => [navigable(table([...titles, hasIds && "id"], page.map(row)))]));
   section.id = "scores";
   return rows.length > 0 && section;
 }
