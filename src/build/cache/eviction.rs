@@ -51,7 +51,9 @@ impl Cache {
 
     /// This succeeds only if no other runner is using the cache.
     fn lock_exclusively(&self) -> bool {
-        self.lock.unlock().is_ok() && self.lock.try_lock().is_ok()
+        // Wine reports a failure to unlock even when it has done so.
+        let _ = self.lock.unlock();
+        self.lock.try_lock().is_ok()
     }
 
     /// Removes the least recently used items until a tenth of the limit is free.
