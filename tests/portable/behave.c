@@ -40,6 +40,10 @@ int main(int argc, char **argv) {
     if (!strcmp(word, "wrong")) return puts("no"), 0;
     if (!strcmp(word, "fail")) return 3;
     if (!strcmp(word, "crash")) *(volatile int *)(size_t)argc = 1;
+    if (!strcmp(word, "divide")) {
+        volatile int zero = 0;
+        return (argc + 6) / zero;
+    }
     if (!strcmp(word, "spin")) for (time_t end = time(NULL) + 60; time(NULL) < end;) {}
     if (!strcmp(word, "flood")) for (int i = 0; i < 1000000; i++) puts("0123456789012345678");
     if (!strcmp(word, "deep") && descend(40000) != 40000) return 4;

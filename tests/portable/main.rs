@@ -1,6 +1,7 @@
 //! What must hold on every system. `.ci/windows` also runs these tests under Wine.
 
 mod system;
+mod windows;
 
 use std::fs;
 use std::path::Path;
@@ -73,18 +74,54 @@ fn arguments_arrive_as_they_were_written() {
 fn a_solution_that_is_built_here_has_a_deep_stack() {
     let folder = Folder::new();
     folder.case("1", "deep", "ok\n");
-    if windows_build().is_some() {
-        // There is no compiler under Wine, so the build only copies what was compiled outside.
-        let program = native(&folder.compile("behave"));
-        let copier = native(&folder.compile("copy"));
-        let command = format!("['{copier}', '{program}', '{{binary}}']");
-        folder.write(
-            "runner.toml",
-            &format!("[languages.c]\ntool = '{copier}'\ncompile = {command}\n"),
-        );
-    }
-    folder.write("deep.c", include_str!("behave.c"));
-    folder.test(&folder.root.join("deep.c"), &[]).has(0, "AC");
+    folder.test(&folder.source("deep.c"), &[]).has(0, "AC");
+}
+
+#[test]
+fn cases_have_the_same_names_on_every_system() {
+    let folder = Folder::new();
+    folder
+        .write("cases/echo/sample/1.in", "pass")
+        .write("cases/echo/sample/1.out", "ok\n")
+        .write("cases/echo/secret/a b.in", "wrong")
+        .write("cases/echo/secret/a b.out", "ok\n")
+        .source("problems/echo.c");
+    let quote = if is_windows() { '"' } else { '\'' };
+    let outcome = folder
+        .run(&["--json", "-"])
+        .has(1, "AC WA")
+        .says(&format!("runner {quote}echo/secret/a b{quote}"));
+    assert_eq!(outcome.cases()[0]["name"], "sample/1");
+    let completed = native(Path::new("cases/echo/sample/1.in"));
+    folder.run(&[&completed, "--json", "-"]).has(0, "AC");
+}
+
+#[test]
+fn exec_runs_a_solution_on_the_runners_own_streams() {
+    let folder = Folder::new();
+    folder
+        .write("pass.txt", "pass")
+        .write("fail.txt", "fail")
+        .source("a.c");
+    let outcome = folder.run(&["exec", "a.c", "pass.txt"]).exits(0);
+    assert_eq!(outcome.text.lines().next(), Some("ok"));
+    folder
+        .run(&["exec", "a.c", "fail.txt"])
+        .exits(1)
+        .says("exit status 3");
+}
+
+#[test]
+fn the_cache_keeps_to_its_limit() {
+    let folder = Folder::new();
+    folder.case("1", "pass", "ok\n").source("a.c");
+    let mut command = folder.command(&runner());
+    command
+        .args(["test", "a.c", "tests"])
+        .env("RUNNER_CACHE_LIMIT", "1KiB");
+    assert!(command.output().unwrap().status.success());
+    let builds = fs::read_dir(folder.plain_path("cache/builds")).unwrap();
+    assert_eq!(builds.count(), 0);
 }
 
 #[test]
@@ -157,25 +194,6 @@ fn no_process_outlives_a_runner_that_is_killed() {
 }
 
 #[test]
-fn on_windows_control_c_ends_the_run_and_its_programs() {
-    if !is_windows() {
-        return;
-    }
-    let folder = Folder::new();
-    let beats = folder.plain_path("beats");
-    folder.case("1", &format!("stay {}", native(&beats)), "ok\n");
-    let program = native(&folder.compile("behave"));
-    let line = format!(
-        "\"{}\" test \"{program}\" tests --time-limit 30s",
-        native(&runner())
-    );
-    let mut command = folder.command(&folder.compile("control_c"));
-    let output = command.args([native(&beats), line]).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stdout), "130", "{output:?}");
-    assert_has_stopped_beating(&beats);
-}
-
-#[test]
 fn reports_are_written_and_replaced() {
     let folder = Folder::new();
     folder.case("1", "pass", "ok\n").case("2", "wrong", "ok\n");
@@ -190,24 +208,6 @@ fn reports_are_written_and_replaced() {
     assert!(folder.read("r.xml").contains("failures=\"1\""));
     assert!(folder.read("报告.html").contains("expected ok, got no"));
     assert!(folder.read("r.csv").contains("50"));
-}
-
-#[test]
-fn on_windows_grading_says_that_there_is_no_sandbox() {
-    if !is_windows() {
-        return;
-    }
-    let folder = Folder::new();
-    folder
-        .write("runner.toml", "")
-        .write("cases/sum/1.in", "1 2\n")
-        .write("cases/sum/1.out", "3\n");
-    folder.write("class/one/sum.py", "print(3)\n");
-    let outcome = folder
-        .run(&["grade", "class"])
-        .says("there is no sandbox here")
-        .says("--no-sandbox");
-    assert_eq!(outcome.code, 2);
 }
 
 /// Natively, `cargo run -p runner` shows this.

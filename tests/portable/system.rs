@@ -20,10 +20,11 @@ pub fn is_windows() -> bool {
 /// The path as the programs under test see it. Wine shows the whole file system as drive Z.
 pub fn native(path: &Path) -> String {
     let path = path.to_str().unwrap();
-    match windows_build() {
-        Some(_) => format!("Z:{}", path.replace('/', "\\")),
-        None => path.to_owned(),
+    if !is_windows() {
+        return path.to_owned();
     }
+    let drive = if path.starts_with('/') { "Z:" } else { "" };
+    format!("{drive}{}", path.replace('/', "\\"))
 }
 
 pub fn runner() -> PathBuf {
@@ -85,6 +86,20 @@ impl Folder {
         program
     }
 
+    /// Writes `behave.c` as a source for the runner itself to build.
+    pub fn source(&self, name: &str) -> PathBuf {
+        if windows_build().is_some() {
+            // There is no compiler under Wine, so the build only copies what was compiled outside.
+            let program = native(&self.compile("behave"));
+            let copier = native(&self.compile("copy"));
+            let command = format!("['{copier}', '{program}', '{{binary}}']");
+            let table = format!("[languages.c]\ntool = '{copier}'\ncompile = {command}\n");
+            self.write("runner.toml", &table);
+        }
+        self.write(name, include_str!("behave.c"));
+        self.root.join(name)
+    }
+
     pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         if windows_build().is_some() {
@@ -100,7 +115,11 @@ impl Folder {
     }
 
     pub fn run(&self, arguments: &[&str]) -> Outcome {
-        let output = self.command(&runner()).args(arguments).output().unwrap();
+        self.run_program(&runner(), arguments)
+    }
+
+    pub fn run_program(&self, program: &Path, arguments: &[&str]) -> Outcome {
+        let output = self.command(program).args(arguments).output().unwrap();
         Outcome {
             code: output.status.code().unwrap(),
             report: serde_json::from_slice(&output.stdout).unwrap_or_default(),
@@ -140,6 +159,12 @@ impl Outcome {
             "\n{}",
             self.text
         );
+        self
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "\n{}", self.text);
         self
     }
 

@@ -10,6 +10,7 @@ use super::generators::{self, Listing};
 use super::keys::{DataKeys, Kind};
 use super::metadata::Metadata;
 use super::{names, options};
+use crate::exec::system::RealPath;
 use crate::formats::cases::{MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
 use crate::formats::yaml::Section;
 use crate::formats::{file_name, file_stem, list};
@@ -296,7 +297,7 @@ fn link_twins(cases: &mut [Case]) {
     let mut first = HashMap::new();
     for (index, case) in cases.iter_mut().enumerate() {
         let recipe = case.recipe.as_ref().map(Arc::as_ptr);
-        let stored = |file: &PathBuf| file.canonicalize().ok().filter(|_| recipe.is_none());
+        let stored = |file: &PathBuf| file.real_path().ok().filter(|_| recipe.is_none());
         let input = stored(&case.input);
         let answer = case.answer.as_ref().and_then(stored);
         let options = case.options.as_ref().map(|options| {
