@@ -90,7 +90,7 @@ fn cases_have_the_same_names_on_every_system() {
     let outcome = folder
         .run(&["--json", "-"])
         .has(1, "AC WA")
-        .says(&format!("runner {quote}echo/secret/a b{quote}"));
+        .says(&format!("runner run {quote}echo/secret/a b{quote}"));
     assert_eq!(outcome.cases()[0]["name"], "sample/1");
     let completed = native(Path::new("cases/echo/sample/1.in"));
     folder.run(&[&completed, "--json", "-"]).has(0, "AC");
