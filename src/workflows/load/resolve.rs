@@ -158,10 +158,10 @@ impl Resolver<'_> {
             .iter()
             .any(|top| existing.starts_with(root.join(top)));
         if is_repository(root) && (is_inside || existing == root) {
-            if !Repository::is_at(root) || (existing != root && self.holds_package(existing)?) {
-                if self.add_places(existing, cases)? {
-                    return Ok(true);
-                }
+            let may_hold_others =
+                !Repository::is_at(root) || (existing != root && self.holds_package(existing)?);
+            if may_hold_others && self.add_places(existing, cases)? {
+                return Ok(true);
             }
             match cases {
                 Some(_) if existing == root => self.own(root)?.filters.push(rest),
