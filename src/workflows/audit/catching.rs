@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::auditor::{Auditor, WrongSubmission};
-use super::copy::binary_digest;
+use super::copy::{binary_digest, with_readable};
 use super::progress::{Baseline, Build, Results};
 use crate::build::{Built, Program};
 use crate::engine::{BuildRequest, Event};
@@ -128,7 +128,12 @@ impl Auditor<'_> {
                 flawed.push((&submission.name, source));
             }
         }
-        let request = |source| BuildRequest::solution(self.problem, source);
+        let cache = &self.engine.builder.cache;
+        let toolchain = with_readable(&self.problem.rules.toolchain, self.solution, cache, None);
+        let request = |source| BuildRequest {
+            toolchain: &toolchain,
+            ..BuildRequest::solution(self.problem, source)
+        };
         let programs = self
             .engine
             .build(flawed.iter().map(|(_, source)| request(source)));

@@ -51,16 +51,27 @@ pub fn build(
         })),
         Source::File(_) => Source::File(path),
     };
-    // The sandbox shows a program only its main file, unless its language names more.
+    let toolchain = with_readable(toolchain, solution, cache, Some(folder));
+    builder.build(&source, ProgramKind::Solution, &toolchain, worker)
+}
+
+/// The sandbox shows a program only its main file, unless its language names more. This adds the
+/// files that the solution loads, and the `folder` of a copy.
+pub fn with_readable(
+    toolchain: &Toolchain,
+    solution: &Solution,
+    cache: &Cache,
+    folder: Option<PathBuf>,
+) -> Toolchain {
     let mut needed = solution.dependencies.clone();
     needed.retain(|file| !file.starts_with(cache.root()));
-    needed.push(folder);
+    needed.extend(folder);
     let mut toolchain = toolchain.clone();
     for (_, language) in &mut toolchain.languages.all {
         let readable = language.sandbox_read.get_or_insert_default();
         readable.extend_from_slice(&needed);
     }
-    builder.build(&source, ProgramKind::Solution, &toolchain, worker)
+    toolchain
 }
 
 /// A digest of the program's executable, if it is nothing but that.

@@ -21,11 +21,20 @@ pub struct Progress {
     pub submissions: BTreeMap<String, Results>,
     /// What the validators said, by a digest of the input and its options.
     pub validity: BTreeMap<String, bool>,
-    /// Why the validators' word proves nothing, if it does not. Unset until they have been tried.
-    pub validator_doubt: Option<Option<String>>,
+    pub trust: Trust,
     pub subtask_fits: Option<Vec<SubtaskFit>>,
     /// The other accepted solutions that answer a new input differently, each with such an input.
     pub disagreements: BTreeMap<String, PathBuf>,
+}
+
+/// Whether the validators' word counts.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub enum Trust {
+    #[default]
+    Untried,
+    Trusted,
+    /// It proves nothing, for this reason.
+    Doubted(String),
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -79,16 +79,13 @@ impl Auditor<'_> {
         let problem = self.problem;
         let solution = self.solution.source.path().to_string_lossy();
         let found = place_for_cases(setup, &solution).ok();
-        match (
-            found.filter(|_| setup.library_checker.is_none()),
-            &problem.home.cases,
-        ) {
-            (Some((_, pairs @ (NewCases::Pairs(_) | NewCases::Cph(_)))), _) => {
-                return Ok(Place::Usual(pairs));
+        match found.filter(|_| setup.library_checker.is_none()) {
+            Some((_, NewCases::Refused(_))) | None => {}
+            Some((_, NewCases::Folder(folder))) => {
+                let folder = problem.home.cases.clone().unwrap_or(folder);
+                return Ok(Place::Usual(NewCases::Folder(folder)));
             }
-            (_, Some(folder)) => return Ok(Place::Usual(NewCases::Folder(folder.clone()))),
-            (Some((_, folder @ NewCases::Folder(_))), None) => return Ok(Place::Usual(folder)),
-            _ => {}
+            Some((_, place)) => return Ok(Place::Usual(place)),
         }
         if problem
             .home
@@ -100,7 +97,7 @@ impl Auditor<'_> {
         let is_plain = |case: &Case| {
             case.recipe.is_none() && case.input.extension().is_some_and(|it| it == "in")
         };
-        if problem.cases.iter().all(is_plain) {
+        if problem.home.cases.is_some() || problem.cases.iter().all(is_plain) {
             return Ok(Place::AmongCases);
         }
         Ok(Place::Aside(problem.home.folder.join("audit")))
@@ -132,8 +129,12 @@ impl Place {
     }
 }
 
-/// The folder of `like`, or of the last case, unless that would make the new case a sample.
+/// The problem's folder for new cases, or else that of `like` or of the last case, unless that
+/// would make the new case a sample.
 fn folder_of_secrets(problem: &Problem, like: Option<&Case>) -> PathBuf {
+    if let Some(folder) = &problem.home.cases {
+        return folder.clone();
+    }
     let Some(case) = like.or(problem.cases.last()) else {
         return problem.home.folder.clone();
     };

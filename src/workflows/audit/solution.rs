@@ -44,11 +44,16 @@ impl Solution {
             Source::File(_) => paths.extend_from_slice(&program.dependencies),
             Source::Cargo(path) => paths.extend(workspace_files(path, program)?),
         }
+        let lone_manifest = lone_manifest(source);
         let mut files: Vec<SourceFile> = Vec::new();
         let mut digest = Digest::default();
         for path in paths {
             if path.is_file() && files.iter().all(|known| known.path != path) {
-                let contents = read_source(&path)?;
+                let mut contents = read_source(&path)?;
+                // The cache may lie in a workspace, which would otherwise claim the copy.
+                if lone_manifest.as_ref() == Some(&path) {
+                    contents.extend_from_slice(b"\n[workspace]\n");
+                }
                 digest.add_path(&path).add(&contents);
                 files.push(SourceFile { path, contents });
             }
@@ -142,15 +147,26 @@ fn workspace_files(path: &Path, program: &Program) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The manifest of a crate that is in no workspace.
+fn lone_manifest(source: &Source) -> Option<PathBuf> {
+    let Source::Cargo(path) = source else {
+        return None;
+    };
+    let package = workspace_of(path);
+    (!is_workspace_root(package)).then(|| package.join(MANIFEST))
+}
+
+fn is_workspace_root(folder: &Path) -> bool {
+    let manifest = fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
+    let mut lines = manifest.lines();
+    lines.any(|line| line.trim_start().starts_with("[workspace"))
+}
+
 /// The root of the workspace that `path` lies in, or else its package, or else itself.
 fn workspace_of(path: &Path) -> &Path {
-    let is_root = |folder: &&Path| {
-        let manifest = fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
-        let mut lines = manifest.lines();
-        lines.any(|line| line.trim_start().starts_with("[workspace"))
-    };
+    let root = path.ancestors().find(|up| is_workspace_root(up));
     let package = path.ancestors().find(|up| up.join(MANIFEST).is_file());
-    path.ancestors().find(is_root).or(package).unwrap_or(path)
+    root.or(package).unwrap_or(path)
 }
 
 fn files_in(top: &Path) -> Result<Vec<PathBuf>> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::auditor::{Auditor, WrongSubmission};
 use super::inputs::ROUNDS;
-use super::progress::{Gap, Results};
+use super::progress::{Gap, Results, Trust};
 use crate::model::{Intent, Notes};
 use crate::report::audit::{
     CaseRole, Change, Fate, GapReport, MutantReport, Passage, ProblemAudit, SourceListing,
@@ -90,7 +90,7 @@ impl Auditor<'_> {
                 notes.skipped.push(reason);
             }
         }
-        let Some(Some(doubt)) = self.progress().validator_doubt.clone() else {
+        let Trust::Doubted(doubt) = self.progress().trust.clone() else {
             return;
         };
         let warning = if self.usable_generators().is_empty() {

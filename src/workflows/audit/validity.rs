@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::auditor::Auditor;
+use super::progress::Trust;
 use crate::build::Digest;
 use crate::exec::Worker;
 use crate::judge;
@@ -15,11 +16,11 @@ const JUNK: &[u8] = b"~q7 \x07{ ;k@\\ 0x`|\n&^ 9$m] \x1b_T#<\n";
 impl Auditor<'_> {
     /// Validators that accept junk, or that reject the problem's own case, prove nothing.
     pub fn try_validators(&self) -> Result<()> {
-        if self.progress().validator_doubt.is_some() {
+        if self.progress().trust != Trust::Untried {
             return Ok(());
         }
         let doubt = self.validator_doubt(&mut self.engine.pool.alone())?;
-        self.progress().validator_doubt = Some(doubt);
+        self.progress().trust = doubt.map_or(Trust::Trusted, Trust::Doubted);
         Ok(())
     }
 
@@ -42,7 +43,7 @@ impl Auditor<'_> {
     }
 
     pub fn trusts_validators(&self) -> bool {
-        self.progress().validator_doubt == Some(None)
+        self.progress().trust == Trust::Trusted
     }
 
     pub fn smallest_case(&self) -> usize {
