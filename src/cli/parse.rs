@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use clap::{CommandFactory, FromArgMatches};
 
 use super::{Cli, help};
+use crate::exec::system::RealPath;
 use crate::formats::Repository;
 
 /// Version 0.1.0 took these words as problems, so a problem with such a name still comes first.
@@ -41,7 +42,7 @@ fn as_run_of_problem(arguments: &[OsString]) -> Option<Cli> {
 
     let mut folder = std::env::current_dir().ok()?;
     folder.extend(&cli.general.directory);
-    let repository = Repository::find(&folder.canonicalize().ok()?).ok()?;
+    let repository = Repository::find(&folder.real_path().ok()?).ok()?;
     repository.existing_problem(name).ok()?;
     cli.shadowed_command = Some(name);
     Some(cli)
