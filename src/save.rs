@@ -29,14 +29,6 @@ pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
     write_over(path, contents).cannot_at("write", path)
 }
 
-/// Writes a file under this very name. A link gives way to it, and what the link led to is kept.
-pub fn replace_link(path: &Path, contents: &[u8]) -> Result<()> {
-    if path.is_symlink() {
-        return rename_over(path, contents).cannot_at("write", path);
-    }
-    replace(path, contents)
-}
-
 /// Adds to the end of a file that exists.
 pub fn append(path: &Path, contents: &[u8]) -> Result<()> {
     let file = fs::File::options().append(true).open(path);

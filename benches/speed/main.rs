@@ -1,6 +1,7 @@
 //! `cargo bench [-- SECTION…]` times the runner beside a floor and its peers.
 //! `docs/performance.md` has the method and the figures.
 
+mod audit;
 mod cases;
 mod reuse;
 mod timing;
@@ -25,6 +26,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("stress", stress),
     ("verify", reuse::verify),
     ("class", reuse::class),
+    ("audit", audit::mutants),
 ];
 
 fn main() -> Result<()> {

@@ -9,6 +9,16 @@ pub struct Timing {
     peak_mib: f64,
 }
 
+impl Timing {
+    /// The share of one of `count` like pieces of work.
+    pub fn each_of(self, count: usize) -> Self {
+        Self {
+            seconds: self.seconds / count as f64,
+            ..self
+        }
+    }
+}
+
 /// Runs a command once under `programs/stopwatch.c`. Its words are split at spaces unless quoted.
 pub fn time(work: &WorkFolder, command: &str) -> Result<Timing> {
     let words = shlex::split(command).ok_or("a quote is not closed")?;
