@@ -163,6 +163,9 @@ impl Language {
     }
 }
 
+/// Users of version 0.1.0 defined these themselves, so a whole definition inherits nothing.
+const NEWER_LANGUAGES: [&str; 3] = ["csharp", "kotlin", "ruby"];
+
 fn built_in(is_windows: bool) -> BTreeMap<String, Language> {
     // A test parses both files, so the default is never taken.
     let parse = |text| toml::from_str::<BTreeMap<String, Language>>(text).unwrap_or_default();
@@ -200,7 +203,11 @@ impl Languages {
         let mut built_in = built_in(cfg!(windows));
         let mut all = Vec::new();
         for (name, language) in changes {
-            let base = built_in.remove(&name).unwrap_or_default();
+            let mut base = built_in.remove(&name).unwrap_or_default();
+            let is_whole = language.extensions.is_some() && language.run.is_some();
+            if is_whole && NEWER_LANGUAGES.contains(&name.as_str()) {
+                base = Language::default();
+            }
             all.push((name, language.with_defaults_from(base)));
         }
         let changed = all.len();
@@ -266,6 +273,18 @@ mod tests {
         let c = &built_in(true)["c"];
         assert!(c.install.as_ref().unwrap().contains("MinGW"));
         assert_eq!(c.tool.as_deref(), Some("gcc"));
+    }
+
+    #[test]
+    fn a_users_own_kotlin_is_not_mixed_with_the_built_in_one() {
+        let compiles = |table| {
+            let languages = Languages::new(toml::from_str(table).unwrap());
+            languages.all[0].1.compile.is_some()
+        };
+        assert!(!compiles(
+            "kotlin = { extensions = ['kts'], run = 'kotlin {source}' }"
+        ));
+        assert!(compiles("kotlin = { flags = '-ea' }"));
     }
 
     #[test]

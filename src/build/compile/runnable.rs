@@ -11,6 +11,7 @@ use crate::build::inputs::is_system_path;
 use crate::build::{Digest, Program, environment};
 use crate::model::{is_header, words};
 
+const UBSAN_OPTIONS: &str = "UBSAN_OPTIONS";
 const USER_BASE: &str = "PYTHONUSERBASE";
 
 fn user_base() -> Option<PathBuf> {
@@ -51,9 +52,15 @@ impl Job<'_> {
     }
 
     fn run_variables(&self, values: &Placeholders) -> Vec<(OsString, Word)> {
-        let mut variables = Vec::new();
+        let mut variables: Vec<(OsString, Word)> = Vec::new();
         for (name, value) in self.unit.language.env.iter().flatten() {
             variables.push((name.into(), Word::new(values.fill_word(value))));
+        }
+        // Without a trace, a fault inside a library header would not name the user's line.
+        let is_set = variables.iter().any(|(name, _)| name == UBSAN_OPTIONS);
+        if self.builder.is_debug(self.kind) && !is_set {
+            let trace = Word::Fixed("print_stacktrace=1".into());
+            variables.push((UBSAN_OPTIONS.into(), trace));
         }
         if !self.user_packages().is_empty() {
             variables.extend(user_base().map(|base| (USER_BASE.into(), Word::Fixed(base.into()))));

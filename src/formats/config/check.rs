@@ -108,7 +108,7 @@ impl Config {
                 continue;
             };
             if language.extensions().next().is_none() || words(&language.run).is_empty() {
-                let built_in = Languages::default();
+                let built_in = Languages::new(Default::default());
                 let known = built_in.iter().map(|(known, _)| known);
                 let nearest = suggestion(name, known.filter(|known| *known != name));
                 let message = format!("a language needs `extensions` and `run`{nearest}");
