@@ -5,6 +5,7 @@ use super::tokens::Kind;
 use super::{Mistake, Mutation, Syntax};
 
 const COMPARISONS: [(&str, &str); 2] = [("<", "<="), (">", ">=")];
+const LOOP_MACROS: [&str; 5] = ["rep", "REP", "FOR", "forn", "F0R"];
 const OPPOSITES: [(&str, &str); 7] = [
     ("min", "max"),
     ("fmin", "fmax"),
@@ -20,7 +21,11 @@ pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
     found.extend(opposite(code, at));
     found.extend(without_one(code, at));
     match code.syntax {
-        Syntax::C | Syntax::Java => found.extend(loop_start(code, at)),
+        Syntax::C | Syntax::Java => {
+            found.extend(loop_start(code, at));
+            found.extend(loop_end(code, at));
+            loop_macro(code, at, found);
+        }
         Syntax::Rust => rust_range(code, at, found),
         Syntax::Python => python_range(code, at, found),
     }
@@ -84,6 +89,35 @@ fn loop_start(code: &Code<'_>, at: usize) -> Option<Mutation> {
     one_later(code, end - 1).filter(|_| code.before(end, 2) == "=")
 }
 
+/// `i < n;` becomes `i < n - 1;`. With `<=`, the comparison's own mutation does that.
+fn loop_end(code: &Code<'_>, at: usize) -> Option<Mutation> {
+    if code.text(at) != "for" || code.text(at + 1) != "(" {
+        return None;
+    }
+    let start = code.find_outside_brackets(at + 2, &[";"])?;
+    let end = code.find_outside_brackets(start + 1, &[";"])?;
+    one_earlier(code, end).filter(|_| code.text(start + 2) == "<")
+}
+
+/// The bounds of a loop that is written as `rep(i, n)` or `rep(i, 0, n)`.
+fn loop_macro(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
+    let is_loop = LOOP_MACROS.contains(&code.text(at)) && code.before(at, 1) != "define";
+    if !is_loop || code.text(at + 1) != "(" || code.text(at + 3) != "," {
+        return;
+    }
+    if code.text(at + 5) == "," {
+        found.extend(one_later(code, at + 4));
+    }
+    found.extend(code.partner(at + 1).and_then(|end| one_earlier(code, end)));
+}
+
+/// Lowers the bound that ends before this token. One that ends in `+ 1` has that left out already.
+fn one_earlier(code: &Code<'_>, end: usize) -> Option<Mutation> {
+    let earlier = format!(" - 1{}", code.text(end));
+    let has_one = code.before(end, 2) == "+" && code.before(end, 1) == "1";
+    (!has_one).then(|| code.replace(Mistake::Bound, end..end + 1, &earlier))
+}
+
 fn rust_range(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
     let Some(other) = counterpart(&[("..", "..=")], code.text(at)) else {
         return;
@@ -111,9 +145,5 @@ fn python_range(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
         found.extend(one_later(code, at + 2).filter(|_| first_end == at + 3));
         stop_end = code.find_outside_brackets(first_end + 1, &[",", ")"]);
     }
-    // A stop that ends in `+ 1` has that left out already.
-    if let Some(end) = stop_end.filter(|&end| code.before(end, 1) != "1") {
-        let earlier = format!(" - 1{}", code.text(end));
-        found.push(code.replace(Mistake::Bound, end..end + 1, &earlier));
-    }
+    found.extend(stop_end.and_then(|end| one_earlier(code, end)));
 }

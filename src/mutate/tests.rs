@@ -45,6 +45,13 @@ fn each_mistake_is_made_in_each_language() {
             "typedef long long int ll;",
             &["typedef int ll;"],
         ),
+        (C, Bound, "for (; i < n;)", &["for (; i < n - 1;)"]),
+        (
+            C,
+            Bound,
+            "rep(i, 0, n)",
+            &["rep(i, 0, n - 1)", "rep(i, 1, n)"],
+        ),
         (C, NarrowType, "x = 1LL * a * b;", &["x = 1 * a * b;"]),
         (
             C,
@@ -144,7 +151,7 @@ proptest! {
 
     #[test]
     fn a_mutant_of_any_text_differs_and_keeps_its_lines(
-        source in r##"(if|for|range|long|i64|min|clear|define|operator|x|R|r|1|0|1e|1000|\.\.|%=|[-+<>=%;:,.#/*'"\\(){}\[\]é \n ]){0,30}"##,
+        source in r##"(if|for|rep|range|long|i64|min|clear|define|operator|x|R|r|1|0|1e|1000|\.\.|%=|[-+<>=%;:,.#/*'"\\(){}\[\]é \n ]){0,30}"##,
         syntax in prop::sample::select(&[Syntax::C, Syntax::Rust, Syntax::Python, Syntax::Java][..]),
     ) {
         let lines = |bytes: &[u8]| bytes.split(|&byte| byte == b'\n').count();

@@ -99,9 +99,9 @@ impl<'a> NewInputs<'a> {
     /// The inputs of a round. One on which the accepted solution does not run well is `None`.
     pub fn round(&mut self, round: usize) -> Result<&[Option<NewCase>]> {
         if self.cases[round].is_none() {
-            for earlier in 0..=round {
+            for (earlier, (_, reach)) in PLAN.into_iter().enumerate().take(round + 1) {
                 // No input comes from a large one, so a large round that is over is not made again.
-                let is_needed = earlier == round || PLAN[earlier].1 != Reach::Large;
+                let is_needed = earlier == round || reach != Reach::Large;
                 if is_needed && self.drafts[earlier].is_none() {
                     self.drafts[earlier] = Some(self.draft_round(earlier)?);
                 }

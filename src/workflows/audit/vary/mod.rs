@@ -57,8 +57,8 @@ pub fn vary(
     if reach == Reach::Large {
         return enlarge(&lines, random, is_valid);
     }
-    if reach == Reach::Far && random.chance(20) {
-        let selection = Selection::choose(&lines, random);
+    if reach == Reach::Far && random.chance(30) {
+        let selection = Selection::choose_many(&lines, random);
         let style = random.next();
         let make = |bound| Some(join(&selection.pushed_to(&lines, bound, style)));
         return largest_valid(&USUAL_BOUNDS, &make, is_valid);

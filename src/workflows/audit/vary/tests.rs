@@ -62,7 +62,7 @@ proptest! {
         reach in prop::sample::select(&[Reach::Near, Reach::Far, Reach::Large][..]),
         seed: u64,
     ) {
-        let fits = |input: &str| input.len() < 60 && input.len() % 3 != 0;
+        let fits = |input: &str| input.len() < 60 && !input.len().is_multiple_of(3);
         let new = vary(&old, reach, &mut Random::new(seed), &mut |input| Ok(fits(input))).unwrap();
         prop_assert!(new.is_none_or(|new| fits(&new)));
     }

@@ -1,5 +1,7 @@
 //! Changes some of an input's tokens, and leaves its shape alone.
 
+use std::collections::BTreeMap;
+
 use super::{Lines, Random, Reach, USUAL_BOUNDS, integer};
 
 /// Tokens that may well mean the same kind of thing, each as its line and its position in that.
@@ -8,7 +10,7 @@ pub struct Selection(Vec<(usize, usize)>);
 impl Selection {
     /// One token, one line, one column of like lines, or all but the first line.
     pub fn choose(lines: &Lines, random: &mut Random) -> Self {
-        let row = random.below(lines.len());
+        let row = choose_row(lines, random);
         let column = random.below(lines[row].len());
         let whole_line = |row: usize| (0..lines[row].len()).map(move |column| (row, column));
         let places = match random.below(10) {
@@ -28,6 +30,13 @@ impl Selection {
             }
         };
         Self(places)
+    }
+
+    /// The larger of two selections, since it takes several large values to overflow a sum.
+    pub fn choose_many(lines: &Lines, random: &mut Random) -> Self {
+        let one = Self::choose(lines, random);
+        let other = Self::choose(lines, random);
+        std::cmp::max_by_key(one, other, |selection| selection.0.len())
     }
 
     pub fn change(&self, lines: &mut Lines, reach: Reach, random: &mut Random) {
@@ -123,6 +132,17 @@ impl Selection {
             lines[row][column] = word.into_iter().collect();
         }
     }
+}
+
+/// Each width of line is as likely as any other, so that one list is not lost among many queries.
+fn choose_row(lines: &Lines, random: &mut Random) -> usize {
+    let mut by_width: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (row, line) in lines.iter().enumerate() {
+        let width = if row == 0 { 0 } else { line.len() };
+        by_width.entry(width).or_default().push(row);
+    }
+    let rows = &Vec::from_iter(by_width.values())[random.below(by_width.len())];
+    rows[random.below(rows.len())]
 }
 
 /// A guess at the largest value allowed, where `most` is the largest that is there.
