@@ -36,7 +36,7 @@ fn write_package(work: &WorkFolder) -> Result<()> {
         ("submissions/wrong_answer/three.py", "print(3)\n"),
         (
             "submissions/time_limit_exceeded/count.py",
-            "for _ in range(10**9): pass\n",
+            "for _ in range(10**10): pass\n",
         ),
     ];
     for (name, contents) in files {

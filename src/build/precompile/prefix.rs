@@ -39,7 +39,8 @@ impl Prefix {
                     has_standard_header |= include.name == STANDARD_HEADER;
                     let beside = folder.join(include.name);
                     if include.is_quoted && beside.is_file() {
-                        has_standard_header |= read_code(&beside)?.contains(STANDARD_HEADER);
+                        let header = without_comments(&read_code(&beside)?);
+                        has_standard_header |= header.contains(STANDARD_HEADER);
                         line = by_full_path(&beside)?;
                     }
                 }
@@ -163,6 +164,17 @@ mod tests {
         assert_eq!(prefix(code), Some(Prefix::Lines(lines.to_owned())));
         let code = "#define A \"//\"\n// #include <x>\n#include <bits/stdc++.h>";
         assert_eq!(prefix(code), Some(Prefix::Standard));
+    }
+
+    #[test]
+    fn a_comment_in_a_header_does_not_end_the_prefix() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.h"), "// Needs no bits/stdc++.h.").unwrap();
+        let code = "#include \"a.h\"\n#include <bits/stdc++.h>\n";
+        let Some(Prefix::Lines(lines)) = Prefix::of(code, folder.path()) else {
+            panic!("there is no prefix");
+        };
+        assert!(lines.ends_with("#include <bits/stdc++.h>\n"));
     }
 
     #[test]
