@@ -285,3 +285,12 @@ fn two_runners_share_a_repository_and_a_cold_cache() {
     let repo = repo.env("RUNNER_CACHE_DIR", cache);
     std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| repo.run("").exits(0))));
 }
+
+#[test]
+fn the_runners_own_memory_breaks_no_tight_limit() {
+    let repo = Repo::with_sum();
+    for number in 3..10 {
+        repo.case(&format!("cases/sum/sample/{number}"), "1 2\n", "3\n");
+    }
+    repo.run("-j 1 --memory-limit 8MiB").exits(0);
+}

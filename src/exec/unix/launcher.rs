@@ -17,8 +17,11 @@ use super::wire::{Request, Response, Wire};
 use super::{footprint, signals};
 use crate::exec::sandbox::Sandbox;
 use crate::exec::{Exit, Feature, Spec, scratch};
+use crate::model::units::MIB;
 use crate::model::{Error, Result, fail};
 use crate::text;
+
+const TIGHT_MEMORY_LIMIT: u64 = 32 * MIB;
 
 pub const ARGUMENT: &str = "--internal-launcher";
 
@@ -110,8 +113,11 @@ impl Launcher {
         }
         let response: Response = self.run().map_err(|error| error.to_string());
         self.wire.send(&response, &[])?;
-        // Sampling brings in more code, which would count towards the next program's peak.
-        if response.is_ok_and(|exit| exit.wall >= FIRST_SAMPLE) {
+        // The code that has run here counts towards the next program's peak. Sampling brings in
+        // much of it, and under a tight limit even the rest could cause a false MLE.
+        let was_sampled = response.is_ok_and(|exit| exit.wall >= FIRST_SAMPLE);
+        let limit = self.program.as_ref().map(|(spec, _)| spec.memory);
+        if was_sampled || limit.is_ok_and(|limit| limit < TIGHT_MEMORY_LIMIT) {
             footprint::shed();
         }
         Ok(())
