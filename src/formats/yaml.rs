@@ -63,6 +63,11 @@ impl Section {
         empty.parse(read_source(file)?, constants)
     }
 
+    /// Whether both hold the same values, whatever their comments and layout.
+    pub fn means_the_same_as(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+
     /// A map as the text of a file of its own, written as it was where that is possible.
     pub fn to_document(&self) -> String {
         write::document(&self.value, &self.source)

@@ -117,6 +117,11 @@ fn settings_and_counterexamples_hold_before_they_are_written() {
         repo.read("p/data/secret/test_group.yaml"),
         "output_validator_args: [float_tolerance, \"0.5\"]\n"
     );
+    let laid_out = "output_validator_args:\n- float_tolerance # as before\n- '0.5'\n";
+    repo.write("p/data/secret/test_group.yaml", laid_out)
+        .run("generate p")
+        .exits(0);
+    assert_eq!(repo.read("p/data/secret/test_group.yaml"), laid_out);
     listed(&yaml.replace("out: '1.2'", "out: '1'"))
         .run("verify p")
         .exits(1)

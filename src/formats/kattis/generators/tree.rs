@@ -121,7 +121,10 @@ impl Walker<'_> {
         };
         let settings = entry.get(file);
         settings.expect_map()?;
-        if !settings.entries().is_empty() {
+        // BAPCtools lays the file out in its own way, and that copy is as good as ours.
+        let stored = Section::read(&self.sources.package.join("data").join(path).join(file));
+        let is_stored = stored.is_ok_and(|stored| stored.means_the_same_as(&settings));
+        if !settings.entries().is_empty() && !is_stored {
             let text = settings.to_document().into_bytes();
             self.add_file(&join(path, file), Origin::Text(text));
         }
