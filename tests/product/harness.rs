@@ -235,13 +235,17 @@ pub fn available(found: bool, what: &str) -> bool {
         "{what} is missing, and CI must run every test"
     );
     if !found {
-        // Written directly, since the test harness hides what a passing test prints.
-        let _ = std::io::Write::write_all(
-            &mut std::io::stderr(),
-            format!("note: a test was skipped: {what} is missing\n").as_bytes(),
-        );
+        note_skipped(what);
     }
     found
+}
+
+pub fn note_skipped(what: &str) {
+    // Written directly, since the test harness hides what a passing test prints.
+    let _ = std::io::Write::write_all(
+        &mut std::io::stderr(),
+        format!("note: a test was skipped: {what} is missing\n").as_bytes(),
+    );
 }
 
 pub fn has_sandbox() -> bool {

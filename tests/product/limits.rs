@@ -248,6 +248,22 @@ fn a_dead_launcher_is_the_runners_error() {
 }
 
 #[test]
+fn a_dead_launcher_is_reported_in_a_container_too() {
+    let repo = misbehaving("", &["orphan 1 @", "none 0"]);
+    // The session's leader is outside the new namespace, so the session's number is 0 inside.
+    let contained = |program: &str| {
+        let flags = ["--map-root-user", "--pid", "--fork", "--mount-proc"];
+        repo.program("unshare").args(flags).arg(program).output()
+    };
+    if !contained("true").is_ok_and(|output| output.status.success()) {
+        return note_skipped("the right to make a process namespace");
+    }
+    Outcome::of(contained(RUNNER).unwrap())
+        .exits(2)
+        .says("launcher died");
+}
+
+#[test]
 fn a_file_that_cannot_be_written_is_the_runners_error() {
     // A limit on file sizes stands in for a full disk, which a test cannot make without root.
     let repo = misbehaving("", &["flood 1000000"]);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, WaitOptions, getpid, getsid, kill_process, waitpid};
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
 
 use super::procfs::{number_after, numbered_entries, of_each_thread};
 use crate::exec::{Feature, Status};
@@ -167,12 +167,19 @@ pub fn kill(pid: i32) {
     }
 }
 
+/// The process's session. It is 0 in a container whose session began outside, which the
+/// wrapper in `rustix` cannot return.
+fn session(pid: Pid) -> i32 {
+    // SAFETY: the call takes a number and touches no memory.
+    unsafe { libc::getsid(pid.as_raw_pid()) }
+}
+
 /// Kills the children, other than `known` ones, that the runner inherited from a dead launcher.
 pub fn kill_strays(known: &[i32]) {
     let deadline = Instant::now() + Duration::from_secs(2);
     // Launchers start their own sessions, so nothing in the runner's session is a case.
-    let is_stray =
-        |pid: &Pid| !known.contains(&pid.as_raw_pid()) && getsid(Some(*pid)) != getsid(None);
+    let own_session = session(getpid());
+    let is_stray = |pid: &Pid| !known.contains(&pid.as_raw_pid()) && session(*pid) != own_session;
     while Instant::now() < deadline {
         let strays: Vec<Pid> = own_children()
             .into_iter()
