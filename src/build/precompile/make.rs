@@ -8,6 +8,7 @@ use std::{fs, io};
 use memchr::memmem;
 
 use super::prefix::{self, Prefix, STANDARD_HEADER};
+use super::unused::{self, LISTING_FLAGS, MARKING_FLAGS};
 use super::{ALL, Header};
 use crate::build::cache::Entry;
 use crate::build::{Digest, depfile, environment, fault, inputs};
@@ -24,8 +25,9 @@ impl Header<'_> {
         let started = SystemTime::now();
         let cache = &self.builder.cache;
         let slot = cache.new_slot(key)?;
-        self.write_sources(slot.path())
-            .cannot_at("write in", slot.path())?;
+        if self.prefix == Prefix::Standard {
+            write_forwarding_header(slot.path()).cannot_at("write in", slot.path())?;
+        }
         let Some(trial) = self.try_out(slot.path(), worker)? else {
             return Ok(None);
         };
@@ -45,12 +47,13 @@ impl Header<'_> {
 
     /// Checks that the header may be precompiled, and then does so.
     fn try_out(&self, slot: &Path, worker: &mut Worker) -> Result<Option<Trial>> {
-        let mut trial = Trial::default();
         // On a Mac, `g++` is Clang, which would take the result for a broken header of its own.
         let (_, version) = self.call(&["--version".as_ref()], worker)?;
         if memmem::find(&version, b"clang").is_some() {
-            trial.objection = Some("the compiler is Clang");
-            return Ok(Some(trial));
+            return Ok(Some(Trial {
+                objection: Some("the compiler is Clang"),
+                ..Trial::default()
+            }));
         }
         if self.prefix != Prefix::Standard {
             let Some(repeated) = self.try_twice(slot, worker)? else {
@@ -59,17 +62,38 @@ impl Header<'_> {
             if repeated.objection.is_some() {
                 return Ok(Some(repeated));
             }
+            if repeated.files_read.iter().any(|file| is_library(file))
+                && let Some(marked) = self.with_marks(slot, worker)?
+                && let Some(trial) = self.precompile(&marked, &MARKING_FLAGS, slot, worker)?
+                && trial.objection.is_none()
+            {
+                return Ok(Some(trial));
+            }
         }
-        let source = slot.join(ALL);
+        self.precompile(self.lines(), &[], slot, worker)
+    }
+
+    fn precompile(
+        &self,
+        code: &str,
+        flags: &[&str],
+        slot: &Path,
+        worker: &mut Worker,
+    ) -> Result<Option<Trial>> {
+        let source = write(slot, ALL, code)?;
         let output = match self.prefix {
             Prefix::Standard => slot.join(format!("{STANDARD_HEADER}.gch")),
             Prefix::Lines(_) => slot.join(format!("{ALL}.gch")),
         };
-        let mut arguments: Vec<&OsStr> = depfile::LIST_HEADERS.map(OsStr::new).to_vec();
+        let mut arguments: Vec<&OsStr> = flags.iter().map(OsStr::new).collect();
+        arguments.extend(depfile::LIST_HEADERS.map(OsStr::new));
         arguments.extend(["-c", "-x", "c++-header"].map(OsStr::new));
         arguments.extend([source.as_os_str(), "-o".as_ref(), output.as_os_str()]);
         let (run, rules) = self.call(&arguments, worker)?;
-        trial.files_read = depfile::parse(&rules);
+        let mut trial = Trial {
+            files_read: depfile::parse(&rules),
+            objection: None,
+        };
         if !run.exit.succeeded() {
             let message = run.stderr.text();
             if run.exit.stop.is_some()
@@ -84,9 +108,42 @@ impl Header<'_> {
         Ok(Some(trial))
     }
 
+    /// The prefix with its large functions marked as ones that may be dropped, where that is safe.
+    fn with_marks(&self, slot: &Path, worker: &mut Worker) -> Result<Option<String>> {
+        let lines = self.lines();
+        let source = write(slot, "linked.cpp", &format!("int main() {{}}\n{lines}"))?;
+        let program = worker.scratch.path().join("linked");
+        let mut arguments = LISTING_FLAGS.map(OsStr::new).to_vec();
+        arguments.extend(["-O0".as_ref(), source.as_os_str()]);
+        arguments.extend(["-o".as_ref(), program.as_os_str()]);
+        let (run, _) = self.call(&arguments, worker)?;
+        // Dropping a function that does not link would hide an error that a judge reports.
+        if !run.exit.succeeded() {
+            return Ok(None);
+        }
+        let Some(marked) = unused::mark(lines, &run.stderr.text()) else {
+            return Ok(None);
+        };
+        let before = self.preprocess(lines, slot, worker)?;
+        let after = self.preprocess(&marked, slot, worker)?;
+        let texts = before.zip(after);
+        let is_safe = texts.is_some_and(|(old, new)| unused::changes_nothing_else(&old, &new));
+        Ok(is_safe.then_some(marked))
+    }
+
+    fn preprocess(&self, code: &str, slot: &Path, worker: &mut Worker) -> Result<Option<String>> {
+        let source = write(slot, ALL, code)?;
+        let mut arguments = ["-E", "-P", "-x", "c++"].map(OsStr::new).to_vec();
+        arguments.push(source.as_os_str());
+        let (run, output) = self.call(&arguments, worker)?;
+        let code = text::read_to_string(output.as_slice()).ok();
+        Ok(code.filter(|_| run.exit.succeeded()))
+    }
+
     /// Preprocesses the prefix twice over, as the build will see it.
     fn try_twice(&self, slot: &Path, worker: &mut Worker) -> Result<Option<Trial>> {
-        let source = slot.join("twice.h");
+        let lines = self.lines();
+        let source = write(slot, "twice.h", &format!("{lines}{MARKER}\n{lines}"))?;
         let rules = slot.join("twice.d");
         let mut arguments = ["-E", "-P", "-dD", "-x", "c++", "-MD", "-MF"]
             .map(OsStr::new)
@@ -110,7 +167,7 @@ impl Header<'_> {
     }
 
     fn has_pragma(&self, header: &Path) -> bool {
-        if inputs::is_system_path(header) && !header.starts_with("/usr/local") {
+        if !is_library(header) {
             return false;
         }
         let code = inputs::read_code(&self.folder.join(header)).unwrap_or_default();
@@ -127,19 +184,24 @@ impl Header<'_> {
         }
         worker.output(&spec.arguments(arguments), b"")
     }
+}
 
-    /// Writes the file to precompile. For the standard header, another leads GCC to the real one
-    /// whenever it cannot use the result.
-    fn write_sources(&self, slot: &Path) -> io::Result<()> {
-        let lines = self.lines();
-        fs::write(slot.join(ALL), lines)?;
-        if self.prefix != Prefix::Standard {
-            return fs::write(slot.join("twice.h"), format!("{lines}{MARKER}\n{lines}"));
-        }
-        let forwarding = "#pragma GCC system_header\n#include_next <bits/stdc++.h>\n";
-        fs::create_dir(slot.join("bits"))?;
-        fs::write(slot.join(STANDARD_HEADER), forwarding)
-    }
+fn write(slot: &Path, name: &str, code: &str) -> Result<PathBuf> {
+    let path = slot.join(name);
+    fs::write(&path, code).cannot_at("write", &path)?;
+    Ok(path)
+}
+
+/// This leads GCC to the real standard header whenever it cannot use the precompiled one.
+fn write_forwarding_header(slot: &Path) -> io::Result<()> {
+    let forwarding = "#pragma GCC system_header\n#include_next <bits/stdc++.h>\n";
+    fs::create_dir(slot.join("bits"))?;
+    fs::write(slot.join(STANDARD_HEADER), forwarding)
+}
+
+/// Whether the header is one that the user wrote or installed, and not the system's own.
+fn is_library(header: &Path) -> bool {
+    !inputs::is_system_path(header) || header.starts_with("/usr/local")
 }
 
 /// Whether the second copy of a prefix, once preprocessed, only says again what may be said twice.

@@ -7,6 +7,7 @@
 
 mod make;
 mod prefix;
+mod unused;
 
 use std::collections::HashSet;
 use std::ffi::OsString;

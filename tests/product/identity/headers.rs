@@ -46,6 +46,57 @@ fn a_library_ahead_of_the_standard_header_is_precompiled_and_followed() {
     }
 }
 
+/// A solution that calls `value` from a library with these functions ahead of it.
+fn with_functions(functions: &str) -> Repo {
+    let repo = with_compiler("g++");
+    write_solution(&repo, "#include \"lib.h\"");
+    let value = "inline int value() { return ones()[0]; }";
+    let library = format!("#pragma once\n#include <vector>\n{functions}\n{value}\n");
+    repo.write("problems/p/lib.h", library)
+        .write("runner.toml", "");
+    repo
+}
+
+const ONES: &str = "std::vector<int> ones() { return {1}; }";
+
+#[test]
+fn a_large_function_that_is_never_called_is_left_out() {
+    if !has("g++") {
+        return;
+    }
+    let unused = "std::vector<int> never_called() { return {2}; }";
+    let repo = with_functions(&format!("{ONES}\n{unused}"));
+    repo.run("").exits(0);
+    // The names of an executable's functions stand in it as text.
+    repo.script("names", "grep -ao -e 4ones -e never_called \"$1\"")
+        .run("exec p 1 --under ./names")
+        .says("4ones")
+        .never_says("never_called");
+}
+
+#[test]
+fn an_unused_function_that_does_not_link_is_still_an_error() {
+    if has("g++") {
+        let unused = "int missing();\nstd::vector<int> unused() { return {missing()}; }";
+        with_functions(&format!("{ONES}\n{unused}"))
+            .run("")
+            .exits(1)
+            .says("undefined reference");
+    }
+}
+
+#[test]
+fn a_library_may_test_its_functions_names_or_repeat_them_on_a_line() {
+    let tested =
+        format!("#ifndef ones\n{ONES}\n#else\nauto ones = [] {{ return \"2\"; }};\n#endif");
+    let recursive = "std::vector<int> ones(int n = 1) { if (n) return ones(0); return {1}; }";
+    for functions in [&tested, recursive] {
+        if has("g++") {
+            with_functions(functions).run("").exits(0);
+        }
+    }
+}
+
 #[test]
 fn a_header_with_no_guard_is_read_once() {
     if has("g++") {
