@@ -1,4 +1,4 @@
-//! Makes a precompiled header, after checking that it would change nothing but the time.
+//! Makes a precompiled header, and records it in the cache.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -7,17 +7,14 @@ use std::{fs, io};
 
 use memchr::memmem;
 
-use super::prefix::{self, Prefix, STANDARD_HEADER};
+use super::prefix::{Prefix, STANDARD_HEADER};
 use super::unused::{self, LISTING_FLAGS, MARKING_FLAGS};
-use super::{ALL, Header};
+use super::{ALL, Header, write};
 use crate::build::cache::Entry;
-use crate::build::{Digest, depfile, environment, fault, inputs};
-use crate::exec::{Run, Worker};
+use crate::build::{Digest, depfile, fault, inputs};
+use crate::exec::Worker;
 use crate::model::{Context, Result};
 use crate::text;
-
-/// A word that stands between the two copies of a prefix, when it is tried twice.
-const MARKER: &str = "runner_prefix_again";
 
 impl Header<'_> {
     /// Makes the header and records the result. `None` means a failure that may not recur.
@@ -56,13 +53,16 @@ impl Header<'_> {
             }));
         }
         if self.prefix != Prefix::Standard {
-            let Some(repeated) = self.try_twice(slot, worker)? else {
+            let Some(checked) = self.check(slot, worker)? else {
                 return Ok(None);
             };
-            if repeated.objection.is_some() {
-                return Ok(Some(repeated));
+            if checked.objection.is_some() {
+                return Ok(Some(Trial {
+                    files_read: checked.files_read,
+                    objection: checked.objection,
+                }));
             }
-            if repeated.files_read.iter().any(|file| is_library(file))
+            if checked.has_library
                 && let Some(marked) = self.with_marks(slot, worker)?
                 && let Some(trial) = self.precompile(&marked, &MARKING_FLAGS, slot, worker)?
                 && trial.objection.is_none()
@@ -139,57 +139,6 @@ impl Header<'_> {
         let code = text::read_to_string(output.as_slice()).ok();
         Ok(code.filter(|_| run.exit.succeeded()))
     }
-
-    /// Preprocesses the prefix twice over, as the build will see it.
-    fn try_twice(&self, slot: &Path, worker: &mut Worker) -> Result<Option<Trial>> {
-        let lines = self.lines();
-        let source = write(slot, "twice.h", &format!("{lines}{MARKER}\n{lines}"))?;
-        let rules = slot.join("twice.d");
-        let mut arguments = ["-E", "-P", "-dD", "-x", "c++", "-MD", "-MF"]
-            .map(OsStr::new)
-            .to_vec();
-        arguments.extend([rules.as_os_str(), source.as_os_str()]);
-        let (run, output) = self.call(&arguments, worker)?;
-        let marker = memmem::rfind(&output, MARKER.as_bytes());
-        let Some(marker) = marker.filter(|_| run.exit.succeeded()) else {
-            return Ok(None);
-        };
-        let mut trial = Trial {
-            files_read: depfile::parse(&fs::read(rules).unwrap_or_default()),
-            objection: None,
-        };
-        if !adds_nothing(&output[..marker], &output[marker + MARKER.len()..]) {
-            trial.objection = Some("a header has no include guard");
-        } else if trial.files_read.iter().any(|file| self.has_pragma(file)) {
-            trial.objection = Some("a header has a pragma that changes how it compiles");
-        }
-        Ok(Some(trial))
-    }
-
-    fn has_pragma(&self, header: &Path) -> bool {
-        if !is_library(header) {
-            return false;
-        }
-        let code = inputs::read_code(&self.folder.join(header)).unwrap_or_default();
-        let pragmas = ["GCC optimize", "GCC target", "pragma pack", "_Pragma"];
-        pragmas.iter().any(|pragma| code.contains(pragma))
-    }
-
-    fn call(&self, arguments: &[&OsStr], worker: &mut Worker) -> Result<(Run, Vec<u8>)> {
-        let temporary = worker.scratch.clean_folder("build")?;
-        let argv = vec![self.compiler.path.clone().into()];
-        let mut spec = environment::compiler_spec(argv, self.folder, &temporary, self.time_limit);
-        if arguments != ["--version"] {
-            spec = spec.arguments(self.flags);
-        }
-        worker.output(&spec.arguments(arguments), b"")
-    }
-}
-
-fn write(slot: &Path, name: &str, code: &str) -> Result<PathBuf> {
-    let path = slot.join(name);
-    fs::write(&path, code).cannot_at("write", &path)?;
-    Ok(path)
 }
 
 /// This leads GCC to the real standard header whenever it cannot use the precompiled one.
@@ -197,21 +146,6 @@ fn write_forwarding_header(slot: &Path) -> io::Result<()> {
     let forwarding = "#pragma GCC system_header\n#include_next <bits/stdc++.h>\n";
     fs::create_dir(slot.join("bits"))?;
     fs::write(slot.join(STANDARD_HEADER), forwarding)
-}
-
-/// Whether the header is one that the user wrote or installed, and not the system's own.
-fn is_library(header: &Path) -> bool {
-    !inputs::is_system_path(header) || header.starts_with("/usr/local")
-}
-
-/// Whether the second copy of a prefix, once preprocessed, only says again what may be said twice.
-fn adds_nothing(first: &[u8], second: &[u8]) -> bool {
-    let second = text::read_to_string(second).unwrap_or_default();
-    second.lines().map(str::trim).all(|line| {
-        let is_macro = line.starts_with("#define ") || line.starts_with("#undef ");
-        let is_repeated = || memmem::find(first, line.as_bytes()).is_some();
-        line.is_empty() || prefix::is_using_directive(line) || (is_macro && is_repeated())
-    })
 }
 
 /// What came of a step in making a header.

@@ -5,12 +5,14 @@
 //! first, the source's opening lines are precompiled together and given to GCC with `-include`.
 //! The source then repeats them, which must add nothing.
 
+mod checks;
 mod make;
 mod prefix;
 mod unused;
 
 use std::collections::HashSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -22,14 +24,15 @@ use super::environment::{self, Variables};
 use super::inputs::{NamedInputs, Search};
 use super::toolchain::Tool;
 use super::{Builder, Digest};
-use crate::exec::Worker;
 use crate::exec::system::RealPath;
-use crate::model::Result;
+use crate::exec::{Run, Worker};
+use crate::model::{Context, Result};
 pub use prefix::Prefix;
 use prefix::STANDARD_HEADER;
 
 /// The file in a slot that is precompiled.
 const ALL: &str = "all.h";
+const STANDARD_LINE: &str = "#include <bits/stdc++.h>\n";
 /// Each header takes seconds and much room, and solutions may all open differently.
 const MAX_HEADERS_IN_A_RUN: usize = 3;
 
@@ -135,7 +138,7 @@ impl Header<'_> {
 
     fn lines(&self) -> &str {
         match &self.prefix {
-            Prefix::Standard => "#include <bits/stdc++.h>\n",
+            Prefix::Standard => STANDARD_LINE,
             Prefix::Lines(lines) => lines,
         }
     }
@@ -146,6 +149,16 @@ impl Header<'_> {
             header_folders: &self.named.header_folders,
             system: &self.builder.system_digests,
         }
+    }
+
+    fn call(&self, arguments: &[&OsStr], worker: &mut Worker) -> Result<(Run, Vec<u8>)> {
+        let temporary = worker.scratch.clean_folder("build")?;
+        let argv = vec![self.compiler.path.clone().into()];
+        let mut spec = environment::compiler_spec(argv, self.folder, &temporary, self.time_limit);
+        if arguments != ["--version"] {
+            spec = spec.arguments(self.flags);
+        }
+        worker.output(&spec.arguments(arguments), b"")
     }
 
     fn usable(&self, entry: Entry) -> Option<Precompiled> {
@@ -160,4 +173,10 @@ impl Header<'_> {
         let flags = flags.map(OsString::from).to_vec();
         Some(Precompiled { folder, flags })
     }
+}
+
+fn write(slot: &Path, name: &str, code: &str) -> Result<PathBuf> {
+    let path = slot.join(name);
+    fs::write(&path, code).cannot_at("write", &path)?;
+    Ok(path)
 }

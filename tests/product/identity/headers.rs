@@ -46,6 +46,24 @@ fn a_library_ahead_of_the_standard_header_is_precompiled_and_followed() {
     }
 }
 
+#[test]
+fn a_pragma_counts_in_a_library_but_not_in_the_compilers_own_headers() {
+    if !has("g++") {
+        return;
+    }
+    let pragma = "#pragma once\n#pragma pack(push, 8)\n#pragma pack(pop)\n";
+    for (first_line, expected_uses) in [("#pragma once\n", 1), (pragma, 0)] {
+        let repo = with_compiler("g++");
+        write_solution(&repo, "#include \"value.h\"");
+        let library = format!("{first_line}int value() {{ return 1; }}");
+        let standard = format!("{pragma}#include <cstdio>");
+        repo.write("problems/p/value.h", library)
+            .write("include/bits/stdc++.h", standard);
+        repo.run("").exits(0);
+        assert_eq!(uses(&repo), expected_uses);
+    }
+}
+
 /// A solution that calls `value` from a library with these functions ahead of it.
 fn with_functions(functions: &str) -> Repo {
     let repo = with_compiler("g++");
