@@ -1,4 +1,4 @@
-//! Comparisons and bounds that are off by one, and functions taken for their opposites.
+//! Comparisons, bounds and indices that are off by one, and functions taken for their opposites.
 
 use super::code::Code;
 use super::tokens::Kind;
@@ -20,6 +20,7 @@ pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
     found.extend(comparison(code, at));
     found.extend(opposite(code, at));
     found.extend(without_one(code, at));
+    found.extend(other_index(code, at));
     match code.syntax {
         Syntax::C | Syntax::Java => {
             found.extend(loop_start(code, at));
@@ -70,6 +71,15 @@ fn without_one(code: &Code<'_>, at: usize) -> Option<Mutation> {
     };
     let is_whole_term = !["*", "/", "%"].contains(&code.text(at + 2));
     (follows_value && is_whole_term).then(|| code.remove(Mistake::Bound, at..at + 2))
+}
+
+/// `a[0]` and `a[1]` are taken for each other.
+fn other_index(code: &Code<'_>, at: usize) -> Option<Mutation> {
+    let other = counterpart(&[("0", "1")], code.text(at))?;
+    let is_in_brackets = code.before(at, 1) == "[" && code.text(at + 1) == "]";
+    let list = at.checked_sub(2)?;
+    let follows_value = code.is(list, Kind::Word) || [")", "]"].contains(&code.text(list));
+    (is_in_brackets && follows_value).then(|| code.replace(Mistake::Index, at..at + 1, other))
 }
 
 fn one_later(code: &Code<'_>, at: usize) -> Option<Mutation> {

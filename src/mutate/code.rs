@@ -103,15 +103,20 @@ impl<'a> Code<'a> {
 
     /// The first of `wanted` from `start` on, passing over brackets. A closing bracket ends the search.
     pub fn find_outside_brackets(&self, start: usize, wanted: &[&str]) -> Option<usize> {
-        let mut at = start;
-        while at < self.tokens.len() && !wanted.contains(&self.text(at)) {
+        self.find_outside_brackets_in(start..self.tokens.len(), wanted)
+    }
+
+    /// As [`Self::find_outside_brackets`], but only among these tokens.
+    pub fn find_outside_brackets_in(&self, tokens: Range<usize>, wanted: &[&str]) -> Option<usize> {
+        let mut at = tokens.start;
+        while at < tokens.end && !wanted.contains(&self.text(at)) {
             match self.partner(at) {
                 Some(partner) if partner < at => return None,
                 Some(partner) => at = partner + 1,
                 None => at += 1,
             }
         }
-        (at < self.tokens.len()).then_some(at)
+        (at < tokens.end).then_some(at)
     }
 
     /// Replaces these tokens, and keeps the line breaks between them.

@@ -5,6 +5,7 @@
 
 mod bounds;
 mod code;
+mod conditions;
 mod numbers;
 mod statements;
 #[cfg(test)]
@@ -35,6 +36,9 @@ pub enum Mistake {
     NoReset,
     Bound,
     Opposite,
+    NoClause,
+    NoStep,
+    Index,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,6 +80,9 @@ impl Mistake {
             Self::NoReset => "a reset left out",
             Self::Bound => "a bound that is off by one",
             Self::Opposite => "the opposite function",
+            Self::NoClause => "a part of a condition left out",
+            Self::NoStep => "a step left out",
+            Self::Index => "an index that is off by one",
         }
     }
 }
@@ -101,6 +108,7 @@ pub fn mutations(source: &[u8], syntax: Syntax) -> Vec<Mutation> {
     // The code that solves the problem tends to come last, after the author's library.
     for at in code.live_tokens().rev() {
         bounds::mutate(&code, at, &mut found);
+        conditions::mutate(&code, at, &mut found);
         numbers::mutate(&code, at, &mut found);
         statements::mutate(&code, at, &mut found);
     }

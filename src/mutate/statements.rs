@@ -1,4 +1,4 @@
-//! Special cases, resets and reductions that are left out.
+//! Resets, reductions and other steps that are left out.
 
 use std::ops::Range;
 
@@ -7,10 +7,17 @@ use super::tokens::Kind;
 use super::{Mistake, Mutation, Syntax};
 
 const RESETTING_CALLS: [&str; 6] = ["clear", "memset", "fill", "fill_n", "assign", "reset"];
+const ORDERING_CALLS: [&str; 6] = [
+    "sort",
+    "sort_unstable",
+    "stable_sort",
+    "swap",
+    "reverse",
+    "dedup",
+];
 const RESET_VALUES: [&str; 7] = ["0", "false", "False", "None", "nullptr", "INF", "inf"];
 
 pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
-    found.extend(without_special_case(code, at));
     if let Some(statement) = statement_from(code, at)
         && let Some(mistake) = mistake_without(code, &statement)
     {
@@ -21,31 +28,6 @@ pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
         };
         found.push(code.replace(mistake, statement, nothing));
     }
-}
-
-/// The condition of an `if` is made false.
-fn without_special_case(code: &Code<'_>, at: usize) -> Option<Mutation> {
-    if !["if", "elif"].contains(&code.text(at)) {
-        return None;
-    }
-    let (condition, never) = match code.syntax {
-        Syntax::C | Syntax::Java if code.text(at + 1) != "(" => return None,
-        Syntax::C => (at + 2..code.partner(at + 1)?, "0"),
-        Syntax::Java => (at + 2..code.partner(at + 1)?, "false"),
-        Syntax::Rust if code.text(at + 1) == "let" => return None,
-        Syntax::Rust => (
-            at + 1..code.find_outside_brackets(at + 1, &["{", "=>"])?,
-            "false",
-        ),
-        Syntax::Python if !code.starts_line(at) || code.text(at + 1) == "__name__" => return None,
-        Syntax::Python => (at + 1..code.find_outside_brackets(at + 1, &[":"])?, "False"),
-    };
-    let is_constant =
-        condition.len() == 1 && ["0", "false", "False"].contains(&code.text(condition.start));
-    if condition.is_empty() || is_constant {
-        return None;
-    }
-    Some(code.replace(Mistake::NoSpecialCase, condition, never))
 }
 
 /// The tokens of the one-line statement that starts here with a name, less its semicolon.
@@ -73,10 +55,14 @@ fn statement_from(code: &Code<'_>, at: usize) -> Option<Range<usize>> {
 
 /// The mistake of leaving this statement out, if it is one that people make.
 fn mistake_without(code: &Code<'_>, statement: &Range<usize>) -> Option<Mistake> {
+    if statement.len() == 1 && ["break", "continue"].contains(&code.text(statement.start)) {
+        return Some(Mistake::NoStep);
+    }
     let after = end_of_place(code, statement.start).min(statement.end);
     match code.text(after) {
         "%=" => Some(Mistake::NoModulus),
         "(" if RESETTING_CALLS.contains(&code.before(after, 1)) => Some(Mistake::NoReset),
+        "(" if ORDERING_CALLS.contains(&code.before(after, 1)) => Some(Mistake::NoStep),
         "=" => {
             let value: String = (after + 1..statement.end).map(|at| code.text(at)).collect();
             let is_reset = RESET_VALUES.contains(&value.as_str())

@@ -104,8 +104,43 @@ fn each_mistake_is_made_in_each_language() {
             Python,
             NoSpecialCase,
             "if a[1:]:\n  x = 1 if y else 2\n",
-            &["if False:\n  x = 1 if y else 2\n"],
+            &[
+                "if False:\n  x = 1 if y else 2\n",
+                "if a[1:]:\n  x = 1 if False else 2\n",
+            ],
         ),
+        (
+            C,
+            NoSpecialCase,
+            "x += f(a) <= 0 ? 1 : 2;",
+            &["x += 0 ? 1 : 2;"],
+        ),
+        (C, NoSpecialCase, "while (a) f();", &[]),
+        (
+            C,
+            NoClause,
+            "while (a && (b || c) && !d) auto&& e = f;",
+            &[
+                "while ((b || c) && !d) auto&& e = f;",
+                "while (a && !d) auto&& e = f;",
+                "while (a && (b || c)) auto&& e = f;",
+            ],
+        ),
+        (
+            Rust,
+            NoClause,
+            "if a || b { c && d }",
+            &["if a { c && d }", "if b { c && d }"],
+        ),
+        (Python, NoClause, "if a or b: c", &["if a: c", "if b: c"]),
+        (
+            C,
+            NoStep,
+            "{ std::sort(a, b); if (c) break; }",
+            &["{ ; if (c) break; }", "{ std::sort(a, b); if (c) ; }"],
+        ),
+        (Python, NoStep, "a.sort()\n", &["pass\n"]),
+        (Python, Index, "a = [0] * b[1]", &["a = [0] * b[0]"]),
         (
             Python,
             NoReset,
@@ -151,7 +186,7 @@ proptest! {
 
     #[test]
     fn a_mutant_of_any_text_differs_and_keeps_its_lines(
-        source in r##"(if|for|rep|range|long|i64|min|clear|define|operator|x|R|r|1|0|1e|1000|\.\.|%=|[-+<>=%;:,.#/*'"\\(){}\[\]é \n ]){0,30}"##,
+        source in r##"(if|else|while|&&|or|break|\?|for|rep|range|long|i64|min|clear|define|operator|x|R|r|1|0|1e|1000|\.\.|%=|[-+<>=%;:,.#/*'"\\(){}\[\]é \n ]){0,30}"##,
         syntax in prop::sample::select(&[Syntax::C, Syntax::Rust, Syntax::Python, Syntax::Java][..]),
     ) {
         let lines = |bytes: &[u8]| bytes.split(|&byte| byte == b'\n').count();

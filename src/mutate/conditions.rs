@@ -1,0 +1,90 @@
+//! Special cases that are left out: a whole condition, or one clause of it.
+
+use std::ops::Range;
+
+use super::code::Code;
+use super::{Mistake, Mutation, Syntax};
+
+const CONNECTIVES: [&str; 4] = ["&&", "||", "and", "or"];
+/// What may stand just before the condition of a `?`, apart from an assignment.
+const BEFORE_CHOICE: [&str; 9] = ["return", "(", "[", "{", "}", ",", ";", ":", "?"];
+
+pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
+    let Some(condition) = condition(code, at).filter(|tokens| !tokens.is_empty()) else {
+        return;
+    };
+    if code.text(at) != "while" {
+        found.extend(never(code, condition.clone()));
+    }
+    without_each_clause(code, condition, found);
+}
+
+/// The tokens of the condition that belongs to this keyword or `?`.
+fn condition(code: &Code<'_>, at: usize) -> Option<Range<usize>> {
+    let start = at + 1;
+    match (code.syntax, code.text(at)) {
+        (Syntax::C | Syntax::Java, "if" | "while") if code.text(start) == "(" => {
+            Some(start + 1..code.partner(start)?)
+        }
+        (Syntax::C | Syntax::Java, "?") => Some(start_of_choice(code, at)?..at),
+        (Syntax::Rust, "if" | "while") if code.text(start) != "let" => {
+            Some(start..code.find_outside_brackets(start, &["{", "=>"])?)
+        }
+        (Syntax::Python, "if" | "elif" | "while") if code.text(start) != "__name__" => {
+            let end = if code.starts_line(at) { ":" } else { "else" };
+            Some(start..code.find_outside_brackets(start, &[end])?)
+        }
+        _ => None,
+    }
+}
+
+/// The first token of the condition before a `?`, if that is on the same line.
+fn start_of_choice(code: &Code<'_>, mark: usize) -> Option<usize> {
+    let mut start = mark;
+    loop {
+        let last = start.checked_sub(1)?;
+        let word = code.text(last);
+        let is_assignment = word.ends_with('=') && !["==", "!=", "<=", ">="].contains(&word);
+        if is_assignment || BEFORE_CHOICE.contains(&word) {
+            return Some(start);
+        }
+        if code.line(last) != code.line(mark) {
+            return None;
+        }
+        start = code.partner(last).unwrap_or(last).min(last);
+    }
+}
+
+fn never(code: &Code<'_>, condition: Range<usize>) -> Option<Mutation> {
+    let never = match code.syntax {
+        Syntax::C => "0",
+        Syntax::Java | Syntax::Rust => "false",
+        Syntax::Python => "False",
+    };
+    let first = code.text(condition.start);
+    let is_so_already = condition.len() == 1 && ["0", "false", "False"].contains(&first);
+    (!is_so_already).then(|| code.replace(Mistake::NoSpecialCase, condition, never))
+}
+
+/// `a && b` becomes `b`, and `a`.
+fn without_each_clause(code: &Code<'_>, condition: Range<usize>, found: &mut Vec<Mutation>) {
+    let next_connective = |from: usize| {
+        let connective = code.find_outside_brackets_in(from..condition.end, &CONNECTIVES);
+        connective.unwrap_or(condition.end)
+    };
+    let mut start = next_connective(condition.start);
+    if start + 1 >= condition.end {
+        return;
+    }
+    // Taking the second clause's first token along leaves no stray blank before it.
+    let through_second = condition.start..start + 2;
+    let kept = code.text(start + 1);
+    if !kept.is_empty() && !kept.contains('\n') {
+        found.push(code.replace(Mistake::NoClause, through_second, kept));
+    }
+    while start < condition.end {
+        let end = next_connective(start + 1);
+        found.push(code.remove(Mistake::NoClause, start..end));
+        start = end;
+    }
+}
