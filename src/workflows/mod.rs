@@ -14,6 +14,7 @@ mod generating;
 pub mod grade;
 pub mod load;
 pub mod merge;
+mod neighbours;
 pub mod publish;
 mod reporting;
 pub mod run;

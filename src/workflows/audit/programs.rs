@@ -1,6 +1,6 @@
 //! Chooses and builds the programs of an audit, apart from the mutants.
 
-use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::solution::can_be_mutated;
@@ -10,6 +10,7 @@ use crate::judge::Judge;
 use crate::model::{GeneratorCall, Intent, MissingToolchain, Notes, Origin, Problem};
 use crate::model::{Result, Source, Validator, fail};
 use crate::text;
+use crate::workflows::neighbours::{GENERATOR_STEM, sources_named};
 
 /// How many other accepted solutions are asked whether they agree with an answer.
 const SECOND_OPINIONS: usize = 2;
@@ -56,17 +57,19 @@ impl<'a> AuditPrograms<'a> {
         engine.pool.interrupt.check()?;
 
         let mut validators = Vec::new();
+        let mut lacks_one = false;
         for validator in &problem.validators {
             let request = BuildRequest::jury(problem, &validator.source);
             if let Ok(Built::Unsupported(reason)) = programs.get(request)
                 && problem.rules.missing_toolchain == MissingToolchain::Skip
             {
                 notes.skipped.push(reason);
+                lacks_one |= !is_put_aside(validator.source.path(), problem);
                 continue;
             }
             validators.push((validator, programs.require("validator", request)?));
         }
-        if validators.len() < problem.validators.len() {
+        if lacks_one {
             validators.clear();
         }
         let mut other_accepted = build_accepted(engine, problem, &candidates)?;
@@ -106,6 +109,12 @@ impl<'a> AuditPrograms<'a> {
         }
         Some(())
     }
+}
+
+/// Whether a source was taken out of use by a second extension, as in `format.ctd.old`.
+fn is_put_aside(file: &Path, problem: &Problem) -> bool {
+    let languages = &problem.rules.toolchain.languages;
+    languages.of(file).is_none() && languages.of(&file.with_extension("")).is_some()
 }
 
 /// The correct solutions, with those that can be mutated first, and the main one first of all.
@@ -198,7 +207,7 @@ fn generators(engine: &Engine, problem: &Problem, notes: &mut Notes) -> Result<V
     Ok(generators)
 }
 
-/// The calls that make the cases, or else a `gen.*` in the problem's folder, as `stress` has it.
+/// The calls that make the cases, or else each `gen.*` in the problem's folder.
 fn generator_calls(problem: &Problem) -> Vec<(GeneratorCall, Option<usize>)> {
     let mut calls = Vec::new();
     for (index, case) in problem.cases.iter().enumerate() {
@@ -211,11 +220,7 @@ fn generator_calls(problem: &Problem) -> Vec<(GeneratorCall, Option<usize>)> {
     if !calls.is_empty() {
         return calls;
     }
-    let languages = &problem.rules.toolchain.languages;
-    let entries = fs::read_dir(&problem.home.folder).into_iter().flatten();
-    let files = entries.flatten().map(|entry| entry.path());
-    let named = files.filter(|file| file.file_stem().is_some_and(|stem| stem == "gen"));
-    if let Some(file) = named.filter(|file| languages.of(file).is_some()).min() {
+    for file in sources_named(GENERATOR_STEM, &problem.home.folder, problem) {
         let call = GeneratorCall {
             unseeded: Some(vec![GeneratorCall::SEED.to_owned()]),
             ..GeneratorCall::new(Source::File(file), Vec::new())

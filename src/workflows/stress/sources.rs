@@ -1,7 +1,6 @@
 //! Chooses the generator and the reference: those that were named, or else the problem's own.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,10 +8,8 @@ use crate::formats::{Solutions, source_at};
 use crate::model::{CaseOptions, GeneratorCall, Origin, Problem, Result, Source, fail};
 use crate::text;
 use crate::workflows::load::{load_one, package_around};
+use crate::workflows::neighbours::{GENERATOR_STEM, REFERENCE_STEM, sources_named};
 use crate::workflows::setup::Setup;
-
-const GENERATOR_STEM: &str = "gen";
-const REFERENCE_STEM: &str = "brute";
 
 pub struct Sources {
     pub generators: Generators,
@@ -205,19 +202,10 @@ impl Chooser<'_> {
         Some(path.components().collect())
     }
 
-    /// The source in `folder` that has this name and the extension of a known language.
+    /// The one source in `folder` that has this name, apart from the solution.
     fn find(&self, stem: &str, folder: &Path) -> Result<Option<PathBuf>> {
-        let languages = &self.problem.rules.toolchain.languages;
-        let mut found = Vec::new();
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let path = entry.path();
-            let own_stem = path.file_stem().unwrap_or_default();
-            let is_source = languages.of(&path).is_some() || path.ends_with(format!("{stem}.sh"));
-            if own_stem.eq_ignore_ascii_case(stem) && is_source && path != self.solution.path() {
-                found.push(path);
-            }
-        }
-        found.sort();
+        let mut found = sources_named(stem, folder, self.problem);
+        found.retain(|path| path != self.solution.path());
         if let [one, other, ..] = &found[..] {
             fail!(
                 "there are both {} and {}; name one with --generator or --reference",

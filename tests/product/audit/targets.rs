@@ -51,8 +51,7 @@ fn a_crate_with_a_module_and_a_dependency() {
     has_the_gap(&repo, "");
 }
 
-#[test]
-fn a_kattis_package_gets_a_secret_case() {
+fn kattis_package() -> Repo {
     let repo = Repo::new();
     let validator = VALIDATOR.replace(
         "return getchar() != '\\n' || getchar() != EOF;",
@@ -65,6 +64,21 @@ fn a_kattis_package_gets_a_secret_case() {
         .write("ten/data/sample/1.ans", "0\n")
         .write("ten/data/secret/1.in", "11\n")
         .write("ten/data/secret/1.ans", "1\n");
+    repo
+}
+
+#[test]
+fn a_validator_that_cannot_run_stops_all_proof_unless_it_was_put_aside() {
+    let repo = kattis_package();
+    repo.write("ten/input_validators/format.ctd.slow", "INT(0, 9) NEWLINE");
+    has_the_gap(&repo, "ten");
+    repo.write("ten/input_validators/Check.hs", "main = pure ()");
+    audit(&repo, "ten").exits(0).says("cannot be run here");
+}
+
+#[test]
+fn a_kattis_package_gets_a_secret_case() {
+    let repo = kattis_package();
     has_the_gap(&repo, "ten --save");
     assert_eq!(repo.read("ten/data/secret/audit-1.in"), "10\n");
     assert_eq!(repo.read("ten/data/secret/audit-1.ans"), "1\n");
