@@ -249,7 +249,7 @@ impl<'a> InputChecker<'a> {
 }
 
 /// Whether the case could not be generated, which has been reported with its cause.
-fn is_unmade(case: &Case) -> bool {
+pub fn is_unmade(case: &Case) -> bool {
     case.recipe.is_some() && !case.input.exists()
 }
 

@@ -46,7 +46,7 @@ pub use cutoff::{Cutoffs, StopPolicy};
 pub use executor::{judge_trial, run_trial};
 pub use expectation::Miss;
 pub use groups::GroupTree;
-pub use inputs::InputFindings;
+pub use inputs::{InputFindings, is_unmade};
 pub use outcome::*;
 pub use pool::{Pool, lock};
 pub use programs::{BuildRequest, Programs};

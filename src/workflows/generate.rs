@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::generating;
 pub use super::generating::written::Standing;
 use super::generating::written::{self, FileCopy};
-use super::generating::{self, is_made};
 use super::load;
 use super::setup::{EngineNeeds, Setup};
-use crate::engine::Engine;
+use crate::engine::{Engine, is_unmade};
 use crate::formats::Solutions;
 use crate::model::{Case, Notes, Result};
 use crate::text;
@@ -62,7 +62,7 @@ pub fn generate(setup: &Setup, targets: &[String]) -> Result<Generated> {
 }
 
 fn copies_of<'a>(planned: &'a Case, made: &'a Case) -> Vec<FileCopy<'a>> {
-    if !is_made(made) {
+    if is_unmade(made) {
         return Vec::new();
     }
     written::copies(planned, &made.input, made.answer.as_deref())

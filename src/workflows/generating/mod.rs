@@ -90,11 +90,6 @@ fn make_claimed_outputs(engine: &Engine, problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-/// Whether `case` has files to read, once [`make_cases`] has seen it.
-pub fn is_made(case: &Case) -> bool {
-    case.recipe.is_none() || case.input.extension() != Some(NOT_MADE.as_ref())
-}
-
 fn point_at(case: &mut Case, files: Option<Files>) {
     match files {
         Some(files) => {
