@@ -8,13 +8,19 @@ use crate::{Result, timing};
 pub fn mutants(work: &WorkFolder) -> Result<()> {
     write_problem(work)?;
     let audit = "runner -C audited audit -j 2 --time 10m --json audit.json";
-    let plain = timing::time(work, "g++ -O2 rising.cpp -o plain")?;
-    let first = timing::time(work, &format!("env RUNNER_CACHE_DIR=.cache {audit}"))?;
-    let second = timing::time(work, &format!("env RUNNER_CACHE_DIR=.cache {audit}"))?;
+    let plain = timing::median_time(work, "g++ -O2 rising.cpp -o plain", 5)?;
+    // Blessing the answers has precompiled the standard header, as any first run does.
+    let first = timing::time(work, audit)?;
+    let second = timing::time(work, audit)?;
+    let cold = timing::time(work, &format!("env RUNNER_CACHE_DIR=.empty {audit}"))?;
     let count = mutant_count(work)?;
     timing::print_table(
-        &format!("An audit of {count} mutants, from an empty cache"),
-        &[("g++ -O2 alone", plain), ("a mutant", first.each_of(count))],
+        &format!("An audit of {count} mutants"),
+        &[
+            ("g++ -O2 alone", plain),
+            ("a mutant", first.each_of(count)),
+            ("a mutant, from an empty cache", cold.each_of(count)),
+        ],
     );
     timing::print_table(
         "The whole audit",

@@ -36,6 +36,14 @@ pub fn time(work: &WorkFolder, command: &str) -> Result<Timing> {
     })
 }
 
+pub fn median_time(work: &WorkFolder, command: &str, rounds: usize) -> Result<Timing> {
+    let mut timings = Vec::new();
+    for _ in 0..rounds {
+        timings.push(time(work, command)?);
+    }
+    Ok(median(&mut timings))
+}
+
 /// Commands that are timed against each other. The first is the baseline.
 pub struct Comparison {
     title: String,
