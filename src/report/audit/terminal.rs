@@ -1,5 +1,7 @@
 //! An audit as the terminal shows it.
 
+use std::collections::HashSet;
+
 use anstyle::Style;
 
 use super::{
@@ -15,6 +17,8 @@ const SHOWN_CASES: usize = 8;
 const SHOWN_NAMES: usize = 4;
 /// A changed line in a list is cut to this many characters, around the change.
 const CODE_WIDTH: usize = 56;
+/// All that is left of a line whose statement is left out.
+const EMPTY_STATEMENTS: [&str; 3] = [";", "();", "pass"];
 
 pub fn results(report: &AuditReport, verbosity: Verbosity) -> String {
     let mut text = String::new();
@@ -224,6 +228,10 @@ fn brief(mutant: &MutantReport) -> String {
 }
 
 fn around_change(change: &Change) -> String {
+    if EMPTY_STATEMENTS.contains(&change.after.trim()) {
+        let removed: String = change.before.trim().chars().take(CODE_WIDTH).collect();
+        return format!("without {removed}");
+    }
     let after: Vec<char> = change.after.trim().chars().collect();
     let pairs = change.before.trim().chars().zip(&after);
     let alike = pairs.take_while(|(old, new)| old == *new).count();
@@ -244,7 +252,11 @@ fn cases(problem: &ProblemAudit, verbosity: Verbosity) -> String {
         if case.alone_catches.is_empty() {
             spare.push(case.name.clone());
         } else {
-            let wrong = names(&case.alone_catches, verbosity.limit(SHOWN_NAMES));
+            // Several mutants may be of one line.
+            let mut seen = HashSet::new();
+            let mut places = case.alone_catches.clone();
+            places.retain(|place| seen.insert(place.clone()));
+            let wrong = names(&places, verbosity.limit(SHOWN_NAMES));
             needed.push(format!("{}  {}", case.name, paint(FAINT, wrong)));
         }
     }
