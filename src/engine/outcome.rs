@@ -89,7 +89,8 @@ pub struct JudgedCase {
     pub rerun_alone: bool,
     /// Those of the texts that the expectation asks for which the checker's remarks hold.
     pub remarks_held: Vec<String>,
-    pub evidence: Option<Evidence>,
+    /// It is large and most results have none, so it takes no room in them.
+    pub evidence: Option<Box<Evidence>>,
 }
 
 impl JudgedCase {

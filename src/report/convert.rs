@@ -162,7 +162,7 @@ impl CaseReport {
             rerun_alone: case.rerun_alone,
             cached: case.cached,
             award: case.award,
-            evidence: case.evidence.map(Box::new),
+            evidence: case.evidence,
             ..Self::not_run(name, case.verdict, message)
         }
     }

@@ -251,9 +251,9 @@ impl<'a> ReadySubmission<'a> {
                 judged: &judged,
                 earlier: task.failures,
             };
-            result.evidence = evidence.collect(&failure, worker);
+            result.evidence = evidence.collect(&failure, worker).map(Box::new);
         } else {
-            result.evidence = evidence.of_pass(&trial, &judged);
+            result.evidence = evidence.of_pass(&trial, &judged).map(Box::new);
         }
         Ok(Attempt::new(&trial, &judged, result))
     }

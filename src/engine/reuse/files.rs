@@ -42,7 +42,7 @@ struct Contents {
 pub struct SeenFile {
     path: PathBuf,
     version: Option<Version>,
-    contents: Option<Contents>,
+    contents: Option<Box<Contents>>,
     /// Whether it was read so soon after a change that another might keep its version.
     was_recent: bool,
 }
@@ -135,7 +135,7 @@ impl FileReader<'_> {
             && let Some(version) = seen.version.filter(|version| version.is_file)
         {
             seen.was_recent = version.is_recent();
-            seen.contents = self.contents(&seen, digests);
+            seen.contents = self.contents(&seen, digests).map(Box::new);
         }
         seen
     }

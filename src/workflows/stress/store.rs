@@ -240,7 +240,7 @@ fn judge_again(
         ..Depth::default()
     };
     let mut result = JudgedCase::new(&trial, &judged);
-    result.evidence = trial.evidence(&judged, &depth, worker).ok();
+    result.evidence = trial.evidence(&judged, &depth, worker).ok().map(Box::new);
     Ok((result, is_flaky))
 }
 
