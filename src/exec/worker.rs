@@ -15,6 +15,9 @@ pub const HEARTBEAT: Duration = Duration::from_millis(25);
 /// This many reads empty the pipes of a program that has ended. A descendant that escaped being
 /// killed must not keep the worker reading for longer.
 const LAST_READS: u32 = 64;
+/// A run is brief if it ends within this time, and prints no more than any pipe can hold.
+const BRIEF_TIME: Duration = Duration::from_millis(3);
+const BRIEF_OUTPUT: u64 = 4096;
 const ACTION: &str = "read a program's output";
 
 pub struct Worker {
@@ -23,6 +26,7 @@ pub struct Worker {
     pub scratch: Scratch,
     pub interrupt: Interrupt,
     pub(super) buffer: ReadBuffer,
+    last_run_was_brief: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +49,7 @@ impl Worker {
             scratch: Scratch::new()?,
             interrupt,
             buffer: ReadBuffer::new(128 * 1024),
+            last_run_was_brief: false,
         })
     }
 
@@ -83,6 +88,10 @@ impl Worker {
         };
         let mut supervisor = self.start(spec, streams)?;
         capture.last_step = Instant::now();
+        // The next run is likely to be brief too, and then one waking serves for its output and end.
+        if self.last_run_was_brief {
+            os::wait([supervisor.has_ended()], BRIEF_TIME).cannot(ACTION)?;
+        }
         while !capture
             .step(&mut supervisor, HEARTBEAT, &mut self.buffer, sink)?
             .has_ended
@@ -98,6 +107,7 @@ impl Worker {
             }
         }
         self.keep(spec, supervisor);
+        self.last_run_was_brief = exit.wall < BRIEF_TIME && capture.written <= BRIEF_OUTPUT;
         Ok(capture.into_run(exit))
     }
 
