@@ -271,6 +271,11 @@ impl Report {
             .flat_map(|submission| &submission.cases)
     }
 
+    /// Whether problems have several solutions, so that a problem's name does not say which is meant.
+    pub fn has_several_solutions(&self) -> bool {
+        self.submissions.len() > self.problems.len()
+    }
+
     pub fn exit_status(&self) -> u8 {
         if self.fails_only_by_strictness() {
             return 1;

@@ -160,6 +160,11 @@ fn each_marked_file_is_judged_and_only_changed_ones_run_again() {
     let outcome = repo.judge(command).exits(1);
     assert_eq!(outcome.submission("add.cpp")["verdict"], "WA");
     assert_eq!(outcome.submission("plain.c")["cases"][0]["cached"], true);
+
+    // Both tests are of one problem, so its name would not tell them apart.
+    repo.run("library --library-checker checkout")
+        .says("WA   library/test/add.cpp on ")
+        .says("AC   library/test/plain.c ");
 }
 
 #[test]

@@ -17,7 +17,7 @@ const MESSAGE_LINES: usize = 30;
 
 pub fn render(report: &Report, verbosity: Verbosity) -> String {
     let mut list = FailureList {
-        command: report.command,
+        report,
         verbosity,
         explanations_left: if verbosity == Verbosity::Quiet {
             0
@@ -42,7 +42,7 @@ fn is_worth_showing(submission: &SubmissionReport, verbosity: Verbosity) -> bool
 }
 
 struct FailureList<'a> {
-    command: Command,
+    report: &'a Report,
     verbosity: Verbosity,
     explanations_left: usize,
     messages_shown: HashSet<&'a str>,
@@ -114,10 +114,14 @@ impl<'a> FailureList<'a> {
     }
 
     fn title(&self, submission: &SubmissionReport, case: &CaseReport) -> String {
-        match self.command {
-            Command::Run => format!("{}/{}", submission.problem, case.name),
+        match self.report.command {
+            Command::Run if !self.report.has_several_solutions() => {
+                format!("{}/{}", submission.problem, case.name)
+            }
             Command::Test => case.name.clone(),
-            Command::Verify | Command::Grade => format!("{} on {}", submission.name, case.name),
+            Command::Run | Command::Verify | Command::Grade => {
+                format!("{} on {}", submission.name, case.name)
+            }
         }
     }
 }

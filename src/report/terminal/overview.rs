@@ -14,17 +14,22 @@ pub fn render(report: &Report, verbosity: Verbosity) -> String {
             text += &cases::table(submission);
             text.push('\n');
         }
-        rows.push(problem_row(submission));
+        let name = if report.has_several_solutions() {
+            &submission.name
+        } else {
+            &submission.problem
+        };
+        rows.push(problem_row(name, submission));
         rows.extend(submission.groups.iter().map(group_row));
     }
     text + &align(&rows, "")
 }
 
-fn problem_row(submission: &SubmissionReport) -> Vec<String> {
-    let problem = paint(STRONG, &submission.problem);
+fn problem_row(name: &str, submission: &SubmissionReport) -> Vec<String> {
+    let name = paint(STRONG, name);
     let passed = submission.count(Verdict::Accepted);
     let mut row = vec![
-        format!("{} {problem}", badge(submission.verdict)),
+        format!("{} {name}", badge(submission.verdict)),
         format!("{passed}/{} passed", submission.cases.len()),
     ];
     if submission.cases.iter().any(CaseReport::ran) {
