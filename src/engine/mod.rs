@@ -38,6 +38,7 @@ mod timing;
 mod trust;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use crate::build::Builder;
 
@@ -62,6 +63,8 @@ pub struct Engine {
     pub reuse: Reuse,
     /// Whether passing cases keep their evidence too, and none of it is cut short.
     pub shows_everything: bool,
+    /// Reports count their time from here, so that it includes the making of cases.
+    pub started: Instant,
 }
 
 /// What a command decides about a run.

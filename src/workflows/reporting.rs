@@ -1,7 +1,6 @@
 //! Judges problems with the engine, and makes a report of what came of it.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::shard::{self, Shard, ShardUnit};
 use crate::build::{Built, Program};
@@ -13,10 +12,9 @@ use crate::model::units::millis;
 use crate::model::{Intent, Notes, Problem, Source};
 use crate::report::{Command, ProblemReport, Report, SubmissionReport};
 
-/// A report in the making. Its clock runs from when it is started.
+/// A report in the making.
 pub struct ReportBuilder {
     pub report: Report,
-    started: Instant,
 }
 
 /// A problem, with the very programs that its first submission was judged with.
@@ -63,7 +61,6 @@ impl ReportBuilder {
                 notes,
                 ..Report::default()
             },
-            started: Instant::now(),
         }
     }
 
@@ -140,7 +137,7 @@ impl ReportBuilder {
 
     pub fn finish(mut self, engine: &Engine) -> Report {
         self.report.interrupted = engine.pool.interrupt.signal();
-        self.report.elapsed_ms = millis(self.started.elapsed());
+        self.report.elapsed_ms = millis(engine.started.elapsed());
         self.report.conclude();
         self.report
     }

@@ -1,6 +1,7 @@
 //! Starts the engine for some problems, as the user's flags say.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use super::generating;
 use crate::build::{Builder, wants_header};
@@ -109,6 +110,7 @@ impl Setup {
                 root: root.to_owned(),
             },
             shows_everything: self.shows_everything,
+            started: Instant::now(),
         };
         generating::make_cases(&engine, problems, notes);
         Ok(engine)

@@ -255,3 +255,11 @@ fn a_case_may_have_arguments_files_and_a_status() {
     repo.write("cases/show/1.status", "three");
     repo.run("").exits(2).says("1.status is not an exit status");
 }
+
+#[test]
+fn the_time_of_a_run_includes_the_making_of_its_cases() {
+    let repo = repo_generating("slow = \"gen.sh 1\"");
+    repo.script("gen.sh", "sleep 1; echo $1");
+    let outcome = repo.judge("").exits(0);
+    assert!(outcome.report["elapsed_ms"].as_f64().unwrap() >= 1000.0);
+}
