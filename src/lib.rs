@@ -17,6 +17,7 @@ mod mutate;
 mod report;
 mod save;
 mod shrink;
+mod syntax;
 mod text;
 mod workflows;
 

@@ -1,8 +1,9 @@
 //! Comparisons, bounds and indices that are off by one, and functions taken for their opposites.
 
 use super::code::Code;
-use super::tokens::Kind;
-use super::{Mistake, Mutation, Syntax};
+use super::{Mistake, Mutation};
+use crate::syntax::Syntax;
+use crate::syntax::tokens::Kind;
 
 const COMPARISONS: [(&str, &str); 2] = [("<", "<="), (">", ">=")];
 const LOOP_MACROS: [&str; 5] = ["rep", "REP", "FOR", "forn", "F0R"];

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::tokens::{self, Kind, Token};
-use super::{Edit, Mistake, Mutation, Syntax};
+use super::{Edit, Mistake, Mutation};
+use crate::syntax::Syntax;
+use crate::syntax::tokens::{self, Kind, Token};
 
 /// The longest list of type arguments that is recognised, in tokens.
 const TYPE_ARGUMENTS: usize = 60;

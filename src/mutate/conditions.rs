@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::code::Code;
-use super::{Mistake, Mutation, Syntax};
+use super::{Mistake, Mutation};
+use crate::syntax::Syntax;
 
 const CONNECTIVES: [&str; 4] = ["&&", "||", "and", "or"];
 /// What may stand just before the condition of a `?`, apart from an assignment.

@@ -10,21 +10,12 @@ mod numbers;
 mod statements;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
+use crate::syntax::Syntax;
 use code::Code;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Syntax {
-    /// This covers C++ too.
-    C,
-    Rust,
-    Python,
-    Java,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mistake {
@@ -54,19 +45,6 @@ pub struct Mutation {
 struct Edit {
     range: Range<usize>,
     text: String,
-}
-
-impl Syntax {
-    /// The syntax of the built-in language with this name.
-    pub fn of(language: &str) -> Option<Self> {
-        match language {
-            "c" | "cpp" => Some(Self::C),
-            "rust" => Some(Self::Rust),
-            "python" => Some(Self::Python),
-            "java" => Some(Self::Java),
-            _ => None,
-        }
-    }
 }
 
 impl Mistake {

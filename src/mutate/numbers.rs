@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::code::Code;
-use super::tokens::Kind;
-use super::{Mistake, Mutation, Syntax};
+use super::{Mistake, Mutation};
+use crate::syntax::Syntax;
+use crate::syntax::tokens::Kind;
 
 /// A number below this is more likely part of the method than a size or an infinity.
 const LEAST_SIZE: f64 = 100.0;

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::code::Code;
-use super::tokens::Kind;
-use super::{Mistake, Mutation, Syntax};
+use super::{Mistake, Mutation};
+use crate::syntax::Syntax;
+use crate::syntax::tokens::Kind;
 
 const RESETTING_CALLS: [&str; 6] = ["clear", "memset", "fill", "fill_n", "assign", "reset"];
 const ORDERING_CALLS: [&str; 6] = [

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
-use super::{Mistake, Syntax, mutations};
+use super::{Mistake, mutations};
+use crate::syntax::Syntax;
 
 /// The mutants that make this mistake, in alphabetical order.
 fn mutants(syntax: Syntax, mistake: Mistake, source: &str) -> Vec<String> {
@@ -153,6 +154,7 @@ fn each_mistake_is_made_in_each_language() {
             "print('%d' % (x % m))",
             &["print('%d' % (x))"],
         ),
+        (C, Comparison, "it's\na < b", &["it's\na <= b"]),
         (Java, NarrowType, "long sum;", &["int sum;"]),
         (Java, Opposite, "Math.max(a, b)", &["Math.min(a, b)"]),
     ];

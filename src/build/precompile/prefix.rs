@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::build::inputs::{Include, read_code};
 use crate::exec::system::RealPath;
+use crate::syntax::lines;
 
 pub const STANDARD_HEADER: &str = "bits/stdc++.h";
 
@@ -24,11 +25,8 @@ impl Prefix {
         let mut has_code = false;
         let mut has_standard_header = false;
         let mut open_conditions = 0;
-        for line in without_comments(code).lines().map(str::trim) {
-            let directive = line.strip_prefix('#').map(str::trim_start);
-            let mut line = line.to_owned();
-            match directive {
-                _ if line.is_empty() => continue,
+        for mut line in code_lines(code) {
+            match line.strip_prefix('#').map(str::trim_start) {
                 None if is_using_directive(&line) => has_code = true,
                 Some(directive) if directive.starts_with("include") => {
                     let include = Include::on_line(&line)?;
@@ -39,7 +37,7 @@ impl Prefix {
                     has_standard_header |= include.name == STANDARD_HEADER;
                     let beside = folder.join(include.name);
                     if include.is_quoted && beside.is_file() {
-                        let header = without_comments(&read_code(&beside)?);
+                        let header = code_lines(&read_code(&beside)?).concat();
                         has_standard_header |= header.contains(STANDARD_HEADER);
                         line = by_full_path(&beside)?;
                     }
@@ -63,11 +61,8 @@ impl Prefix {
     pub fn of_system_headers(code: &str) -> Option<Self> {
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
         let mut lines = String::new();
-        for line in without_comments(code).lines().map(str::trim) {
-            if line.is_empty() {
-                continue;
-            }
-            let Some(include) = Include::on_line(line).filter(|_| line.starts_with("#include"))
+        for line in code_lines(code) {
+            let Some(include) = Include::on_line(&line).filter(|_| line.starts_with("#include"))
             else {
                 break;
             };
@@ -107,51 +102,16 @@ fn by_full_path(header: &Path) -> Option<String> {
     Some(format!("#include \"{path}\""))
 }
 
-/// The code with its continued lines joined, and a space for each comment.
-fn without_comments(code: &str) -> String {
-    let code = code.replace("\\\r\n", "").replace("\\\n", "");
-    let mut result = String::new();
-    let mut rest = code.as_str();
-    while let Some(start) = rest.find(['/', '"', '\'']) {
-        result.push_str(&rest[..start]);
-        rest = &rest[start..];
-        let length = if rest.starts_with("//") {
-            rest.find('\n').unwrap_or(rest.len())
-        } else if let Some(inside) = rest.strip_prefix("/*") {
-            result.push(' ');
-            inside
-                .find("*/")
-                .map_or(rest.len(), |end| end + "/**/".len())
-        } else {
-            let length = literal_length(rest);
-            result.push_str(&rest[..length]);
-            length
-        };
-        rest = &rest[length..];
-    }
-    result + rest
-}
-
-/// The length of the literal that `code` starts with, which ends with its line at the latest.
-fn literal_length(code: &str) -> usize {
-    let bytes = code.as_bytes();
-    if bytes[0] == b'/' {
-        return 1;
-    }
-    let mut is_escaped = false;
-    for (index, &byte) in bytes.iter().enumerate().skip(1) {
-        if byte == b'\n' || (byte == bytes[0] && !is_escaped) {
-            return index + 1;
-        }
-        is_escaped = byte == b'\\' && !is_escaped;
-    }
-    code.len()
+/// The lines that hold more than comments, without those, and joined where they are continued.
+fn code_lines(source: &str) -> Vec<String> {
+    let lines = lines::split(source.as_bytes()).into_iter();
+    let code = lines.map(|line| line.code);
+    code.filter(|code| !code.is_empty()).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use proptest::prelude::*;
 
     fn prefix(code: &str) -> Option<Prefix> {
         Prefix::of(code, Path::new("no such folder"))
@@ -181,15 +141,6 @@ mod tests {
     fn code_or_a_pragma_ahead_of_the_header_leaves_no_prefix() {
         for first in ["int x;", "#pragma GCC target(\"avx2\")"] {
             assert_eq!(prefix(&format!("{first}\n#include <bits/stdc++.h>")), None);
-        }
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn removing_comments_adds_nothing(code in r#"[/*"'\\\né#a]{0,20}"#) {
-            prop_assert!(without_comments(&code).len() <= code.len());
         }
     }
 }

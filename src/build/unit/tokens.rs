@@ -1,11 +1,9 @@
-//! Splits code in C's family of languages into words and punctuation.
+//! Finds and replaces the words and punctuation of code in C's family of languages.
 
 use std::ops::Range;
 
-/// The opening and the closing of each kind of comment.
-const COMMENTS: [(&str, &str); 2] = [("//", "\n"), ("/*", "*/")];
-/// The quotes around literals. A text block's comes first, because it starts like a string's.
-const QUOTES: [&str; 3] = ["\"\"\"", "\"", "'"];
+use crate::syntax::Syntax;
+use crate::syntax::tokens::{Kind, split};
 
 pub fn is_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_' || character == '$'
@@ -20,24 +18,13 @@ pub fn tokens(source: &str) -> Vec<&str> {
 /// Where each of the [`tokens`] lies.
 fn places(source: &str) -> Vec<Range<usize>> {
     let mut places = Vec::new();
-    let mut rest = source;
-    while let Some(first) = rest.chars().next() {
-        if let Some(after) = skip_comment(rest).or_else(|| skip_literal(rest)) {
-            rest = after;
-            continue;
+    // Read as Java, the words of a directive in C count too.
+    for token in split(source.as_bytes(), Syntax::Java) {
+        match token.kind {
+            Kind::Text => {}
+            Kind::Symbol => places.extend(token.range.map(|at| at..at + 1)),
+            Kind::Word | Kind::Number => places.push(token.range),
         }
-        // C++ may group the digits of a number with apostrophes.
-        let goes_on = |next| is_word(next) || (next == '\'' && first.is_ascii_digit());
-        let length = if is_word(first) {
-            rest.find(|next| !goes_on(next)).unwrap_or(rest.len())
-        } else {
-            first.len_utf8()
-        };
-        if !first.is_whitespace() {
-            let start = source.len() - rest.len();
-            places.push(start..start + length);
-        }
-        rest = &rest[length..];
     }
     places
 }
@@ -55,36 +42,6 @@ pub fn replace(code: &[u8], choose: impl Fn(&[&str]) -> Vec<(usize, String)>) ->
         result.splice(places[index].clone(), text.into_bytes());
     }
     result
-}
-
-/// What follows the comment that `code` starts with, if it starts with one.
-fn skip_comment(code: &str) -> Option<&str> {
-    for (opening, closing) in COMMENTS {
-        if let Some(inside) = code.strip_prefix(opening) {
-            return Some(inside.split_once(closing).map_or("", |(_, after)| after));
-        }
-    }
-    None
-}
-
-/// What follows the literal that `code` starts with, if it starts with one.
-fn skip_literal(code: &str) -> Option<&str> {
-    let quote = QUOTES.into_iter().find(|quote| code.starts_with(quote))?;
-    let mut characters = code[quote.len()..].chars();
-    loop {
-        if let Some(after) = characters.as_str().strip_prefix(quote) {
-            return Some(after);
-        }
-        match characters.next() {
-            None => return Some(""),
-            // A stray apostrophe, as in prose under `#if 0`, hides only the rest of its line.
-            Some('\n') if quote.len() == 1 => return Some(characters.as_str()),
-            Some('\\') => {
-                characters.next();
-            }
-            Some(_) => {}
-        }
-    }
 }
 
 #[cfg(test)]

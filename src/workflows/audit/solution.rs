@@ -7,7 +7,8 @@ use walkdir::WalkDir;
 
 use crate::build::{Digest, Program};
 use crate::model::{Context, Languages, Result, Source, is_header};
-use crate::mutate::{Mutation, Syntax, mutations};
+use crate::mutate::{Mutation, mutations};
+use crate::syntax::Syntax;
 use crate::text;
 
 const MANIFEST: &str = "Cargo.toml";

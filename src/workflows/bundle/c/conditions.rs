@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::lines::split_name;
+use crate::syntax::lines::split_name;
 
 /// A condition that nests deeper than this, or whose macros do, counts as unknown.
 const MAX_DEPTH: usize = 12;

@@ -3,7 +3,6 @@
 //! Everything else stays as it was written, so the judge's own compiler still decides each `#if`.
 
 mod conditions;
-mod lines;
 mod search;
 
 use std::collections::HashMap;
@@ -12,9 +11,9 @@ use std::path::{Component, Path, PathBuf};
 use super::draft::{Budget, Draft, Kept, Original, read_source};
 use crate::exec::system::RealPath;
 use crate::model::{Context, Result, fail};
+use crate::syntax::lines::{self, Line, split_name};
 use crate::text;
 use conditions::{Conditional, Evaluator, Macro, Macros};
-use lines::{Line, split_name};
 pub use search::{Flags, HEADER_VARIABLES};
 use search::{Header, Search};
 

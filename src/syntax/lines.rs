@@ -1,16 +1,15 @@
 //! Splits C or C++ into the lines that the preprocessor sees.
 
-use memchr::memmem;
-
-const RAW_PREFIXES: [&[u8]; 5] = [b"R", b"LR", b"uR", b"UR", b"u8R"];
-const MAX_RAW_DELIMITER: usize = 16;
+use super::lengths::{
+    is_in_word, length_through, number_length, quoted_length, raw_string_length, word_length,
+};
 
 /// A line, which a backslash, a comment or a raw string may carry over several in the file.
 pub struct Line<'a> {
     /// Its bytes as they were written, with the line break.
     pub written: &'a [u8],
     /// Its text with no comments and no continuations, and trimmed.
-    code: String,
+    pub code: String,
 }
 
 impl Line<'_> {
@@ -28,8 +27,7 @@ impl Line<'_> {
 /// The identifier that `text` starts with after any blanks, and the rest.
 pub fn split_name(text: &str) -> (&str, &str) {
     let text = text.trim_start();
-    let length = text.bytes().take_while(|&byte| is_in_word(byte)).count();
-    text.split_at(length)
+    text.split_at(word_length(text.as_bytes()))
 }
 
 pub fn split(mut source: &[u8]) -> Vec<Line<'_>> {
@@ -101,7 +99,7 @@ fn continuation_length(rest: &[u8]) -> Option<usize> {
     let after = rest.strip_prefix(b"\\")?;
     let blanks = after
         .iter()
-        .take_while(|byte| b" \t".contains(byte))
+        .take_while(|byte| b" \t\r".contains(byte))
         .count();
     (after.get(blanks) == Some(&b'\n')).then_some(blanks + 2)
 }
@@ -130,56 +128,9 @@ fn token_length(rest: &[u8], before: &[u8]) -> usize {
             end.filter(|_| is_directive).map_or(1, |end| end + 1)
         }
         b'0'..=b'9' => number_length(rest),
-        first if is_in_word(first) => {
-            let length = rest.iter().take_while(|&&byte| is_in_word(byte)).count();
-            raw_string_length(rest, length).unwrap_or(length)
-        }
+        first if is_in_word(first) => raw_string_length(rest).unwrap_or_else(|| word_length(rest)),
         _ => 1,
     }
-}
-
-/// A quote that is not closed, as in `#error don't`, reaches to the end of its line.
-fn quoted_length(rest: &[u8]) -> usize {
-    let mut at = 1;
-    while at < rest.len() && rest[at] != b'\n' {
-        if rest[at] == rest[0] {
-            return at + 1;
-        }
-        at += if rest[at] == b'\\' { 2 } else { 1 };
-    }
-    at.min(rest.len())
-}
-
-/// An apostrophe may separate digits, as in `1'000`.
-fn number_length(rest: &[u8]) -> usize {
-    let mut at = 1;
-    loop {
-        match rest[at..] {
-            [byte, ..] if is_in_word(byte) || byte == b'.' => at += 1,
-            [b'\'', byte, ..] if is_in_word(byte) => at += 2,
-            _ => return at,
-        }
-    }
-}
-
-fn raw_string_length(rest: &[u8], prefix_length: usize) -> Option<usize> {
-    let (prefix, string) = rest.split_at(prefix_length);
-    let string = string.strip_prefix(b"\"")?;
-    if !RAW_PREFIXES.contains(&prefix) {
-        return None;
-    }
-    let mut start = string.iter().take(MAX_RAW_DELIMITER + 1);
-    let delimiter = &string[..start.position(|&byte| byte == b'(')?];
-    let closing = [b")", delimiter, b"\""].concat();
-    Some(length_through(rest, prefix_length + 1, &closing))
-}
-
-fn length_through(rest: &[u8], skip: usize, closing: &[u8]) -> usize {
-    memmem::find(&rest[skip..], closing).map_or(rest.len(), |at| skip + at + closing.len())
-}
-
-fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
 }
 
 #[cfg(test)]
@@ -205,6 +156,8 @@ mod tests {
             "char c = '\"'; /*\n#include <a>\n*/",
             "puts(\"/*\");",
             "it's",
+            "// \\\r\n#include <a>",
+            "puts(\"\\\r\n/*\");",
         ] {
             let source = format!("{hidden}\n/* x */ # include \\\n <b//c> // d\n");
             assert_eq!(includes(&source), ["<b//c>"], "{hidden}");
