@@ -165,6 +165,9 @@ fn each_marked_file_is_judged_and_only_changed_ones_run_again() {
     repo.run("library --library-checker checkout")
         .says("WA   library/test/add.cpp on ")
         .says("AC   library/test/plain.c ");
+    repo.run("bundle library/test/other.cpp --library-checker checkout")
+        .exits(2)
+        .says("is not on Library Checker");
 }
 
 #[test]

@@ -68,11 +68,9 @@ pub fn load_one(setup: &Setup, target: &str, solutions: Solutions) -> Result<One
 fn only_problem(mut loaded: Loaded, target: &str) -> Result<One> {
     let target = text::name(target);
     let Some(problem) = loaded.problems.pop().filter(|_| loaded.problems.is_empty()) else {
-        loaded
-            .notes
-            .errors
-            .push(format!("`{target}` must mark exactly one problem"));
-        fail!("{}", loaded.notes.errors.join("\n"));
+        let mut causes = [loaded.notes.errors, loaded.notes.skipped].concat();
+        causes.push(format!("`{target}` must mark exactly one problem"));
+        fail!("{}", causes.join("\n"));
     };
     Ok(One {
         root: loaded.root,
