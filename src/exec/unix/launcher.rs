@@ -104,20 +104,20 @@ impl Launcher {
         let Request::Start(new_spec) = self.wire.receive()? else {
             return Ok(());
         };
+        let is_first = self.program.is_err();
         if let Some(spec) = new_spec {
-            let is_first = self.program.is_err();
             self.program = self.prepare(&spec).map(|prepared| (*spec, prepared));
-            if is_first {
-                footprint::shed();
-            }
+        }
+        // The code that has run here counts towards the program's peak. Under a tight limit, even
+        // the code that read this request could cause a false MLE.
+        let limit = self.program.as_ref().map(|(spec, _)| spec.memory);
+        if is_first || limit.is_ok_and(|limit| limit < TIGHT_MEMORY_LIMIT) {
+            footprint::shed();
         }
         let response: Response = self.run().map_err(|error| error.to_string());
         self.wire.send(&response, &[])?;
-        // The code that has run here counts towards the next program's peak. Sampling brings in
-        // much of it, and under a tight limit even the rest could cause a false MLE.
-        let was_sampled = response.is_ok_and(|exit| exit.wall >= FIRST_SAMPLE);
-        let limit = self.program.as_ref().map(|(spec, _)| spec.memory);
-        if was_sampled || limit.is_ok_and(|limit| limit < TIGHT_MEMORY_LIMIT) {
+        // Sampling brings in much code.
+        if response.is_ok_and(|exit| exit.wall >= FIRST_SAMPLE) {
             footprint::shed();
         }
         Ok(())
