@@ -11,6 +11,9 @@ for _ in range(10):
         sys.exit("expected a number")
     if int(line) == secret:
         print("correct", flush=True)
+        # Waiting for the solution's end catches one that goes on printing.
+        if sys.stdin.buffer.read(100).strip():
+            sys.exit("expected nothing after the right guess")
         sys.exit(0)
     print("higher" if secret > int(line) else "lower", flush=True)
 sys.exit("out of guesses")
