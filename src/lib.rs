@@ -5,17 +5,18 @@
 #![deny(unsafe_code)]
 
 mod build;
+mod cache;
 mod cli;
 mod compare;
 mod engine;
 #[allow(unsafe_code)]
 mod exec;
 mod formats;
+mod fs;
 mod judge;
 mod model;
 mod mutate;
 mod report;
-mod save;
 mod shrink;
 mod syntax;
 mod text;

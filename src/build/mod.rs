@@ -3,33 +3,29 @@
 //! A Cargo crate goes to `cargo`. For any other source, `unit` works out the language and the
 //! files, and `compile` builds them. Both keep what they build in the [`Cache`].
 
-mod cache;
 mod cargo;
 mod command;
 mod compile;
 mod depfile;
-mod digest;
 mod environment;
 mod executable;
 mod fault;
-mod inputs;
+pub mod inputs;
 mod prebuilt;
 mod precompile;
 mod program;
 mod script;
 mod toolchain;
 mod unit;
-mod watched;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::cache::Cache;
 use crate::exec::Worker;
 use crate::exec::sandbox::Secrets;
 use crate::model::{Result, Source, Toolchain, fail};
 use crate::text;
-pub use cache::Cache;
-pub use digest::Digest;
 pub use environment::trusted_spec;
 pub use executable::find_on_path;
 pub use precompile::wants_header;

@@ -6,7 +6,8 @@ use std::path::Path;
 use memchr::memmem;
 
 use super::script::{Dialect, Script};
-use super::{Builder, Digest, Program, ProgramKind, executable, toolchain};
+use super::{Builder, Program, ProgramKind, executable, toolchain};
+use crate::cache::Digest;
 use crate::model::units::MIB;
 
 /// A larger executable has no identity, which is quicker than reading it.

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Built;
 use super::command::Word;
 use super::environment::Variables;
-use super::watched::Watched;
-use super::{Built, Digest};
+use crate::cache::Digest;
+use crate::cache::watched::Watched;
 use crate::exec::sandbox::{Role, Sandbox};
 use crate::exec::{Scratch, Spec, copy_folder, system};
 use crate::model::units::{GIB, MIB};

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use super::environment;
 use super::executable::{find_on_path, shebang};
-use super::{Digest, environment};
+use crate::cache::Digest;
 use crate::exec::system::RealPath;
 use crate::exec::{Worker, system};
 use crate::model::{Context, Language, Result, words};

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Engine;
 use super::reuse::CaseFiles;
-use crate::build::Digest;
+use crate::cache::Digest;
 use crate::exec::system::RealPath;
 use crate::model::{Case, Problem};
 

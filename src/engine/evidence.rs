@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use crate::build::Cache;
+use crate::cache::Cache;
 use crate::exec::Worker;
 use crate::exec::system;
 use crate::judge::{Depth, JudgedRun, Trial};

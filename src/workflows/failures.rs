@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crate::build::{Cache, Digest};
+use crate::cache::{Cache, Digest};
 use crate::exec::system::RealPath;
 use crate::model::{Problem, Verdict};
 use crate::report::Report;

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::build::{Builder, Built, Digest};
+use crate::build::{Builder, Built};
+use crate::cache::Digest;
 use crate::engine::{BuildRequest, Programs, Snapshot};
 use crate::model::{Language, Problem, Source, words};
 use crate::report::{ProblemReport, ShardReport};

@@ -11,7 +11,8 @@ use std::time::SystemTime;
 
 use super::metadata::{Message, sources_of};
 use super::target::TargetFolder;
-use crate::build::{Digest, inputs};
+use crate::build::inputs;
+use crate::cache::Digest;
 
 /// One call of Cargo, whose products are to be checked.
 pub struct Audit<'a> {

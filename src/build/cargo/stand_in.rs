@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, value};
 
 use super::metadata::{Package, Target, Workspace};
-use crate::build::{Cache, Digest};
+use crate::cache::{Cache, Digest};
+use crate::fs::save;
 use crate::model::{Context, Result};
-use crate::{save, text};
+use crate::text;
 
 const LOCK_FILE: &str = "Cargo.lock";
 /// The tables that count only in the manifest of a workspace's root.

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::metadata::Workspace;
-use crate::build::{Cache, Digest};
+use crate::cache::{Cache, Digest};
 use crate::exec::{Worker, remove_all};
 use crate::model::{Context, Result};
 

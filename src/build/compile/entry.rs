@@ -6,9 +6,9 @@ use std::{env, fs, io};
 
 use super::Job;
 use super::failure::Failure;
-use crate::build::Digest;
-use crate::build::cache::Entry;
 use crate::build::inputs::{self, Search};
+use crate::cache::Digest;
+use crate::cache::Entry;
 use crate::exec::{Worker, system};
 use crate::model::{Context, Result, fail};
 use crate::text;

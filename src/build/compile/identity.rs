@@ -5,11 +5,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::Job;
-use crate::build::cache::Entry;
 use crate::build::command::Word;
 use crate::build::inputs::is_system_path;
 use crate::build::script::{Dialect, Script, bytecode};
-use crate::build::{Digest, Program, executable};
+use crate::build::{Program, executable};
+use crate::cache::Digest;
+use crate::cache::Entry;
 use crate::model::words;
 
 const MODULE_PATH: &str = "PYTHONPATH";

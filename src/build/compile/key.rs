@@ -5,8 +5,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::Job;
-use crate::build::Digest;
 use crate::build::environment::{self, Variables};
+use crate::cache::Digest;
 use crate::model::words;
 
 /// All that is known to affect a build before it starts. The files that the compiler then turns

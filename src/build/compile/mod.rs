@@ -3,6 +3,7 @@
 mod compiler;
 mod entry;
 mod failure;
+mod header;
 mod identity;
 mod key;
 mod runnable;

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::Job;
-use crate::build::cache::Entry;
 use crate::build::command::{Placeholders, Word};
 use crate::build::inputs::is_system_path;
-use crate::build::{Digest, Program, environment};
+use crate::build::{Program, environment};
+use crate::cache::Digest;
+use crate::cache::Entry;
 use crate::model::{is_header, words};
 
 const UBSAN_OPTIONS: &str = "UBSAN_OPTIONS";

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::Digest;
+use crate::cache::Digest;
 use crate::exec::system;
 pub use includes::{Include, read_code};
 pub use named::NamedInputs;

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{add_file, is_system_path, read_code};
-use crate::build::Digest;
+use crate::cache::Digest;
 
 const HEADER_FLAGS: [&str; 5] = [
     "-I",

@@ -19,11 +19,12 @@ use std::time::Duration;
 
 use memchr::memmem;
 
-use super::cache::Entry;
+use super::Builder;
 use super::environment::{self, Variables};
 use super::inputs::{NamedInputs, Search};
 use super::toolchain::Tool;
-use super::{Builder, Digest};
+use crate::cache::Digest;
+use crate::cache::Entry;
 use crate::exec::system::RealPath;
 use crate::exec::{Run, Worker};
 use crate::model::{Context, Result};

@@ -12,8 +12,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Digest;
-use super::watched::Watched;
+use crate::cache::Digest;
+use crate::cache::watched::Watched;
 use crate::exec::system::RealPath;
 use crate::model::units::MIB;
 use crate::text;

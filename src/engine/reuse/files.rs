@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use walkdir::WalkDir;
 
 use super::Ledger;
-use crate::build::Digest;
+use crate::cache::Digest;
 use crate::engine::Engine;
 use crate::exec::system::{self, RealPath};
 use crate::judge;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::build::Digest;
+use crate::cache::Digest;
 use crate::exec::system;
 use crate::judge::Judge;
 use crate::model::{Check, Rules, Toolchain};

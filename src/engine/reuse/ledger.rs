@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 
-use crate::build::{Cache, Digest};
+use crate::cache::{Cache, Digest};
 use crate::engine::lock;
 
 /// A ledger has room for this many versions of each entry, so that an edit can be undone for free.

@@ -18,7 +18,7 @@ pub use results::{ProblemResults, SubmissionResults};
 pub use settle::settles;
 
 use super::Engine;
-use crate::build::Digest;
+use crate::cache::Digest;
 use crate::model::Problem;
 
 /// What the user decided about earlier results, and whose they are.

@@ -7,7 +7,8 @@ use std::path::Path;
 
 use super::settle::is_worth_keeping;
 use super::{Ledger, Snapshot, judge_identity, keys};
-use crate::build::{Digest, Program};
+use crate::build::Program;
+use crate::cache::Digest;
 use crate::engine::Engine;
 use crate::engine::outcome::{CaseOutcome, JudgedCase};
 use crate::engine::submission_run::SubmissionRun;

@@ -7,10 +7,11 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::info::{self, Info};
-use crate::build::{Cache, Digest};
+use crate::cache::{Cache, Digest};
 use crate::formats::file_name;
+use crate::fs::save;
 use crate::model::{Bundle, Context, Language, Result, Source, Toolchain, Words, fail};
-use crate::{save, text};
+use crate::text;
 
 const PARAMS: &str = "params.h";
 const FLAGS: [&str; 2] = ["-O2", "-std=c++17"];

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
 
-use crate::build::{Cache, Digest};
+use crate::cache::{Cache, Digest};
 use crate::exec::Interrupt;
 use crate::formats::{archive, file_stem};
 use crate::model::units::GIB;

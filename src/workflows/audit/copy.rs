@@ -4,10 +4,11 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Component, Path, PathBuf};
 
 use super::solution::{Solution, SourceFile};
-use crate::build::{Builder, Built, Cache, Digest, Program, ProgramKind};
+use crate::build::{Builder, Built, Program, ProgramKind};
+use crate::cache::{Cache, Digest};
 use crate::exec::Worker;
+use crate::fs::save;
 use crate::model::{Bundle, Context, Limits, Result, Source, Toolchain};
-use crate::save;
 
 /// Each copy of a workspace has its dependencies built anew, so there are only a few.
 const WORKSPACE_COPIES: usize = 4;

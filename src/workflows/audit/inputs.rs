@@ -12,7 +12,7 @@ use super::programs::Generator;
 use super::progress::{Baseline, InputOrigin};
 use super::validity::put;
 use super::vary::{Random, Reach, vary};
-use crate::build::Digest;
+use crate::cache::Digest;
 use crate::exec::{Scratch, Worker};
 use crate::judge;
 use crate::model::units::KIB;

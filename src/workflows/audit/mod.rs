@@ -26,7 +26,7 @@ use std::time::{Duration, Instant};
 
 use super::load::{self, Loaded};
 use super::setup::{EngineNeeds, Setup};
-use crate::build::Digest;
+use crate::cache::Digest;
 use crate::engine::{Event, Snapshot, circumstances};
 use crate::exec::{Interrupt, sandbox};
 use crate::formats::Solutions;

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::solution::can_be_mutated;
-use crate::build::{Built, Digest, Program};
+use crate::build::{Built, Program};
+use crate::cache::Digest;
 use crate::engine::{BuildRequest, Engine, judge_identity};
 use crate::judge::Judge;
 use crate::model::{GeneratorCall, Intent, MissingToolchain, Notes, Origin, Problem};

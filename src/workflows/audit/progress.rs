@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::build::{Cache, Digest};
+use crate::cache::{Cache, Digest};
 use crate::model::Verdict;
 use crate::report::audit::{Fate, SubtaskFit};
 

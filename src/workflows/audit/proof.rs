@@ -9,13 +9,15 @@ use std::path::PathBuf;
 use super::auditor::Auditor;
 use super::inputs::{Draft, NewCase, NewInputs, SMALL};
 use super::progress::{Gap, InputOrigin};
-use crate::build::{Digest, Program};
+use crate::build::Program;
+use crate::cache::Digest;
 use crate::exec::Worker;
+use crate::fs::save;
 use crate::judge;
 use crate::model::{Case, Context, Result, Verdict};
 use crate::report::audit::Fate;
 use crate::shrink::{Plan, Stopped, shrink};
-use crate::{save, text};
+use crate::text;
 
 /// How often the solution must pass, and the mutant fail, before that is believed.
 const REPEATS: usize = 3;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::build::{Digest, Program};
+use crate::build::Program;
+use crate::cache::Digest;
 use crate::model::{Context, Languages, Result, Source, is_header};
 use crate::mutate::{Mutation, mutations};
 use crate::syntax::Syntax;

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::auditor::Auditor;
-use crate::build::Digest;
+use crate::cache::Digest;
 use crate::engine::Event;
 use crate::model::{Case, CaseOptions, Group, MaxScore, Problem, Result, is_sample};
 use crate::report::audit::SubtaskFit;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::auditor::Auditor;
 use super::progress::Trust;
-use crate::build::Digest;
+use crate::cache::Digest;
 use crate::exec::Worker;
 use crate::judge;
 use crate::model::{Case, CaseOptions, Context, Error, Result};

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use crate::exec::system;
+use crate::fs::save;
 use crate::model::{Context, Result, fail};
-use crate::save;
 use crate::text;
 
 /// The start of the name of a file that is there only while changes are made.

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::draft::read_bytes;
-use crate::build::Digest;
+use crate::cache::Digest;
+use crate::fs::save;
 use crate::model::{Result, fail};
-use crate::{save, text};
+use crate::text;
 
 const SIGNATURE: &str = " bundled by runner ";
 const CHECKSUM_DIGITS: usize = 12;

@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::build::{Cache, Digest};
+use crate::cache::{Cache, Digest};
 use crate::formats::is_litter;
+use crate::fs::save;
 use crate::model::units::{MIB, show_size};
 use crate::model::{Bundle, Context, Language, Languages, Result, Source, fail};
-use crate::{save, text};
+use crate::text;
 
 /// No judge takes anything near this size.
 pub const MAX_BYTES: usize = 16 * MIB as usize;

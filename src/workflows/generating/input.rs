@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::store::{Blob, Key, PRINTED, Record, Store};
 use super::tools::{Tool, is_time_out};
 use super::{Job, Maker, provenance};
-use crate::build::Digest;
+use crate::cache::Digest;
 use crate::exec::{Input, Run, Worker, system};
 use crate::judge;
 use crate::model::units::GIB;

@@ -14,11 +14,11 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::build::{Cache, Digest};
+use crate::cache::{Cache, Digest};
 use crate::engine::lock;
 use crate::exec::system;
+use crate::fs::save;
 use crate::model::{Context, Result};
-use crate::save;
 
 /// The name in a record of what a program printed.
 pub const PRINTED: &str = "";

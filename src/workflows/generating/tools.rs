@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::store::Key;
 use super::{Job, answer};
-use crate::build::{Built, Digest, Program, ProgramKind};
+use crate::build::{Built, Program, ProgramKind};
+use crate::cache::Digest;
 use crate::engine::Engine;
 use crate::exec::{Run, Stop, Worker};
 use crate::model::{Error, Origin, Problem, Result, Source, Toolchain, fail};

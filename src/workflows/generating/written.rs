@@ -8,7 +8,7 @@ use std::io;
 use std::path::Path;
 
 use super::store::{Store, sha256_of};
-use crate::build::{Cache, Digest};
+use crate::cache::{Cache, Digest};
 use crate::exec::system;
 use crate::model::{Case, Context, Origin, Result};
 

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use super::feedback_zip::{self, Letters, is_zip};
 use super::paths::{is_stdout, resolved};
+use crate::fs::save;
 use crate::model::{Context, Result, fail};
 use crate::report::class_review::listed;
 use crate::report::feedback::{FIRST_LINE, Letter, letters};
 use crate::report::{Command, Report};
-use crate::{save, text};
+use crate::text;
 
 const DEFAULT_FOLDER: &str = "feedback";
 

@@ -8,9 +8,10 @@ use std::path::Path;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
+use crate::fs::save;
 use crate::model::{Context, Result, fail};
 use crate::report::feedback::FIRST_LINE;
-use crate::{save, text};
+use crate::text;
 
 /// The text of each letter, by its name in the zip.
 pub type Letters = BTreeMap<String, String>;

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use super::Destinations;
 use super::existing::check_replaceable;
 use super::paths::{is_descriptor, is_stdout, is_stream, resolved};
+use crate::fs::save;
 use crate::model::{Context, Result, fail};
 use crate::report::lms::gradescope;
 use crate::report::{Report, csv, html, json, junit};
-use crate::{save, text};
+use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {

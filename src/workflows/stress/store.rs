@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Failure, StressPrograms};
-use crate::build::Digest;
+use crate::cache::Digest;
 use crate::engine::{Engine, JudgedCase};
 use crate::exec::Worker;
 use crate::formats::contest::{FilePairs, NewCases};

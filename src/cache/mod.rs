@@ -6,10 +6,12 @@
 //! leaves only litter. Every runner holds a shared lock on the whole cache, and eviction waits
 //! for a runner that finds itself alone.
 
+mod digest;
 mod eviction;
 mod location;
 mod names;
 mod products;
+pub mod watched;
 
 use std::fs::{self, File};
 use std::io;
@@ -19,11 +21,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::Digest;
-use super::inputs::Inputs;
+use crate::build::inputs::Inputs;
 use crate::exec::system::{self, RealPath};
+use crate::fs::save::replace;
 use crate::model::{Context, Result};
-use crate::save::replace;
+pub use digest::Digest;
 use products::{Condition, Products};
 
 /// Raise this when the meaning of a key, an entry or a note changes. It is part of every name in
@@ -89,7 +91,7 @@ impl Cache {
     }
 
     /// Whether the cache is still the one that was opened, and has not been deleted since.
-    pub(super) fn is_present(&self) -> bool {
+    pub fn is_present(&self) -> bool {
         self.root.join(LOCK_FILE).exists()
     }
 
@@ -102,7 +104,7 @@ impl Cache {
     }
 
     /// The latest build that was recorded for `key`, unless it has been damaged.
-    pub(super) fn find(&self, key: &Digest) -> Option<Entry> {
+    pub fn find(&self, key: &Digest) -> Option<Entry> {
         let folder = self.path_of(BUILDS, key);
         let json = fs::read(folder.join(ENTRY_FILE)).ok()?;
         let mut entry: Entry = serde_json::from_slice(&json).ok()?;
@@ -117,7 +119,7 @@ impl Cache {
     }
 
     /// An empty slot. It is removed again unless it is passed to [`Self::keep`].
-    pub(super) fn new_slot(&self, key: &Digest) -> Result<TempDir> {
+    pub fn new_slot(&self, key: &Digest) -> Result<TempDir> {
         let folder = self.key_folder(key)?;
         tempfile::Builder::new()
             .prefix("slot")
@@ -126,7 +128,7 @@ impl Cache {
     }
 
     /// Keeps a slot for this run, and returns an entry that describes what it holds.
-    pub(super) fn keep(&self, slot: TempDir) -> Result<Entry> {
+    pub fn keep(&self, slot: TempDir) -> Result<Entry> {
         let products = Products::of(slot.path()).cannot_at("read", slot.path())?;
         let slot = slot.keep();
         self.note_stored(eviction::size_of(&slot));
@@ -138,7 +140,7 @@ impl Cache {
     }
 
     /// Lets later runs find the build in a slot that has been kept.
-    pub(super) fn record(&self, entry: &Entry) -> Result<()> {
+    pub fn record(&self, entry: &Entry) -> Result<()> {
         let stored = Entry {
             slot: entry.slot.file_name().unwrap_or_default().into(),
             ..entry.clone()

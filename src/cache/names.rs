@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 use super::ENTRY_FILE;
-use crate::build::Digest;
+use crate::cache::Digest;
 
 const CHECKSUM_DIGITS: usize = 8;
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use crate::build::Digest;
-use crate::build::watched::Version;
+use crate::cache::Digest;
+use crate::cache::watched::Version;
 use crate::exec::system;
 
 #[derive(Clone, Default, Serialize, Deserialize)]

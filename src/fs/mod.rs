@@ -1,0 +1,3 @@
+//! Writes users' files without ever losing one.
+
+pub mod save;
