@@ -1,3 +1,21 @@
 //! Writes users' files without ever losing one.
+//!
+//! There is one rule: a file is replaced only if it is as the runner wrote it. The evidence is a
+//! checksum that travels with the file. It is never in the cache, so that the rule gives the same
+//! answer in a fresh clone, and for a file that was restored from a build's artifacts.
+//!
+//! - A [`Seal`] ends the file itself, where the format has room for a comment or one more field.
+//! - A [`Record`] is a file of checksums, for files that have no such room.
+//!
+//! Both tell a file's [`Standing`]. Ask for it before long work, to refuse early, and again just
+//! before writing, since the user may have saved the file meanwhile. [`save`] then writes the file
+//! whole or not at all.
 
+mod record;
 pub mod save;
+mod seal;
+mod standing;
+
+pub use record::Record;
+pub use seal::Seal;
+pub use standing::{Standing, copy_with_checksum};

@@ -12,16 +12,44 @@ use crate::text;
 
 const MAX_LINKS: usize = 40;
 
+/// A file in the making. It is removed unless it is put in its place.
+pub(super) struct Draft<'a> {
+    file: NamedTempFile,
+    path: &'a Path,
+}
+
+impl<'a> Draft<'a> {
+    pub fn beside(path: &'a Path) -> Result<Self> {
+        let file = beside(path, b"").cannot_at("write", path)?;
+        Ok(Self { file, path })
+    }
+
+    pub fn file(&mut self) -> &mut fs::File {
+        self.file.as_file_mut()
+    }
+
+    /// Puts it in a place where there must be no file yet.
+    pub fn create(self) -> Result<()> {
+        let path = self.path;
+        let Err(failure) = self.file.persist_noclobber(path) else {
+            return Ok(());
+        };
+        if failure.error.kind() == io::ErrorKind::AlreadyExists {
+            fail!("{} exists already, and is left as it is", text::path(path));
+        }
+        Err(failure.error).cannot_at("write", path)
+    }
+
+    pub fn replace(self) -> Result<()> {
+        system::move_over(self.file.into_temp_path(), self.path).cannot_at("write", self.path)
+    }
+}
+
 /// Writes a file that must not exist yet.
 pub fn create(path: &Path, contents: &[u8]) -> Result<()> {
-    let written = write_new(path, contents);
-    if let Err(error) = &written
-        && error.kind() == io::ErrorKind::AlreadyExists
-        && path.symlink_metadata().is_ok()
-    {
-        fail!("{} exists already, and is left as it is", text::path(path));
-    }
-    written.cannot_at("write", path)
+    let mut draft = Draft::beside(path)?;
+    draft.file().write_all(contents).cannot_at("write", path)?;
+    draft.create()
 }
 
 /// Writes a file, in place of any that is there. A link is followed, and a device is written to.
@@ -51,11 +79,6 @@ fn end_of_links(path: &Path) -> io::Result<PathBuf> {
         end.push(target);
     }
     Err(io::Error::other("its links lead in a circle"))
-}
-
-fn write_new(path: &Path, contents: &[u8]) -> io::Result<()> {
-    beside(path, contents)?.persist_noclobber(path)?;
-    Ok(())
 }
 
 fn write_over(path: &Path, contents: &[u8]) -> io::Result<()> {

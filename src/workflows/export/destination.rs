@@ -1,6 +1,5 @@
 //! The place of a package. It changes all at once, and only if nobody's work is lost by that.
 
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
@@ -8,12 +7,12 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use super::writing::{self, RECORD, record_line};
+use super::writing::{self, RECORD};
 use crate::exec::Interrupt;
 use crate::formats::export::{Format, Package};
+use crate::fs::{Record, Standing};
 use crate::model::{Context, Result, fail};
 use crate::text;
-use crate::workflows::generating::{Hashed, sha256_of};
 use crate::workflows::setup::Setup;
 
 pub struct Destination {
@@ -105,38 +104,34 @@ impl Destination {
             }
             Ok(_) => Occupant::Foreign,
         };
-        let shown = text::path(&self.path);
+        let way_on = "remove it, or give -o another name";
         match occupant {
             Occupant::Replaceable => Ok(()),
+            Occupant::Foreign => Standing::Foreign.require_replaceable(&self.path, way_on),
             Occupant::Edited(file) => fail!(
-                "{file} in {shown} was changed or added after the export, so all is left as it is; remove {shown}, or give -o another name"
-            ),
-            Occupant::Foreign => fail!(
-                "{shown} is not a package that the runner exported, and is left as it is; give -o another name"
+                "{file} in {} was changed or added after the export, so the package is left as it is; {way_on}",
+                text::path(&self.path)
             ),
         }
     }
 }
 
 fn in_folder(folder: &Path) -> Result<Occupant> {
-    let Ok(record) = fs::read_to_string(folder.join(RECORD)) else {
+    let record_path = folder.join(RECORD);
+    if !record_path.is_file() {
         let mut entries = fs::read_dir(folder).cannot_at("read", folder)?;
         return Ok(entries
             .next()
             .map_or(Occupant::Replaceable, |_| Occupant::Foreign));
-    };
-    let lines: HashSet<&str> = record.lines().collect();
+    }
+    let record = Record::open(&record_path)?;
     for entry in WalkDir::new(folder) {
         let entry = entry.cannot_at("read", folder)?;
-        let parts: Vec<String> = entry.relative_path().iter().map(text::name).collect();
-        let name = parts.join("/");
-        if entry.file_type().is_dir() || name == RECORD {
+        if entry.file_type().is_dir() || entry.path() == record_path {
             continue;
         }
-        let is_ours = entry.file_type().is_file()
-            && lines.contains(record_line(&sha256_of(entry.path())?, &name).as_str());
-        if !is_ours {
-            return Ok(Occupant::Edited(name));
+        if !record.standing(entry.path())?.is_replaceable() {
+            return Ok(Occupant::Edited(text::name(entry.relative_path())));
         }
     }
     Ok(Occupant::Replaceable)
@@ -149,18 +144,15 @@ fn in_zip(path: &Path) -> Option<Occupant> {
     let found = zip.file_names().flatten().find(|name| is_record(name));
     let record_name = found?.into_owned();
     let prefix = record_name.strip_suffix(RECORD)?;
-    let record = io::read_to_string(zip.by_name(&record_name).ok()?).ok()?;
-    let lines: HashSet<&str> = record.lines().collect();
+    let record = Record::parse(zip.by_name(&record_name).ok()?).ok()?;
     for index in 0..zip.len() {
-        let mut entry = zip.by_index(index).ok()?;
+        let entry = zip.by_index(index).ok()?;
         let name = entry.name().ok()?.into_owned();
         if name.ends_with('/') || name == record_name {
             continue;
         }
-        let mut hashed = Hashed::new(io::sink());
-        io::copy(&mut entry, &mut hashed).ok()?;
-        let line = record_line(&hashed.sha256(), name.strip_prefix(prefix)?);
-        if !lines.contains(line.as_str()) {
+        let noted = record.checksum(name.strip_prefix(prefix)?.as_ref());
+        if !Standing::of_contents(entry, noted).ok()?.is_replaceable() {
             return Some(Occupant::Edited(text::name(name)));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 use zip::write::SimpleFileOptions;
@@ -10,30 +10,28 @@ use zip::{DateTime, System, ZipWriter};
 
 use crate::exec::{Interrupt, system};
 use crate::formats::export::{Contents, Package};
+use crate::fs::{Record, copy_with_checksum};
 use crate::judge;
 use crate::model::units::GIB;
 use crate::model::{Context, Result};
-use crate::workflows::generating::Hashed;
 
-/// The file that lists the others as `sha256sum` would. Judges pass over a hidden file.
-pub const RECORD: &str = ".runner-export";
+/// The name of the package's [`Record`]. Kattis's tools refuse a package with a hidden file.
+pub const RECORD: &str = "runner-export.txt";
 
-pub fn record_line(sha256: &str, name: &str) -> String {
-    format!("{sha256}  {name}")
-}
-
+/// `folder` must be new.
 pub fn folder(package: &Package, folder: &Path, interrupt: &Interrupt) -> Result<()> {
-    each_file(package, interrupt, |name, contents| {
+    let mut record = Record::open(&folder.join(RECORD))?;
+    for (name, contents) in &package.files {
+        interrupt.check()?;
         let path = folder.join(name);
-        let parent = path.parent().unwrap_or(folder);
-        fs::create_dir_all(parent).cannot_at("write", parent)?;
-        let file = File::create_new(&path).cannot_at("write", &path)?;
-        let sha256 = copy(name, contents, file)?;
+        // A file system that ignores the case of letters may take two names for one.
+        let standing = record.write(&path, open(contents)?)?;
+        standing.require_replaceable(&path, "export the package as a zip")?;
         if matches!(contents, Contents::Script(_)) {
             system::make_executable(&path).cannot_at("write", &path)?;
         }
-        Ok(sha256)
-    })
+    }
+    record.save()
 }
 
 /// Every name starts with `prefix`. No entry tells when or where the zip was made.
@@ -45,7 +43,7 @@ pub fn zip(package: &Package, path: &Path, prefix: &str, interrupt: &Interrupt) 
         .last_modified_time(DateTime::DEFAULT)
         .unix_permissions(0o755);
     let mut folders = BTreeSet::new();
-    each_file(package, interrupt, |name, contents| {
+    let mut add = |name: &str, contents: &Contents| {
         let name = format!("{prefix}{name}");
         // DOMjudge finds a submission of several files only by its folder's own entry.
         for (end, _) in name.match_indices('/') {
@@ -64,38 +62,21 @@ pub fn zip(package: &Package, path: &Path, prefix: &str, interrupt: &Interrupt) 
             }
         };
         zip.start_file(&name, options).cannot_at("write", path)?;
-        copy(&name, contents, &mut zip)
-    })?;
+        copy_with_checksum(open(contents)?, &mut zip).cannot_at("write", path)
+    };
+    let mut record = Record::default();
+    for (name, contents) in &package.files {
+        interrupt.check()?;
+        record.note(name.as_ref(), add(name, contents)?);
+    }
+    add(RECORD, &Contents::Bytes(record.to_text().into()))?;
     let mut file = zip.finish().cannot_at("write", path)?;
     file.flush().cannot_at("write", path)
 }
 
-/// `write` returns the SHA-256 of what it wrote.
-fn each_file(
-    package: &Package,
-    interrupt: &Interrupt,
-    mut write: impl FnMut(&str, &Contents) -> Result<String>,
-) -> Result<()> {
-    let mut record = String::new();
-    for (name, contents) in &package.files {
-        interrupt.check()?;
-        record.push_str(&record_line(&write(name, contents)?, name));
-        record.push('\n');
-    }
-    write(RECORD, &Contents::Bytes(record.into()))?;
-    Ok(())
-}
-
-fn copy(name: &str, contents: &Contents, file: impl Write) -> Result<String> {
-    let mut file = Hashed::new(file);
-    match contents {
-        Contents::Bytes(bytes) | Contents::Script(bytes) => {
-            file.write_all(bytes).cannot(&format!("write {name}"))?;
-        }
-        Contents::Copy { path, normalize } => {
-            let mut source = judge::open(path, *normalize)?;
-            io::copy(&mut source, &mut file).cannot_at("copy", path)?;
-        }
-    }
-    Ok(file.sha256())
+fn open(contents: &Contents) -> Result<Box<dyn Read + '_>> {
+    Ok(match contents {
+        Contents::Bytes(bytes) | Contents::Script(bytes) => Box::new(bytes.as_slice()),
+        Contents::Copy { path, normalize } => Box::new(judge::open(path, *normalize)?),
+    })
 }

@@ -20,7 +20,6 @@ use crate::model::{Case, Claim, Error, Notes, Origin, Problem, Recipe, Result, f
 use crate::text;
 use input::MadeInput;
 use store::{Blob, Store};
-pub use store::{Hashed, sha256_of};
 use tools::{Tool, Tools};
 
 /// A case that could not be made points at a file with this extension, which is never there.

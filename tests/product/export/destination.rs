@@ -18,6 +18,8 @@ fn the_same_problem_gives_the_same_bytes() {
     });
     assert!(zips[0] == zips[1]);
     let mut zip = ZipArchive::new(std::io::Cursor::new(&zips[0])).unwrap();
+    // Kattis's tools refuse a package that has a hidden file.
+    assert!(!zip.file_names().any(|name| name.unwrap().contains("/.")));
     let script = zip.by_name("sum/input_validators/validate/run").unwrap();
     assert_eq!(script.unix_mode(), Some(0o100755));
 }
