@@ -7,6 +7,8 @@ use super::{Edit, Mistake, Mutation};
 use crate::syntax::Syntax;
 use crate::syntax::tokens::{self, Kind, Token};
 
+/// The longest condition, statement or operand that is mutated as a whole, in tokens.
+pub const MAX_SPAN: usize = 256;
 /// The longest list of type arguments that is recognised, in tokens.
 const TYPE_ARGUMENTS: usize = 60;
 /// Calls that only check or trace, so that no mistake in them bears on the answer.
@@ -102,9 +104,10 @@ impl<'a> Code<'a> {
         (0..self.tokens.len()).filter(|&at| self.is_live[at])
     }
 
-    /// The first of `wanted` from `start` on, passing over brackets. A closing bracket ends the search.
+    /// The first of `wanted` from `start` on, passing over brackets. A closing bracket ends the
+    /// search, and so does [`MAX_SPAN`].
     pub fn find_outside_brackets(&self, start: usize, wanted: &[&str]) -> Option<usize> {
-        self.find_outside_brackets_in(start..self.tokens.len(), wanted)
+        self.find_outside_brackets_in(start..self.tokens.len().min(start + MAX_SPAN), wanted)
     }
 
     /// As [`Self::find_outside_brackets`], but only among these tokens.
@@ -208,6 +211,9 @@ impl<'a> Code<'a> {
             *uses.entry(self.text(at)).or_default() += 1;
         }
         for at in 0..self.tokens.len() {
+            if !self.is_live[at] {
+                continue;
+            }
             let word = self.text(at);
             let end = if CHECKS.contains(&word) {
                 self.end_of_call(at)

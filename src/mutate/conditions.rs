@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::code::Code;
+use super::code::{Code, MAX_SPAN};
 use super::{Mistake, Mutation};
 use crate::syntax::Syntax;
 
@@ -11,7 +11,8 @@ const CONNECTIVES: [&str; 4] = ["&&", "||", "and", "or"];
 const BEFORE_CHOICE: [&str; 9] = ["return", "(", "[", "{", "}", ",", ";", ":", "?"];
 
 pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
-    let Some(condition) = condition(code, at).filter(|tokens| !tokens.is_empty()) else {
+    let is_short = |tokens: &Range<usize>| (1..=MAX_SPAN).contains(&tokens.len());
+    let Some(condition) = condition(code, at).filter(is_short) else {
         return;
     };
     if code.text(at) != "while" {
@@ -49,7 +50,7 @@ fn start_of_choice(code: &Code<'_>, mark: usize) -> Option<usize> {
         if is_assignment || BEFORE_CHOICE.contains(&word) {
             return Some(start);
         }
-        if code.line(last) != code.line(mark) {
+        if code.line(last) != code.line(mark) || mark - last > MAX_SPAN {
             return None;
         }
         start = code.partner(last).unwrap_or(last).min(last);

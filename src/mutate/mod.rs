@@ -2,6 +2,9 @@
 //!
 //! This works on tokens and knows no grammar, so some mutants will not compile and some will be
 //! as correct as the original. Whoever uses them has to find out which.
+//!
+//! A source has mutations in proportion to its length, so the work for one must not depend on that
+//! length. A mutation is only its edits, and no search from a token goes past `code::MAX_SPAN`.
 
 mod bounds;
 mod code;
@@ -15,7 +18,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use crate::syntax::Syntax;
+use crate::text;
 use code::Code;
+
+/// How much of a long line an excerpt has on each side of the edits.
+const CONTEXT_BYTES: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mistake {
@@ -67,14 +74,32 @@ impl Mistake {
 
 impl Mutation {
     pub fn apply(&self, source: &[u8]) -> Vec<u8> {
-        let mut mutant = Vec::with_capacity(source.len());
-        let mut copied = 0;
+        self.apply_within(source, 0..source.len())
+    }
+
+    /// The lines from `self.line` to that of the last edit, before and after the mutation.
+    pub fn excerpts<'a>(&self, source: &'a [u8]) -> (&'a [u8], Vec<u8>) {
+        let first = self.edits.first().map_or(0, |edit| edit.range.start);
+        let last = self.edits.last().map_or(0, |edit| edit.range.end);
+        let earliest = text::character_start(source, first.saturating_sub(CONTEXT_BYTES));
+        let latest = source.len().min(last + CONTEXT_BYTES);
+        let break_before = memchr::memrchr(b'\n', &source[earliest..first]);
+        let break_after = memchr::memchr(b'\n', &source[last..latest]);
+        let start = break_before.map_or(earliest, |at| earliest + at + 1);
+        let end = break_after.map_or(latest, |at| last + at);
+        (&source[start..end], self.apply_within(source, start..end))
+    }
+
+    /// `part` must hold every edit.
+    fn apply_within(&self, source: &[u8], part: Range<usize>) -> Vec<u8> {
+        let mut mutant = Vec::with_capacity(part.len());
+        let mut copied = part.start;
         for edit in &self.edits {
             mutant.extend_from_slice(&source[copied..edit.range.start]);
             mutant.extend_from_slice(edit.text.as_bytes());
             copied = edit.range.end;
         }
-        mutant.extend_from_slice(&source[copied..]);
+        mutant.extend_from_slice(&source[copied..part.end]);
         mutant
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::code::Code;
+use super::code::{Code, MAX_SPAN};
 use super::{Mistake, Mutation};
 use crate::syntax::Syntax;
 use crate::syntax::tokens::Kind;
@@ -143,7 +143,7 @@ fn without_modulus(code: &Code<'_>, at: usize) -> Option<Mutation> {
         return None;
     }
     let end = match code.text(at + 1) {
-        "(" => code.partner(at + 1)?,
+        "(" => code.partner(at + 1).filter(|end| end - at <= MAX_SPAN)?,
         number if code.is(at + 1, Kind::Number) && number.len() > 3 => at + 1,
         _ if code.is(at + 1, Kind::Word) => at + 1,
         _ => return None,

@@ -59,7 +59,7 @@ fn mistake_without(code: &Code<'_>, statement: &Range<usize>) -> Option<Mistake>
     if statement.len() == 1 && ["break", "continue"].contains(&code.text(statement.start)) {
         return Some(Mistake::NoStep);
     }
-    let after = end_of_place(code, statement.start).min(statement.end);
+    let after = end_of_place(code, statement);
     match code.text(after) {
         "%=" => Some(Mistake::NoModulus),
         "(" if RESETTING_CALLS.contains(&code.before(after, 1)) => Some(Mistake::NoReset),
@@ -74,14 +74,15 @@ fn mistake_without(code: &Code<'_>, statement: &Range<usize>) -> Option<Mistake>
     }
 }
 
-/// Passes over a name with its fields and indices, such as `graph[v].edges`.
-fn end_of_place(code: &Code<'_>, name: usize) -> usize {
-    let mut at = name + 1;
-    loop {
+/// Passes over the first name with its fields and indices, such as `graph[v].edges`.
+fn end_of_place(code: &Code<'_>, statement: &Range<usize>) -> usize {
+    let mut at = statement.start + 1;
+    while at < statement.end {
         match (code.text(at), code.partner(at)) {
             ("." | "::" | "->", _) => at += 2,
             ("[", Some(closing)) => at = closing + 1,
             _ => return at,
         }
     }
+    statement.end
 }

@@ -106,10 +106,10 @@ impl Auditor<'_> {
     fn mutant_report(&self, index: usize, saved: Option<&PathBuf>) -> MutantReport {
         let mutant = &self.solution.mutants[index];
         let file = &self.solution.files[mutant.file];
-        let changed = self.solution.mutated(mutant);
+        let (original, changed) = mutant.mutation.excerpts(&file.contents);
         let mut changes = Vec::new();
-        let pairs = lines_of(&file.contents).zip(lines_of(&changed.contents));
-        for (line, (before, after)) in (1..).zip(pairs) {
+        let pairs = lines_of(original).zip(lines_of(&changed));
+        for (line, (before, after)) in (mutant.mutation.line..).zip(pairs) {
             if before != after {
                 changes.push(Change {
                     line,
