@@ -6,6 +6,7 @@ pub mod class;
 mod config;
 pub mod contest;
 pub mod export;
+pub mod file;
 mod filter;
 mod kattis;
 pub mod layout;

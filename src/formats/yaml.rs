@@ -8,15 +8,15 @@ mod parse;
 mod write;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 
+use super::file::{exists, read_text};
 use super::suggestion;
 use crate::model::units::MIB;
-use crate::model::{Context, Error, Result, fail};
+use crate::model::{Error, Result, fail};
 use crate::text;
 use parse::Value;
 
@@ -207,7 +207,7 @@ impl Section {
 
 /// An absent file reads as an empty one.
 fn read_source(file: &Path) -> Result<String> {
-    if file.symlink_metadata().is_err() {
+    if !exists(file) {
         let misnamed = file.with_extension("yml");
         if misnamed.exists() {
             let misnamed = text::path(&misnamed);
@@ -215,13 +215,5 @@ fn read_source(file: &Path) -> Result<String> {
         }
         return Ok(String::new());
     }
-    let is_readable = file
-        .metadata()
-        .is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MIB);
-    if !is_readable {
-        let file = text::path(file);
-        fail!("{file} is not a regular file of at most 1 MiB");
-    }
-    let bytes = fs::read(file).cannot_at("read", file)?;
-    text::read_to_string(bytes.as_slice()).cannot_at("read", file)
+    read_text(file, MIB)
 }

@@ -1,6 +1,7 @@
 //! The JSON report, written and read back.
 
 use std::collections::HashSet;
+use std::io::{BufReader, Read};
 
 use serde_json::Value;
 
@@ -16,10 +17,11 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
 }
 
 /// Reads a stored report. `file` names it in messages.
-pub fn parse(bytes: &[u8], file: &str) -> Result<Report> {
+pub fn parse(source: impl Read, file: &str) -> Result<Report> {
     let action = format!("read {file} as a report of `--json`");
-    let json = text::read_to_string(bytes).cannot(&action)?;
-    let mut value: Value = serde_json::from_str(&json).cannot(&action)?;
+    // Parsing as it is read refuses another kind of file at its first wrong byte.
+    let json = BufReader::new(text::decode(source));
+    let mut value = Value::Object(serde_json::from_reader(json).cannot(&action)?);
     if let Some(schema) = value["schema"].as_u64()
         && schema > u64::from(Report::SCHEMA)
     {

@@ -4,9 +4,14 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use crate::engine::{self, CaseOutcome, Cutoffs, GroupTree, JudgedCase, SkipReason, StopPolicy};
-use crate::model::{Context, Expectation, Result, Scoring, Submission, Verdict, fail};
+use crate::formats::file::open;
+use crate::model::units::MIB;
+use crate::model::{Expectation, Result, Scoring, Submission, Verdict, fail};
 use crate::report::{CaseReport, Report, ShardReport, SubmissionReport, SubmissionStatus, json};
 use crate::text;
+
+/// This holds the results of a problem with as many cases as one may have.
+const MAX_BYTES: u64 = 256 * MIB;
 
 /// A report, and the name of its file.
 struct Part {
@@ -19,8 +24,7 @@ pub fn merge(files: &[PathBuf]) -> Result<Report> {
     let mut parts = Vec::new();
     for path in files {
         let file = text::path(path);
-        let bytes = std::fs::read(path).cannot_at("read", path)?;
-        let report = json::parse(&bytes, &file)?;
+        let report = json::parse(open(path, MAX_BYTES)?, &file)?;
         parts.push(Part { file, report });
     }
     if let [whole] = &mut parts[..]

@@ -1,13 +1,10 @@
 //! Collects a problem's set phrases, so that a program cannot pass by printing all of them.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 
 use crate::compare::contains::is_fixed_answer;
+use crate::formats::file;
 use crate::model::{Case, Mode, Problem};
-use crate::text;
 
 const ANSWER_BYTES: u64 = 256;
 const INPUT_BYTES: u64 = 1 << 16;
@@ -21,17 +18,9 @@ pub fn note_fixed_answers(problem: &mut Problem) {
     }
 }
 
-fn fixed_answer(case: &Case) -> Option<String> {
-    let answer = short_text(case.answer.as_ref()?, ANSWER_BYTES)?;
-    let input = short_text(&case.input, INPUT_BYTES).unwrap_or_default();
-    is_fixed_answer(answer.as_bytes(), input.as_bytes()).then(|| answer.trim().to_owned())
-}
-
 /// A file that cannot be read is reported when its case is judged.
-fn short_text(path: &Path, most_bytes: u64) -> Option<String> {
-    let about = path.metadata().ok()?;
-    if !about.is_file() || about.len() > most_bytes {
-        return None;
-    }
-    text::read_to_string(File::open(path).ok()?.take(most_bytes)).ok()
+fn fixed_answer(case: &Case) -> Option<String> {
+    let answer = file::read_text(case.answer.as_ref()?, ANSWER_BYTES).ok()?;
+    let input = file::read_text(&case.input, INPUT_BYTES).unwrap_or_default();
+    is_fixed_answer(answer.as_bytes(), input.as_bytes()).then(|| answer.trim().to_owned())
 }

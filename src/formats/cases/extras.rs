@@ -1,15 +1,14 @@
 //! What a case may have beside its input: `NAME.args`, `NAME.files/` and `NAME.status`.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::walk::Listing;
+use crate::formats::file;
 use crate::formats::layout::{self, Extra, Side};
-use crate::model::units::{MIB, show_size};
-use crate::model::{Case, CaseOptions, Context, Result, fail};
+use crate::model::units::MIB;
+use crate::model::{Case, CaseOptions, Result, fail};
 use crate::text;
 
 const MAX_BYTES: u64 = MIB;
@@ -90,7 +89,7 @@ fn drop_data_files(listing: &mut Listing) {
 /// The file is split as a shell would split it. A line end is a space.
 fn read_arguments(path: &Path) -> Result<Vec<String>> {
     let shown = text::path(path);
-    let line = read(path)?;
+    let line = file::read_text(path, MAX_BYTES)?;
     if line.contains(['\0', char::REPLACEMENT_CHARACTER]) {
         fail!("{shown} is not UTF-8 text; save it as UTF-8");
     }
@@ -101,21 +100,11 @@ fn read_arguments(path: &Path) -> Result<Vec<String>> {
 }
 
 fn read_status(path: &Path) -> Result<i32> {
-    match read(path)?.trim().parse::<u8>() {
+    match file::read_text(path, MAX_BYTES)?.trim().parse::<u8>() {
         Ok(status) => Ok(status.into()),
         Err(_) => fail!(
             "{} is not an exit status; write one number from 0 to 255 in it, as UTF-8 text",
             text::path(path)
         ),
     }
-}
-
-fn read(path: &Path) -> Result<String> {
-    let file = File::open(path).cannot_at("read", path)?;
-    if file.metadata().cannot_at("read", path)?.len() > MAX_BYTES {
-        let limit = show_size(MAX_BYTES);
-        fail!("{} is over the limit of {limit}", text::path(path));
-    }
-    let contents = text::read_to_string(file.take(MAX_BYTES)).cannot_at("read", path)?;
-    Ok(contents.replace("\r\n", "\n").replace('\r', "\n"))
 }

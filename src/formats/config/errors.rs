@@ -30,7 +30,7 @@ impl Config {
             return self.error(span, &message);
         }
         let mut message = error.message().to_owned();
-        if let Some(advice) = advice_for(line.trim_end_matches('\r')) {
+        if let Some(advice) = advice_for(line) {
             message = format!("{message}; {advice}");
         }
         self.error(span, &message)

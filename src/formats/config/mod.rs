@@ -7,18 +7,14 @@ mod groups;
 mod paths;
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::settings::{self, Layers, Settings};
-use super::suggestion;
-use crate::model::units::{MIB, show_size};
-use crate::model::{Context, Languages, Problem, Result, Rule, Scoring, Toolchain, fail};
+use super::{file, suggestion};
+use crate::model::units::MIB;
+use crate::model::{Languages, Problem, Result, Rule, Scoring, Toolchain, fail};
 use crate::text;
-
-const MAX_BYTES: u64 = MIB;
 
 pub struct Config {
     pub path: PathBuf,
@@ -33,12 +29,13 @@ pub struct Config {
 
 impl Config {
     pub const FILE: &str = "runner.toml";
+    pub const MAX_BYTES: u64 = MIB;
 
     pub fn load(root: &Path) -> Result<Self> {
         let path = root.join(Self::FILE);
         let mut text = String::new();
-        if path.symlink_metadata().is_ok() {
-            text = read(&path)?;
+        if file::exists(&path) {
+            text = file::read_text(&path, Self::MAX_BYTES)?;
         }
         Self::parse(path, text)
     }
@@ -161,26 +158,6 @@ impl Config {
         }
         Ok(rules)
     }
-}
-
-fn read(path: &Path) -> Result<String> {
-    let shown = text::path(path);
-    if !path.is_file() {
-        fail!("{shown} is not a file; make it one, or remove it");
-    }
-    let mut bytes = Vec::new();
-    let file = File::open(path).cannot_at("read", path)?;
-    let read = file.take(MAX_BYTES + 1).read_to_end(&mut bytes);
-    if read.cannot_at("read", path)? as u64 > MAX_BYTES {
-        let limit = show_size(MAX_BYTES);
-        fail!("{shown} is over the limit of {limit}; move shared settings to its top level");
-    }
-    // Bytes of an older encoding are harmless in a comment, and anywhere else show up as an error.
-    let text = text::read_to_string(bytes.as_slice()).cannot_at("read", path)?;
-    if text.contains('\n') {
-        return Ok(text);
-    }
-    Ok(text.replace('\r', "\n"))
 }
 
 #[cfg(test)]

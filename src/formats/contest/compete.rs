@@ -1,7 +1,5 @@
 //! cargo-compete: a Cargo package for each contest, and a YAML test suite for each binary.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -9,6 +7,7 @@ use serde::de::IgnoredAny;
 use toml::Table;
 
 use super::{FilePairs, LoadedTask, NewCases, Store, Task, inline_case, obstacle};
+use crate::formats::file::read_text;
 use crate::formats::yaml::Section;
 use crate::formats::{Settings, file_name, file_stem, list};
 use crate::model::units::{self, MIB};
@@ -79,8 +78,7 @@ pub fn tasks(folder: &Path) -> Vec<Task> {
 }
 
 fn read_toml(file: &Path) -> Option<Table> {
-    let source = File::open(Some(file).filter(|file| file.is_file())?).ok()?;
-    text::read_to_string(source.take(MIB)).ok()?.parse().ok()
+    read_text(file, MIB).ok()?.parse().ok()
 }
 
 /// The name and the source of each binary that exists.

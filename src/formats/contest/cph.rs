@@ -1,14 +1,16 @@
 //! The editor extension cph, which keeps each source's cases as JSON in `.cph/`.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{LoadedTask, NewCases, inline_case, obstacle};
 use crate::formats::Settings;
+use crate::formats::file::read_text;
 use crate::model::units::{self, MIB, show_size};
 use crate::model::{Context, Problem, Result, fail};
 use crate::text;
@@ -65,7 +67,8 @@ impl Index {
             return Some(only.clone());
         }
         let rank = |file: &&PathBuf| {
-            let is_here = parse(file).is_ok_and(|saved| saved.src_path.as_deref() == Some(source));
+            let is_here =
+                parse::<Saved>(file).is_ok_and(|saved| saved.src_path.as_deref() == Some(source));
             let modified = file.metadata().and_then(|file| file.modified()).ok();
             (is_here, modified, file.to_path_buf())
         };
@@ -79,25 +82,13 @@ fn source_name(file: &str) -> Option<&str> {
     Some(stem.rsplit_once('_')?.0)
 }
 
-fn read(file: &Path) -> Result<String> {
-    let metadata = file.metadata().cannot_at("read", file)?;
-    if !metadata.is_file() || metadata.len() > MAX_BYTES {
-        let limit = show_size(MAX_BYTES);
-        fail!(
-            "{} is not a regular file of at most {limit}",
-            text::path(file)
-        );
-    }
-    let source = File::open(file).cannot_at("read", file)?;
-    text::read_to_string(source).cannot_at("read", file)
-}
-
-fn parse(file: &Path) -> Result<Saved> {
-    serde_json::from_str(&read(file)?).cannot_at("parse", file)
+fn parse<T: DeserializeOwned>(file: &Path) -> Result<T> {
+    let json = read_text(file, MAX_BYTES)?;
+    serde_json::from_str(&json).cannot_at("parse", file)
 }
 
 pub(super) fn load(file: &Path, mut problem: Problem, flags: &Settings) -> Result<LoadedTask> {
-    let saved = parse(file)?;
+    let saved: Saved = parse(file)?;
     // A limit of 0 means that the judge's page gave none.
     let stated = |limit: Option<f64>| limit.filter(|limit| *limit != 0.0);
     if let Some(millis) = stated(saved.time_limit).filter(|_| flags.time_limit.is_none()) {
@@ -138,7 +129,7 @@ impl Document {
     pub fn open(file: &Path) -> Result<Self> {
         Ok(Self {
             file: file.to_owned(),
-            json: serde_json::from_str(&read(file)?).cannot_at("parse", file)?,
+            json: parse(file)?,
         })
     }
 

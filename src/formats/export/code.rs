@@ -8,6 +8,7 @@ use memchr::memmem;
 
 use super::names;
 use crate::compare::Normalized;
+use crate::formats::file::{self, MAX_SOURCE_BYTES};
 use crate::formats::{file_name, file_stem, list};
 use crate::model::{Bundle, Context, Languages, Result, fail, is_header};
 use crate::text;
@@ -150,7 +151,7 @@ fn contains(code: &[u8], words: &str) -> bool {
 
 /// Text comes without a byte-order mark or CRLF, as the format demands, and data comes as it is.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let bytes = std::fs::read(path).cannot_at("read", path)?;
+    let bytes = file::read(path, MAX_SOURCE_BYTES)?;
     let mut clean = Vec::new();
     let cleaned =
         Normalized::new(bytes.as_slice(), true).and_then(|mut text| text.read_to_end(&mut clean));

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use std::fs;
 use std::path::Path;
 
 use super::globs;
 use super::keys::{CRASHES, SubmissionKeys, TimeLimitUse, VerdictCodes};
+use crate::formats::file::{MAX_SOURCE_BYTES, read_text};
 use crate::formats::submissions;
 use crate::formats::yaml::UnknownKey;
 use crate::model::Verdict::{self, *};
@@ -38,10 +38,7 @@ fn of_legacy_folder(label: &str) -> Option<Expectation> {
 
 /// DOMjudge's `@EXPECTED_RESULTS@: CORRECT, TIMELIMIT`.
 pub fn of_comment(label: &str, path: &Path) -> Option<Expectation> {
-    if !path.is_file() {
-        return None;
-    }
-    let source = String::from_utf8_lossy(&fs::read(path).ok()?).to_uppercase();
+    let source = read_text(path, MAX_SOURCE_BYTES).ok()?.to_uppercase();
     let (_, rest) = source.split_once("@EXPECTED_RESULTS@:")?;
     let words = rest.lines().next()?.split([',', ' ']);
     let verdicts = words.flat_map(domjudge_verdicts).copied().collect();

@@ -1,14 +1,14 @@
 //! `problem.yaml`, and DOMjudge's files beside it.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
 use super::keys::{Flag, Kind, LimitKeys, Objective, Positive, ProblemKeys, Version};
+use crate::formats::file::{exists, read_text};
 use crate::formats::yaml::Section;
 use crate::model::units::{KIB, MIB, parse_time};
-use crate::model::{Context, Error, Limits, Notes, Result, Timing, fail};
+use crate::model::{Error, Limits, Notes, Result, Timing, fail};
 use crate::text;
 
 /// The limit under which accepted submissions run while the real one is still unknown.
@@ -167,11 +167,10 @@ fn ini_limit(line: &str) -> Option<&str> {
 
 /// The time in the first line of `file` from which `pick` takes a value.
 fn read_limit(file: &Path, pick: fn(&str) -> Option<&str>) -> Result<Option<Duration>> {
-    if !file.is_file() {
+    if !exists(file) {
         return Ok(None);
     }
-    let bytes = fs::read(file).unwrap_or_default();
-    let contents = text::read_to_string(bytes.as_slice()).cannot_at("read", file)?;
+    let contents = read_text(file, MIB)?;
     let Some(value) = contents.lines().find_map(pick) else {
         return Ok(None);
     };

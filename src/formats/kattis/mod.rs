@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 use super::packages::{LoadRequest, PackageFormat};
 use super::submissions::is_prose_or_header;
-use super::{file_name, list};
+use super::{file, file_name, list};
 use crate::model::{
     Home, Intent, MissingToolchain, Notes, PartialCredit, Problem, Result, Rules, Submission,
     Timing, Toolchain, fail,
@@ -62,7 +62,7 @@ pub const FORMAT: PackageFormat = PackageFormat {
 };
 
 fn is_package(folder: &Path) -> bool {
-    folder.join("problem.yaml").is_file()
+    file::exists(&folder.join("problem.yaml"))
         || (folder.join("data/secret").is_dir() && folder.join("submissions").is_dir())
 }
 

@@ -1,13 +1,12 @@
 //! A problem's `info.toml` and `hash.json`.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::model::units::{MIB, show_size};
+use crate::formats::file;
+use crate::model::units::MIB;
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -51,7 +50,7 @@ pub struct Solution {
 impl Info {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        let document = read_text(&path)?;
+        let document = file::read_text(&path, MAX_BYTES)?;
         let error = match toml::from_str(&document) {
             Ok(info) => return Ok(info),
             Err(error) => error,
@@ -95,10 +94,11 @@ fn float_as_in_python(number: f64) -> String {
 /// The SHA-256 of each case's files, by their names, if the problem records them.
 pub fn read_hashes(folder: &Path) -> Result<Option<BTreeMap<String, String>>> {
     let path = folder.join(HASHES);
-    if !path.exists() {
+    if !file::exists(&path) {
         return Ok(None);
     }
-    let hashes = serde_json::from_str(&read_text(&path)?).cannot_at("read", &path)?;
+    let json = file::read_text(&path, MAX_BYTES)?;
+    let hashes = serde_json::from_str(&json).cannot_at("read", &path)?;
     Ok(Some(hashes))
 }
 
@@ -114,16 +114,6 @@ pub fn file_in(folder: &Path, relative: &str) -> Result<PathBuf> {
         );
     }
     Ok(path)
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    let file = File::open(path).cannot_at("read", path)?;
-    let contents = text::read_to_string(file.take(MAX_BYTES + 1)).cannot_at("read", path)?;
-    if contents.len() as u64 > MAX_BYTES {
-        let limit = show_size(MAX_BYTES);
-        fail!("{} is over the limit of {limit}", text::path(path));
-    }
-    Ok(contents)
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::file;
 use super::packages::{LoadRequest, PackageFormat};
 use crate::model::units::{GIB, MIB, parse_time};
 use crate::model::{
@@ -30,7 +31,7 @@ pub const FORMAT: PackageFormat = PackageFormat {
 };
 
 fn is_problem(folder: &Path) -> bool {
-    folder.join(info::FILE).is_file()
+    file::exists(&folder.join(info::FILE))
         && (folder.join("gen").is_dir() || folder.join("sol").is_dir())
 }
 

@@ -3,11 +3,12 @@
 //! Each way of building is a language that no extension selects. The user's own C++ is therefore
 //! left as it is, for the solutions that the user brings.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::info::{self, Info};
 use crate::cache::{Cache, Digest};
+use crate::formats::file::{self, MAX_SOURCE_BYTES};
 use crate::formats::file_name;
 use crate::fs::save;
 use crate::model::{Bundle, Context, Language, Result, Source, Toolchain, Words, fail};
@@ -120,7 +121,7 @@ impl<'a> Programs<'a> {
 }
 
 fn includes_only_testlib(program: &Path) -> bool {
-    let Ok(code) = File::open(program).and_then(text::read_to_string) else {
+    let Ok(code) = file::read_text(program, MAX_SOURCE_BYTES) else {
         return false;
     };
     let mut includes = code
@@ -146,9 +147,10 @@ fn store_params(header: &str) -> Result<PathBuf> {
 /// A header of the problem would find a `params.h` in the checkout before ours.
 fn refuse_stale_params(folder: &Path, header: &str) -> Result<()> {
     let path = folder.join(PARAMS);
-    let Ok(existing) = File::open(&path).and_then(text::read_to_string) else {
+    if !file::exists(&path) {
         return Ok(());
-    };
+    }
+    let existing = file::read_text(&path, MAX_SOURCE_BYTES)?;
     if sorted_lines(&existing) != sorted_lines(header) {
         fail!(
             "{} does not match the [params] of {}; delete it, as the runner needs none",

@@ -1,12 +1,11 @@
 //! A package's `problem.xml`, and the paths and numbers in it.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use super::xml::{self, Element};
-use crate::model::units::{MIB, show_size};
-use crate::model::{Context, Error, Result};
+use crate::formats::file;
+use crate::model::units::MIB;
+use crate::model::{Error, Result};
 use crate::text;
 
 pub const FILE: &str = "problem.xml";
@@ -19,17 +18,11 @@ pub struct Description<'a> {
 
 impl<'a> Description<'a> {
     pub fn read(folder: &'a Path) -> Result<Self> {
-        let path = folder.join(FILE);
-        let file = File::open(&path).cannot_at("read", &path)?;
-        let document = text::read_to_string(file.take(MAX_BYTES + 1)).cannot_at("read", &path)?;
+        let document = file::read_text(&folder.join(FILE), MAX_BYTES)?;
         let mut description = Self {
             folder,
             root: Element::default(),
         };
-        if document.len() as u64 > MAX_BYTES {
-            let limit = show_size(MAX_BYTES);
-            return Err(description.fault(&format!("it is over the limit of {limit}")));
-        }
         description.root = xml::parse(&document).map_err(|cause| {
             description.fault(&format!("{cause}; mend it, or download the package again"))
         })?;

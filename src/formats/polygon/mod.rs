@@ -13,6 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::file;
 use super::packages::{LoadRequest, PackageFormat};
 use crate::model::units::{MIB, parse_size, parse_time};
 use crate::model::{
@@ -32,7 +33,7 @@ pub const FORMAT: PackageFormat = PackageFormat {
 };
 
 fn is_package(folder: &Path) -> bool {
-    folder.join(description::FILE).is_file()
+    file::exists(&folder.join(description::FILE))
 }
 
 fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {

@@ -1,11 +1,11 @@
 //! Edits a TOML file, keeping its comments, its encoding and its line ends.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::changes::{Changes, exists};
+use crate::formats::{Config, file};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -24,7 +24,7 @@ impl Document {
         if !exists(path) {
             return Self::parse(path, None);
         }
-        let bytes = fs::read(path).cannot_at("read", path)?;
+        let bytes = file::read(path, Config::MAX_BYTES)?;
         Self::parse(path, Some(bytes))
     }
 

@@ -1,12 +1,12 @@
 //! The code that a new solution starts from, and the choice of its language.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::SystemTime;
-use std::{fmt, fs};
 
 use crate::build::find_on_path;
-use crate::formats::Repository;
-use crate::model::{Context, Language, Languages, Result, Source, fail};
+use crate::formats::{Repository, file};
+use crate::model::{Language, Languages, Result, Source, fail};
 use crate::text;
 
 /// The line of each template that the example's code takes the place of.
@@ -153,7 +153,7 @@ impl Template {
                 text::name(name)
             );
         }
-        let code = fs::read(path).cannot_at("read the template", path)?;
+        let code = file::read(path, file::MAX_SOURCE_BYTES)?;
         Ok(Self::new(name, language, code))
     }
 

@@ -1,6 +1,6 @@
 //! Fits a new Rust solution into the repository's Cargo workspace.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -10,6 +10,7 @@ use super::changes::Changes;
 use super::document::Document;
 use super::names;
 use crate::build::find_on_path;
+use crate::formats::{Config, file};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -158,7 +159,7 @@ fn listed<'a>(manifest: &'a DocumentMut, key: &str) -> impl Iterator<Item = &'a 
 
 /// A file that cannot be read counts as empty, since Cargo gives the better message for it.
 fn read(path: &Path) -> DocumentMut {
-    let contents = File::open(path).and_then(text::read_to_string);
+    let contents = file::read_text(path, Config::MAX_BYTES);
     contents.unwrap_or_default().parse().unwrap_or_default()
 }
 

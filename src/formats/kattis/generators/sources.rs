@@ -1,9 +1,9 @@
 //! The programs that `generators.yaml` names.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::formats::file::{MAX_SOURCE_BYTES, read};
 use crate::formats::kattis::metadata::Metadata;
 use crate::formats::kattis::programs::program;
 use crate::formats::kattis::submissions::Submissions;
@@ -103,7 +103,7 @@ fn companions(main: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     let mut unread = vec![main.to_owned()];
     while let Some(file) = unread.pop() {
-        let code = fs::read(file).unwrap_or_default();
+        let code = read(&file, MAX_SOURCE_BYTES).unwrap_or_default();
         for other in others.extract_if(.., |other| loads(&code, other)) {
             unread.push(other.clone());
             found.push(other);
