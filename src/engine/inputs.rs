@@ -43,7 +43,7 @@ impl Engine {
         programs: &Programs<'a>,
         notes: &mut Notes,
     ) -> InputFindings {
-        if problem.validators.is_empty() {
+        if problem.validators.is_empty() && !problem.rules.has_no_validator {
             notes.skipped.push(format!(
                 "{} has no input validator, so its inputs are not checked",
                 problem.name

@@ -9,7 +9,7 @@ use zip::ZipArchive;
 use crate::exec::Interrupt;
 use crate::exec::system;
 use crate::formats::cases::MAX_DEPTH;
-use crate::formats::is_litter;
+use crate::formats::is_by_product;
 use crate::model::units::show_size;
 use crate::model::{Context, Result, fail};
 use crate::text;
@@ -40,7 +40,7 @@ pub fn unpack(path: &Path, target: &Path, max_bytes: u64, interrupt: &Interrupt)
         if entry.is_symlink() {
             fail!("{about} is a symbolic link; pack the file itself");
         }
-        if name.ends_with('/') || name_is_litter(&relative) {
+        if name.ends_with('/') || lies_in_by_product(&relative) {
             continue;
         }
         // The sizes that an archive states can lie, so the bytes are counted as they come.
@@ -86,11 +86,10 @@ pub(super) fn inside(name: &str) -> Option<PathBuf> {
     Some(parts.iter().collect())
 }
 
-/// Whether the file, or any folder above it, is litter.
-/// Polygon keeps a statement's other forms in hidden folders, which are no litter.
-fn name_is_litter(relative: &Path) -> bool {
+/// Whether the file, or any folder above it, was left by some tool.
+fn lies_in_by_product(relative: &Path) -> bool {
     let mut parts = relative.iter().map(|part| part.to_string_lossy());
-    parts.any(|part| is_litter(&part) && part != ".pdf" && part != ".html")
+    parts.any(|part| is_by_product(&part))
 }
 
 /// Writes a new file, and returns its size.

@@ -11,6 +11,7 @@ mod filter;
 mod kattis;
 pub mod layout;
 mod library_checker;
+mod listing;
 pub mod packages;
 mod polygon;
 mod repository;
@@ -19,13 +20,15 @@ pub mod standalone;
 mod submissions;
 mod yaml;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use crate::model::{Bundle, Context, Result, Source, is_header};
+use crate::exec::system::RealPath;
+use crate::model::{Bundle, Source, is_header};
 use crate::text;
 pub use config::Config;
 pub use filter::{Filters, no_such_problem, unique_start};
+pub use listing::{is_by_product, is_hidden, is_litter};
+use listing::{list, list_with_hidden};
 pub use repository::{Repository, Solutions, solutions_in};
 pub use settings::{Settings, Size, Time, Tolerance};
 
@@ -54,32 +57,6 @@ fn is_binary_of_package(path: &Path) -> bool {
     is_rust && is_in_bin && package.is_some_and(|folder| folder.join("Cargo.toml").is_file())
 }
 
-/// The entries of `folder` in natural order, without litter. A missing folder has none.
-fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    if !folder.exists() {
-        return Ok(Vec::new());
-    }
-    let mut entries = Vec::new();
-    for entry in fs::read_dir(folder).cannot_at("read", folder)? {
-        let entry = entry.cannot_at("read", folder)?;
-        entries.push((text::name(entry.file_name()), entry.path()));
-    }
-    entries.retain(|(name, _)| !is_litter(name));
-    entries.sort_by(|a, b| text::natural_order(&a.0, &b.0));
-    Ok(entries.into_iter().map(|(_, path)| path).collect())
-}
-
-/// What editors, archivers and interpreters leave lying around.
-pub fn is_litter(name: &str) -> bool {
-    name.starts_with('.')
-        || name.starts_with("~$")
-        || (name.starts_with('#') && name.ends_with('#'))
-        || ["~", ".bak", ".orig", ".swp"]
-            .iter()
-            .any(|ending| name.ends_with(ending))
-        || ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"].contains(&name)
-}
-
 /// Whether a build may read this file, though it is not a solution by itself.
 pub fn is_part_of_build(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
@@ -87,6 +64,19 @@ pub fn is_part_of_build(path: &Path) -> bool {
         .iter()
         .any(|known| extension == *known);
     is_included || is_header(path) || path.ends_with("Cargo.toml")
+}
+
+/// `path` with no `..` in it, so that its ancestors are the folders that it lies in. Links are
+/// kept as they were typed, unless `..` makes that ambiguous.
+pub fn without_parent_steps(path: &Path) -> PathBuf {
+    if path.components().any(|part| part == Component::ParentDir) {
+        for above in path.ancestors() {
+            if let (Ok(real), Ok(rest)) = (above.real_path(), path.strip_prefix(above)) {
+                return real.join(rest).components().collect();
+            }
+        }
+    }
+    path.to_owned()
 }
 
 fn file_name(path: &Path) -> String {

@@ -4,9 +4,10 @@ mod unread;
 mod zipped;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Settings, kattis, library_checker, list, polygon};
-use crate::model::{Limits, Notes, Problem, Result, Toolchain};
+use super::{Config, Settings, is_hidden, kattis, library_checker, list_with_hidden, polygon};
+use crate::model::{Notes, Problem, Result, Toolchain};
 pub use library_checker::{LibraryRequest, library_tests};
 pub use unread::unread;
 pub use zipped::is_zip;
@@ -32,39 +33,45 @@ pub struct LoadRequest<'a> {
     pub toolchain: &'a Toolchain,
 }
 
-impl LoadRequest<'_> {
-    /// The limits that a package states, unless the command line gives others.
-    pub fn limits(&self, stated: Limits) -> Limits {
-        let flags = self.flags;
-        Limits {
-            time: flags.time_limit.map_or(stated.time, |time| time.0),
-            memory: flags.memory_limit.map_or(stated.memory, |size| size.0),
-            output: flags.output_limit.map_or(stated.output, |size| size.0),
-        }
-    }
-}
-
 pub struct Package {
     pub folder: PathBuf,
     pub format: &'static PackageFormat,
+    /// The folder or the zip in which it was found.
+    origin: PathBuf,
+    /// The folder that has the files of `origin`.
+    top: PathBuf,
+}
+
+impl Package {
+    /// The `runner.toml` files that apply. A zip has those that it would have if unpacked in place.
+    pub fn settings(&self) -> Result<Arc<Config>> {
+        Config::above(&self.origin)?.descend(&self.top, &self.folder)
+    }
 }
 
 /// `path` if it is a package, and otherwise the packages below it or in the zip that it is.
 pub fn find(path: &Path) -> Result<Vec<Package>> {
-    if zipped::holds_package(path)? {
-        return find_folders(&zipped::unpack(path)?);
+    let mut top = path.to_owned();
+    if is_zip(path) {
+        top = zipped::unpack(path)?;
+        // A zip that was made of a folder holds that folder, which is not one more level.
+        if let [only] = &list_with_hidden(&top, |_| true)?[..]
+            && only.is_dir()
+        {
+            top = only.clone();
+        }
     }
-    find_folders(path)
-}
-
-fn find_folders(folder: &Path) -> Result<Vec<Package>> {
     let mut packages = Vec::new();
-    search(folder, |folder| {
+    search(&top, |folder| {
         let Some(format) = format_of(folder) else {
             return false;
         };
-        let folder = folder.to_owned();
-        packages.push(Package { folder, format });
+        packages.push(Package {
+            folder: folder.to_owned(),
+            format,
+            origin: path.to_owned(),
+            top: top.clone(),
+        });
         true
     })?;
     Ok(packages)
@@ -87,8 +94,8 @@ fn search(top: &Path, mut claim: impl FnMut(&Path) -> bool) -> Result<()> {
     for _ in 0..SEARCH_DEPTH {
         let mut next_level = Vec::new();
         for folder in level.into_iter().filter(|path| path.is_dir()) {
-            if !claim(&folder) {
-                next_level.extend(list(&folder)?);
+            if !claim(&folder) && (folder == top || !is_hidden(&folder)) {
+                next_level.extend(list_with_hidden(&folder, Path::is_dir)?);
             }
         }
         level = next_level;

@@ -3,15 +3,31 @@
 use std::path::{Path, PathBuf};
 
 use super::contest::{self, FilePairs, Store, Task};
-use super::{Filters, Repository, Settings, cases, file_name, file_stem, source_at};
+use super::{
+    Filters, Repository, Settings, cases, file_name, file_stem, source_at, without_parent_steps,
+};
 use crate::exec::system::RealPath;
 use crate::model::{Notes, Problem, Result, Submission, fail};
 use crate::text;
 
+/// The repository, or the folder with settings, that `solution` is judged in. Only files that lie
+/// in none take the one around the `current` folder.
+pub fn repository_for(solution: &Path, cases: Option<&Path>, current: &Path) -> Result<Repository> {
+    let solution = without_parent_steps(solution);
+    let cases = cases.map(without_parent_steps);
+    let of_cases = cases.as_deref().and_then(Repository::nearest_root);
+    let root = of_cases
+        .filter(|root| Repository::is_at(root))
+        .or(Repository::nearest_root(&solution))
+        .or(of_cases);
+    Repository::at(root.unwrap_or(Repository::root_around(current)))
+}
+
 /// Where the cases of `solution` usually are. The last resort is its own folder.
 pub fn usual_cases(repository: &Repository, solution: &Path, current: &Path) -> PathBuf {
     let beside = solution.parent().unwrap_or(current);
-    let problem = solution
+    let resolved = without_parent_steps(solution);
+    let problem = resolved
         .strip_prefix(repository.root.join("problems"))
         .ok()
         .and_then(|rest| rest.iter().next());
@@ -24,7 +40,7 @@ pub fn usual_cases(repository: &Repository, solution: &Path, current: &Path) -> 
     });
     let usual = usual.find(|folder| folder.is_dir());
     // Cases that a contestant's tool keeps for this very source come before a shared folder.
-    let tasks = contest::around(solution, &repository.config.languages);
+    let tasks = contest::around(solution).unwrap_or_default();
     let is_its_own = |task: &Task| usual.is_none() || task.store.path().parent() != Some(beside);
     match tasks.into_iter().find(Task::has_cases).filter(is_its_own) {
         Some(task) => task.store.path().to_owned(),
@@ -46,6 +62,7 @@ pub fn load(
             text::path(solution)
         );
     }
+    Repository::check_tables_of([&repository.config])?;
     if let Some(store) = Store::of_file(folder) {
         return load_from_store(repository, solution, store, patterns, flags);
     }
@@ -100,7 +117,7 @@ fn load_from_store(
 ) -> Result<(Problem, Notes)> {
     let name = file_stem(solution);
     let task = Task {
-        address: solution.to_owned(),
+        address: address_of(solution)?,
         solution: Ok(source_at(solution.to_owned())),
         store,
     };
@@ -127,27 +144,33 @@ fn problem_in(
     let inside = path_in_cases(repository, folder).unwrap_or_default();
     let depth = inside.iter().count();
     let table = inside.iter().next().map(text::name);
-    if table.is_some() {
-        config.check_problem_names(&repository.problem_names()?)?;
-    }
     let name = match &table {
         Some(table) => table.clone(),
         None if solution.is_dir() => file_name(solution),
         None => file_stem(solution),
     };
-    let mut problem = config.problem(&name, table.as_deref(), flags)?;
+    let mut problem = match &table {
+        Some(table) => config.problem(&name, Some(table), flags)?,
+        None => config.task_problem(&name, &address_of(solution)?, flags)?,
+    };
     if depth > 1 {
         // Seen from a sub-folder, the cases have other names than the groups know.
         problem.scoring = Default::default();
         problem.subtasks.clear();
     }
-    let mut found = find_cases(folder)?;
+    let mut found = find_cases(folder, solution)?;
     problem.cases = std::mem::take(&mut found.cases);
     cases::note_fixed_answers(&mut problem);
     if depth == 1 && !problem.cases.is_empty() {
         config.check_group_names(&name, &problem.cases)?;
     }
     Ok((problem, found))
+}
+
+/// The path by which a table of `runner.toml` would name `solution`.
+fn address_of(solution: &Path) -> Result<PathBuf> {
+    let mut tasks = contest::named(&solution.with_extension(""))?;
+    Ok(tasks.pop().map_or(solution.to_owned(), |task| task.address))
 }
 
 /// The path of `folder` from `cases/`, as it was typed or else through links.
@@ -162,7 +185,7 @@ fn path_in_cases(repository: &Repository, folder: &Path) -> Option<PathBuf> {
     Some(real.strip_prefix(all.real_path().ok()?).ok()?.to_owned())
 }
 
-fn find_cases(folder: &Path) -> Result<cases::Found> {
+fn find_cases(folder: &Path, solution: &Path) -> Result<cases::Found> {
     // What lies in the `gen/` of a Library Checker problem is the source of its cases, not a case.
     let has = |name: &&str| folder.join(name).is_dir();
     if ["in", "out", "gen"].iter().all(has)
@@ -173,6 +196,9 @@ fn find_cases(folder: &Path) -> Result<cases::Found> {
         if !found.cases.is_empty() {
             return Ok(found);
         }
+    }
+    if without_parent_steps(solution).starts_with(without_parent_steps(folder)) {
+        return cases::find_among_other_files(folder);
     }
     cases::find_in_any_layout(folder, &text::path(folder))
 }

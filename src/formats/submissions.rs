@@ -1,10 +1,10 @@
 //! The folders of `submissions/`, whose names say what the programs in them should do.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::file_name;
+use super::{file_name, list, list_with_hidden};
 use crate::model::Verdict::{MemoryLimit, OutputLimit, RuntimeError, TimeLimit, WrongAnswer};
-use crate::model::{Bound, Expectation, is_header};
+use crate::model::{Bound, Expectation, Languages, Result, is_header};
 
 pub const FOLDERS: [&str; 7] = [
     "accepted",
@@ -38,6 +38,18 @@ pub fn expectation(folder: &str) -> Option<Expectation> {
         _ => return None,
     };
     Some(Expectation::verdict(folder, verdicts, bound))
+}
+
+/// The files and folders in `folder` that may be programs. A hidden one must show that it is.
+pub fn programs_in(folder: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
+    let is_source = |path: &Path| languages.of(path).is_some() || path.ends_with("Cargo.toml");
+    let is_program = |path: &Path| match list(path) {
+        Ok(files) if path.is_dir() => files.iter().any(|file| is_source(file)),
+        _ => is_source(path),
+    };
+    let mut paths = list_with_hidden(folder, is_program)?;
+    paths.retain(|path| !is_prose_or_header(path));
+    Ok(paths)
 }
 
 /// Whether a file among programs is plainly not one.

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use super::file::{exists, read_text};
 use super::suggestion;
 use crate::model::units::MIB;
-use crate::model::{Error, Result, fail};
+use crate::model::{Context, Error, Result, fail};
 use crate::text;
 use parse::Value;
 

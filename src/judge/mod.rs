@@ -222,6 +222,9 @@ impl<'a> Trial<'a> {
     }
 
     fn check(&self, input: &Path, output: &Output, worker: &mut Worker) -> Result<Judgement> {
+        if self.problem().check.ignores_output {
+            return Ok(Judgement::accepted());
+        }
         if !self.judge.checkers.is_empty() {
             return checker::check(self, input, output, worker);
         }

@@ -24,6 +24,8 @@ pub struct Check {
     pub full_points: f64,
     /// How many times a solution may be run on one case.
     pub passes: u32,
+    /// Whether any output passes, as for a program that checks itself and fails by its exit status.
+    pub ignores_output: bool,
 }
 
 impl Default for Check {
@@ -40,13 +42,14 @@ impl Default for Check {
             },
             full_points: 1.0,
             passes: 1,
+            ignores_output: false,
         }
     }
 }
 
 impl Check {
     pub fn needs_answer(&self) -> bool {
-        self.checkers.is_empty() && self.interactor.is_none()
+        self.checkers.is_empty() && self.interactor.is_none() && !self.ignores_output
     }
 }
 

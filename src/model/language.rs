@@ -200,26 +200,33 @@ pub struct Drivers {
 impl Languages {
     /// Applies the user's `[languages.<name>]` tables to the built-in languages.
     pub fn new(changes: BTreeMap<String, Language>) -> Self {
-        let mut built_in = built_in(cfg!(windows));
-        let mut all = Vec::new();
+        let built_in = Self {
+            all: Vec::from_iter(built_in(cfg!(windows))),
+            ..Self::default()
+        };
+        built_in.with_changes(changes)
+    }
+
+    /// Applies one file's tables. Its languages come before those of the files above it.
+    pub fn with_changes(mut self, changes: BTreeMap<String, Language>) -> Self {
+        let earlier = self.iter().take(self.changed);
+        let still_changed = earlier.filter(|(name, _)| !changes.contains_key(*name));
+        self.changed = still_changed.count() + changes.len();
+        let mut first = Vec::new();
         for (name, language) in changes {
-            let mut base = built_in.remove(&name).unwrap_or_default();
+            let place = self.all.iter().position(|(known, _)| *known == name);
+            let mut base = place.map_or_else(Language::default, |place| self.all.remove(place).1);
             let is_whole = language.extensions.is_some() && language.run.is_some();
             if is_whole && NEWER_LANGUAGES.contains(&name.as_str()) {
                 base = Language::default();
             }
-            all.push((name, language.with_defaults_from(base)));
+            first.push((name, language.with_defaults_from(base)));
         }
-        let changed = all.len();
-        all.extend(built_in);
-        Self {
-            all,
-            changed,
-            drivers: Drivers::default(),
-        }
+        self.all.splice(..0, first);
+        self
     }
 
-    /// Fills in `{root}` wherever the languages have it.
+    /// Fills in `{root}` wherever the languages still have it.
     pub fn with_root(mut self, root: &Path) -> Self {
         for (_, language) in &mut self.all {
             language.fill_root(&root.to_string_lossy());

@@ -24,6 +24,8 @@ pub struct Rules {
     pub validator_limits: Option<Limits>,
     /// Whether a checker's working folder holds the submission's files, and not its own.
     pub checker_sees_submission: bool,
+    /// Whether the format has no place for an input validator, so that none is missed.
+    pub has_no_validator: bool,
     /// Whether the inputs of a checker's own tests need not be valid.
     pub checker_tests_skip_validation: bool,
 }

@@ -183,6 +183,17 @@ fn comments_texts_checks_and_unused_functions_are_left_alone() {
     }
 }
 
+#[test]
+fn the_edits_of_deeply_nested_code_are_not_as_long_as_the_code() {
+    for opening in ["if (\n", "x % (\n"] {
+        let source = opening.repeat(5000) + "1" + &")".repeat(5000);
+        let all = mutations(source.as_bytes(), Syntax::C);
+        let excerpts = all.iter().map(|one| one.excerpts(source.as_bytes()));
+        let longest = excerpts.map(|(before, _)| before.len()).max();
+        assert!(longest.is_some_and(|bytes| bytes < 2000), "{opening}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 500, ..crate::seeded() })]
 
@@ -196,6 +207,11 @@ proptest! {
             let mutant = mutation.apply(source.as_bytes());
             prop_assert_ne!(&mutant, source.as_bytes());
             prop_assert_eq!(lines(&mutant), lines(source.as_bytes()));
+            let (before, after) = mutation.excerpts(source.as_bytes());
+            let above = source.split_inclusive('\n').take(mutation.line - 1);
+            let (above, rest) = source.as_bytes().split_at(above.map(str::len).sum());
+            let below = rest.strip_prefix(before).unwrap();
+            prop_assert_eq!([above, &after, below].concat(), mutant);
         }
     }
 }

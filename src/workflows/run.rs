@@ -66,12 +66,10 @@ pub fn test(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Resu
     if setup.library_checker.is_some() && named.cases.is_none() {
         return test_marked(setup, named, selection);
     }
-    let repository = Repository::find(&setup.folder)?;
     let solution = setup.path(named.solution);
-    let folder = match named.cases {
-        Some(folder) => setup.path(folder),
-        None => usual_cases(setup, &repository, &solution),
-    };
+    let cases = named.cases.map(|folder| setup.path(folder));
+    let repository = standalone::repository_for(&solution, cases.as_deref(), &setup.folder)?;
+    let folder = cases.unwrap_or_else(|| usual_cases(setup, &repository, &solution));
     let (mut problem, notes) =
         load_for_test(setup, &repository, &solution, &folder, named.patterns)?;
     let word = |path: &Path| text::shell_word(&text::path(path));

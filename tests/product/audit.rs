@@ -216,3 +216,17 @@ fn a_solution_that_cannot_be_mutated_is_refused() {
             .says("C, C++, Rust, Python or Java");
     }
 }
+
+#[test]
+fn a_long_source_is_reported_by_its_changed_lines() {
+    let unused = "if (a < b) x = y;\n".repeat(5000);
+    let repo = problem("p.c", &format!("#if 0\n{unused}#endif\n{AT_LEAST_TEN}"));
+    let outcome = repo.judge("audit --time 1s");
+    let all = outcome.report["problems"][0]["mutants"].as_array().unwrap();
+    assert_eq!(all.len(), 10_001);
+    let first = all.iter().find(|one| one["line"] == 2).unwrap();
+    let change = serde_json::json!({
+        "line": 2, "before": "if (a < b) x = y;", "after": "if (0) x = y;",
+    });
+    assert_eq!(first["changes"], Value::Array(vec![change]));
+}

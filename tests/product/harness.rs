@@ -79,6 +79,14 @@ impl Repo {
         self
     }
 
+    /// A named pipe that nothing writes to, in place of any file of that name.
+    pub fn pipe(&self, relative: &str) -> &Self {
+        let _ = fs::remove_file(self.path(relative));
+        let made = self.program("mkfifo").arg(relative).status().unwrap();
+        assert!(made.success());
+        self
+    }
+
     /// `<name>.in` and `<name>.out`.
     pub fn case(&self, name: &str, input: impl AsRef<[u8]>, output: impl AsRef<[u8]>) -> &Self {
         self.write(&format!("{name}.in"), input)

@@ -198,3 +198,78 @@ fn a_library_that_cannot_be_tested_does_not_pass() {
     let outcome = repo.run("verify library --library-checker library");
     outcome.exits(2).says("holds no info.toml");
 }
+
+#[test]
+fn a_description_that_is_a_pipe_is_refused() {
+    for file in ["info.toml", "hash.json", "params.h"] {
+        checkout()
+            .pipe(&format!("{PROBLEM}/{file}"))
+            .run("verify checkout")
+            .exits(2)
+            .says(&format!("{file} is not a regular file"));
+    }
+}
+
+const VERIFY_LIBRARY: &str = "verify library --strict --library-checker checkout";
+
+#[test]
+fn a_standalone_test_passes_by_its_exit_status() {
+    let repo = checkout();
+    let test =
+        "#include \"status.h\"\nint main(void) { __builtin_puts(\"done\"); return STATUS; }\n";
+    let comment = "// competitive-verifier: STANDALONE\n";
+    repo.write("library/test/comment.c", format!("{comment}{test}"))
+        .write(
+            "library/test/.macro.c",
+            format!("#define STANDALONE\n{test}"),
+        );
+    for (status, verdicts) in [(0, "AC AC"), (1, "RE RE")] {
+        repo.write("library/status.h", format!("#define STATUS {status}\n"));
+        let command = "-C library verify --strict --library-checker ../checkout";
+        repo.judge(command).exits(status).has_verdicts(verdicts);
+    }
+}
+
+#[test]
+fn a_test_may_have_cases_and_limits_of_its_own() {
+    let repo = checkout();
+    repo.write("library/.competitive-verifier/config.toml", "")
+        .case("library/data/1", "1 2\n", "3\n")
+        .case("library/data/more/2", "1 2\n", "4\n");
+    for folder in ["//data", "../data", "data"] {
+        let markers = format!(
+            "// competitive-verifier: LOCALCASE {folder}\n// competitive-verifier: TLE 1.5\n"
+        );
+        repo.write("library/test/a.c", markers + SUM_C);
+        let outcome = repo.judge(VERIFY_LIBRARY).exits(1).has_verdicts("AC WA");
+        assert_eq!(outcome.report["problems"][0]["time_limit_ms"], 1500.0);
+    }
+}
+
+#[test]
+fn a_test_that_cannot_be_judged_is_named() {
+    for (file, marker, message) in [
+        ("a.c", "LOCALCASE ./lost", "no such folder"),
+        ("a.c", "UNITTEST RESULT", "set RESULT=true"),
+        ("a.nim", "STANDALONE", "no known language"),
+        ("a.test.c", "TITLE A", "has no marker"),
+        ("a.test.c", "IGNORE", "everything was skipped"),
+    ] {
+        let code = format!("// competitive-verifier: {marker}\n");
+        checkout()
+            .write(&format!("library/{file}"), code)
+            .run(VERIFY_LIBRARY)
+            .exits(2)
+            .says(file)
+            .says(message);
+    }
+    for (value, status) in [("true", 0), ("false", 2)] {
+        let alone = "// competitive-verifier: STANDALONE\nint main(void) {}\n";
+        checkout()
+            .env("RESULT", value)
+            .write("library/a.c", "// competitive-verifier: UNITTEST RESULT\n")
+            .write("library/b.c", alone)
+            .run(VERIFY_LIBRARY)
+            .exits(status);
+    }
+}

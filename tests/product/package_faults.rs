@@ -1,5 +1,10 @@
 //! Faults in Kattis packages that `verify` must not pass over, and oddities that it must accept.
 
+use std::io::Write;
+
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
 use crate::harness::*;
 use crate::packages::{NEW, package};
 
@@ -122,4 +127,75 @@ fn a_checker_that_reads_the_submission_has_one_for_a_samples_answer() {
         )
         .run("verify p")
         .exits(0);
+}
+
+#[test]
+fn nothing_in_a_package_is_passed_over_for_a_hidden_name() {
+    for case in ["secret/.2", "secret/.old/2"] {
+        package(NEW, &[ONE[0], (case, "b", "c")])
+            .run("verify p")
+            .exits(2)
+            .says("is hidden, so a contest system ignores it");
+    }
+    for name in [".b.sh", "-b.sh"] {
+        package(NEW, &ONE)
+            .write(&format!("p/submissions/accepted/{name}"), "echo b")
+            .run("verify p")
+            .exits(1)
+            .says("a contest system ignores");
+    }
+    let repo = package(NEW, &ONE);
+    for folder in ["data/secret", "input_validators", "submissions/accepted"] {
+        repo.write(&format!("p/{folder}/.gitignore"), "")
+            .write(&format!("p/{folder}/._1.in"), "");
+    }
+    std::fs::rename(repo.path("p"), repo.path(".p")).unwrap();
+    repo.judge("verify").exits(0).has_verdicts("AC");
+}
+
+#[test]
+fn a_shell_validator_needs_no_settings_and_no_permission_to_execute() {
+    if !has("bash") {
+        return;
+    }
+    package(NEW, &ONE)
+        .write("runner.toml", "")
+        .write("p/input_validators/v.sh", "echo too short; exit 43")
+        .run("verify p")
+        .exits(1)
+        .says("too short");
+}
+
+#[test]
+fn a_pipe_in_a_package_is_refused() {
+    for file in ["problem.yaml", ".timelimit", "data/secret/2.in"] {
+        package(NEW, &ONE)
+            .pipe(&format!("p/{file}"))
+            .run("verify p")
+            .exits(2)
+            .says(&format!("{file} is not a regular file"));
+    }
+}
+
+#[test]
+fn a_zip_is_judged_as_its_folder_is() {
+    let repo = package("", &ONE);
+    std::fs::remove_file(repo.path("p/problem.yaml")).unwrap();
+    repo.write("p/.timelimit", "7")
+        .write("p/submissions/accepted/.b.sh", "echo b");
+    let mut zip = ZipWriter::new(std::fs::File::create(repo.path("p.zip")).unwrap());
+    for entry in walkdir::WalkDir::new(repo.path("p")).into_iter().flatten() {
+        if let Ok(contents) = std::fs::read(entry.path()) {
+            let name = entry.path().strip_prefix(&repo.root).unwrap();
+            let options = SimpleFileOptions::default();
+            zip.start_file(name.to_str().unwrap(), options).unwrap();
+            zip.write_all(&contents).unwrap();
+        }
+    }
+    zip.finish().unwrap();
+    for target in ["p", "p.zip"] {
+        let outcome = repo.judge(&format!("verify {target}"));
+        let outcome = outcome.exits(1).has_verdicts("WA AC");
+        assert_eq!(outcome.report["problems"][0]["time_limit_ms"], 7000.0);
+    }
 }

@@ -1,7 +1,9 @@
 //! What a target can be: names, paths, packages, and contestants' own folders.
 
+mod hidden;
 mod layouts;
 mod paths;
+mod settings;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

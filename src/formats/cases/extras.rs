@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::CaseFile;
 use super::walk::Listing;
 use crate::formats::file;
 use crate::formats::layout::{self, Extra, Side};
@@ -44,6 +45,21 @@ impl Extras {
     fn add(&mut self, case: &str, extra: Extra, path: PathBuf) {
         let of_case = self.0.entry(case.to_owned()).or_default();
         of_case.push((extra, path));
+    }
+
+    /// A fault for each `.args` or `.status` file that is named for none of the cases' `files`.
+    pub(super) fn without_a_case(&self, files: &[CaseFile]) -> Vec<(String, String)> {
+        let names: HashSet<&String> = files.iter().map(|file| &file.name).collect();
+        let mut faults = Vec::new();
+        for (name, extras) in self.0.iter().filter(|(name, _)| !names.contains(name)) {
+            for (_, path) in extras.iter().filter(|(extra, _)| *extra != Extra::Files) {
+                let shown = text::path(path);
+                let fault = format!("{shown} has no input; add the input file, or remove this one");
+                faults.push((name.clone(), fault));
+            }
+        }
+        faults.sort();
+        faults
     }
 
     pub fn attach_to(&self, case: &mut Case) -> Result<()> {

@@ -9,8 +9,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::file_name;
 use super::layout::{self, Layout, Side};
-use crate::model::{Case, Result, fail};
+use crate::model::{Case, Notes, Result, fail};
 use crate::text;
 pub use answers::note_fixed_answers;
 use extras::Extras;
@@ -45,6 +46,14 @@ impl Found {
         self
     }
 
+    /// Moves what is wrong with the files into `notes`.
+    pub fn into_cases(self, notes: &mut Notes) -> Vec<Case> {
+        notes.warnings.extend(self.warning());
+        let faults = self.faults.into_iter().map(|(_, fault)| fault);
+        notes.errors.extend(faults);
+        self.cases
+    }
+
     pub fn warning(&self) -> Option<String> {
         let first = text::path(self.strays.iter().min()?);
         let others = match self.strays.len() - 1 {
@@ -77,10 +86,7 @@ impl CaseFile {
 
 /// The cases in our own layout.
 pub fn find(folder: &Path) -> Result<Found> {
-    let root = Root {
-        path: folder,
-        archive: None,
-    };
+    let root = Root::new(folder);
     let mut listing = root.list()?;
     let extras = Extras::take_from(&mut listing);
     let mut files = Vec::new();
@@ -93,23 +99,40 @@ pub fn find(folder: &Path) -> Result<Found> {
             files.push(CaseFile::new(file.path, role));
         }
     }
-    Ok(pair(files, Layout::Plain, &root)?.with_extras(extras))
+    let orphans = extras.without_a_case(&files);
+    let mut found = pair(files, Layout::Plain, &root)?.with_extras(extras);
+    found.faults.extend(orphans);
+    Ok(found)
+}
+
+/// Whether `path` is named as a case's file is, or is a folder with such a file.
+pub fn holds_any(path: &Path) -> bool {
+    if !path.is_dir() {
+        return layout::plain(&file_name(path)).is_some();
+    }
+    // A folder that cannot be read counts, and gets its error when it is loaded.
+    !find(path).is_ok_and(|found| found.cases.is_empty() && found.faults.is_empty())
 }
 
 /// The cases in whichever layout the folder has. `shown` names it if the layout is ambiguous.
 pub fn find_in_any_layout(folder: &Path, shown: &str) -> Result<Found> {
+    detect_and_pair(&Root::new(folder), shown)
+}
+
+/// As [`find_in_any_layout`], in a folder that also holds the solution and its tools' files.
+pub fn find_among_other_files(folder: &Path) -> Result<Found> {
     let root = Root {
-        path: folder,
-        archive: None,
+        holds_other_files: true,
+        ..Root::new(folder)
     };
-    detect_and_pair(&root, shown)
+    detect_and_pair(&root, &text::path(folder))
 }
 
 /// The cases in a folder that `archive` was unpacked to. Errors and faults name the archive.
 pub fn find_in_unpacked(folder: &Path, archive: &Path) -> Result<Found> {
     let root = Root {
-        path: folder,
         archive: Some(archive),
+        ..Root::new(folder)
     };
     detect_and_pair(&root, &text::path(archive))
 }

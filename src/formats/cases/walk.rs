@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
 use crate::formats::layout::{self, Extra};
-use crate::formats::{file_name, is_litter};
+use crate::formats::{file_name, is_by_product, is_hidden};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -17,6 +17,8 @@ pub struct Root<'a> {
     pub path: &'a Path,
     /// The archive that was unpacked here. Users know the files by their place in it.
     pub archive: Option<&'a Path>,
+    /// Whether it holds a project too, and so is searched as a whole tree is.
+    pub holds_other_files: bool,
 }
 
 #[derive(Default)]
@@ -33,7 +35,15 @@ pub struct ListedFile {
     pub path: PathBuf,
 }
 
-impl Root<'_> {
+impl<'a> Root<'a> {
+    pub fn new(path: &'a Path) -> Self {
+        Self {
+            path,
+            archive: None,
+            holds_other_files: false,
+        }
+    }
+
     /// The root, or a path under it, as the user knows it.
     pub fn show(&self, path: &Path) -> String {
         let Some(archive) = self.archive else {
@@ -49,9 +59,7 @@ impl Root<'_> {
             .follow_links(true)
             .min_depth(1)
             .into_iter()
-            .filter_entry(|entry| {
-                entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())
-            });
+            .filter_entry(|entry| entry.depth() == 0 || self.is_listed(entry));
         let mut listing = Listing::default();
         let mut folder_count = 0;
         for entry in entries {
@@ -84,11 +92,20 @@ impl Root<'_> {
         Ok(listing)
     }
 
-    /// Passes over an error about litter, and explains any other.
+    fn is_listed(&self, entry: &DirEntry) -> bool {
+        let is_below_hidden = self.holds_other_files
+            && entry.depth() > 1
+            && entry.file_type().is_dir()
+            && entry.path().parent().is_some_and(is_hidden);
+        !is_below_hidden && !is_by_product(&entry.file_name().to_string_lossy())
+    }
+
+    /// Passes over an error about what is no case, and explains any other.
     fn excuse(&self, error: &walkdir::Error) -> Result<()> {
         let path = error.path().unwrap_or(self.path);
         // An editor's lock file is a link to nothing.
-        if is_litter(&file_name(path)) {
+        let name = file_name(path);
+        if is_by_product(&name) || (is_hidden(path) && layout::plain(&name).is_none()) {
             return Ok(());
         }
         let shown = self.show(path);

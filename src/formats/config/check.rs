@@ -6,7 +6,7 @@ use toml::Spanned;
 
 use super::Config;
 use crate::formats::{Settings, suggestion};
-use crate::model::{Languages, Result, words};
+use crate::model::{Result, words};
 
 impl Config {
     pub(super) fn check(&self) -> Result<()> {
@@ -108,8 +108,8 @@ impl Config {
                 continue;
             };
             if language.extensions().next().is_none() || words(&language.run).is_empty() {
-                let built_in = Languages::new(Default::default());
-                let known = built_in.iter().map(|(known, _)| known);
+                let built_in = Self::built_in();
+                let known = built_in.languages.iter().map(|(known, _)| known);
                 let nearest = suggestion(name, known.filter(|known| *known != name));
                 let message = format!("a language needs `extensions` and `run`{nearest}");
                 return Err(self.error(key.span(), &message));

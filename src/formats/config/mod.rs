@@ -1,12 +1,17 @@
 //! Reads `runner.toml`, and gives each problem its settings.
+//!
+//! A [`Config`] is one file, on top of those in the folders above it ([`nesting`]). A problem's
+//! settings are layers: the flags, its tables, and then the top level of each file.
 
 mod check;
 mod errors;
 mod generated;
 mod groups;
+mod nesting;
 mod paths;
+mod tasks;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,22 +30,30 @@ pub struct Config {
     top: Settings,
     /// The key of each problem's table, by the problem's name as it is shown.
     table_keys: HashMap<String, String>,
+    /// The settings that this file changes. Only the built-in ones have none.
+    parent: Option<Arc<Config>>,
 }
 
 impl Config {
     pub const FILE: &str = "runner.toml";
     pub const MAX_BYTES: u64 = MIB;
 
-    pub fn load(root: &Path) -> Result<Self> {
+    /// The file in `root`, which need not exist, on top of `parent`.
+    pub fn load(root: &Path, parent: Arc<Self>) -> Result<Self> {
         let path = root.join(Self::FILE);
         let mut text = String::new();
         if file::exists(&path) {
             text = file::read_text(&path, Self::MAX_BYTES)?;
         }
-        Self::parse(path, text)
+        Self::parse_under(parent, path, text)
     }
 
+    /// A file that stands alone, as a repository's does.
     pub fn parse(path: PathBuf, text: String) -> Result<Self> {
+        Self::parse_under(Self::built_in(), path, text)
+    }
+
+    fn parse_under(parent: Arc<Self>, path: PathBuf, text: String) -> Result<Self> {
         let mut config = Self {
             path,
             text,
@@ -48,6 +61,7 @@ impl Config {
             toolchain: Arc::default(),
             top: Settings::default(),
             table_keys: HashMap::new(),
+            parent: Some(parent.clone()),
         };
         config.top = toml::from_str(&config.text).map_err(|error| config.syntax_error(&error))?;
         let root = config.root().to_owned();
@@ -56,23 +70,24 @@ impl Config {
             let key = key.get_ref();
             config.table_keys.insert(text::name(key), key.clone());
         }
-        let toolchain = config.read_toolchain();
+        let toolchain = config.change_toolchain(&parent.toolchain);
         config.languages = toolchain.languages.clone();
         config.toolchain = Arc::new(toolchain);
         config.check()?;
         Ok(config)
     }
 
-    fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
-    fn read_toolchain(&self) -> Toolchain {
+    fn change_toolchain(&self, base: &Toolchain) -> Toolchain {
         let tables = self.top.languages.tables.iter();
         let changes = tables.map(|(name, language)| (name.get_ref().clone(), language.clone()));
+        let languages = base.languages.clone().with_changes(changes.collect());
         let mut toolchain = Toolchain {
-            languages: Languages::new(changes.collect()).with_root(self.root()),
-            ..Toolchain::default()
+            languages: languages.with_root(self.root()),
+            compile_time_limit: base.compile_time_limit,
         };
         if let Some(time) = &self.top.compile_time_limit {
             toolchain.compile_time_limit = time.get_ref().0;
@@ -90,14 +105,24 @@ impl Config {
         let table = table.and_then(|name| self.table(name));
         let mut layers = vec![flags];
         layers.extend(table);
-        layers.push(&self.top);
-        let mut problem = Layers(&layers).problem(name);
+        let mut problem = self.layered_problem(name, layers)?;
         if let Some(table) = table {
             problem.subtasks = self.subtasks(table)?;
         }
         if !problem.subtasks.is_empty() {
             problem.scoring = Scoring::of_subtasks(&problem.subtasks);
         }
+        Ok(problem)
+    }
+
+    /// `layers`, followed by the top level of each file.
+    fn with_top_levels<'a>(&'a self, mut layers: Vec<&'a Settings>) -> Vec<&'a Settings> {
+        layers.extend(self.files().map(|config| &config.top));
+        layers
+    }
+
+    fn layered_problem(&self, name: &str, layers: Vec<&Settings>) -> Result<Problem> {
+        let mut problem = Layers(&self.with_top_levels(layers)).problem(name);
         problem.rules.toolchain = self.toolchain.clone();
         if !problem.drivers.is_empty() {
             let drivers = &mut Arc::make_mut(&mut problem.rules.toolchain)
@@ -115,21 +140,6 @@ impl Config {
     pub fn skips(&self, problem: &str) -> bool {
         let own = self.table(problem).and_then(|table| table.skip);
         own.or(self.top.skip).unwrap_or(false)
-    }
-
-    /// A table for a problem that does not exist is most likely a misspelling, and has no effect.
-    pub fn check_problem_names(&self, known: &[String]) -> Result<()> {
-        let names: HashSet<&String> = known.iter().collect();
-        for key in self.top.problems.keys() {
-            let name = key.get_ref();
-            if !names.contains(&text::name(name)) {
-                let nearest = suggestion(name, known.iter().map(String::as_str));
-                let message =
-                    format!("there is no problem `{name}` in problems/ or cases/{nearest}");
-                return Err(self.error(key.span(), &message));
-            }
-        }
-        Ok(())
     }
 
     /// What `[expect]` asks of each of `submissions`, which are paths from `submissions/`.

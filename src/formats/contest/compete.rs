@@ -8,8 +8,9 @@ use toml::Table;
 
 use super::{FilePairs, LoadedTask, NewCases, Store, Task, inline_case, obstacle};
 use crate::formats::file::read_text;
+use crate::formats::settings::Layers;
 use crate::formats::yaml::Section;
-use crate::formats::{Settings, file_name, file_stem, list};
+use crate::formats::{file_name, file_stem, list};
 use crate::model::units::{self, MIB};
 use crate::model::{Case, Comparison, Context, Mode, Notes, Problem, Result, Source, Tolerance};
 use crate::text;
@@ -162,7 +163,7 @@ fn configured_suite(folder: &Path, binary: &str, alias: &str) -> Option<PathBuf>
 pub fn load(
     file: &Path,
     mut problem: Problem,
-    flags: &Settings,
+    overrides: &Layers<'_>,
     notes: &mut Notes,
 ) -> Result<LoadedTask> {
     let shown = text::path(file);
@@ -176,13 +177,14 @@ pub fn load(
     }
     let section = Section::read(file)?;
     let suite: Suite = section.to()?;
-    if let Some(limit) = suite.timelimit.filter(|_| flags.time_limit.is_none()) {
+    let time_limit = overrides.get(|layer| &layer.time_limit);
+    if let Some(limit) = suite.timelimit.filter(|_| time_limit.is_none()) {
         problem.limits.time = units::parse_time(&limit).cannot_at("use the timelimit of", file)?;
     }
     let matching = section.get("match");
     let has_checker = matching.get("Checker").is_present();
     if matching.is_present() && !has_checker {
-        apply_match(&matching, flags, &mut problem.check.comparison)?;
+        apply_match(&matching, overrides, &mut problem.check.comparison)?;
     }
 
     for (number, case) in (1..).zip(section.get("cases").items()) {
@@ -240,8 +242,12 @@ fn file_pairs(extension: &Extension, file: &Path, suite: &Section) -> Result<Opt
     }
 }
 
-/// What the flags set stays as it is.
-fn apply_match(matching: &Section, flags: &Settings, comparison: &mut Comparison) -> Result<()> {
+/// What `overrides` set stays as it is.
+fn apply_match(
+    matching: &Section,
+    overrides: &Layers<'_>,
+    comparison: &mut Comparison,
+) -> Result<()> {
     let mut mode = Mode::Lines;
     if matching.is_map() {
         let float = matching.get("Float");
@@ -249,7 +255,7 @@ fn apply_match(matching: &Section, flags: &Settings, comparison: &mut Comparison
             return Err(matching.expected("Exact, Lines, SplitWhitespace, Float or Checker"));
         }
         let errors: FloatMatch = float.to()?;
-        if flags.float_tolerance.is_none() {
+        if overrides.get(|layer| &layer.float_tolerance).is_none() {
             comparison.tolerance = Some(Tolerance {
                 absolute: errors.absolute_error.unwrap_or(0.0),
                 relative: errors.relative_error.unwrap_or(0.0),
@@ -263,6 +269,6 @@ fn apply_match(matching: &Section, flags: &Settings, comparison: &mut Comparison
             PlainMatch::SplitWhitespace => Mode::Tokens,
         };
     }
-    comparison.mode = flags.compare.unwrap_or(mode);
+    comparison.mode = *overrides.get(|layer| &layer.compare).unwrap_or(&mode);
     Ok(())
 }

@@ -9,8 +9,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{LoadedTask, NewCases, inline_case, obstacle};
-use crate::formats::Settings;
 use crate::formats::file::read_text;
+use crate::formats::settings::Layers;
 use crate::model::units::{self, MIB, show_size};
 use crate::model::{Context, Problem, Result, fail};
 use crate::text;
@@ -87,15 +87,21 @@ fn parse<T: DeserializeOwned>(file: &Path) -> Result<T> {
     serde_json::from_str(&json).cannot_at("parse", file)
 }
 
-pub(super) fn load(file: &Path, mut problem: Problem, flags: &Settings) -> Result<LoadedTask> {
+pub(super) fn load(
+    file: &Path,
+    mut problem: Problem,
+    overrides: &Layers<'_>,
+) -> Result<LoadedTask> {
     let saved: Saved = parse(file)?;
     // A limit of 0 means that the judge's page gave none.
     let stated = |limit: Option<f64>| limit.filter(|limit| *limit != 0.0);
-    if let Some(millis) = stated(saved.time_limit).filter(|_| flags.time_limit.is_none()) {
+    let time_limit = overrides.get(|layer| &layer.time_limit);
+    let memory_limit = overrides.get(|layer| &layer.memory_limit);
+    if let Some(millis) = stated(saved.time_limit).filter(|_| time_limit.is_none()) {
         let time = units::parse_time(&(millis / 1000.0).to_string());
         problem.limits.time = time.cannot_at("use the timeLimit of", file)?;
     }
-    if let Some(size) = stated(saved.memory_limit).filter(|_| flags.memory_limit.is_none()) {
+    if let Some(size) = stated(saved.memory_limit).filter(|_| memory_limit.is_none()) {
         let size = units::parse_size(&size.to_string());
         problem.limits.memory = size.cannot_at("use the memoryLimit of", file)?;
     }

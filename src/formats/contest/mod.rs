@@ -7,12 +7,14 @@ mod pattern;
 mod search;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Config, Settings, cases, source_at};
+use super::settings::Layers;
+use super::{Config, Settings, source_at};
 use crate::model::{Case, Notes, Origin, Problem, Recipe, Result, Source, Submission};
 use crate::text;
 pub use pattern::FilePairs;
-pub use search::{around, below};
+pub use search::{around, below, named};
 
 /// One solution, and the place of its cases.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +92,11 @@ impl Task {
         self.solution.as_ref().ok().map(Source::path)
     }
 
+    /// The `runner.toml` files that apply: those in and above the folder of its solution.
+    pub fn settings(&self) -> Result<Arc<Config>> {
+        Config::around(self.solution_path().unwrap_or(&self.address))
+    }
+
     /// Whether a tool has left cases for it, which tells a contest's folder from any other.
     pub fn has_cases(&self) -> bool {
         match &self.store {
@@ -98,7 +105,7 @@ impl Task {
         }
     }
 
-    /// The flags beat the task's own limits, and those beat `config`.
+    /// The flags and the task's tables beat what its tool saved, and that beats the top levels.
     pub fn load(
         &self,
         name: &str,
@@ -106,11 +113,14 @@ impl Task {
         flags: &Settings,
         notes: &mut Notes,
     ) -> Result<LoadedTask> {
-        let problem = config.problem(name, None, flags)?;
+        let problem = config.task_problem(name, &self.address, flags)?;
+        let mut overrides = vec![flags];
+        overrides.extend(config.task_tables(&self.address));
+        let overrides = Layers(&overrides);
         let mut loaded = match &self.store {
             Store::Folder(folder) => oj::load(folder, problem, notes)?,
-            Store::Cph(file) => cph::load(file, problem, flags)?,
-            Store::Suite(file) => compete::load(file, problem, flags, notes)?,
+            Store::Cph(file) => cph::load(file, problem, &overrides)?,
+            Store::Suite(file) => compete::load(file, problem, &overrides, notes)?,
         };
         let problem = &mut loaded.problem;
         problem.home.folder = match self.solution_path() {
@@ -126,7 +136,7 @@ impl Task {
 }
 
 /// A case that is written out inside `file`.
-fn inline_case(file: &Path, name: String, input: String, answer: Option<String>) -> Case {
+pub fn inline_case(file: &Path, name: String, input: String, answer: Option<String>) -> Case {
     let answer_file = answer.as_ref().map(|_| file.to_owned());
     let recipe = Recipe {
         input: Origin::Text(input.into_bytes()),
@@ -152,12 +162,4 @@ fn obstacle(problem: &Problem, is_interactive: bool, has_checker: bool) -> Optio
         return Some("has a checker of its tool's own kind; --checker names one to use".to_owned());
     }
     None
-}
-
-/// Moves what is wrong with the files of `found` into `notes`.
-fn sound_cases(found: cases::Found, notes: &mut Notes) -> Vec<Case> {
-    notes.warnings.extend(found.warning());
-    let faults = found.faults.into_iter().map(|(_, fault)| fault);
-    notes.errors.extend(faults);
-    found.cases
 }

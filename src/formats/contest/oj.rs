@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{LoadedTask, NewCases, Store, Task, sound_cases};
+use super::{LoadedTask, NewCases, Store, Task};
 use crate::formats::{cases, file_name, file_stem, layout};
 use crate::model::{Notes, Problem, Result};
 use crate::text;
@@ -75,7 +75,7 @@ pub fn tasks(folder: &Path, sources: &[PathBuf]) -> Vec<Task> {
 pub fn load(folder: &Path, mut problem: Problem, notes: &mut Notes) -> Result<LoadedTask> {
     let shown = text::path(folder);
     if folder.is_dir() {
-        problem.cases = sound_cases(cases::find_in_any_layout(folder, &shown)?, notes);
+        problem.cases = cases::find_in_any_layout(folder, &shown)?.into_cases(notes);
     }
     let is_plain = problem.cases.iter().all(|case| {
         let relative = text::name(case.input.strip_prefix(folder).unwrap_or(&case.input));

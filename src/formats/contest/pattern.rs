@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::formats::{file_name, list};
+use crate::formats::{file_name, list_with_hidden};
 use crate::model::{Case, Result};
 
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ impl FilePairs {
 
     pub fn cases(&self) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
-        for input in list(&self.inputs.folder)? {
+        for input in list_with_hidden(&self.inputs.folder, Path::is_file)? {
             if let Some(name) = self.inputs.case_of(&input) {
                 cases.push(Case {
                     answer: Some(self.answer(&name)).filter(|answer| answer.exists()),

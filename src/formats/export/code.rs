@@ -10,7 +10,7 @@ use super::names;
 use crate::compare::Normalized;
 use crate::formats::file::{self, MAX_SOURCE_BYTES};
 use crate::formats::{file_name, file_stem, list};
-use crate::model::{Bundle, Context, Languages, Result, fail, is_header};
+use crate::model::{Bundle, Languages, Result, fail, is_header};
 use crate::text;
 
 #[derive(Clone, Default)]

@@ -11,9 +11,9 @@ use super::keys::{DataKeys, Kind};
 use super::metadata::Metadata;
 use super::{names, options};
 use crate::exec::system::RealPath;
-use crate::formats::cases::{MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
+use crate::formats::cases::{self, MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
 use crate::formats::yaml::Section;
-use crate::formats::{file_name, file_stem, list};
+use crate::formats::{file_name, file_stem, is_hidden, list_with_hidden};
 use crate::model::{Case, CaseOptions, Check, Claim, Counterexample, Notes, Result, fail};
 use crate::text;
 
@@ -199,14 +199,19 @@ impl Reader<'_> {
                     .map(|name| (name.clone(), Child::Folder)),
             );
         }
-        for child in list(path)? {
+        for child in list_with_hidden(path, cases::holds_any)? {
             let extension = child.extension().and_then(OsStr::to_str);
             let extension = extension.unwrap_or_default();
             let case = (file_stem(&child), Child::Case);
             if children.contains(&case) && ["in", "ans"].contains(&extension) {
                 continue;
             }
-            if !names::is_valid(&file_name(&child)) {
+            if is_hidden(&child) {
+                self.fault(
+                    &child,
+                    "is hidden, so a contest system ignores it; rename it, or move it out of data/",
+                );
+            } else if !names::is_valid(&file_name(&child)) {
                 if extension == "in" || child.is_dir() {
                     self.notes.warnings.extend(names::warning(&child));
                 }
@@ -216,7 +221,9 @@ impl Reader<'_> {
                 children.insert((file_name(&child), Child::Folder));
             } else if extension == "in" && child.is_file() {
                 children.insert(case);
-            } else if extension != "in" && extension.eq_ignore_ascii_case("in") {
+            } else if extension == "in" {
+                self.fault(&child, "is not a regular file; replace it with one");
+            } else if extension.eq_ignore_ascii_case("in") {
                 self.fault(&child, "would be ignored; rename it to end in .in");
             } else if extension == "ans" && child.with_extension("in").symlink_metadata().is_err() {
                 self.fault(&child, "has no input; add the .in file, or remove this one");

@@ -19,11 +19,10 @@ mod samples;
 mod submissions;
 mod toolchain;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::packages::{LoadRequest, PackageFormat};
-use super::submissions::is_prose_or_header;
 use super::{file, file_name, list};
 use crate::model::{
     Home, Intent, MissingToolchain, Notes, PartialCredit, Problem, Result, Rules, Submission,
@@ -32,6 +31,7 @@ use crate::model::{
 use crate::text;
 use keys::Kind;
 use metadata::Metadata;
+use programs::Programs;
 
 const FOLDERS: [&str; 20] = [
     "data",
@@ -81,8 +81,13 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         );
     }
     warn_about_layout(folder, name, &mut notes.warnings)?;
-    let toolchain = toolchain::adapt(request.toolchain, metadata.compile_time);
-    let check = programs::check(folder, &metadata, notes)?;
+    let toolchain = toolchain::adapt(request.toolchain, folder, metadata.compile_time);
+    let programs = Programs {
+        package: folder,
+        metadata: &metadata,
+        languages: &toolchain.languages,
+    };
+    let check = programs.check(notes)?;
     let submissions = submissions::read(folder, &metadata, &toolchain.languages, notes)?;
     let listing = generators::read(folder, &metadata, &submissions, notes)?;
     let data = data::read(&folder.join("data"), &metadata, &check, &listing, notes)?;
@@ -98,18 +103,18 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         expectations::check_case_glob(glob, &data.cases, notes)?;
     }
     check_submissions(folder, &submissions.all, notes)?;
-    let grader = programs::grader(folder, &metadata, notes)?;
+    let grader = programs.grader(notes)?;
     let scoring = groups::scoring(&data.root, &metadata, grader)?;
     notes.warnings.extend(line_ends::warning(&data.cases));
     let mut problem = Problem {
         name: name.to_owned(),
-        limits: request.limits(metadata.limits),
+        limits: request.flags.limits(metadata.limits),
         timing: Timing {
             infer: metadata.timing.infer && flags.time_limit.is_none(),
             ..metadata.timing
         },
-        validators: programs::input_validators(folder, &metadata, notes)?,
-        answer_validators: programs::answer_validators(folder, &metadata, notes)?,
+        validators: programs.input_validators(notes)?,
+        answer_validators: programs.answer_validators(notes)?,
         rules: rules(toolchain, &metadata, &data.root)?,
         home: home(folder, &metadata, &data.root)?,
         scoring,
@@ -195,10 +200,4 @@ fn home(folder: &Path, metadata: &Metadata, root: &data::Folder) -> Result<Home>
         title: metadata.title.clone(),
         statement,
     })
-}
-
-fn entries(folder: &Path, is_legacy: bool) -> Result<Vec<PathBuf>> {
-    let mut entries = list(folder)?;
-    entries.retain(|path| is_legacy || !file_name(path).starts_with('-'));
-    Ok(entries)
 }

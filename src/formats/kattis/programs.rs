@@ -5,37 +5,97 @@ use std::path::{Path, PathBuf};
 
 use super::keys::Kind;
 use super::metadata::Metadata;
-use super::{entries, is_prose_or_header, names};
+use super::names;
+use crate::formats::list;
+use crate::formats::submissions::programs_in;
 use crate::model::{
-    Bundle, Case, Check, Notes, Problem, Protocol, Result, Source, Validator, fail, is_header,
+    Bundle, Case, Check, Languages, Notes, Problem, Protocol, Result, Source, Validator, fail,
+    is_header,
 };
 use crate::text;
 
-pub fn grader(folder: &Path, metadata: &Metadata, notes: &mut Notes) -> Result<Option<Source>> {
-    let mut graders = programs(folder, &["graders"], metadata, notes)?;
-    if graders.len() > 1 {
-        let shown = text::path(folder);
-        fail!("{shown}/graders holds more than one program; keep one");
+pub struct Programs<'a> {
+    pub package: &'a Path,
+    pub metadata: &'a Metadata,
+    pub languages: &'a Languages,
+}
+
+impl Programs<'_> {
+    pub fn grader(&self, notes: &mut Notes) -> Result<Option<Source>> {
+        let mut graders = self.in_folders(&["graders"], notes)?;
+        if graders.len() > 1 {
+            let shown = text::path(self.package);
+            fail!("{shown}/graders holds more than one program; keep one");
+        }
+        Ok(graders.pop())
     }
-    Ok(graders.pop())
-}
 
-pub fn input_validators(
-    folder: &Path,
-    metadata: &Metadata,
-    notes: &mut Notes,
-) -> Result<Vec<Validator>> {
-    let names = ["input_validators", "input_format_validators"];
-    Ok(validators(programs(folder, &names, metadata, notes)?))
-}
+    pub fn input_validators(&self, notes: &mut Notes) -> Result<Vec<Validator>> {
+        let names = ["input_validators", "input_format_validators"];
+        Ok(validators(self.in_folders(&names, notes)?))
+    }
 
-pub fn answer_validators(
-    folder: &Path,
-    metadata: &Metadata,
-    notes: &mut Notes,
-) -> Result<Vec<Validator>> {
-    let names = ["answer_validators", "answer_format_validators"];
-    Ok(validators(programs(folder, &names, metadata, notes)?))
+    pub fn answer_validators(&self, notes: &mut Notes) -> Result<Vec<Validator>> {
+        let names = ["answer_validators", "answer_format_validators"];
+        Ok(validators(self.in_folders(&names, notes)?))
+    }
+
+    pub fn check(&self, notes: &mut Notes) -> Result<Check> {
+        let metadata = self.metadata;
+        let mut validators = self.in_folders(&["output_validators"], notes)?;
+        let single = self.package.join("output_validator");
+        match &list(&single)?[..] {
+            [] => {}
+            // The drafts kept the program in a folder of its own in there.
+            [inner] if inner.is_dir() => {
+                validators.push(program(inner.clone(), Vec::new(), metadata))
+            }
+            _ => validators.push(program(single, Vec::new(), metadata)),
+        }
+        let shown = text::path(self.package);
+        let is_interactive = metadata.is(Kind::Interactive);
+        let is_needed = is_interactive || metadata.is(Kind::Custom) || metadata.is(Kind::MultiPass);
+        if is_needed && validators.is_empty() {
+            fail!("{shown}/problem.yaml calls for an output validator, and there is none; add it");
+        }
+        if is_interactive && validators.len() > 1 {
+            fail!("{shown} is interactive, and has more than one output validator; keep one");
+        }
+        if metadata.is_legacy && !is_needed && !validators.is_empty() {
+            notes.warnings.push(format!(
+            "{shown} has an output validator that is not used, as problem.yaml lacks `validation: custom`"
+        ));
+            validators.clear();
+        }
+        let interactor = if is_interactive {
+            validators.pop()
+        } else {
+            None
+        };
+        Ok(Check {
+            checkers: validators,
+            interactor,
+            protocol: Protocol::Kattis,
+            limits: metadata.validation_limits,
+            passes: metadata.passes,
+            ..Check::default()
+        })
+    }
+
+    /// The programs in the package's `folders`. Headers that lie among them are theirs to use.
+    fn in_folders(&self, folders: &[&str], notes: &mut Notes) -> Result<Vec<Source>> {
+        let mut paths = Vec::new();
+        let mut headers = Vec::new();
+        for name in folders {
+            let folder = self.package.join(name);
+            paths.extend(programs_in(&folder, self.languages)?);
+            headers.extend(list(&folder)?.into_iter().filter(|path| is_header(path)));
+        }
+        let warnings = paths.iter().filter_map(|path| names::warning(path));
+        notes.warnings.extend(warnings);
+        let with_headers = |path| program(path, headers.clone(), self.metadata);
+        Ok(paths.into_iter().map(with_headers).collect())
+    }
 }
 
 fn validators(sources: Vec<Source>) -> Vec<Validator> {
@@ -80,70 +140,6 @@ fn check_names(
         }
     }
     Ok(())
-}
-
-pub fn check(folder: &Path, metadata: &Metadata, notes: &mut Notes) -> Result<Check> {
-    let mut validators = programs(folder, &["output_validators"], metadata, notes)?;
-    let single = folder.join("output_validator");
-    match &entries(&single, metadata.is_legacy)?[..] {
-        [] => {}
-        // The drafts kept the program in a folder of its own in there.
-        [inner] if inner.is_dir() => validators.push(program(inner.clone(), Vec::new(), metadata)),
-        _ => validators.push(program(single, Vec::new(), metadata)),
-    }
-    let shown = text::path(folder);
-    let is_interactive = metadata.is(Kind::Interactive);
-    let is_needed = is_interactive || metadata.is(Kind::Custom) || metadata.is(Kind::MultiPass);
-    if is_needed && validators.is_empty() {
-        fail!("{shown}/problem.yaml calls for an output validator, and there is none; add it");
-    }
-    if is_interactive && validators.len() > 1 {
-        fail!("{shown} is interactive, and has more than one output validator; keep one");
-    }
-    if metadata.is_legacy && !is_needed && !validators.is_empty() {
-        notes.warnings.push(format!(
-            "{shown} has an output validator that is not used, as problem.yaml lacks `validation: custom`"
-        ));
-        validators.clear();
-    }
-    let interactor = if is_interactive {
-        validators.pop()
-    } else {
-        None
-    };
-    Ok(Check {
-        checkers: validators,
-        interactor,
-        protocol: Protocol::Kattis,
-        limits: metadata.validation_limits,
-        passes: metadata.passes,
-        ..Check::default()
-    })
-}
-
-/// The programs in the package's `folders`. Headers that lie among them are theirs to use.
-fn programs(
-    package: &Path,
-    folders: &[&str],
-    metadata: &Metadata,
-    notes: &mut Notes,
-) -> Result<Vec<Source>> {
-    let mut paths = Vec::new();
-    for name in folders {
-        paths.extend(entries(&package.join(name), metadata.is_legacy)?);
-    }
-    let headers: Vec<PathBuf> = paths
-        .iter()
-        .filter(|path| is_header(path))
-        .cloned()
-        .collect();
-    paths.retain(|path| !is_prose_or_header(path));
-    let warnings = paths.iter().filter_map(|path| names::warning(path));
-    notes.warnings.extend(warnings);
-    Ok(paths
-        .into_iter()
-        .map(|path| program(path, headers.clone(), metadata))
-        .collect())
 }
 
 /// A file takes its `companions` along, and a folder holds all that it needs.

@@ -6,9 +6,10 @@ use walkdir::WalkDir;
 
 use super::keys::{Flag, SubmissionKeys};
 use super::metadata::Metadata;
-use super::{entries, expectations, globs, is_prose_or_header, names};
+use super::{expectations, globs, names};
 use crate::build::find_on_path;
 use crate::formats::file_name;
+use crate::formats::submissions::programs_in;
 use crate::formats::yaml::{Section, UnknownKey};
 use crate::model::units::show_size;
 use crate::model::{Bundle, Intent, Languages, Notes, Result, Source, Submission};
@@ -48,7 +49,7 @@ pub fn read(
 ) -> Result<Submissions> {
     let root = package.join("submissions");
     let globs = read_globs(&root.join("submissions.yaml"))?;
-    let folders = folders(&root, metadata, notes)?;
+    let folders = folders(&root, languages, notes)?;
     let mut reader = Reader {
         package,
         metadata,
@@ -62,10 +63,8 @@ pub fn read(
     let mut all = Vec::new();
     for folder in folders {
         let label = file_name(&folder);
-        for path in entries(&folder, metadata.is_legacy)? {
-            if !is_prose_or_header(&path) {
-                all.extend(reader.submission(&label, path)?);
-            }
+        for path in programs_in(&folder, languages)? {
+            all.extend(reader.submission(&label, path)?);
         }
     }
     reader.warn_about_unused_globs();
@@ -87,12 +86,12 @@ fn read_globs(file: &Path) -> Result<Vec<Glob>> {
 }
 
 /// The folders in `root`. A program that lies beside them is noted as skipped.
-fn folders(root: &Path, metadata: &Metadata, notes: &mut Notes) -> Result<Vec<PathBuf>> {
+fn folders(root: &Path, languages: &Languages, notes: &mut Notes) -> Result<Vec<PathBuf>> {
     let mut folders = Vec::new();
-    for path in entries(root, metadata.is_legacy)? {
+    for path in programs_in(root, languages)? {
         if path.is_dir() {
             folders.push(path);
-        } else if !is_prose_or_header(&path) && !path.ends_with("submissions.yaml") {
+        } else if !path.ends_with("submissions.yaml") {
             let shown = text::path(&path);
             notes
                 .skipped

@@ -1,18 +1,20 @@
 //! What packages assume of the machine, unless `runner.toml` says otherwise.
 
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use crate::build::find_on_path;
+use crate::formats::{file_name, list, list_with_hidden};
 use crate::model::{Language, Toolchain, Words};
 use crate::text;
 
 /// Whether `g++` knows C++23, which came with GCC 11.
 static HAS_CPP23: LazyLock<bool> = LazyLock::new(|| cpp_version().is_some_and(|major| major >= 11));
 
-/// The user's toolchain, with PyPy for Python, with C++23, and with Checktestdata.
-pub fn adapt(base: &Toolchain, compile_time: Duration) -> Toolchain {
+/// The user's toolchain, with PyPy for Python, with C++23, with Checktestdata and with Bash.
+pub fn adapt(base: &Toolchain, package: &Path, compile_time: Duration) -> Toolchain {
     let mut languages = base.languages.clone();
     if !languages.is_changed("python") && find_on_path("pypy3").is_some() {
         for (name, language) in &mut languages.all {
@@ -30,6 +32,9 @@ pub fn adapt(base: &Toolchain, compile_time: Duration) -> Toolchain {
     }
     let checktestdata = ("checktestdata".to_owned(), checktestdata());
     languages.all.push(checktestdata);
+    if has_shell_program(package) {
+        languages.all.push(("bash".to_owned(), bash()));
+    }
     Toolchain {
         languages,
         compile_time_limit: base.compile_time_limit.max(compile_time),
@@ -62,6 +67,30 @@ fn checktestdata() -> Language {
         tool: Some(tool.to_owned()),
         run: Some(Words(vec!["{tool}".to_owned(), "{source}".to_owned()])),
         install: Some("install it (pip install checktestdata)".to_owned()),
+        ..Language::default()
+    }
+}
+
+/// Whether a `.sh` file is a program by itself. Programs in other languages often have a script in
+/// their folder, and would then seem to mix two, so Bash is known only where it is needed.
+fn has_shell_program(package: &Path) -> bool {
+    let mut folders = list(package).unwrap_or_default();
+    folders.retain(|folder| {
+        let name = file_name(folder);
+        name.ends_with("_validators") || name == "graders"
+    });
+    folders.extend(list(&package.join("submissions")).unwrap_or_default());
+    let entries = |folder: &PathBuf| list_with_hidden(folder, |_| true).unwrap_or_default();
+    let mut files = folders.iter().flat_map(entries);
+    files.any(|file| file.extension().is_some_and(|extension| extension == "sh"))
+}
+
+fn bash() -> Language {
+    Language {
+        extensions: Some(vec!["sh".to_owned()]),
+        tool: Some("bash".to_owned()),
+        run: Some(Words(vec!["{tool}".to_owned(), "{source}".to_owned()])),
+        install: Some("install Bash".to_owned()),
         ..Language::default()
     }
 }

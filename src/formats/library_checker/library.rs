@@ -1,28 +1,31 @@
-//! Makes each marked file of a library a solution of the problem that it names.
+//! Makes each marked file of a library a solution of a problem.
+//!
+//! The problem is one of the checkout's, a folder of the library's own cases, or a single run with
+//! no input. Files that ask for the same one, on the same terms, are its submissions together.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use walkdir::WalkDir;
-
-use super::markers::{self, Markers};
+use super::markers;
+use super::search::{MarkedFile, marked_files};
 use crate::exec::system::RealPath;
+use crate::formats::contest::inline_case;
 use crate::formats::packages::{self, LoadRequest};
-use crate::formats::{Settings, file_name, is_litter, suggestion};
-use crate::model::units::MIB;
+use crate::formats::{Settings, cases, file_name, suggestion};
+use crate::model::units::{GIB, MIB, parse_size, parse_time};
 use crate::model::{
-    Context, MissingToolchain, Mode, Notes, Problem, Result, Source, Submission, Tolerance,
-    Toolchain, fail,
+    Case, Context, Limits, MissingToolchain, Mode, Notes, Problem, Result, Scoring, Source,
+    Submission, Tolerance, Toolchain, fail,
 };
 use crate::text;
 
-/// What lies in the root of a library.
-const ROOT_SIGNS: [&str; 3] = [".verify-helper", ".competitive-verifier", ".git"];
-
-/// How much of a source is searched for markers.
-const SEARCHED_BYTES: u64 = 4 * MIB;
+/// The tools set no limits on a test that has no judge's problem. These only end a runaway.
+const OWN_LIMITS: Limits = Limits {
+    time: Duration::from_secs(60),
+    memory: 4 * GIB,
+    output: 256 * MIB,
+};
 
 pub struct LibraryRequest<'a> {
     /// Marked files, and folders to search for them. With none, the current folder is searched.
@@ -31,16 +34,23 @@ pub struct LibraryRequest<'a> {
     /// A checkout of Library Checker's problems.
     pub checkout: &'a Path,
     pub flags: &'a Settings,
-    pub toolchain: &'a Toolchain,
+}
+
+/// What a test is judged on.
+#[derive(PartialEq)]
+enum Subject {
+    /// The name of a problem in the checkout.
+    Problem(String),
+    LocalCases(PathBuf),
+    Standalone,
 }
 
 /// The tests that are judged together, as one problem.
-struct Batch {
-    problem: String,
-    error: Option<f64>,
-    /// The root of their library.
-    root: PathBuf,
-    files: Vec<PathBuf>,
+struct Batch<'a> {
+    subject: Subject,
+    /// The terms of this test are those of the others too.
+    first: &'a MarkedFile,
+    files: Vec<&'a Path>,
 }
 
 /// The problems that the library's markers name, with the marked files as their submissions.
@@ -58,8 +68,9 @@ pub fn library_tests(request: &LibraryRequest<'_>, notes: &mut Notes) -> Result<
             text::path(request.checkout)
         );
     }
+    let tests = find_tests(request, &checkout, notes)?;
     let mut problems: Vec<Problem> = Vec::new();
-    for batch in batches(request, &checkout, notes)? {
+    for batch in batches(&tests, notes) {
         match load(request, &batch, &folders, notes) {
             Ok(mut problem) => {
                 if problems.iter().any(|other| other.name == problem.name) {
@@ -73,133 +84,123 @@ pub fn library_tests(request: &LibraryRequest<'_>, notes: &mut Notes) -> Result<
     Ok(problems)
 }
 
-fn batches(request: &LibraryRequest<'_>, checkout: &Path, notes: &mut Notes) -> Result<Vec<Batch>> {
+fn find_tests(
+    request: &LibraryRequest<'_>,
+    checkout: &Path,
+    notes: &mut Notes,
+) -> Result<Vec<MarkedFile>> {
     let mut targets = request.targets.to_vec();
     if targets.is_empty() {
         targets.push(request.current.to_owned());
     }
-    let mut batches: Vec<Batch> = Vec::new();
-    let mut seen = BTreeSet::new();
+    let mut tests = Vec::new();
     for target in &targets {
         let target = target.real_path().cannot_at("find", target)?;
-        let root = root_of(&target, request.current);
-        for (file, markers) in marked_files(&target, checkout, request.toolchain)? {
-            if !seen.insert(file.clone()) {
-                continue;
-            }
-            let Some(problem) = problem_to_judge(&file, &markers, notes) else {
-                continue;
-            };
-            let is_alike = |batch: &&mut Batch| {
-                batch.problem == problem && batch.error == markers.error && batch.root == root
+        tests.extend(marked_files(&target, request.current, checkout, notes)?);
+    }
+    let mut seen = BTreeSet::new();
+    tests.retain(|test| seen.insert(test.path.clone()));
+    Ok(tests)
+}
+
+fn batches<'a>(tests: &'a [MarkedFile], notes: &mut Notes) -> Vec<Batch<'a>> {
+    let mut batches: Vec<Batch<'_>> = Vec::new();
+    for test in tests {
+        for subject in subjects(test, notes) {
+            let is_alike = |batch: &&mut Batch<'_>| {
+                batch.subject == subject && has_same_terms(batch.first, test)
             };
             match batches.iter_mut().find(is_alike) {
-                Some(batch) => batch.files.push(file),
+                Some(batch) => batch.files.push(&test.path),
                 None => batches.push(Batch {
-                    problem: problem.to_owned(),
-                    error: markers.error,
-                    root: root.clone(),
-                    files: vec![file],
+                    subject,
+                    first: test,
+                    files: vec![&test.path],
                 }),
             }
         }
     }
-    Ok(batches)
+    batches
 }
 
-/// The name of the problem that a marked file solves, unless the file is skipped.
-fn problem_to_judge<'a>(file: &Path, markers: &'a Markers, notes: &mut Notes) -> Option<&'a str> {
-    let shown = text::path(file);
+fn has_same_terms(one: &MarkedFile, other: &MarkedFile) -> bool {
+    one.root == other.root
+        && one.settings.path == other.settings.path
+        && one.markers.error == other.markers.error
+        && one.markers.time_limit == other.markers.time_limit
+        && one.markers.memory_limit == other.markers.memory_limit
+}
+
+/// All that a test asks to be judged on. What it cannot be judged on is noted.
+fn subjects(test: &MarkedFile, notes: &mut Notes) -> Vec<Subject> {
+    let shown = text::path(&test.path);
+    let markers = &test.markers;
+    let mut subjects = Vec::new();
     if markers.is_ignored {
         notes.skipped.push(format!("{shown} is marked IGNORE"));
-        return None;
+        return subjects;
     }
-    let address = markers.problem.as_deref()?;
-    let name = markers::problem_name(address);
-    if name.is_none() {
-        let address = text::clipped(address.as_bytes(), 200);
-        notes.skipped.push(format!(
-            "{shown} is for {address}, which is not on Library Checker"
+    if let Some(address) = &markers.problem {
+        match markers::problem_name(address) {
+            Some(name) => subjects.push(Subject::Problem(name.to_owned())),
+            None => notes.skipped.push(format!(
+                "{shown} is for {}, which is not on Library Checker",
+                text::clipped(address.as_bytes(), 200)
+            )),
+        }
+    }
+    if let Some(written) = &markers.local_cases {
+        match cases_folder(test, written) {
+            Some(folder) => subjects.push(Subject::LocalCases(folder)),
+            None => notes.errors.push(format!(
+                "{shown} has its cases in {}, and there is no such folder; fix its LOCALCASE marker",
+                text::clipped(written.as_bytes(), 200)
+            )),
+        }
+    }
+    if markers.is_standalone {
+        subjects.push(Subject::Standalone);
+    }
+    if let Some(variable) = markers.unit_test.as_ref().filter(|name| !says_passed(name)) {
+        notes.errors.push(format!(
+            "{shown} is a unit test, which the runner does not run; run it, and set {}=true if it passes",
+            text::clipped(variable.as_bytes(), 200)
         ));
     }
-    name
+    subjects
 }
 
-/// The folder from which the library's own headers and modules are named.
-fn root_of(target: &Path, current: &Path) -> PathBuf {
-    let is_root = |folder: &&Path| ROOT_SIGNS.iter().any(|sign| folder.join(sign).exists());
-    if let Some(root) = target.ancestors().find(is_root) {
-        return root.to_owned();
+/// `//a` is from the root. Any other path is tried from the root and from the test's folder, which
+/// comes first if the path starts with `./` or `../`.
+fn cases_folder(test: &MarkedFile, written: &str) -> Option<PathBuf> {
+    let mut folders = [test.root.join(written), test.path.with_file_name(written)];
+    if written.starts_with("./") || written.starts_with("../") {
+        folders.reverse();
+    } else if let Some(rest) = written.strip_prefix("//") {
+        folders.fill(test.root.join(rest));
     }
-    if target.starts_with(current) || target.is_file() {
-        return current.to_owned();
-    }
-    target.to_owned()
+    folders.iter().find(|path| path.is_dir())?.real_path().ok()
 }
 
-/// The files at or below `target` that name a problem. There is at least one.
-fn marked_files(
-    target: &Path,
-    checkout: &Path,
-    toolchain: &Toolchain,
-) -> Result<Vec<(PathBuf, Markers)>> {
-    let walk = WalkDir::new(target).sort_by_file_name().into_iter();
-    let walk = walk.filter_entry(|entry| entry.depth() == 0 || is_searched(entry.path(), checkout));
-    let mut marked = Vec::new();
-    for entry in walk {
-        let path = entry.cannot_at("read", target)?.path().to_owned();
-        if toolchain.languages.of(&path).is_none() || !path.is_file() {
-            continue;
-        }
-        let file = File::open(&path).cannot_at("read", &path)?;
-        let code = text::read_to_string(file.take(SEARCHED_BYTES)).cannot_at("read", &path)?;
-        let markers = Markers::read(&code);
-        if markers.problem.is_some() {
-            marked.push((path, markers));
-        }
-    }
-    if marked.is_empty() {
-        fail!(
-            "{} has no PROBLEM marker; a test needs a line such as #define PROBLEM \"https://judge.yosupo.jp/problem/aplusb\"",
-            text::path(target)
-        );
-    }
-    Ok(marked)
-}
-
-/// Build tools tag the folders that they fill.
-fn is_searched(path: &Path, checkout: &Path) -> bool {
-    let name = file_name(path);
-    !is_litter(&name)
-        && name != "node_modules"
-        && path != checkout
-        && !path.join("CACHEDIR.TAG").exists()
+fn says_passed(variable: &str) -> bool {
+    let value = std::env::var_os(variable);
+    value.is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
 }
 
 fn load(
     request: &LibraryRequest<'_>,
-    batch: &Batch,
+    batch: &Batch<'_>,
     folders: &[PathBuf],
     notes: &mut Notes,
 ) -> Result<Problem> {
-    let names: Vec<String> = folders.iter().map(|folder| file_name(folder)).collect();
-    let Some(index) = names.iter().position(|name| *name == batch.problem) else {
-        fail!(
-            "{} names the problem `{}`, which is not in {}; update the checkout, or mend the marker{}",
-            text::path(&batch.files[0]),
-            text::name(&batch.problem),
-            text::path(request.checkout),
-            suggestion(&batch.problem, names.iter().map(String::as_str))
-        );
+    let test = batch.first;
+    let mut problem = match &batch.subject {
+        Subject::Problem(name) => judges_problem(request, test, name, folders, notes)?,
+        Subject::LocalCases(folder) => local_problem(test, folder, notes)?,
+        Subject::Standalone => standalone_problem(test),
     };
-    let load_request = LoadRequest {
-        folder: &folders[index],
-        name: &names[index],
-        flags: request.flags,
-        toolchain: request.toolchain,
-    };
-    let mut problem = super::load(&load_request, notes)?;
-    problem.rules.toolchain = with_root(&problem.rules.toolchain, &batch.root).into();
+    problem.limits = request.flags.limits(marked_limits(test, problem.limits)?);
+    problem.rules.toolchain = with_root(&problem.rules.toolchain, &test.root).into();
     // A gate must not open because a compiler is missing.
     problem.rules.missing_toolchain = MissingToolchain::Error;
     problem.submissions.clear();
@@ -207,12 +208,85 @@ fn load(
         let submission = Submission::solution(text::path(file), source_of(file));
         problem.submissions.push(submission);
     }
-    if let Some(error) = batch.error {
+    if let Some(error) = test.markers.error {
         problem.check.checkers.clear();
         problem.check.comparison.mode = Mode::Tokens;
         problem.check.comparison.tolerance = Some(Tolerance::within(error));
     }
     Ok(problem)
+}
+
+/// The problem `name`, which is in one of the checkout's `folders`.
+fn judges_problem(
+    request: &LibraryRequest<'_>,
+    test: &MarkedFile,
+    name: &str,
+    folders: &[PathBuf],
+    notes: &mut Notes,
+) -> Result<Problem> {
+    let Some(folder) = folders.iter().find(|folder| file_name(folder) == name) else {
+        let names: Vec<String> = folders.iter().map(|folder| file_name(folder)).collect();
+        fail!(
+            "{} names the problem `{}`, which is not in {}; update the checkout, or mend the marker{}",
+            text::path(&test.path),
+            text::name(name),
+            text::path(request.checkout),
+            suggestion(name, names.iter().map(String::as_str))
+        );
+    };
+    let load_request = LoadRequest {
+        folder,
+        name,
+        flags: request.flags,
+        toolchain: &test.settings.toolchain,
+    };
+    super::load(&load_request, notes)
+}
+
+fn local_problem(test: &MarkedFile, folder: &Path, notes: &mut Notes) -> Result<Problem> {
+    let cases = cases::find(folder)?.into_cases(notes);
+    if cases.is_empty() {
+        fail!(
+            "{} has no cases for {}; a case is a pair of files such as 1.in and 1.out",
+            text::path(folder),
+            text::path(&test.path)
+        );
+    }
+    Ok(own_problem(test, file_name(folder), cases))
+}
+
+fn standalone_problem(test: &MarkedFile) -> Problem {
+    let case = inline_case(&test.path, "run".to_owned(), String::new(), None);
+    let mut problem = own_problem(test, "standalone".to_owned(), vec![case]);
+    problem.check.ignores_output = true;
+    problem
+}
+
+/// A problem that the library itself sets.
+fn own_problem(test: &MarkedFile, name: String, cases: Vec<Case>) -> Problem {
+    let mut problem = Problem {
+        name,
+        cases,
+        limits: OWN_LIMITS,
+        normalize: true,
+        scoring: Scoring::pass_fail(),
+        ..Problem::default()
+    };
+    problem.home.folder = test.root.clone();
+    problem.rules.toolchain = test.settings.toolchain.clone();
+    problem.rules.comparison_is_fixed = true;
+    problem.rules.has_no_validator = true;
+    problem
+}
+
+fn marked_limits(test: &MarkedFile, mut limits: Limits) -> Result<Limits> {
+    if let Some(time) = &test.markers.time_limit {
+        limits.time = parse_time(time).cannot_at("use the TLE marker of", &test.path)?;
+    }
+    if let Some(size) = &test.markers.memory_limit {
+        limits.memory = parse_size(size).cannot_at("use the MLE marker of", &test.path)?;
+    }
+    Ok(limits)
 }
 
 /// The main file of a crate stands for the crate.

@@ -1,4 +1,7 @@
-//! Reads the markers by which a library's test names its problem.
+//! Reads the markers by which a library's source says that it is a test, and of what kind.
+//!
+//! They are those of oj-verify and competitive-verifier. A marker is a comment that starts with
+//! one of the tools' names or, for the older ones, a macro.
 
 use crate::model::units::parse_tolerance;
 
@@ -13,11 +16,21 @@ const HOSTS: [&str; 2] = ["judge.yosupo.jp", "old.yosupo.jp"];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Markers {
-    /// The address of the problem. A file without one is not a test.
+    /// The address of the problem that it solves.
     pub problem: Option<String>,
+    /// The folder of the library's own cases that it must pass.
+    pub local_cases: Option<String>,
+    /// Whether it checks itself, and passes by exiting with 0.
+    pub is_standalone: bool,
+    /// The environment variable that says whether the language's own test runner passed it.
+    pub unit_test: Option<String>,
     pub is_ignored: bool,
     /// How far a number may be from the answer.
     pub error: Option<f64>,
+    /// In seconds, as it was written.
+    pub time_limit: Option<String>,
+    /// In megabytes, as it was written.
+    pub memory_limit: Option<String>,
 }
 
 impl Markers {
@@ -26,8 +39,9 @@ impl Markers {
         let joined = code.replace("\\\r\n", " ").replace("\\\n", " ");
         let mut open_conditions = 0_usize;
         for line in joined.lines() {
-            if let Some(marker) = in_comment(line) {
-                markers.add(marker, false);
+            // The tools look for their names anywhere in a line, and so know no language's comments.
+            if let Some((_, marker)) = TOOLS.iter().find_map(|tool| line.split_once(tool)) {
+                markers.add_comment(marker);
                 continue;
             }
             let Some(directive) = line.trim_start().strip_prefix('#') else {
@@ -45,14 +59,34 @@ impl Markers {
         markers
     }
 
-    /// The names are common ones, so a macro counts only if its value makes sense. One that
-    /// loosens the test does not count under a condition, which may be false.
+    pub fn is_test(&self) -> bool {
+        self.problem.is_some()
+            || self.local_cases.is_some()
+            || self.is_standalone
+            || self.unit_test.is_some()
+    }
+
+    fn add_comment(&mut self, marker: &str) {
+        let (name, value) = split(marker);
+        let value = Some(value.to_owned()).filter(|value| !value.is_empty());
+        match name {
+            "LOCALCASE" => self.local_cases = value,
+            "UNITTEST" => self.unit_test = value,
+            "TLE" => self.time_limit = value,
+            "MLE" => self.memory_limit = value,
+            _ => self.add(marker, false),
+        }
+    }
+
+    /// Adds one of the markers that may be macros. The names are common ones, so one counts only
+    /// if its value makes sense. One that loosens the test does not count under a condition, which
+    /// may be false.
     fn add(&mut self, marker: &str, is_conditional: bool) {
-        let mut words = marker.split_whitespace();
-        let name = words.next().unwrap_or_default();
-        let value = words.next().unwrap_or_default().trim_matches(['"', '\'']);
+        let (name, rest) = split(marker);
+        let value = split(rest).0.trim_matches(['"', '\'']);
         match name {
             "PROBLEM" if value.contains("://") => self.problem = Some(value.to_owned()),
+            "STANDALONE" => self.is_standalone = true,
             "IGNORE" if !is_conditional => self.is_ignored = true,
             "ERROR" if !is_conditional => {
                 let error = parse_tolerance(value).ok();
@@ -63,10 +97,11 @@ impl Markers {
     }
 }
 
-/// What follows a tool's name, on a line that is only a comment.
-fn in_comment(line: &str) -> Option<&str> {
-    let comment = line.trim_start_matches([' ', '\t', '/', '#', '*', '-', '!', ';']);
-    TOOLS.iter().find_map(|tool| comment.strip_prefix(tool))
+/// The first word, and the rest.
+fn split(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim_start())
 }
 
 /// The name of the problem at `address`, if that is on Library Checker.

@@ -5,6 +5,7 @@ mod info;
 mod library;
 mod markers;
 mod programs;
+mod search;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -52,7 +53,7 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         name: request.name.to_owned(),
         cases: cases::read(folder, &info, &mut programs, &reference, notes)?,
         submissions: submissions(request, &info, &mut programs)?,
-        limits: request.limits(limits(folder, &info)?),
+        limits: request.flags.limits(limits(folder, &info)?),
         check: check(&info, &mut programs)?,
         validators: vec![validator],
         scoring: Scoring::pass_fail(),

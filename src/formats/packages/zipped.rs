@@ -1,46 +1,19 @@
 //! Packages that come as a zip. Each is unpacked once, into the cache.
 
-use std::fs::{self, File};
-use std::io::BufReader;
+use std::fs;
 use std::path::{Path, PathBuf};
-
-use zip::ZipArchive;
 
 use crate::cache::{Cache, Digest};
 use crate::exec::Interrupt;
 use crate::formats::{archive, file_stem};
 use crate::model::units::GIB;
-use crate::model::{Context, Result, fail};
-use crate::text;
+use crate::model::{Context, Result};
 
 const MAX_BYTES: u64 = 8 * GIB;
-
-/// The files that describe a package which is complete in itself.
-const DESCRIPTIONS: [&str; 2] = ["problem.xml", "problem.yaml"];
 
 pub fn is_zip(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     extension.eq_ignore_ascii_case("zip") && path.is_file()
-}
-
-/// Whether `path` is a zip with a package in it. Only its list of names is read.
-pub fn holds_package(path: &Path) -> Result<bool> {
-    if !is_zip(path) {
-        return Ok(false);
-    }
-    let file = File::open(path).cannot_at("read", path)?;
-    let archive = match ZipArchive::new(BufReader::new(file)) {
-        Ok(archive) => archive,
-        Err(cause) => fail!(
-            "{} is not a zip that can be read ({cause}); download it again, or unpack it with another tool",
-            text::path(path)
-        ),
-    };
-    let mut names = archive.file_names().flatten();
-    Ok(names.any(|name| {
-        let last_part = name.rsplit(['/', '\\']).next().unwrap_or_default();
-        DESCRIPTIONS.contains(&last_part)
-    }))
 }
 
 /// The folder that holds the zip's files. It is named after the zip, and lasts while that does

@@ -53,7 +53,7 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         name: request.name.to_owned(),
         cases: groups::cases(&groups),
         submissions: solutions::read(&description, &programs, request.name, &groups, notes)?,
-        limits: request.limits(limits(&description, element)?),
+        limits: request.flags.limits(limits(&description, element)?),
         check: check(&description, &programs)?,
         // A package that was made for Windows has CRLF in every file.
         normalize: true,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::formats::{Config, file_stem, list};
+use crate::formats::{Config, cases, file_stem, list, list_with_hidden};
 use crate::model::{Languages, Result, Source, fail};
 use crate::text;
 
@@ -30,12 +30,12 @@ impl Index {
         for name in config.problems_with_references() {
             index.add(name.as_ref())?;
         }
-        for path in list(&root.join("cases"))? {
+        for path in list_with_hidden(&root.join("cases"), cases::holds_any)? {
             if path.is_dir() {
                 index.add(path.file_name().unwrap_or_default())?;
             }
         }
-        for path in list(&root.join("problems"))? {
+        for path in list_with_hidden(&root.join("problems"), |_| true)? {
             if path.is_dir() && holds_solution(&path, languages) {
                 index.add(path.file_name().unwrap_or_default())?;
             } else if path.is_file() && languages.of(&path).is_some() {

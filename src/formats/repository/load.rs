@@ -1,8 +1,10 @@
 //! Loads the problems of a repository that some filters select.
 
+use std::path::Path;
+
 use super::Repository;
 use crate::formats::{Filters, Settings, submissions};
-use crate::formats::{file_name, layout, list, source_at, suggestion};
+use crate::formats::{cases, file_name, list_with_hidden, source_at, suggestion};
 use crate::model::{Notes, Problem, Result, Submission, fail};
 use crate::text;
 
@@ -30,7 +32,7 @@ impl Repository {
                 text::name(&self.root)
             );
         }
-        self.config.check_problem_names(names)?;
+        self.check_tables()?;
         let filters = Filters::new(typed, names)?;
         let mut problems = Vec::new();
         let mut notes = Notes::default();
@@ -94,11 +96,13 @@ impl Repository {
     fn further_submissions(&self, problem: &str, notes: &mut Notes) -> Result<Vec<Submission>> {
         let mut found = Vec::new();
         let mut paths = Vec::new();
-        for folder in list(&self.problem_folder(problem).join("submissions"))? {
+        let root = self.problem_folder(problem).join("submissions");
+        let languages = &self.config.languages;
+        for folder in submissions::programs_in(&root, languages)? {
             let name = file_name(&folder);
             let expectation = submissions::expectation(&name).filter(|_| folder.is_dir());
             let Some(expectation) = expectation else {
-                if folder.is_dir() || self.config.languages.of(&folder).is_some() {
+                if folder.is_dir() || languages.of(&folder).is_some() {
                     notes.errors.push(format!(
                         "{} is not one of the folders {}{}",
                         self.name_of(&folder),
@@ -108,14 +112,12 @@ impl Repository {
                 }
                 continue;
             };
-            for path in list(&folder)? {
-                if !submissions::is_prose_or_header(&path) {
-                    paths.push(format!("{name}/{}", file_name(&path)));
-                    found.push(Submission {
-                        expectation: expectation.clone(),
-                        ..Submission::solution(self.name_of(&path), source_at(path))
-                    });
-                }
+            for path in submissions::programs_in(&folder, languages)? {
+                paths.push(format!("{name}/{}", file_name(&path)));
+                found.push(Submission {
+                    expectation: expectation.clone(),
+                    ..Submission::solution(self.name_of(&path), source_at(path))
+                });
             }
         }
         let expected = self.config.expected(problem, &paths)?;
@@ -127,8 +129,8 @@ impl Repository {
 
     /// An error for the first case file that lies directly in `cases/`.
     fn stray_case(&self) -> Result<Option<String>> {
-        for path in list(&self.root.join("cases"))? {
-            if path.is_file() && layout::plain(&file_name(&path)).is_some() {
+        for path in list_with_hidden(&self.root.join("cases"), Path::is_file)? {
+            if path.is_file() && cases::holds_any(&path) {
                 let name = self.name_of(&path);
                 let error = format!("{name} belongs to no problem; move it to cases/<problem>/");
                 return Ok(Some(error));

@@ -3,12 +3,13 @@
 mod index;
 mod load;
 mod problem;
+mod tasks;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::{Config, filter};
+use super::{Config, file, filter};
 use crate::model::{Error, Result, Source, Submission, fail};
 use crate::text;
 use index::Index;
@@ -30,17 +31,26 @@ impl Repository {
 
     /// Where [`Self::find`] looks, whatever state the settings are in.
     pub fn root_around(folder: &Path) -> &Path {
-        let is_root = |folder: &&Path| {
-            folder.join(Config::FILE).symlink_metadata().is_ok()
-                || (folder.join("cases").is_dir() && folder.join("problems").is_dir())
-        };
-        folder.ancestors().find(is_root).unwrap_or(folder)
+        Self::nearest_root(folder).unwrap_or(folder)
     }
 
+    /// The nearest folder, from `path` upward, that has settings or problems in our layout.
+    pub fn nearest_root(path: &Path) -> Option<&Path> {
+        let is_root =
+            |folder: &&Path| file::exists(&folder.join(Config::FILE)) || Self::is_at(folder);
+        path.ancestors().find(is_root)
+    }
+
+    /// A repository takes nothing from the folders above it, so that a clone gives the same
+    /// verdicts wherever it is put. A folder that only has settings does.
     pub fn at(root: &Path) -> Result<Self> {
+        let mut parent = Config::built_in();
+        if !Self::is_at(root) {
+            parent = Config::above(root)?;
+        }
         Ok(Self {
             root: root.to_owned(),
-            config: Config::load(root)?,
+            config: Config::load(root, parent)?,
             index: OnceLock::new(),
         })
     }

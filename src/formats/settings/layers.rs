@@ -11,7 +11,7 @@ use crate::model::{Tolerance, Validator};
 pub struct Layers<'a>(pub &'a [&'a Settings]);
 
 impl<'a> Layers<'a> {
-    fn get<T>(&self, key: fn(&'a Settings) -> &'a Option<T>) -> Option<&'a T> {
+    pub fn get<T>(&self, key: fn(&'a Settings) -> &'a Option<T>) -> Option<&'a T> {
         self.0.iter().find_map(|layer| key(layer).as_ref())
     }
 
@@ -48,17 +48,8 @@ impl<'a> Layers<'a> {
     }
 
     fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
-        if let Some(time) = self.get(|layer| &layer.time_limit) {
-            limits.time = time.0;
-        }
-        if let Some(size) = self.get(|layer| &layer.memory_limit) {
-            limits.memory = size.0;
-        }
-        if let Some(size) = self.get(|layer| &layer.output_limit) {
-            limits.output = size.0;
-        }
-        limits
+        let weakest_first = self.0.iter().rev();
+        weakest_first.fold(Limits::default(), |limits, layer| layer.limits(limits))
     }
 
     fn check(&self) -> Check {

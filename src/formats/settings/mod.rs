@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::model::{Mode, Protocol, SubtaskScoring, Words};
+use crate::model::{Limits, Mode, Protocol, SubtaskScoring, Words};
 pub use layers::{Layers, conflict};
 pub use values::{FileName, Generated, LanguagesKey, Paths, Score, Size, Time, Tolerance};
 
@@ -88,6 +88,15 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The `stated` limits, apart from those that this layer sets.
+    pub fn limits(&self, stated: Limits) -> Limits {
+        Limits {
+            time: self.time_limit.map_or(stated.time, |time| time.0),
+            memory: self.memory_limit.map_or(stated.memory, |size| size.0),
+            output: self.output_limit.map_or(stated.output, |size| size.0),
+        }
+    }
+
     /// Whether this layer changes how outputs are checked.
     pub fn changes_check(&self) -> bool {
         self.compare.is_some()

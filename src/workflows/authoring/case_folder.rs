@@ -8,8 +8,8 @@ use walkdir::WalkDir;
 use super::changes::Changes;
 use super::names;
 use crate::formats::cases::MAX_DEPTH;
-use crate::formats::is_litter;
 use crate::formats::layout::{self, Side};
+use crate::formats::{is_by_product, is_litter};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -31,7 +31,7 @@ impl CaseFolder {
             .min_depth(1)
             .max_depth(MAX_DEPTH + 1)
             .into_iter()
-            .filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy()));
+            .filter_entry(|entry| !is_by_product(&entry.file_name().to_string_lossy()));
         for entry in entries {
             if entry.as_ref().is_err_and(is_about_litter) {
                 continue;

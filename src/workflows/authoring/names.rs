@@ -18,7 +18,7 @@ fn flaw(name: &str) -> Option<&'static str> {
     } else if text::name(name) != name {
         Some("it holds a control or invisible character")
     } else if is_litter(name) {
-        Some("hidden files and backups are ignored")
+        Some("it is the name of a hidden file or of a backup")
     } else if name.trim() != name {
         Some("it starts or ends with a space")
     } else if system::refuses_name(name) {

@@ -12,7 +12,7 @@ use super::setup::{EngineNeeds, Setup};
 use crate::build::{Built, Program};
 use crate::engine::{BuildRequest, Engine, judge_trial};
 use crate::exec::{ControlC, Exit, Input, Speaker, Worker, run_attached};
-use crate::formats::{Repository, Solutions, source_at};
+use crate::formats::{Solutions, source_at, standalone};
 use crate::judge::{Judge, Judgement, Staged, Trial};
 use crate::model::{Case, Context, Error, Limits, Notes, Problem, Result, Source, Verdict, fail};
 use crate::text;
@@ -108,9 +108,11 @@ impl Exec<'_> {
         if !file.is_file() || load::package_around(&file)?.is_some() {
             return Err(error);
         }
-        let repository = Repository::find(&setup.folder)?;
+        let repository = standalone::repository_for(&file, None, &setup.folder)?;
         let name = text::path(&file);
-        let problem = repository.config.problem(&name, None, &setup.settings)?;
+        let problem = repository
+            .config
+            .task_problem(&name, &file, &setup.settings)?;
         Ok((repository.root, problem, source_at(file)))
     }
 

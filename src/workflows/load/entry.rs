@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{One, packages, tasks};
 use crate::formats::contest::Task;
 use crate::formats::packages::Package;
-use crate::formats::{Filters, Repository, Solutions};
+use crate::formats::{Config, Filters, Solutions};
 use crate::model::{Case, Notes, Problem, Result, fail};
 use crate::text;
 use crate::workflows::setup::Setup;
@@ -14,8 +14,7 @@ use crate::workflows::setup::Setup;
 pub struct Entry {
     pub name: String,
     pub(super) place: Place,
-    /// The folder whose `runner.toml`, if it has one, applies.
-    pub(super) settings: Arc<Repository>,
+    pub settings: Arc<Config>,
     /// One for each target that leads here.
     pub(super) choices: Vec<Choice>,
     /// Whether a target means this entry alone, so that passing over it would be an error.
@@ -37,6 +36,20 @@ pub(super) struct Choice {
 }
 
 impl Place {
+    pub fn settings(&self) -> Result<Arc<Config>> {
+        match self {
+            Self::Package(package) => package.settings(),
+            Self::Task(task) => task.settings(),
+        }
+    }
+
+    pub fn has_cases(&self) -> bool {
+        match self {
+            Self::Package(_) => true,
+            Self::Task(task) => task.has_cases(),
+        }
+    }
+
     pub fn address(&self) -> &Path {
         match self {
             Self::Package(package) => &package.folder,

@@ -6,6 +6,7 @@
 mod entry;
 mod own;
 mod packages;
+mod places;
 mod resolve;
 mod tasks;
 mod touched;
@@ -13,8 +14,8 @@ mod touched;
 use std::path::{Path, PathBuf};
 
 use super::setup::Setup;
-use crate::formats::Solutions;
 use crate::formats::contest::NewCases;
+use crate::formats::{Repository, Solutions};
 use crate::model::{Error, Notes, Problem, Result, Source, fail};
 use crate::text;
 pub use entry::Entry;
@@ -60,7 +61,10 @@ pub fn load_one(setup: &Setup, target: &str, solutions: Solutions) -> Result<One
     }
     let (plan, name) = plan_one(setup, target, solutions)?;
     match plan.entries.first() {
-        Some(entry) => entry.load_one(setup, plan.root.clone(), solutions),
+        Some(entry) => {
+            Repository::check_tables_of([&*entry.settings])?;
+            entry.load_one(setup, plan.root.clone(), solutions)
+        }
         None => plan.repositories[0].load_one(setup, &name, solutions),
     }
 }
@@ -183,6 +187,7 @@ impl Plan {
             Some(names) => entries.retain(|entry| names.contains(&entry.name)),
             None => loaded.notes.skipped.extend_from_slice(&self.skipped),
         }
+        Repository::check_tables_of(entries.iter().map(|entry| &*entry.settings))?;
         if entries.iter().any(|entry| entry.is_package()) {
             packages::check_flags(setup)?;
         }
@@ -193,7 +198,9 @@ impl Plan {
                 Err(error) => loaded.notes.errors.push(error.to_string()),
             }
         }
-        if !entries.is_empty() && loaded.problems.is_empty() && loaded.notes.errors.is_empty() {
+        let has_skipped = !entries.is_empty()
+            || (setup.library_checker.is_some() && !loaded.notes.skipped.is_empty());
+        if has_skipped && loaded.problems.is_empty() && loaded.notes.errors.is_empty() {
             let error = "everything was skipped, so nothing was judged";
             loaded.notes.errors.push(error.to_owned());
         }

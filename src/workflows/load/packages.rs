@@ -6,7 +6,7 @@ use super::Loaded;
 use super::entry::{Entry, holds_case, lies_in};
 use crate::formats::contest::NewCases;
 use crate::formats::packages::{self, LibraryRequest, LoadRequest, Package};
-use crate::formats::{Repository, Solutions, source_at};
+use crate::formats::{Config, Repository, Solutions, source_at};
 use crate::model::units::show_time;
 use crate::model::{
     Bundle, Expectation, Intent, Limits, MissingToolchain, Notes, Problem, Result, Source,
@@ -34,13 +34,11 @@ pub(super) fn load_library(
     loaded: &mut Loaded,
 ) -> Result<()> {
     check_flags(setup)?;
-    let settings = Repository::at(&loaded.root)?;
     let request = LibraryRequest {
         targets,
         current: &setup.folder,
         checkout,
         flags: &setup.settings,
-        toolchain: &settings.config.toolchain,
     };
     loaded.problems = packages::library_tests(&request, &mut loaded.notes)?;
     Ok(())
@@ -69,14 +67,14 @@ fn read(
     setup: &Setup,
     package: &Package,
     name: &str,
-    settings: &Repository,
+    settings: &Config,
     notes: &mut Notes,
 ) -> Result<Problem> {
     let request = LoadRequest {
         folder: &package.folder,
         name,
         flags: &setup.settings,
-        toolchain: &settings.config.toolchain,
+        toolchain: &settings.toolchain,
     };
     let mut problem = (package.format.load)(&request, notes)?;
     if problem.home.folder.as_os_str().is_empty() {
@@ -136,7 +134,7 @@ pub fn load_for_solution(
     check_flags(setup)?;
     let mut notes = Notes::default();
     let name = text::name(package.folder.file_name().unwrap_or_default());
-    let mut problem = read(setup, package, &name, settings, &mut notes)?;
+    let mut problem = read(setup, package, &name, &settings.config, &mut notes)?;
     if cases != package.folder && !packages::is_zip(cases) {
         problem.retain_cases(|case| lies_in(case, cases));
     }

@@ -1,15 +1,16 @@
 //! Decides what each target means.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entry::{Choice, Entry, Place};
 use super::own::Own;
+use super::places::{Found, places_at};
 use super::{Plan, package_around};
-use crate::exec::system::RealPath;
-use crate::formats::contest::{self, Task};
 use crate::formats::packages;
-use crate::formats::{Config, Filters, Repository, Solutions, no_such_problem, unique_start};
+use crate::formats::{
+    Config, Filters, Repository, Solutions, no_such_problem, unique_start, without_parent_steps,
+};
 use crate::model::{Result, fail};
 use crate::text;
 use crate::workflows::setup::Setup;
@@ -55,18 +56,8 @@ pub fn plan(setup: &Setup, targets: &[String], solutions: Solutions) -> Result<P
     Ok(resolver.plan)
 }
 
-/// Links are kept as they were typed, unless `..` makes that ambiguous.
 fn absolute(setup: &Setup, typed: &str) -> PathBuf {
-    let path = setup.path(Path::new(typed));
-    if !path.components().any(|part| part == Component::ParentDir) {
-        return path;
-    }
-    for above in path.ancestors() {
-        if let (Ok(real), Ok(rest)) = (above.real_path(), path.strip_prefix(above)) {
-            return real.join(rest).components().collect();
-        }
-    }
-    path
+    without_parent_steps(&setup.path(Path::new(typed)))
 }
 
 /// Whether `root` has problems in our layout, and not merely settings or a folder so named.
@@ -77,9 +68,45 @@ fn is_repository(root: &Path) -> bool {
 impl Resolver<'_> {
     fn add_default(&mut self) -> Result<()> {
         let folder = &self.setup.folder;
-        if Repository::is_at(&self.here.root) || !self.add_places(folder, None)? {
-            // With nothing to be found, the repository says what is missing.
-            self.own(&self.here.root.clone())?.is_whole = true;
+        if self.stands_apart()? && self.add_places(folder, None)? {
+            return Ok(());
+        }
+        // With nothing to be found, the repository says what is missing.
+        self.add_whole(&self.here.root.clone())
+    }
+
+    /// Whether the current folder is about other problems than a repository's own.
+    fn stands_apart(&self) -> Result<bool> {
+        let folder = &self.setup.folder;
+        let here = &self.here;
+        if !Repository::is_at(&here.root) {
+            return Ok(true);
+        }
+        if *folder == here.root || *folder == here.root.join("problems") || here.owns(folder) {
+            return Ok(false);
+        }
+        let has_table = !here.config.task_tables(folder).is_empty();
+        Ok(has_table || places_at(folder)?.places.iter().any(Place::has_cases))
+    }
+
+    /// Adds a repository's own problems, and the tasks that its `runner.toml` lists. Other tasks
+    /// are only named: they may be students' work, which must not be run unasked.
+    fn add_whole(&mut self, root: &Path) -> Result<()> {
+        let own = self.own(root)?;
+        own.is_whole = true;
+        let repository = own.repository.clone();
+        for task in repository.listed_tasks()? {
+            self.add_folder(&task.address);
+            self.add_entry(Place::Task(task), Choice::default(), false)?;
+        }
+        let mut others = repository.nearby_tasks();
+        others.retain(|task| repository.config.task_tables(&task.address).is_empty());
+        if let Some(first) = others.first() {
+            self.plan.skipped.push(format!(
+                "{} with cases outside cases/, such as {}; name one to grade it, or add [problems.\".\"] to runner.toml to grade all",
+                text::count(others.len(), "solution"),
+                text::path(first.solution_path().unwrap_or(&first.address))
+            ));
         }
         Ok(())
     }
@@ -158,12 +185,16 @@ impl Resolver<'_> {
             .iter()
             .any(|top| existing.starts_with(root.join(top)));
         if is_repository(root) && (is_inside || existing == root) {
-            let may_hold_others =
-                !Repository::is_at(root) || (existing != root && self.holds_package(existing)?);
+            let is_foreign = existing.ancestors().skip(2).any(|above| above == root)
+                && !self.repository(root)?.owns(existing);
+            let may_hold_others = !Repository::is_at(root)
+                || is_foreign
+                || (existing != root && self.holds_package(existing)?);
             if may_hold_others && self.add_places(existing, cases)? {
                 return Ok(true);
             }
             match cases {
+                None if existing == root => self.add_whole(root)?,
                 Some(_) if existing == root => self.own(root)?.filters.push(rest),
                 Some(_) if existing.is_dir() => self.own(root)?.add_path(path, None)?,
                 _ => self.own(root)?.add_path(existing, cases)?,
@@ -180,13 +211,13 @@ impl Resolver<'_> {
 
     /// Adds the packages and the tasks that `path` is, lies in or holds.
     fn add_places(&mut self, path: &Path, cases: Option<&str>) -> Result<bool> {
-        let settings = self.settings_for(path)?;
-        let places = self.places_at(path, &settings)?;
+        let Found { places, skipped } = places_at(path)?;
         let is_one = |place: &Place| path.starts_with(place.address()) || place.path() == path;
         let is_zip = packages::is_zip(path);
         if places.is_empty() || (cases.is_some() && !is_zip && !places.iter().all(is_one)) {
             return Ok(false);
         }
+        self.plan.skipped.extend(skipped);
         let is_named = places.len() == 1;
         for place in places {
             let is_inside = path.starts_with(place.address()) && path != place.address();
@@ -195,7 +226,7 @@ impl Resolver<'_> {
                     .filter(|_| !is_zip && (is_inside || !place.address().starts_with(path))),
                 cases: cases.map(str::to_owned),
             };
-            self.add_entry(place, &settings, choice, is_named);
+            self.add_entry(place, choice, is_named)?;
         }
         self.add_folder(path);
         Ok(true)
@@ -204,69 +235,6 @@ impl Resolver<'_> {
     fn add_folder(&mut self, path: &Path) {
         let folder = path.ancestors().find(|above| above.is_dir());
         self.plan.folders.extend(folder.map(Path::to_owned));
-    }
-
-    /// The `runner.toml` above a contestant's folder applies to it, wherever the user stands.
-    fn settings_for(&self, path: &Path) -> Result<Arc<Repository>> {
-        let root = Repository::root_around(path);
-        if root.join(Config::FILE).is_file() {
-            return self.repository(root);
-        }
-        Ok(self.here.clone())
-    }
-
-    fn places_at(&mut self, path: &Path, settings: &Repository) -> Result<Vec<Place>> {
-        if let Some(package) = package_around(path)? {
-            return Ok(vec![Place::Package(package)]);
-        }
-        let unread = if path.is_dir() {
-            packages::unread(path)?
-        } else {
-            Vec::new()
-        };
-        let languages = &settings.config.languages;
-        let found = packages::find(path)?;
-        let mut tasks = Vec::new();
-        let mut repositories = Vec::new();
-        if path.is_dir() {
-            tasks = contest::below(path, languages, &mut |folder| {
-                let is_other = Repository::is_at(folder);
-                if is_other {
-                    repositories.push(text::path(folder));
-                }
-                is_other || found.iter().any(|package| package.folder == folder)
-            })?;
-        }
-        tasks.retain(|task| {
-            found
-                .iter()
-                .all(|package| Some(&*package.folder) != task.solution_path())
-        });
-        if !tasks.iter().any(Task::has_cases) {
-            // Sources alone do not make a folder a contest's, though one may be about to get cases.
-            tasks.retain(|task| found.is_empty() && task.address == path);
-            if found.is_empty() {
-                let around = contest::around(path, languages);
-                if tasks.is_empty() || around.iter().any(Task::has_cases) {
-                    tasks = around;
-                }
-            }
-        }
-        if let Some(reason) = unread.first()
-            && found.is_empty()
-            && !tasks.iter().any(Task::has_cases)
-        {
-            fail!("{reason}");
-        }
-        if !found.is_empty() || !tasks.is_empty() {
-            self.plan.skipped.extend(unread);
-            for root in repositories {
-                let reason = format!("{root} is a repository of its own; name it to grade it");
-                self.plan.skipped.push(reason);
-            }
-        }
-        let packages = found.into_iter().map(Place::Package);
-        Ok(packages.chain(tasks.into_iter().map(Place::Task)).collect())
     }
 
     /// Adds the packages and tasks that `typed` is the name of, a glob for, or the unique start of.
@@ -280,10 +248,7 @@ impl Resolver<'_> {
         if path.is_dir() || (is_here && Repository::is_at(&self.here.root)) {
             return Ok(false);
         }
-        let settings = self.settings_for(folder)?;
-        let skipped = self.plan.skipped.len();
-        let places = self.places_at(folder, &settings)?;
-        self.plan.skipped.truncate(skipped);
+        let places = places_at(folder)?.places;
         let names: Vec<String> = places.iter().map(|place| self.typed_name(place)).collect();
         let wanted = text::path(path);
         let selects = |name: &String| {
@@ -301,7 +266,7 @@ impl Resolver<'_> {
                 let cases = wanted.strip_prefix(&format!("{name}/")).map(str::to_owned);
                 let choice = Choice { path: None, cases };
                 self.add_folder(place.path());
-                self.add_entry(place, &settings, choice, selected.len() == 1);
+                self.add_entry(place, choice, selected.len() == 1)?;
             }
         }
         Ok(!selected.is_empty())
@@ -316,13 +281,7 @@ impl Resolver<'_> {
         text::path(address)
     }
 
-    fn add_entry(
-        &mut self,
-        place: Place,
-        settings: &Arc<Repository>,
-        choice: Choice,
-        is_named: bool,
-    ) {
+    fn add_entry(&mut self, place: Place, choice: Choice, is_named: bool) -> Result<()> {
         let entries = &mut self.plan.entries;
         if let Some(known) = entries
             .iter_mut()
@@ -330,19 +289,16 @@ impl Resolver<'_> {
         {
             known.choices.push(choice);
             known.is_named |= is_named;
-            return;
+            return Ok(());
         }
-        let settings = match place {
-            Place::Package(_) => self.here.clone(),
-            Place::Task(_) => settings.clone(),
-        };
         self.plan.entries.push(Entry {
             name: self.free_name(&place),
+            settings: place.settings()?,
             place,
-            settings,
             choices: vec![choice],
             is_named,
         });
+        Ok(())
     }
 
     /// The shortest of its usual names that no other problem has.

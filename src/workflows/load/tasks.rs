@@ -18,7 +18,11 @@ pub fn load(
     notes: &mut Notes,
 ) -> Result<Option<Problem>> {
     let name = &entry.name;
-    let loaded = task.load(name, &entry.settings.config, &setup.settings, notes)?;
+    if !entry.is_named && entry.settings.skips_task(&task.address) {
+        notes.skipped.push(format!("{name} has `skip = true`"));
+        return Ok(None);
+    }
+    let loaded = task.load(name, &entry.settings, &setup.settings, notes)?;
     let LoadedTask {
         mut problem,
         obstacle,
@@ -56,7 +60,7 @@ fn is_empty(source: &Source) -> bool {
 pub fn load_one(setup: &Setup, entry: &Entry, task: &Task, root: PathBuf) -> Result<One> {
     let name = &entry.name;
     let mut notes = Notes::default();
-    let loaded = task.load(name, &entry.settings.config, &setup.settings, &mut notes)?;
+    let loaded = task.load(name, &entry.settings, &setup.settings, &mut notes)?;
     if let Some(obstacle) = loaded.obstacle {
         notes.warnings.push(format!("{name} {obstacle}"));
     }

@@ -20,7 +20,7 @@ pub fn entries(entries: &[Entry], path: &Path) -> Vec<String> {
 }
 
 fn is_code(entry: &Entry, path: &Path) -> bool {
-    entry.settings.config.languages.of(path).is_some() || is_part_of_build(path)
+    entry.settings.languages.of(path).is_some() || is_part_of_build(path)
 }
 
 fn owns(entry: &Entry, path: &Path) -> bool {

@@ -19,7 +19,7 @@ use walkdir::WalkDir;
 
 use crate::exec::system::RealPath;
 use crate::formats::contest::cph;
-use crate::formats::{Repository, is_litter};
+use crate::formats::{Repository, is_by_product, is_hidden};
 use crate::model::{Context, Result, fail};
 use crate::text;
 use crate::workflows::load::{Entry, Plan};
@@ -95,6 +95,11 @@ impl Watcher {
     fn watch_entries(&mut self, plan: &Plan) -> Result<()> {
         for folder in &plan.folders {
             self.watch_tree(folder, usize::MAX)?;
+        }
+        for file in plan.entries.iter().flat_map(|entry| entry.settings.files()) {
+            if file.path.is_file() {
+                self.watch_folder(file.root())?;
+            }
         }
         for task in plan.entries.iter().filter_map(Entry::task) {
             // The solution and its cases need not be under the folder that was named.
@@ -220,5 +225,9 @@ fn is_ignored(root: &Path, path: &Path) -> bool {
     // Cargo makes `target` under a longer name, and renames it.
     let is_build_folder = name.starts_with("target") && !name.contains('.') && is_beside_manifest();
     let is_of_cph = name == cph::FOLDER || name.ends_with(".prob");
-    (is_litter(&name) && !is_of_cph) || name == "node_modules" || is_build_folder
+    let is_in_main_folder = MAIN_FOLDERS
+        .iter()
+        .any(|main| path.starts_with(root.join(main)));
+    let is_foreign = is_hidden(path) && !is_of_cph && !is_in_main_folder;
+    is_by_product(&name) || is_foreign || name == "node_modules" || is_build_folder
 }

@@ -244,3 +244,16 @@ fn a_downloaded_input_and_an_uploaded_output_are_the_standard_streams() {
     repo.write("problems/frog/main.c", SUM_C);
     repo.judge("frog").has_verdicts("AC AC");
 }
+
+#[test]
+fn solutions_that_were_there_before_are_still_graded() {
+    let repo = Repo::new();
+    repo.write("round/a/main.c", SUM_C)
+        .case("round/a/test/sample-1", "1 2\n", "4\n");
+    let (mut runner, port) = listen(&repo, "--once");
+    assert_eq!(post(port, &task("Sum", "a", 1)), "200");
+    assert_eq!(runner.status(), Some(0));
+    repo.write("problems/sum/main.c", SUM_C);
+    repo.judge("-C round/a").exits(1).has_verdicts("WA");
+    repo.judge("").exits(1).has_verdicts("AC AC WA");
+}

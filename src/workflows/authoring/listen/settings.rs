@@ -88,6 +88,15 @@ impl ProblemSettings {
     }
 }
 
+/// Gives every task below the root a table, so that `runner` goes on grading them there.
+pub fn list_all_tasks(document: &mut Document) -> Result<()> {
+    if entry(document, ".").is_some() {
+        return Ok(());
+    }
+    let comment = "The solutions that have their cases beside them are graded too.";
+    add_table(document, ".", Some(comment))
+}
+
 fn show_time(millis: f64) -> String {
     if millis % 1000.0 == 0.0 {
         format!("{}s", millis / 1000.0)
@@ -113,7 +122,7 @@ fn table_mut<'a>(document: &'a mut Document, problem: &str) -> Option<&'a mut dy
     problems.get_mut(problem)?.as_table_like_mut()
 }
 
-fn add_table(document: &mut Document, problem: &str, address: Option<&str>) -> Result<()> {
+fn add_table(document: &mut Document, problem: &str, comment: Option<&str>) -> Result<()> {
     let is_inline = document
         .toml
         .get("problems")
@@ -121,7 +130,7 @@ fn add_table(document: &mut Document, problem: &str, address: Option<&str>) -> R
     let table = if is_inline {
         value(InlineTable::new())
     } else {
-        document.new_table(address)
+        document.new_table(comment)
     };
     // An implicit table gets no `[problems]` line of its own.
     let mut implicit = Table::new();
@@ -163,7 +172,7 @@ mod tests {
             let problem = names::from_title(&name);
             ProblemSettings::of(&task).add_to(&mut document, &problem).unwrap();
             let config = Config::parse(Config::FILE.into(), document.toml.to_string());
-            prop_assert!(config.is_ok_and(|config| config.check_problem_names(&[problem]).is_ok()));
+            prop_assert!(config.is_ok_and(|config| config.task_paths(&[problem]).is_empty()));
         }
     }
 }

@@ -36,6 +36,10 @@ pub fn save(task: &Task, repository: &Repository, options: &Options<'_>) -> Resu
     changes.folder(folder.clone());
     let new_samples = plan_samples(task, &CaseFolder::read(folder)?, &mut changes)?;
 
+    // The first problem turns a contestant's folder into a repository.
+    if !Repository::is_at(&repository.root) && !repository.nearby_tasks().is_empty() {
+        settings::list_all_tasks(&mut document)?;
+    }
     let settings = ProblemSettings::of(task);
     settings.add_to(&mut document, &problem)?;
     // An edit that leaves the settings unreadable must never reach the disk.
