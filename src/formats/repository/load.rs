@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Repository;
-use crate::formats::{Filters, Settings, submissions};
+use crate::formats::{Config, Filters, Settings, file, submissions};
 use crate::formats::{cases, file_name, list_with_hidden, source_at, suggestion};
 use crate::model::{Notes, Problem, Result, Submission, fail};
 use crate::text;
@@ -63,6 +63,7 @@ impl Repository {
         notes: &mut Notes,
     ) -> Result<Option<Problem>> {
         let (mut problem, found) = self.problem(name, flags)?;
+        notes.errors.extend(self.stray_settings(name));
         notes.warnings.extend(found.warning());
         for (case, fault) in found.faults {
             if filters.selects(name, &case) {
@@ -125,6 +126,18 @@ impl Repository {
             submission.expectation.rules.extend(rules);
         }
         Ok(found)
+    }
+
+    /// An error for a `runner.toml` among a problem's files, which would seem to apply to it.
+    fn stray_settings(&self, problem: &str) -> Option<String> {
+        let own = [self.problem_folder(problem), self.cases_folder(problem)];
+        let folders = own.iter().flat_map(|folder| folder.ancestors().take(2));
+        let mut files = folders.map(|folder| folder.join(Config::FILE));
+        let stray = files.find(|path| file::exists(path))?;
+        Some(format!(
+            "{} is not read; move its settings to [problems.{problem}] in the root's runner.toml",
+            self.name_of(&stray)
+        ))
     }
 
     /// An error for the first case file that lies directly in `cases/`.

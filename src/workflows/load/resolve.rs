@@ -95,12 +95,12 @@ impl Resolver<'_> {
         let own = self.own(root)?;
         own.is_whole = true;
         let repository = own.repository.clone();
+        let mut others = repository.nearby_tasks();
         for task in repository.listed_tasks()? {
+            others.retain(|other| other.address != task.address);
             self.add_folder(&task.address);
             self.add_entry(Place::Task(task), Choice::default(), false)?;
         }
-        let mut others = repository.nearby_tasks();
-        others.retain(|task| repository.config.task_tables(&task.address).is_empty());
         if let Some(first) = others.first() {
             self.plan.skipped.push(format!(
                 "{} with cases outside cases/, such as {}; name one to grade it, or add [problems.\".\"] to runner.toml to grade all",

@@ -131,3 +131,13 @@ fn a_repository_grades_other_solutions_only_if_it_lists_them() {
     let outcome = repo.judge("").exits(1).never_says("name one");
     assert_eq!(each(&outcome, "problem"), "sum round/a");
 }
+
+#[test]
+fn a_file_among_a_repositorys_problems_is_not_passed_over() {
+    for folder in ["problems", "problems/sum", "cases/sum"] {
+        let file = format!("{folder}/runner.toml");
+        let repo = Repo::with_sum();
+        let outcome = repo.write(&file, TOLERANT).run("").exits(2);
+        outcome.says(&format!("{file} is not read"));
+    }
+}
