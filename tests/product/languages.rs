@@ -318,7 +318,8 @@ fn the_standard_header_is_precompiled_once_and_used() {
     // With -H, GCC marks a precompiled header that it accepts with `!`.
     let log = repo.read("log");
     let used: Vec<&str> = log.lines().filter(|line| line.starts_with("! ")).collect();
-    assert!(used.len() == 2 && used[0] == used[1], "{used:?}");
+    // The header is also tried once when it is made.
+    assert!(used.len() == 3 && used[0] == used[2], "{used:?}");
 
     let headers = repo.path("include");
     let repo = repo.env("CPLUS_INCLUDE_PATH", headers);

@@ -32,6 +32,7 @@ mod lost_files;
 mod package_faults;
 mod packages;
 mod polygon;
+mod precompiled;
 mod reports;
 mod reuse;
 mod sandbox;

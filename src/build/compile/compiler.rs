@@ -58,14 +58,17 @@ impl Job<'_> {
             return Ok(Compilation::default());
         }
         // The header comes first, because making it uses the temporary folder too.
-        let header = self.precompiled_header(worker)?;
-        let folders = Folders {
+        let header = self.precompiled_header(slot, worker);
+        let mut folders = Folders {
             slot,
             header,
             temporary: worker.scratch.clean_folder("build")?,
             shared: self.shared_folder()?,
         };
-        let (run, mut output) = worker.output(&self.compiler_spec(&folders), b"")?;
+        let (mut run, mut output) = worker.output(&self.compiler_spec(&folders), b"")?;
+        if folders.header.take_if(|it| it.may_show_in(&run)).is_some() {
+            (run, output) = worker.output(&self.compiler_spec(&folders), b"")?;
+        }
         let rules = if self.unit.compiles_with("{list_headers}") {
             std::mem::take(&mut output)
         } else {
@@ -75,6 +78,9 @@ impl Job<'_> {
             files_read: depfile::parse(&rules),
             ..Compilation::default()
         };
+        if let Some(header) = folders.header {
+            compilation.files_read.extend(header.files_read);
+        }
         let mut message = text::read_to_string(output.as_slice()).unwrap_or_default();
         message.push_str(&run.stderr.text());
         if run.exit.succeeded() {
@@ -160,7 +166,7 @@ impl Job<'_> {
 }
 
 /// A name that starts with `-` or `@` would be read as an option, so it gets a leading `./`.
-fn as_argument(file: &Path) -> PathBuf {
+pub(super) fn as_argument(file: &Path) -> PathBuf {
     match file.as_os_str().as_encoded_bytes().first() {
         Some(b'-' | b'@') => Path::new(".").join(file),
         _ => file.to_owned(),

@@ -1,64 +1,92 @@
-//! Chooses the precompiled header for a job.
+//! Chooses the precompiled header for a job, and lends the job's compile command to make it.
 
 use std::path::Path;
 
 use super::Job;
-use crate::build::precompile::{Header, Precompiled, Prefix, wants_header};
-use crate::exec::Worker;
-use crate::model::Result;
-use crate::text;
+use super::compiler::as_argument;
+use crate::build::environment;
+use crate::build::precompile::{Call, Header, Opening, Precompiled};
+use crate::cache::Digest;
+use crate::exec::{Spec, Worker};
+use crate::model::words;
 
 impl Job<'_> {
-    pub(super) fn precompiled_header(&self, worker: &mut Worker) -> Result<Option<Precompiled>> {
-        let Some(compiler) = self.compiler().filter(|_| self.unit.compiles_with("{pch}")) else {
-            return Ok(None);
-        };
+    pub(super) fn precompiled_header(
+        &self,
+        slot: &Path,
+        worker: &mut Worker,
+    ) -> Option<Precompiled> {
+        let compiler = self
+            .compiler()
+            .filter(|_| self.unit.compiles_with("{pch}"))?;
         // A header is made outside the sandbox, so nothing of a confined source may go into it.
         let is_trusted = self.builder.secrets_for(self.kind).is_none();
-        let folder = self.unit.in_place.as_deref().filter(|_| is_trusted);
-        let Some(prefix) = self.prefix(folder).or_else(|| self.system_prefix()) else {
-            return Ok(None);
-        };
-        let mut flags = self.flags.clone();
-        flags.retain(|flag| !only_warns(flag));
+        let source_folder = self.source_folder(slot);
+        let folder = is_trusted.then_some(source_folder);
+        let opening = self.common_opening(folder)?;
+        let language = &self.unit.language;
+        let command = (
+            &compiler.identity,
+            words(&language.compile),
+            &self.flags,
+            &language.compile_env,
+            environment::search_paths(),
+        );
+        let sources = self.unit.sources.iter().map(|file| as_argument(file));
         let header = Header {
             builder: self.builder,
-            compiler,
-            flags: &flags,
+            opening,
+            command: &|call| self.header_spec(call),
+            command_key: Digest::of_key("compile command", &command),
             named: &self.named,
-            prefix,
+            trusted_sources: is_trusted.then(|| sources.collect()),
+            source_folder,
             folder: folder.unwrap_or(self.builder.cache.root()),
-            time_limit: self.toolchain.compile_time_limit,
         };
         header.get(worker)
     }
 
-    /// `folder` is that of the source, if its own headers may be precompiled.
-    fn prefix(&self, folder: Option<&Path>) -> Option<Prefix> {
-        let mut sources = self.unit.files.values();
-        // A prefix would go ahead of every source, and a flag may name a second one.
-        match folder.filter(|_| self.named.files.is_empty()) {
-            Some(folder) => {
-                let code = text::read_to_string(sources.next()?.as_slice()).ok()?;
-                Prefix::of(&code, folder)
-            }
-            None => sources
-                .any(|source| wants_header(source))
-                .then_some(Prefix::Standard),
-        }
+    /// The header is offered to every source, so they must all open alike.
+    fn common_opening(&self, folder: Option<&Path>) -> Option<Opening> {
+        let sources = self.unit.sources.iter();
+        let mut openings = sources.map(|source| self.opening(source, folder));
+        let first = openings.next()??;
+        let are_alike = openings.all(|other| other.as_ref() == Some(&first));
+        are_alike.then_some(first)
     }
 
-    fn system_prefix(&self) -> Option<Prefix> {
-        let is_alone = self.unit.sources.len() == 1 && self.named.files.is_empty();
-        if !self.builder.headers.takes_system_headers || !is_alone {
-            return None;
+    /// `folder` is the one that the source is compiled in, if its headers may be precompiled.
+    fn opening(&self, source: &Path, folder: Option<&Path>) -> Option<Opening> {
+        let code = self.unit.files.get(source)?;
+        let system = Opening::of_system_headers(code);
+        if system.as_ref().is_some_and(Opening::is_standard) {
+            return system;
         }
-        let code = self.unit.files.get(&self.unit.main)?;
-        Prefix::of_system_headers(&text::read_to_string(code.as_slice()).ok()?)
+        let own = folder.and_then(|folder| Opening::up_to_standard_header(code, folder));
+        own.or(system.filter(|_| self.builder.headers.takes_system_headers))
     }
-}
 
-/// Whether a flag only chooses warnings, so that builds with and without it can share a header.
-fn only_warns(flag: &str) -> bool {
-    flag.starts_with("-W") && !flag.starts_with("-Werror") && !flag.contains(',')
+    fn header_spec(&self, call: Call<'_>) -> Spec {
+        let language = &self.unit.language;
+        let mut values = self.common_placeholders(call.temporary);
+        values.set_list("{pch}", call.flags);
+        for unused in ["{source}", "{sources}", "{list_headers}"] {
+            values.set_list(unused, None::<&str>);
+        }
+        values.set("{binary}", call.output);
+        values.set("{depfile}", call.temporary.join("depfile"));
+        values.set("{tmp}", call.temporary);
+        values.set("{shared}", call.temporary);
+        let mut spec = environment::compiler_spec(
+            self.command(words(&language.compile), &values),
+            call.folder,
+            call.temporary,
+            self.toolchain.compile_time_limit,
+        );
+        for (name, value) in language.compile_env.iter().flatten() {
+            spec.env.retain(|(other, _)| other != name.as_str());
+            spec.env.push((name.into(), values.fill_word(value)));
+        }
+        spec
+    }
 }

@@ -1,18 +1,20 @@
 //! Precompiled headers change the time of a build, and nothing else.
 
 use super::expecting_one;
-use crate::harness::{Repo, has};
+use crate::harness::{Repo, has, has_sandbox};
 
 /// A small header stands in for the standard one, and the compiler logs the headers that it reads.
 fn with_compiler(compiler: &str) -> Repo {
     let repo = expecting_one();
     let log = repo.path("log");
-    repo.script(
-        "cc",
-        &format!("exec {compiler} -H \"$@\" 2>> '{}'", log.display()),
-    )
-    .write("runner.toml", "[languages.cpp]\ntool = './cc'")
-    .write("include/bits/stdc++.h", "#include <cstdio>");
+    let script = format!(
+        "echo \"$@\" >> '{0}'\nexec {compiler} -H \"$@\" 2>> '{0}'",
+        log.display()
+    );
+    repo.script("cc", &script)
+        .write("log", "")
+        .write("runner.toml", "[languages.cpp]\ntool = './cc'")
+        .write("include/bits/stdc++.h", "#include <cstdio>");
     let headers = repo.path("include");
     repo.env("CPLUS_INCLUDE_PATH", headers)
 }
@@ -23,10 +25,12 @@ fn write_solution(repo: &Repo, first_lines: &str) {
     repo.write("problems/p/main.cpp", code);
 }
 
-/// With `-H`, GCC marks a precompiled header that it accepts with `!`.
+/// How many builds took a precompiled header. With `-H`, GCC marks one that it accepts with `!`.
 fn uses(repo: &Repo) -> usize {
     let log = repo.read("log");
-    log.lines().filter(|line| line.starts_with("! ")).count()
+    let calls = log.lines().zip(log.lines().skip(1));
+    let builds = calls.filter(|(arguments, _)| arguments.contains("-MF - "));
+    builds.filter(|(_, next)| next.starts_with("! ")).count()
 }
 
 #[test]
@@ -47,72 +51,32 @@ fn a_library_ahead_of_the_standard_header_is_precompiled_and_followed() {
 }
 
 #[test]
-fn a_pragma_counts_in_a_library_but_not_in_the_compilers_own_headers() {
+fn a_folder_that_the_compile_command_names_is_searched_for_the_standard_header() {
     if !has("g++") {
         return;
     }
-    let pragma = "#pragma once\n#pragma pack(push, 8)\n#pragma pack(pop)\n";
-    for (first_line, expected_uses) in [("#pragma once\n", 1), (pragma, 0)] {
-        let repo = with_compiler("g++");
-        write_solution(&repo, "#include \"value.h\"");
-        let library = format!("{first_line}int value() {{ return 1; }}");
-        let standard = format!("{pragma}#include <cstdio>");
-        repo.write("problems/p/value.h", library)
-            .write("include/bits/stdc++.h", standard);
-        repo.run("").exits(0);
-        assert_eq!(uses(&repo), expected_uses);
-    }
-}
-
-/// A solution that calls `value` from a library with these functions ahead of it.
-fn with_functions(functions: &str) -> Repo {
     let repo = with_compiler("g++");
-    write_solution(&repo, "#include \"lib.h\"");
-    let value = "inline int value() { return ones()[0]; }";
-    let library = format!("#pragma once\n#include <vector>\n{functions}\n{value}\n");
-    repo.write("problems/p/lib.h", library)
-        .write("runner.toml", "");
-    repo
+    let compile = "{tool} {flags} {pch} {list_headers} -o {binary} {sources} -I own";
+    let settings = format!("[languages.cpp]\ntool = './cc'\ncompile = '{compile}'");
+    let header = "#include <cstdio>\nint value() { return 1; }";
+    write_solution(&repo, "");
+    repo.write("runner.toml", settings)
+        .write("problems/p/own/bits/stdc++.h", header)
+        .run("")
+        .exits(0);
+    assert_eq!(uses(&repo), 1);
 }
 
-const ONES: &str = "std::vector<int> ones() { return {1}; }";
-
 #[test]
-fn a_large_function_that_is_never_called_is_left_out() {
-    if !has("g++") {
+fn a_sandboxed_sources_own_header_is_not_precompiled() {
+    if !has("g++") || !has_sandbox() {
         return;
     }
-    let unused = "std::vector<int> never_called() { return {2}; }";
-    let repo = with_functions(&format!("{ONES}\n{unused}"));
-    repo.run("").exits(0);
-    // The names of an executable's functions stand in it as text.
-    repo.script("names", "grep -ao -e 4ones -e never_called \"$1\"")
-        .run("exec p 1 --under ./names")
-        .says("4ones")
-        .never_says("never_called");
-}
-
-#[test]
-fn an_unused_function_that_does_not_link_is_still_an_error() {
-    if has("g++") {
-        let unused = "int missing();\nstd::vector<int> unused() { return {missing()}; }";
-        with_functions(&format!("{ONES}\n{unused}"))
-            .run("")
-            .exits(1)
-            .says("undefined reference");
-    }
-}
-
-#[test]
-fn a_library_may_test_its_functions_names_or_repeat_them_on_a_line() {
-    let tested =
-        format!("#ifndef ones\n{ONES}\n#else\nauto ones = [] {{ return \"2\"; }};\n#endif");
-    let recursive = "std::vector<int> ones(int n = 1) { if (n) return ones(0); return {1}; }";
-    for functions in [&tested, recursive] {
-        if has("g++") {
-            with_functions(functions).run("").exits(0);
-        }
-    }
+    let repo = with_compiler("g++");
+    write_solution(&repo, "#include \"own.h\"");
+    repo.write("problems/p/own.h", "").run("--sandbox");
+    // Only a compiler outside the sandbox can write to the log.
+    assert!(!repo.read("log").contains("own.h"));
 }
 
 #[test]
