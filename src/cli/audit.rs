@@ -39,6 +39,9 @@ struct Reports {
     /// Write one web page, with the source annotated
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Replace reports that would otherwise be kept
+    #[arg(long)]
+    overwrite: bool,
     /// Let warnings, anything skipped and an unfinished audit make the exit status 1
     #[arg(long, help_heading = "Judging")]
     strict: bool,
@@ -77,7 +80,7 @@ fn write(file: &ReportFile, report: &AuditReport, destinations: &Destinations) -
         Format::Html => html::render(report).into_bytes(),
         _ => report.to_json()?,
     };
-    file.write_bytes(&bytes, destinations)
+    file.write_bytes(bytes, destinations)
 }
 
 impl Reports {
@@ -89,6 +92,7 @@ impl Reports {
         }
         Destinations {
             files,
+            overwrites: self.overwrite,
             ..Destinations::default()
         }
     }

@@ -33,6 +33,9 @@ pub struct Reports {
     /// Write a text file for each student here [default for `grade`: feedback]
     #[arg(long, value_name = "DIR|ZIP")]
     feedback: Option<PathBuf>,
+    /// Replace reports, feedback and marks that would otherwise be kept
+    #[arg(long)]
+    overwrite: bool,
     /// Let warnings and anything skipped make the exit status 1
     #[arg(long, help_heading = "Judging")]
     strict: bool,
@@ -81,6 +84,7 @@ impl Reports {
                 column: self.column.clone(),
             }),
             is_regrade: false,
+            overwrites: self.overwrite,
         }
     }
 }

@@ -9,32 +9,43 @@ use crate::text;
 /// Without this at the start of a file, Excel reads it in the local code page.
 pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
+/// How every table starts when it is written to a file.
+pub const OPENING: &[u8] = b"\xef\xbb\xbfstudent,";
+
 const ACTION: &str = "write the gradebook";
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     write(&records(report))
 }
 
-/// The table `earlier` with the report's rows in place of its own, if it has the same columns.
-pub fn update(report: &Report, earlier: &str) -> Result<Vec<u8>> {
+/// The table `earlier` with the report's rows in place of its own. There is none unless the two
+/// have the same columns.
+pub fn update(report: &Report, earlier: &str) -> Result<Option<Vec<u8>>> {
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .from_reader(earlier.as_bytes());
     let mut table: Vec<Vec<String>> = Vec::new();
     for record in reader.records() {
-        table.push(record.cannot(ACTION)?.iter().map(str::to_owned).collect());
+        let Ok(record) = record else {
+            return Ok(None);
+        };
+        table.push(record.iter().map(str::to_owned).collect());
     }
     let fresh = records(report);
     if table.first() != fresh.first() {
-        return write(&fresh);
+        return Ok(None);
     }
+    // The id comes after the student, the problems and the total. Two students may share a name.
+    let id_column = report.problems.len() + 2;
     for row in fresh.into_iter().skip(1) {
-        match table.iter_mut().skip(1).find(|old| old[0] == row[0]) {
+        let has_id = row.get(id_column).is_some_and(|id| !id.is_empty());
+        let key = if has_id { id_column } else { 0 };
+        match table.iter_mut().skip(1).find(|old| old[key] == row[key]) {
             Some(old) => *old = row,
             None => table.push(row),
         }
     }
-    write(&table)
+    write(&table).map(Some)
 }
 
 fn write(records: &[Vec<String>]) -> Result<Vec<u8>> {

@@ -10,6 +10,7 @@ mod diff;
 pub mod failure;
 pub mod feedback;
 pub mod github;
+pub mod graded;
 pub mod html;
 pub mod json;
 pub mod junit;

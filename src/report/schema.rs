@@ -25,9 +25,20 @@ fn check<T: schemars::JsonSchema>(file: &str) {
     );
 }
 
+/// The results of one run.
+#[derive(schemars::JsonSchema)]
+#[schemars(title = "Report")]
+#[expect(dead_code, reason = "only the schema is made from it")]
+struct SealedReport {
+    #[schemars(flatten)]
+    report: Report,
+    /// Shows the runner that the file is as it was written. A report on a stream has none.
+    runner_checksum: Option<String>,
+}
+
 #[test]
 fn the_schema_of_the_report_is_current() {
-    check::<Report>("report.json");
+    check::<SealedReport>("report.json");
 }
 
 #[test]

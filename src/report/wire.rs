@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::graded::Graded;
 use super::work::WorkReport;
 use crate::model::{Award, Evidence, Notes, Subtask, Verdict};
 
@@ -33,6 +34,9 @@ pub struct Report {
     pub strict: bool,
     #[serde(default)]
     pub elapsed_ms: f64,
+    /// Whose marks the report holds, and for which problems.
+    #[serde(default, skip_serializing_if = "Graded::is_empty")]
+    pub graded: Graded,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

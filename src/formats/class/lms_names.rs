@@ -55,6 +55,14 @@ pub fn moodle(name: &str) -> Option<LmsName> {
     })
 }
 
+/// The name of a person or a team, as [`moodle`] reads it from a download. Moodle leaves out the
+/// characters that it allows in no file's name.
+pub fn name_in_moodle_download(name: &str) -> String {
+    let mut name = name.replace('_', " ");
+    name.retain(|c| !c.is_control() && !"&<>\"`|':\\/".contains(c));
+    name.trim().to_owned()
+}
+
 /// `<person>[_LATE]_<user>_<attachment>_<file>`, or `…_<user>_text.html` for a text entry.
 /// Anonymous grading has no person, and `anon_<id>` for the user.
 pub fn canvas(name: &str) -> Option<LmsName> {

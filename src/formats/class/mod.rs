@@ -23,7 +23,7 @@ use choose::Exercise;
 use download::Download;
 pub use file_names::letters_and_digits;
 use hand_in::{CodeFile, HandIn};
-pub use lms_names::Lms;
+pub use lms_names::{Lms, name_in_moodle_download};
 use program::Program;
 pub use roster::{Student, Who};
 

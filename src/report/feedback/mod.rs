@@ -10,8 +10,8 @@ use super::{CaseReport, GroupReport, ProblemReport, Report, SubmissionReport, fa
 use crate::model::units::show_millis;
 use crate::model::{Verdict, is_sample};
 
-/// How the runner knows a file as its own, and so as one that it may replace.
-pub const FIRST_LINE: &str = "Feedback written by runner\n";
+const FIRST_LINE: &str = "Feedback written by runner\n";
+const STUDENT: &str = "Student: ";
 const PARTIAL: &str = "\nThis covers only a part of the grading, and the marks are not final.\n";
 const EXPLAINED: usize = 10;
 const VERDICTS_IN_A_ROW: usize = 8;
@@ -58,6 +58,12 @@ impl Letter {
     }
 }
 
+/// The student whom a letter is for.
+pub fn student_in(letter: &str) -> &str {
+    let mut names = letter.lines().filter_map(|line| line.strip_prefix(STUDENT));
+    names.next().unwrap_or_default()
+}
+
 /// The names in a letter's headings.
 fn problems_in(letter: &str) -> Vec<&str> {
     let headings = letter.lines().filter_map(|line| line.strip_prefix("== "));
@@ -95,7 +101,7 @@ fn letter(report: &Report, student: &Student<'_>, is_partial: bool) -> String {
         None => "not known yet".to_owned(),
     };
     let name = student.name;
-    let mut text = format!("{FIRST_LINE}\nStudent: {name}\nTotal:   {total}\n");
+    let mut text = format!("{FIRST_LINE}\n{STUDENT}{name}\nTotal:   {total}\n");
     if student.is_late() {
         text += "Handed in late.\n";
     }

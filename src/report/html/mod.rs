@@ -28,6 +28,7 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
         "command": report.command,
         "status": report.exit_status(),
         "summary": plain(&terminal::summary(report)).trim_end(),
+        "graded": report.graded,
         "notes": report.notes,
         "students": students,
         "problems": problems,

@@ -1,130 +1,118 @@
-//! Writes the students' totals into a downloaded gradebook.
+//! Writes the students' totals into a copy of a downloaded gradebook.
+//!
+//! A mark that is in the download already is replaced only if the runner gave it. The runner's own
+//! marks come back in a later download once the copy has been uploaded, and nothing there tells
+//! them from a teacher's. So each run hands back [`GivenMarks`], to be kept for the next.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
 
 use super::gradebook::{Gradebook, Maximum, Member, Target, number};
+use super::matching::{self, Owners};
 use super::sheet::Edit;
-use crate::formats::class::{Lms, letters_and_digits};
 use crate::model::units::show_score;
 use crate::model::{Result, fail};
 use crate::report::Report;
 use crate::report::class::{self, Student};
 use crate::report::class_review::listed;
-use crate::report::csv::BYTE_ORDER_MARK;
 use crate::report::work::Coverage;
 use crate::text;
 
+/// By the column's title and the student's id, the marks that are the runner's own: the one in
+/// the download if it is that, and last the one in the copy, which may never be uploaded.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct GivenMarks(BTreeMap<String, BTreeMap<String, Vec<f64>>>);
+
+pub struct FillOptions<'a> {
+    /// The column that the user named.
+    pub column: Option<&'a str>,
+    /// Whether one student was graded, so that nobody else is missed.
+    pub is_regrade: bool,
+    /// Whether those who were not graded now get the marks of the earlier copy again.
+    pub repeats_marks: bool,
+    /// Whether to replace marks that the runner did not give.
+    pub overwrites: bool,
+}
+
 pub struct Filled {
     pub bytes: Vec<u8>,
+    pub marks: GivenMarks,
     pub warnings: Vec<String>,
+    /// The students who were late. Moodle says that only in its worksheet.
+    pub late: HashSet<String>,
+}
+
+/// The column that is being filled in, and who must be named for what became of their cells.
+struct Column<'a> {
+    gradebook: &'a Gradebook,
+    target: Target<'a>,
+    overwrites: bool,
+    given: BTreeMap<String, Vec<f64>>,
+    edits: Vec<Edit>,
+    excused: Vec<String>,
+    /// Those who have another mark than the runner would give, and not from the runner.
+    contested: Vec<String>,
 }
 
 impl Gradebook {
-    /// `column` is the one that the user named. With `is_regrade`, no other student is missed.
-    pub fn fill(&self, report: &Report, column: Option<&str>, is_regrade: bool) -> Result<Filled> {
+    pub fn fill(
+        &self,
+        report: &Report,
+        options: &FillOptions<'_>,
+        mut marks: GivenMarks,
+    ) -> Result<Filled> {
         let students = class::students(report);
         self.check(report, &students)?;
-        let problems: Vec<&str> = report
-            .problems
-            .iter()
-            .map(|one| one.name.as_str())
-            .collect();
-        let target = self.target(column, &problems)?;
+        let problems = Vec::from_iter(report.problems.iter().map(|one| one.name.as_str()));
+        let target = self.target(options.column, &problems)?;
+        let title = self.titles().cell(target.column);
         let members = self.members();
+        let owners = matching::owners(self, &members, &target, &students);
+        let mut warnings = self.unmatched(&students, &owners)?;
 
-        let mut edits = Vec::new();
-        let mut matched = HashSet::new();
-        let mut unlisted = Vec::new();
-        let mut excused = Vec::new();
-        for (student, rows) in students.iter().zip(self.rows_of(&students, &members)) {
-            if rows.is_empty() {
-                unlisted.push(student.name);
-            }
-            for member in rows {
-                if !matched.insert(member.index) {
-                    fail!(
-                        "line {} of {} fits two students' work; remove one of them",
-                        member.row.line,
-                        self.file
-                    );
-                }
-                if member.row.cell(target.column).eq_ignore_ascii_case("EX") {
-                    excused.push(student.name);
-                } else if let Some(text) = self.grade(student, member, &target)? {
-                    edits.push(Edit {
-                        row: member.index,
-                        column: target.column,
-                        text,
-                    });
-                }
+        let mut column = Column {
+            gradebook: self,
+            target,
+            overwrites: options.overwrites,
+            given: marks.0.remove(title).unwrap_or_default(),
+            edits: Vec::new(),
+            excused: Vec::new(),
+            contested: Vec::new(),
+        };
+        let mut graded = vec![None; members.len()];
+        for (student, owners) in students.iter().zip(&owners) {
+            for place in owners.places() {
+                graded[*place] = Some(student);
             }
         }
-        if matched.is_empty() {
-            fail!(
-                "none of the students is in {}; is it this assignment's?",
-                self.file
-            );
-        }
-
         let mut absent = Vec::new();
-        for member in members
-            .iter()
-            .filter(|member| !is_regrade && !matched.contains(&member.index))
-        {
-            absent.push(format!("{} ({})", member.name, member.id));
-        }
-        let file = &self.file;
-        let mut warnings = Vec::new();
-        if !unlisted.is_empty() {
-            warnings.push(format!("graded, but not in {file}: {}", listed(&unlisted)));
+        let mut late = HashSet::new();
+        for (member, student) in members.iter().zip(graded) {
+            if let Some(student) = student {
+                column.give(member, student)?;
+                late.extend(self.is_late(member).then(|| student.name.to_owned()));
+            } else if options.repeats_marks {
+                column.repeat(member);
+            } else if !options.is_regrade {
+                absent.push(member.label());
+            }
         }
         if !absent.is_empty() {
             warnings.push(format!(
-                "in {file} with no work in the download, and left as they were: {}",
+                "in {} with no work in the download, and left as they were: {}",
+                self.file,
                 listed(&absent)
             ));
         }
-        if !excused.is_empty() {
-            warnings.push(format!(
-                "excused in {file}, and left so: {}",
-                listed(&excused)
-            ));
-        }
-        if matches!(target.maximum, Maximum::NotGiven) {
-            warnings.push(format!(
-                "{file} has no `Points Possible` row, so the totals are not scaled"
-            ));
-        }
-        let mark = if self.has_mark { BYTE_ORDER_MARK } else { b"" };
-        let bytes = [mark, &self.sheet.edited(edits)].concat();
-        Ok(Filled { bytes, warnings })
-    }
-
-    /// Moodle's download does not say who was late, but its worksheet does, in English.
-    pub fn mark_late(&self, report: &mut Report) {
-        let Some(status) = self.titles().find("Status") else {
-            return;
-        };
-        let students = class::students(report);
-        let members = self.members();
-        let is_late = |member: &&Member<'_>| {
-            member
-                .row
-                .cell(status)
-                .split(' ')
-                .any(|word| word == "late")
-        };
-        let mut late = HashSet::new();
-        for (student, rows) in students.iter().zip(self.rows_of(&students, &members)) {
-            if rows.iter().any(is_late) {
-                late.insert(Some(student.name.to_owned()));
-            }
-        }
-        for submission in &mut report.submissions {
-            if let Some(work) = &mut submission.work {
-                work.late |= late.contains(&submission.student);
-            }
-        }
+        warnings.extend(column.warnings(&text::name(title))?);
+        marks.0.insert(title.to_owned(), column.given);
+        Ok(Filled {
+            bytes: self.edited(column.edits),
+            marks,
+            warnings,
+            late,
+        })
     }
 
     /// Marks that are not whole must not reach a gradebook.
@@ -148,109 +136,162 @@ impl Gradebook {
         Ok(())
     }
 
-    /// The rows of each student. A team has one for each of its members.
-    fn rows_of<'a>(
-        &self,
-        students: &[Student<'_>],
-        members: &'a [Member<'a>],
-    ) -> Vec<Vec<&'a Member<'a>>> {
-        let team_column = self.team_column(students, members);
-        let mut all = Vec::new();
-        for student in students {
-            let about = student.about();
-            let name = own_name(student);
-            let id = about.and_then(|about| about.id.as_ref());
-            let is_own = |member: &&Member<'_>| match (team_column, id) {
-                (Some(column), _) => letters_and_digits(member.row.cell(column)) == name,
-                (None, Some(id)) => member.id == *id,
-                // A folder that the teacher named has a name, a login or an id of any kind.
-                (None, None) => self.is_known_as(member, &name),
-            };
-            let mut rows: Vec<&Member<'_>> = members.iter().filter(is_own).collect();
-            if team_column.is_none() && id.is_none() && rows.len() > 1 {
-                rows.clear();
-            }
-            all.push(rows);
+    /// Warnings on the students who have no row. It is an error if nobody has one.
+    fn unmatched(&self, students: &[Student<'_>], owners: &[Owners]) -> Result<Vec<String>> {
+        let file = &self.file;
+        if owners.iter().all(|one| *one == Owners::Unlisted) {
+            fail!("none of the students is in {file}; is it this assignment's?");
         }
-        all
+        let those = |wanted: Owners| {
+            let pairs = students.iter().zip(owners);
+            let pairs = pairs.filter(|(_, owners)| **owners == wanted);
+            let names: Vec<&str> = pairs.map(|(student, _)| student.name).collect();
+            (!names.is_empty()).then(|| listed(&names))
+        };
+        let mut warnings = Vec::new();
+        if let Some(names) = those(Owners::Unlisted) {
+            warnings.push(format!("graded, but not in {file}: {names}"));
+        }
+        if let Some(names) = those(Owners::InDoubt) {
+            warnings.push(format!(
+                "no mark is given for this work, since {file} does not show whose it is; \
+                 check that the file is this assignment's, or give the marks by hand: {names}"
+            ));
+        }
+        Ok(warnings)
     }
 
-    fn is_known_as(&self, member: &Member<'_>, name: &str) -> bool {
-        let titles = [
-            "SIS User ID",
-            "SIS Login ID",
-            "ID number",
-            "Username",
-            "Email address",
-        ];
-        let columns = titles.iter().filter_map(|title| self.titles().find(title));
-        let mut names: Vec<&str> = columns.map(|column| member.row.cell(column)).collect();
-        names.extend([member.name.as_str(), &member.id]);
-        !name.is_empty() && names.iter().any(|known| letters_and_digits(known) == name)
-    }
-
-    /// Moodle names a team's folder with the team's id, which may be some participant's too. So
-    /// work is taken as teams' if it is named as a later column than the students' names is.
-    fn team_column(&self, students: &[Student<'_>], members: &[Member<'_>]) -> Option<usize> {
-        if self.lms != Lms::Moodle {
-            return None;
-        }
-        let mut names: HashSet<String> = students
-            .iter()
-            .filter(|one| one.is_from_lms())
-            .map(own_name)
-            .collect();
-        names.remove("");
-        let is_named = |cell: &str| names.contains(&letters_and_digits(cell));
-        if members.iter().any(|member| is_named(&member.name)) {
-            return None;
-        }
-        let has_team = |column: &usize| {
-            members
-                .iter()
-                .any(|member| is_named(member.row.cell(*column)))
-        };
-        (2..self.titles().cells().len()).find(has_team)
-    }
-
-    /// There is none while the student has no total.
-    fn grade(
-        &self,
-        student: &Student<'_>,
-        member: &Member<'_>,
-        target: &Target<'_>,
-    ) -> Result<Option<String>> {
-        let Some(total) = student.total() else {
-            return Ok(None);
-        };
-        let cell = match target.maximum {
-            Maximum::InColumn(column) => member.row.cell(column),
-            Maximum::ForAll(cell) => cell,
-            Maximum::NotGiven => return Ok(Some(show_score(total))),
-        };
-        let Some(maximum) = number(cell).filter(|maximum| *maximum > 0.0) else {
-            fail!(
-                "the maximum grade for line {} of {} is `{}`; write it as a plain number above 0, such as 1000 or 7.5",
-                member.row.line,
-                self.file,
-                text::name(cell)
-            );
-        };
-        let out_of: f64 = student.work().map(|work| work.max_score).sum();
-        let share = if out_of > 0.0 { total / out_of } else { 0.0 };
-        let grade = show_score(share.clamp(0.0, 1.0) * maximum);
-        let has_comma = match cell.rfind(['.', ',']) {
-            Some(at) => cell[at..].starts_with(','),
-            None => self.sheet.delimiter == b';',
-        };
-        Ok(Some(if has_comma {
-            grade.replace('.', ",")
-        } else {
-            grade
-        }))
+    /// Only an English worksheet is understood.
+    fn is_late(&self, member: &Member<'_>) -> bool {
+        let column = self.titles().find("Status");
+        let status = column.map_or("", |column| member.row.cell(column));
+        status.split(' ').any(|word| word == "late")
     }
 }
 
-fn own_name(student: &Student<'_>) -> String {
-    letters_and_digits(student.about().map_or(student.name, |about| &about.name))
+impl Column<'_> {
+    fn give(&mut self, member: &Member<'_>, student: &Student<'_>) -> Result<()> {
+        let cell = member.row.cell(self.target.column);
+        let own = self.own_mark(member);
+        self.given.remove(&member.id);
+        if let Some(own) = own {
+            self.given.insert(member.id.clone(), vec![own]);
+        }
+        if cell.eq_ignore_ascii_case("EX") {
+            self.excused.push(member.label());
+            return Ok(());
+        }
+        let Some(mark) = self.mark(member, student)? else {
+            return Ok(());
+        };
+        if !cell.is_empty() && own.is_none() {
+            if number(cell) != Some(mark) {
+                let (cell, mark) = (text::name(cell), show_score(mark));
+                let contest = format!("{} has {cell}, and earned {mark}", member.label());
+                self.contested.push(contest);
+            }
+            // A teacher's mark stays the teacher's, even where the runner agrees with it.
+            if !self.overwrites {
+                return Ok(());
+            }
+        }
+        let given = self.given.entry(member.id.clone()).or_default();
+        given.push(mark);
+        given.dedup();
+        self.write(member, mark);
+        Ok(())
+    }
+
+    /// Writes the mark of the earlier copy again, unless the teacher has given another since.
+    fn repeat(&mut self, member: &Member<'_>) {
+        let is_empty = member.row.cell(self.target.column).is_empty();
+        if (is_empty || self.own_mark(member).is_some())
+            && let Some(&mark) = self.given.get(&member.id).and_then(|marks| marks.last())
+        {
+            self.write(member, mark);
+        }
+    }
+
+    /// The mark in the download, if the runner gave it.
+    fn own_mark(&self, member: &Member<'_>) -> Option<f64> {
+        let mark = number(member.row.cell(self.target.column))?;
+        self.given.get(&member.id)?.contains(&mark).then_some(mark)
+    }
+
+    fn maximum<'a>(&'a self, member: &Member<'a>) -> Option<&'a str> {
+        match self.target.maximum {
+            Maximum::InColumn(column) => Some(member.row.cell(column)),
+            Maximum::ForAll(cell) => Some(cell),
+            Maximum::NotGiven => None,
+        }
+    }
+
+    /// The mark as it will be written, with two decimals. There is none without a total.
+    fn mark(&self, member: &Member<'_>, student: &Student<'_>) -> Result<Option<f64>> {
+        let Some(mut mark) = student.total() else {
+            return Ok(None);
+        };
+        if let Some(cell) = self.maximum(member) {
+            let Some(maximum) = number(cell).filter(|maximum| *maximum > 0.0) else {
+                fail!(
+                    "the maximum grade for line {} of {} is `{}`; write it as a plain number above 0, such as 1000 or 7.5",
+                    member.row.line,
+                    self.gradebook.file,
+                    text::name(cell)
+                );
+            };
+            let out_of: f64 = student.work().map(|work| work.max_score).sum();
+            let share = if out_of > 0.0 { mark / out_of } else { 0.0 };
+            mark = share.clamp(0.0, 1.0) * maximum;
+        }
+        Ok(show_score(mark).parse().ok())
+    }
+
+    /// The decimal sign is that of the maximum, or else the one that goes with the delimiter.
+    fn write(&mut self, member: &Member<'_>, mark: f64) {
+        let maximum = self.maximum(member).unwrap_or_default();
+        let has_comma = match maximum.rfind(['.', ',']) {
+            Some(at) => maximum[at..].starts_with(','),
+            None => self.gradebook.sheet.delimiter == b';',
+        };
+        let mut text = show_score(mark);
+        if has_comma {
+            text = text.replace('.', ",");
+        }
+        self.edits.push(Edit {
+            row: member.index,
+            column: self.target.column,
+            text,
+        });
+    }
+
+    fn warnings(&self, title: &str) -> Result<Vec<String>> {
+        let file = &self.gradebook.file;
+        let mut warnings = Vec::new();
+        if !self.contested.is_empty() {
+            let marks = listed(&self.contested);
+            let fault = format!("`{title}` in {file} has marks that the runner did not give");
+            // Then the empty cells of the column must not be filled in either.
+            if !self.target.is_named {
+                fail!(
+                    "{fault}, and may be another assignment; if it is this one, name it with --column: {marks}"
+                );
+            }
+            warnings.push(if self.overwrites {
+                format!("{fault}, which --overwrite has replaced: {marks}")
+            } else {
+                format!("{fault}, which are kept; add --overwrite to replace them: {marks}")
+            });
+        }
+        if !self.excused.is_empty() {
+            let names = listed(&self.excused);
+            warnings.push(format!("excused in {file}, and left so: {names}"));
+        }
+        if matches!(self.target.maximum, Maximum::NotGiven) {
+            warnings.push(format!(
+                "{file} has no `Points Possible` row, so the totals are not scaled"
+            ));
+        }
+        Ok(warnings)
+    }
 }

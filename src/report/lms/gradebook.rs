@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::sheet::{Row, Sheet};
+use super::sheet::{Edit, Row, Sheet};
 use crate::formats::class::{Lms, letters_and_digits};
 use crate::model::{Context, Result, fail};
 use crate::report::class_review::listed;
@@ -15,9 +15,9 @@ pub struct Gradebook {
     pub(super) sheet: Sheet,
     pub(super) lms: Lms,
     /// Whether the file began with a byte-order mark.
-    pub(super) has_mark: bool,
+    has_mark: bool,
     header: usize,
-    id_column: usize,
+    pub(super) id_column: usize,
 }
 
 /// A student's row.
@@ -28,11 +28,21 @@ pub(super) struct Member<'a> {
     pub name: String,
 }
 
+impl Member<'_> {
+    pub fn label(&self) -> String {
+        format!("{} ({})", self.name, self.id)
+            .trim_start()
+            .to_owned()
+    }
+}
+
 /// Where the grades go, and what they are out of.
 pub(super) struct Target<'a> {
     pub column: usize,
     /// Moodle repeats the maximum in each row, and Canvas has one row for it.
     pub maximum: Maximum<'a>,
+    /// Whether a name shows it to be the right column. Otherwise it is merely the only one.
+    pub is_named: bool,
 }
 
 pub(super) enum Maximum<'a> {
@@ -73,9 +83,41 @@ impl Gradebook {
         );
     }
 
-    /// Whether the two have the same columns, as a download and its filled-in copy do.
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.titles().cells() == other.titles().cells()
+    /// The first line of any filled-in copy.
+    pub fn opening(&self) -> Vec<u8> {
+        let mut copy = self.edited(Vec::new());
+        copy.truncate(memchr::memchr2(b'\r', b'\n', &copy).unwrap_or(0));
+        copy
+    }
+
+    pub(super) fn edited(&self, edits: Vec<Edit>) -> Vec<u8> {
+        let mark = if self.has_mark { BYTE_ORDER_MARK } else { b"" };
+        [mark, &self.sheet.edited(edits)].concat()
+    }
+
+    fn is_translated(&self) -> bool {
+        self.lms == Lms::Moodle && self.titles().find("Identifier").is_none()
+    }
+
+    /// A translated worksheet has the names right after the ids.
+    fn name_column(&self) -> Option<usize> {
+        let mut titles = ["Full name", "Student", "LastName"].iter();
+        let named = titles.find_map(|title| self.titles().find(title));
+        named.or(self.is_translated().then_some(self.id_column + 1))
+    }
+
+    /// Whether it names no student and no team, so that nothing could confirm an id.
+    pub(super) fn has_only_ids(&self) -> bool {
+        self.name_column().is_none() && self.titles().find("Group").is_none()
+    }
+
+    /// The columns that may hold the teams' names. Moodle puts those before the grades.
+    pub(super) fn team_columns(&self, target: &Target<'_>) -> Vec<usize> {
+        if let Some(column) = self.titles().find("Group") {
+            return vec![column];
+        }
+        let last_known = self.name_column().unwrap_or(self.id_column);
+        (last_known + 1..target.column).collect()
     }
 
     pub(super) fn titles(&self) -> &Row {
@@ -83,10 +125,7 @@ impl Gradebook {
     }
 
     pub(super) fn members(&self) -> Vec<Member<'_>> {
-        let titles = self.titles();
-        let named = ["Full name", "Student", "LastName"]
-            .iter()
-            .find_map(|title| titles.find(title));
+        let name_column = self.name_column();
         let mut members = Vec::new();
         for (index, row) in self.sheet.rows.iter().enumerate().skip(self.header + 1) {
             let cell = row.cell(self.id_column);
@@ -95,7 +134,7 @@ impl Gradebook {
                 Lms::Canvas => whole_number(cell),
             };
             if let Some(id) = id {
-                let name = text::name(row.cell(named.unwrap_or(self.id_column + 1)));
+                let name = text::name(name_column.map_or("", |column| row.cell(column)));
                 members.push(Member {
                     index,
                     row,
@@ -129,10 +168,9 @@ impl Gradebook {
                     .iter()
                     .all(|member| member.row.cell(*column) == first)
         };
-        let is_translated = titles.find("Identifier").is_none();
         let inferred = (1..titles.cells().len())
             .rfind(is_maximum)
-            .filter(|_| is_translated);
+            .filter(|_| self.is_translated());
         let Some(maximum) = titles.find("Maximum Grade").or(inferred) else {
             fail!(
                 "{} has no `Maximum Grade` column; the assignment must be graded in points, not on a scale",
@@ -149,27 +187,22 @@ impl Gradebook {
             let title = text::name(wanted.unwrap_or("Grade"));
             fail!("{} has no `{title}` column; download it again", self.file);
         };
-        let maximum = Maximum::InColumn(maximum);
-        Ok(Target { column, maximum })
+        Ok(Target {
+            column,
+            maximum: Maximum::InColumn(maximum),
+            is_named: true,
+        })
     }
 
     fn canvas_target(&self, wanted: Option<&str>, problems: &[&str]) -> Result<Target<'_>> {
         let titles = self.titles();
         let all = self.assignments();
-        let matching = |name: &str| -> Vec<usize> {
-            let is_named = |column: &usize| {
-                let heading = titles.cell(*column);
-                let (title, id) = title_and_id(heading).unwrap_or((heading, heading));
-                [heading, id].contains(&name)
-                    || letters_and_digits(title) == letters_and_digits(name)
-            };
-            all.iter().copied().filter(is_named).collect()
+        let named = match (wanted, problems) {
+            (Some(name), _) | (None, &[name]) => self.assignments_named(name),
+            (None, _) => Vec::new(),
         };
-        let chosen = match (wanted, problems) {
-            (Some(name), _) => matching(name),
-            (None, [problem]) if all.len() > 1 => matching(problem),
-            (None, _) => all.clone(),
-        };
+        let is_named = wanted.is_some() || !named.is_empty();
+        let chosen = if is_named { &named } else { &all };
         let [column] = chosen[..] else {
             let names: Vec<String> = all
                 .iter()
@@ -192,7 +225,27 @@ impl Gradebook {
             Some(row) => Maximum::ForAll(row.cell(column)),
             None => Maximum::NotGiven,
         };
-        Ok(Target { column, maximum })
+        Ok(Target {
+            column,
+            maximum,
+            is_named,
+        })
+    }
+
+    /// Letter case and punctuation count only where they tell two assignments apart.
+    fn assignments_named(&self, name: &str) -> Vec<usize> {
+        let mut exact = Vec::new();
+        let mut alike = Vec::new();
+        for column in self.assignments() {
+            let heading = self.titles().cell(column);
+            let (title, id) = title_and_id(heading).unwrap_or((heading, heading));
+            if [heading, title, id].contains(&name) {
+                exact.push(column);
+            } else if letters_and_digits(title) == letters_and_digits(name) {
+                alike.push(column);
+            }
+        }
+        if exact.is_empty() { alike } else { exact }
     }
 
     /// An export gives each assignment its id. A file made by hand has them after `Section`.

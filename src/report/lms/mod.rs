@@ -3,6 +3,8 @@
 mod fill;
 mod gradebook;
 pub mod gradescope;
+mod matching;
 mod sheet;
 
+pub use fill::{FillOptions, GivenMarks};
 pub use gradebook::Gradebook;

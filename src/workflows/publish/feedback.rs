@@ -4,16 +4,22 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use super::Destinations;
 use super::feedback_zip::{self, Letters, is_zip};
 use super::paths::{is_stdout, resolved};
-use crate::fs::save;
+use crate::fs::{Seal, Standing, save};
 use crate::model::{Context, Result, fail};
 use crate::report::class_review::listed;
-use crate::report::feedback::{FIRST_LINE, Letter, letters};
+use crate::report::feedback::{Letter, letters, student_in};
 use crate::report::{Command, Report};
 use crate::text;
 
 const DEFAULT_FOLDER: &str = "feedback";
+pub(super) const SEAL: Seal = Seal {
+    before: "\nChecksum of the runner's text: ",
+    after: "\n",
+};
+pub(super) const WAY_ON: &str = "move it, name another place with --feedback, or add --overwrite";
 
 /// What became of the feedback.
 pub enum Feedback {
@@ -31,17 +37,20 @@ pub enum Feedback {
 /// What has been done with the letters so far.
 #[derive(Default)]
 struct Delivery {
+    overwrites: bool,
     written: usize,
     /// The students whose earlier feedback says more than this run's would.
     kept: Vec<String>,
+    /// The files that the teacher has edited, and whose results have not changed since.
+    edited: Vec<String>,
     /// The students for whom their system takes no file back.
     unreachable: Vec<String>,
     errors: Vec<String>,
 }
 
-pub fn check_place(place: &Path) -> Result<()> {
+pub fn check_place(place: &Path, overwrites: bool) -> Result<()> {
     if is_zip(place) {
-        return feedback_zip::read(place).map(drop);
+        return feedback_zip::read(place, overwrites).map(drop);
     }
     if is_stdout(place) || (place.exists() && !place.is_dir()) {
         fail!(
@@ -60,12 +69,15 @@ pub fn default_folder(report: &Report) -> Result<PathBuf> {
 }
 
 /// Writes a file for each student. Whatever goes wrong is added to the report's notes.
-pub fn write(place: &Path, report: &mut Report, is_regrade: bool) -> Feedback {
+pub fn write(place: &Path, report: &mut Report, destinations: &Destinations) -> Feedback {
     if report.interrupted.is_some() {
         return Feedback::Interrupted;
     }
-    let mut delivery = Delivery::default();
-    if let Err(error) = delivery.deliver(place, report, is_regrade) {
+    let mut delivery = Delivery {
+        overwrites: destinations.overwrites,
+        ..Delivery::default()
+    };
+    if let Err(error) = delivery.deliver(place, report, destinations.is_regrade) {
         report.notes.errors.push(error.to_string());
         return Feedback::NotWritten;
     }
@@ -74,9 +86,15 @@ pub fn write(place: &Path, report: &mut Report, is_regrade: bool) -> Feedback {
     if !delivery.kept.is_empty() {
         notes.warnings.push(format!(
             "the earlier feedback for {} in {} covers more than this filtered run, and is kept; \
-             name another place with --feedback",
+             name another place with --feedback, or add --overwrite",
             text::count(delivery.kept.len(), "student"),
             text::path(place)
+        ));
+    }
+    if !delivery.edited.is_empty() {
+        notes.warnings.push(format!(
+            "edited feedback is kept, and the results in it still hold; add --overwrite to replace it: {}",
+            listed(&delivery.edited)
         ));
     }
     if !delivery.unreachable.is_empty() {
@@ -111,22 +129,25 @@ impl Delivery {
 
     /// A regrade keeps the other students' letters.
     fn pack(&mut self, path: &Path, letters: Vec<Letter>, is_regrade: bool) -> Result<()> {
-        let earlier = feedback_zip::read(path)?;
-        let mut packed = if is_regrade {
-            earlier.clone()
-        } else {
-            Letters::new()
-        };
+        let earlier = feedback_zip::read(path, self.overwrites)?;
+        let mut packed = Letters::new();
+        if is_regrade {
+            packed.clone_from(&earlier);
+        } else if !self.overwrites {
+            require_no_lost_student(path, &earlier, &letters)?;
+        }
         for letter in letters {
             let Some(name) = letter.name_in_zip.clone() else {
                 self.unreachable.push(letter.student);
                 continue;
             };
-            if let Some(fuller) = earlier.get(&name).filter(|old| letter.says_less_than(old)) {
+            let fuller = earlier.get(&name).filter(|old| letter.says_less_than(old));
+            if let Some(fuller) = fuller.filter(|_| !self.overwrites) {
                 packed.insert(name, fuller.clone());
                 self.kept.push(letter.student);
             } else {
-                packed.insert(name, letter.text);
+                let seal = SEAL.text_for(letter.text.as_bytes());
+                packed.insert(name, letter.text + &seal);
                 self.written += 1;
             }
         }
@@ -134,37 +155,61 @@ impl Delivery {
     }
 
     fn write_file(&mut self, path: &Path, letter: Letter) -> Result<()> {
+        let seal = SEAL.text_for(letter.text.as_bytes());
+        let sealed = format!("{}{seal}", letter.text);
         if path.symlink_metadata().is_err() {
-            save::create(path, letter.text.as_bytes())?;
-        } else {
-            let earlier = earlier_letter(path)?;
-            if letter.says_less_than(&earlier) {
+            save::create(path, sealed.as_bytes())?;
+            self.written += 1;
+            return Ok(());
+        }
+        // A student's name must not lead the runner to a file elsewhere.
+        if path.is_symlink() || !path.is_file() {
+            return Standing::Foreign.require_replaceable(path, "move it");
+        }
+        let file = File::open(path).cannot_at("read", path)?;
+        let earlier = text::read_to_string(file).cannot_at("read", path)?;
+        if !self.overwrites && earlier != letter.text {
+            let standing = SEAL.standing_of(earlier.as_bytes());
+            let standing = standing.cannot_at("read", path)?;
+            // The same checksum shows that the teacher started from this very letter.
+            if standing == Standing::Edited && earlier.contains(seal.trim()) {
+                self.edited.push(text::path(path));
+                return Ok(());
+            }
+            standing.require_replaceable(path, WAY_ON)?;
+            if standing == Standing::Untouched && letter.says_less_than(&earlier) {
                 self.kept.push(letter.student);
                 return Ok(());
             }
-            // After one resubmission, the other letters keep their dates and cost no writing.
-            if letter.text != earlier {
-                save::replace(path, letter.text.as_bytes())?;
-            }
+        }
+        // After one resubmission, the other letters keep their dates and cost no writing.
+        if sealed != earlier {
+            save::replace(path, sealed.as_bytes())?;
         }
         self.written += 1;
         Ok(())
     }
 }
 
-fn earlier_letter(path: &Path) -> Result<String> {
-    if path.is_file() && !path.is_symlink() {
-        let file = File::open(path).cannot_at("read", path)?;
-        let letter = text::read_to_string(file).cannot_at("read", path)?;
-        if letter.starts_with(FIRST_LINE) {
-            return Ok(letter);
+/// A resubmission to Canvas changes a letter's file name, and a namesake changes the name in it.
+fn require_no_lost_student(path: &Path, earlier: &Letters, letters: &[Letter]) -> Result<()> {
+    let mut lacking = Vec::new();
+    for (name, text) in earlier {
+        let student = student_in(text);
+        let is_same =
+            |new: &Letter| new.student == student || new.name_in_zip.as_ref() == Some(name);
+        if !letters.iter().any(is_same) {
+            lacking.push(student);
         }
     }
-    fail!(
-        "{} is not feedback that the runner wrote, and is left as it is; \
-         move it, or name another folder with --feedback",
-        text::path(path)
-    );
+    if !lacking.is_empty() {
+        fail!(
+            "{} has feedback for students who are not in this run ({}), and is left as it is; {WAY_ON}",
+            text::path(path),
+            listed(&lacking)
+        );
+    }
+    Ok(())
 }
 
 /// The folders on this machine that hold the students' work.

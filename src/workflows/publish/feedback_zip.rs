@@ -2,16 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufReader, Cursor, Write};
+use std::io::{BufReader, Cursor, Read, Write};
 use std::path::Path;
 
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use crate::fs::save;
-use crate::model::{Context, Result, fail};
-use crate::report::feedback::FIRST_LINE;
+use super::feedback::{SEAL, WAY_ON};
+use super::paths::is_empty_file;
+use crate::fs::{Standing, save};
+use crate::model::units::MIB;
+use crate::model::{Context, Result};
 use crate::text;
+
+/// No letter is as long, and a stranger's zip may unpack to any size.
+const MAX_LETTER_BYTES: u64 = 16 * MIB;
 
 /// The text of each letter, by its name in the zip.
 pub type Letters = BTreeMap<String, String>;
@@ -21,35 +26,36 @@ pub fn is_zip(path: &Path) -> bool {
     extension.eq_ignore_ascii_case("zip") && !path.is_dir()
 }
 
-/// The letters that are there already. Any zip but our own is refused, above all the download.
-pub fn read(path: &Path) -> Result<Letters> {
+/// The letters that are there already. A zip is kept whole if anything in it is not an untouched
+/// letter, unless the user `overwrites` it. Then only the untouched ones are returned.
+pub fn read(path: &Path, overwrites: bool) -> Result<Letters> {
     let mut letters = Letters::new();
-    if !path.exists() {
+    if !path.exists() || is_empty_file(path) {
         return Ok(letters);
     }
     let file = File::open(path).cannot_at("read", path)?;
-    let archive = ZipArchive::new(BufReader::new(file)).ok();
-    let Some(mut archive) = archive.filter(|archive| archive.comment() == FIRST_LINE.as_bytes())
-    else {
-        return refuse(path);
+    let Ok(mut archive) = ZipArchive::new(BufReader::new(file)) else {
+        if !overwrites {
+            Standing::Foreign.require_replaceable(path, WAY_ON)?;
+        }
+        return Ok(letters);
     };
     for index in 0..archive.len() {
         let entry = archive.by_index(index).cannot_at("read", path)?;
         let name = entry.name().cannot_at("read", path)?.into_owned();
-        let letter = text::read_to_string(entry).cannot_at("read", path)?;
-        if !letter.starts_with(FIRST_LINE) {
-            return refuse(path);
+        if entry.is_dir() {
+            continue;
         }
-        letters.insert(name, letter);
+        let letter = text::read_to_string(entry.take(MAX_LETTER_BYTES)).cannot_at("read", path)?;
+        let standing = SEAL.standing_of(letter.as_bytes());
+        match standing.cannot_at("read", path)? {
+            Standing::Untouched => _ = letters.insert(name, letter),
+            _ if overwrites => {}
+            Standing::Edited => Standing::Edited.require_replaceable(&path.join(name), WAY_ON)?,
+            _ => Standing::Foreign.require_replaceable(path, WAY_ON)?,
+        }
     }
     Ok(letters)
-}
-
-fn refuse(path: &Path) -> Result<Letters> {
-    fail!(
-        "{} is not feedback that the runner wrote, and is left as it is; give --feedback another name",
-        text::path(path)
-    );
 }
 
 pub fn write(path: &Path, letters: &Letters) -> Result<()> {
@@ -58,7 +64,6 @@ pub fn write(path: &Path, letters: &Letters) -> Result<()> {
 
 fn pack(letters: &Letters) -> zip::result::ZipResult<Vec<u8>> {
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-    writer.set_comment(FIRST_LINE)?;
     for (name, letter) in letters {
         writer.start_file(name, SimpleFileOptions::default())?;
         writer.write_all(letter.as_bytes())?;

@@ -1,16 +1,23 @@
 //! The reports that are one file each.
+//!
+//! A report that goes to a file ends with a seal, except for CSV, which [`CsvFile`] looks after.
+//! One that goes to a stream replaces nothing, and gets none.
 
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Destinations;
-use super::existing::check_replaceable;
-use super::paths::{is_descriptor, is_stdout, is_stream, resolved};
-use crate::fs::save;
+use super::csv_file::CsvFile;
+use super::paths::{is_empty_file, is_placeholder, is_stdout, is_stream, resolved};
+use crate::fs::{Seal, Standing, save};
 use crate::model::{Context, Result, fail};
+use crate::report::graded::Graded;
 use crate::report::lms::gradescope;
 use crate::report::{Report, csv, html, json, junit};
 use crate::text;
+
+/// A seal in JSON is the last field, and so takes the place of this.
+const END_OF_OBJECT: &[u8] = b"\n}\n";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -22,7 +29,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub(super) fn flag(self) -> &'static str {
+    fn flag(self) -> &'static str {
         match self {
             Self::Json => "--json",
             Self::Junit => "--junit",
@@ -30,6 +37,38 @@ impl Format {
             Self::Csv => "--csv",
             Self::Gradescope => "--gradescope",
         }
+    }
+
+    fn seal(self) -> Option<Seal> {
+        let (before, after) = match self {
+            Self::Json => (",\n  \"runner_checksum\": \"", "\"\n}\n"),
+            Self::Gradescope => (",\n  \"extra_data\": {\"runner_checksum\": \"", "\"}\n}\n"),
+            Self::Junit => ("<!-- results written by runner, checksum ", " -->\n"),
+            Self::Html => ("<!-- page written by runner, checksum ", " -->\n"),
+            Self::Csv => return None,
+        };
+        Some(Seal { before, after })
+    }
+
+    pub(super) fn way_on(self) -> String {
+        let flag = self.flag();
+        format!("give {flag} another name, or add --overwrite")
+    }
+
+    pub(super) fn require_no_lost_marks(
+        self,
+        path: &Path,
+        earlier: &Graded,
+        later: &Graded,
+    ) -> Result<()> {
+        let Some(lacking) = earlier.lacking_from(later) else {
+            return Ok(());
+        };
+        fail!(
+            "{} has marks that this run does not give ({lacking}), and is left as it is; {}",
+            text::path(path),
+            self.way_on()
+        );
     }
 }
 
@@ -54,7 +93,7 @@ impl ReportFile {
         }
     }
 
-    fn render(&self, report: &Report, destinations: &Destinations) -> Result<Vec<u8>> {
+    fn render(&self, report: &Report) -> Result<Vec<u8>> {
         match self.format {
             Format::Json => json::render(report),
             Format::Junit => junit::render(report),
@@ -62,46 +101,71 @@ impl ReportFile {
             Format::Gradescope => gradescope::render(report),
             // A pipe leads to a script, for which the mark would be a part of the first title.
             Format::Csv if is_stdout(&self.path) => csv::render(report),
-            Format::Csv => {
-                let table = match self.earlier_text().filter(|_| destinations.is_regrade) {
-                    Some(earlier) => csv::update(report, &earlier)?,
-                    None => csv::render(report)?,
-                };
-                Ok([csv::BYTE_ORDER_MARK, &table].concat())
-            }
+            Format::Csv => Ok([csv::BYTE_ORDER_MARK, &csv::render(report)?].concat()),
         }
-    }
-
-    fn earlier_text(&self) -> Option<String> {
-        if is_stream(&self.path) {
-            return None;
-        }
-        text::read_to_string(std::fs::File::open(&self.path).ok()?).ok()
     }
 
     fn check_replaceable(&self, destinations: &Destinations) -> Result<()> {
-        if let Some(gradebook) = &destinations.gradebook
-            && self.format == Format::Csv
-            && gradebook.earlier_copy(&self.path).is_some()
-        {
+        if destinations.overwrites || is_stream(&self.path) || is_placeholder(&self.path) {
             return Ok(());
         }
-        check_replaceable(&self.path, self.format)
+        let standing = match self.format.seal() {
+            Some(_) if is_empty_file(&self.path) => Standing::Foreign,
+            Some(seal) => seal.standing(&self.path)?,
+            None => return CsvFile::open(self, false)?.check(&destinations.csv_opening()?),
+        };
+        standing.require_replaceable(&self.path, &self.format.way_on())
     }
 
     fn write(&self, report: &Report, destinations: &Destinations) -> Result<()> {
-        self.write_bytes(&self.render(report, destinations)?, destinations)
+        let bytes = self.render(report)?;
+        if self.format == Format::Csv && !is_stream(&self.path) {
+            return self.write_table(bytes, report, destinations);
+        }
+        self.write_bytes(bytes, destinations)
     }
 
-    pub fn write_bytes(&self, bytes: &[u8], destinations: &Destinations) -> Result<()> {
-        if is_stdout(&self.path) {
-            write_to_stdout(bytes)
-        } else if is_descriptor(&self.path) {
-            save::append(&self.path, bytes)
-        } else {
-            self.check_replaceable(destinations)?;
-            save::replace(&self.path, bytes)
+    /// A regrade changes one row of the earlier table.
+    fn write_table(
+        &self,
+        mut table: Vec<u8>,
+        report: &Report,
+        destinations: &Destinations,
+    ) -> Result<()> {
+        let file = CsvFile::open(self, destinations.overwrites)?;
+        let mut graded = report.graded.clone();
+        if destinations.is_regrade
+            && !file.is_vacant()
+            && let Some(updated) = csv::update(report, &file.text()?)?
+        {
+            table = [csv::BYTE_ORDER_MARK, &updated].concat();
+            graded.students.extend(file.receipt.graded.students.clone());
         }
+        file.write(&table, graded, file.receipt.marks.clone())
+    }
+
+    /// Writes to a stream in any format, and to a file in those that have a seal.
+    pub fn write_bytes(&self, mut bytes: Vec<u8>, destinations: &Destinations) -> Result<()> {
+        if is_stdout(&self.path) {
+            return write_to_stdout(&bytes);
+        }
+        if is_stream(&self.path) {
+            return save::append(&self.path, &bytes);
+        }
+        self.check_replaceable(destinations)?;
+        if !destinations.overwrites && self.path.exists() {
+            let earlier = std::fs::read(&self.path).cannot_at("read", &self.path)?;
+            let (earlier, later) = (Graded::stated_in(&earlier), Graded::stated_in(&bytes));
+            self.format
+                .require_no_lost_marks(&self.path, &earlier, &later)?;
+        }
+        if bytes.ends_with(END_OF_OBJECT) {
+            bytes.truncate(bytes.len() - END_OF_OBJECT.len());
+        }
+        if let Some(seal) = self.format.seal() {
+            bytes.extend(seal.text_for(&bytes).bytes());
+        }
+        save::replace(&self.path, &bytes)
     }
 }
 
@@ -113,8 +177,8 @@ fn write_to_stdout(bytes: &[u8]) -> Result<()> {
     }
 }
 
-/// Each report needs a place of its own, where there is no folder and no file of the user's.
-pub fn check(destinations: &Destinations) -> Result<()> {
+/// Each report needs a place of its own, where there is no folder.
+pub fn check_places(destinations: &Destinations) -> Result<()> {
     let mut taken = Vec::new();
     for file in &destinations.files {
         let name = text::path(&file.path);
@@ -125,10 +189,14 @@ pub fn check(destinations: &Destinations) -> Result<()> {
         if place != Place::Stdout && file.path.is_dir() {
             fail!("{name} is a folder; name a file for the report");
         }
-        file.check_replaceable(destinations)?;
         taken.push(place);
     }
     Ok(())
+}
+
+pub fn check_replaceable(destinations: &Destinations) -> Result<()> {
+    let mut files = destinations.files.iter();
+    files.try_for_each(|file| file.check_replaceable(destinations))
 }
 
 /// If the run never gets as far as its results, CI must find an error, not the last run's passes.

@@ -4,11 +4,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::Destinations;
+use super::csv_file::CsvFile;
+use super::files::ReportFile;
 use super::paths::{is_stream, resolved};
 use crate::model::units::{MIB, show_size};
 use crate::model::{Context, Result, fail};
 use crate::report::Report;
-use crate::report::lms::Gradebook;
+use crate::report::lms::{FillOptions, Gradebook};
 use crate::text;
 
 const MAX_BYTES: u64 = 32 * MIB;
@@ -30,25 +33,16 @@ impl Download {
                 "{name} is left as it was downloaded; give --csv another name for the filled-in copy"
             );
         }
-        read(&self.path).map(drop)
+        self.read().map(drop)
     }
 
-    /// An earlier filled-in copy at `path`, if that is what lies there.
-    pub(super) fn earlier_copy(&self, path: &Path) -> Option<Gradebook> {
-        if is_stream(path) {
-            return None;
-        }
-        let copy = read(path).ok()?;
-        read(&self.path).ok()?.is_like(&copy).then_some(copy)
-    }
-
-    /// The bytes for `copy`. A regrade starts from the earlier copy, to keep the others' grades.
+    /// The copy is always made from the download, which has the teacher's latest marks.
     pub(super) fn fill(
         &self,
-        copy: &Path,
+        copy: &ReportFile,
         report: &mut Report,
-        is_regrade: bool,
-    ) -> Result<Vec<u8>> {
+        destinations: &Destinations,
+    ) -> Result<()> {
         // A problem that could not be loaded would be lacking from every total.
         if !report.notes.errors.is_empty() {
             fail!(
@@ -56,32 +50,58 @@ impl Download {
                 text::path(&self.path)
             );
         }
-        let gradebook = match self.earlier_copy(copy).filter(|_| is_regrade) {
-            Some(earlier) => earlier,
-            None => read(&self.path)?,
+        let mut file = None;
+        if !is_stream(&copy.path) {
+            file = Some(CsvFile::open(copy, destinations.overwrites)?);
+        }
+        let updated = file.as_ref().filter(|file| {
+            let has_same_problems = file.receipt.graded.problems == report.graded.problems;
+            destinations.is_regrade && !file.is_vacant() && has_same_problems
+        });
+        let options = FillOptions {
+            column: self.column.as_deref(),
+            is_regrade: destinations.is_regrade,
+            repeats_marks: updated.is_some(),
+            overwrites: destinations.overwrites,
         };
-        let mut filled = gradebook.fill(report, self.column.as_deref(), is_regrade)?;
-        gradebook.mark_late(report);
-        filled
-            .warnings
-            .retain(|warning| !report.notes.warnings.contains(warning));
-        report.notes.warnings.extend(filled.warnings);
-        Ok(filled.bytes)
-    }
-}
+        let marks = file.as_ref().map(|file| file.receipt.marks.clone());
+        let mut filled = self
+            .read()?
+            .fill(report, &options, marks.unwrap_or_default())?;
 
-fn read(path: &Path) -> Result<Gradebook> {
-    let file = File::open(path).cannot_at("read", path)?;
-    let mut bytes = Vec::new();
-    file.take(MAX_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .cannot_at("read", path)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        fail!(
-            "{} is over the limit of {} for a gradebook",
-            text::path(path),
-            show_size(MAX_BYTES)
-        );
+        for submission in &mut report.submissions {
+            if let (Some(work), Some(student)) = (&mut submission.work, &submission.student) {
+                work.late |= filled.late.contains(student);
+            }
+        }
+        let warnings = &mut report.notes.warnings;
+        filled.warnings.retain(|new| !warnings.contains(new));
+        warnings.extend(filled.warnings);
+
+        let mut graded = report.graded.clone();
+        if let Some(file) = updated {
+            graded.students.extend(file.receipt.graded.students.clone());
+        }
+        match file {
+            Some(file) => file.write(&filled.bytes, graded, filled.marks),
+            None => copy.write_bytes(filled.bytes, destinations),
+        }
     }
-    Gradebook::parse(&bytes, &text::path(path))
+
+    pub(super) fn read(&self) -> Result<Gradebook> {
+        let path = &self.path;
+        let file = File::open(path).cannot_at("read", path)?;
+        let mut bytes = Vec::new();
+        file.take(MAX_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .cannot_at("read", path)?;
+        if bytes.len() as u64 > MAX_BYTES {
+            fail!(
+                "{} is over the limit of {} for a gradebook",
+                text::path(path),
+                show_size(MAX_BYTES)
+            );
+        }
+        Gradebook::parse(&bytes, &text::path(path))
+    }
 }

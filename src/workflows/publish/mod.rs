@@ -1,6 +1,10 @@
 //! Writes a report to the files and services that are to have it.
+//!
+//! Whatever is in a report's place is replaced by the rule in [`crate::fs`]. A file that must be
+//! kept stops the run before it starts, if that can be known then. One that is found only at the
+//! end is an error in the report, and the other destinations are still written.
 
-mod existing;
+mod csv_file;
 mod feedback;
 mod feedback_zip;
 mod files;
@@ -15,7 +19,8 @@ pub use files::{Format, ReportFile};
 pub use gradebook::Download;
 
 use crate::model::Result;
-use crate::report::{Report, class_review};
+use crate::report::graded::Graded;
+use crate::report::{Report, class_review, csv};
 
 /// Where the results of a run go, apart from the terminal.
 #[derive(Default)]
@@ -27,6 +32,8 @@ pub struct Destinations {
     pub gradebook: Option<Download>,
     /// Whether one student was graded, so that the others' grades and feedback are to be kept.
     pub is_regrade: bool,
+    /// Whether to replace the files and the marks that would otherwise be kept.
+    pub overwrites: bool,
 }
 
 /// What is left for the caller to print.
@@ -42,11 +49,13 @@ impl Destinations {
         if let Some(gradebook) = &self.gradebook {
             gradebook.check(self.csv().map(|file| file.path.as_path()))?;
         }
-        files::check(self)?;
-        if let Some(place) = &self.feedback {
-            feedback::check_place(place)?;
+        files::check_places(self)?;
+        files::reserve_junit(self)?;
+        files::check_replaceable(self)?;
+        match &self.feedback {
+            Some(place) => feedback::check_place(place, self.overwrites),
+            None => Ok(()),
         }
-        files::reserve_junit(self)
     }
 
     fn csv(&self) -> Option<&ReportFile> {
@@ -57,8 +66,15 @@ impl Destinations {
         let (Some(gradebook), Some(copy)) = (&self.gradebook, self.csv()) else {
             return Ok(());
         };
-        let filled = gradebook.fill(&copy.path, report, self.is_regrade)?;
-        copy.write_bytes(&filled, self)
+        gradebook.fill(copy, report, self)
+    }
+
+    /// How the CSV report will start, whatever the results are.
+    fn csv_opening(&self) -> Result<Vec<u8>> {
+        match &self.gradebook {
+            Some(gradebook) => Ok(gradebook.read()?.opening()),
+            None => Ok(csv::OPENING.to_vec()),
+        }
     }
 
     pub fn takes_stdout(&self) -> bool {
@@ -80,11 +96,12 @@ impl Destinations {
     /// Writes everything. Whatever cannot be written is added to the report's notes.
     pub fn publish(&self, report: &mut Report) -> Published {
         class_review::add_warnings(report);
+        report.graded = Graded::of(report);
         if let Err(error) = self.fill_gradebook(report) {
             report.notes.errors.push(error.to_string());
         }
         let feedback = match &self.feedback {
-            Some(place) => feedback::write(place, report, self.is_regrade),
+            Some(place) => feedback::write(place, report, self),
             None => Feedback::NotWritten,
         };
         files::write_all(self, report);

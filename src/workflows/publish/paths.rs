@@ -1,21 +1,48 @@
 //! What a path that the user gave leads to.
 
-use crate::exec::system::RealPath;
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+
+use crate::exec::system::RealPath;
+use crate::formats::{Config, is_part_of_build, layout};
+use crate::model::Languages;
+use crate::text;
 
 pub fn is_stdout(path: &Path) -> bool {
     path == "-" || path == "/dev/stdout"
 }
 
 /// Whether it names a stream that the shell opened, which may lead to a log with more in it.
-pub fn is_descriptor(path: &Path) -> bool {
+fn is_descriptor(path: &Path) -> bool {
     path == "/dev/stderr" || path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd")
 }
 
 /// Whether it is something other than a plain file, so that a write cannot be taken back.
 pub fn is_stream(path: &Path) -> bool {
     is_stdout(path) || is_descriptor(path) || fs::metadata(path).is_ok_and(|file| !file.is_file())
+}
+
+/// Whether it is an empty file that was made to receive a report, as by `mktemp`.
+pub fn is_placeholder(path: &Path) -> bool {
+    is_empty_file(path) && !is_named_as_input(&resolved(path))
+}
+
+pub fn is_empty_file(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() == 0)
+}
+
+/// A case, a source and the settings mean something even when they are empty. A flag that was
+/// given no name takes the next argument, which is often one of those.
+fn is_named_as_input(path: &Path) -> bool {
+    let name = text::name(path.file_name().unwrap_or_default());
+    let is_case = layout::classify(&name, &HashSet::new()).is_some();
+    let is_source = Languages::new(Default::default()).of(path).is_some();
+    is_case
+        || layout::extra(&name).is_some()
+        || is_source
+        || is_part_of_build(path)
+        || name == Config::FILE
 }
 
 /// Where `path` leads, through links and `..`, even if its end does not exist yet.

@@ -1,0 +1,254 @@
+//! Finds the gradebook's rows that each student's work belongs to.
+//!
+//! An id means nothing without its kind. Moodle numbers teams and participants apart, and names
+//! the folders of both alike. A teacher's folder `101` may be an LMS's id or a school's. The kind
+//! is the same for a whole class, so it is settled first, from all the work together. Work whose
+//! owner is then in doubt gets no row.
+
+use std::collections::HashMap;
+
+use super::gradebook::{Gradebook, Member, Target};
+use crate::formats::class::{Lms, letters_and_digits, name_in_moodle_download};
+use crate::report::class::Student;
+use crate::text;
+
+/// Besides the LMS's own id, these columns can tell who a teacher's folder is for.
+const KEY_TITLES: [&str; 5] = [
+    "SIS User ID",
+    "SIS Login ID",
+    "ID number",
+    "Username",
+    "Email address",
+];
+
+/// Whose rows a student's mark goes to.
+#[derive(Clone, PartialEq)]
+pub(super) enum Owners {
+    /// Places in the list of members. A team has several.
+    Members(Vec<usize>),
+    Unlisted,
+    InDoubt,
+}
+
+impl Owners {
+    fn of(places: Vec<usize>) -> Self {
+        if places.is_empty() {
+            return Self::Unlisted;
+        }
+        Self::Members(places)
+    }
+
+    pub fn places(&self) -> &[usize] {
+        match self {
+            Self::Members(places) => places,
+            Self::Unlisted | Self::InDoubt => &[],
+        }
+    }
+}
+
+/// One entry for each student.
+pub(super) fn owners(
+    gradebook: &Gradebook,
+    members: &[Member<'_>],
+    target: &Target<'_>,
+    students: &[Student<'_>],
+) -> Vec<Owners> {
+    let matcher = Matcher {
+        gradebook,
+        members,
+        students,
+    };
+    let downloaded = match gradebook.lms {
+        Lms::Moodle => matcher.in_worksheet(target),
+        Lms::Canvas => matcher.each(|student| matcher.by_id(student)),
+    };
+    let keys = matcher.keys();
+    let mut all = Vec::new();
+    for (student, owners) in students.iter().zip(downloaded) {
+        if student.is_from_lms() {
+            all.push(owners);
+        } else {
+            all.push(matcher.by_folder_name(student.name, &keys));
+        }
+    }
+    doubt_shared_rows(&mut all);
+    all
+}
+
+struct Matcher<'a> {
+    gradebook: &'a Gradebook,
+    members: &'a [Member<'a>],
+    students: &'a [Student<'a>],
+}
+
+/// The values of one kind of id or login.
+struct Key<'a> {
+    /// One for each member.
+    values: Vec<&'a str>,
+    /// Whether the folders that are named by a number have this kind of number.
+    is_for_numbers: bool,
+}
+
+impl<'a> Matcher<'a> {
+    fn each(&self, owners: impl Fn(&Student<'_>) -> Owners) -> Vec<Owners> {
+        self.students.iter().map(owners).collect()
+    }
+
+    fn places(&self, fits: impl Fn(&Member<'_>) -> bool) -> Vec<usize> {
+        let places = 0..self.members.len();
+        places.filter(|place| fits(&self.members[*place])).collect()
+    }
+
+    fn by_id(&self, student: &Student<'_>) -> Owners {
+        Owners::of(self.places(|member| Some(member.id.as_str()) == student.id()))
+    }
+
+    /// Reads the download as participants' or as teams', whichever more of its names bear out.
+    fn in_worksheet(&self, target: &Target<'_>) -> Vec<Owners> {
+        let as_participants = self.each(|student| self.by_id(student));
+        let mut participants = 0;
+        for (student, owners) in self.students.iter().zip(&as_participants) {
+            let is_named = |place: &usize| self.bears_out(&self.members[*place], student);
+            participants += usize::from(owners.places().iter().any(is_named));
+        }
+
+        let count = |all: &Vec<Owners>| all.iter().filter(|one| **one != Owners::Unlisted).count();
+        let columns = self.gradebook.team_columns(target).into_iter();
+        let readings = columns.rev().map(|column| self.by_team(column));
+        let as_teams = readings.max_by_key(count).unwrap_or_default();
+        let teams = count(&as_teams);
+
+        if teams > participants {
+            return as_teams;
+        }
+        if participants > teams || (teams == 0 && self.gradebook.has_only_ids()) {
+            return as_participants;
+        }
+        let mut agreed = Vec::new();
+        for (place, owners) in as_participants.into_iter().enumerate() {
+            if owners == *as_teams.get(place).unwrap_or(&Owners::Unlisted) {
+                agreed.push(owners);
+            } else {
+                agreed.push(Owners::InDoubt);
+            }
+        }
+        agreed
+    }
+
+    /// Whether the row that has the student's id has the student's name too. Under blind marking
+    /// a folder is named as the identifier is, and a site may put a login before the name.
+    fn bears_out(&self, member: &Member<'_>, student: &Student<'_>) -> bool {
+        let own = rough_words(own_name(student));
+        let identifier = member.row.cell(self.gradebook.id_column);
+        let anonymous = identifier.trim_end_matches(|c: char| c.is_ascii_digit());
+        [member.name.as_str(), anonymous].iter().any(|name| {
+            let words = rough_words(&name_in_moodle_download(name));
+            !words.is_empty() && own.ends_with(&words)
+        })
+    }
+
+    /// A worksheet has no ids of teams, so a team is known by its exact name alone.
+    fn by_team(&self, column: usize) -> Vec<Owners> {
+        let mut teams: HashMap<String, Vec<usize>> = HashMap::new();
+        for (place, member) in self.members.iter().enumerate() {
+            let name = name_in_moodle_download(member.row.cell(column));
+            teams.entry(text::name(name)).or_default().push(place);
+        }
+        teams.remove("");
+        self.each(|student| {
+            let Some(places) = teams.get(own_name(student)) else {
+                return Owners::Unlisted;
+            };
+            let cell = |place: &usize| self.members[*place].row.cell(column);
+            let is_one_team = places.iter().all(|place| cell(place) == cell(&places[0]));
+            // The name that is shown has the id in it if another team's folder has the same name.
+            if is_one_team && student.name == own_name(student) {
+                Owners::Members(places.clone())
+            } else {
+                Owners::InDoubt
+            }
+        })
+    }
+
+    fn keys(&self) -> Vec<Key<'a>> {
+        let ids = self.members.iter().map(|member| member.id.as_str());
+        let mut kinds: Vec<Vec<&str>> = vec![ids.collect()];
+        for title in KEY_TITLES {
+            if let Some(column) = self.gradebook.titles().find(title) {
+                let cells = self.members.iter().map(|member| member.row.cell(column));
+                kinds.push(cells.collect());
+            }
+        }
+        let mut numbers: Vec<&str> = self.students.iter().map(|student| student.name).collect();
+        numbers.retain(|name| is_number(name));
+        let fitting =
+            |values: &Vec<&str>| numbers.iter().filter(|one| values.contains(one)).count();
+        let most = kinds.iter().map(fitting).max();
+        let key = |values| Key {
+            is_for_numbers: Some(fitting(&values)) == most,
+            values,
+        };
+        kinds.into_iter().map(key).collect()
+    }
+
+    /// A login or an id must be exact. A person's name may have other signs between its words.
+    fn by_folder_name(&self, name: &str, keys: &[Key<'_>]) -> Owners {
+        let mut places = Vec::new();
+        for key in keys {
+            if key.is_for_numbers || !is_number(name) {
+                let fits = |place: &usize| key.values[*place].eq_ignore_ascii_case(name);
+                places.extend((0..self.members.len()).filter(fits));
+            }
+        }
+        let own = words(name);
+        if !own.is_empty() && !is_number(name) {
+            places.extend(self.places(|member| words(&member.name) == own));
+        }
+        places.sort_unstable();
+        places.dedup();
+        if places.len() > 1 {
+            return Owners::InDoubt;
+        }
+        Owners::of(places)
+    }
+}
+
+/// A row that fits two students' work gets the mark of neither.
+fn doubt_shared_rows(all: &mut [Owners]) {
+    let mut claims: HashMap<usize, usize> = HashMap::new();
+    for place in all.iter().flat_map(Owners::places) {
+        *claims.entry(*place).or_default() += 1;
+    }
+    for owners in all {
+        if owners.places().iter().any(|place| claims[place] > 1) {
+            *owners = Owners::InDoubt;
+        }
+    }
+}
+
+fn own_name<'a>(student: &Student<'a>) -> &'a str {
+    student.about().map_or(student.name, |about| &about.name)
+}
+
+fn is_number(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn words(name: &str) -> Vec<String> {
+    let words = name.split(|c: char| c.is_ascii() && !c.is_alphanumeric());
+    let words = words.filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}
+
+/// Words without the accented letters, which a spreadsheet may have saved in another encoding.
+/// They only confirm an id, and never choose a row.
+fn rough_words(name: &str) -> Vec<String> {
+    let mut words: Vec<String> = name.split_whitespace().map(letters_and_digits).collect();
+    for word in &mut words {
+        if word.contains(|c: char| c.is_ascii_alphabetic()) {
+            word.retain(|c| c.is_ascii());
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
