@@ -3,6 +3,8 @@
 mod exercises;
 mod finding;
 mod gradebook;
+mod matching;
+mod rerunning;
 mod returning;
 mod whole_class;
 

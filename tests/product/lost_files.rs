@@ -1,4 +1,4 @@
-//! A report replaces nothing but an earlier report of its own format.
+//! A report replaces nothing but an earlier report of its own format, which nobody has edited.
 
 use crate::harness::{Outcome, RUNNER, Repo, SUM_C};
 
@@ -10,6 +10,9 @@ fn a_report_replaces_no_source_case_or_settings() {
     repo.write("runner.toml", "")
         .case("cases/sum/empty", "", "")
         .write("problem.xml", "<?xml version=\"1.0\"?>\n<problem/>\n")
+        .write("tests/in/1.txt", "")
+        .write("tests/out/1.txt", "")
+        .write("other.json", "{\"schema\": 1, \"submissions\": []}\n")
         .write("roster.csv", "student,email\n")
         .link("link.json", "problems/sum.c");
     for file in [
@@ -18,6 +21,8 @@ fn a_report_replaces_no_source_case_or_settings() {
         "cases/sum/empty.in",
         "runner.toml",
         "problem.xml",
+        "tests/out/1.txt",
+        "other.json",
         "roster.csv",
         "link.json",
     ] {
@@ -44,6 +49,51 @@ fn a_report_replaces_only_its_own_format() {
             repo.run(&format!("{flag} report{other}")).exits(2);
         }
     }
+}
+
+#[test]
+fn a_report_is_known_on_another_machine_until_it_is_edited() {
+    let first = Repo::with_sum();
+    let all = FLAGS.map(|flag| format!("{flag} report{flag}")).join(" ");
+    first
+        .write("problems/sum.c", "int main(void) {}")
+        .run(&all)
+        .exits(1);
+
+    // The reports come by way of git, which changes their line ends.
+    let repo = Repo::with_sum();
+    let cache = repo.path("cache");
+    let repo = repo.env("RUNNER_CACHE_DIR", cache);
+    for ending in FLAGS.into_iter().chain(["--csv.runner"]) {
+        let file = format!("report{ending}");
+        repo.write(&file, first.read(&file).replace('\n', "\r\n"));
+    }
+    repo.run(&all).exits(0);
+    assert!(repo.read("report--csv").contains(",100"));
+
+    for flag in FLAGS {
+        let file = format!("report{flag}");
+        let edited = repo.read(&file).replacen("sum", "mine", 1);
+        repo.write(&file, &edited)
+            .run(&format!("{flag} {file}"))
+            .exits(2)
+            .says("was changed after the runner wrote it")
+            .never_says("passed");
+        assert_eq!(repo.read(&file), edited);
+        repo.run(&format!("{flag} {file} --overwrite")).exits(0);
+        assert_ne!(repo.read(&file), edited);
+    }
+}
+
+#[test]
+fn a_file_saved_during_the_run_is_kept() {
+    let repo = Repo::with_sum();
+    let page = repo.path("page.html");
+    repo.script("check", &format!("echo mine > '{}'", page.display()))
+        .run("--checker check --html page.html --json all.json")
+        .exits(2);
+    assert_eq!(repo.read("page.html"), "mine\n");
+    assert!(repo.read("all.json").contains("page.html is not known"));
 }
 
 #[test]

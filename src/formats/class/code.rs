@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::file_names::base;
+
 /// The words with which a line brings in another file, in the languages that have modules.
 const IMPORTS: [&str; 9] = [
     "import",
@@ -25,6 +27,8 @@ pub struct Outline {
     pub mentions: HashSet<String>,
     /// The paths of its `#include "…"` lines.
     pub includes: Vec<String>,
+    /// The last parts of those paths, in lower case.
+    pub included_names: HashSet<String>,
 }
 
 impl Outline {
@@ -37,6 +41,8 @@ impl Outline {
                 outline.starts = outline.defines.contains("main");
                 outline.mentions = words(&code).map(str::to_owned).collect();
                 outline.includes = text.lines().filter_map(included_path).collect();
+                let names = outline.includes.iter().map(|path| base(path));
+                outline.included_names = names.map(str::to_ascii_lowercase).collect();
             }
             "java" => {
                 outline.defines = words_after(&code, &["class", "interface", "enum", "record"]);

@@ -1,30 +1,27 @@
 //! Lists and reads the files of a folder or a zip, without unpacking it.
+//!
+//! Both are listed alike, and nothing is left out here for its name alone. What is a student, and
+//! what is a program, is decided later and in the same way for both.
 
 use std::collections::BTreeMap;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use super::lms_names;
+use super::file_names::{Visibility, visibility};
 use crate::exec::system::RealPath;
-use crate::formats::{archive, is_litter, list};
+use crate::formats::archive;
 use crate::model::units::show_size;
 use crate::model::{Context, Result, fail};
 use crate::text;
 
 /// The most files that one student may hand in, apart from litter.
 pub const MAX_FILES: usize = 10_000;
-/// The folders that tools fill with other people's code, or with their own products.
-const TOOL_FOLDERS: [&str; 5] = [
-    "venv",
-    "site-packages",
-    "node_modules",
-    "CMakeFiles",
-    "target",
-];
+
+pub const UNSOUND_NAMES: &str = "holds two files of one name, or a name that cannot be read";
 
 pub struct Download {
     pub path: PathBuf,
@@ -37,9 +34,11 @@ pub struct Item {
     /// Its whole path, to show.
     pub origin: String,
     pub is_folder: bool,
+    on_disk: Option<PathBuf>,
     pub entries: Vec<Entry>,
 }
 
+#[derive(Clone)]
 pub struct Entry {
     /// Its path within its item or its student's work, with `/` between the parts.
     pub path: String,
@@ -48,10 +47,13 @@ pub struct Entry {
     pub place: Place,
 }
 
+#[derive(Clone)]
 pub enum Place {
     Disk(PathBuf),
     /// Its index in the zip that lists it.
     Packed(usize),
+    /// A zip lists a folder too, and it may be all that is left of a student.
+    Folder,
     /// It cannot be read. This is a phrase that follows its name.
     Fault(String),
 }
@@ -63,7 +65,8 @@ impl Download {
         if path.is_file() {
             let file = File::open(path).cannot_at("read", path)?;
             match ZipArchive::new(BufReader::new(file)) {
-                Ok(opened) => archive = Some(opened),
+                Ok(opened) if has_sound_names(&opened) => archive = Some(opened),
+                Ok(_) => fail!("{shown} {UNSOUND_NAMES}; unpack it, and grade the folder"),
                 Err(cause) => fail!(
                     "{shown} is not a folder, nor a zip that can be read ({cause}); download it again, or unpack it"
                 ),
@@ -88,27 +91,16 @@ impl Download {
             entries: packed_entries(archive, &origin),
             origin,
             is_folder: true,
+            on_disk: None,
         }
     }
 
-    /// What lies at its top, or in the one folder that a packer has put around it all.
+    /// What lies at its top.
     pub fn items(&self) -> Result<Vec<Item>> {
-        if self.archive.is_some() {
-            let mut items = split(self.whole());
-            if matches!(&items[..], [only] if is_wrapper(only)) {
-                items = split(items.remove(0));
-            }
-            return Ok(items);
+        match self.archive {
+            Some(_) => self.whole().children(),
+            None => items_on_disk(&self.path),
         }
-        let mut paths = list(&self.path)?;
-        if let [only] = &paths[..]
-            && only.is_dir()
-            && let Ok(inner) = list(only)
-            && inner.iter().any(|path| is_from_lms(&own_name(path)))
-        {
-            paths = inner;
-        }
-        Ok(paths.iter().map(|path| item_on_disk(path)).collect())
     }
 
     /// The error is a phrase that follows the file's name.
@@ -117,9 +109,40 @@ impl Download {
             (Place::Packed(index), Some(archive)) => read_packed(archive, *index, limit),
             (Place::Disk(path), _) => read_within(File::open(path).map_err(unreadable)?, limit),
             (Place::Fault(fault), _) => Err(fault.clone()),
-            (Place::Packed(_), None) => Err(unreadable("it is in no zip")),
+            (Place::Packed(_), None) | (Place::Folder, _) => Err(unreadable("it is no file")),
         }
     }
+}
+
+impl Item {
+    /// What lies directly in this folder.
+    pub fn children(&self) -> Result<Vec<Self>> {
+        if let Some(path) = &self.on_disk {
+            return items_on_disk(path);
+        }
+        let mut items: BTreeMap<&str, Self> = BTreeMap::new();
+        for entry in self.entries.iter().filter(|entry| !entry.path.is_empty()) {
+            let (name, rest) = entry.path.split_once('/').unwrap_or((&entry.path, ""));
+            let item = items.entry(name).or_insert_with(|| Self {
+                name: name.to_owned(),
+                origin: format!("{}/{}", self.origin, text::name(name)),
+                is_folder: !rest.is_empty() || matches!(entry.place, Place::Folder),
+                on_disk: None,
+                entries: Vec::new(),
+            });
+            let path = rest.to_owned();
+            item.entries.push(Entry {
+                path,
+                ..entry.clone()
+            });
+        }
+        Ok(items.into_values().collect())
+    }
+}
+
+/// Otherwise some file would be missing from the zip's list.
+pub fn has_sound_names(archive: &ZipArchive<impl Read + Seek>) -> bool {
+    !archive.has_duplicate_names() && archive.file_names().all(|name| name.is_ok())
 }
 
 pub fn unreadable(cause: impl std::fmt::Display) -> String {
@@ -161,11 +184,11 @@ pub fn packed_entries(archive: &ZipArchive<impl Read + Seek>, origin: &str) -> V
             .split('/')
             .filter(|part| !["", ".", ".."].contains(part));
         let parts: Vec<&str> = parts.collect();
-        let is_ignored = parts.iter().any(|part| is_ignored(part));
-        if name.ends_with('/') || parts.is_empty() || is_ignored {
+        if parts.is_empty() {
             continue;
         }
         let place = match archive::inside(&name) {
+            _ if name.ends_with('/') => Place::Folder,
             Some(_) => Place::Packed(index),
             None => Place::Fault("lies outside its zip's folder, or too deep in it".to_owned()),
         };
@@ -176,40 +199,7 @@ pub fn packed_entries(archive: &ZipArchive<impl Read + Seek>, origin: &str) -> V
             place,
         });
     }
-    entries.sort_by(|a, b| text::natural_order(&a.path, &b.path));
     entries
-}
-
-fn is_ignored(name: &str) -> bool {
-    is_litter(name) || TOOL_FOLDERS.contains(&name) || name.starts_with("cmake-build-")
-}
-
-fn is_from_lms(name: &str) -> bool {
-    lms_names::moodle(name).is_some() || lms_names::canvas(name).is_some()
-}
-
-fn is_wrapper(item: &Item) -> bool {
-    let paths = || item.entries.iter().map(|entry| entry.path.as_str());
-    let holds_students = paths().all(|path| path.contains('/')) || paths().any(is_from_lms);
-    item.is_folder && holds_students && !is_from_lms(&item.name)
-}
-
-/// The items that lie directly in a packed folder.
-fn split(folder: Item) -> Vec<Item> {
-    let mut items: BTreeMap<String, Item> = BTreeMap::new();
-    for mut entry in folder.entries {
-        let whole = std::mem::take(&mut entry.path);
-        let (name, rest) = whole.split_once('/').unwrap_or((&whole, ""));
-        let item = items.entry(name.to_owned()).or_insert_with(|| Item {
-            name: name.to_owned(),
-            origin: format!("{}/{}", folder.origin, text::name(name)),
-            is_folder: !rest.is_empty(),
-            entries: Vec::new(),
-        });
-        entry.path = rest.to_owned();
-        item.entries.push(entry);
-    }
-    items.into_values().collect()
 }
 
 /// The name itself, unless it is not Unicode. Then escapes keep it apart from others.
@@ -219,12 +209,25 @@ fn own_name(path: &Path) -> String {
         .map_or_else(|| text::name(name), str::to_owned)
 }
 
+fn items_on_disk(folder: &Path) -> Result<Vec<Item>> {
+    let mut items = Vec::new();
+    for entry in fs::read_dir(folder).cannot_at("read", folder)? {
+        items.push(item_on_disk(&entry.cannot_at("read", folder)?.path()));
+    }
+    items.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(items)
+}
+
 fn item_on_disk(root: &Path) -> Item {
     let is_folder = root.is_dir();
-    let walk = WalkDir::new(root).sort_by_file_name().into_iter();
-    let walk =
-        walk.filter_entry(|found| found.depth() == 0 || !is_ignored(&own_name(found.path())));
+    let within = |path: &Path| {
+        let parts = path.strip_prefix(root).unwrap_or(path).iter();
+        Vec::from_iter(parts.map(|part| own_name(part.as_ref()))).join("/")
+    };
+    let walk = WalkDir::new(root).into_iter();
+    let walk = walk.filter_entry(|found| visibility(&within(found.path())) != Visibility::Unlisted);
     let mut entries = Vec::new();
+    let mut plain_files = 0;
     for found in walk {
         let (path, place) = match found {
             Ok(found) if found.path().is_dir() => continue,
@@ -234,17 +237,14 @@ fn item_on_disk(root: &Path) -> Item {
                 (path, Place::Fault("cannot be opened".to_owned()))
             }
         };
-        let relative = path.strip_prefix(root).unwrap_or(&path);
-        let parts: Vec<String> = relative
-            .iter()
-            .map(|part| own_name(part.as_ref()))
-            .collect();
-        entries.push(Entry {
-            path: parts.join("/"),
+        let entry = Entry {
+            path: within(&path),
             origin: text::path(&path),
             place,
-        });
-        if entries.len() > MAX_FILES {
+        };
+        plain_files += usize::from(visibility(&entry.path) == Visibility::Plain);
+        entries.push(entry);
+        if plain_files > MAX_FILES {
             break;
         }
     }
@@ -252,6 +252,7 @@ fn item_on_disk(root: &Path) -> Item {
         name: own_name(root),
         origin: text::path(root),
         is_folder,
+        on_disk: Some(root.to_owned()),
         entries,
     }
 }

@@ -2,7 +2,49 @@
 
 use std::path::Path;
 
+use crate::formats::is_litter;
 use crate::model::{Languages, is_header};
+
+/// The folders that tools fill with other people's code, or with their own products.
+const TOOL_FOLDERS: [&str; 5] = [
+    "venv",
+    "site-packages",
+    "node_modules",
+    "CMakeFiles",
+    "target",
+];
+/// How far below a hidden folder, or a tool's, a misplaced program is still noticed.
+const NOTICED_DEPTH: usize = 2;
+
+/// What the parts of a path say about a file in a student's work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Visibility {
+    Plain,
+    /// It is hidden, a backup, or in a tool's folder. It is not graded, but is pointed out if the
+    /// student has no other program.
+    SetAside,
+    /// It lies deep among a tool's files, which may be countless, or is no file of its own.
+    Unlisted,
+}
+
+pub fn visibility(path: &str) -> Visibility {
+    let is_aside = |part: &&str| {
+        is_litter(part) || TOOL_FOLDERS.contains(part) || part.starts_with("cmake-build-")
+    };
+    if path.split('/').any(is_mac_metadata) {
+        return Visibility::Unlisted;
+    }
+    match path.split('/').skip_while(|part| !is_aside(part)).count() {
+        0 => Visibility::Plain,
+        parts if parts <= 1 + NOTICED_DEPTH => Visibility::SetAside,
+        _ => Visibility::Unlisted,
+    }
+}
+
+/// A Mac stores a file's attributes under such a name, in a zip or on a foreign disk.
+pub fn is_mac_metadata(name: &str) -> bool {
+    name == "__MACOSX" || name.starts_with("._")
+}
 
 /// A name as people compare names: `N-Queens` is `nqueens`.
 pub fn letters_and_digits(name: &str) -> String {

@@ -8,7 +8,7 @@ use zip::ZipArchive;
 
 use super::code::Outline;
 use super::download::{self, Download, Entry, MAX_FILES, Place, unreadable};
-use super::file_names::{self, base, folder};
+use super::file_names::{self, Visibility, base, folder, visibility};
 use crate::model::Languages;
 use crate::model::units::{MIB, show_size};
 use crate::text;
@@ -44,6 +44,8 @@ pub struct HandIn {
     pub code: Vec<CodeFile>,
     /// The paths of the files that are no code.
     pub others: Vec<String>,
+    /// The paths of the sources and zips that are not read because of where they lie.
+    pub set_aside: Vec<String>,
     /// What may hide a program.
     pub faults: Vec<Fault>,
     /// The limit at which reading stopped, so that no choice among the files can be trusted.
@@ -84,12 +86,21 @@ impl HandIn {
 
     fn add_all(
         &mut self,
-        entries: Vec<Entry>,
+        mut entries: Vec<Entry>,
         read: Reader<'_>,
         nesting: usize,
         languages: &Languages,
     ) {
+        entries.retain(|entry| !matches!(entry.place, Place::Folder));
+        entries.retain(|entry| visibility(&entry.path) != Visibility::Unlisted);
+        entries.sort_by(|a, b| text::natural_order(&a.path, &b.path));
         for entry in without_environments(entries) {
+            if visibility(&entry.path) == Visibility::SetAside {
+                if is_code_or_backup(base(&entry.path), languages) {
+                    self.set_aside.push(entry.path);
+                }
+                continue;
+            }
             self.files_seen += 1;
             self.excess = self.broken_limit();
             if self.excess.is_some() {
@@ -167,8 +178,8 @@ impl HandIn {
     ) -> Result<(), String> {
         let mut archive = ZipArchive::new(Cursor::new(bytes))
             .map_err(|_| "is damaged, or is not a zip".to_owned())?;
-        if archive.has_duplicate_names() {
-            return Err("holds two files of one name".to_owned());
+        if !download::has_sound_names(&archive) {
+            return Err(download::UNSOUND_NAMES.to_owned());
         }
         let mut entries = download::packed_entries(&archive, &zip.origin);
         for entry in &mut entries {
@@ -177,11 +188,25 @@ impl HandIn {
         let mut read = |place: &Place, limit| match place {
             Place::Packed(index) => download::read_packed(&mut archive, *index, limit),
             Place::Fault(reason) => Err(reason.clone()),
-            Place::Disk(_) => Err(unreadable("it is not in the zip")),
+            Place::Disk(_) | Place::Folder => Err(unreadable("it is not in the zip")),
         };
         self.add_all(entries, &mut read, nesting + 1, languages);
         Ok(())
     }
+}
+
+/// Whether the file is a source, or something that students put their programs in.
+pub fn may_hold_program(name: &str, languages: &Languages) -> bool {
+    let lower = name.to_lowercase();
+    let is_container = lower.ends_with(".zip") || CLOSED.iter().any(|end| lower.ends_with(end));
+    is_container || file_names::split_code_name(name, languages).is_some()
+}
+
+/// A backup adds a sign or an extension to the name of the file.
+fn is_code_or_backup(name: &str, languages: &Languages) -> bool {
+    let name = name.trim_end_matches(['~', '#']);
+    let original = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    may_hold_program(name, languages) || may_hold_program(original, languages)
 }
 
 /// Leaves out Python's virtual environments, which may have any name but always hold one file.
@@ -196,7 +221,8 @@ fn without_environments(mut entries: Vec<Entry>) -> Vec<Entry> {
         environments.extend(ENVIRONMENT_FOLDERS.map(|name| format!("{root}{name}")));
     }
     // A list that was cut at the limit must still be seen to be over it.
-    if entries.len() <= MAX_FILES {
+    let is_plain = |entry: &&Entry| visibility(&entry.path) == Visibility::Plain;
+    if entries.iter().filter(is_plain).count() <= MAX_FILES {
         entries.retain(|entry| !environments.contains(folder(&entry.path)));
     }
     entries
@@ -255,10 +281,9 @@ impl CodeFile {
         }
         let outline = &self.outline;
         match self.language.as_deref() {
-            Some("c" | "cpp") => outline
-                .includes
-                .iter()
-                .any(|path| other.is_called(base(path))),
+            Some("c" | "cpp") => other
+                .names()
+                .any(|name| outline.included_names.contains(&name)),
             Some("java") => !outline.mentions.is_disjoint(&other.outline.defines),
             _ => other.first_stem() != "main" && outline.mentions.contains(other.first_stem()),
         }
@@ -266,7 +291,12 @@ impl CodeFile {
 
     /// Whether `name` means this file, on a system that ignores the case of letters.
     pub fn is_called(&self, name: &str) -> bool {
-        let mut stems = file_names::copies_of(&self.stem);
-        stems.any(|stem| name.eq_ignore_ascii_case(&format!("{stem}.{}", self.extension)))
+        self.names().any(|own| own.eq_ignore_ascii_case(name))
+    }
+
+    /// Its name in lower case, and those that it had before it was copied.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let stems = file_names::copies_of(&self.stem);
+        stems.map(|stem| format!("{stem}.{}", self.extension).to_ascii_lowercase())
     }
 }

@@ -11,6 +11,7 @@ mod hand_in;
 mod lms_names;
 mod program;
 mod roster;
+mod top_level;
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -81,7 +82,7 @@ impl Class<'_> {
         let mut download = Download::open(self.path)?;
         let mut works = Vec::new();
         let needs: Vec<_> = problems.iter().map(|one| self.driver_needs(one)).collect();
-        for (student, entries) in roster::read(&download, self.who, self.languages, notes)? {
+        for (student, entries) in roster::read(&mut download, self, notes)? {
             self.interrupt.check()?;
             let hand_in = HandIn::read(&mut download, entries, self.languages);
             let exercises = problems

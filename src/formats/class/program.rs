@@ -1,6 +1,6 @@
 //! Gathers the files that a student's program needs, and copies them out under clean names.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io;
 use std::path::Path;
@@ -19,6 +19,10 @@ pub struct Program<'a> {
     parts: Vec<Part<'a>>,
     /// What a driver calls is linked too, though no file of the student's may call it.
     driver_needs: HashSet<String>,
+    /// What the parts have between them, so that no question about it goes through them all.
+    paths: HashSet<String>,
+    mentions: HashSet<&'a str>,
+    defines: HashSet<&'a str>,
 }
 
 struct Part<'a> {
@@ -35,6 +39,9 @@ impl<'a> Program<'a> {
             main,
             parts: Vec::new(),
             driver_needs: driver_needs.clone(),
+            paths: HashSet::new(),
+            mentions: HashSet::new(),
+            defines: HashSet::new(),
         };
         let language = main.language.as_deref().unwrap_or_default();
         program.add(main, clean_path(main, main.first_stem()), true);
@@ -71,15 +78,22 @@ impl<'a> Program<'a> {
     }
 
     fn has_path(&self, path: &str) -> bool {
-        self.parts.iter().any(|part| part.path == path)
+        self.paths.contains(path)
     }
 
     fn mentions(&self, word: &str) -> bool {
-        let mut files = self.parts.iter().map(|part| part.file);
-        files.any(|file| file.outline.mentions.contains(word))
+        self.mentions.contains(word)
     }
 
     fn add(&mut self, file: &'a CodeFile, path: String, is_compiled: bool) {
+        if !self.has(file) {
+            let outline = &file.outline;
+            self.mentions
+                .extend(outline.mentions.iter().map(String::as_str));
+            self.defines
+                .extend(outline.defines.iter().map(String::as_str));
+        }
+        self.paths.insert(path.clone());
         self.parts.push(Part {
             file,
             path,
@@ -88,10 +102,16 @@ impl<'a> Program<'a> {
     }
 
     fn add_c_files(&mut self, others: &[&'a CodeFile]) {
+        let mut by_name: HashMap<String, Vec<&CodeFile>> = HashMap::new();
+        for &file in others {
+            for name in file.names() {
+                by_name.entry(name).or_default().push(file);
+            }
+        }
         let mut searched = 0;
         loop {
             while searched < self.parts.len().min(MAX_PARTS) {
-                self.add_includes_of(searched, others);
+                self.add_includes_of(searched, &by_name);
                 searched += 1;
             }
             if !self.link_next(others) {
@@ -101,17 +121,24 @@ impl<'a> Program<'a> {
     }
 
     /// Puts each header where its `#include` looks, as an IDE's search path would have it found.
-    fn add_includes_of(&mut self, index: usize, others: &[&'a CodeFile]) {
+    fn add_includes_of(&mut self, index: usize, by_name: &HashMap<String, Vec<&'a CodeFile>>) {
         let includer = self.parts[index].file;
         let from = folder(&self.parts[index].path).to_owned();
         for include in &includer.outline.includes {
+            if self.parts.len() >= MAX_PARTS {
+                return;
+            }
+            let Some(named) = by_name.get(&base(include).to_ascii_lowercase()) else {
+                continue;
+            };
             let Some(path) = joined(&from, include).filter(|path| !self.has_path(path)) else {
                 continue;
             };
             let own_path = joined(folder(&includer.path), include);
-            let named = || others.iter().filter(|file| file.is_called(base(include)));
-            let exact = named().find(|file| Some(&file.path) == own_path.as_ref());
-            if let Some(file) = exact.or_else(|| named().next()) {
+            let exact = named
+                .iter()
+                .find(|file| Some(&file.path) == own_path.as_ref());
+            if let Some(file) = exact.or(named.first()) {
                 self.add(file, path, false);
             }
         }
@@ -119,11 +146,6 @@ impl<'a> Program<'a> {
 
     /// Adds one source that defines something which the program uses and lacks.
     fn link_next(&mut self, others: &[&'a CodeFile]) -> bool {
-        let defined = self
-            .parts
-            .iter()
-            .flat_map(|part| &part.file.outline.defines);
-        let defined: HashSet<&String> = defined.collect();
         let is_java = self.main.language.as_deref() == Some("java");
         let mut libraries = others.to_vec();
         libraries.retain(|file| {
@@ -141,7 +163,7 @@ impl<'a> Program<'a> {
             let mut names = file.outline.defines.iter();
             names.any(|name| {
                 let is_called = self.mentions(name) || self.driver_needs.contains(name);
-                is_called && !defined.contains(name)
+                is_called && !self.defines.contains(name.as_str())
             })
         };
         let next = libraries.iter().find(has_header);

@@ -1,11 +1,12 @@
 //! Works out whose each file of a download is.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use super::download::{Download, Entry, Item};
 use super::file_names::{letters_and_digits, split_code_name};
+use super::hand_in::may_hold_program;
 use super::lms_names::{self, Lms, LmsName};
+use super::{Class, top_level};
 use crate::formats::suggestion;
 use crate::model::{Languages, Notes, Result, fail};
 use crate::text;
@@ -37,17 +38,13 @@ pub struct Student {
 type Roster = Vec<(Student, Vec<Entry>)>;
 
 /// The students in natural order, each with the files that they handed in.
-pub fn read(
-    download: &Download,
-    who: Who<'_>,
-    languages: &Languages,
-    notes: &mut Notes,
-) -> Result<Roster> {
+pub fn read(download: &mut Download, class: &Class<'_>, notes: &mut Notes) -> Result<Roster> {
+    let who = class.who;
     let items = match who {
         Who::Whole => vec![download.whole()],
-        Who::Everyone | Who::Named(_) => download.items()?,
+        Who::Everyone | Who::Named(_) => top_level::items(download, class)?,
     };
-    let mut roster = gather(items, languages, notes);
+    let mut roster = gather(items, class.languages, notes);
     if roster.is_empty() {
         fail!(
             "there are no students in {}; it should hold <student>/<problem>.<ext>, or be a download from Moodle or Canvas",
@@ -78,9 +75,9 @@ fn gather(items: Vec<Item>, languages: &Languages, notes: &mut Notes) -> Roster 
         let Some(named) = named else {
             if item.is_folder {
                 roster.push((plain_student(&item), item.entries));
-            } else if languages.of(Path::new(&item.name)).is_some() {
+            } else if may_hold_program(&item.name, languages) {
                 let warning = format!(
-                    "{} is in no student's folder, and is not graded",
+                    "{} is in no student's folder, and is not graded; if it is someone's work, give it a folder",
                     item.origin
                 );
                 notes.warnings.push(warning);

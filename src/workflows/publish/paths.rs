@@ -36,13 +36,23 @@ pub fn is_empty_file(path: &Path) -> bool {
 /// given no name takes the next argument, which is often one of those.
 fn is_named_as_input(path: &Path) -> bool {
     let name = text::name(path.file_name().unwrap_or_default());
-    let is_case = layout::classify(&name, &HashSet::new()).is_some();
     let is_source = Languages::new(Default::default()).of(path).is_some();
-    is_case
+    is_named_as_case(path)
         || layout::extra(&name).is_some()
         || is_source
         || is_part_of_build(path)
         || name == Config::FILE
+}
+
+/// In some layouts it is the folder's name, and that of its neighbour, that makes a case.
+fn is_named_as_case(path: &Path) -> bool {
+    let above = path.ancestors().nth(2).unwrap_or(Path::new("/"));
+    let mut folders = HashSet::new();
+    for entry in fs::read_dir(above).into_iter().flatten().flatten() {
+        folders.insert(text::name(entry.file_name()).to_lowercase());
+    }
+    let name = text::name(path.strip_prefix(above).unwrap_or(path));
+    layout::classify(&name, &folders).is_some()
 }
 
 /// Where `path` leads, through links and `..`, even if its end does not exist yet.

@@ -117,6 +117,65 @@ fn what_tools_leave_behind_is_no_program() {
 }
 
 #[test]
+fn nobody_is_left_out_of_a_zip_or_its_folder() {
+    if !has("python3") {
+        return;
+    }
+    let moodle = [
+        (". Solo_1_assignsubmission_file/sum.py", SUM_PY),
+        ("._. Solo_1_assignsubmission_file", ""),
+        ("Two_2_assignsubmission_file_sum.py", SUM_PY),
+        (".Two_2_assignsubmission_file_sum.py.swp", ""),
+        ("Zed_3_assignsubmission_file_sum.py.bak", SUM_PY),
+    ];
+    let plain = [
+        ("week/.dot/sum.py", SUM_PY),
+        ("week/.git/config", ""),
+        ("week/README.txt", ""),
+        ("week/empty/", ""),
+        ("week/hidden/.work/main.py", SUM_PY),
+        ("week/ide/venv/sum.py", SUM_PY),
+        ("week/only/.keep", ""),
+        ("week/target/sum.py", SUM_PY),
+    ];
+    let lone = [("a/src/sum.py", SUM_PY), ("a/tests/check.py", THREE_PY)];
+    for (work, rows) in [
+        (
+            &moodle[..],
+            ". Solo,100,100,1,\nTwo,100,100,2,\nZed,,,3,sum unclear\n",
+        ),
+        (
+            &plain[..],
+            ".dot,100,100\nempty,0,0\nhidden,,\nide,,\nonly,0,0\ntarget,100,100\n",
+        ),
+        (&lone[..], "a,100,100\n"),
+    ] {
+        let repo = course();
+        repo.write("download.zip", zip(&files(work)));
+        for (name, text) in work {
+            let path = format!("unpacked/{name}");
+            if name.ends_with('/') {
+                std::fs::create_dir_all(repo.path(&path)).unwrap();
+            } else {
+                repo.write(&path, text);
+            }
+        }
+        for download in ["download.zip", "unpacked"] {
+            let outcome = repo.run(&format!("grade {download} --no-sandbox --csv -"));
+            let table = outcome.exits(0).stdout;
+            assert_eq!(table.split_once('\n').unwrap().1, rows, "{download}");
+        }
+    }
+
+    let repo = course();
+    repo.write("class/a/sum.py", SUM_PY)
+        .write("class/b.zip", zip(&files(&[("sum.py", SUM_PY)])))
+        .run("grade class --no-sandbox --strict")
+        .exits(1)
+        .says("class/b.zip is in no student's folder");
+}
+
+#[test]
 fn a_bad_archive_costs_only_its_student() {
     if !has("python3") {
         return;

@@ -1,11 +1,11 @@
 //! The downloaded gradebook, filled in.
 
 use super::{SUM_PY, THREE_PY, course, unzip};
-use crate::harness::{Repo, has};
+use crate::harness::{Outcome, Repo, has};
 
-const FILL: &str = "grade class --no-sandbox --gradebook in.csv --csv out.csv";
+pub const FILL: &str = "grade class --no-sandbox --gradebook in.csv --csv out.csv";
 
-fn moodle_class() -> Repo {
+pub fn moodle_class() -> Repo {
     let repo = course();
     repo.write("class/Student One_1_assignsubmission_file/sum.py", SUM_PY)
         .write("class/Student Two_2_assignsubmission_file/sum.py", THREE_PY);
@@ -14,11 +14,12 @@ fn moodle_class() -> Repo {
 
 /// In `sheet`, `<grade>` stands for a cell that is empty before, and holds that grade after.
 #[track_caller]
-fn fills(repo: &Repo, sheet: &str) {
+pub fn fills(repo: &Repo, sheet: &str) -> Outcome {
     let blank: String = sheet.split(['<', '>']).step_by(2).collect();
     let _ = std::fs::remove_file(repo.path("out.csv"));
-    repo.write("in.csv", blank).run(FILL).exits(0);
+    let outcome = repo.write("in.csv", blank).run(FILL).exits(0);
     assert_eq!(repo.read("out.csv"), sheet.replace(['<', '>'], ""));
+    outcome
 }
 
 #[test]
@@ -42,18 +43,6 @@ fn a_worksheet_is_taken_as_it_was_saved() {
         .exits(0)
         .says("not in in.csv: Student Two");
     assert_eq!(repo.read("out.csv"), sheet.replace(",,", ",10,"));
-}
-
-#[test]
-fn a_teams_id_is_no_participants() {
-    if !has("python3") {
-        return;
-    }
-    let repo = course();
-    repo.write("class/Team A_1_assignsubmission_file/sum.py", SUM_PY);
-    let sheet = "Identifier,Full name,Group,Grade,Maximum Grade\n\
-        Participant 1,Student One,Team B,,10\nParticipant 2,Student Two,Team A,<10>,10\nParticipant 3,Student Three,Team A,<10>,10\n";
-    fills(&repo, sheet);
 }
 
 #[test]

@@ -118,7 +118,7 @@ fn feedback_replaces_only_its_own_files() {
         .write("feedback/student-02.txt", "my notes\n");
     repo.judge(GRADE)
         .exits(2)
-        .says("feedback/student-02.txt is not feedback that the runner wrote");
+        .says("feedback/student-02.txt is not known to be the runner's own output");
     assert!(
         repo.read("feedback/student-01.txt")
             .contains("Total:   100/100")

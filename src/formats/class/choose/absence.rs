@@ -22,11 +22,11 @@ impl Exercise<'_> {
     /// `spare` is the code that is no part of any problem's program.
     pub(super) fn absence(&self, hand_in: &HandIn, spare: &[&CodeFile]) -> Absence {
         let name = &self.problem.name;
-        let is_open = |fault: &&Fault| {
-            let stem = base(&fault.path).split('.').next().unwrap_or_default();
+        let is_open = |path: &str| {
+            let stem = base(path).split('.').next().unwrap_or_default();
             self.owner(stem).is_none_or(|owner| owner == name)
         };
-        if let Some(fault) = hand_in.faults.iter().find(is_open) {
+        if let Some(fault) = hand_in.faults.iter().find(|fault| is_open(&fault.path)) {
             return unreadable(fault);
         }
         let mut paths: Vec<&str> = Vec::new();
@@ -51,6 +51,13 @@ impl Exercise<'_> {
         if let Some(path) = paths.iter().find(is_likely) {
             let path = text::name(path);
             return Absence::Unclear(format!("{lack} in a known language; is {path} misnamed?"));
+        }
+        let may_be_own = |path: &&String| has_words(path, name) || (self.is_alone && is_open(path));
+        if let Some(path) = hand_in.set_aside.iter().find(may_be_own) {
+            let path = text::clipped(path.as_bytes(), LIST_BYTES);
+            return Absence::Unclear(format!(
+                "{lack}; {path} is not read, since it is hidden, a backup or in a tool's folder; move it if it is the program"
+            ));
         }
         if paths.is_empty() {
             return Absence::Missing(lack);

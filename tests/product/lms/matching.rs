@@ -1,0 +1,91 @@
+//! No mark goes to the wrong student.
+
+use super::gradebook::fills;
+use super::{SUM_PY, course};
+use crate::harness::{Repo, has};
+
+const IN_DOUBT: &str = "does not show whose it is";
+
+fn class_of(folders: &[&str]) -> Repo {
+    let repo = course();
+    for folder in folders {
+        repo.write(&format!("class/{folder}/sum.py"), SUM_PY);
+    }
+    repo
+}
+
+#[test]
+fn a_team_is_known_by_its_exact_name() {
+    if !has("python3") {
+        return;
+    }
+    let repo = class_of(&[
+        "Lab 1-11_1_assignsubmission_file",
+        "Anns team_2_assignsubmission_file",
+        "AB_3_assignsubmission_file",
+    ]);
+    let rows = "Participant 1,One,Lab 11-1,,10\nParticipant 2,Two,Lab 1-11,<10>,10\n\
+        Participant 3,Three,Lab 1-11,<10>,10\nParticipant 4,Four,lab 1-11,,10\n\
+        Participant 5,Five,Ann's_team,<10>,10\nParticipant 6,Six,A/B,,10\nParticipant 7,Seven,A:B,,10\n";
+    for titles in [
+        "Identifier,Full name,Group,Grade,Maximum Grade",
+        "Identifierare,Namn,Grupp,Betyg,Maxbetyg",
+    ] {
+        fills(&repo, &format!("{titles}\n{rows}")).says("by hand: AB");
+    }
+}
+
+#[test]
+fn a_teams_id_is_no_participants() {
+    if !has("python3") {
+        return;
+    }
+    let repo = class_of(&["Team A_1_assignsubmission_file"]);
+    for sheet in [
+        "Identifier,Full name,Grade,Maximum Grade\nParticipant 1,One,,10\n",
+        "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,One,Renamed,,10\n",
+        "Identifier,Status,Group,Grade,Maximum Grade\nParticipant 1,x,Renamed,,10\n",
+    ] {
+        fills(&repo, sheet).says(IN_DOUBT);
+    }
+
+    let repo = class_of(&["Two_1_assignsubmission_file"]);
+    fills(
+        &repo,
+        "Identifier,Full name,Group,Grade,Maximum Grade\n\
+         Participant 1,One,Other,,10\nParticipant 2,Two,Two,<10>,10\n",
+    );
+}
+
+#[test]
+fn a_participants_id_is_borne_out_by_a_name() {
+    if !has("python3") {
+        return;
+    }
+    for (folder, cells) in [
+        ("Participant", "Submitted"),
+        ("Ann OHara", "Ann O'Hara"),
+        ("José García", "Jos\u{fffd} Garc\u{fffd}a"),
+        ("login Ann Ash", "Ann Ash"),
+    ] {
+        let repo = class_of(&[&format!("{folder}_1_assignsubmission_file")]);
+        let sheet = format!("Kennung,Name,Note,Bestwertung\nParticipant 1,{cells},<10>,10\n");
+        fills(&repo, &sheet).never_says("warning");
+    }
+}
+
+#[test]
+fn a_teachers_folder_needs_an_exact_key_of_one_kind() {
+    if !has("python3") {
+        return;
+    }
+    let repo = class_of(&["501", "502", "3", "a.b", "ann-ash", "Bo Li", "twice", "Six"]);
+    fills(
+        &repo,
+        "Student,ID,SIS User ID,SIS Login ID,Sum (1)\nPoints Possible,,,,10\n\
+         One,1,501,one,<10>\nTwo,2,502,two,<10>\nThree,3,503,ab,\n\"Ann, Ash\",4,504,x,<10>\n\
+         Bol I,5,505,y,\nSix,6,506,twice,\n",
+    )
+    .says("not in in.csv: 3; Bo Li; a.b")
+    .says("by hand: Six; twice");
+}
