@@ -6,11 +6,11 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::save;
-use super::standing::{Standing, copy_with_checksum};
+use super::standing::{Standing, copy_with_checksum, is_absent};
 use crate::model::{Context, Result};
 use crate::text;
 
@@ -29,7 +29,7 @@ impl Record {
     /// folder and below.
     pub fn open(path: &Path) -> Result<Self> {
         let mut record = match File::open(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Self::default(),
+            Err(error) if is_absent(&error) => Self::default(),
             other => other.and_then(Self::parse).cannot_at("read", path)?,
         };
         path.clone_into(&mut record.path);

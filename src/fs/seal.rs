@@ -1,12 +1,12 @@
 //! A checksum at the end of a file, in a form that the file's readers pass over.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, Read};
 use std::path::Path;
 
 use memchr::memmem;
 
-use super::standing::{Standing, drop_returns};
+use super::standing::{Standing, drop_returns, is_absent};
 use crate::cache::Digest;
 use crate::model::units::GIB;
 use crate::model::{Context, Result};
@@ -36,7 +36,7 @@ impl Seal {
     /// A link is followed. An empty file counts as none, since scripts make one to reserve a name.
     pub fn standing(self, path: &Path) -> Result<Standing> {
         let metadata = match fs::metadata(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Standing::Vacant),
+            Err(error) if is_absent(&error) => return Ok(Standing::Vacant),
             other => other.cannot_at("write", path)?,
         };
         if !metadata.is_file() || metadata.len() > MAX_BYTES {

@@ -29,7 +29,7 @@ impl Standing {
     /// not followed, since the runner makes none.
     pub fn of_file(path: &Path, noted: Option<&str>) -> Result<Self> {
         let metadata = match path.symlink_metadata() {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::Vacant),
+            Err(error) if is_absent(&error) => return Ok(Self::Vacant),
             other => other.cannot_at("write", path)?,
         };
         if !metadata.is_file() {
@@ -64,6 +64,11 @@ impl Standing {
         let name = text::path(path);
         fail!("{name} {cause}, and is left as it is; {way_on}");
     }
+}
+
+/// Whether the error says that there is no file, and not that one cannot be seen.
+pub(super) fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
 /// Copies all of `source` to `target`, and returns the checksum to note for it.

@@ -155,7 +155,7 @@ impl Gradebook {
         if let Some(names) = those(Owners::InDoubt) {
             warnings.push(format!(
                 "no mark is given for this work, since {file} does not show whose it is; \
-                 check that the file is this assignment's, or give the marks by hand: {names}"
+                 check that the file is this assignment's and is saved as UTF-8, or give the marks by hand: {names}"
             ));
         }
         Ok(warnings)

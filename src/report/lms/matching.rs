@@ -5,7 +5,7 @@
 //! is the same for a whole class, so it is settled first, from all the work together. Work whose
 //! owner is then in doubt gets no row.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::gradebook::{Gradebook, Member, Target};
 use crate::formats::class::{Lms, letters_and_digits, name_in_moodle_download};
@@ -122,7 +122,7 @@ impl<'a> Matcher<'a> {
             return as_teams;
         }
         if participants > teams || (teams == 0 && self.gradebook.has_only_ids()) {
-            return as_participants;
+            return self.each(|student| self.by_id_unless_misnamed(student));
         }
         let mut agreed = Vec::new();
         for (place, owners) in as_participants.into_iter().enumerate() {
@@ -135,16 +135,37 @@ impl<'a> Matcher<'a> {
         agreed
     }
 
-    /// Whether the row that has the student's id has the student's name too. Under blind marking
-    /// a folder is named as the identifier is, and a site may put a login before the name.
+    /// Whether the row that has the student's id has the student's name too. A site may order a
+    /// full name in two ways, or put a login before it.
     fn bears_out(&self, member: &Member<'_>, student: &Student<'_>) -> bool {
         let own = rough_words(own_name(student));
+        self.names_of(member).iter().any(|name| match name.len() {
+            0 => false,
+            1 => *name == own,
+            _ => name.is_subset(&own),
+        })
+    }
+
+    /// A name may change between two downloads, or be lost in a spreadsheet. But one that has no
+    /// word in common with the folder's is someone else's.
+    fn by_id_unless_misnamed(&self, student: &Student<'_>) -> Owners {
+        let own = rough_words(own_name(student));
+        let is_misnamed = |place: &usize| {
+            let [name, anonymous] = self.names_of(&self.members[*place]);
+            !name.is_empty() && name.is_disjoint(&own) && anonymous != own
+        };
+        let owners = self.by_id(student);
+        if owners.places().iter().any(is_misnamed) {
+            return Owners::InDoubt;
+        }
+        owners
+    }
+
+    /// The member's own name, and the word that stands for every name under blind marking.
+    fn names_of(&self, member: &Member<'_>) -> [HashSet<String>; 2] {
         let identifier = member.row.cell(self.gradebook.id_column);
         let anonymous = identifier.trim_end_matches(|c: char| c.is_ascii_digit());
-        [member.name.as_str(), anonymous].iter().any(|name| {
-            let words = rough_words(&name_in_moodle_download(name));
-            !words.is_empty() && own.ends_with(&words)
-        })
+        [member.name.as_str(), anonymous].map(|name| rough_words(&name_in_moodle_download(name)))
     }
 
     /// A worksheet has no ids of teams, so a team is known by its exact name alone.
@@ -240,15 +261,24 @@ fn words(name: &str) -> Vec<String> {
     words.map(str::to_lowercase).collect()
 }
 
-/// Words without the accented letters, which a spreadsheet may have saved in another encoding.
+/// Words without their accented letters, which a spreadsheet may have saved in another encoding.
 /// They only confirm an id, and never choose a row.
-fn rough_words(name: &str) -> Vec<String> {
-    let mut words: Vec<String> = name.split_whitespace().map(letters_and_digits).collect();
-    for word in &mut words {
+fn rough_words(name: &str) -> HashSet<String> {
+    let mut unaccented = String::new();
+    let mut characters = name.chars().peekable();
+    while let Some(character) = characters.next() {
+        // A Mac unpacks an accented letter as the plain letter and then the accent.
+        if !matches!(characters.peek(), Some('\u{300}'..='\u{36f}')) {
+            unaccented.push(character);
+        }
+    }
+    let mut words = HashSet::new();
+    for mut word in unaccented.split_whitespace().map(letters_and_digits) {
         if word.contains(|c: char| c.is_ascii_alphabetic()) {
             word.retain(|c| c.is_ascii());
         }
+        words.insert(word);
     }
-    words.retain(|word| !word.is_empty());
+    words.remove("");
     words
 }

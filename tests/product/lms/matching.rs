@@ -66,12 +66,22 @@ fn a_participants_id_is_borne_out_by_a_name() {
         ("Participant", "Submitted"),
         ("Ann OHara", "Ann O'Hara"),
         ("José García", "Jos\u{fffd} Garc\u{fffd}a"),
+        ("Jose\u{301} Ash", "Ash José"),
         ("login Ann Ash", "Ann Ash"),
     ] {
         let repo = class_of(&[&format!("{folder}_1_assignsubmission_file")]);
         let sheet = format!("Kennung,Name,Note,Bestwertung\nParticipant 1,{cells},<10>,10\n");
         fills(&repo, &sheet).never_says("warning");
     }
+
+    let repo = class_of(&[
+        "Ann Ash_1_assignsubmission_file",
+        "Bo Birch_2_assignsubmission_file",
+        "Team A_3_assignsubmission_file",
+    ]);
+    fills(&repo, "Identifier,Full name,Grade,Maximum Grade\n\
+         Participant 1,Ann Ash,<10>,10\nParticipant 2,Bo Married,<10>,10\nParticipant 3,Cy Day,,10\n")
+    .says("by hand: Team A");
 }
 
 #[test]
