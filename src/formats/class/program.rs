@@ -17,12 +17,14 @@ pub struct Program<'a> {
     pub main: &'a CodeFile,
     /// The first is `main`.
     parts: Vec<Part<'a>>,
-    /// What a driver calls is linked too, though no file of the student's may call it.
-    driver_needs: HashSet<String>,
-    /// What the parts have between them, so that no question about it goes through them all.
+    /// These sum up the parts, so that no question about them goes through them all.
+    files: HashSet<*const CodeFile>,
     paths: HashSet<String>,
     mentions: HashSet<&'a str>,
-    defines: HashSet<&'a str>,
+    /// The names that some file of the student's defines, and no part does.
+    undefined: HashSet<&'a str>,
+    /// Those of them that a part or a driver uses.
+    needed: HashSet<&'a str>,
 }
 
 struct Part<'a> {
@@ -35,13 +37,18 @@ struct Part<'a> {
 
 impl<'a> Program<'a> {
     pub fn gather(main: &'a CodeFile, hand_in: &'a HandIn, driver_needs: &HashSet<String>) -> Self {
+        let defined = hand_in.code.iter().flat_map(|file| &file.outline.defines);
+        let undefined: HashSet<&str> = defined.map(String::as_str).collect();
+        let mut needed = undefined.clone();
+        needed.retain(|name| driver_needs.contains(*name));
         let mut program = Self {
             main,
             parts: Vec::new(),
-            driver_needs: driver_needs.clone(),
+            files: HashSet::new(),
             paths: HashSet::new(),
             mentions: HashSet::new(),
-            defines: HashSet::new(),
+            undefined,
+            needed,
         };
         let language = main.language.as_deref().unwrap_or_default();
         program.add(main, clean_path(main, main.first_stem()), true);
@@ -74,7 +81,7 @@ impl<'a> Program<'a> {
     }
 
     fn has(&self, file: &CodeFile) -> bool {
-        self.parts.iter().any(|part| part.file.is_same(file))
+        self.files.contains(&std::ptr::from_ref(file))
     }
 
     fn has_path(&self, path: &str) -> bool {
@@ -86,12 +93,15 @@ impl<'a> Program<'a> {
     }
 
     fn add(&mut self, file: &'a CodeFile, path: String, is_compiled: bool) {
-        if !self.has(file) {
-            let outline = &file.outline;
-            self.mentions
-                .extend(outline.mentions.iter().map(String::as_str));
-            self.defines
-                .extend(outline.defines.iter().map(String::as_str));
+        if self.files.insert(file) {
+            for name in &file.outline.defines {
+                self.undefined.remove(name.as_str());
+                self.needed.remove(name.as_str());
+            }
+            for name in &file.outline.mentions {
+                self.mentions.insert(name);
+                self.needed.extend(self.undefined.get(name.as_str()));
+            }
         }
         self.paths.insert(path.clone());
         self.parts.push(Part {
@@ -152,19 +162,13 @@ impl<'a> Program<'a> {
             let is_free = !self.has(file) && !self.has_path(&clean_path(file, file.first_stem()));
             file.language == self.main.language && (is_java || !file.outline.starts) && is_free
         });
-        let has_header = |file: &&&CodeFile| {
-            let mut headers = self
-                .parts
-                .iter()
-                .filter(|part| part.file.language.is_none());
-            headers.any(|header| header.file.first_stem() == file.first_stem())
-        };
+        let files = self.parts.iter().map(|part| part.file);
+        let headers = files.filter(|file| file.language.is_none());
+        let headers: HashSet<&str> = headers.map(CodeFile::first_stem).collect();
+        let has_header = |file: &&&CodeFile| headers.contains(file.first_stem());
         let is_needed = |file: &&&CodeFile| {
-            let mut names = file.outline.defines.iter();
-            names.any(|name| {
-                let is_called = self.mentions(name) || self.driver_needs.contains(name);
-                is_called && !self.defines.contains(name.as_str())
-            })
+            let mut names = self.needed.iter();
+            names.any(|name| file.outline.defines.contains(*name))
         };
         let next = libraries.iter().find(has_header);
         let Some(&file) = next.or_else(|| libraries.iter().find(is_needed)) else {

@@ -10,7 +10,7 @@ use super::download::{Download, Item};
 use super::file_names::{has_words, is_mac_metadata, is_scaffolding, split_code_name};
 use super::hand_in::{CodeFile, HandIn};
 use super::lms_names::{self, LmsName};
-use crate::formats::is_litter;
+use crate::formats::{is_by_product, is_litter};
 use crate::model::Result;
 
 /// What lies at the download's top, or in the one folder that a packer has put around it all.
@@ -56,6 +56,9 @@ fn without_litter(mut items: Vec<Item>, download: &mut Download, class: &Class<'
         // An editor's lock or backup has the same id as the file that it is for.
         if let Some(name) = lms_name(item) {
             return !ids.contains(&name.id);
+        }
+        if is_by_product(&item.name) {
+            return false;
         }
         let hand_in = HandIn::read(download, item.entries.clone(), class.languages);
         !hand_in.code.is_empty()

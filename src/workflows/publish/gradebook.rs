@@ -1,15 +1,14 @@
 //! The gradebook that the teacher downloaded, and its filled-in copy.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::Destinations;
 use super::csv_file::CsvFile;
 use super::files::ReportFile;
 use super::paths::{is_stream, resolved};
-use crate::model::units::{MIB, show_size};
-use crate::model::{Context, Result, fail};
+use crate::formats;
+use crate::model::units::MIB;
+use crate::model::{Result, fail};
 use crate::report::Report;
 use crate::report::lms::{FillOptions, Gradebook};
 use crate::text;
@@ -89,19 +88,7 @@ impl Download {
     }
 
     pub(super) fn read(&self) -> Result<Gradebook> {
-        let path = &self.path;
-        let file = File::open(path).cannot_at("read", path)?;
-        let mut bytes = Vec::new();
-        file.take(MAX_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .cannot_at("read", path)?;
-        if bytes.len() as u64 > MAX_BYTES {
-            fail!(
-                "{} is over the limit of {} for a gradebook",
-                text::path(path),
-                show_size(MAX_BYTES)
-            );
-        }
-        Gradebook::parse(&bytes, &text::path(path))
+        let bytes = formats::file::read(&self.path, MAX_BYTES)?;
+        Gradebook::parse(&bytes, &text::path(&self.path))
     }
 }

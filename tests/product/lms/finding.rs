@@ -131,6 +131,7 @@ fn nobody_is_left_out_of_a_zip_or_its_folder() {
     let plain = [
         ("week/.dot/sum.py", SUM_PY),
         ("week/.git/config", ""),
+        ("week/.history/sum_1.py", SUM_PY),
         ("week/README.txt", ""),
         ("week/empty/", ""),
         ("week/hidden/.work/main.py", SUM_PY),
