@@ -23,6 +23,14 @@ pub fn search_paths() -> Variables {
     ])
 }
 
+/// All of the user's variables that a compiler gets.
+pub fn compiler_variables() -> Variables {
+    // Conda's launchers find their own installation by `CONDA_PREFIX`.
+    let mut variables = inherited(&["PATH", "HOME", "JAVA_HOME", "CONDA_PREFIX"]);
+    variables.extend(search_paths());
+    variables
+}
+
 /// Those of the runner's own variables that have one of these names.
 pub fn inherited(names: &[&str]) -> Variables {
     let mut variables = Variables::new();
@@ -41,9 +49,7 @@ pub fn compiler_spec(
     temporary: &Path,
     time_limit: Duration,
 ) -> Spec {
-    // Conda's launchers find their own installation by `CONDA_PREFIX`.
-    let mut env = inherited(&["PATH", "HOME", "JAVA_HOME", "CONDA_PREFIX"]);
-    env.extend(search_paths());
+    let mut env = compiler_variables();
     env.push(("TMPDIR".into(), temporary.into()));
     env.push(("LANG".into(), "C.UTF-8".into()));
     Spec {
@@ -57,6 +63,7 @@ pub fn compiler_spec(
         stack: None,
         file_size: None,
         sandbox: None,
+        accounted: Vec::new(),
     }
 }
 
@@ -73,5 +80,6 @@ pub fn trusted_spec(tool: &Path, folder: &Path, time_limit: Duration) -> Spec {
         stack: None,
         file_size: None,
         sandbox: None,
+        accounted: Vec::new(),
     }
 }

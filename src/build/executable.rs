@@ -4,12 +4,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::inputs::read_code;
 use crate::exec::system::{self, RealPath};
+use crate::model::units::MIB;
 use crate::text;
 
 /// How much of a file is searched for its `#!` line.
 const SHEBANG_BYTES: u64 = 256;
+/// A file that is larger than this is data.
+const MAX_CODE_BYTES: u64 = 16 * MIB;
 
 /// The absolute path of the program that a shell would run for `name`. Symbolic links are kept.
 pub fn find_on_path(name: &str) -> Option<PathBuf> {
@@ -25,6 +27,15 @@ fn find_csharp_compiler() -> Option<PathBuf> {
     let is_monos = |path: &PathBuf| read_code(path).is_some_and(|code| code.contains("csc.exe"));
     let csc = system::find_program("csc").filter(is_monos);
     csc.or_else(|| system::find_program("mcs"))
+}
+
+/// The text of a regular file that is small enough to be code.
+pub fn read_code(path: &Path) -> Option<String> {
+    let metadata = path.metadata().ok()?;
+    if !metadata.is_file() || metadata.len() > MAX_CODE_BYTES {
+        return None;
+    }
+    text::read_to_string(File::open(path).ok()?).ok()
 }
 
 /// What follows `#!` on the first line, if the file is a script.

@@ -10,11 +10,11 @@ mod depfile;
 mod environment;
 mod executable;
 mod fault;
-pub mod inputs;
+mod modules;
+mod named;
 mod prebuilt;
 mod precompile;
 mod program;
-mod script;
 mod toolchain;
 mod unit;
 
@@ -26,6 +26,7 @@ use crate::exec::Worker;
 use crate::exec::sandbox::Secrets;
 use crate::model::{Result, Source, Toolchain, fail};
 use crate::text;
+use command::Word;
 pub use environment::trusted_spec;
 pub use executable::find_on_path;
 pub use precompile::wants_header;
@@ -47,7 +48,7 @@ pub enum Built {
 enum Attempt {
     Settled(Built),
     /// A file that the compiler read changed meanwhile. The command may itself write that file, so
-    /// the result can be used, but it has no identity.
+    /// the result can be used for this run.
     Disturbed(Built),
     /// The source is no longer the one that was built.
     Outdated,
@@ -82,8 +83,6 @@ pub struct Builder {
     /// What the sandbox hides. It is set when solutions are to be sandboxed.
     pub secrets: Option<Secrets>,
     pub headers: precompile::Headers,
-    system_digests: inputs::SystemDigests,
-    listings: script::Listings,
 }
 
 impl Builder {
@@ -95,8 +94,6 @@ impl Builder {
             defines: Vec::new(),
             secrets: None,
             headers: precompile::Headers::default(),
-            system_digests: inputs::SystemDigests::default(),
-            listings: script::Listings::default(),
         })
     }
 
@@ -195,6 +192,23 @@ impl Builder {
         }
     }
 
+    /// Notes the files that a script loads when it runs. `python_path` has the folders of `PYTHONPATH`.
+    fn add_script(&self, program: &mut Program, script: &Path, python_path: &[PathBuf]) {
+        let cache = self.cache.root();
+        let files = modules::of_script(script, python_path);
+        // With its bytecode looked for in a folder that is not there, Python reads the sources.
+        if files.iter().any(|it| modules::may_have_stale_bytecode(it)) {
+            let nowhere = Word::Fixed(cache.join("no-bytecode").into());
+            program.env.push(("PYTHONPYCACHEPREFIX".into(), nowhere));
+        }
+        for file in files {
+            program.watch(&file);
+            if !file.starts_with(cache) && !program.dependencies.contains(&file) {
+                program.dependencies.push(file);
+            }
+        }
+    }
+
     /// What the sandbox hides from a program of this kind, or `None` if it is not sandboxed.
     fn secrets_for(&self, kind: ProgramKind) -> Option<&Secrets> {
         match kind {
@@ -205,5 +219,12 @@ impl Builder {
 
     fn is_debug(&self, kind: ProgramKind) -> bool {
         self.debug && kind == ProgramKind::Solution
+    }
+}
+
+/// The builder lasts as long as its run has a use for the cache.
+impl Drop for Builder {
+    fn drop(&mut self) {
+        self.cache.trim();
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,10 +9,9 @@ use std::time::Duration;
 use super::Built;
 use super::command::Word;
 use super::environment::Variables;
-use crate::cache::Digest;
-use crate::cache::watched::Watched;
+use crate::cache::{Digest, Key, sha256_of};
 use crate::exec::sandbox::{Role, Sandbox};
-use crate::exec::{Scratch, Spec, copy_folder, system};
+use crate::exec::{Scratch, Spec, Stamp, copy_folder, system};
 use crate::model::units::{GIB, MIB};
 use crate::model::{Limits, Result};
 
@@ -32,11 +30,13 @@ pub struct Program {
     pub(super) debug: bool,
     /// Whether its source is run as it is, and so may load more when it runs.
     pub is_script: bool,
-    /// A digest of its code, and of how that is built and started, if all of that is known.
-    pub(super) identity: Option<Digest>,
+    pub(super) identity: Key,
+    /// The folder in the cache that holds what its build made. Its identity stands for that.
+    pub(super) products: Option<PathBuf>,
     /// A digest of the files that it was built from, apart from its `dependencies`.
     pub(super) own_files: String,
-    pub(super) watched: Watched,
+    /// The files that it is known to load when it runs, each as it was when it was built.
+    pub(super) watched: Vec<(PathBuf, Option<Stamp>)>,
     /// A folder of files that it expects to find in its working folder.
     pub(super) data_files: Option<PathBuf>,
     /// Text on standard error that means it ran out of memory.
@@ -63,21 +63,17 @@ impl Program {
         Built::Ready(Arc::new(self))
     }
 
-    /// A digest that is equal only for programs that behave alike. It is made from content, so a
-    /// rebuild or a move keeps it. `None` means that the program may load code that is not known.
-    pub fn identity(&self) -> Option<Digest> {
-        let mut digest = self.identity.clone()?;
-        digest.add_value(&self.debug);
-        digest.add_value(&self.is_sandboxed());
-        Some(digest)
+    /// This is equal only for programs that behave alike, as long as they read the same files when
+    /// they run. A rebuild keeps it, if that makes the same products.
+    pub fn identity(&self) -> &Key {
+        &self.identity
     }
 
     /// A digest of the user's files in it, which is the same on every machine and in any folder.
     pub fn source_digest(&self) -> Option<String> {
         let mut contents = BTreeSet::new();
         for file in self.dependencies.iter().filter(|file| file.is_file()) {
-            let mut digest = Digest::default();
-            contents.insert(digest.add_contents(File::open(file).ok()?).ok()?.hex());
+            contents.insert(sha256_of(file).ok()?);
         }
         let mut digest = Digest::default();
         digest.add(&self.own_files);
@@ -87,9 +83,15 @@ impl Program {
         Some(digest.hex())
     }
 
-    /// A file that it loads when it runs, and that was changed or removed after it was identified.
+    /// A file that it loads when it runs, and that was changed or removed after it was built.
     pub fn changed_file(&self) -> Option<&Path> {
-        self.watched.changed_file()
+        let mut files = self.watched.iter();
+        let (path, _) = files.find(|(path, stamp)| Stamp::of(path) != *stamp)?;
+        Some(path)
+    }
+
+    pub(super) fn watch(&mut self, path: &Path) {
+        self.watched.push((path.to_owned(), Stamp::of(path)));
     }
 
     pub fn is_sandboxed(&self) -> bool {
@@ -115,6 +117,7 @@ impl Program {
             file_size: Some(largest_file + 1),
             sandbox: self.sandbox(&folder, 2 * largest_file),
             folder: folder.into(),
+            accounted: self.products.iter().map(Into::into).collect(),
         })
     }
 

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::environment;
 use super::executable::{find_on_path, shebang};
-use crate::cache::Digest;
+use crate::cache::Key;
 use crate::exec::system::RealPath;
-use crate::exec::{Worker, system};
+use crate::exec::{Stamp, Worker, system};
 use crate::model::{Context, Language, Result, words};
 use crate::text;
 
@@ -24,10 +24,18 @@ const SHIM_PROGRAMS: [&str; 6] = ["rustup", "ccache", "sccache", "mise", "snap",
 pub struct Tool {
     /// Symbolic links are kept, since a virtual environment is known by its link.
     pub path: PathBuf,
-    /// This changes when the tool does.
-    pub identity: String,
+    /// This changes when the tool does, which a build that is not observed would not notice.
+    pub identity: Key,
     /// Whether it stands in for another program, which it looks for each time that it starts.
     pub is_shim: bool,
+}
+
+#[derive(Hash)]
+struct ToolKey<'a> {
+    path: &'a Path,
+    stamp: Option<Stamp>,
+    /// A shim stays the same when the tool behind it changes.
+    version: Option<String>,
 }
 
 /// The tools that have been looked for, by name.
@@ -82,8 +90,6 @@ fn look_up(
     let Some(mut path) = find_on_path(name) else {
         return Ok(None);
     };
-    let mut identity = Digest::default();
-    identity.add_stamp(&path);
     let is_main_tool = language.tool.as_deref() == Some(name);
     if is_main_tool && is_shim(&path) && language.locate.is_some() {
         let Some(real) = locate_behind_shim(&path, language, worker)? else {
@@ -96,17 +102,19 @@ fn look_up(
     {
         path = real;
     }
-    identity.add_stamp(&path);
     let is_shim = is_shim(&path);
+    let mut version = None;
     if is_shim && is_main_tool && language.launcher != Some(true) {
-        let version = Toolchains::version(&path, language, worker)?;
-        identity.add(version.unwrap_or_default());
-    } else if is_shim {
-        identity.add(shim_state(&path));
+        version = Toolchains::version(&path, language, worker)?;
     }
+    let identity = Key::of(&ToolKey {
+        path: &path,
+        stamp: Stamp::of(&path),
+        version,
+    });
     Ok(Some(Tool {
         path,
-        identity: identity.hex(),
+        identity,
         is_shim,
     }))
 }
@@ -118,18 +126,7 @@ fn beside_main_tool(name: &str, language: &Language, known: &Known) -> Option<Pa
     system::is_executable(&path).then_some(path)
 }
 
-/// What changes when a version manager installs a version, or makes another its default.
-pub fn shim_state(shim: &Path) -> String {
-    let mut digest = Digest::default();
-    if let Some(home) = shim.parent().and_then(Path::parent) {
-        for name in ["version", "versions", "installs"] {
-            digest.add_stamp(&home.join(name));
-        }
-    }
-    digest.hex()
-}
-
-pub fn is_shim(path: &Path) -> bool {
+fn is_shim(path: &Path) -> bool {
     if shebang(path).is_some() || system::is_launcher(path) {
         return true;
     }

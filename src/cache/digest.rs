@@ -1,27 +1,46 @@
-//! The hash behind cache keys and content identities.
+//! SHA-256, in the three forms that the runner needs: of a key, of several fields, and of a file.
 
-use std::fmt;
+use std::any::type_name;
+use std::fs::File;
 use std::hash::{Hash, Hasher};
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use super::watched::Version;
+use crate::model::{Context, Result};
 
-/// A SHA-256 hash of a sequence of fields.
+/// Raise this when the meaning of a key or a record changes. It is part of every key, so what an
+/// older runner stored is never read, and is evicted in its turn.
+const FORMAT_VERSION: u32 = 4;
+
+/// The name of something in the cache, or the identity of a part of another key.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key(pub(super) String);
+
+impl Key {
+    /// `fields` is a struct that is declared for the purpose, and that names all that the stored
+    /// value depends on. The name of its type keeps apart keys whose fields happen to be equal.
+    ///
+    /// A key may differ between platforms and between releases of Rust. That only costs the cache a
+    /// miss, but whatever goes into a report must be a [`Digest`].
+    pub fn of<Fields: Hash>(fields: &Fields) -> Self {
+        let mut digest = Digest::default();
+        (FORMAT_VERSION, type_name::<Fields>(), fields).hash(&mut digest);
+        Self(digest.hex())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// A hash of a sequence of fields, which is the same on every machine.
 #[derive(Clone, Default)]
 pub struct Digest(Sha256);
 
 impl Digest {
-    /// The digest of a key struct. `purpose` keeps apart keys of different types whose fields
-    /// happen to be equal.
-    pub fn of_key(purpose: &str, key: &impl Hash) -> Self {
-        let mut digest = Self::default();
-        digest.add(purpose).add_value(key);
-        digest
-    }
-
     /// Adds bytes after their length, so that two fields cannot run together.
     pub fn add(&mut self, field: impl AsRef<[u8]>) -> &mut Self {
         let bytes = field.as_ref();
@@ -30,53 +49,19 @@ impl Digest {
         self
     }
 
-    /// Adds a value, such as a key struct that derives [`Hash`].
-    ///
-    /// The result may differ between platforms and between releases of Rust. That only costs a
-    /// cache a miss, but a digest that goes into a report must use [`Self::add`].
-    ///
-    /// Give a path as an `OsStr`. The hash of a `Path` leaves out its separators, and only mixes
-    /// in a summary of where they were.
-    pub fn add_value(&mut self, value: &impl Hash) -> &mut Self {
-        value.hash(self);
-        self
-    }
-
     pub fn add_path(&mut self, path: &Path) -> &mut Self {
         self.add(path.as_os_str().as_encoded_bytes())
     }
 
-    /// Adds what changes whenever the file does, without reading it.
-    pub fn add_stamp(&mut self, path: &Path) -> &mut Self {
-        self.add_path(path).add_value(&Version::of(path))
-    }
-
     /// Adds all that `reader` holds, as one field.
-    pub fn add_contents(&mut self, mut reader: impl Read) -> io::Result<&mut Self> {
-        let mut contents = Sha256::new();
-        let mut buffer = [0; 16 * 1024];
-        loop {
-            let length = reader.read(&mut buffer)?;
-            if length == 0 {
-                return Ok(self.add(contents.finalize()));
-            }
-            contents.update(&buffer[..length]);
-        }
+    pub fn add_contents(&mut self, reader: impl Read) -> io::Result<&mut Self> {
+        let contents = Hashed::all_of(reader)?;
+        Ok(self.add(contents.hash.finalize()))
     }
 
     /// The first half of the hash, as 32 hexadecimal digits.
     pub fn hex(&self) -> String {
-        let hash = self.0.clone().finalize();
-        hash[..16]
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
-    }
-}
-
-impl fmt::Debug for Digest {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.hex())
+        hex(&self.0.clone().finalize()[..16])
     }
 }
 
@@ -89,4 +74,60 @@ impl Hasher for Digest {
         let hash = self.0.clone().finalize();
         u64::from_le_bytes(std::array::from_fn(|index| hash[index]))
     }
+}
+
+/// A writer that hashes what passes through it.
+pub struct Hashed<W> {
+    inner: W,
+    hash: Sha256,
+}
+
+impl<W> Hashed<W> {
+    pub fn new(inner: W) -> Self {
+        Self {
+            inner,
+            hash: Sha256::new(),
+        }
+    }
+
+    /// The hash as `sha256sum` prints it.
+    pub fn sha256(&self) -> String {
+        hex(&self.hash.clone().finalize())
+    }
+}
+
+impl Hashed<io::Sink> {
+    pub fn all_of(reader: impl Read) -> io::Result<Self> {
+        let mut hashed = Self::new(io::sink());
+        io::copy(&mut BufReader::with_capacity(1 << 16, reader), &mut hashed)?;
+        Ok(hashed)
+    }
+}
+
+impl<W: Write> Write for Hashed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let length = self.inner.write(bytes)?;
+        self.hash.update(&bytes[..length]);
+        Ok(length)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner.flush()
+    }
+}
+
+/// This reads the file every time, which [`Cache::sha256`](super::Cache::sha256) does not.
+pub fn sha256_of(path: &Path) -> Result<String> {
+    let hashed = File::open(path).and_then(Hashed::all_of);
+    Ok(hashed.cannot_at("read", path)?.sha256())
+}
+
+fn hex(bytes: &[u8]) -> String {
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    let mut hex = String::with_capacity(2 * bytes.len());
+    for byte in bytes {
+        hex.push(DIGITS[usize::from(byte >> 4)].into());
+        hex.push(DIGITS[usize::from(byte & 15)].into());
+    }
+    hex
 }

@@ -1,5 +1,10 @@
-//! Keeps the cache under its limit, by removing what was used least recently.
+//! Keeps the space that the cache takes on disk under its limit, by removing what was used least
+//! recently.
+//!
+//! Measuring the whole cache is slow. So each runner reports only how much it has added, and
+//! eviction waits until that comes to a tenth of the limit.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,9 +12,11 @@ use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
-use super::{BUILDS, Cache, NOTES, OUTPUTS, names};
-use crate::exec::{remove_all, system};
+use super::{Cache, FOLDERS, OUTPUTS, RECORDS, lock, names};
+use crate::exec::{Stamp, remove_all, system};
 
+/// The least that a file or a folder takes on most disks.
+const BLOCK: u64 = 4096;
 /// What each runner has added since the last eviction. Windows lets no one write to the lock file.
 const ADDITIONS_FILE: &str = "runner.added";
 /// How many runs keep their outputs, whatever their age.
@@ -24,20 +31,65 @@ struct Item {
     path: PathBuf,
 }
 
+/// What this runner has added to the cache.
+pub struct Growth {
+    since: SystemTime,
+    bytes: u64,
+    /// The folders that were handed out to be written in. They are measured at the end.
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Default for Growth {
+    fn default() -> Self {
+        Self {
+            // A disk's clock lags behind the system's.
+            since: SystemTime::now() - Duration::from_millis(20),
+            bytes: 0,
+            folders: BTreeSet::new(),
+        }
+    }
+}
+
+impl Growth {
+    pub fn add_file(&mut self, length: usize) {
+        self.bytes += (length as u64).next_multiple_of(BLOCK);
+    }
+
+    pub fn add_folder(&mut self, folder: &Path, is_new: bool) {
+        self.folders.insert(folder.to_owned());
+        if is_new {
+            self.bytes += BLOCK;
+        }
+    }
+
+    fn total(&self) -> u64 {
+        let is_new = |path: &Path| Stamp::of_entry(path).is_some_and(|it| it.changed >= self.since);
+        let mut total = self.bytes;
+        for folder in &self.folders {
+            let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
+            total += size_on_disk(entries.filter(|entry| is_new(entry.path())));
+        }
+        total
+    }
+}
+
 impl Cache {
-    /// Measuring the cache is slow, so eviction waits until a tenth of the limit has been added.
-    pub(super) fn evict_if_due(&mut self) {
-        let added = *self.added.get_mut();
-        if added == 0 {
-            return;
-        }
-        let additions = self.root.join(ADDITIONS_FILE);
-        if let Ok(mut file) = File::options().create(true).append(true).open(&additions) {
-            let _ = file.write_all(format!("{added}\n").as_bytes());
-        }
+    /// Evicts, if that is due. Call this last, since it may remove what this run has used.
+    pub fn trim(&self) {
+        self.report_growth();
         if self.added_since_eviction() > self.limit / 10 && self.lock_exclusively() {
             self.evict();
-            let _ = fs::remove_file(additions);
+            let _ = fs::remove_file(self.root.join(ADDITIONS_FILE));
+        }
+    }
+
+    pub(super) fn report_growth(&self) {
+        let added = std::mem::take(&mut *lock(&self.growth)).total();
+        let additions = self.root.join(ADDITIONS_FILE);
+        if added > 0
+            && let Ok(mut file) = File::options().create(true).append(true).open(additions)
+        {
+            let _ = file.write_all(format!("{added}\n").as_bytes());
         }
     }
 
@@ -61,12 +113,12 @@ impl Cache {
         let mut items = oldest_first(&self.root.join(OUTPUTS));
         // The newest run stays, because the report that was just printed points at it.
         items.pop();
-        items.extend(oldest_first(&self.root.join(BUILDS)));
-        items.extend(oldest_first(&self.root.join(NOTES)));
+        items.extend(oldest_first(&self.root.join(FOLDERS)));
+        items.extend(oldest_first(&self.root.join(RECORDS)));
         items.sort();
         let mut total = 0;
         for item in items.iter().rev() {
-            total += size_of(&item.path);
+            total += size_on_disk(WalkDir::new(&item.path).into_iter().flatten());
             if total > self.limit / 10 * 9 {
                 let _ = remove_all(&item.path);
             }
@@ -83,17 +135,13 @@ pub fn remove_old_runs(outputs: &Path) {
     }
 }
 
-pub fn mark_used(folder: &Path) {
-    let _ = system::touch(folder);
+pub fn mark_used(item: &Path) {
+    let _ = system::touch(item);
 }
 
-/// The size in bytes of a file, or of a folder with all that it holds.
-pub fn size_of(path: &Path) -> u64 {
-    let entries = WalkDir::new(path).into_iter().flatten();
-    entries
-        .filter_map(|entry| entry.metadata().ok())
-        .map(|metadata| metadata.len())
-        .sum()
+fn size_on_disk(entries: impl Iterator<Item = walkdir::DirEntry>) -> u64 {
+    let metadata = entries.filter_map(|entry| entry.path().symlink_metadata().ok());
+    metadata.map(|it| system::size_on_disk(&it)).sum()
 }
 
 fn oldest_first(folder: &Path) -> Vec<Item> {

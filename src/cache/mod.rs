@@ -1,63 +1,68 @@
-//! The runner's folder outside the sources. It holds builds, kept outputs and notes.
+//! The runner's one store for what is worth keeping between runs. It lies outside the sources.
 //!
-//! Each key has a folder under `builds`. A build goes into a *slot*, which is a sub-folder with a
-//! fresh name. It counts once `entry.json` beside it, which is replaced atomically, points there.
-//! Slots never change or move, so runners need no lock to share them, and an interrupted build
-//! leaves only litter. Every runner holds a shared lock on the whole cache, and eviction waits
+//! Whatever is stored is found by a [`Key`], which is made from all that is known beforehand to
+//! affect it. What a program turned out to read while it ran is stored beside it as [`Reads`], and
+//! the value counts only while those files are unchanged.
+//!
+//! The store has two kinds of item:
+//!
+//! - A *record* is one small file with a checksum, which is replaced by a rename. A [`Table`] is a
+//!   record with many rows, such as one solution's results, and the [memo](Cache::sha256) has a
+//!   record for each large file that has been hashed.
+//! - A *folder* holds files. That of an [`Entry`], such as a build, has a new name and never changes
+//!   once a record points at it.
+//!
+//! So runners share the store with no locks on its items, and one that is interrupted leaves only a
+//! folder that nothing points at. Each holds a shared lock on the whole cache, and eviction waits
 //! for a runner that finds itself alone.
 
 mod digest;
+mod entry;
 mod eviction;
 mod location;
+mod memo;
 mod names;
-mod products;
-pub mod watched;
+mod reads;
+mod table;
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::build::inputs::Inputs;
 use crate::exec::system::{self, RealPath};
-use crate::fs::save::replace;
+use crate::fs::save;
 use crate::model::{Context, Result};
-pub use digest::Digest;
-use products::{Condition, Products};
+pub use digest::{Digest, Hashed, Key, sha256_of};
+pub use entry::Entry;
+use eviction::Growth;
+pub use reads::{NotReusable, Reads};
+pub use table::Table;
 
-/// Raise this when the meaning of a key, an entry or a note changes. It is part of every name in
-/// the cache, so what an older runner stored is never read, and is evicted in its turn.
-const FORMAT_VERSION: u32 = 3;
-
-const BUILDS: &str = "builds";
-const NOTES: &str = "notes";
+const FOLDERS: &str = "builds";
+const RECORDS: &str = "notes";
 const OUTPUTS: &str = "outputs";
-const ENTRY_FILE: &str = "entry.json";
 const LOCK_FILE: &str = "runner.lock";
 
-/// The record of one finished build.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Entry {
-    /// The slot's path. On disk it is only the slot's name, so that the cache can be moved.
-    pub slot: PathBuf,
-    pub inputs: Inputs,
-    pub products: Products,
-    /// What the compiler said, if the build succeeded.
-    pub warnings: String,
-    /// The compiler's message, if the build failed.
-    pub failure: Option<String>,
-}
+/// This marks the records that this process has written.
+static WRITER: LazyLock<String> = LazyLock::new(|| format!("{:016x}", names::random()));
 
 pub struct Cache {
     root: PathBuf,
     lock: File,
-    /// The size in bytes that eviction keeps the cache under.
+    /// The space on disk that eviction keeps the cache under.
     limit: u64,
-    /// How many bytes this runner has stored.
-    added: AtomicU64,
+    /// Whether to find nothing that another process has stored, as if the cache had been empty.
+    is_fresh: bool,
+    growth: Mutex<Growth>,
+    /// Whether each list of reads holds, by its name. Most programs share theirs with many others.
+    checked_reads: Mutex<HashMap<Key, bool>>,
+    /// This keeps two threads from each giving one tool a new folder.
+    tool_folders: Mutex<()>,
 }
 
 impl Cache {
@@ -82,8 +87,21 @@ impl Cache {
             lock: lock_shared(root).cannot_at(action, root)?,
             root: root.real_path().cannot_at(action, root)?,
             limit,
-            added: AtomicU64::new(0),
+            is_fresh: false,
+            growth: Mutex::default(),
+            checked_reads: Mutex::default(),
+            tool_folders: Mutex::default(),
         })
+    }
+
+    /// From now on it acts as if it had been empty when this process started. What is stored takes
+    /// the place of what was there.
+    pub fn start_afresh(&mut self) {
+        self.is_fresh = true;
+    }
+
+    pub fn is_fresh(&self) -> bool {
+        self.is_fresh
     }
 
     pub fn root(&self) -> &Path {
@@ -95,107 +113,116 @@ impl Cache {
         self.root.join(LOCK_FILE).exists()
     }
 
-    /// The folder of `key`, which is evicted as a whole. This creates it and marks it as used.
-    pub fn key_folder(&self, key: &Digest) -> Result<PathBuf> {
-        let folder = self.path_of(BUILDS, key);
-        create_folder(&folder)?;
+    /// The value that was last stored under `key`, unless it is damaged.
+    pub fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
+        let record = self.read(key).filter(|record| self.admits(record))?;
+        serde_json::from_str(&record.body).ok()
+    }
+
+    /// As [`Self::get`], even in a fresh cache. This is for what no run can work out again.
+    pub fn get_history<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
+        serde_json::from_str(&self.read(key)?.body).ok()
+    }
+
+    /// A value that cannot be stored, as with a path that is not Unicode, only costs a later run time.
+    pub fn put(&self, key: &Key, value: &impl Serialize) {
+        if let Ok(json) = serde_json::to_string(value) {
+            self.write(key, &json);
+        }
+    }
+
+    /// A folder for files that `key` itself describes, so that whoever writes them writes the same.
+    pub fn folder(&self, key: &Key) -> Result<PathBuf> {
+        let folder = self.path_of(FOLDERS, key);
+        self.create_folder(&folder)?;
         eviction::mark_used(&folder);
         Ok(folder)
     }
 
-    /// The latest build that was recorded for `key`, unless it has been damaged.
-    pub fn find(&self, key: &Digest) -> Option<Entry> {
-        let folder = self.path_of(BUILDS, key);
-        let json = fs::read(folder.join(ENTRY_FILE)).ok()?;
-        let mut entry: Entry = serde_json::from_slice(&json).ok()?;
-        entry.slot = folder.join(&entry.slot);
-        eviction::mark_used(&folder);
-        match entry.products.inspect(&entry.slot) {
-            Condition::Untouched => {}
-            Condition::Copied => self.record(&entry).ok()?,
-            Condition::Damaged => return None,
+    /// A folder in which a tool keeps a cache of its own. A fresh cache gives the tool an empty one.
+    pub fn tool_folder(&self, key: &Key) -> Result<PathBuf> {
+        #[derive(Hash)]
+        struct ToolFolderKey<'a> {
+            tool: &'a Key,
+            generation: u64,
         }
-        entry.slot.is_dir().then_some(entry)
-    }
-
-    /// An empty slot. It is removed again unless it is passed to [`Self::keep`].
-    pub fn new_slot(&self, key: &Digest) -> Result<TempDir> {
-        let folder = self.key_folder(key)?;
-        tempfile::Builder::new()
-            .prefix("slot")
-            .tempdir_in(&folder)
-            .cannot_at("build in", &folder)
-    }
-
-    /// Keeps a slot for this run, and returns an entry that describes what it holds.
-    pub fn keep(&self, slot: TempDir) -> Result<Entry> {
-        let products = Products::of(slot.path()).cannot_at("read", slot.path())?;
-        let slot = slot.keep();
-        self.note_stored(eviction::size_of(&slot));
-        Ok(Entry {
-            slot,
-            products,
-            ..Entry::default()
-        })
-    }
-
-    /// Lets later runs find the build in a slot that has been kept.
-    pub fn record(&self, entry: &Entry) -> Result<()> {
-        let stored = Entry {
-            slot: entry.slot.file_name().unwrap_or_default().into(),
-            ..entry.clone()
-        };
-        // JSON cannot hold a path that is not Unicode, so such a build is made again each time.
-        let Ok(json) = serde_json::to_vec(&stored) else {
-            return Ok(());
-        };
-        replace(&entry.slot.with_file_name(ENTRY_FILE), &json)
+        let _guard = lock(&self.tool_folders);
+        let mut generation = self.get(key).unwrap_or(0);
+        // The old folder is not emptied, because another runner may be at work in it.
+        if self.is_fresh && generation == 0 {
+            generation = names::random();
+            self.put(key, &generation);
+        }
+        let tool = key;
+        self.folder(&Key::of(&ToolFolderKey { tool, generation }))
     }
 
     /// A new folder for the outputs of this run's failures. Only the latest few are kept.
     pub fn new_run_folder(&self) -> Result<PathBuf> {
         let outputs = self.root.join(OUTPUTS);
-        create_folder(&outputs)?;
         eviction::remove_old_runs(&outputs);
         let folder = outputs.join(names::for_new_run());
-        create_folder(&folder)?;
+        self.create_folder(&folder)?;
         Ok(folder)
     }
 
-    /// Counts bytes that were stored in the cache towards its limit.
-    pub fn note_stored(&self, bytes: u64) {
-        self.added.fetch_add(bytes, Ordering::Relaxed);
+    fn create_folder(&self, folder: &Path) -> Result<()> {
+        let is_new = !folder.is_dir();
+        system::create_private_folder(folder).cannot_at("create", folder)?;
+        lock(&self.growth).add_folder(folder, is_new);
+        Ok(())
     }
 
-    /// The note that [`Self::remember`] last stored under `key`.
-    pub fn recall(&self, key: &Digest) -> Option<Vec<u8>> {
-        let path = self.path_of(NOTES, key);
-        let note = fs::read(&path).ok()?;
+    fn path_of(&self, section: &str, key: &Key) -> PathBuf {
+        self.root.join(section).join(names::for_key(key))
+    }
+
+    fn admits(&self, record: &Record) -> bool {
+        !self.is_fresh || record.is_own
+    }
+
+    fn read(&self, key: &Key) -> Option<Record> {
+        let path = self.path_of(RECORDS, key);
+        let text = fs::read_to_string(&path).ok()?;
+        let (head, body) = text.split_once('\n')?;
+        let (stored_checksum, writer) = head.split_once(' ')?;
+        if stored_checksum != checksum(key, body) {
+            return None;
+        }
         eviction::mark_used(&path);
-        Some(note)
+        Some(Record {
+            body: body.to_owned(),
+            is_own: writer == *WRITER,
+        })
     }
 
-    /// Stores a small note for later runs.
-    pub fn remember(&self, key: &Digest, note: &[u8]) -> Result<()> {
-        create_folder(&self.root.join(NOTES))?;
-        self.note_stored(note.len() as u64);
-        replace(&self.path_of(NOTES, key), note)
-    }
-
-    fn path_of(&self, section: &str, key: &Digest) -> PathBuf {
-        let name = names::for_key(key.clone().add_value(&FORMAT_VERSION));
-        self.root.join(section).join(name)
+    fn write(&self, key: &Key, body: &str) {
+        let text = format!("{} {}\n{body}", checksum(key, body), *WRITER);
+        let _ = system::create_private_folder(&self.root.join(RECORDS));
+        let _ = save::replace(&self.path_of(RECORDS, key), text.as_bytes());
+        lock(&self.growth).add_file(text.len());
     }
 }
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        self.evict_if_due();
+        self.report_growth();
     }
 }
 
-fn create_folder(folder: &Path) -> Result<()> {
-    system::create_private_folder(folder).cannot_at("create", folder)
+struct Record {
+    body: String,
+    /// Whether this process wrote it.
+    is_own: bool,
+}
+
+/// The key goes in too, so that one record cannot be taken for another.
+fn checksum(key: &Key, body: &str) -> String {
+    Digest::default().add(key.as_str()).add(body).hex()
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn lock_shared(root: &Path) -> io::Result<File> {
@@ -210,21 +237,4 @@ fn lock_shared(root: &Path) -> io::Result<File> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_note_from_before_the_format_had_a_version_is_ignored() {
-        let root = tempfile::tempdir().unwrap();
-        let cache = Cache::open_at(root.path(), u64::MAX).unwrap();
-        let mut key = Digest::default();
-        key.add("a key");
-        let notes = root.path().join(NOTES);
-        fs::create_dir(&notes).unwrap();
-        fs::write(notes.join(key.hex()), "old").unwrap();
-        assert_eq!(cache.recall(&key), None);
-
-        cache.remember(&key, b"new").unwrap();
-        assert_eq!(cache.recall(&key).unwrap(), b"new");
-    }
-}
+mod tests;

@@ -179,7 +179,7 @@ pub struct Judging {
     /// Reuse the results that nothing has changed [default in verify, grade and audit]
     #[arg(long, overrides_with = "fresh")]
     cached: bool,
-    /// Run every case again
+    /// Build, generate and run everything again, as with an empty cache
     #[arg(long)]
     fresh: bool,
     /// A checkout of the Library Checker problems that PROBLEM markers name

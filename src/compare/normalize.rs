@@ -58,11 +58,6 @@ impl<R: Read> Normalized<R> {
         })
     }
 
-    /// Whether the bytes delivered so far differ from the source's.
-    pub fn changed(&self) -> bool {
-        self.changed
-    }
-
     /// Reads to the end, and says whether every byte was the source's. It stops once one is not.
     pub fn is_verbatim(&mut self) -> io::Result<bool> {
         if !self.clean {

@@ -135,7 +135,7 @@ proptest! {
         let mut reader = Normalized::new(Trickle(&bytes, step), true).unwrap();
         let mut read = String::new();
         reader.read_to_string(&mut read).unwrap();
-        prop_assert_eq!(reader.changed(), read.as_bytes() != bytes);
+        prop_assert_eq!(reader.is_verbatim().unwrap(), read.as_bytes() == bytes);
         prop_assert_eq!(read, text.replace("\r\n", "\n"));
     }
 
@@ -144,7 +144,7 @@ proptest! {
         let mut reader = Normalized::new(bytes.as_slice(), true).unwrap();
         let mut read = Vec::new();
         reader.read_to_end(&mut read).unwrap();
-        prop_assert!(!reader.changed());
+        prop_assert!(reader.is_verbatim().unwrap());
         prop_assert_eq!(read, bytes);
     }
 

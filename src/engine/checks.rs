@@ -1,59 +1,72 @@
 //! Runs a problem's validators and checkers on its own files, unless the outcome is remembered.
 //!
-//! A fault whose message a report shows is not remembered, but found afresh.
+//! Each outcome is the answer to a question, and is a row in one table of the problem's. A fault
+//! whose message a report shows is not remembered, but found afresh.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Engine;
-use super::reuse::{CaseFiles, FileReader, Ledger, judge_identity};
+use super::reuse::{CaseFiles, FileReader, ProblemKey, judge_identity};
 use super::trust::{change_error, note_change};
 use crate::build::Program;
-use crate::cache::Digest;
-use crate::exec::Worker;
+use crate::cache::{Cache, Key, Table};
+use crate::exec::{Trace, Worker};
 use crate::judge::{self, Judge, Judgement, Trial};
-use crate::model::{Case, CaseOptions, Error, Notes, Problem, Result, Validator, Verdict};
+use crate::model::{Case, CaseOptions, Limits, Notes, Problem, Result, Validator, Verdict};
 
 /// A validator that can be run here.
 pub struct Usable<'a> {
-    validator: &'a Validator,
-    program: Arc<Program>,
-    /// A digest of the program and of how it is called, if all of that is known.
-    identity: Option<Digest>,
+    pub validator: &'a Validator,
+    pub program: Arc<Program>,
 }
 
 pub struct Checks<'a> {
     problem: &'a Problem,
-    judge: Result<Judge<'a>>,
-    judge_identity: Option<String>,
+    cache: &'a Cache,
     pub reader: FileReader<'a>,
-    findings: Ledger<'a>,
+    answers: Table<'a>,
 }
 
-impl<'a> Usable<'a> {
-    pub fn new(validator: &'a Validator, program: Arc<Program>) -> Self {
-        let mut identity = program.identity();
-        if let Some(identity) = &mut identity {
-            identity.add(format!("{validator:?}"));
-        }
-        Self {
-            validator,
-            program,
-            identity,
-        }
-    }
+#[derive(Hash)]
+struct ChecksKey<'a>(ProblemKey<'a>);
+
+/// Does the validator accept this file?
+#[derive(Hash)]
+struct ValidationKey<'a> {
+    program: &'a Key,
+    validator: &'a Validator,
+    limits: &'a Limits,
+    normalize: bool,
+    case: &'a str,
+    options: Option<&'a CaseOptions>,
+    input: &'a str,
+    data: String,
+    /// This is what an answer validator reads. Its options name the input.
+    answer: Option<&'a str>,
+}
+
+/// Do the checkers give this verdict to this output?
+#[derive(Hash)]
+struct OutputKey<'a> {
+    judge: Key,
+    case_name: &'a str,
+    case: Key,
+    output: &'a str,
+    verdict: Verdict,
 }
 
 impl<'a> Checks<'a> {
-    pub fn new(engine: &'a Engine, problem: &'a Problem, judge: Result<Judge<'a>>) -> Self {
+    pub fn new(engine: &'a Engine, problem: &'a Problem) -> Self {
         let validators = problem.validators.len() + problem.answer_validators.len();
         let files = problem.cases.len() + problem.counterexamples.len();
+        let key = Key::of(&ChecksKey(engine.problem_key(problem)));
+        let cache = &engine.builder.cache;
         Self {
             problem,
-            judge_identity: judge.as_ref().ok().and_then(judge_identity),
-            judge,
-            reader: engine.file_reader(problem),
-            findings: engine.findings("checks", problem, files * (validators + 1)),
+            cache,
+            reader: engine.file_reader(),
+            answers: cache.table(key, files * (validators + 1)),
         }
     }
 
@@ -65,8 +78,10 @@ impl<'a> Checks<'a> {
         files: &CaseFiles,
         worker: &mut Worker,
     ) -> Result<Option<String>> {
-        let key = self.validation_key("valid input", usable, case, files);
-        self.unless_known(key, files, || self.validate(usable, case, worker))
+        let key = self.validation_key(usable, case, files, None);
+        self.fault(key, files, worker, |worker| {
+            self.validate(usable, case, worker)
+        })
     }
 
     /// Whether any of the validators objects to the case's input.
@@ -78,9 +93,9 @@ impl<'a> Checks<'a> {
         worker: &mut Worker,
     ) -> Result<bool> {
         for usable in validators {
-            let key = self.validation_key("objects", usable, case, files);
-            let objects = || Ok(self.validate(usable, case, worker)?.is_some());
-            if self.whether(key, files, objects)? {
+            let key = self.validation_key(usable, case, files, None);
+            let accepts = |worker: &mut Worker| Ok(self.validate(usable, case, worker)?.is_none());
+            if !self.whether(key, files, worker, &accepts)? {
                 return Ok(true);
             }
         }
@@ -115,26 +130,25 @@ impl<'a> Checks<'a> {
             options: Some(Arc::new(options)),
             ..Case::default()
         };
-        let key = seen.digest().and_then(|answer| {
-            self.validation_key(&format!("valid answer {answer}"), usable, &as_input, files)
-        });
-        self.unless_known(key, files, || self.validate(usable, &as_input, worker))
+        let key_with = |answer| self.validation_key(usable, &as_input, files, Some(answer));
+        let validate = |worker: &mut Worker| self.validate(usable, &as_input, worker);
+        self.fault(seen.digest().and_then(key_with), files, worker, validate)
     }
 
     /// The judgement of the file `output`, unless its verdict is `wanted`.
     pub fn output(
         &self,
-        case: &Case,
-        files: &CaseFiles,
+        judge: &Judge<'_>,
+        (case, files): (&Case, &CaseFiles),
         output: &Path,
         wanted: Verdict,
         worker: &mut Worker,
     ) -> Result<Option<Judgement>> {
         let seen = self.reader.file(output);
-        let key = self.output_key(wanted.code(), case, files, seen.digest());
-        self.unless_known(key, files, || {
-            let judgement = self.check_file(case, output, worker)?;
-            if seen.has_changed() {
+        let key = output_key(judge, case, files, seen.digest(), wanted);
+        self.fault(key, files, worker, |worker| {
+            let judgement = check_file(judge, case, output, worker)?;
+            if self.reader.has_changed(&seen) {
                 return Err(change_error(output));
             }
             Ok((judgement.verdict != wanted).then_some(judgement))
@@ -142,25 +156,29 @@ impl<'a> Checks<'a> {
     }
 
     /// Whether the checkers accept the file `output`, which is the runner's or the case's own.
-    pub fn accepts(&self, case: &Case, output: &Path, worker: &mut Worker) -> Result<bool> {
+    pub fn accepts(
+        &self,
+        judge: &Judge<'_>,
+        case: &Case,
+        output: &Path,
+        worker: &mut Worker,
+    ) -> Result<bool> {
         let files = self.reader.case(case);
         let seen = self.reader.file(output);
-        let key = self.output_key("accepts", case, &files, seen.digest());
-        self.whether(key, &files, || {
-            Ok(self.check_file(case, output, worker)?.verdict == Verdict::Accepted)
+        let key = output_key(judge, case, &files, seen.digest(), Verdict::Accepted);
+        self.whether(key, &files, worker, &|worker| {
+            Ok(check_file(judge, case, output, worker)?.verdict == Verdict::Accepted)
         })
     }
 
-    /// Keeps the findings for later runs, unless one of the programs was edited meanwhile.
-    pub fn finish<'u>(&self, used: impl Iterator<Item = &'u Usable<'u>>, notes: &mut Notes) {
-        self.reader.save();
-        let mut programs: Vec<&Arc<Program>> = used.map(|usable| &usable.program).collect();
-        if let Ok(judge) = &self.judge {
-            programs.extend(&judge.checkers);
-        }
-        match programs.iter().find_map(|program| program.changed_file()) {
+    /// Keeps the answers for later runs, unless one of the programs was edited meanwhile.
+    pub fn finish<'c>(all: impl IntoIterator<Item = &'c Self>, used: &[&Program], notes: &mut Notes)
+    where
+        'a: 'c,
+    {
+        match used.iter().find_map(|program| program.changed_file()) {
             Some(file) => note_change(file, notes),
-            None => self.findings.save(),
+            None => all.into_iter().for_each(|checks| checks.answers.save()),
         }
     }
 
@@ -174,82 +192,100 @@ impl<'a> Checks<'a> {
         judge::validate(self.problem, validator, case, worker)
     }
 
-    fn check_file(&self, case: &Case, output: &Path, worker: &mut Worker) -> Result<Judgement> {
-        let judge = self.judge.as_ref().map_err(Error::clone)?;
-        let no_solution = Program::default();
-        Trial::new(judge, &no_solution, case).check_file(output.to_owned(), worker)
-    }
-
-    /// Looks for a fault, unless an earlier run found none under `key`.
-    fn unless_known<Fault>(
+    /// Looks for a fault, unless an earlier run answered the question `key` with a yes.
+    fn fault<Fault>(
         &self,
-        key: Option<String>,
+        key: Option<Key>,
         files: &CaseFiles,
-        find_fault: impl FnOnce() -> Result<Option<Fault>>,
+        worker: &mut Worker,
+        find_fault: impl Fn(&mut Worker) -> Result<Option<Fault>>,
     ) -> Result<Option<Fault>> {
-        let Some(key) = key else {
-            return find_fault();
-        };
-        if self.findings.recall(&key).is_some() {
+        if self.known(key.as_ref()) == Some(true) {
             return Ok(None);
         }
-        let fault = find_fault();
-        if matches!(fault, Ok(None)) && files.changed_file().is_none() {
-            self.findings.put(key, true.to_string());
-        } else {
-            self.findings.remove(key);
-        }
-        fault
+        let (fault, trace) = worker.observe(find_fault, Option::is_none)?;
+        self.remember(key, fault.is_none(), files, &trace);
+        Ok(fault)
     }
 
-    /// Asks a question, unless an earlier run has its answer under `key`.
+    /// Asks the question `key`, unless an earlier run has its answer.
     fn whether(
         &self,
-        key: Option<String>,
+        key: Option<Key>,
         files: &CaseFiles,
-        ask: impl FnOnce() -> Result<bool>,
+        worker: &mut Worker,
+        ask: &dyn Fn(&mut Worker) -> Result<bool>,
     ) -> Result<bool> {
-        let Some(key) = key else {
-            return ask();
-        };
-        if let Some(Ok(answer)) = self.findings.recall(&key).map(str::parse) {
+        if let Some(answer) = self.known(key.as_ref()) {
             return Ok(answer);
         }
-        let answer = ask()?;
-        if files.changed_file().is_none() {
-            self.findings.put(key, answer.to_string());
-        }
+        let (answer, trace) = worker.observe(ask, |&accepts| accepts)?;
+        self.remember(key, answer, files, &trace);
         Ok(answer)
+    }
+
+    fn known(&self, key: Option<&Key>) -> Option<bool> {
+        self.answers.get(key?)
+    }
+
+    /// A new answer ousts the old one, even if it is not kept itself.
+    fn remember(&self, key: Option<Key>, answer: bool, files: &CaseFiles, trace: &Trace) {
+        let Some(key) = key else {
+            return;
+        };
+        match self.cache.store_reads(trace) {
+            Ok(reads) if self.reader.changed_file(files).is_none() => {
+                self.answers.put(&key, &answer, &reads);
+            }
+            _ => self.answers.remove(&key),
+        }
     }
 
     fn validation_key(
         &self,
-        question: &str,
         usable: &Usable<'_>,
         case: &Case,
         files: &CaseFiles,
-    ) -> Option<String> {
+        answer: Option<&str>,
+    ) -> Option<Key> {
         let problem = self.problem;
-        let mut key = usable.identity.clone()?;
-        key.add(question).add(&case.name);
-        key.add(format!("{:?} {:?}", case.options, problem.check.limits));
-        key.add(format!("{:?}", problem.rules.validator_limits));
-        key.add_value(&problem.normalize);
-        key.add(files.input.digest()?);
-        files.add_data(&mut key)?;
-        Some(key.hex())
+        let own_limits = problem.rules.validator_limits.as_ref();
+        Some(Key::of(&ValidationKey {
+            program: usable.program.identity(),
+            validator: usable.validator,
+            limits: own_limits.unwrap_or(&problem.check.limits),
+            normalize: problem.normalize,
+            case: &case.name,
+            options: case.options.as_deref(),
+            input: files.input.digest()?,
+            data: files.data_digest()?,
+            answer,
+        }))
     }
+}
 
-    fn output_key(
-        &self,
-        question: &str,
-        case: &Case,
-        files: &CaseFiles,
-        output: Option<&str>,
-    ) -> Option<String> {
-        let mut key = Digest::default();
-        key.add(question).add(self.judge_identity.as_ref()?);
-        key.add(&case.name).add(files.identity(case)?).add(output?);
-        Some(key.hex())
-    }
+fn check_file(
+    judge: &Judge<'_>,
+    case: &Case,
+    output: &Path,
+    worker: &mut Worker,
+) -> Result<Judgement> {
+    let no_solution = Program::default();
+    Trial::new(judge, &no_solution, case).check_file(output.to_owned(), worker)
+}
+
+fn output_key(
+    judge: &Judge<'_>,
+    case: &Case,
+    files: &CaseFiles,
+    output: Option<&str>,
+    verdict: Verdict,
+) -> Option<Key> {
+    Some(Key::of(&OutputKey {
+        judge: judge_identity(judge),
+        case_name: &case.name,
+        case: files.identity(case)?,
+        output: output?,
+        verdict,
+    }))
 }

@@ -11,7 +11,7 @@ use crate::model::{Case, Problem};
 impl Engine {
     /// Each case that repeats an earlier one, with that one.
     pub fn find_duplicates<'a>(&self, problem: &'a Problem) -> Vec<(&'a Case, &'a Case)> {
-        let snapshot = self.identify_cases(problem);
+        let snapshot = self.identify_texts(problem);
         let mut real_files = HashSet::new();
         let mut originals: HashMap<String, &Case> = HashMap::new();
         let mut repeats = Vec::new();
@@ -37,10 +37,10 @@ impl Engine {
 /// A digest of all that a solution is given.
 fn digest(case: &Case, files: &CaseFiles) -> Option<String> {
     let mut digest = Digest::default();
-    digest.add(files.input.clean_digest()?);
+    digest.add(files.input.digest()?);
     for argument in case.options.iter().flat_map(|options| &options.args) {
         digest.add(argument);
     }
-    files.add_data(&mut digest)?;
+    digest.add(files.data_digest()?);
     Some(digest.hex())
 }

@@ -80,7 +80,6 @@ impl<'a> EvidenceCollector<'a> {
         if let Some(kept) = depth.keep_output.and_then(|path| path.metadata().ok()) {
             let bytes = kept.len().max(4 * KIB);
             self.kept_bytes.fetch_add(bytes, Relaxed);
-            self.cache.note_stored(bytes);
         }
         Ok(evidence)
     }

@@ -8,7 +8,7 @@ use super::queue::{Attempt, Queue, Task};
 use super::schedule::Executor;
 use super::submission_run::INFLATION;
 use super::{Engine, Event};
-use crate::exec::{Stop, Worker};
+use crate::exec::{Stop, Trace, Worker};
 use crate::judge::{JudgedRun, Trial};
 use crate::model::{Result, Verdict};
 
@@ -69,6 +69,16 @@ pub fn judge_trial(trial: &Trial<'_>, worker: &mut Worker) -> Result<JudgedRun> 
 /// Runs a trial for the sake of its output. Accepted means only that it ended well.
 pub fn run_trial(trial: &Trial<'_>, worker: &mut Worker) -> Result<JudgedRun> {
     unless_stalled(|| trial.produce(worker))
+}
+
+/// Does [`judge_trial`] or [`run_trial`], and returns what the programs read too.
+pub fn observe_trial(
+    run: fn(&Trial<'_>, &mut Worker) -> Result<JudgedRun>,
+    trial: &Trial<'_>,
+    worker: &mut Worker,
+) -> Result<(JudgedRun, Trace)> {
+    let has_passed = |judged: &JudgedRun| judged.judgement.verdict == Verdict::Accepted;
+    worker.observe(|worker| run(trial, worker), has_passed)
 }
 
 /// A run that was out of time only because the runner was suspended, as by Ctrl-Z, is repeated.

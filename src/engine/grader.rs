@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::programs::{BuildRequest, Programs};
-use super::reuse::Ledger;
+use super::reuse::ProblemKey;
 use super::score::Grade;
 use super::trust::note_change;
 use crate::build::Program;
+use crate::cache::{Key, Table};
 use crate::compare::number;
 use crate::exec::Worker;
 use crate::judge::describe;
@@ -20,7 +21,18 @@ pub struct OwnGrader<'a> {
     /// There is none if the problem names no grader.
     program: Option<Result<Arc<Program>>>,
     /// What it has printed for each input, if that is to be remembered.
-    answers: Option<Ledger<'a>>,
+    answers: Option<Table<'a>>,
+}
+
+#[derive(Hash)]
+struct GradesKey<'a>(ProblemKey<'a>);
+
+#[derive(Hash)]
+struct GradeKey<'a> {
+    program: &'a Key,
+    limits: &'a Limits,
+    arguments: &'a [String],
+    input: &'a str,
 }
 
 impl<'a> OwnGrader<'a> {
@@ -34,7 +46,8 @@ impl<'a> OwnGrader<'a> {
         let program = problem.scoring.grader.as_ref().map(build);
         let mut answers = None;
         if remembers && program.is_some() {
-            answers = Some(engine.findings("grades", problem, problem.cases.len()));
+            let key = Key::of(&GradesKey(engine.problem_key(problem)));
+            answers = Some(engine.builder.cache.table(key, problem.cases.len()));
         }
         Self {
             engine,
@@ -50,25 +63,27 @@ impl<'a> OwnGrader<'a> {
         };
         let program = program.as_ref().map_err(Error::clone)?;
         let input: String = grades.iter().map(line).collect();
-        let run = || {
-            let mut worker = self.engine.pool.alone();
-            run(program, self.limits, arguments, &input, &mut worker)
+        let run = |worker: &mut Worker| run(program, self.limits, arguments, &input, worker);
+        let mut worker = self.engine.pool.alone();
+        let Some(answers) = &self.answers else {
+            return run(&mut worker);
         };
-        let Some((answers, mut key)) = self.answers.as_ref().zip(program.identity()) else {
-            return run();
-        };
-        key.add(format!("{:?} {arguments:?}", self.limits));
-        let key = key.add(&input).hex();
-        if let Some(grade) = answers.latest(&key).as_deref().and_then(parse) {
-            return Ok(grade);
+        let key = Key::of(&GradeKey {
+            program: program.identity(),
+            limits: self.limits,
+            arguments,
+            input: &input,
+        });
+        if let Some((verdict, points)) = answers.get(&key) {
+            return Ok(Grade { verdict, points });
         }
-        let grade = run()?;
-        if grade.verdict != Verdict::JudgeError {
-            let code = match grade.verdict {
-                Verdict::RuntimeError => "RTE",
-                other => other.code(),
-            };
-            answers.put(key, format!("{code} {}", grade.points));
+        let is_sound = |grade: &Grade| grade.verdict != Verdict::JudgeError;
+        let (grade, trace) = worker.observe(run, is_sound)?;
+        match self.engine.builder.cache.store_reads(&trace) {
+            Ok(reads) if is_sound(&grade) => {
+                answers.put(&key, &(grade.verdict, grade.points), &reads)
+            }
+            _ => answers.remove(&key),
         }
         Ok(grade)
     }

@@ -8,8 +8,9 @@ use super::junk;
 use super::programs::{BuildRequest, Programs};
 use super::reuse::CaseFiles;
 use super::{Engine, Event};
-use crate::build::Built;
+use crate::build::{Built, Program};
 use crate::exec::Worker;
+use crate::judge::Judge;
 use crate::model::{Case, Claim, Error, MissingToolchain, Notes, Problem, Result};
 use crate::model::{Validator, Verdict};
 use crate::text;
@@ -30,6 +31,7 @@ pub struct InputFault {
 struct InputChecker<'a> {
     problem: &'a Problem,
     checks: Checks<'a>,
+    judge: Result<Judge<'a>>,
     /// These are the validators that can be run here.
     validators: Vec<Usable<'a>>,
     answer_validators: Vec<Usable<'a>>,
@@ -52,7 +54,8 @@ impl Engine {
         let errors_before = notes.errors.len();
         let checker = InputChecker {
             problem,
-            checks: Checks::new(self, problem, programs.judge(problem)),
+            checks: Checks::new(self, problem),
+            judge: programs.judge(problem),
             validators: usable(problem, &problem.validators, programs, notes),
             answer_validators: usable(problem, &problem.answer_validators, programs, notes),
         };
@@ -78,11 +81,16 @@ impl Engine {
             if !checker.has_all_validators() {
                 validators = &[];
             }
-            let warnings = junk::warnings(self, problem, &checker.checks, validators);
+            let warnings = junk::warnings(
+                self,
+                problem,
+                &checker.checks,
+                validators,
+                checker.judge().ok(),
+            );
             notes.warnings.extend(warnings);
         }
-        let used = checker.validators.iter().chain(&checker.answer_validators);
-        checker.checks.finish(used, notes);
+        Checks::finish([&checker.checks], &checker.programs(), notes);
 
         let is_complete = notes.errors.len() == errors_before
             && !self.pool.interrupt.is_set()
@@ -110,7 +118,7 @@ fn usable<'a>(
             continue;
         }
         match programs.require("validator", request) {
-            Ok(program) => usable.push(Usable::new(validator, program)),
+            Ok(program) => usable.push(Usable { validator, program }),
             Err(Error::Interrupted) => {}
             Err(error) => notes.errors.push(error.to_string()),
         }
@@ -119,6 +127,17 @@ fn usable<'a>(
 }
 
 impl<'a> InputChecker<'a> {
+    fn judge(&self) -> Result<&Judge<'a>> {
+        self.judge.as_ref().map_err(Error::clone)
+    }
+
+    fn programs(&self) -> Vec<&Program> {
+        let validators = self.validators.iter().chain(&self.answer_validators);
+        let checkers = self.judge.iter().flat_map(|judge| &judge.checkers);
+        let all = validators.map(|usable| &usable.program).chain(checkers);
+        all.map(|program| &**program).collect()
+    }
+
     /// Each case to check, with what is claimed of it if it is a counterexample.
     fn files(&self) -> Vec<(&'a Case, Option<&'a Claim>)> {
         let cases = &self.problem.cases;
@@ -197,7 +216,7 @@ impl<'a> InputChecker<'a> {
         // A validator that could not be run may be the one that rejects it.
         if self.answer_validators.len() < self.problem.answer_validators.len()
             || self.check_answer(case, files, worker)?.is_some()
-            || !self.checks.accepts(case, answer, worker)?
+            || !self.checks.accepts(self.judge()?, case, answer, worker)?
         {
             return Ok(None);
         }
@@ -236,7 +255,11 @@ impl<'a> InputChecker<'a> {
         wanted: Verdict,
         worker: &mut Worker,
     ) -> Result<Option<InputFault>> {
-        let Some(judgement) = self.checks.output(case, files, output, wanted, worker)? else {
+        let judge = self.judge()?;
+        let Some(judgement) = self
+            .checks
+            .output(judge, (case, files), output, wanted, worker)?
+        else {
             return Ok(None);
         };
         let output = text::path(output);

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::Engine;
 use super::checks::{Checks, Usable};
 use crate::exec::Worker;
+use crate::judge::Judge;
 use crate::model::{Case, Context, Problem, Result};
 
 /// What no problem should take for an input or an output.
@@ -35,6 +36,7 @@ pub fn warnings(
     problem: &Problem,
     checks: &Checks<'_>,
     validators: &[Usable<'_>],
+    judge: Option<&Judge<'_>>,
 ) -> Vec<String> {
     let Some(first) = problem.cases.first() else {
         return Vec::new();
@@ -57,11 +59,13 @@ pub fn warnings(
         }));
     }
     let check = &problem.check;
-    if !check.checkers.is_empty() && check.interactor.is_none() && check.passes == 1 {
+    let has_plain_checker =
+        !check.checkers.is_empty() && check.interactor.is_none() && check.passes == 1;
+    if let Some(judge) = judge.filter(|_| has_plain_checker) {
         let accepted = accepted_junk(engine, &|output, worker| {
             // An empty output, above all, may be right for some of the cases.
             for case in &problem.cases {
-                if !checks.accepts(case, &output, worker)? {
+                if !checks.accepts(judge, case, &output, worker)? {
                     return Ok(false);
                 }
             }

@@ -43,15 +43,16 @@ use std::time::Instant;
 use crate::build::Builder;
 
 pub use assess::assess;
+pub use checks::{Checks, Usable};
 pub use cutoff::{Cutoffs, StopPolicy};
-pub use executor::{judge_trial, run_trial};
+pub use executor::{judge_trial, observe_trial, run_trial};
 pub use expectation::Miss;
 pub use groups::GroupTree;
 pub use inputs::{InputFindings, is_unmade};
 pub use outcome::*;
 pub use pool::{Pool, lock};
 pub use programs::{BuildRequest, Programs};
-pub use reuse::{Reuse, Snapshot, circumstances, judge_identity};
+pub use reuse::{ProblemKey, Reuse, Snapshot, judge_identity};
 pub use score::ScoreFault;
 pub use search::Search;
 pub use timing::{TimeAdvice, TimedRun, advise};

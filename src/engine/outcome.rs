@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::expectation::Miss;
 use super::score::{Score, ScoreFault};
+use crate::cache::Reads;
 use crate::judge::{JudgedRun, Trial};
 use crate::model::units::show_time;
 use crate::model::{Award, Error, Evidence, Problem, Submission, Verdict};
@@ -83,6 +84,9 @@ pub struct JudgedCase {
     /// Whether it is the result of an earlier run.
     #[serde(skip)]
     pub cached: bool,
+    /// What its programs read, if they were observed. Only then can it be stored.
+    #[serde(skip)]
+    pub reads: Option<Reads>,
     /// Whether it passed with less than a quarter of the time, or a tenth of the memory, to spare.
     pub near_limit: bool,
     /// Whether a time-out under parallel load had it run again, alone.
@@ -109,6 +113,7 @@ impl JudgedCase {
             was_stopped: false,
             wrote_stderr: false,
             cached: false,
+            reads: None,
             near_limit: false,
             rerun_alone: false,
             remarks_held: Vec::new(),

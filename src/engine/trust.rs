@@ -20,7 +20,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn find(engine: &Engine, judge: &Judge<'_>, snapshot: &Snapshot) -> Self {
+    pub fn find(engine: &Engine, judge: &Judge<'_>, snapshot: &Snapshot<'_>) -> Self {
         let mut jury = judge.checkers.iter().chain(&judge.interactor);
         Self {
             jury: jury.find_map(|program| program.changed_file().map(Path::to_owned)),
@@ -47,7 +47,7 @@ impl Changes {
 
 impl Engine {
     /// Adds an error for each case whose files are no longer as in its snapshot.
-    pub fn note_changes(&self, snapshots: &[Snapshot], notes: &mut Notes) {
+    pub fn note_changes(&self, snapshots: &[Snapshot<'_>], notes: &mut Notes) {
         for snapshot in snapshots {
             for file in self.changed_files(snapshot).iter().flatten() {
                 note_change(file, notes);

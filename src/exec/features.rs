@@ -1,4 +1,4 @@
-//! The Linux features in use. Each has a portable stand-in, except those of the sandbox.
+//! The Linux features in use. Each has a portable fallback, except those of the sandbox.
 
 use std::sync::LazyLock;
 
@@ -19,6 +19,8 @@ pub enum Feature {
     Children,
     /// Orphans inherited; otherwise the process group and the descendants last seen.
     Subreaper,
+    /// Runs observed through seccomp; otherwise their results are not reused.
+    Observe,
     Landlock,
     /// Landlock confining signals; otherwise a second seccomp filter.
     Scopes,
@@ -41,6 +43,7 @@ impl Feature {
             Self::Proc => "proc",
             Self::Children => "children",
             Self::Subreaper => "subreaper",
+            Self::Observe => "observe",
             Self::Landlock => "landlock",
             Self::Scopes => "scopes",
         };

@@ -5,7 +5,7 @@
 //!
 //! | Item | Its job |
 //! |---|---|
-//! | `Supervisor` | Runs one program at a time within its limits, and ends all that it started |
+//! | `Supervisor` | Runs one program at a time within its limits, ends all that it started, and observes it if it can |
 //! | `run_attached` | Runs one program on the runner's own terminal |
 //! | `pipe` | Makes a pipe |
 //! | `Reader`, `Writer` | The worker's ends of a pipe, which never leave it stuck |
@@ -34,9 +34,11 @@ pub mod sandbox;
 mod scratch;
 mod sides;
 mod spec;
+mod stamp;
 mod stderr;
 mod streams;
 pub mod system;
+mod trace;
 mod worker;
 
 pub use attached::{ControlC, run_attached};
@@ -48,5 +50,7 @@ pub use os::{is_launcher, serve};
 pub use overhear::Speaker;
 pub use scratch::{Scratch, copy_folder, disk_is_full, remove_all};
 pub use spec::{Exit, Spec, Status, Stop};
+pub use stamp::{FileKind, Stamp};
 pub use stderr::Stderr;
+pub use trace::{Lookup, PathState, Trace};
 pub use worker::{Run, Worker};

@@ -27,6 +27,9 @@ pub struct Spec {
     pub stack: Option<u64>,
     pub file_size: Option<u64>,
     pub sandbox: Option<Sandbox>,
+    /// Files and folders that a [`Trace`](super::Trace) leaves out, as it does the scratch folder,
+    /// because the caller knows what they hold.
+    pub accounted: Vec<OsString>,
 }
 
 impl Spec {

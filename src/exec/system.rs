@@ -1,7 +1,7 @@
 //! What the rest of the crate asks of the operating system, in portable terms.
 
 use std::ffi::OsString;
-use std::fs::{self, File, Metadata};
+use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -63,28 +63,9 @@ pub fn touch(path: &Path) -> io::Result<()> {
 /// Whether each program runs in a job object, which measures and ends all that it starts.
 pub const HAS_JOB_OBJECTS: bool = cfg!(windows);
 
-/// Tells one version of a file from another without reading it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Stamp {
-    /// The file's number on its disk, or 0 where the system gives none.
-    pub inode: u64,
-    pub length: u64,
-    pub modified: SystemTime,
-}
-
-/// The stamp of the file that `path` leads to.
-pub fn stamp(path: &Path) -> io::Result<Stamp> {
-    let metadata = fs::metadata(path)?;
-    Ok(Stamp {
-        inode: os::inode(path, &metadata),
-        length: metadata.len(),
-        modified: metadata.modified()?,
-    })
-}
-
-/// When the file last changed in any way. Unlike the time of modification, no tool sets it back.
-pub fn status_change_time(metadata: &Metadata) -> SystemTime {
-    os::status_change_time(metadata)
+/// The space that a file or a folder takes on its disk, without what the folder holds.
+pub fn size_on_disk(metadata: &Metadata) -> u64 {
+    os::size_on_disk(metadata)
 }
 
 /// Whether `path` is a file that this user may run.

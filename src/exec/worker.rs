@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::os::{self, Supervisor};
 use super::sandbox::Role;
 use super::streams::{Pipe, Streams};
-use super::{Exit, Input, Interrupt, Scratch, Spec, Stderr, Stop};
+use super::{Exit, Input, Interrupt, Scratch, Spec, Stderr, Stop, Trace};
 use crate::compare::ReadBuffer;
 use crate::model::{Context, Result};
 
@@ -21,8 +21,11 @@ const BRIEF_OUTPUT: u64 = 4096;
 const ACTION: &str = "read a program's output";
 
 pub struct Worker {
-    /// A supervisor that has entered the sandbox cannot leave it, so each role has its own.
-    idle: HashMap<Option<Role>, Vec<Supervisor>>,
+    /// A supervisor can neither leave the sandbox nor stop observing, so they are kept apart by
+    /// their role and by whether they observe.
+    idle: HashMap<(Option<Role>, bool), Vec<Supervisor>>,
+    /// While runs are observed, this gathers their traces.
+    pub(super) trace: Option<Trace>,
     pub scratch: Scratch,
     pub interrupt: Interrupt,
     pub(super) buffer: ReadBuffer,
@@ -46,6 +49,7 @@ impl Worker {
     pub fn new(interrupt: Interrupt) -> Result<Self> {
         Ok(Self {
             idle: HashMap::new(),
+            trace: None,
             scratch: Scratch::new()?,
             interrupt,
             buffer: ReadBuffer::new(128 * 1024),
@@ -116,20 +120,23 @@ impl Worker {
         self.interrupt.check()?;
         let mut supervisor = match self.idle_for(spec).pop() {
             Some(supervisor) => supervisor,
-            None => Supervisor::new(self.scratch.path())?,
+            None => Supervisor::new(self.scratch.path(), self.trace.is_some())?,
         };
         supervisor.start(spec, streams)?;
         Ok(supervisor)
     }
 
     /// Keeps a supervisor whose program has ended for the next program.
-    pub(super) fn keep(&mut self, spec: &Spec, supervisor: Supervisor) {
+    pub(super) fn keep(&mut self, spec: &Spec, mut supervisor: Supervisor) {
+        if let Some(trace) = &mut self.trace {
+            trace.merge(supervisor.take_trace());
+        }
         self.idle_for(spec).push(supervisor);
     }
 
     fn idle_for(&mut self, spec: &Spec) -> &mut Vec<Supervisor> {
         let role = spec.sandbox.as_ref().map(|sandbox| sandbox.role);
-        self.idle.entry(role).or_default()
+        self.idle.entry((role, self.trace.is_some())).or_default()
     }
 }
 

@@ -15,6 +15,8 @@ use crate::model::{Context, Intent, Limits, Problem, Protocol, Result, Verdict};
 pub const FEEDBACK: &str = "feedback";
 /// How many bytes are kept of what a checker or validator prints.
 const KEPT_STDOUT: usize = 4096;
+/// In every protocol, the first arguments are this many paths.
+const FILE_ARGUMENTS: usize = 3;
 
 pub fn uses_feedback(trial: &Trial<'_>) -> bool {
     let check = &trial.problem().check;
@@ -82,6 +84,14 @@ pub fn run(spec: &Spec, stdin: &Input, worker: &mut Worker) -> Result<(Run, Vec<
     Ok((run, stdout))
 }
 
+/// Gives a checker or an interactor its arguments. The files among them are the case's or the
+/// runner's, so a trace need not list them.
+pub fn with_arguments(mut spec: Spec, arguments: &[OsString]) -> Spec {
+    spec.accounted
+        .extend_from_slice(&arguments[..FILE_ARGUMENTS]);
+    spec.arguments(arguments)
+}
+
 /// The arguments of a checker or interactor. `output` is the file it reads or writes, if any.
 pub fn arguments(
     trial: &Trial<'_>,
@@ -97,7 +107,7 @@ pub fn arguments(
         problem.normalize,
         scratch.join("answer"),
     )?;
-    let paths = match problem.check.protocol {
+    let paths: [PathBuf; FILE_ARGUMENTS] = match problem.check.protocol {
         Protocol::Testlib => [input, output, answer],
         Protocol::Cms => [input, answer, output],
         // The empty last part gives the folder its required slash.
@@ -134,7 +144,7 @@ pub fn check(
             Input::empty()
         };
         let stdin = stdin.cannot("pass the output to the checker")?;
-        let mut spec = spec_for_output(trial, checker, worker)?.arguments(&arguments);
+        let mut spec = with_arguments(spec_for_output(trial, checker, worker)?, &arguments);
         if problem.check.protocol == Protocol::Testlib {
             spec = spec.arguments(testlib::checker_arguments(checker, trial.case));
         }

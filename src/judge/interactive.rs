@@ -31,7 +31,8 @@ fn specs(
     let log = worker.scratch.path().join("output");
     files::create(&log)?;
     let mut interactor = checker::spec_for_output(trial, interactor, worker)?;
-    interactor = interactor.arguments(checker::arguments(trial, input, log, worker)?);
+    let arguments = checker::arguments(trial, input, log, worker)?;
+    interactor = checker::with_arguments(interactor, &arguments);
     // It must outlast a solution that it is waiting for.
     interactor.wall += solution.wall * 2;
     Ok([solution, interactor])

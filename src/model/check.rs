@@ -1,5 +1,6 @@
 //! How a problem's inputs and outputs are checked.
 
+use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -28,6 +29,23 @@ pub struct Check {
     pub ignores_output: bool,
 }
 
+impl Hash for Check {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self {
+            comparison,
+            checkers,
+            interactor,
+            protocol,
+            limits,
+            full_points,
+            passes,
+            ignores_output,
+        } = self;
+        (comparison, checkers, interactor, protocol, limits).hash(state);
+        (full_points.to_bits(), passes, ignores_output).hash(state);
+    }
+}
+
 impl Default for Check {
     fn default() -> Self {
         Self {
@@ -53,14 +71,14 @@ impl Check {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
 pub struct Comparison {
     pub mode: Mode,
     pub ignore_case: bool,
     pub tolerance: Option<Tolerance>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
@@ -84,6 +102,17 @@ pub struct Tolerance {
     pub exact_integers: bool,
 }
 
+impl Hash for Tolerance {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self {
+            absolute,
+            relative,
+            exact_integers,
+        } = self;
+        (absolute.to_bits(), relative.to_bits(), exact_integers).hash(state);
+    }
+}
+
 impl Tolerance {
     /// The meaning of the `float_tolerance` setting.
     pub fn within(error: f64) -> Self {
@@ -96,7 +125,7 @@ impl Tolerance {
 }
 
 /// The calling convention of a checker, interactor or validator.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
@@ -107,7 +136,7 @@ pub enum Protocol {
 }
 
 /// A program that checks an input.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Validator {
     pub source: Source,
     /// The exit statuses that mean valid.

@@ -13,7 +13,7 @@ pub struct Expectation {
 }
 
 /// Why a submission was written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intent {
     /// It solves the problem.
     Correct,

@@ -103,7 +103,7 @@ pub fn is_sample(name: &str) -> bool {
 }
 
 /// What a format may set for each group or case.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct CaseOptions {
     pub comparison: Option<Comparison>,
     pub args: Vec<String>,
@@ -118,6 +118,18 @@ pub struct CaseOptions {
     pub status: i32,
     /// The case's subtask. A validator or checker that includes `testlib.h` gets it as `--group`.
     pub group: Option<String>,
+}
+
+impl CaseOptions {
+    /// Only what bears on a solution's verdict, and without the place of the data folder.
+    pub fn for_judging(&self) -> Self {
+        Self {
+            files: None,
+            validator_args: BTreeMap::new(),
+            answer_validator_args: BTreeMap::new(),
+            ..self.clone()
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -141,7 +153,7 @@ impl Submission {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct Limits {
     /// This is CPU time, not time on the clock.
     pub time: Duration,

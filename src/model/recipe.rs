@@ -29,7 +29,7 @@ pub enum Origin {
 }
 
 /// One run of a generator, in an empty folder.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct GeneratorCall {
     pub source: Source,
     pub arguments: Vec<String>,
@@ -71,3 +71,7 @@ impl GeneratorCall {
         })
     }
 }
+
+/// The file of checksums for the generated files that have been written to a problem's folders.
+/// Kattis's tools refuse a package that has a name with a leading dot.
+pub const GENERATED_RECORD: &str = "runner-generated.txt";

@@ -1,11 +1,12 @@
 //! What a problem's format decides, as data that the engine and the judge obey.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Languages, Limits};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Rules {
     pub toolchain: Arc<Toolchain>,
     /// How solutions are built, where that is not as the problem's own programs are.
@@ -37,6 +38,11 @@ pub struct Toolchain {
     pub compile_time_limit: Duration,
 }
 
+/// A toolchain adds nothing to a key, because the identities of the programs stand for it.
+impl Hash for Toolchain {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
 impl Default for Toolchain {
     fn default() -> Self {
         Self {
@@ -47,7 +53,7 @@ impl Default for Toolchain {
 }
 
 /// What becomes of a submission or validator whose language this machine lacks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum MissingToolchain {
     #[default]
     Error,
@@ -56,7 +62,7 @@ pub enum MissingToolchain {
 }
 
 /// What a checker's score means for the verdict.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum PartialCredit {
     /// Only full marks pass. Anything less is a wrong answer that keeps its share.
     #[default]

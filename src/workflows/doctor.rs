@@ -1,13 +1,14 @@
 //! `doctor`: finds out what this machine can build and enforce.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::setup::{EngineNeeds, Setup};
-use crate::build::{Toolchains, find_on_path};
+use crate::build::{Toolchains, find_on_path, trusted_spec};
 use crate::exec::{Feature, Worker, sandbox, system};
 use crate::formats::Repository;
 use crate::model::units::show_size;
-use crate::model::{Language, Notes, Result, words};
+use crate::model::{Context, Language, Notes, Result, words};
 use crate::text;
 
 pub struct Diagnosis {
@@ -55,8 +56,10 @@ pub fn diagnose(setup: &Setup) -> Result<Diagnosis> {
     let toolchains = engine.pool.map(&languages, |&(name, language), worker| {
         toolchain(name, language, &engine.builder.toolchains, worker)
     });
+    let mut enforcement = enforcement();
+    enforcement.push(reuse(&mut engine.pool.alone())?);
     Ok(Diagnosis {
-        enforcement: enforcement(),
+        enforcement,
         toolchains: toolchains.into_iter().collect::<Result<_>>()?,
         jobs: engine.pool.jobs(),
         cache: engine.builder.cache.root().to_owned(),
@@ -77,6 +80,20 @@ fn enforcement() -> Vec<Finding> {
         clean_up(),
         sandbox,
     ]
+}
+
+/// Only a trial shows whether this system lets a program be observed.
+fn reuse(worker: &mut Worker) -> Result<Finding> {
+    let runner = std::env::current_exe().cannot("find the runner's own file")?;
+    let spec = trusted_spec(&runner, worker.scratch.path(), Duration::from_secs(60));
+    let spec = spec.arguments(["--version"]);
+    let (_, trace) = worker.observe(|worker| worker.output(&spec, b""), |_| true)?;
+    if trace.has_gaps {
+        let detail = "runs cannot be observed here, so results are not reused, and a build only on its compiler's own list of files";
+        return Ok(Finding::new("reuse", Support::Partial, detail));
+    }
+    let detail = "the files that each run reads are observed, through seccomp";
+    Ok(Finding::new("reuse", Support::Full, detail))
 }
 
 fn sampled(subject: &str, what: &str) -> Finding {

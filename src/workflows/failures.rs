@@ -1,29 +1,29 @@
 //! Remembers which cases failed last, for `--failed` and `watch`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::cache::{Cache, Digest};
+use crate::cache::{Cache, Key};
 use crate::exec::system::RealPath;
 use crate::model::{Problem, Verdict};
 use crate::report::Report;
 
 pub struct Failures<'a> {
     cache: &'a Cache,
-    key: Digest,
+    key: Key,
     /// The names of the cases that failed, by problem.
     cases: BTreeMap<String, BTreeSet<String>>,
 }
 
+#[derive(Hash)]
+struct FailuresKey(Vec<PathBuf>);
+
 impl<'a> Failures<'a> {
     /// `places` tell one user's runs apart: a root, or a solution and its cases.
     pub fn recall(cache: &'a Cache, places: &[&Path]) -> Self {
-        let mut key = Digest::default();
-        for place in places {
-            key.add_path(&place.real_path().unwrap_or_default());
-        }
-        let json = cache.recall(&key).unwrap_or_default();
-        let cases = serde_json::from_slice(&json).unwrap_or_default();
+        let real = |place: &&Path| place.real_path().unwrap_or_default();
+        let key = Key::of(&FailuresKey(places.iter().map(real).collect()));
+        let cases = cache.get_history(&key).unwrap_or_default();
         Self { cache, key, cases }
     }
 
@@ -50,11 +50,8 @@ impl<'a> Failures<'a> {
             }
         }
         self.cases.retain(|_, failed| !failed.is_empty());
-        if self.cases != before
-            && let Ok(json) = serde_json::to_vec(&self.cases)
-        {
-            // Losing this is no reason to fail a run.
-            let _ = self.cache.remember(&self.key, &json);
+        if self.cases != before {
+            self.cache.put(&self.key, &self.cases);
         }
     }
 }

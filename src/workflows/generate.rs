@@ -10,7 +10,7 @@ use super::load;
 use super::setup::{EngineNeeds, Setup};
 use crate::engine::{Engine, is_unmade};
 use crate::formats::Solutions;
-use crate::model::{Case, Notes, Result};
+use crate::model::{Case, Notes, Problem, Result};
 use crate::text;
 
 #[derive(Default)]
@@ -40,25 +40,17 @@ pub fn generate(setup: &Setup, targets: &[String]) -> Result<Generated> {
     notes.errors.extend(making.errors);
     notes.skipped.extend(making.skipped);
 
-    let mut others = Vec::new();
-    for (place, origin) in planned.iter().flat_map(|problem| &problem.generated_files) {
-        match generating::make_file(&engine, origin) {
-            Ok(made) => others.push((made, place)),
-            Err(error) => notes.errors.push(error.to_string()),
-        }
-    }
-    let mut copies = Vec::new();
+    let mut generated = Generated {
+        notes,
+        ..Generated::default()
+    };
     for (planned, made) in planned.iter().zip(&loaded.problems) {
-        for (planned, made) in generating::all_cases(planned).zip(generating::all_cases(made)) {
-            copies.extend(copies_of(planned, made));
+        if let Err(error) = generated.write_problem(&engine, planned, made) {
+            generated.notes.errors.push(error.to_string());
         }
     }
-    for (made, place) in &others {
-        copies.push(FileCopy { made, place });
-    }
-    let mut places = HashSet::new();
-    copies.retain(|copy| places.insert(copy.place));
-    Ok(write(&engine, &copies, notes))
+    generated.interrupted = engine.pool.interrupt.signal();
+    Ok(generated)
 }
 
 fn copies_of<'a>(planned: &'a Case, made: &'a Case) -> Vec<FileCopy<'a>> {
@@ -68,27 +60,44 @@ fn copies_of<'a>(planned: &'a Case, made: &'a Case) -> Vec<FileCopy<'a>> {
     written::copies(planned, &made.input, made.answer.as_deref())
 }
 
-fn write(engine: &Engine, copies: &[FileCopy<'_>], notes: Notes) -> Generated {
-    let interrupt = &engine.pool.interrupt;
-    let results = engine.pool.map(copies, |copy, _| {
-        interrupt.check()?;
-        copy.write(&engine.builder.cache)
-    });
-    let mut generated = Generated {
-        notes,
-        interrupted: interrupt.signal(),
-        ..Generated::default()
-    };
-    for (copy, result) in copies.iter().zip(results) {
-        match result {
-            Ok(Standing::Foreign) => generated.notes.errors.push(format!(
-                "{} differs from the generated file and may be your own work, so it is left as it is; remove it or rename it",
-                text::path(copy.place)
-            )),
-            Ok(standing) => generated.files.push((copy.place.to_owned(), standing)),
-            Err(_) if interrupt.is_set() => {}
-            Err(error) => generated.notes.errors.push(error.to_string()),
+impl Generated {
+    /// `planned` is the problem as it was loaded, and `made` is the same with its cases made.
+    fn write_problem(&mut self, engine: &Engine, planned: &Problem, made: &Problem) -> Result<()> {
+        let mut others = Vec::new();
+        for (place, origin) in &planned.generated_files {
+            match generating::make_file(engine, origin) {
+                Ok(made) => others.push((made, place)),
+                Err(error) => self.notes.errors.push(error.to_string()),
+            }
         }
+        let mut copies = Vec::new();
+        for (planned, made) in generating::all_cases(planned).zip(generating::all_cases(made)) {
+            copies.extend(copies_of(planned, made));
+        }
+        for (made, place) in &others {
+            copies.push(FileCopy { made, place });
+        }
+        let mut places = HashSet::new();
+        copies.retain(|copy| places.insert(copy.place));
+
+        let mut record = written::open_record(planned)?;
+        let before = record.to_text();
+        for copy in copies
+            .iter()
+            .take_while(|_| !engine.pool.interrupt.is_set())
+        {
+            match copy.write(&mut record, &engine.builder.cache) {
+                Ok(Standing::Foreign) => self.notes.errors.push(format!(
+                    "{} differs from the generated file and may be your own work, so it is left as it is; remove it or rename it",
+                    text::path(copy.place)
+                )),
+                Ok(standing) => self.files.push((copy.place.to_owned(), standing)),
+                Err(error) => self.notes.errors.push(error.to_string()),
+            }
+        }
+        if record.to_text() != before {
+            record.save()?;
+        }
+        Ok(())
     }
-    generated
 }

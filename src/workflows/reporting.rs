@@ -93,7 +93,7 @@ impl ReportBuilder {
                 self.report.notes.errors.extend(obstacles);
                 return (self.finish(engine), Vec::new());
             }
-            snapshots.extend(problems.iter().map(|one| engine.identify_cases(one)));
+            snapshots.extend(problems.iter().map(|one| engine.identify_texts(one)));
             self.report.shard = Some(shard.describe(&problems, &snapshots, &engine.builder));
             shard.narrow(&mut problems, unit);
         }

@@ -86,6 +86,9 @@ impl Setup {
             None => Interrupt::on_signals()?,
         };
         let mut builder = Builder::new()?;
+        if self.reuse == Some(false) {
+            builder.cache.start_afresh();
+        }
         builder.debug = self.debug;
         builder.defines = self.defines.clone();
         builder.headers.only_existing =

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use crate::build::{Builder, Built};
 use crate::cache::Digest;
 use crate::engine::{BuildRequest, Programs, Snapshot};
-use crate::model::{Language, Problem, Source, words};
+use crate::model::{CaseOptions, Language, Problem, Source, words};
 use crate::report::{ProblemReport, ShardReport};
 
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +63,7 @@ impl Shard {
     pub fn describe(
         self,
         problems: &[Problem],
-        snapshots: &[Snapshot],
+        snapshots: &[Snapshot<'_>],
         builder: &Builder,
     ) -> ShardReport {
         let mut digest = Digest::default();
@@ -167,10 +167,15 @@ fn add_language(digest: &mut Digest, language: &Language) {
 }
 
 /// A file that cannot be read is left out here, and reported when it is judged.
-fn add_cases(digest: &mut Digest, problem: &Problem, snapshot: &Snapshot) {
+fn add_cases(digest: &mut Digest, problem: &Problem, snapshot: &Snapshot<'_>) {
     for (case, files) in problem.cases.iter().zip(&snapshot.cases) {
         digest.add(&case.name);
-        digest.add(files.clean_identity(case).unwrap_or_default());
+        for file in std::iter::once(&files.input).chain(&files.answer) {
+            digest.add(file.digest().unwrap_or_default());
+        }
+        let options = case.options.as_deref().map(CaseOptions::for_judging);
+        digest.add(format!("{options:?}"));
+        digest.add(files.data_digest().unwrap_or_default());
     }
 }
 

@@ -115,6 +115,27 @@ fn missing_tests_are_made_outside_the_package_until_generate_is_run() {
 }
 
 #[test]
+fn a_written_test_does_not_hide_an_edit_to_its_generator() {
+    let repo = package(PLAIN_TESTS, "", &solution("wrong-answer", "small.c"));
+    repo.run("generate sum").exits(0);
+    // With no large sum left, the solution that is meant to fail passes.
+    let small = GENERATOR.replace("words[1], words[2])", "\"1\", words[2])");
+    let cache = repo.path("empty cache");
+    let repo = repo.env("RUNNER_CACHE_DIR", cache);
+    repo.write("sum/files/gen.c", small);
+    repo.judge("verify sum")
+        .exits(1)
+        .has_verdicts("AC AC AC AC AC AC");
+
+    repo.write("sum/tests/02", "7 7\n")
+        .run("generate sum")
+        .exits(0);
+    assert_eq!(repo.read("sum/tests/02"), "7 7\n");
+    assert_eq!(repo.read("sum/tests/02.a"), "14\n");
+    assert_eq!(repo.read("sum/tests/03"), "1 12\n");
+}
+
+#[test]
 fn a_stored_answer_is_not_made_again() {
     let repo = package(PLAIN_TESTS, "", "");
     repo.write("sum/tests/03.a", "413\r\n");

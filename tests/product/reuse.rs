@@ -1,7 +1,10 @@
 //! Results that are reused, those that are not, and files that change under a run.
 
 mod changes;
+mod flaky;
 mod model;
+mod observing;
+mod reads;
 
 use std::fs;
 
@@ -136,20 +139,6 @@ fn a_judge_error_is_never_reused() {
         let outcome = repo.judge("run --cached").has_verdicts("JE JE");
         assert_eq!(reuse_of(&outcome), "rr");
     }
-}
-
-#[test]
-fn a_fresh_failure_replaces_a_remembered_pass() {
-    let repo = with_own_cache();
-    let flaky = format!(
-        "#include <stdio.h>\nint main(void) {{ puts(fopen(\"{}\", \"r\") ? \"0\" : \"3\"); }}",
-        repo.path("unlucky").display()
-    );
-    repo.write("problems/sum.c", flaky);
-    repo.judge("run --cached").has_verdicts("AC WA");
-    repo.write("unlucky", "");
-    repo.judge("run --fresh").has_verdicts("WA WA");
-    repo.judge("run --cached").has_verdicts("WA WA");
 }
 
 #[test]

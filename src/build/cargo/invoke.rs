@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::Batch;
-use super::freshness::Audit;
+use super::freshness::Freshness;
 use super::metadata::{Message, Workspace, package_spec};
 use super::stand_in::StandIn;
 use super::target::TargetFolder;
 use crate::build::{environment, find_on_path};
+use crate::exec::system::RealPath;
 use crate::exec::{Run, Spec, Worker};
 use crate::model::{Context, Result, fail};
 use crate::text;
@@ -121,18 +122,20 @@ impl Call<'_> {
     fn build(&self, worker: &mut Worker) -> Result<BuildOutput> {
         let workspace_root = &self.batch.workspace.workspace_root;
         for round in 0..MAX_CALLS {
-            let audit = Audit {
+            let freshness = Freshness {
                 target: self.target,
                 root: self.stand_in.unwrap_or(workspace_root),
                 started: SystemTime::now(),
                 is_first: round == 0,
             };
-            let output = self.build_once(worker)?;
+            let has_succeeded = |output: &BuildOutput| output.run.exit.succeeded();
+            let (output, trace) =
+                worker.observe(|worker| self.build_once(worker), has_succeeded)?;
             if round == 0 && output.met_damaged_library() {
                 self.target.empty();
                 continue;
             }
-            let stale = audit.stale_packages(&output.messages);
+            let stale = freshness.stale_packages(&output.messages, &trace);
             if stale.is_empty() {
                 return Ok(output);
             }
@@ -176,6 +179,9 @@ impl Call<'_> {
             spec.env
                 .push((name.into(), self.target.path.clone().into()));
         }
+        // Cargo answers for its own folders, and writes in them at every call.
+        spec.accounted.push(self.target.path.clone().into());
+        spec.accounted.extend(cargo_home().map(Into::into));
         spec = spec.arguments([command]);
         if let Some(folder) = self.stand_in {
             let manifest = folder.join("Cargo.toml");
@@ -213,6 +219,12 @@ impl BuildOutput {
             .filter_map(|line| line.text_of("error"));
         errors.any(|error| error.starts_with("error[E0786]"))
     }
+}
+
+fn cargo_home() -> Option<PathBuf> {
+    let chosen = std::env::var_os("CARGO_HOME").map(PathBuf::from);
+    let home = chosen.or_else(|| Some(std::env::home_dir()?.join(".cargo")))?;
+    home.real_path().ok()
 }
 
 /// One broken member stops a whole workspace, through no fault of the others.

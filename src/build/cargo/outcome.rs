@@ -1,16 +1,16 @@
 //! Reads one binary's result from what Cargo said of a whole batch.
 
-use std::ffi::OsStr;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::SystemTime;
 
 use super::invoke::BuildOutput;
 use super::metadata::{Message, sources_of};
 use super::target::TargetFolder;
 use super::{Member, Request};
-use crate::build::{Builder, Built, fault, inputs};
-use crate::cache::{Cache, Digest};
-use crate::exec::system;
+use crate::build::{Builder, Built, executable, fault};
+use crate::cache::{Cache, Entry, Key, Reads};
+use crate::exec::{Stamp, system};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -20,9 +20,17 @@ const SHOWN_LINES: usize = 20;
 /// The key of the cache's copy of a binary that Cargo built.
 #[derive(Hash)]
 struct BinaryKey<'a> {
-    path: &'a OsStr,
-    /// This changes whenever Cargo writes the binary anew.
-    stamp: Option<system::Stamp>,
+    path: &'a Path,
+    /// The inode, the length and the date, which change whenever Cargo writes the binary anew.
+    version: Option<(u64, u64, SystemTime)>,
+}
+
+/// The copy lies elsewhere each time that it is made, so its identity is made from its contents.
+#[derive(Hash)]
+struct ProgramKey<'a> {
+    sha256: Vec<&'a String>,
+    name: &'a Path,
+    is_sandboxed: bool,
 }
 
 pub fn of_binary(
@@ -40,7 +48,14 @@ pub fn of_binary(
         return failure(target, output, member, request.path);
     };
     let copy = copy_to_cache(&builder.cache, executable)?;
-    let mut program = builder.executable(&copy, request.kind);
+    let name = Path::new(executable.file_name().unwrap_or_default());
+    let mut program = builder.executable(&copy.folder.join(name), request.kind);
+    program.identity = Key::of(&ProgramKey {
+        sha256: copy.files.iter().map(|file| &file.sha256).collect(),
+        name,
+        is_sandboxed: program.is_sandboxed(),
+    });
+    program.products = Some(copy.folder);
     program.out_of_memory = vec!["memory allocation of ".to_owned()];
     program.dependencies = sources_of(executable);
     program.warnings = fault::excerpt(&diagnostics(output, "warning", is_own));
@@ -69,7 +84,7 @@ fn failure(
         errors = diagnostics(output, "error", |message| !message.target.is_binary());
     }
     let exit = &output.run.exit;
-    let code = inputs::read_code(&member.binary.src_path).unwrap_or_default();
+    let code = executable::read_code(&member.binary.src_path).unwrap_or_default();
     if errors.is_empty()
         || !target.path.is_dir()
         || fault::lacks_resources(&errors, exit, |words| code.contains(words))
@@ -94,21 +109,21 @@ fn diagnostics(output: &BuildOutput, level: &str, is_wanted: impl Fn(&Message) -
 }
 
 /// Copies a binary into the cache, since another build may replace it while cases run.
-fn copy_to_cache(cache: &Cache, executable: &Path) -> Result<PathBuf> {
-    let key = BinaryKey {
-        path: executable.as_os_str(),
-        stamp: system::stamp(executable).ok(),
-    };
-    let key = Digest::of_key("Cargo binary", &key);
-    let name = executable.file_name().unwrap_or_default();
+fn copy_to_cache(cache: &Cache, executable: &Path) -> Result<Entry<()>> {
+    let key = Key::of(&BinaryKey {
+        path: executable,
+        version: Stamp::of(executable).map(|it| (it.inode, it.length, it.modified)),
+    });
     if let Some(entry) = cache.find(&key) {
-        return Ok(entry.slot.join(name));
+        return Ok(entry);
     }
-    let slot = cache.new_slot(&key)?;
-    let copy = slot.path().join(name);
+    let draft = cache.new_draft()?;
+    let copy = draft
+        .path()
+        .join(executable.file_name().unwrap_or_default());
     fs::copy(executable, &copy).cannot_at("copy", executable)?;
     system::enlarge_stack(&copy).cannot_at("enlarge the stack of", &copy)?;
-    let entry = cache.keep(slot)?;
-    cache.record(&entry)?;
-    Ok(entry.slot.join(name))
+    let entry = cache.keep(draft, Some(Reads::default()), ())?;
+    cache.record(&key, &entry);
+    Ok(entry)
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, value};
 
 use super::metadata::{Package, Target, Workspace};
-use crate::cache::{Cache, Digest};
+use crate::cache::{Cache, Key};
 use crate::fs::save;
 use crate::model::{Context, Result};
 use crate::text;
@@ -25,13 +25,22 @@ pub struct StandIn {
     lock: Option<Vec<u8>>,
 }
 
+#[derive(Hash)]
+struct StandInKey<'a> {
+    manifest: &'a str,
+    lock: &'a Option<Vec<u8>>,
+}
+
 impl StandIn {
     pub fn new(cache: &Cache, workspace: &Workspace, package: &Package) -> Result<Self> {
         let manifest = manifest_for(workspace, package)?.to_string();
         let lock = fs::read(workspace.workspace_root.join(LOCK_FILE)).ok();
-        let key = Digest::of_key("stand-in manifest", &(&manifest, &lock));
+        let key = Key::of(&StandInKey {
+            manifest: &manifest,
+            lock: &lock,
+        });
         Ok(Self {
-            folder: cache.key_folder(&key)?,
+            folder: cache.tool_folder(&key)?,
             manifest,
             lock,
         })

@@ -3,12 +3,12 @@
 //! Only runners build there, one at a time, so what it holds can be accounted for.
 
 use std::fs::{File, TryLockError};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
 use super::metadata::Workspace;
-use crate::cache::{Cache, Digest};
+use crate::cache::{Cache, Key};
 use crate::exec::{Worker, remove_all};
 use crate::model::{Context, Result};
 
@@ -20,12 +20,14 @@ pub struct TargetFolder<'a> {
     _lock: File,
 }
 
+#[derive(Hash)]
+struct TargetKey<'a>(&'a Path);
+
 impl<'a> TargetFolder<'a> {
     /// Workspaces that the user has given one target folder share one here too, so that their
     /// dependencies are compiled once.
     pub fn lock(cache: &'a Cache, workspace: &Workspace, worker: &Worker) -> Result<Self> {
-        let key = Digest::of_key("Cargo target", &workspace.target_directory.as_os_str());
-        let folder = cache.key_folder(&key)?;
+        let folder = cache.tool_folder(&Key::of(&TargetKey(&workspace.target_directory)))?;
         let lock = File::create(folder.join("lock")).cannot_at("write in", &folder)?;
         while let Err(TryLockError::WouldBlock) = lock.try_lock() {
             worker.interrupt.check()?;

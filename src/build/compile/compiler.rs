@@ -9,9 +9,9 @@ use crate::build::command::Placeholders;
 use crate::build::precompile::Precompiled;
 use crate::build::toolchain::Tool;
 use crate::build::{depfile, environment, fault};
-use crate::cache::Digest;
+use crate::cache::{Key, Reads};
 use crate::exec::sandbox::{Role, Sandbox};
-use crate::exec::{Spec, Worker, system};
+use crate::exec::{Run, Spec, Trace, Worker, system};
 use crate::model::units::MIB;
 use crate::model::{Context, Result, words};
 use crate::text;
@@ -24,6 +24,10 @@ const DISK_QUOTA: u64 = 512 * MIB;
 pub struct Compilation {
     /// The files that the compiler says it read.
     pub files_read: Vec<PathBuf>,
+    /// What it was seen to read.
+    pub trace: Trace,
+    /// What went into the precompiled header, if it used one.
+    pub header_reads: Reads,
     pub failure: Option<Failure>,
     /// What the compiler said, if it succeeded.
     pub warnings: String,
@@ -47,8 +51,7 @@ impl Folders<'_> {
 /// The key of `{shared}`, which all the builds of one compiler have in common.
 #[derive(Hash)]
 struct SharedFolderKey<'a> {
-    /// The compiler's identity.
-    compiler: &'a str,
+    compiler: &'a Key,
 }
 
 impl Job<'_> {
@@ -65,9 +68,9 @@ impl Job<'_> {
             temporary: worker.scratch.clean_folder("build")?,
             shared: self.shared_folder()?,
         };
-        let (mut run, mut output) = worker.output(&self.compiler_spec(&folders), b"")?;
+        let ((mut run, mut output), mut trace) = self.call_compiler(&folders, worker)?;
         if folders.header.take_if(|it| it.may_show_in(&run)).is_some() {
-            (run, output) = worker.output(&self.compiler_spec(&folders), b"")?;
+            ((run, output), trace) = self.call_compiler(&folders, worker)?;
         }
         let rules = if self.unit.compiles_with("{list_headers}") {
             std::mem::take(&mut output)
@@ -76,10 +79,16 @@ impl Job<'_> {
         };
         let mut compilation = Compilation {
             files_read: depfile::parse(&rules),
+            trace,
             ..Compilation::default()
         };
         if let Some(header) = folders.header {
             compilation.files_read.extend(header.files_read);
+            compilation.header_reads = header.reads;
+            // The key of a build from copies holds all that lies beside the source.
+            if self.unit.in_place.is_some() {
+                compilation.trace.merge(header.neighbours);
+            }
         }
         let mut message = text::read_to_string(output.as_slice()).unwrap_or_default();
         message.push_str(&run.stderr.text());
@@ -91,6 +100,23 @@ impl Job<'_> {
             compilation.failure = Some(self.failure(&run.exit, &message));
         }
         Ok(compilation)
+    }
+
+    fn call_compiler(
+        &self,
+        folders: &Folders<'_>,
+        worker: &mut Worker,
+    ) -> Result<((Run, Vec<u8>), Trace)> {
+        let mut spec = self.compiler_spec(folders);
+        let header_folder = folders.header.iter().map(|header| &header.folder);
+        let own_folders = header_folder.chain(&folders.shared);
+        spec.accounted.extend(own_folders.map(Into::into));
+        spec.accounted.push(folders.slot.into());
+        // The key holds the main file.
+        let main = self.source_folder(folders.slot).join(&self.unit.main);
+        spec.accounted.push(main.into());
+        let run = |worker: &mut Worker| worker.output(&spec, b"");
+        worker.observe(run, |(run, _)| run.exit.succeeded())
     }
 
     /// Only a `{binary}` that the run command starts by itself is a native executable.
@@ -119,8 +145,7 @@ impl Job<'_> {
         let key = SharedFolderKey {
             compiler: &compiler.identity,
         };
-        let key = Digest::of_key("shared folder", &key);
-        self.builder.cache.key_folder(&key).map(Some)
+        self.builder.cache.tool_folder(&Key::of(&key)).map(Some)
     }
 
     fn compiler_spec(&self, folders: &Folders<'_>) -> Spec {

@@ -12,7 +12,7 @@ use crate::text;
 
 /// A build that failed by the source's fault, with the message for the user.
 pub enum Failure {
-    /// The same key would fail in the same way again, so the failure can be cached.
+    /// The same files would fail in the same way again, so the failure can be cached.
     Permanent(String),
     /// Another try may succeed.
     Transient(String),
@@ -37,6 +37,7 @@ impl Job<'_> {
         let is_sandboxed = self.builder.secrets_for(self.kind).is_some();
         let lacks_permission = !is_sandboxed && fault::was_denied_a_file(output);
         let is_starved = fault::lacks_resources(output, exit, |words| self.unit.mentions(words));
+        self.check_pace(exit)?;
         if lacks_permission || is_starved || fault::is_machine_fault(output, exit, folders) {
             let mut lines = text::lines(output.as_bytes(), 300);
             lines.truncate(5);
@@ -50,6 +51,21 @@ impl Job<'_> {
         Ok(())
     }
 
+    /// A build is too slow only if it has had a core for about as long as its limit. Otherwise it
+    /// was kept waiting, as by other work or by a slow disk.
+    fn check_pace(&self, exit: &Exit) -> Result<()> {
+        let limit = self.toolchain.compile_time_limit;
+        if exit.stop == Some(Stop::Wall) && exit.cpu < limit.mul_f64(0.8) {
+            fail!(
+                "the build of {} was stopped after {}, in which it ran for only {}; if the machine is busy, run again or raise compile_time_limit",
+                text::path(&self.unit.origin),
+                show_time(exit.wall),
+                show_time(exit.cpu)
+            );
+        }
+        Ok(())
+    }
+
     pub(super) fn failure(&self, exit: &Exit, output: &str) -> Failure {
         let reason = self.reason(exit, output).unwrap_or_default();
         let whole = format!("{reason}\n{output}");
@@ -58,12 +74,10 @@ impl Job<'_> {
             message.extend(self.advice_on_header_folder());
         }
         message.extend(self.advice_on_mono(output));
-        // A file that is missing may be there next time, unless all the files are in the key.
-        let may_gain_a_file = self.unit.in_place.is_some() || fault::lacks_a_file(output);
         // A compiler that points at no source may have failed for a reason of its own.
         let mut names = self.unit.files.keys().filter_map(|file| file.to_str());
         let blames_source = names.any(|name| output.contains(name));
-        if may_gain_a_file || exit.stop.is_some() || !blames_source {
+        if exit.stop.is_some() || !blames_source {
             Failure::Transient(message)
         } else {
             Failure::Permanent(message)

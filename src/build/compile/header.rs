@@ -1,14 +1,29 @@
 //! Chooses the precompiled header for a job, and lends the job's compile command to make it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::Job;
 use super::compiler::as_argument;
-use crate::build::environment;
+use crate::build::environment::{self, Variables};
 use crate::build::precompile::{Call, Header, Opening, Precompiled};
-use crate::cache::Digest;
+use crate::cache::Key;
 use crate::exec::{Spec, Worker};
 use crate::model::words;
+
+#[derive(Hash)]
+struct HeaderKey<'a> {
+    compiler: &'a Key,
+    command: &'a [String],
+    flags: &'a [String],
+    compile_env: &'a Option<BTreeMap<String, String>>,
+    variables: Variables,
+    opening: &'a Opening,
+}
+
+/// The folder in which the header of a confined source is made.
+#[derive(Hash)]
+struct EmptyFolderKey;
 
 impl Job<'_> {
     pub(super) fn precompiled_header(
@@ -25,23 +40,28 @@ impl Job<'_> {
         let folder = is_trusted.then_some(source_folder);
         let opening = self.common_opening(folder)?;
         let language = &self.unit.language;
-        let command = (
-            &compiler.identity,
-            words(&language.compile),
-            &self.flags,
-            &language.compile_env,
-            environment::search_paths(),
-        );
+        let key = Key::of(&HeaderKey {
+            compiler: &compiler.identity,
+            command: words(&language.compile),
+            flags: &self.flags,
+            compile_env: &language.compile_env,
+            variables: environment::compiler_variables(),
+            opening: &opening,
+        });
+        let folder = match folder {
+            Some(folder) => folder.to_owned(),
+            None => self.builder.cache.folder(&Key::of(&EmptyFolderKey)).ok()?,
+        };
         let sources = self.unit.sources.iter().map(|file| as_argument(file));
         let header = Header {
             builder: self.builder,
             opening,
             command: &|call| self.header_spec(call),
-            command_key: Digest::of_key("compile command", &command),
+            key,
             named: &self.named,
             trusted_sources: is_trusted.then(|| sources.collect()),
             source_folder,
-            folder: folder.unwrap_or(self.builder.cache.root()),
+            folder: &folder,
         };
         header.get(worker)
     }

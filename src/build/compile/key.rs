@@ -1,90 +1,97 @@
-//! The key under which a build is cached.
+//! The key under which a build is cached, and the identity of the program that comes of it.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::Job;
+use super::entry::Build;
+use crate::build::command::Word;
 use crate::build::environment::{self, Variables};
-use crate::cache::Digest;
+use crate::cache::{Entry, Key};
 use crate::model::words;
 
-/// All that is known to affect a build before it starts. The files that the compiler then turns
-/// out to read are listed in the cache's entry.
+/// What is compiled, and how.
 #[derive(Hash)]
-struct BuildKey<'a> {
+struct RecipeKey<'a> {
     /// The compile command, before its placeholders are filled.
     command: &'a [String],
     /// The language's variables for the compiler.
-    compile_env: Option<&'a BTreeMap<String, String>>,
+    compile_env: &'a Option<BTreeMap<String, String>>,
     flags: &'a [String],
-    /// The user's variables that say where headers and libraries are.
-    search_paths: Variables,
-    /// A digest of the files and libraries that the command names.
-    named_inputs: String,
-    sandbox: Option<SandboxKey<'a>>,
-    /// The identities of the programs that the commands call.
-    tools: Vec<&'a str>,
+    /// What the language adds to the files that may be read, if there is a sandbox.
+    sandbox: Option<&'a Option<Vec<PathBuf>>>,
+    tools: Vec<&'a Key>,
     /// The name and the contents of each of the unit's files.
-    files: Vec<(&'a OsStr, &'a [u8])>,
+    files: &'a BTreeMap<PathBuf, Vec<u8>>,
     /// The files that the compiler is given.
-    sources: Vec<&'a OsStr>,
-    main: &'a OsStr,
-    is_in_place: bool,
-    /// Where a debug build was made in place, because debug information names that folder.
-    debug_folder: Option<&'a OsStr>,
+    sources: &'a [PathBuf],
+    main: &'a Path,
+    class: &'a str,
+    /// The same source reads other files in another folder.
+    in_place: &'a Option<PathBuf>,
 }
 
-/// What a sandboxed compiler is allowed. Failures are cached too, and may be due to this.
+/// All that is known to affect a build before it starts.
 #[derive(Hash)]
-struct SandboxKey<'a> {
-    /// The language's own additions to what may be read.
-    granted: Vec<&'a OsStr>,
+struct BuildKey<'a> {
+    recipe: &'a Key,
+    /// The user's variables, which say where the compiler looks for tools, headers and libraries.
+    variables: Variables,
     /// The sandbox's rules may change with each release.
     runner_version: &'static str,
 }
 
+/// The products stand for all that the build read, so a rebuild that changes none keeps the results.
+#[derive(Hash)]
+struct ProgramKey<'a> {
+    recipe: &'a Key,
+    products: Vec<(&'a Path, &'a str, bool)>,
+    /// The run command and its variables, without the place of this build.
+    argv: Vec<Word>,
+    env: Vec<(std::ffi::OsString, Word)>,
+    out_of_memory: &'a Option<Vec<String>>,
+    has_data_files: bool,
+    debug: bool,
+}
+
 impl Job<'_> {
-    pub(super) fn key(&self) -> Digest {
+    pub(super) fn recipe_key(&self) -> Key {
         let unit = self.unit;
-        let tools = self.tools.iter().map(|found| found.tool.identity.as_str());
-        let files = unit.files.iter();
-        let files = files.map(|(name, contents)| (name.as_os_str(), contents.as_slice()));
-        let key = BuildKey {
+        let secrets = self.builder.secrets_for(self.kind);
+        Key::of(&RecipeKey {
             command: words(&unit.language.compile),
-            compile_env: unit.language.compile_env.as_ref(),
+            compile_env: &unit.language.compile_env,
             flags: &self.flags,
-            search_paths: environment::search_paths(),
-            named_inputs: self.named.digest(),
-            sandbox: self.sandbox_key(),
-            tools: tools.collect(),
-            files: files.collect(),
-            sources: spellings(&unit.sources),
-            main: unit.main.as_os_str(),
-            is_in_place: unit.in_place.is_some(),
-            debug_folder: self.debug_folder().map(Path::as_os_str),
-        };
-        Digest::of_key("build", &key)
+            sandbox: secrets.map(|_| &unit.language.sandbox_read),
+            tools: self.tools.iter().map(|one| &one.tool.identity).collect(),
+            files: &unit.files,
+            sources: &unit.sources,
+            main: &unit.main,
+            class: &unit.class,
+            in_place: &unit.in_place,
+        })
     }
 
-    fn sandbox_key(&self) -> Option<SandboxKey<'_>> {
-        self.builder.secrets_for(self.kind)?;
-        let granted = self.unit.language.sandbox_read.as_deref();
-        Some(SandboxKey {
-            granted: spellings(granted.unwrap_or_default()),
+    pub(super) fn build_key(&self, recipe: &Key) -> Key {
+        Key::of(&BuildKey {
+            recipe,
+            variables: environment::compiler_variables(),
             runner_version: env!("CARGO_PKG_VERSION"),
         })
     }
 
-    fn debug_folder(&self) -> Option<&Path> {
-        if !self.builder.is_debug(self.kind) {
-            return None;
-        }
-        self.unit.in_place.as_deref()
+    pub(super) fn program_key(&self, recipe: &Key, entry: &Entry<Build>) -> Key {
+        let files = entry.files.iter();
+        let products = files.map(|it| (it.name.as_path(), it.sha256.as_str(), it.is_executable));
+        let anywhere = self.run_placeholders(Path::new(""));
+        Key::of(&ProgramKey {
+            recipe,
+            products: products.collect(),
+            argv: self.run_command(&anywhere),
+            env: self.run_variables(&anywhere),
+            out_of_memory: &self.unit.language.out_of_memory,
+            has_data_files: self.has_data_files(),
+            debug: self.builder.is_debug(self.kind),
+        })
     }
-}
-
-/// The paths in the form that [`Digest::add_value`] asks for.
-fn spellings(paths: &[PathBuf]) -> Vec<&OsStr> {
-    paths.iter().map(|path| path.as_os_str()).collect()
 }

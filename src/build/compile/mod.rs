@@ -4,7 +4,6 @@ mod compiler;
 mod entry;
 mod failure;
 mod header;
-mod identity;
 mod key;
 mod runnable;
 
@@ -12,13 +11,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::command::Placeholders;
-use super::inputs::NamedInputs;
+use super::named::NamedInputs;
 use super::toolchain::Tool;
 use super::unit::Unit;
 use super::{Attempt, Builder, Built, ProgramKind, environment, executable};
+use crate::cache::Entry;
 use crate::exec::Worker;
 use crate::model::{Language, Result, Toolchain, words};
 use crate::text;
+use entry::Build;
 
 /// The name of `{binary}` in a slot.
 const BINARY: &str = if cfg!(windows) {
@@ -90,7 +91,7 @@ fn named_inputs(unit: &Unit, flags: &[String]) -> NamedInputs {
     if unit.compiles_with("{flags}") {
         named.read_words(flags);
     }
-    // The first word is the tool, which has an identity of its own.
+    // The first word is the tool, which is none of the user's code.
     named.read_words(words(&language.compile).get(1..).unwrap_or_default());
     for (name, value) in environment::search_paths() {
         named.read_variable(&name, &value);
@@ -122,9 +123,10 @@ fn missing_tool(unit: &Unit, name: &str) -> Built {
 
 impl Job<'_> {
     fn run(&self, worker: &mut Worker) -> Result<Attempt> {
-        let key = self.key();
+        let recipe = self.recipe_key();
+        let key = self.build_key(&recipe);
         let mut was_disturbed = false;
-        let entry = match self.find_entry(&key) {
+        let entry: Entry<Build> = match self.builder.cache.find(&key) {
             Some(entry) => entry,
             None => {
                 let made = self.make_entry(&key, worker)?;
@@ -132,16 +134,9 @@ impl Job<'_> {
                 made.entry
             }
         };
-        let built = match entry.failure {
-            Some(message) => Built::Failed(message),
-            None => {
-                let mut program = self.program(&entry);
-                self.identify(&mut program, &key, &entry);
-                if was_disturbed {
-                    program.identity = None;
-                }
-                program.ready()
-            }
+        let built = match &entry.value.failure {
+            Some(message) => Built::Failed(message.clone()),
+            None => self.program(&recipe, &entry).ready(),
         };
         if self.is_main_edited() {
             return Ok(Attempt::Outdated);

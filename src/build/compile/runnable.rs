@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::Job;
+use super::entry::Build;
 use crate::build::command::{Placeholders, Word};
-use crate::build::inputs::is_system_path;
 use crate::build::{Program, environment};
-use crate::cache::Digest;
-use crate::cache::Entry;
+use crate::cache::{Digest, Entry, Key};
 use crate::model::{is_header, words};
 
 const UBSAN_OPTIONS: &str = "UBSAN_OPTIONS";
@@ -21,13 +20,14 @@ fn user_base() -> Option<PathBuf> {
 }
 
 impl Job<'_> {
-    pub(super) fn program(&self, entry: &Entry) -> Program {
+    pub(super) fn program(&self, recipe: &Key, entry: &Entry<Build>) -> Program {
         let language = &self.unit.language;
-        let slot = &entry.slot;
+        let slot = &entry.folder;
         let values = self.run_placeholders(slot);
-        let command = self.command(words(&language.run), &values);
-        Program {
-            argv: command.into_iter().map(Word::new).collect(),
+        let mut program = Program {
+            identity: self.program_key(recipe, entry),
+            products: Some(slot.clone()),
+            argv: self.run_command(&values),
             env: self.run_variables(&values),
             readable: self.readable(self.user_packages().into_iter().chain([slot.clone()])),
             debug: self.builder.is_debug(self.kind),
@@ -37,13 +37,42 @@ impl Job<'_> {
             dependencies: self.user_dependencies(entry),
             sources: self.unit.original_sources(),
             own_files: self.own_files(),
-            warnings: entry.warnings.clone(),
+            warnings: entry.value.warnings.clone(),
             lacks_online_judge: self.lacks_online_judge(),
             ..Program::default()
+        };
+        if let Some(script) = self.script_in(slot) {
+            let builder = self.builder;
+            builder.add_script(&mut program, &script, &self.python_path());
         }
+        for file in &entry.files {
+            program.watch(&slot.join(&file.name));
+        }
+        program
     }
 
-    fn run_placeholders(&self, slot: &Path) -> Placeholders {
+    /// The script that the run command starts, if it starts one.
+    fn script_in(&self, slot: &Path) -> Option<PathBuf> {
+        // A launcher loads only the driver and the submission, which the driver imports.
+        let driver = self.unit.driven.as_ref().map(|driven| &driven.file);
+        let script = driver.unwrap_or(&self.unit.main);
+        self.is_script()
+            .then(|| self.source_folder(slot).join(script))
+    }
+
+    fn python_path(&self) -> Vec<PathBuf> {
+        let variables = self.unit.language.env.as_ref();
+        let value = variables.and_then(|variables| variables.get("PYTHONPATH"));
+        let folders = value.into_iter().flat_map(env::split_paths);
+        folders.filter(|folder| folder.is_absolute()).collect()
+    }
+
+    pub(super) fn run_command(&self, values: &Placeholders) -> Vec<Word> {
+        let command = self.command(words(&self.unit.language.run), values);
+        command.into_iter().map(Word::new).collect()
+    }
+
+    pub(super) fn run_placeholders(&self, slot: &Path) -> Placeholders {
         let folder = self.source_folder(slot);
         let sources = self.unit.sources.iter().map(|source| folder.join(source));
         let mut values = self.common_placeholders(slot);
@@ -52,7 +81,7 @@ impl Job<'_> {
         values
     }
 
-    fn run_variables(&self, values: &Placeholders) -> Vec<(OsString, Word)> {
+    pub(super) fn run_variables(&self, values: &Placeholders) -> Vec<(OsString, Word)> {
         let mut variables: Vec<(OsString, Word)> = Vec::new();
         for (name, value) in self.unit.language.env.iter().flatten() {
             variables.push((name.into(), Word::new(values.fill_word(value))));
@@ -92,14 +121,14 @@ impl Job<'_> {
     }
 
     /// Whether the run command is given `{source}` or `{sources}`.
-    pub(super) fn is_script(&self) -> bool {
+    fn is_script(&self) -> bool {
         let command = words(&self.unit.language.run);
         command.iter().any(|word| word.contains("{source"))
     }
 
     /// A program's own `run` script, or a tool that is a script, calls whatever the user's shell
     /// would find.
-    pub(super) fn needs_users_path(&self) -> bool {
+    fn needs_users_path(&self) -> bool {
         let language = &self.unit.language;
         let mut variables = language.env.iter().flatten();
         if variables.any(|(name, _)| name == "PATH") {
@@ -128,22 +157,15 @@ impl Job<'_> {
     }
 
     /// Whether files that are not code were copied with the sources.
-    fn has_data_files(&self) -> bool {
+    pub(super) fn has_data_files(&self) -> bool {
         let languages = &self.toolchain.languages;
         let is_data = |file: &PathBuf| languages.of(file).is_none() && !is_header(file);
         self.unit.in_place.is_none() && self.unit.files.keys().any(is_data)
     }
 
-    /// The user's files have relative paths, or lie in the user's folders of headers. The
-    /// compiler's own headers do neither, wherever it is installed.
-    fn user_dependencies(&self, entry: &Entry) -> Vec<PathBuf> {
-        let folder = self.source_folder(&entry.slot);
-        let is_users = |file: &&PathBuf| {
-            let mut folders = self.named.header_folders.iter();
-            file.is_relative() || folders.any(|folder| file.starts_with(folder))
-        };
-        let mut files: Vec<&PathBuf> = entry.inputs.files.iter().filter(is_users).collect();
-        files.extend(self.named.files.iter().filter(|file| !is_system_path(file)));
+    fn user_dependencies(&self, entry: &Entry<Build>) -> Vec<PathBuf> {
+        let folder = self.source_folder(&entry.folder);
+        let mut files: Vec<&PathBuf> = entry.value.users_files.iter().collect();
         if let Some(driven) = &self.unit.driven {
             files.push(&driven.driver.path);
             files.extend(&driven.headers);

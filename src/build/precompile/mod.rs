@@ -16,21 +16,22 @@
 
 mod opening;
 mod steps;
+mod stored;
 
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::SystemTime;
 
-use super::inputs::{self, NamedInputs, Search};
+use super::named::NamedInputs;
 use super::{Builder, depfile};
-use crate::cache::{Digest, Entry};
-use crate::exec::{Run, Spec, Worker};
+use crate::cache::{Key, Reads};
+use crate::exec::{Run, Spec, Trace, Worker};
 use crate::model::Result;
 pub use opening::{Opening, wants_header};
-use steps::{Halt, Steps};
+use steps::Steps;
+use stored::Found;
 
 /// The name under which an opening is precompiled. GCC's messages give it in place of the source's.
 const OPENING_FILE: &str = "runner-opening.h";
@@ -50,16 +51,16 @@ pub struct Headers {
     /// Precompile any system headers that a source opens with, since it will be built many times.
     pub takes_system_headers: bool,
     /// The keys of the headers that a worker has begun to make: other ones, then standard ones.
-    started: [Mutex<HashSet<String>>; 2],
+    started: [Mutex<HashSet<Key>>; 2],
 }
 
 impl Headers {
     /// Whether the caller is the first to ask for this header, and so should make it. The other
     /// workers are better off compiling without it than waiting.
-    fn claim(&self, key: &Digest, opening: &Opening) -> bool {
+    fn claim(&self, key: &Key, opening: &Opening) -> bool {
         let started = &self.started[usize::from(opening.is_standard())];
         let mut started = started.lock().unwrap_or_else(PoisonError::into_inner);
-        !self.only_existing && started.len() < MAX_HEADERS_IN_A_RUN && started.insert(key.hex())
+        !self.only_existing && started.len() < MAX_HEADERS_IN_A_RUN && started.insert(key.clone())
     }
 }
 
@@ -78,8 +79,8 @@ pub struct Header<'a> {
     pub opening: Opening,
     /// How to run the compile command, outside the sandbox.
     pub command: &'a dyn Fn(Call<'_>) -> Spec,
-    /// A digest of that command, with its compiler, flags and variables.
-    pub command_key: Digest,
+    /// This stands for that command and the opening.
+    pub key: Key,
     pub named: &'a NamedInputs,
     /// The sources as the compiler is given them, unless they may be read only in the sandbox.
     pub trusted_sources: Option<Vec<PathBuf>>,
@@ -94,8 +95,12 @@ pub struct Precompiled {
     pub folder: PathBuf,
     /// The flags that make GCC use it.
     pub flags: Vec<OsString>,
-    /// The files that went into it, which the build depends on but may not open.
+    /// The files that went into it, as the compiler listed them.
     pub files_read: Vec<PathBuf>,
+    /// What the build depends on through the header, though it may not open it.
+    pub reads: Reads,
+    /// The same, for the paths that start from the source's folder.
+    pub neighbours: Trace,
 }
 
 impl Precompiled {
@@ -112,66 +117,21 @@ impl Precompiled {
 impl Header<'_> {
     /// Finds or makes the header. `None` means that the build must do without it.
     pub fn get(&self, worker: &mut Worker) -> Option<Precompiled> {
-        let key = (self.command_key.hex(), &self.opening, self.named.digest());
-        let key = Digest::of_key("precompiled opening", &key);
-        let mut entry = self.find(&key);
-        if entry.is_none() && self.builder.headers.claim(&key, &self.opening) {
-            self.make_and_record(&key, worker).ok()?;
-            entry = self.find(&key);
+        let mut found = self.find();
+        if matches!(found, Found::Nothing) && self.builder.headers.claim(&self.key, &self.opening) {
+            self.make_and_record(worker).ok()?;
+            found = self.find();
         }
-        let slot = entry.filter(|entry| entry.failure.is_none())?.slot;
-        if slot.join(TEXT_FILE).exists() {
-            let mut steps = self.steps(&slot, worker).ok()?;
+        let Found::Header(header) = found else {
+            return None;
+        };
+        if header.folder.join(TEXT_FILE).exists() {
+            let mut steps = self.steps(&header.folder, worker).ok()?;
             for source in self.trusted_sources.as_ref()? {
                 steps.compare(source.to_str()?).ok()?;
             }
         }
-        Some(Precompiled {
-            flags: self.flags_to_use(&slot),
-            files_read: files_read(&slot)?,
-            folder: slot,
-        })
-    }
-
-    /// Sources in different folders share a header, if its paths lead to the same files from each.
-    fn find(&self, key: &Digest) -> Option<Entry> {
-        let entry = self.builder.cache.find(key)?;
-        let is_current = self.search(self.source_folder).is_current(&entry.inputs);
-        is_current.then_some(entry)
-    }
-
-    /// A refusal is recorded too, so that it is not tried again until one of its files changes.
-    fn make_and_record(&self, key: &Digest, worker: &mut Worker) -> Result<()> {
-        let started = SystemTime::now();
-        let cache = &self.builder.cache;
-        let slot = cache.new_slot(key)?;
-        let failure = match self.steps(slot.path(), worker)?.make() {
-            Ok(()) => None,
-            Err(Halt::Refused(reason)) => Some(reason.to_owned()),
-            Err(Halt::Undecided) => return Ok(()),
-        };
-        // With no list of files, nothing would show when to try again.
-        let Some(files) = files_read(slot.path()) else {
-            return Ok(());
-        };
-        let recorded = self.search(self.folder).record(&files, cache.root());
-        let was_edited = inputs::changed_since(self.folder, &recorded.inputs.files, started);
-        if was_edited || !recorded.is_complete {
-            return Ok(());
-        }
-        cache.record(&Entry {
-            inputs: recorded.inputs,
-            failure,
-            ..cache.keep(slot)?
-        })
-    }
-
-    fn search<'a>(&'a self, folder: &'a Path) -> Search<'a> {
-        Search {
-            folder,
-            header_folders: &self.named.header_folders,
-            system: &self.builder.system_digests,
-        }
+        Some(header)
     }
 
     fn steps<'a>(&'a self, slot: &'a Path, worker: &'a mut Worker) -> Result<Steps<'a>> {

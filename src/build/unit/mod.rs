@@ -112,18 +112,6 @@ impl Unit {
                 .any(|known| self.main_has_extension(known))
     }
 
-    /// Whether a file asks the compiler for another by its absolute path.
-    pub fn names_absolute_source(&self) -> bool {
-        let openings = [
-            "include \"/",
-            "include!(\"/",
-            "_str!(\"/",
-            "_bytes!(\"/",
-            "path = \"/",
-        ];
-        openings.iter().any(|opening| self.mentions(opening))
-    }
-
     /// Whether the compile command mentions `placeholder`.
     pub fn compiles_with(&self, placeholder: &str) -> bool {
         let command = words(&self.language.compile);

@@ -2,62 +2,80 @@
 //! and stored.
 
 use super::ReadySubmission;
+use crate::cache::Key;
 use crate::engine::Engine;
-use crate::engine::reuse::SubmissionResults;
+use crate::engine::reuse::{Snapshot, SubmissionResults, case_keys};
 use crate::engine::submission_run::SubmissionRun;
 use crate::engine::trust::Changes;
 use crate::model::Notes;
 
+/// What was known of one problem before its cases were run.
+pub struct Memory<'a> {
+    submissions: &'a [ReadySubmission<'a>],
+    snapshot: Snapshot<'a>,
+    /// Each case's row in the tables. It is empty if there is nothing to store or to compare with.
+    rows: Vec<Option<Key>>,
+    tables: Vec<SubmissionResults<'a>>,
+}
+
 impl Engine {
-    /// Gives each run what is remembered of it, and returns where its new results are to go.
-    pub(super) fn recall_results<'p>(
-        &'p self,
-        ready: &[ReadySubmission<'p>],
+    /// If results are to be reused, this gives each run what is remembered of it.
+    pub(super) fn recall_results<'a>(
+        &'a self,
+        ready: &'a [ReadySubmission<'a>],
         runs: &mut [SubmissionRun<'_>],
-    ) -> Vec<Option<SubmissionResults<'p>>> {
-        let recalled = self.pool.map(ready, |one, _| {
-            let shared = one.prepared.results.as_ref()?;
-            let store = shared.of(self, one.submission, &one.program)?;
-            Some((store.recall(), store))
+        remembers: bool,
+    ) -> Vec<Memory<'a>> {
+        let tables = self.pool.map(ready, |one, _| {
+            SubmissionResults::open(self, one.judge, one.submission, &one.program)
         });
-        let mut stores = Vec::new();
-        for (run, recalled) in runs.iter_mut().zip(recalled) {
-            let (remembered, store) = recalled.unzip();
-            run.remembered = remembered.unwrap_or_default();
-            stores.push(store);
+        let mut tables = tables.into_iter();
+        let mut runs = runs.iter_mut();
+        let mut memories = Vec::new();
+        for submissions in ready.chunk_by(|one, other| std::ptr::eq(one.judge, other.judge)) {
+            let problem = submissions[0].judge.problem;
+            let mut tables: Vec<_> = tables.by_ref().take(submissions.len()).collect();
+            let mut rows = Vec::new();
+            let snapshot;
+            if remembers || !tables.iter().all(SubmissionResults::is_new) {
+                snapshot = self.identify_cases(problem);
+                rows = case_keys(self, problem, &snapshot);
+            } else {
+                snapshot = self.stat_cases(problem);
+            }
+            for (table, run) in tables.iter_mut().zip(&mut runs) {
+                table.load(&rows);
+                if remembers {
+                    run.remembered = table.recall();
+                }
+            }
+            memories.push(Memory {
+                submissions,
+                snapshot,
+                rows,
+                tables,
+            });
         }
-        stores
+        memories
     }
 
+    /// Turns into errors the results that may rest on two versions of a file, and stores the others.
     pub(super) fn store_results(
         &self,
-        stores: &[Option<SubmissionResults<'_>>],
-        runs: &[SubmissionRun<'_>],
-    ) {
-        // The signal may have reached the programs too.
-        if self.pool.interrupt.is_set() {
-            return;
-        }
-        for (store, run) in stores.iter().zip(runs) {
-            if let Some(store) = store {
-                store.store(run);
-            }
-        }
-    }
-
-    /// Turns into errors the results that may rest on two versions of a file.
-    pub(super) fn drop_untrusted(
-        &self,
-        ready: &[ReadySubmission<'_>],
+        memories: Vec<Memory<'_>>,
         runs: &mut [SubmissionRun<'_>],
         notes: &mut Notes,
     ) {
         let mut runs = runs.iter_mut();
-        for siblings in ready.chunk_by(|one, other| std::ptr::eq(one.prepared, other.prepared)) {
-            let first = &siblings[0];
-            let changes = Changes::find(self, first.judge, &first.prepared.snapshot);
-            for (one, run) in siblings.iter().zip(&mut runs) {
+        for mut memory in memories {
+            let changes = Changes::find(self, memory.submissions[0].judge, &memory.snapshot);
+            let submissions = memory.submissions.iter().zip(&mut memory.tables);
+            for ((one, table), run) in submissions.zip(&mut runs) {
                 changes.void_results(&one.program, run, notes);
+                // The signal may have reached the programs too.
+                if !self.pool.interrupt.is_set() {
+                    table.update(&memory.rows, run, notes);
+                }
             }
         }
     }

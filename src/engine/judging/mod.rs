@@ -6,17 +6,17 @@ use std::sync::Arc;
 
 use super::assess::{assess, assess_unrun};
 use super::evidence::{EvidenceCollector, Failure};
-use super::executor::{PoolExecutor, judge_trial};
+use super::executor::{PoolExecutor, judge_trial, observe_trial};
 use super::grader::OwnGrader;
 use super::groups::GroupTree;
 use super::outcome::{CaseOutcome, JudgedCase, ProblemOutcome, SubmissionOutcome};
 use super::programs::{BuildRequest, Programs};
 use super::queue::{Attempt, Task};
-use super::reuse::{ProblemResults, Snapshot};
 use super::score::Grade;
 use super::submission_run::SubmissionRun;
 use super::{Engine, Event, RunOptions, schedule, timing};
 use crate::build::{Built, Program};
+use crate::cache::Cache;
 use crate::exec::Worker;
 use crate::judge::{Judge, Trial};
 use crate::model::{Case, Error, MissingToolchain, Notes, Problem, Result, Submission};
@@ -27,10 +27,6 @@ struct PreparedProblem<'a> {
     problem: &'a Problem,
     groups: GroupTree<'a>,
     judge: Result<Judge<'a>>,
-    /// The files of its cases, as they were before any was run.
-    snapshot: Snapshot,
-    /// This is set if results can be stored and reused.
-    results: Option<ProblemResults<'a>>,
 }
 
 /// A submission that has been built, and can be judged.
@@ -53,7 +49,7 @@ impl Engine {
         let remembers = self.reuse.choice.is_some() || options.reuses_by_default;
         let prepared: Vec<PreparedProblem<'a>> = problems
             .iter()
-            .map(|problem| self.prepare(problem, programs, remembers))
+            .map(|problem| PreparedProblem::new(problem, programs))
             .collect();
 
         let mut ready = Vec::new();
@@ -74,10 +70,9 @@ impl Engine {
         let is_compile_error =
             |outcome: &SubmissionOutcome| matches!(outcome, SubmissionOutcome::CompileError(_));
         if !(options.fail_fast && refusals.iter().flatten().any(is_compile_error)) {
-            let stores = self.recall_results(&ready, &mut runs);
-            self.run_cases(&ready, &mut runs, options, notes);
-            self.drop_untrusted(&ready, &mut runs, notes);
-            self.store_results(&stores, &runs);
+            let memories = self.recall_results(&ready, &mut runs, remembers);
+            self.run_cases(&ready, &mut runs, options, remembers, notes);
+            self.store_results(memories, &mut runs, notes);
         }
         self.notify(Event::End);
 
@@ -110,31 +105,6 @@ impl Engine {
             outcomes.push(outcome);
         }
         outcomes
-    }
-
-    fn prepare<'a>(
-        &self,
-        problem: &'a Problem,
-        programs: &Programs<'a>,
-        remembers: bool,
-    ) -> PreparedProblem<'a> {
-        let judge = programs.judge(problem);
-        let mut results = None;
-        let snapshot;
-        if remembers && let Ok(judge) = &judge {
-            snapshot = self.identify_cases(problem);
-            results = ProblemResults::new(self, judge, &snapshot);
-        } else {
-            snapshot = self.glance_at_cases(problem);
-        }
-        let names = problem.cases.iter().map(|case| case.name.as_str());
-        PreparedProblem {
-            problem,
-            groups: GroupTree::new(&problem.scoring, names.collect()),
-            judge,
-            snapshot,
-            results,
-        }
     }
 
     /// The submission ready to be judged, or the outcome that it has without running.
@@ -180,12 +150,14 @@ impl Engine {
         ready: &[ReadySubmission<'_>],
         runs: &mut [SubmissionRun<'_>],
         options: &RunOptions,
+        remembers: bool,
         notes: &mut Notes,
     ) {
+        let store = remembers.then_some(&self.builder.cache);
         let evidence = EvidenceCollector::new(&self.builder.cache, self.shows_everything);
         let executor = PoolExecutor {
             engine: self,
-            attempt: &|task, worker| ready[task.run].attempt(task, &evidence, worker),
+            attempt: &|task, worker| ready[task.run].attempt(task, &evidence, store, worker),
         };
         let judge_wanted = |runs: &mut [SubmissionRun<'_>], fail_fast: bool| {
             let total = runs.iter().map(SubmissionRun::runs_left).sum();
@@ -208,6 +180,17 @@ impl Engine {
     }
 }
 
+impl<'a> PreparedProblem<'a> {
+    fn new(problem: &'a Problem, programs: &Programs<'a>) -> Self {
+        let names = problem.cases.iter().map(|case| case.name.as_str());
+        Self {
+            problem,
+            groups: GroupTree::new(&problem.scoring, names.collect()),
+            judge: programs.judge(problem),
+        }
+    }
+}
+
 impl<'a> ReadySubmission<'a> {
     /// A case that lacks its expected output is an error from the start.
     fn start(&self, options: &RunOptions) -> SubmissionRun<'a> {
@@ -223,10 +206,12 @@ impl<'a> ReadySubmission<'a> {
         run
     }
 
+    /// The run is observed only if there is a `store` for its result.
     fn attempt(
         &self,
         task: &Task,
         evidence: &EvidenceCollector<'_>,
+        store: Option<&Cache>,
         worker: &mut Worker,
     ) -> Result<Attempt> {
         let case = &self.prepared.problem.cases[task.case];
@@ -235,8 +220,15 @@ impl<'a> ReadySubmission<'a> {
             allowance: task.allowance,
             ..Trial::new(self.judge, &self.program, case)
         };
-        let judged = judge_trial(&trial, worker)?;
+        let (judged, reads) = match store {
+            Some(cache) => {
+                let (judged, trace) = observe_trial(judge_trial, &trial, worker)?;
+                (judged, cache.store_reads(&trace).ok())
+            }
+            None => (judge_trial(&trial, worker)?, None),
+        };
         let mut result = JudgedCase::new(&trial, &judged);
+        result.reads = reads;
 
         let rules = self.submission.expectation.rules.iter();
         for wanted in rules.flat_map(|rule| &rule.message) {

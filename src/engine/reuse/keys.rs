@@ -1,59 +1,89 @@
-//! What a result depends on, besides its solution and its case.
+//! What a result depends on, besides its solution, its case and what its programs read.
 
-use std::sync::{Arc, LazyLock};
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
-use crate::cache::Digest;
-use crate::exec::system;
+use crate::cache::Key;
+use crate::engine::Engine;
+use crate::exec::{Stamp, system};
 use crate::judge::Judge;
-use crate::model::{Check, Rules, Toolchain};
+use crate::model::{Check, Problem, Rules};
 
-/// A digest of this machine and this runner.
-pub fn circumstances() -> &'static str {
-    static DIGEST: LazyLock<String> = LazyLock::new(|| {
-        let mut digest = Digest::default();
-        digest.add(env!("CARGO_PKG_VERSION"));
-        // Two builds of the runner may have the same version.
-        if let Ok(stamp) = std::env::current_exe().and_then(|path| system::stamp(&path)) {
-            digest.add_value(&stamp.length).add_value(&stamp.modified);
-        }
-        digest.add(system::machine());
-        digest.add_value(&system::stack_hard_limit());
-        digest.hex()
-    });
-    &DIGEST
+/// The part that the keys of all of a problem's tables share.
+#[derive(Hash)]
+pub struct ProblemKey<'a> {
+    name: &'a str,
+    folder: PathBuf,
+    circumstances: &'static Key,
 }
 
-/// A digest of how a problem runs solutions and checks them, apart from its time limit.
-///
+#[derive(Hash)]
+struct CircumstancesKey {
+    version: &'static str,
+    /// Two builds of the runner may have the same version.
+    executable: Option<(u64, std::time::SystemTime)>,
+    machine: String,
+    stack_hard_limit: Option<u64>,
+}
+
 /// Whole structs go in, so that a field that is added to one is not forgotten here.
-pub fn judge_identity(judge: &Judge<'_>) -> Option<String> {
-    // The identities of the programs stand for their paths and their toolchains.
-    static NO_TOOLCHAIN: LazyLock<Arc<Toolchain>> = LazyLock::new(Arc::default);
-    let problem = judge.problem;
-    let check = Check {
-        checkers: Vec::new(),
-        interactor: None,
-        ..problem.check.clone()
-    };
-    let rules = Rules {
-        toolchain: NO_TOOLCHAIN.clone(),
-        ..problem.rules.clone()
-    };
-    let settings: [&dyn std::fmt::Debug; 9] = [
-        &check,
-        &rules,
-        &problem.fixed_answers,
-        &problem.limits.memory,
-        &problem.limits.output,
-        &problem.normalize,
-        &problem.input_file,
-        &problem.output_file,
-        &judge.interactor.is_some(),
-    ];
-    let mut digest = Digest::default();
-    digest.add(format!("{settings:?}"));
-    for program in judge.checkers.iter().chain(&judge.interactor) {
-        digest.add(program.identity()?.hex());
+#[derive(Hash)]
+struct JudgeKey<'a> {
+    check: Check,
+    checkers: Vec<&'a Key>,
+    interactor: Option<&'a Key>,
+    rules: &'a Rules,
+    fixed_answers: &'a [String],
+    memory_limit: u64,
+    output_limit: u64,
+    normalize: bool,
+    input_file: &'a Option<String>,
+    output_file: &'a Option<String>,
+}
+
+impl Engine {
+    pub fn problem_key<'a>(&self, problem: &'a Problem) -> ProblemKey<'a> {
+        ProblemKey {
+            name: &problem.name,
+            folder: self.reuse.root.join(&problem.home.folder),
+            circumstances: circumstances(),
+        }
     }
-    Some(digest.hex())
+}
+
+/// This machine and this runner.
+fn circumstances() -> &'static Key {
+    static KEY: LazyLock<Key> = LazyLock::new(|| {
+        let executable = std::env::current_exe().ok();
+        let stamp = executable.and_then(|path| Stamp::of(&path));
+        Key::of(&CircumstancesKey {
+            version: env!("CARGO_PKG_VERSION"),
+            executable: stamp.map(|stamp| (stamp.length, stamp.modified)),
+            machine: system::machine(),
+            stack_hard_limit: system::stack_hard_limit(),
+        })
+    });
+    &KEY
+}
+
+/// How a problem runs solutions and checks them, apart from its time limit.
+pub fn judge_identity(judge: &Judge<'_>) -> Key {
+    let problem = judge.problem;
+    Key::of(&JudgeKey {
+        // The identities of the programs stand for their sources.
+        check: Check {
+            checkers: Vec::new(),
+            interactor: None,
+            ..problem.check.clone()
+        },
+        checkers: judge.checkers.iter().map(|one| one.identity()).collect(),
+        interactor: judge.interactor.as_ref().map(|one| one.identity()),
+        rules: &problem.rules,
+        fixed_answers: &problem.fixed_answers,
+        memory_limit: problem.limits.memory,
+        output_limit: problem.limits.output,
+        normalize: problem.normalize,
+        input_file: &problem.input_file,
+        output_file: &problem.output_file,
+    })
 }

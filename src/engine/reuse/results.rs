@@ -1,110 +1,154 @@
-//! The results of earlier runs. Each submission has a ledger, with an entry for each case.
+//! The results of earlier runs. Each submission has a table, with a row for each case.
 //!
-//! A silent pass lies under its case's identity. Any other result may have evidence, which names
-//! files and commands, so its key also holds those names.
+//! Reuse takes a program to do the same thing each time that it reads the same things. So every run
+//! compares its results with the stored ones, even if it neither reuses nor stores any. A program
+//! that is seen to disagree with itself is marked as flaky in its table, and is always run.
 
 use std::path::Path;
 
-use super::settle::is_worth_keeping;
-use super::{Ledger, Snapshot, judge_identity, keys};
+use serde::{Deserialize, Serialize};
+
+use super::settle::{is_conclusive, is_worth_keeping};
+use super::{ProblemKey, Snapshot, judge_identity, settles};
 use crate::build::Program;
-use crate::cache::Digest;
+use crate::cache::{Key, Reads, Table};
 use crate::engine::Engine;
 use crate::engine::outcome::{CaseOutcome, JudgedCase};
 use crate::engine::submission_run::SubmissionRun;
 use crate::judge::Judge;
-use crate::model::{Case, Problem, Submission, Verdict};
+use crate::model::{Case, Intent, Notes, Problem, Submission, Verdict};
 use crate::text;
 
-/// The parts of the keys that all of a problem's submissions share.
-pub struct ProblemResults<'a> {
-    problem: &'a Problem,
-    key: Digest,
-    /// There is none for a case whose identity is unknown.
-    cases: Vec<Option<CaseKey>>,
-}
-
-struct CaseKey {
-    identity: String,
-    /// A digest of how a report names the case and its files.
-    names: String,
-}
-
 pub struct SubmissionResults<'a> {
-    shared: &'a ProblemResults<'a>,
-    ledger: Ledger<'a>,
-    /// A digest of how a report names the submission, and of what decides its evidence.
-    names: String,
+    engine: &'a Engine,
+    problem: &'a Problem,
+    submission: &'a Submission,
+    table: Table<'a>,
+    /// What the table held for each case before the run, where that still applied.
+    earlier: Vec<Option<(Stored, Reads)>>,
+    flakiness: Option<Flakiness>,
 }
 
-impl<'a> ProblemResults<'a> {
-    /// There are none if the identity of a checker or an interactor is unknown.
-    pub fn new(engine: &Engine, judge: &Judge<'a>, snapshot: &Snapshot) -> Option<Self> {
-        let problem = judge.problem;
-        let mut key = engine.key_for("results", problem);
-        key.add(keys::circumstances()).add(judge_identity(judge)?);
+#[derive(Hash)]
+struct ResultsKey<'a> {
+    problem: ProblemKey<'a>,
+    judge: Key,
+    program: &'a Key,
+    student: &'a Option<String>,
+    /// The texts that are looked for in the checker's remarks.
+    wanted_remarks: Vec<&'a String>,
+}
 
-        let mut cases = Vec::new();
-        for (case, files) in problem.cases.iter().zip(&snapshot.cases) {
-            let mut names = Digest::default();
-            names.add(&case.name).add(text::path(&case.input));
-            names.add(case.answer.as_deref().map(text::path).unwrap_or_default());
-            let names = names.hex();
-            cases.push(files.identity(case).map(|mut identity| {
-                // A checker is given the paths of the files, and may go by their names.
-                if !problem.check.needs_answer() {
-                    identity = Digest::default().add(identity).add(&case.name).hex();
-                }
-                CaseKey { identity, names }
-            }));
-        }
-        Some(Self {
-            problem,
-            key,
-            cases,
-        })
+#[derive(Hash)]
+struct RowKey<'a> {
+    case: Key,
+    /// A checker is given the paths of the files, and may go by their names or read beside them.
+    name: Option<&'a str>,
+    place: Option<&'a Path>,
+}
+
+/// The row that marks a program as flaky.
+#[derive(Hash)]
+struct FlakinessKey;
+
+/// What decides the evidence of a result, and the names in it.
+#[derive(Hash)]
+struct EvidenceKey<'a> {
+    case: &'a str,
+    input: String,
+    answer: Option<String>,
+    submission: &'a str,
+    intent: Intent,
+    is_foreseen: bool,
+    shows_everything: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    result: JudgedCase,
+    /// There is none for a silent pass, which holds under any name.
+    evidence: Option<Key>,
+}
+
+/// Two results of one case that should have been the same.
+#[derive(Serialize, Deserialize)]
+struct Flakiness {
+    case: String,
+    verdicts: [Verdict; 2],
+}
+
+/// The row of each of the problem's cases. There is none for a case whose files cannot be read.
+pub fn case_keys(engine: &Engine, problem: &Problem, snapshot: &Snapshot<'_>) -> Vec<Option<Key>> {
+    let has_checker = !problem.check.needs_answer();
+    let mut keys = Vec::new();
+    for (case, files) in problem.cases.iter().zip(&snapshot.cases) {
+        // A generated file has nothing beside it, and lies elsewhere each time that it is made.
+        let is_generated = case.input.starts_with(engine.builder.cache.root());
+        keys.push(files.identity(case).map(|identity| {
+            Key::of(&RowKey {
+                case: identity,
+                name: has_checker.then_some(&case.name),
+                place: (has_checker && !is_generated).then_some(&case.input),
+            })
+        }));
     }
+    keys
+}
 
-    /// There are none if the program's identity is unknown.
-    pub fn of(
-        &'a self,
+impl<'a> SubmissionResults<'a> {
+    pub fn open(
         engine: &'a Engine,
-        submission: &Submission,
+        judge: &Judge<'a>,
+        submission: &'a Submission,
         program: &Program,
-    ) -> Option<SubmissionResults<'a>> {
-        let expectation = &submission.expectation;
-        let mut key = self.key.clone();
-        key.add(program.identity()?.hex());
-        key.add_value(&program.is_sandboxed());
-        key.add_value(&submission.student);
-        for wanted in expectation.rules.iter().flat_map(|rule| &rule.message) {
-            key.add(wanted);
+    ) -> Self {
+        let problem = judge.problem;
+        let rules = submission.expectation.rules.iter();
+        let key = Key::of(&ResultsKey {
+            problem: engine.problem_key(problem),
+            judge: judge_identity(judge),
+            program: program.identity(),
+            student: &submission.student,
+            wanted_remarks: rules.flat_map(|rule| &rule.message).collect(),
+        });
+        Self {
+            engine,
+            problem,
+            submission,
+            table: engine.builder.cache.table(key, problem.cases.len()),
+            earlier: Vec::new(),
+            flakiness: None,
         }
-        let mut names = Digest::default();
-        names
-            .add(&submission.name)
-            .add_value(&engine.shows_everything);
-        names.add(format!("{expectation:?}"));
-        Some(SubmissionResults {
-            shared: self,
-            ledger: engine.ledger(key, self.cases.len()),
-            names: names.hex(),
-        })
     }
-}
 
-impl SubmissionResults<'_> {
-    /// What is remembered of each case, under whatever time limit it was run.
+    /// Whether no earlier run has left anything to reuse or to compare with.
+    pub fn is_new(&self) -> bool {
+        self.table.is_new()
+    }
+
+    /// Call this before the run, with the problem's [`case_keys`].
+    pub fn load(&mut self, rows: &[Option<Key>]) {
+        let flakiness = self.table.get_history(&Key::of(&FlakinessKey));
+        self.flakiness = flakiness.map(|(flakiness, _)| flakiness);
+        let load = |row: &Option<Key>| self.table.get_history(row.as_ref()?);
+        self.earlier = rows.iter().map(load).collect();
+    }
+
+    /// The result that can be shown for each case, under whatever time limit it was run.
     pub fn recall(&self) -> Vec<Option<JudgedCase>> {
-        let cases = self.shared.problem.cases.iter().zip(&self.shared.cases);
-        let recall = |(case, key): (&Case, &Option<CaseKey>)| self.recall_case(case, key.as_ref()?);
-        cases.map(recall).collect()
+        if self.flakiness.is_some() || self.engine.builder.cache.is_fresh() {
+            return Vec::new();
+        }
+        let cases = self.problem.cases.iter().zip(&self.earlier);
+        let recalled = cases.map(|(case, earlier)| self.recall_case(case, &earlier.as_ref()?.0));
+        recalled.collect()
     }
 
-    fn recall_case(&self, case: &Case, key: &CaseKey) -> Option<JudgedCase> {
-        let named = self.ledger.recall(&self.named_key(key));
-        let json = named.or_else(|| self.ledger.recall(&key.identity))?;
-        let mut result: JudgedCase = serde_json::from_str(json).ok()?;
+    fn recall_case(&self, case: &Case, stored: &Stored) -> Option<JudgedCase> {
+        if stored.evidence != self.evidence_key(case, &stored.result) {
+            return None;
+        }
+        let mut result = stored.result.clone();
         if let Some(evidence) = &mut result.evidence {
             // The cache keeps whole outputs for a shorter time than it keeps results.
             let output = evidence.output_file.as_ref();
@@ -113,7 +157,7 @@ impl SubmissionResults<'_> {
             }
             // The command repeats today's flags, such as a new time limit.
             if result.verdict.is_failure() {
-                evidence.rerun = self.shared.problem.rerun.as_ref().map(|rerun| {
+                evidence.rerun = self.problem.rerun.as_ref().map(|rerun| {
                     let name = format!("{}{}", rerun.prefix, case.name);
                     format!("{} {}", rerun.command, text::shell_word(&name))
                 });
@@ -122,36 +166,97 @@ impl SubmissionResults<'_> {
         Some(result)
     }
 
-    /// Stores what `run` found. A new result ousts the old one, even if it is not kept itself.
-    pub fn store(&self, run: &SubmissionRun<'_>) {
-        for (index, key) in self.shared.cases.iter().enumerate() {
+    /// Compares what `run` found with the stored results, and stores what was observed.
+    pub fn update(&mut self, rows: &[Option<Key>], run: &SubmissionRun<'_>, notes: &mut Notes) {
+        let mut is_reported = !self.engine.builder.cache.is_fresh();
+        for (index, row) in rows.iter().enumerate() {
             let result = run.result(index).and_then(CaseOutcome::judged);
-            if let Some(key) = key
-                && let Some(case) = result.filter(|case| !case.cached)
+            if let Some(row) = row
+                && let Some(result) = result.filter(|result| !result.cached)
                 && run.slot(index) == index
             {
-                self.ledger.remove(key.identity.clone());
-                self.ledger.remove(self.named_key(key));
-                if !run.is_doubtful(index) && is_worth_keeping(case, run.limits.memory) {
-                    self.store_case(key, case);
-                }
+                is_reported |= self.compare(index, row, result, run);
+                self.store(index, row, result, run);
             }
         }
-        self.ledger.save();
-    }
-
-    fn store_case(&self, key: &CaseKey, case: &JudgedCase) {
-        let Ok(json) = serde_json::to_string(case) else {
-            return;
-        };
-        if case.verdict == Verdict::Accepted && case.evidence.is_none() && !case.wrote_stderr {
-            self.ledger.put(key.identity.clone(), json);
-        } else {
-            self.ledger.put(self.named_key(key), json);
+        self.table.save();
+        if let Some(flakiness) = self.flakiness.as_ref().filter(|_| is_reported) {
+            notes.warnings.push(flakiness.warning(self.submission));
         }
     }
 
-    fn named_key(&self, key: &CaseKey) -> String {
-        [key.identity.as_str(), &key.names, &self.names].concat()
+    /// Removes the stored result if the new one differs. Returns whether that shows flakiness.
+    fn compare(
+        &mut self,
+        index: usize,
+        row: &Key,
+        new: &JudgedCase,
+        run: &SubmissionRun<'_>,
+    ) -> bool {
+        let Some((Stored { result: old, .. }, reads)) = &self.earlier[index] else {
+            return false;
+        };
+        let agrees = old.verdict == new.verdict && old.award == new.award;
+        if agrees || !settles(old, run.limits.time, run.allowance(index)) {
+            return false;
+        }
+        self.table.remove(row);
+        // A file that was edited since the results were loaded would explain the difference too.
+        let cache = &self.engine.builder.cache;
+        cache.forget_checks();
+        if run.is_doubtful(index) || !is_conclusive(new) || !cache.is_current(reads) {
+            return false;
+        }
+        let flakiness = Flakiness {
+            case: self.problem.cases[index].name.clone(),
+            verdicts: [old.verdict, new.verdict],
+        };
+        self.table.put(&Key::of(&FlakinessKey), &flakiness, reads);
+        self.flakiness = Some(flakiness);
+        true
+    }
+
+    fn store(&self, index: usize, row: &Key, result: &JudgedCase, run: &SubmissionRun<'_>) {
+        let Some(reads) = &result.reads else {
+            return;
+        };
+        if run.is_doubtful(index) || !is_worth_keeping(result, run.limits.memory) {
+            return self.table.remove(row);
+        }
+        let stored = Stored {
+            evidence: self.evidence_key(&self.problem.cases[index], result),
+            result: result.clone(),
+        };
+        self.table.put(row, &stored, reads);
+    }
+
+    fn evidence_key(&self, case: &Case, result: &JudgedCase) -> Option<Key> {
+        let is_pass = result.verdict == Verdict::Accepted;
+        if is_pass && result.evidence.is_none() && !result.wrote_stderr {
+            return None;
+        }
+        let expectation = &self.submission.expectation;
+        Some(Key::of(&EvidenceKey {
+            case: &case.name,
+            input: text::path(&case.input),
+            answer: case.answer.as_deref().map(text::path),
+            submission: &self.submission.name,
+            intent: expectation.intent,
+            is_foreseen: expectation.foresees(result.verdict),
+            shows_everything: self.engine.shows_everything,
+        }))
+    }
+}
+
+impl Flakiness {
+    fn warning(&self, submission: &Submission) -> String {
+        let difference = match self.verdicts {
+            [first, second] if first == second => "two different scores".to_owned(),
+            [first, second] => format!("{first} and then {second}"),
+        };
+        format!(
+            "{} is flaky: it got {difference} on {} with nothing changed, so its results are not reused until it is edited; look for an unseeded random number, an unset variable or a time near the limit",
+            submission.name, self.case
+        )
     }
 }

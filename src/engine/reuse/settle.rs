@@ -6,16 +6,23 @@ use crate::engine::outcome::{JudgedCase, NEAR_TIME_LIMIT};
 use crate::engine::submission_run::INFLATION;
 use crate::model::Verdict;
 
-/// Whether another run would be sure to give the same verdict, under some time limit.
-pub fn is_worth_keeping(case: &JudgedCase, memory_limit: u64) -> bool {
+/// Whether the verdict is the program's own doing, and not the machine's or the jury's.
+pub fn is_conclusive(case: &JudgedCase) -> bool {
     match case.verdict {
-        Verdict::Accepted => !case.is_near_memory_limit(memory_limit),
         Verdict::JudgeError | Verdict::Skipped | Verdict::CompileError => false,
         // One that neither used up its time nor slept was starved by other work.
-        Verdict::TimeLimit if case.cpu <= case.time_limit && case.cpu >= case.wall / 10 => false,
-        // A failure is run again sooner than shown without its evidence.
-        _ => case.evidence.is_some(),
+        Verdict::TimeLimit => case.cpu > case.time_limit || case.cpu < case.wall / 10,
+        _ => true,
     }
+}
+
+/// Whether another run would be sure to give the same verdict, under some time limit.
+pub fn is_worth_keeping(case: &JudgedCase, memory_limit: u64) -> bool {
+    if case.verdict == Verdict::Accepted {
+        return !case.is_near_memory_limit(memory_limit);
+    }
+    // A failure is run again sooner than shown without its evidence.
+    is_conclusive(case) && case.evidence.is_some()
 }
 
 /// Whether `earlier` shows what a run would, under `limit` and stopped at `allowance`.

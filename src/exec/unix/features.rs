@@ -16,7 +16,7 @@ pub fn has_feature(feature: Feature) -> bool {
     }
     match feature {
         Feature::Proc => *PROC,
-        Feature::Mounts => Feature::Proc.present(),
+        Feature::Mounts | Feature::Observe => Feature::Proc.present(),
         Feature::Children => *CHILDREN && Feature::Proc.present(),
         Feature::Subreaper => *SUBREAPER,
         Feature::Clone | Feature::Memfd | Feature::Landlock | Feature::Scopes => true,

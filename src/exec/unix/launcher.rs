@@ -11,12 +11,13 @@ use std::time::Instant;
 use rustix::process::{Resource, Rlimit, setrlimit};
 
 use super::monitor::{FIRST_SAMPLE, Monitor};
+use super::observer::Observer;
 use super::sandbox::{Cell, Jail};
 use super::spawn::{Prepared, Spawner};
 use super::wire::{Request, Response, Wire};
 use super::{footprint, signals};
 use crate::exec::sandbox::Sandbox;
-use crate::exec::{Exit, Feature, Spec, scratch};
+use crate::exec::{Exit, Feature, Spec, Trace, scratch};
 use crate::model::units::MIB;
 use crate::model::{Error, Result, fail};
 use crate::text;
@@ -24,6 +25,8 @@ use crate::text;
 const TIGHT_MEMORY_LIMIT: u64 = 32 * MIB;
 
 pub const ARGUMENT: &str = "--internal-launcher";
+/// This follows the scratch folder among the arguments of a launcher that is to observe.
+pub const OBSERVE: &str = "--observe";
 
 /// Whether this process was started as a launcher, and must call [`serve`] and nothing else.
 pub fn is_launcher() -> bool {
@@ -67,11 +70,21 @@ fn isolate() {
     signals::block(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT]);
 }
 
+fn start_observer() -> Option<Observer> {
+    let mut arguments = std::env::args_os().skip(2);
+    let scratch = arguments.next()?;
+    if arguments.next()? != OBSERVE {
+        return None;
+    }
+    Observer::start(scratch.into())
+}
+
 struct Launcher {
     wire: Wire,
     /// Readable once a child has ended.
     child_ended: UnixStream,
     spawner: Spawner,
+    observer: Option<Observer>,
     jail: Option<Jail>,
     program: Result<(Spec, Prepared)>,
 }
@@ -94,6 +107,7 @@ impl Launcher {
             wire: Wire::new(socket),
             child_ended,
             spawner: Spawner::new(),
+            observer: start_observer(),
             jail: None,
             program,
         })
@@ -117,7 +131,7 @@ impl Launcher {
         let response: Response = self.run().map_err(|error| error.to_string());
         self.wire.send(&response, &[])?;
         // Sampling brings in much code.
-        if response.is_ok_and(|exit| exit.wall >= FIRST_SAMPLE) {
+        if response.is_ok_and(|(exit, _)| exit.wall >= FIRST_SAMPLE) {
             footprint::shed();
         }
         Ok(())
@@ -139,12 +153,15 @@ impl Launcher {
         self.jail.insert(jail).cell(sandbox)
     }
 
-    fn run(&mut self) -> Result<Exit> {
+    fn run(&mut self) -> Result<(Exit, Option<Trace>)> {
         let descriptors = std::mem::take(&mut self.wire.descriptors);
         let Ok(streams) = <[OwnedFd; 3]>::try_from(descriptors) else {
             fail!("the launcher ran out of file descriptors; raise `ulimit -n`");
         };
         let (spec, prepared) = self.program.as_mut().map_err(|error| error.clone())?;
+        if let Some(observer) = &self.observer {
+            observer.begin(spec);
+        }
         let started = Instant::now();
         let pid = self
             .spawner
@@ -153,7 +170,10 @@ impl Launcher {
         // Holding the output open too would keep its reader from ever seeing the end of it.
         let [stdin, stdout, _] = streams;
         drop(stdout);
-        Monitor::new(spec, pid, started, stdin.as_fd()).watch(&mut self.wire, &self.child_ended)
+        let monitor = Monitor::new(spec, pid, started, stdin.as_fd());
+        let exit = monitor.watch(&mut self.wire, &self.child_ended)?;
+        let observer = self.observer.as_ref();
+        Ok((exit, observer.map(|observer| observer.end(spec, &exit))))
     }
 }
 

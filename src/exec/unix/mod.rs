@@ -1,6 +1,6 @@
 //! The back end for Linux and macOS.
 //!
-//! Each [`Supervisor`] keeps a small *launcher*: this executable, started again, with one thread.
+//! Each [`Supervisor`] keeps a small *launcher*: this executable, started again.
 //! The supervisor sends it a spec and three descriptors over a socket pair. The launcher starts
 //! the program, samples it every 10 ms, kills whatever it leaves behind, and answers with how it
 //! ended. The extra process buys three things:
@@ -16,6 +16,14 @@ mod footprint;
 mod input;
 mod launcher;
 mod monitor;
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "observer/unsupported.rs"
+)]
+mod observer;
 mod pipes;
 mod processes;
 mod procfs;

@@ -167,8 +167,8 @@ impl Spawner {
         };
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
         let top = self.stack.as_mut_ptr_range().end;
-        // SAFETY: the launcher has one thread, which CLONE_VFORK suspends, so nothing else uses
-        // the shared memory. The child has 64 KiB of stack and only makes system calls. The
+        // SAFETY: CLONE_VFORK suspends this thread, and no other knows of the job or the stack.
+        // The child has 64 KiB of stack and only makes system calls, so it takes no lock. The
         // kernel ignores the last argument without CLONE_PARENT_SETTID; seccomp reads it.
         let pid = unsafe { libc::clone(child, top.cast(), flags, (&raw mut job).cast(), key) };
         if pid < 0 {
@@ -189,7 +189,7 @@ fn reap_failed_child() {
 fn fork_and_exec(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<i32> {
     // A successful `exec` closes this pipe; a failed one writes its error there.
     let (mut reader, writer) = io::pipe()?;
-    // SAFETY: the launcher has one thread, so the child inherits no lock that is held.
+    // SAFETY: the child only makes system calls, so it needs no lock that another thread held.
     match unsafe { libc::fork() } {
         ..0 => Err(io::Error::last_os_error()),
         0 => {

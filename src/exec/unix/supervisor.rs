@@ -13,7 +13,7 @@ use super::pipes::{Event, wait};
 use super::wire::{Request, Response, Wire};
 use super::{launcher, monitor, processes, waiting};
 use crate::exec::streams::{Stdin, Streams};
-use crate::exec::{Exit, Feature, Spec};
+use crate::exec::{Exit, Feature, Spec, Trace};
 use crate::model::{Context, Error, Result, fail};
 
 /// Runs one program after another. It holds each to the limits of its [`Spec`], apart from the
@@ -25,6 +25,7 @@ pub struct Supervisor {
     spec: Option<Spec>,
     /// While a program runs: the time by which a working launcher must have answered.
     due: Option<Instant>,
+    trace: Option<Trace>,
 }
 
 /// The runner's children that are not strays: its launchers, and any that it was started with.
@@ -41,7 +42,7 @@ fn known_children() -> MutexGuard<'static, Vec<i32>> {
 
 impl Supervisor {
     /// `scratch` is the folder to remove if the runner dies.
-    pub fn new(scratch: &Path) -> Result<Self> {
+    pub fn new(scratch: &Path, observes: bool) -> Result<Self> {
         let action = "start a launcher";
         // This path stays good when a rebuild replaces the runner's file.
         let executable = if Feature::Proc.present() {
@@ -52,6 +53,7 @@ impl Supervisor {
         let (ours, theirs) = UnixStream::pair().cannot(action)?;
         let mut command = Command::new(executable);
         command.arg0("runner").arg(launcher::ARGUMENT).arg(scratch);
+        command.args(observes.then_some(launcher::OBSERVE));
         command
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
@@ -64,6 +66,7 @@ impl Supervisor {
             wire: Wire::new(ours),
             spec: None,
             due: None,
+            trace: None,
         })
     }
 
@@ -123,7 +126,14 @@ impl Supervisor {
     pub fn finish(&mut self) -> Result<Exit> {
         let response: Response = self.wire.receive().map_err(|_| died())?;
         self.due = None;
-        response.map_err(Error::Invalid)
+        let (exit, trace) = response.map_err(Error::Invalid)?;
+        self.trace = trace;
+        Ok(exit)
+    }
+
+    /// The trace of the program that has just finished.
+    pub fn take_trace(&mut self) -> Trace {
+        self.trace.take().unwrap_or_else(Trace::unknown)
     }
 
     fn pid(&self) -> i32 {

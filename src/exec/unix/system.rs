@@ -1,10 +1,10 @@
 //! The Unix side of [`crate::exec::system`], and of the file handling in `scratch`.
 
 use std::ffi::OsString;
-use std::fs::{self, DirBuilder, File, Metadata, Permissions};
+use std::fs::{self, DirBuilder, File, FileType, Metadata, Permissions};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -58,13 +58,23 @@ pub fn open_for_dating(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
-pub fn inode(_: &Path, metadata: &Metadata) -> u64 {
-    metadata.ino()
+pub fn inode_and_change_time(_: &Path, metadata: &Metadata) -> (u64, SystemTime) {
+    let seconds = metadata.ctime().max(0) as u64;
+    let since_epoch = Duration::new(seconds, metadata.ctime_nsec() as u32);
+    (metadata.ino(), SystemTime::UNIX_EPOCH + since_epoch)
 }
 
-pub fn status_change_time(metadata: &Metadata) -> SystemTime {
-    let seconds = metadata.ctime().max(0) as u64;
-    SystemTime::UNIX_EPOCH + Duration::new(seconds, metadata.ctime_nsec() as u32)
+pub fn mode(metadata: &Metadata) -> u32 {
+    metadata.mode()
+}
+
+pub fn is_stream(kind: FileType) -> bool {
+    kind.is_fifo() || kind.is_socket()
+}
+
+pub fn size_on_disk(metadata: &Metadata) -> u64 {
+    // A disk that allocates late has no blocks yet for a file that was just written.
+    metadata.len().max(metadata.blocks() * 512)
 }
 
 pub fn may_execute(path: &Path) -> bool {

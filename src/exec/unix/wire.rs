@@ -11,7 +11,7 @@ use rustix::net::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::exec::{Exit, Spec};
+use crate::exec::{Exit, Spec, Trace};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
@@ -22,8 +22,9 @@ pub enum Request {
     KillWhenStarved,
 }
 
-/// How the program ended, or the message of the error that kept the launcher from knowing.
-pub type Response = Result<Exit, String>;
+/// How the program ended and, if it was observed, its trace. An error is the message of what kept
+/// the launcher from knowing.
+pub type Response = Result<(Exit, Option<Trace>), String>;
 
 pub struct Wire {
     socket: UnixStream,

@@ -15,7 +15,7 @@ use super::monitor::{Monitor, Requests};
 use super::pipes::Event;
 use super::spawn::{Console, spawn};
 use crate::exec::streams::{Stdin, Streams};
-use crate::exec::{Exit, Spec, sandbox};
+use crate::exec::{Exit, Spec, Trace, sandbox};
 use crate::model::{Context, Result, fail};
 
 /// A virus scanner may hold up a new program for seconds. That costs the program no CPU time, so
@@ -41,7 +41,7 @@ fn launched() -> MutexGuard<'static, BTreeSet<OsString>> {
 }
 
 impl Supervisor {
-    pub fn new(_scratch: &Path) -> Result<Self> {
+    pub fn new(_scratch: &Path, _observes: bool) -> Result<Self> {
         Ok(Self { running: None })
     }
 
@@ -124,6 +124,11 @@ impl Supervisor {
         };
         launched().insert(running.executable);
         exit
+    }
+
+    /// Windows has no way to observe a program without privileges.
+    pub fn take_trace(&mut self) -> Trace {
+        Trace::unknown()
     }
 }
 

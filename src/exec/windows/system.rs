@@ -1,19 +1,20 @@
 //! The Windows side of [`crate::exec::system`], and of the file handling in `scratch`.
 
 use std::ffi::OsString;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, FileType, Metadata};
 use std::io;
 use std::os::windows::ffi::OsStrExt;
 use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::AsRawHandle;
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use tempfile::NamedTempFile;
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT,
-    FILE_READ_ATTRIBUTES, FILE_WRITE_ATTRIBUTES, GetDiskFreeSpaceExW, GetFileInformationByHandle,
+    BY_HANDLE_FILE_INFORMATION, FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS,
+    FILE_FLAG_OPEN_REPARSE_POINT, FILE_READ_ATTRIBUTES, FILE_WRITE_ATTRIBUTES, FileBasicInfo,
+    GetDiskFreeSpaceExW, GetFileInformationByHandle, GetFileInformationByHandleEx,
 };
 
 pub use super::busy::{move_over, when_free};
@@ -49,23 +50,40 @@ fn open_attributes(path: &Path, access: u32) -> io::Result<File> {
         .open(path)
 }
 
-pub fn inode(path: &Path, _: &Metadata) -> u64 {
+pub fn inode_and_change_time(path: &Path, metadata: &Metadata) -> (u64, SystemTime) {
+    /// Windows counts tenths of a microsecond from 1601.
+    const TICKS_BEFORE_1970: i64 = 116_444_736_000_000_000;
     let mut facts = BY_HANDLE_FILE_INFORMATION::default();
+    let mut times = FILE_BASIC_INFO::default();
     if let Ok(file) = open_attributes(path, FILE_READ_ATTRIBUTES) {
-        // SAFETY: the handle is open, and the pointer is to a live variable.
-        unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut facts) };
+        let handle = file.as_raw_handle();
+        let size = size_of_val(&times) as u32;
+        // SAFETY: the handle is open, and each pointer is to a live variable of the right size.
+        unsafe {
+            GetFileInformationByHandle(handle, &mut facts);
+            GetFileInformationByHandleEx(handle, FileBasicInfo, (&raw mut times).cast(), size);
+        }
     }
-    u64::from(facts.nFileIndexHigh) << 32 | u64::from(facts.nFileIndexLow)
+    let inode = u64::from(facts.nFileIndexHigh) << 32 | u64::from(facts.nFileIndexLow);
+    let ticks = u64::try_from(times.ChangeTime.saturating_sub(TICKS_BEFORE_1970)).unwrap_or(0);
+    let changed = SystemTime::UNIX_EPOCH + Duration::from_nanos(ticks.saturating_mul(100));
+    // FAT has no time of change. There a copy at least has a time of creation of its own.
+    let others = [metadata.modified(), metadata.created()].into_iter();
+    (inode, others.flatten().fold(changed, SystemTime::max))
 }
 
-/// A copy keeps its original's time of modification, but has a time of creation of its own.
-pub fn status_change_time(metadata: &Metadata) -> SystemTime {
-    let times = [metadata.modified(), metadata.created()];
-    times
-        .into_iter()
-        .flatten()
-        .max()
-        .unwrap_or_else(SystemTime::now)
+pub fn mode(metadata: &Metadata) -> u32 {
+    metadata.permissions().readonly().into()
+}
+
+/// Pipes have no place among the files here.
+pub fn is_stream(_: FileType) -> bool {
+    false
+}
+
+pub fn size_on_disk(metadata: &Metadata) -> u64 {
+    const USUAL_CLUSTER: u64 = 4096;
+    metadata.len().max(1).next_multiple_of(USUAL_CLUSTER)
 }
 
 pub fn may_execute(path: &Path) -> bool {

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::info::{self, Info};
-use crate::cache::{Cache, Digest};
+use crate::cache::{Cache, Key};
 use crate::formats::file::{self, MAX_SOURCE_BYTES};
 use crate::formats::file_name;
 use crate::fs::save;
@@ -133,8 +133,10 @@ fn includes_only_testlib(program: &Path) -> bool {
 
 /// Stores `params.h` in a folder that is named by its contents, and returns that folder.
 fn store_params(header: &str) -> Result<PathBuf> {
-    let key = Digest::of_key(PARAMS, &header);
-    let folder = Cache::open()?.key_folder(&key)?;
+    #[derive(Hash)]
+    struct ParamsKey<'a>(&'a str);
+    let cache = Cache::open()?;
+    let folder = cache.folder(&Key::of(&ParamsKey(header)))?;
     let below = folder.join("below");
     fs::create_dir_all(&below).cannot_at("create", &below)?;
     let path = folder.join(PARAMS);

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::cache::{Cache, Digest};
-use crate::exec::Interrupt;
+use crate::cache::{Cache, Key};
+use crate::exec::{Interrupt, Stamp};
 use crate::formats::{archive, file_stem};
 use crate::model::units::GIB;
 use crate::model::{Context, Result};
@@ -19,10 +19,10 @@ pub fn is_zip(path: &Path) -> bool {
 /// The folder that holds the zip's files. It is named after the zip, and lasts while that does
 /// not change.
 pub fn unpack(zip: &Path) -> Result<PathBuf> {
-    let mut key = Digest::default();
-    key.add("unpacked package").add_stamp(zip);
+    #[derive(Hash)]
+    struct UnpackedKey<'a>(&'a Path, Option<Stamp>);
     let cache = Cache::open()?;
-    let home = cache.key_folder(&key)?;
+    let home = cache.folder(&Key::of(&UnpackedKey(zip, Stamp::of(zip))))?;
     let folder = home.join(folder_name(zip));
     if folder.is_dir() {
         return Ok(folder);

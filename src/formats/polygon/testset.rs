@@ -7,7 +7,10 @@ use std::sync::Arc;
 use super::description::Description;
 use super::programs::Programs;
 use super::xml::Element;
-use crate::model::{Case, CaseOptions, GeneratorCall, Origin, Recipe, Result, Source};
+use crate::fs::{Record, Standing};
+use crate::model::{
+    Case, CaseOptions, GENERATED_RECORD, GeneratorCall, Origin, Recipe, Result, Source,
+};
 use crate::text;
 
 pub struct Test {
@@ -34,12 +37,13 @@ impl Testset<'_> {
         for command in elements.iter().filter_map(|test| test.attribute("cmd")) {
             *uses.entry(command).or_default() += 1;
         }
+        let record = Record::open(&self.description.folder.join(GENERATED_RECORD))?;
         let mut tests = Vec::new();
         for (index, element) in elements.into_iter().enumerate() {
             // Polygon refuses equal tests, so tests that share a command are files that it writes.
             let shares_command = element.attribute("cmd").is_some_and(|cmd| uses[cmd] > 1);
             tests.push(Test {
-                case: self.case(element, index + 1, shares_command)?,
+                case: self.case(element, index + 1, shares_command, &record)?,
                 group: element.attribute("group").map(str::to_owned),
                 points: self.description.points(element)?.unwrap_or(0.0),
                 is_sample: element.attribute("sample") == Some("true"),
@@ -61,15 +65,29 @@ impl Testset<'_> {
         }
     }
 
-    fn case(&self, test: &Element, number: usize, shares_command: bool) -> Result<Case> {
+    fn case(
+        &self,
+        test: &Element,
+        number: usize,
+        shares_command: bool,
+        record: &Record,
+    ) -> Result<Case> {
         let description = self.description;
         let input = description.numbered(self.element, "input-path-pattern", number)?;
         let answer = description.numbered(self.element, "answer-path-pattern", number)?;
+        let has_input = is_stored(&input, record)?;
+        let has_answer = is_stored(&answer, record)?;
         let mut recipe = None;
-        if !input.is_file() || !answer.is_file() {
+        if !has_input || !has_answer {
             recipe = Some(Arc::new(Recipe {
-                input: self.input_origin(test, &input, number, shares_command)?,
-                answer: self.answer_origin(&answer)?,
+                input: match has_input {
+                    true => Origin::StoredText(input.clone()),
+                    false => self.input_origin(test, &input, number, shares_command)?,
+                },
+                answer: match has_answer {
+                    true => Origin::StoredText(answer.clone()),
+                    false => self.answer_origin(&answer)?,
+                },
                 input_sha256: None,
                 answer_sha256: None,
             }));
@@ -92,9 +110,6 @@ impl Testset<'_> {
         number: usize,
         shares_command: bool,
     ) -> Result<Origin> {
-        if input.is_file() {
-            return Ok(Origin::StoredText(input.to_owned()));
-        }
         let words = split(test.attribute("cmd").unwrap_or_default());
         let Some((generator, arguments)) = words.split_first() else {
             return Err(self.description.fault(&format!(
@@ -123,9 +138,6 @@ impl Testset<'_> {
     }
 
     fn answer_origin(&self, answer: &Path) -> Result<Origin> {
-        if answer.is_file() {
-            return Ok(Origin::StoredText(answer.to_owned()));
-        }
         match self.reference {
             Some(reference) => Ok(Origin::Solution(reference.clone())),
             None => Err(self.description.fault(&format!(
@@ -134,6 +146,13 @@ impl Testset<'_> {
             ))),
         }
     }
+}
+
+/// Whether the package has the file as its own. One that `generate` wrote is only a copy, which
+/// falls behind when the generator or the main solution is edited.
+fn is_stored(file: &Path, record: &Record) -> Result<bool> {
+    let is_noted = record.checksum(file).is_some();
+    Ok(file.is_file() && !(is_noted && record.standing(file)? == Standing::Untouched))
 }
 
 /// Tells every validator which testset and group an input is in.

@@ -10,8 +10,9 @@ use super::programs::AuditPrograms;
 use super::progress::{MutantProgress, Progress};
 use super::solution::Solution;
 use crate::build::{Built, Program};
+use crate::cache::Key;
 use crate::engine::{Engine, Event, lock};
-use crate::exec::Worker;
+use crate::exec::{Trace, Worker};
 use crate::model::{Problem, Result, fail};
 use crate::report::audit::{Fate, GAPS_IN_FULL};
 use crate::text;
@@ -32,6 +33,8 @@ pub struct Auditor<'a> {
     /// This is set once they have been built.
     pub submissions: OnceLock<Vec<WrongSubmission>>,
     progress: Mutex<Progress>,
+    /// What all the programs of this run have read.
+    trace: Mutex<Trace>,
     original: OnceLock<Result<Arc<Program>>>,
     mutants: Vec<OnceLock<Result<Built>>>,
 }
@@ -39,8 +42,6 @@ pub struct Auditor<'a> {
 /// One of the problem's own wrong solutions.
 pub struct WrongSubmission {
     pub name: String,
-    /// What its results are kept under.
-    pub key: String,
     pub program: Arc<Program>,
 }
 
@@ -63,6 +64,7 @@ impl<'a> Auditor<'a> {
             catches: problem.cases.iter().map(|_| AtomicUsize::new(0)).collect(),
             submissions: OnceLock::new(),
             progress: Mutex::new(progress),
+            trace: Mutex::default(),
             original: OnceLock::new(),
             mutants: solution.mutants.iter().map(|_| OnceLock::new()).collect(),
         }
@@ -93,6 +95,25 @@ impl<'a> Auditor<'a> {
             self.step();
         }
         self.shrink_gaps(count)
+    }
+
+    /// Keeps the progress for the next audit. Returns whether that could be done.
+    pub fn remember(&self, key: &Key) -> bool {
+        let cache = &self.engine.builder.cache;
+        let Ok(reads) = cache.store_reads(&lock(&self.trace)) else {
+            return false;
+        };
+        let mut progress = self.progress();
+        progress.reads.merge(&reads);
+        cache.put(key, &*progress);
+        true
+    }
+
+    /// Every run that the progress rests on must be observed, and pass through here.
+    pub fn noting_reads<T>(&self, observed: Result<(T, Trace)>) -> Result<T> {
+        let (outcome, trace) = observed?;
+        lock(&self.trace).merge(trace);
+        Ok(outcome)
     }
 
     pub fn progress(&self) -> MutexGuard<'_, Progress> {

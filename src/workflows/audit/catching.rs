@@ -23,8 +23,8 @@ const STARTING_COST: Duration = Duration::from_millis(2);
 #[derive(Clone, Copy)]
 enum Wrong<'a> {
     Mutant(usize),
-    /// One of the problem's own, with the identity of its program.
-    Submission(&'a Program, &'a str),
+    /// One of the problem's own.
+    Submission(&'a Program),
 }
 
 impl Auditor<'_> {
@@ -101,7 +101,7 @@ impl Auditor<'_> {
         all.extend(
             submissions
                 .iter()
-                .map(|one| Wrong::Submission(&one.program, &one.key)),
+                .map(|one| Wrong::Submission(&one.program)),
         );
 
         self.engine
@@ -143,14 +143,8 @@ impl Auditor<'_> {
             let Built::Ready(program) = programs.get(request(source))? else {
                 continue;
             };
-            let key = program
-                .identity()
-                .map_or_else(|| name.clone(), |it| it.hex());
-            if program.identity().is_none() {
-                self.progress().submissions.remove(&key);
-            }
             let name = name.clone();
-            built.push(WrongSubmission { name, key, program });
+            built.push(WrongSubmission { name, program });
         }
         Ok(self.submissions.get_or_init(|| built))
     }
@@ -197,7 +191,7 @@ impl Auditor<'_> {
     ) -> Result<bool> {
         let program = match wrong {
             Wrong::Mutant(index) => self.built_mutant(index, worker)?,
-            Wrong::Submission(program, _) => program,
+            Wrong::Submission(program) => program,
         };
         let baseline = self.progress().baselines[&case];
         let verdict = self.verdict(program, (&self.problem.cases[case], baseline), time, worker)?;
@@ -226,7 +220,10 @@ impl Auditor<'_> {
         let mut progress = self.progress();
         work(match wrong {
             Wrong::Mutant(index) => &mut progress.mutants[index].results,
-            Wrong::Submission(_, key) => progress.submissions.entry(key.to_owned()).or_default(),
+            Wrong::Submission(program) => {
+                let key = program.identity().clone();
+                progress.submissions.entry(key).or_default()
+            }
         })
     }
 }

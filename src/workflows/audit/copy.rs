@@ -5,13 +5,25 @@ use std::path::{Component, Path, PathBuf};
 
 use super::solution::{Solution, SourceFile};
 use crate::build::{Builder, Built, Program, ProgramKind};
-use crate::cache::{Cache, Digest};
+use crate::cache::{Cache, Key, sha256_of};
 use crate::exec::Worker;
 use crate::fs::save;
 use crate::model::{Bundle, Context, Limits, Result, Source, Toolchain};
 
 /// Each copy of a workspace has its dependencies built anew, so there are only a few.
 const WORKSPACE_COPIES: usize = 4;
+
+#[derive(Hash)]
+struct CopyKey<'a> {
+    solution: &'a Key,
+    changed: Option<&'a SourceFile>,
+}
+
+#[derive(Hash)]
+struct WorkspaceKey<'a> {
+    solution: &'a Key,
+    number: usize,
+}
 
 /// Builds the solution with `changed` in the place of that file, if there is one.
 pub fn build(
@@ -22,16 +34,16 @@ pub fn build(
     worker: &mut Worker,
 ) -> Result<Built> {
     let cache = &builder.cache;
-    let mut key = solution.digest.clone();
-    key.add("copy of a solution");
     // Cargo rebuilds only what has changed, so a crate's mutants take turns in the same folders.
     let (folder, _lock) = if matches!(solution.source, Source::Cargo(_)) {
-        let (folder, lock) = free_workspace(cache, &key)?;
+        let (folder, lock) = free_workspace(cache, &solution.key)?;
         (folder, Some(lock))
     } else {
-        key.add(changed.map_or(&[][..], |file| &file.contents));
-        key.add_value(&changed.map(|file| file.path.as_os_str()));
-        (cache.key_folder(&key)?, None)
+        let solution = &solution.key;
+        (
+            cache.folder(&Key::of(&CopyKey { solution, changed }))?,
+            None,
+        )
     };
     for file in &solution.files {
         let wanted = changed.filter(|changed| changed.path == file.path);
@@ -39,7 +51,6 @@ pub fn build(
         let copy = place_in(&folder, &file.path);
         if fs::read(&copy).ok().as_ref() != Some(contents) {
             save::replace(&copy, contents)?;
-            cache.note_stored(contents.len() as u64);
         }
     }
 
@@ -82,11 +93,11 @@ pub fn binary_digest(program: &Program, worker: &Worker) -> Result<Option<String
         return Ok(None);
     };
     let path = Path::new(executable);
-    let file = File::open(path).cannot_at("read", path)?;
-    let mut digest = Digest::default();
-    digest.add_contents(file).cannot_at("read", path)?;
     // A `run` script is the same whatever it starts.
-    Ok((!path.ends_with("run")).then(|| digest.hex()))
+    if path.ends_with("run") {
+        return Ok(None);
+    }
+    sha256_of(path).map(Some)
 }
 
 /// The whole path is repeated in `folder`, so that `../lib.h` still leads to the same file.
@@ -103,10 +114,10 @@ fn place_in(folder: &Path, path: &Path) -> PathBuf {
 }
 
 /// A folder that no other worker and no other runner builds in, for as long as the file is open.
-fn free_workspace(cache: &Cache, key: &Digest) -> Result<(PathBuf, File)> {
+fn free_workspace(cache: &Cache, solution: &Key) -> Result<(PathBuf, File)> {
     let mut number = 1;
     loop {
-        let folder = cache.key_folder(key.clone().add_value(&number))?;
+        let folder = cache.folder(&Key::of(&WorkspaceKey { solution, number }))?;
         let path = folder.join("lock");
         let lock = File::create(&path).cannot_at("create", &path)?;
         match lock.try_lock() {

@@ -219,7 +219,9 @@ impl Auditor<'_> {
         let limits = &self.problem.check.limits;
         let spec = generator.program.set_up(limits, &worker.scratch, "judge")?;
         let spec = spec.arguments(&call.arguments);
-        let (run, printed) = worker.output(&spec, b"")?;
+        let run = |worker: &mut Worker| worker.output(&spec, b"");
+        let observed = worker.observe(run, |(run, _)| run.exit.succeeded());
+        let (run, printed) = self.noting_reads(observed)?;
         let mut files = call.input_files.iter();
         let written = files.find_map(|name| fs::read(Path::new(&spec.folder).join(name)).ok());
         let input = written.unwrap_or(printed);

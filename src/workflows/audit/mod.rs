@@ -26,12 +26,12 @@ use std::time::{Duration, Instant};
 
 use super::load::{self, Loaded};
 use super::setup::{EngineNeeds, Setup};
-use crate::cache::Digest;
-use crate::engine::{Event, Snapshot, circumstances};
+use crate::cache::Key;
+use crate::engine::{Engine, Event, ProblemKey, Snapshot};
 use crate::exec::{Interrupt, sandbox};
 use crate::formats::Solutions;
 use crate::model::units::millis;
-use crate::model::{Error, Notes, Problem, Result, Source, fail};
+use crate::model::{CaseOptions, Error, Limits, Notes, Problem, Result, Source, fail};
 use crate::report::audit::{AuditReport, ProblemAudit};
 use crate::text;
 use auditor::Auditor;
@@ -60,6 +60,28 @@ struct Turn<'a> {
     /// The solution that `run` would judge.
     main: Option<&'a Source>,
     save: bool,
+}
+
+/// All that the findings depend on, apart from what the programs read.
+#[derive(Hash)]
+struct AuditKey<'a> {
+    problem: ProblemKey<'a>,
+    solution: &'a Key,
+    programs: Key,
+    is_sandboxed: Option<bool>,
+    limits: Limits,
+    /// If the time limit is derived, the bits of the factor that it is derived with.
+    time_factor: Option<u64>,
+    subtasks: Vec<&'a str>,
+    cases: Vec<CaseKey<'a>>,
+}
+
+#[derive(Hash)]
+struct CaseKey<'a> {
+    name: &'a str,
+    files: Option<Key>,
+    options: Option<&'a CaseOptions>,
+    same_as: Option<usize>,
 }
 
 impl Audit<'_> {
@@ -115,7 +137,6 @@ impl Audit<'_> {
             // Saved cases would be saved again, since `problems` does not have them.
             let goes_on = |audit: &ProblemAudit| !audit.complete && !audit.has_saved_cases();
             waiting.retain(|&index| results[index].0.as_ref().is_some_and(goes_on));
-            setup.reuse = None;
         }
 
         let mut audits = Vec::new();
@@ -160,9 +181,8 @@ impl Turn<'_> {
 
         let snapshot = engine.identify_cases(&problem);
         let cache = &engine.builder.cache;
-        let key = self.key(&programs, &solution, &snapshot);
-        let earlier = key.as_ref().filter(|_| self.setup.reuse != Some(false));
-        let earlier = earlier.and_then(|key| Progress::recall(cache, key));
+        let key = self.key(&engine, &programs, &solution, &snapshot);
+        let earlier = Progress::recall(cache, &key);
         let progress = earlier.unwrap_or_else(|| Progress::new(solution.mutants.len()));
         let auditor = Auditor::new(&engine, &programs, &solution, progress);
         let outcome = auditor.run();
@@ -173,13 +193,11 @@ impl Turn<'_> {
         if let Some(file) = changed_case.or(changed_program) {
             fail!("{} changed during the audit; run again", text::path(file));
         }
-        match &key {
-            Some(key) => auditor.progress().remember(cache, key),
-            None if outcome.is_err() => notes.warnings.push(format!(
-                "{}: a program may load files that are not known, so the next audit starts again; give it more --time",
+        if !auditor.remember(&key) && outcome.is_err() {
+            notes.warnings.push(format!(
+                "{}: what its programs read is not known, so the next audit starts again; give it more --time",
                 problem.name
-            )),
-            None => {}
+            ));
         }
         let is_complete = match outcome {
             Ok(()) => true,
@@ -194,27 +212,32 @@ impl Turn<'_> {
         Ok(auditor.report(is_complete, &saved))
     }
 
-    /// A digest of all that the findings depend on, if all of it is known.
     fn key(
         &self,
+        engine: &Engine,
         programs: &AuditPrograms<'_>,
         solution: &Solution,
-        snapshot: &Snapshot,
-    ) -> Option<Digest> {
+        snapshot: &Snapshot<'_>,
+    ) -> Key {
         let problem = programs.judge.problem;
-        let mut key = solution.digest.clone();
-        key.add("audit").add(circumstances());
-        key.add_value(&self.setup.sandbox);
-        key.add(format!(
-            "{:?}",
-            (problem.limits, problem.timing, &problem.scoring)
-        ));
-        programs.add_identity(&mut key)?;
-        for (case, files) in problem.cases.iter().zip(&snapshot.cases) {
-            key.add(&case.name).add(files.identity(case)?);
-            key.add(format!("{:?}", (&case.options, case.same_as)));
-        }
-        Some(key)
+        let cases = problem.cases.iter().zip(&snapshot.cases);
+        let cases = cases.map(|(case, files)| CaseKey {
+            name: &case.name,
+            files: files.identity(case),
+            options: case.options.as_deref(),
+            same_as: case.same_as,
+        });
+        let timing = problem.timing;
+        Key::of(&AuditKey {
+            problem: engine.problem_key(problem),
+            solution: &solution.key,
+            programs: programs.identity(),
+            is_sandboxed: self.setup.sandbox,
+            limits: problem.limits,
+            time_factor: timing.infer.then_some(timing.accepted_factor.to_bits()),
+            subtasks: subtasks::names(problem),
+            cases: cases.collect(),
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::solution::can_be_mutated;
 use crate::build::{Built, Program};
-use crate::cache::Digest;
+use crate::cache::Key;
 use crate::engine::{BuildRequest, Engine, judge_identity};
 use crate::judge::Judge;
 use crate::model::{GeneratorCall, Intent, MissingToolchain, Notes, Origin, Problem};
@@ -96,19 +96,21 @@ impl<'a> AuditPrograms<'a> {
         solutions.chain(validators).chain(generators).chain(judges)
     }
 
-    /// Adds what they all are, and how they are called. `None` means that some of that is unknown.
-    pub fn add_identity(&self, key: &mut Digest) -> Option<()> {
-        key.add(judge_identity(&self.judge)?);
-        for program in self.all() {
-            key.add(program.identity()?.hex());
+    /// What they all are, and how they are called.
+    pub fn identity(&self) -> Key {
+        #[derive(Hash)]
+        struct ProgramsKey<'a> {
+            judge: Key,
+            programs: Vec<&'a Key>,
+            validators: Vec<&'a Validator>,
+            generators: Vec<&'a GeneratorCall>,
         }
-        for (validator, _) in &self.validators {
-            key.add(format!("{validator:?}"));
-        }
-        for generator in &self.generators {
-            key.add(format!("{:?}", generator.call));
-        }
-        Some(())
+        Key::of(&ProgramsKey {
+            judge: judge_identity(&self.judge),
+            programs: self.all().map(|program| program.identity()).collect(),
+            validators: self.validators.iter().map(|(one, _)| *one).collect(),
+            generators: self.generators.iter().map(|one| &one.call).collect(),
+        })
     }
 }
 

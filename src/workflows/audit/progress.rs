@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{Cache, Digest};
+use crate::cache::{Cache, Key, Reads};
 use crate::model::Verdict;
 use crate::report::audit::{Fate, SubtaskFit};
 
@@ -18,13 +18,15 @@ pub struct Progress {
     pub binary: Option<String>,
     pub mutants: Vec<MutantProgress>,
     /// The results of the problem's own wrong solutions, by the identity of the program.
-    pub submissions: BTreeMap<String, Results>,
-    /// What the validators said, by a digest of the input and its options.
-    pub validity: BTreeMap<String, bool>,
+    pub submissions: BTreeMap<Key, Results>,
+    /// What the validators said, by a key of the input and its options.
+    pub validity: BTreeMap<Key, bool>,
     pub trust: Trust,
     pub subtask_fits: Option<Vec<SubtaskFit>>,
     /// The other accepted solutions that answer a new input differently, each with such an input.
     pub disagreements: BTreeMap<String, PathBuf>,
+    /// What the programs of the earlier audits read.
+    pub reads: Reads,
 }
 
 /// Whether the validators' word counts.
@@ -142,8 +144,11 @@ impl Progress {
         }
     }
 
-    pub fn recall(cache: &Cache, key: &Digest) -> Option<Self> {
-        let mut progress: Self = serde_json::from_slice(&cache.recall(key)?).ok()?;
+    pub fn recall(cache: &Cache, key: &Key) -> Option<Self> {
+        let mut progress: Self = cache.get(key)?;
+        if !cache.is_current(&progress.reads) {
+            return None;
+        }
         for mutant in &mut progress.mutants {
             // A gap whose files were evicted is found again, since `next_input` still leads to it.
             mutant.gap.take_if(|gap| {
@@ -152,13 +157,6 @@ impl Progress {
             });
         }
         Some(progress)
-    }
-
-    pub fn remember(&self, cache: &Cache, key: &Digest) {
-        if let Ok(note) = serde_json::to_vec(self) {
-            // A note that cannot be written only costs the next audit time.
-            let _ = cache.remember(key, &note);
-        }
     }
 
     /// What has become of a mutant, where the problem has this many distinct `cases`.

@@ -10,7 +10,7 @@ use super::auditor::Auditor;
 use super::inputs::{Draft, NewCase, NewInputs, SMALL};
 use super::progress::{Gap, InputOrigin};
 use crate::build::Program;
-use crate::cache::Digest;
+use crate::cache::Key;
 use crate::exec::Worker;
 use crate::fs::save;
 use crate::judge;
@@ -27,6 +27,13 @@ const SHRINKING_STEPS: usize = 120;
 const COSTLY_SHRINKING_STEPS: usize = 30;
 /// From how many of the cases the shrinker learns the format.
 const SAMPLES: usize = 20;
+
+#[derive(Hash)]
+struct GapKey<'a> {
+    input: &'a [u8],
+    answer: &'a [u8],
+    code: &'a [u8],
+}
 
 impl Auditor<'_> {
     /// Runs the survivors `among` these mutants on a round of new inputs. Unless it `waits`, a
@@ -180,10 +187,13 @@ impl Auditor<'_> {
         let answer_file = case.input.with_extension("ans");
         let answer = fs::read(&answer_file).cannot_at("read", &answer_file)?;
         let cache = &self.engine.builder.cache;
-        let folder = cache.key_folder(&Digest::of_key("gap", &(&input, &answer, code)))?;
+        let folder = cache.folder(&Key::of(&GapKey {
+            input: &input,
+            answer: &answer,
+            code,
+        }))?;
         save::replace(&folder.join(Gap::INPUT), &input)?;
         save::replace(&folder.join(Gap::ANSWER), &answer)?;
-        cache.note_stored((input.len() + answer.len()) as u64);
         Ok(folder)
     }
 

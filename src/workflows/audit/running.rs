@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::auditor::Auditor;
 use super::progress::Baseline;
 use crate::build::Program;
-use crate::engine::{judge_trial, run_trial};
+use crate::engine::{judge_trial, observe_trial, run_trial};
 use crate::exec::Worker;
 use crate::judge::{JudgedRun, Output, Trial};
 use crate::model::{Case, Limits, Result, Verdict};
@@ -54,7 +54,7 @@ impl Auditor<'_> {
         worker: &mut Worker,
     ) -> Result<JudgedRun> {
         let trial = Trial::new(&self.programs.judge, program, case);
-        judge_trial(&within(time, trial), worker)
+        self.noting_reads(observe_trial(judge_trial, &within(time, trial), worker))
     }
 
     /// As [`Self::judge`], but an output that is known to be right is not shown to the checker.
@@ -67,7 +67,8 @@ impl Auditor<'_> {
     ) -> Result<Verdict> {
         if baseline.is_exact && self.has_plain_checker() {
             let trial = Trial::new(&self.programs.unchecked, program, case);
-            let judged = judge_trial(&within(time, trial), worker)?;
+            let judged =
+                self.noting_reads(observe_trial(judge_trial, &within(time, trial), worker))?;
             let verdict = judged.judgement.verdict;
             let has_ended_well = matches!(verdict, Verdict::Accepted | Verdict::WrongAnswer);
             if !has_ended_well || matches!(judged.output, Output::Answer { .. }) {
@@ -81,10 +82,11 @@ impl Auditor<'_> {
     /// interactor wrote.
     pub fn answer(&self, case: &Case, time: Duration, worker: &mut Worker) -> Result<JudgedRun> {
         let trial = Trial::new(&self.programs.unchecked, self.original(worker)?, case);
-        match self.programs.judge.interactor {
-            Some(_) => judge_trial(&within(time, trial), worker),
-            None => run_trial(&within(time, trial), worker),
-        }
+        let run = match self.programs.judge.interactor {
+            Some(_) => judge_trial,
+            None => run_trial,
+        };
+        self.noting_reads(observe_trial(run, &within(time, trial), worker))
     }
 
     /// Whether there is a checker, and the output of a single run is all that it looks at.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::build::Program;
-use crate::cache::Digest;
+use crate::cache::Key;
 use crate::model::{Context, Languages, Result, Source, is_header};
 use crate::mutate::{Mutation, mutations};
 use crate::syntax::Syntax;
@@ -21,10 +21,11 @@ pub struct Solution {
     /// The headers and modules that it loads, which a copy may still find where they lie.
     pub dependencies: Vec<PathBuf>,
     pub mutants: Vec<Mutant>,
-    /// A digest of `files`.
-    pub digest: Digest,
+    /// This stands for `files`.
+    pub key: Key,
 }
 
+#[derive(Hash)]
 pub struct SourceFile {
     pub path: PathBuf,
     pub contents: Vec<u8>,
@@ -48,7 +49,6 @@ impl Solution {
         }
         let lone_manifest = lone_manifest(source);
         let mut files: Vec<SourceFile> = Vec::new();
-        let mut digest = Digest::default();
         for path in paths {
             if path.is_file() && files.iter().all(|known| known.path != path) {
                 let mut contents = read_source(&path)?;
@@ -56,7 +56,6 @@ impl Solution {
                 if lone_manifest.as_ref() == Some(&path) {
                     contents.extend_from_slice(b"\n[workspace]\n");
                 }
-                digest.add_path(&path).add(&contents);
                 files.push(SourceFile { path, contents });
             }
         }
@@ -76,10 +75,10 @@ impl Solution {
         in_turns.sort_by_key(|(turn, _)| *turn);
         Ok(Self {
             source: source.clone(),
+            key: Key::of(&files),
             files,
             dependencies: program.dependencies.clone(),
             mutants: in_turns.into_iter().map(|(_, mutant)| mutant).collect(),
-            digest,
         })
     }
 

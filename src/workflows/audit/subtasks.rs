@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::auditor::Auditor;
-use crate::cache::Digest;
+use crate::cache::Key;
 use crate::engine::Event;
 use crate::model::{Case, CaseOptions, Group, MaxScore, Problem, Result, is_sample};
 use crate::report::audit::SubtaskFit;
@@ -19,6 +19,12 @@ struct Subtask<'a> {
     options: CaseOptions,
     /// Whether its limits admit each of the problem's cases.
     admits: Vec<bool>,
+}
+
+#[derive(Hash)]
+struct AdmissionKey<'a> {
+    case: &'a str,
+    subtask: &'a str,
 }
 
 impl Auditor<'_> {
@@ -43,13 +49,22 @@ impl Auditor<'_> {
             subtask.admits = self.for_each(cases, |case, worker| {
                 self.step();
                 let moved = subtask.with_limits(case);
-                let key = Digest::of_key("in a subtask", &(&case.name, &subtask.group.name));
-                self.remembered(&key, || self.accepts(&moved, worker))
+                let key = Key::of(&AdmissionKey {
+                    case: &case.name,
+                    subtask: &subtask.group.name,
+                });
+                self.remembered(key, || self.accepts(&moved, worker))
             })?;
         }
         self.progress().subtask_fits = Some(fits(cases, &subtasks));
         Ok(())
     }
+}
+
+pub fn names(problem: &Problem) -> Vec<&str> {
+    let mut subtasks = Vec::new();
+    add_subtasks(problem, &problem.scoring.root, &mut subtasks);
+    subtasks.iter().map(|one| one.group.name.as_str()).collect()
 }
 
 /// A subtask is a group that has no groups in it, other than the samples.

@@ -39,7 +39,7 @@ impl Auditor<'_> {
         }
         let mut submissions = Vec::new();
         for submission in self.submissions.get().into_iter().flatten() {
-            let results = progress.submissions.get(&submission.key);
+            let results = progress.submissions.get(submission.program.identity());
             let results = results.cloned().unwrap_or_default();
             is_weighed &= results.is_final(count);
             if results.is_final(count) {

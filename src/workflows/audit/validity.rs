@@ -6,12 +6,15 @@ use std::sync::Arc;
 
 use super::auditor::Auditor;
 use super::progress::Trust;
-use crate::cache::Digest;
+use crate::cache::Key;
 use crate::exec::Worker;
 use crate::judge;
 use crate::model::{Case, CaseOptions, Context, Error, Result};
 
 const JUNK: &[u8] = b"~q7 \x07{ ;k@\\ 0x`|\n&^ 9$m] \x1b_T#<\n";
+
+#[derive(Hash)]
+struct InputKey<'a>(&'a [u8], Option<&'a CaseOptions>);
 
 impl Auditor<'_> {
     /// Validators that accept junk, or that reject the problem's own case, prove nothing.
@@ -65,8 +68,8 @@ impl Auditor<'_> {
     ) -> Result<bool> {
         worker.interrupt.check()?;
         let options = self.options_of(like_case);
-        let key = Digest::of_key("new input", &(input, format!("{options:?}")));
-        self.remembered(&key, || {
+        let key = Key::of(&InputKey(input, options.as_deref()));
+        self.remembered(key, || {
             let case = Case {
                 input: put(worker.scratch.path().join("candidate.in"), input)?,
                 options,
@@ -77,8 +80,7 @@ impl Auditor<'_> {
     }
 
     /// Asks the validators, unless this audit or an earlier one has their answer under `key`.
-    pub fn remembered(&self, key: &Digest, ask: impl FnOnce() -> Result<bool>) -> Result<bool> {
-        let key = key.hex();
+    pub fn remembered(&self, key: Key, ask: impl FnOnce() -> Result<bool>) -> Result<bool> {
         if let Some(&is_valid) = self.progress().validity.get(&key) {
             return Ok(is_valid);
         }
@@ -89,14 +91,17 @@ impl Auditor<'_> {
 
     /// Whether every validator accepts the case. One that hangs has not.
     pub fn accepts(&self, case: &Case, worker: &mut Worker) -> Result<bool> {
-        for (validator, program) in &self.programs.validators {
-            match judge::validate(self.problem, (validator, program), case, worker) {
-                Ok(None) => {}
-                Ok(Some(_)) | Err(Error::Invalid(_)) => return Ok(false),
-                Err(error) => return Err(error),
+        let ask = |worker: &mut Worker| {
+            for (validator, program) in &self.programs.validators {
+                match judge::validate(self.problem, (validator, program), case, worker) {
+                    Ok(None) => {}
+                    Ok(Some(_)) | Err(Error::Invalid(_)) => return Ok(false),
+                    Err(error) => return Err(error),
+                }
             }
-        }
-        Ok(true)
+            Ok(true)
+        };
+        self.noting_reads(worker.observe(ask, |&accepts| accepts))
     }
 
     pub fn options_of(&self, case: Option<usize>) -> Option<Arc<CaseOptions>> {

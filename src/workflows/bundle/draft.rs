@@ -2,13 +2,14 @@
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::cache::{Cache, Digest};
+use crate::cache::{Cache, Key};
 use crate::formats::is_litter;
 use crate::fs::save;
 use crate::model::units::{MIB, show_size};
@@ -133,8 +134,9 @@ impl Draft {
     /// Writes it to a folder that is named for its contents, so that a build of it can be reused.
     pub fn stage(&self, original: &Original<'_>, cache: &Cache) -> Result<Staged> {
         let name = original.main.file_name().unwrap_or_default();
-        let key = Digest::of_key("bundle", &(name, &self.code, &self.surroundings));
-        let folder = cache.key_folder(&key)?;
+        #[derive(Hash)]
+        struct BundleKey<'a>(&'a OsStr, &'a [u8], &'a BTreeMap<PathBuf, Vec<u8>>);
+        let folder = cache.folder(&Key::of(&BundleKey(name, &self.code, &self.surroundings)))?;
         let path = folder.join(name);
         save::replace(&path, &self.code)?;
         for (name, contents) in &self.surroundings {

@@ -159,6 +159,9 @@ impl Explainer {
         worker: &mut Worker,
     ) -> Result<Built> {
         let mut builder = Builder::new()?;
+        if self.engine.builder.cache.is_fresh() {
+            builder.cache.start_afresh();
+        }
         builder.debug = debug;
         builder.defines = self.engine.builder.defines.clone();
         // Precompiling a header could take the whole budget.

@@ -3,19 +3,33 @@
 use std::path::Path;
 use std::time::Duration;
 
-use walkdir::WalkDir;
-
-use super::store::{Blob, Key, PRINTED, Record};
+use super::store::{self, Blob, GeneratorRun, PRINTED};
 use super::{Job, Maker, input};
-use crate::engine::{judge_trial, run_trial};
+use crate::cache::Key;
+use crate::engine::{judge_trial, observe_trial, run_trial};
 use crate::exec::Worker;
 use crate::judge::{Judge, Trial};
-use crate::model::{Context, Error, Limits, Origin, Problem, Protocol, Result, Source, Verdict};
+use crate::model::{
+    CaseOptions, Error, Limits, Origin, Problem, Protocol, Result, Source, Verdict,
+};
 
 /// A reference may be a slow solution that is plainly right.
 const REFERENCE_TIME: Duration = Duration::from_secs(60);
 /// The answer of a case on which the solution that is being judged has failed as the reference.
 const NO_ANSWER: &[u8] = b"(the solution is its own reference, and it failed on this case)\n";
+
+#[derive(Hash)]
+struct AnswerKey<'a> {
+    reference: &'a Key,
+    input: &'a str,
+    normalize: bool,
+    input_file: &'a Option<String>,
+    output_file: &'a Option<String>,
+    arguments: &'a [String],
+    status: i32,
+    data: Option<String>,
+    interactor: Option<(&'a Key, Protocol, CaseOptions)>,
+}
 
 /// The solution that has to be run for the job's answer, if any.
 ///
@@ -71,8 +85,6 @@ fn solve<'a>(
     let problem = job.problem;
     let tool = maker.tools.get(problem, reference)?;
     let program = tool.program(worker)?;
-    let mut key = tool.key("generated answer", worker)?;
-    add_what_it_is_given(&mut key, maker, job, input)?;
     let mut judge = Judge {
         problem,
         checkers: Vec::new(),
@@ -81,9 +93,6 @@ fn solve<'a>(
     if let Some(source) = &problem.check.interactor {
         let interactor = maker.tools.get(problem, source)?;
         judge.interactor = Some(interactor.program(worker)?.clone());
-        let own_key = interactor.key("interactor", worker)?;
-        key.digest.add(own_key.digest.hex());
-        key.is_complete &= own_key.is_complete;
     }
 
     let case = job.case_with(input.path.clone());
@@ -95,22 +104,24 @@ fn solve<'a>(
         trial.limits.time = problem.limits.time * 2 + Duration::from_secs(1);
     }
     trial.allowance = trial.limits.time;
-    let run = |record: &mut Record| {
+    let run = |folder: &Path| {
         if !is_judged_alone {
             tool.check_not_timed_out()?;
         }
-        let judged = match judge.interactor {
-            Some(_) => judge_trial(&trial, worker)?,
-            None => run_trial(&trial, worker)?,
+        let (judged, trace) = match judge.interactor {
+            Some(_) => observe_trial(judge_trial, &trial, worker)?,
+            None => observe_trial(run_trial, &trial, worker)?,
         };
         let judgement = &judged.judgement;
         if judgement.verdict != Verdict::Accepted {
             let how = format!("gets {}: {}", judgement.verdict, judgement.message);
             return Err(tool.failure(&how, &judged.run));
         }
-        record.keep_copy(PRINTED, judged.output.open()?)
+        store::copy(judged.output.open()?, &folder.join(PRINTED))?;
+        Ok((GeneratorRun::default(), trace))
     };
-    input::printed(&maker.store.find_or_make(&key, run)?)
+    let key = key_of(maker, &trial, input);
+    maker.store.find_or_make(key, run)?.printed()
 }
 
 fn reference_limits(problem: &Problem) -> Limits {
@@ -120,35 +131,20 @@ fn reference_limits(problem: &Problem) -> Limits {
     limits
 }
 
-fn add_what_it_is_given(
-    key: &mut Key,
-    maker: &Maker<'_>,
-    job: &Job<'_>,
-    input: &Blob,
-) -> Result<()> {
-    let problem = job.problem;
-    let options = job.case.options.clone().unwrap_or_default();
-    let digest = &mut key.digest;
-    digest.add(&input.sha256).add_value(&problem.normalize);
-    digest.add_value(&problem.input_file);
-    digest.add_value(&problem.output_file);
-    digest.add_value(&options.args).add_value(&options.status);
-    if problem.check.interactor.is_some() {
-        digest.add(format!("{options:?}"));
-    }
-    if let Some(folder) = &options.files {
-        add_folder(key, maker, folder)?;
-    }
-    Ok(())
-}
-
-fn add_folder(key: &mut Key, maker: &Maker<'_>, folder: &Path) -> Result<()> {
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-        let entry = entry.cannot_at("read", folder)?;
-        key.digest.add_path(entry.relative_path());
-        if entry.file_type().is_file() {
-            key.digest.add(maker.store.identify(entry.path())?.sha256);
-        }
-    }
-    Ok(())
+fn key_of(maker: &Maker<'_>, trial: &Trial<'_>, input: &Blob) -> Key {
+    let problem = trial.judge.problem;
+    let options = trial.case.options.clone().unwrap_or_default();
+    let protocol = problem.check.protocol;
+    let interactor = trial.judge.interactor.as_ref();
+    Key::of(&AnswerKey {
+        reference: trial.program.identity(),
+        input: &input.sha256,
+        normalize: problem.normalize,
+        input_file: &problem.input_file,
+        output_file: &problem.output_file,
+        arguments: &options.args,
+        status: options.status,
+        data: maker.engine.file_reader().data_digest(trial.case),
+        interactor: interactor.map(|it| (it.identity(), protocol, options.for_judging())),
+    })
 }

@@ -5,11 +5,12 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::store::{Blob, Key, PRINTED, Record, Store};
+use super::store::{self, Blob, GeneratorRun, Made, PRINTED, Store, WRITTEN};
 use super::tools::{Tool, is_time_out};
 use super::{Job, Maker, provenance};
-use crate::cache::Digest;
-use crate::exec::{Input, Run, Worker, system};
+use crate::cache::Key;
+use crate::engine::Usable;
+use crate::exec::{Input, Run, Trace, Worker, system};
 use crate::judge;
 use crate::model::units::GIB;
 use crate::model::{Context, GeneratorCall, Limits, MissingToolchain, Origin, Problem};
@@ -23,7 +24,23 @@ pub struct MadeInput {
     /// The answer, if the generator wrote that too.
     pub answer: Option<Blob>,
     /// The generator's run, if there was one.
-    pub record: Option<Record>,
+    pub made: Option<Made>,
+}
+
+#[derive(Hash)]
+struct LiteralKey<'a>(&'a [u8]);
+
+#[derive(Hash)]
+struct PlainLineEndsKey {
+    sha256: String,
+}
+
+#[derive(Hash)]
+struct InputKey<'a> {
+    generator: &'a Key,
+    arguments: &'a [String],
+    retries: &'a [Vec<String>],
+    writes_files: bool,
 }
 
 /// The limits of a generator. They only stop one that has run away.
@@ -52,7 +69,7 @@ pub fn from_origin<'a>(
     Ok(MadeInput {
         input: without_running(&maker.store, origin)?,
         answer: None,
-        record: None,
+        made: None,
     })
 }
 
@@ -69,22 +86,20 @@ pub fn without_running(store: &Store<'_>, origin: &Origin) -> Result<Blob> {
 }
 
 pub fn literal(store: &Store<'_>, bytes: &[u8]) -> Result<Blob> {
-    let key = Key {
-        digest: Digest::of_key("literal case file", &bytes),
-        is_complete: true,
+    let copy = |folder: &Path| {
+        store::copy(bytes, &folder.join(PRINTED))?;
+        Ok(Default::default())
     };
-    let copy = |record: &mut Record| record.keep_copy(PRINTED, bytes);
-    printed(&store.find_or_make(&key, copy)?)
+    store
+        .find_or_make(Key::of(&LiteralKey(bytes)), copy)?
+        .printed()
 }
 
 fn with_plain_line_ends(store: &Store<'_>, path: &Path) -> Result<Blob> {
-    let key = Key {
-        digest: Digest::of_key("plain line ends", &store.identify(path)?.sha256),
-        is_complete: true,
-    };
-    let convert = |record: &mut Record| {
+    let sha256 = store.identify(path)?.sha256;
+    let convert = |folder: &Path| {
         let mut reader = BufReader::new(File::open(path).cannot_at("read", path)?);
-        let mut file = record.new_file()?;
+        let mut file = store::create(&folder.join(PRINTED))?;
         let mut lines = Vec::new();
         loop {
             let length = reader
@@ -98,18 +113,12 @@ fn with_plain_line_ends(store: &Store<'_>, path: &Path) -> Result<Blob> {
                 lines.clear();
             }
             if length == 0 {
-                return record.keep(PRINTED, file);
+                return Ok(Default::default());
             }
         }
     };
-    printed(&store.find_or_make(&key, convert)?)
-}
-
-pub fn printed(record: &Record) -> Result<Blob> {
-    match record.get(PRINTED) {
-        Some(blob) => Ok(blob),
-        None => fail!("{} is damaged; remove it", text::path(record.folder())),
-    }
+    let key = Key::of(&PlainLineEndsKey { sha256 });
+    store.find_or_make(key, convert)?.printed()
 }
 
 fn generate<'a>(
@@ -119,23 +128,30 @@ fn generate<'a>(
     worker: &mut Worker,
 ) -> Result<MadeInput> {
     let tool = maker.tools.get(job.problem, &call.source)?;
-    let mut key = tool.key("generated input", worker)?;
-    key.digest.add_value(&call.arguments);
-    key.digest.add_value(&call.retries);
-    key.digest.add_value(&writes_files(call));
-    let run = |record: &mut Record| run_with_retries(tool, job.problem, call, record, worker);
-    let record = maker.store.find_or_make(&key, run)?;
+    let key = Key::of(&InputKey {
+        generator: tool.program(worker)?.identity(),
+        arguments: &call.arguments,
+        retries: &call.retries,
+        writes_files: writes_files(call),
+    });
+    let run = |folder: &Path| run_with_retries(tool, job.problem, call, folder, worker);
+    let made = maker.store.find_or_make(key, run)?;
 
-    let written = call.input_files.iter().find_map(|name| record.get(name));
+    let written = call.input_files.iter().find_map(|name| made.written(name));
+    let printed = made.printed()?;
+    let is_silent = fs::metadata(&printed.path).is_ok_and(|file| file.len() == 0);
     let may_be_empty = job.recipe.input_sha256.is_some() || job.claim.is_some();
-    if written.is_none() && !record.has_bytes(PRINTED) && !may_be_empty {
-        let how = with_arguments("wrote no input", &record.arguments);
+    if written.is_none() && is_silent && !may_be_empty {
+        let how = with_arguments("wrote no input", &made.entry.value.arguments);
         fail!("{} {how}", tool.title());
     }
     Ok(MadeInput {
-        input: written.map_or_else(|| printed(&record), Ok)?,
-        answer: call.answer_file.as_ref().and_then(|name| record.get(name)),
-        record: Some(record),
+        input: written.unwrap_or(printed),
+        answer: call
+            .answer_file
+            .as_ref()
+            .and_then(|name| made.written(name)),
+        made: Some(made),
     })
 }
 
@@ -147,23 +163,32 @@ fn run_with_retries(
     tool: &Tool<'_>,
     problem: &Problem,
     call: &GeneratorCall,
-    record: &mut Record,
+    target: &Path,
     worker: &mut Worker,
-) -> Result<()> {
+) -> Result<(GeneratorRun, Trace)> {
     tool.check_not_timed_out()?;
     let mut arguments = &call.arguments;
     let mut retries = call.retries.iter();
+    // A try that failed might succeed with other files, so its reads count too.
+    let mut all_tries = Trace::default();
     loop {
-        let mut output = record.new_file()?;
-        let (run, folder) = run_generator(tool, problem, arguments, &mut output, worker)?;
+        let try_once = |worker: &mut Worker| {
+            let mut output = store::create(&target.join(PRINTED))?;
+            run_generator(tool, problem, arguments, &mut output, worker)
+        };
+        let ((run, folder), trace) = worker.observe(try_once, |(run, _)| run.exit.succeeded())?;
+        all_tries.merge(trace);
         if run.exit.succeeded() {
-            record.arguments = arguments.clone();
-            record.cpu = run.exit.cpu;
-            record.ended = Some(SystemTime::now());
             if writes_files(call) {
-                keep_written_files(&folder, record)?;
+                keep_written_files(&folder, &target.join(WRITTEN))?;
             }
-            return record.keep(PRINTED, output);
+            let run = GeneratorRun {
+                arguments: arguments.clone(),
+                cpu: run.exit.cpu,
+                ended: Some(SystemTime::now()),
+                is_confirmed: false,
+            };
+            return Ok((run, all_tries));
         }
         match retries.next() {
             Some(next) if !is_time_out(&run) => arguments = next,
@@ -193,13 +218,11 @@ pub fn run_generator(
 }
 
 /// All are kept, because one run may write the files of many cases.
-fn keep_written_files(folder: &Path, record: &mut Record) -> Result<()> {
+fn keep_written_files(folder: &Path, target: &Path) -> Result<()> {
     for entry in fs::read_dir(folder).cannot_at("read", folder)? {
         let entry = entry.cannot_at("read", folder)?;
-        if let Some(name) = entry.file_name().to_str()
-            && let Some(file) = system::open_regular_file(&entry.path())
-        {
-            record.keep_copy(name, file)?;
+        if let Some(file) = system::open_regular_file(&entry.path()) {
+            store::copy(file, &target.join(entry.file_name()))?;
         }
     }
     Ok(())
@@ -223,28 +246,23 @@ pub fn validate<'a>(
     worker: &mut Worker,
 ) -> Result<()> {
     let problem = job.problem;
-    let cache = maker.store.cache;
+    if problem.validators.is_empty() {
+        return Ok(());
+    }
+    let checks = maker.checks(problem);
     let case = job.case_with(input.path.clone());
+    let files = checks.reader.case(&case);
     for validator in &problem.validators {
         let tool = maker.tools.get(problem, &validator.source)?;
         let program = tool.program(worker);
         if tool.is_unsupported() && problem.rules.missing_toolchain == MissingToolchain::Skip {
             continue;
         }
-        let program = program?;
-        let mut key = tool.key("valid input", worker)?;
-        key.digest.add(&input.sha256).add_value(&problem.normalize);
-        key.digest.add(format!("{validator:?} {:?}", case.options));
-        if key.is_complete && cache.recall(&key.digest).is_some() {
-            continue;
-        }
-        if let Some(objection) = judge::validate(problem, (validator, program), &case, worker)? {
+        let program = program?.clone();
+        let usable = Usable { validator, program };
+        if let Some(objection) = checks.input(&usable, &case, &files, worker)? {
             let origin = provenance(&job.recipe.input);
             fail!("the input{origin} is invalid: {objection}");
-        }
-        if key.is_complete {
-            // A note that cannot be written only costs the next run time.
-            let _ = cache.remember(&key.digest, b"valid");
         }
     }
     Ok(())

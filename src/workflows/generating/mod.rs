@@ -11,10 +11,11 @@ mod store;
 mod tools;
 pub mod written;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use crate::engine::{Engine, Event};
+use crate::engine::{Checks, Engine, Event};
 use crate::exec::Worker;
 use crate::model::{Case, Claim, Error, Notes, Origin, Problem, Recipe, Result, fail};
 use crate::text;
@@ -35,22 +36,7 @@ pub fn make_cases(engine: &Engine, problems: &mut [Problem], notes: &mut Notes) 
             notes.errors.push(error.to_string());
         }
     }
-    let jobs = jobs_of(problems);
-    if jobs.is_empty() {
-        return;
-    }
-    let maker = Maker {
-        engine,
-        store: Store::new(&engine.builder.cache),
-        tools: Tools::for_jobs(engine, &jobs),
-    };
-    maker.work_through(&jobs);
-    notes.errors.extend(repeat::check(&maker, &jobs));
-    engine.notify(Event::End);
-    remarks::add(&maker, &jobs, notes);
-
-    let results: Vec<Option<Files>> = jobs.iter().map(|job| job.made().cloned()).collect();
-    let mut results = results.into_iter();
+    let mut results = make_files(engine, problems, notes).into_iter();
     for problem in problems {
         let examples = problem.counterexamples.iter_mut();
         let cases = problem.cases.iter_mut();
@@ -60,6 +46,31 @@ pub fn make_cases(engine: &Engine, problems: &mut [Problem], notes: &mut Notes) 
             }
         }
     }
+}
+
+/// The files of each case that has a recipe, if they could be made.
+fn make_files(engine: &Engine, problems: &[Problem], notes: &mut Notes) -> Vec<Option<Files>> {
+    let jobs = jobs_of(problems);
+    if jobs.is_empty() {
+        return Vec::new();
+    }
+    let mut checks = HashMap::new();
+    for job in &jobs {
+        let entry = checks.entry(std::ptr::from_ref(job.problem).addr());
+        entry.or_insert_with(|| Checks::new(engine, job.problem));
+    }
+    let maker = Maker {
+        engine,
+        store: Store::new(&engine.builder.cache),
+        tools: Tools::for_jobs(engine, &jobs),
+        checks,
+    };
+    maker.work_through(&jobs);
+    notes.errors.extend(repeat::check(&maker, &jobs));
+    engine.notify(Event::End);
+    remarks::add(&maker, &jobs, notes);
+    Checks::finish(maker.checks.values(), &maker.tools.programs(), notes);
+    jobs.iter().map(|job| job.made().cloned()).collect()
 }
 
 /// The path of a file with the contents that `origin` gives, if that takes no program.
@@ -161,6 +172,8 @@ struct Maker<'a> {
     engine: &'a Engine,
     store: Store<'a>,
     tools: Tools<'a>,
+    /// What each problem's validators have said, by the problem's address.
+    checks: HashMap<usize, Checks<'a>>,
 }
 
 enum Step<'s, 'a> {
@@ -183,6 +196,10 @@ impl<'a> Maker<'a> {
             };
             self.engine.notify(Event::Step { failed });
         });
+    }
+
+    fn checks(&self, problem: &Problem) -> &Checks<'a> {
+        &self.checks[&std::ptr::from_ref(problem).addr()]
     }
 
     fn input<'j>(&self, job: &'j Job<'a>, worker: &mut Worker) -> Result<&'j MadeInput> {

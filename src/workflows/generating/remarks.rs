@@ -88,6 +88,7 @@ fn own_reference(problem: &Problem, jobs: &[Job<'_>]) -> Option<String> {
 
 /// The recipe decides what a case is, so a file of the user's in its place has no effect.
 fn unused_files(maker: &Maker<'_>, jobs: &[Job<'_>]) -> Option<String> {
+    let record = written::open_record(jobs[0].problem).unwrap_or_default();
     let mut unused: Vec<&Path> = Vec::new();
     for job in jobs {
         let Some(files) = job.made() else {
@@ -95,7 +96,7 @@ fn unused_files(maker: &Maker<'_>, jobs: &[Job<'_>]) -> Option<String> {
         };
         let answer = files.answer.as_ref().map(|answer| answer.path.as_path());
         for copy in written::copies(job.case, &files.input.path, answer) {
-            if copy.standing(&maker.store) == Ok(Standing::Foreign) {
+            if copy.standing(&record, maker.store.cache) == Ok(Standing::Foreign) {
                 unused.push(copy.place);
             }
         }

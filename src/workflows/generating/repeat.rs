@@ -8,8 +8,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io, thread};
 
 use super::input::{run_generator, with_arguments};
-use super::store::{Hashed, PRINTED, Record, sha256_of};
+use super::store::{GeneratorRun, Made};
 use super::{Job, Maker};
+use crate::cache::{Hashed, sha256_of};
 use crate::exec::Worker;
 use crate::model::{Error, GeneratorCall, Origin, Problem, Result, fail};
 
@@ -25,15 +26,16 @@ const CLOCK_READINGS: [&str; 4] = ["time(", "date +", ".Unix()", ".as_secs()"];
 struct Unconfirmed<'j, 'a> {
     problem: &'a Problem,
     call: &'a GeneratorCall,
-    record: &'j Record,
+    made: &'j Made,
+    facts: &'j GeneratorRun,
 }
 
 /// An error for each generator that does not repeat itself.
 pub fn check<'a>(maker: &Maker<'a>, jobs: &[Job<'a>]) -> Vec<String> {
     let mut runs: Vec<Unconfirmed<'_, 'a>> = jobs.iter().filter_map(unconfirmed).collect();
     let mut seen = HashSet::new();
-    runs.retain(|run| seen.insert(run.record.folder()));
-    runs.sort_by_key(|run| (run.call.source.path(), run.record.cpu));
+    runs.retain(|run| seen.insert(&run.made.key));
+    runs.sort_by_key(|run| (run.call.source.path(), run.facts.cpu));
     let by_generator: Vec<_> = runs
         .chunk_by(|a, b| a.call.source == b.call.source)
         .collect();
@@ -49,12 +51,14 @@ fn unconfirmed<'j, 'a>(job: &'j Job<'a>) -> Option<Unconfirmed<'j, 'a>> {
     let Origin::Generator(call) = &job.recipe.input else {
         return None;
     };
-    let record = job.input.get()?.as_ref().ok()?.record.as_ref()?;
-    let is_proved = record.is_confirmed || job.recipe.input_sha256.is_some();
+    let made = job.input.get()?.as_ref().ok()?.made.as_ref()?;
+    let facts = &made.entry.value;
+    let is_proved = facts.is_confirmed || job.recipe.input_sha256.is_some();
     (!is_proved).then_some(Unconfirmed {
         problem: job.problem,
         call,
-        record,
+        made,
+        facts,
     })
 }
 
@@ -65,16 +69,16 @@ fn confirm<'a>(maker: &Maker<'a>, runs: &[Unconfirmed<'_, 'a>], worker: &mut Wor
         repeat(maker, run, worker)?;
     }
     for run in runs {
-        let mut record = run.record.clone();
-        record.is_confirmed = true;
-        record.save()?;
+        let mut entry = run.made.entry.clone();
+        entry.value.is_confirmed = true;
+        maker.store.cache.record(&run.made.key, &entry);
     }
     Ok(())
 }
 
 /// Calls that differ only in their numbers most likely take one path, so one stands for them all.
 fn sample<'j, 'a>(runs: &[Unconfirmed<'j, 'a>]) -> Vec<Unconfirmed<'j, 'a>> {
-    let total: Duration = runs.iter().map(|run| run.record.cpu).sum();
+    let total: Duration = runs.iter().map(|run| run.facts.cpu).sum();
     let budget = FREE_TIME + total / 10;
     let mut spent = Duration::ZERO;
     let mut shapes = HashSet::new();
@@ -88,15 +92,15 @@ fn sample<'j, 'a>(runs: &[Unconfirmed<'j, 'a>]) -> Vec<Unconfirmed<'j, 'a>> {
         let is_seeded = run.call.unseeded.is_some();
         let is_needed = chosen.is_empty() || (is_seeded && !has_seeded);
         let is_new = shapes.insert(shape);
-        if is_needed || (is_new && spent + run.record.cpu <= budget) {
-            spent += run.record.cpu;
+        if is_needed || (is_new && spent + run.facts.cpu <= budget) {
+            spent += run.facts.cpu;
             has_seeded |= is_seeded;
             chosen.push(*run);
         } else {
             passed_over.push(*run);
         }
     }
-    let fits = |run: &&Unconfirmed<'j, 'a>| spent + run.record.cpu <= budget;
+    let fits = |run: &&Unconfirmed<'j, 'a>| spent + run.facts.cpu <= budget;
     chosen.extend(passed_over.iter().rfind(fits));
     chosen
 }
@@ -105,27 +109,24 @@ fn repeat<'a>(maker: &Maker<'a>, first: Unconfirmed<'_, 'a>, worker: &mut Worker
     let Unconfirmed {
         problem,
         call,
-        record,
+        made,
+        facts,
     } = first;
     let tool = maker.tools.get(problem, &call.source)?;
-    if let Some(ended) = record.ended
+    if let Some(ended) = facts.ended
         && may_read_clock(call)
     {
         wait_for_next_second(ended);
     }
     let mut output = Hashed::new(io::sink());
-    let (run, folder) = run_generator(tool, problem, &record.arguments, &mut output, worker)?;
-    let file = call
-        .input_files
-        .iter()
-        .find(|name| record.get(name).is_some());
-    let again = match file {
-        Some(name) => sha256_of(&folder.join(name)).ok(),
-        None => Some(output.sha256()),
+    let (run, folder) = run_generator(tool, problem, &facts.arguments, &mut output, worker)?;
+    let mut names = call.input_files.iter();
+    let (before, again) = match names.find_map(|name| Some((made.written(name)?, name))) {
+        Some((before, name)) => (before, sha256_of(&folder.join(name)).ok()),
+        None => (made.printed()?, Some(output.sha256())),
     };
-    let before = record.get(file.map_or(PRINTED, String::as_str));
-    if !run.exit.succeeded() || again != before.map(|blob| blob.sha256) {
-        let how = with_arguments("a second run wrote another input", &record.arguments);
+    if !run.exit.succeeded() || again != Some(before.sha256) {
+        let how = with_arguments("a second run wrote another input", &facts.arguments);
         fail!(
             "{} does not repeat itself: {how}; seed its random numbers from its arguments alone",
             tool.title()

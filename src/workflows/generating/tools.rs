@@ -4,10 +4,8 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::store::Key;
 use super::{Job, answer};
 use crate::build::{Built, Program, ProgramKind};
-use crate::cache::Digest;
 use crate::engine::Engine;
 use crate::exec::{Run, Stop, Worker};
 use crate::model::{Error, Origin, Problem, Result, Source, Toolchain, fail};
@@ -85,6 +83,17 @@ impl<'a> Tools<'a> {
         self.in_order.iter()
     }
 
+    /// The programs that have been built so far.
+    pub fn programs(&self) -> Vec<&Program> {
+        let mut programs = Vec::new();
+        for tool in &self.in_order {
+            if let Some(Ok(Built::Ready(program))) = tool.built.get() {
+                programs.push(&**program);
+            }
+        }
+        programs
+    }
+
     pub fn get(&self, problem: &Problem, source: &'a Source) -> Result<&Tool<'a>> {
         match self.places.get(&key(problem, source)) {
             Some(&place) => Ok(&self.in_order[place]),
@@ -124,18 +133,6 @@ impl Tool<'_> {
     /// Whether its build found that this machine lacks its language.
     pub fn is_unsupported(&self) -> bool {
         matches!(self.built.get(), Some(Ok(Built::Unsupported(_))))
-    }
-
-    /// The start of the key of anything that this program makes.
-    pub fn key(&self, purpose: &str, worker: &mut Worker) -> Result<Key> {
-        let identity = self.program(worker)?.identity();
-        let is_complete = identity.is_some();
-        let mut digest = identity.unwrap_or_else(|| Digest::of_key("source", self.source));
-        digest.add(purpose);
-        Ok(Key {
-            digest,
-            is_complete,
-        })
     }
 
     /// A program that hangs would otherwise be waited for once for each case.

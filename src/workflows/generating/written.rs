@@ -1,16 +1,14 @@
 //! Copies of generated files, in the places where a problem's layout keeps its cases.
 //!
-//! The cache remembers what was written to each place. Only a file that still is just that is
-//! ever replaced, so without the cache every file that differs counts as the user's own.
+//! A [`Record`] in the folder that holds both the problem and its cases has the checksum of each
+//! copy that the runner wrote. Any other file that differs is the user's own, and is kept.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs::File;
 use std::path::Path;
 
-use super::store::{Store, sha256_of};
-use crate::cache::{Cache, Digest};
-use crate::exec::system;
-use crate::model::{Case, Context, Origin, Result};
+use crate::cache::Cache;
+use crate::fs::{self, Record};
+use crate::model::{Case, Context, GENERATED_RECORD, Origin, Problem, Result};
 
 /// A generated file, and where the layout would keep it.
 pub struct FileCopy<'a> {
@@ -60,68 +58,49 @@ pub fn copies<'a>(
     copies
 }
 
+pub fn open_record(problem: &Problem) -> Result<Record> {
+    let cases = super::all_cases(problem).filter(|case| case.recipe.is_some());
+    let mut places: Vec<&Path> = cases.map(|case| case.input.as_path()).collect();
+    places.extend(
+        problem
+            .generated_files
+            .iter()
+            .map(|(place, _)| place.as_path()),
+    );
+    let home = &problem.home.folder;
+    let holds_all = |folder: &&Path| places.iter().all(|place| place.starts_with(folder));
+    let folder = home.ancestors().find(holds_all).unwrap_or(home);
+    Record::open(&folder.join(GENERATED_RECORD))
+}
+
 impl FileCopy<'_> {
-    pub(super) fn standing(&self, store: &Store<'_>) -> Result<Standing> {
-        let Ok(metadata) = self.place.symlink_metadata() else {
-            return Ok(Standing::Absent);
-        };
-        if !self.place.is_file() {
-            return Ok(Standing::Foreign);
-        }
-        let present = store.identify(self.place)?.sha256;
-        if present == store.identify(self.made)?.sha256 {
+    pub fn standing(&self, record: &Record, cache: &Cache) -> Result<Standing> {
+        if self.place.is_file() && cache.sha256(self.place)? == cache.sha256(self.made)? {
             return Ok(Standing::Current);
         }
-        let written = store.cache.recall(&self.key());
-        if metadata.is_file() && written.as_deref() == Some(present.as_bytes()) {
-            return Ok(Standing::Outdated);
-        }
-        Ok(Standing::Foreign)
+        record.standing(self.place).map(Standing::from)
     }
 
     /// Writes the copy if it is absent or outdated, and returns what was there before.
-    pub fn write(&self, cache: &Cache) -> Result<Standing> {
-        let store = Store::new(cache);
-        let standing = self.standing(&store)?;
-        let key = self.key();
-        let written = cache.recall(&key);
-        match standing {
-            Standing::Foreign => return Ok(standing),
-            Standing::Current => {}
-            Standing::Absent => self.copy(false).cannot_at("write", self.place)?,
-            Standing::Outdated => {
-                // Nothing is replaced on the word of a stamp alone.
-                if written != Some(sha256_of(self.place)?.into_bytes()) {
-                    return Ok(Standing::Foreign);
-                }
-                self.copy(true).cannot_at("write", self.place)?;
+    pub fn write(&self, record: &mut Record, cache: &Cache) -> Result<Standing> {
+        match self.standing(record, cache)? {
+            // A file that was there already stays the user's, even if a recipe gives the same bytes.
+            standing @ (Standing::Current | Standing::Foreign) => Ok(standing),
+            Standing::Absent | Standing::Outdated => {
+                let contents = File::open(self.made).cannot_at("read", self.made)?;
+                record.write(self.place, contents).map(Standing::from)
             }
         }
-        let sha256 = store.identify(self.made)?.sha256;
-        // A file that was there already stays the user's, even if a recipe gives the same bytes.
-        if standing != Standing::Current {
-            store.vouch_for(self.place, &sha256);
-            cache.remember(&key, sha256.as_bytes())?;
-        }
-        Ok(standing)
     }
+}
 
-    fn copy(&self, replaces: bool) -> io::Result<()> {
-        let folder = self.place.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut file = system::create_temporary_file(folder, ".runner-")?;
-        io::copy(&mut File::open(self.made)?, file.as_file_mut())?;
-        if replaces {
-            system::move_over(file.into_temp_path(), self.place)?;
-        } else {
-            file.persist_noclobber(self.place)?;
+/// This is for a file that differs from the generated one.
+impl From<fs::Standing> for Standing {
+    fn from(standing: fs::Standing) -> Self {
+        match standing {
+            fs::Standing::Vacant => Self::Absent,
+            fs::Standing::Untouched => Self::Outdated,
+            fs::Standing::Edited | fs::Standing::Foreign => Self::Foreign,
         }
-        Ok(())
-    }
-
-    fn key(&self) -> Digest {
-        let mut key = Digest::default();
-        key.add("written case file").add_path(self.place);
-        key
     }
 }

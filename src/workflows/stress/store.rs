@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Failure, StressPrograms};
-use crate::cache::Digest;
+use crate::cache::Key;
 use crate::engine::{Engine, JudgedCase};
 use crate::exec::Worker;
 use crate::formats::contest::{FilePairs, NewCases};
@@ -111,8 +111,10 @@ pub fn store(
         }
         Destination::Document(file, known) => write_in_document(file, known, failure)?,
         Destination::Cache => {
-            let key = Digest::of_key("failing input", &found.original.input);
-            let folder = engine.builder.cache.key_folder(&key)?;
+            #[derive(Hash)]
+            struct FailingInputKey<'a>(&'a [u8]);
+            let key = Key::of(&FailingInputKey(&found.original.input));
+            let folder = engine.builder.cache.folder(&key)?;
             write_files(&pairs_in(&folder, "out")?, "", found)?
         }
     };

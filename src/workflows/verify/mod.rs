@@ -32,8 +32,7 @@ pub fn verify(setup: &Setup, targets: &[String], fail_fast: bool) -> Result<Repo
 
     let notes = &mut builder.report.notes;
     // The files that are validated must be the ones that are judged.
-    let glance = |problem| engine.glance_at_cases(problem);
-    let snapshots: Vec<_> = problems.iter().map(glance).collect();
+    let snapshots: Vec<_> = problems.iter().map(|one| engine.stat_cases(one)).collect();
     let mut findings = Vec::new();
     for problem in &problems {
         findings.push(engine.check_inputs(problem, &programs, notes));

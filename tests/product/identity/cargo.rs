@@ -75,3 +75,25 @@ fn one_binary_of_a_package_is_built_without_writing_there() {
     repo.run("test contest/src/bin/a.rs cases/p").exits(0);
     assert_eq!(repo.read("contest/Cargo.lock"), outdated);
 }
+
+#[test]
+fn a_file_that_a_macro_reads_is_followed() {
+    let repo = expecting_one();
+    let value = repo.path("value.txt");
+    let reader = format!(
+        "#[proc_macro] pub fn value(_: proc_macro::TokenStream) -> proc_macro::TokenStream {{
+            std::fs::read_to_string({value:?}).unwrap().parse().unwrap() }}"
+    );
+    let library = "[dependencies]\nreader = { path = '../../reader' }";
+    repo.write(
+        "reader/Cargo.toml",
+        manifest("reader", "[lib]\nproc-macro = true"),
+    )
+    .write("reader/src/lib.rs", reader)
+    .write("problems/p/Cargo.toml", manifest("p", library))
+    .write("problems/p/src/main.rs", rust_printing("reader::value!()"));
+    for (value, verdict) in [("1", "AC"), ("2", "WA")] {
+        repo.write("value.txt", value);
+        repo.judge("").has_verdicts(verdict);
+    }
+}

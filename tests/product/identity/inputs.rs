@@ -1,7 +1,7 @@
 //! What goes into a build, beside its source.
 
 use super::{PRINT_V, expecting_one};
-use crate::harness::{Repo, has};
+use crate::harness::{Outcome, Repo, has};
 
 /// The run passes while `file` holds `text` with a 1 for its `@`, and fails with a 2.
 fn follows(repo: &Repo, file: &str, text: &str) {
@@ -116,22 +116,83 @@ fn a_source_that_is_saved_during_its_build_is_built_again() {
 }
 
 #[test]
-fn a_script_is_reused_only_while_its_modules_are_known() {
+fn a_script_is_reused_while_its_modules_are_unchanged() {
     if !has("python3") {
         return;
     }
     let by_path = "import sys\nsys.path.append(sys.path[0] + '/../../lib')\nimport v";
-    for (first_lines, module, is_reused) in [
-        ("import v", "problems/p/v.py", true),
-        (by_path, "lib/v.py", false),
-    ] {
+    for (first_lines, module) in [("import v", "problems/p/v.py"), (by_path, "lib/v.py")] {
         let repo = expecting_one();
         repo.write("problems/p/main.py", format!("{first_lines}\nprint(v.V)"));
         follows(&repo, module, "V = @");
-        repo.write("problems/p/unrelated.py", "");
-        let again = repo.judge("--cached");
-        assert_eq!(again.case(0)["cached"] == true, is_reused);
+        assert_eq!(repo.judge("--cached").case(0)["cached"], true);
     }
+}
+
+#[test]
+fn a_member_of_a_thin_archive_is_followed() {
+    let repo = with_flags("", "int g(void);\n#define V g()");
+    let compile = "{tool} {list_headers} -o {binary} {sources} ../../libg.a";
+    repo.write(
+        "runner.toml",
+        format!("[languages.c]\ncompile = '{compile}'"),
+    )
+    .script(
+        "make",
+        "gcc -c g.c && { [ -e libg.a ] || ar rcsT libg.a g.o; }",
+    );
+    for (value, verdict) in [(1, "AC"), (2, "WA")] {
+        repo.write("g.c", format!("int g(void) {{ return {value}; }}"));
+        assert!(repo.program(repo.path("make")).status().unwrap().success());
+        repo.judge("--cached").has_verdicts(verdict);
+    }
+}
+
+#[test]
+fn a_packages_build_script_is_followed() {
+    let repo = expecting_one();
+    let program = "p/submissions/accepted/built";
+    let copy = format!(
+        "cp '{}' run && chmod +x run",
+        repo.path("outside").display()
+    );
+    repo.write("p/problem.yaml", "name: P")
+        .write("p/data/secret/1.in", "\n")
+        .write("p/data/secret/1.ans", "1\n")
+        .script(&format!("{program}/build"), &copy);
+    for (value, verdict) in [(1, "AC"), (2, "WA")] {
+        repo.script("outside", &format!("echo {value}"));
+        repo.judge("verify p --time-limit 1").has_verdicts(verdict);
+    }
+}
+
+#[test]
+fn a_tool_that_the_compiler_finds_on_another_path_is_used() {
+    let repo = with_flags("", "");
+    let compile = r#"['sh', '-c', 'gcc -DV=$(number) -o "$0" "$1"', '{binary}', '{source}']"#;
+    repo.write("runner.toml", format!("[languages.c]\ncompile = {compile}"));
+    for (value, code) in [(1, 0), (2, 1)] {
+        repo.script(&format!("{value}/number"), &format!("echo {value}"));
+        let usual = std::env::var("PATH").unwrap();
+        let path = format!("{}/{value}:{usual}", repo.root.display());
+        let output = repo.command("--cached").env("PATH", path).output();
+        Outcome::of(output.unwrap()).exits(code);
+    }
+}
+
+#[test]
+fn a_compile_error_is_remembered_until_the_missing_header_appears() {
+    let repo = with_flags("", "#include \"v.h\"");
+    repo.script(
+        "cc",
+        "[ $1 = --version ] || echo >> ../../builds\nexec gcc \"$@\"",
+    )
+    .write("runner.toml", "[languages.c]\ntool = './cc'");
+    for _ in 0..2 {
+        repo.run("").exits(1).says("CE");
+    }
+    assert_eq!(repo.read("builds"), "\n");
+    repo.write("problems/p/v.h", "#define V 1").run("").exits(0);
 }
 
 #[test]

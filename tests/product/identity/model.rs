@@ -155,6 +155,52 @@ fn python_with_modules() {
 }
 
 #[test]
+fn a_compiler_that_finds_its_flags_and_its_tools_by_itself() {
+    let wrapper = "cd ../..; sh tools/*.sh > problems/p/../../flags.$$; cd problems/p
+        gcc @../../flags.$$ \"$@\"; status=$?; rm ../../flags.$$; exit $status";
+    let model = Model {
+        fixed: &[
+            ("problems/p/main.c", PRINT_V),
+            ("wrapper", wrapper),
+            ("tools/z.sh", "echo -DV=$(cat values/* | head -c 1)"),
+            ("values/z", "3"),
+        ],
+        changing: &[
+            ("tools/a.sh", "echo -DV=@"),
+            ("tools/a.sh", ". tools/z.sh # @"),
+            ("values/a", "@"),
+        ],
+        settings: &["[languages.c]\ncompile = 'sh ../../wrapper -o {binary} {source}'"],
+        flags: &[""],
+        steps: 12,
+    };
+    model.check(4);
+}
+
+#[test]
+fn python_that_loads_code_by_a_computed_name() {
+    let main = "import sys\nsys.path.insert(0, sys.path[0] + '/../../' + 'lib')
+print(getattr(__builtins__, '__im' + 'port__')('fa' + 'r').V)";
+    let model = Model {
+        fixed: &[("problems/p/main.py", main), ("problems/p/far.py", "V = 3")],
+        changing: &[
+            ("lib/far.py", "V = @"),
+            (
+                "lib/far.py",
+                "V = int(open(__file__[:-2] + 'txt').read()) # @",
+            ),
+            ("lib/far.txt", "@"),
+        ],
+        settings: &[""],
+        flags: &[""],
+        steps: 10,
+    };
+    if has("python3") {
+        model.check(5);
+    }
+}
+
+#[test]
 fn a_crate_with_a_library() {
     let library = "[dependencies]\nlib = { path = '../../lib' }";
     let model = Model {

@@ -13,10 +13,36 @@ impl Random {
     }
 }
 
-/// The solution prints its input plus `offset`, with a space before it.
+/// The checker accepts any output while a module that it loads says so. Otherwise it wants the answer.
+const CHECKER: &str = "cd \"$(dirname \"$0\")\"; for module in modules/*; do . \"./$module\"; done
+    [ $LENIENT = 1 ] || [ $(cat \"$2\") = $(cat \"$3\") ]";
+
+/// The solution prints its input plus four numbers, with a space before the sum. It has them from
+/// a header, from a file whose name it works out, from a tool that it runs, and from whether
+/// another file is there.
+const SOLUTION: &str = r#"#include <stdio.h>
+    #include <unistd.h>
+    #include "offset.h"
+    int main(void) {
+        int input, side, tool;
+        char name[20];
+        scanf("%d", &input);
+        chdir(ROOT);
+        sprintf(name, "side/%d", input);
+        fscanf(fopen(name, "r"), "%d", &side);
+        fscanf(popen("PATH=bin/first:bin/second tool", "r"), "%d", &tool);
+        printf(" %d\n", (input + OFFSET + side + tool + !access("flag", F_OK)) % 2);
+    }"#;
+
 #[derive(Default)]
 struct State {
     offset: usize,
+    sides: [usize; 2],
+    /// What the tool in each folder prints. The first hides the second, if it is there.
+    tools: (Option<usize>, usize),
+    has_flag: bool,
+    /// Whether the checker is lenient, if there is one.
+    checker: Option<bool>,
     inputs: [usize; 2],
     answers: [usize; 2],
     compares_tokens: bool,
@@ -25,34 +51,47 @@ struct State {
 impl State {
     fn verdicts(&self) -> String {
         let verdict = |case: usize| {
-            let is_right = self.inputs[case] + self.offset == self.answers[case];
-            if is_right && self.compares_tokens {
-                "AC"
-            } else {
-                "WA"
-            }
+            let input = self.inputs[case];
+            let tool = self.tools.0.unwrap_or(self.tools.1);
+            let sum = input + self.offset + self.sides[input] + tool + usize::from(self.has_flag);
+            let is_right = sum % 2 == self.answers[case];
+            let passes = match self.checker {
+                Some(is_lenient) => is_lenient || is_right,
+                None => is_right && self.compares_tokens,
+            };
+            if passes { "AC" } else { "WA" }
         };
         format!("{} {}", verdict(0), verdict(1))
+    }
+}
+
+fn remove_unless(repo: &Repo, file: &str, stays: bool) {
+    if !stays {
+        std::fs::remove_file(repo.path(file)).unwrap();
     }
 }
 
 #[test]
 fn reuse_never_changes_a_verdict() {
     let repo = with_own_cache();
-    let solution = "#include <stdio.h>\n#include \"offset.h\"
-        int main(void) { int a; scanf(\"%d\", &a); printf(\" %d\\n\", a + OFFSET); }";
+    let solution = SOLUTION.replace("ROOT", &format!("\"{}\"", repo.root.display()));
     repo.write("problems/sum.c", solution)
+        .write("side/0", "0")
+        .write("side/1", "0")
+        .script("bin/second/tool", "echo 0")
+        .script("check", CHECKER)
+        .write("modules/a", "LENIENT=0")
         .write("problems/offset.h", "#define OFFSET 0")
         .case("cases/sum/sample/1", "0\n", "0\n")
         .case("cases/sum/sample/2", "0\n", "0\n");
     let mut state = State::default();
     let mut random = Random(7);
     let mut reused = 0;
-    for _ in 0..30 {
+    for _ in 0..80 {
         let case = random.below(2);
         let value = random.below(2);
         let name = format!("cases/sum/sample/{}", case + 1);
-        match random.below(5) {
+        match random.below(11) {
             0 => {
                 state.offset = value;
                 let header = format!("#define OFFSET {value}");
@@ -73,16 +112,46 @@ fn reuse_never_changes_a_verdict() {
                 repo.write(&target, format!("{value}\n"))
                     .link(&format!("{name}.out"), repo.path(&target));
             }
+            4 => {
+                state.sides[case] = value;
+                rewrite_unseen(&repo, &format!("side/{case}"), &value.to_string());
+            }
+            5 => {
+                state.tools.1 = value;
+                rewrite_unseen(
+                    &repo,
+                    "bin/second/tool",
+                    &format!("#!/bin/sh\necho {value}\n"),
+                );
+            }
+            6 => {
+                state.tools.0 = (case == 1).then_some(value);
+                repo.script("bin/first/tool", &format!("echo {value}"));
+                remove_unless(&repo, "bin/first/tool", case == 1);
+            }
+            7 => {
+                state.has_flag = !state.has_flag;
+                remove_unless(repo.write("flag", ""), "flag", state.has_flag);
+            }
+            8 | 9 => {
+                state.checker = (case == 1).then_some(value == 1);
+                remove_unless(
+                    repo.write("modules/b", "LENIENT=1"),
+                    "modules/b",
+                    value == 1,
+                );
+            }
             _ => state.compares_tokens = !state.compares_tokens,
         }
-        let mode = if state.compares_tokens {
-            "tokens"
-        } else {
-            "exact"
+        let settings = match state.checker {
+            Some(_) => "checker = 'check'",
+            None if state.compares_tokens => "compare = 'tokens'",
+            None => "compare = 'exact'",
         };
-        repo.write("runner.toml", format!("compare = '{mode}'"));
+        repo.write("runner.toml", settings);
         let outcome: Outcome = repo.judge("run --cached").has_verdicts(&state.verdicts());
+        let outcome = outcome.never_says("flaky");
         reused += reuse_of(&outcome).matches('c').count();
     }
-    assert!(reused > 10, "only {reused} results were reused");
+    assert!(reused > 30, "only {reused} results were reused");
 }

@@ -3,9 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Driven, free_name, read_code};
-use crate::build::inputs::Include;
 use crate::build::unit::{Unit, tokens};
 use crate::model::{Result, fail};
+use crate::syntax::lines;
 use crate::text;
 
 /// What the submission's own `main` is renamed to.
@@ -116,11 +116,15 @@ fn is_source(unit: &Unit, name: &Path) -> bool {
 
 /// The paths that the `#include "…"` lines of `file` lead to.
 fn quoted_includes(file: &Path, code: &[u8]) -> Vec<PathBuf> {
-    let code = text::read_to_string(code).unwrap_or_default();
-    let includes = code.lines().filter_map(Include::on_line);
-    let quoted = includes.filter(|include| include.is_quoted);
-    let names = quoted.map(|include| include.name.trim_start_matches("./"));
-    names.map(|name| file.with_file_name(name)).collect()
+    let mut paths = Vec::new();
+    for line in lines::split(code) {
+        if let Some(("include", rest)) = line.directive()
+            && let Some((name, _)) = rest.strip_prefix('"').and_then(|it| it.split_once('"'))
+        {
+            paths.push(file.with_file_name(name.trim_start_matches("./")));
+        }
+    }
+    paths
 }
 
 /// Makes `name` lead to the submission's file of that name, or else to its main file.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Driven, free_name};
-use crate::build::script::python_imports;
+use crate::build::modules::python_imports;
 use crate::build::unit::Unit;
 use crate::build::unit::tokens::is_word;
 use crate::model::{Result, fail};
