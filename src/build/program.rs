@@ -9,9 +9,10 @@ use std::time::Duration;
 use super::Built;
 use super::command::Word;
 use super::environment::Variables;
-use crate::cache::{Digest, Key, sha256_of};
+use crate::cache::Key;
 use crate::exec::sandbox::{Role, Sandbox};
 use crate::exec::{Scratch, Spec, Stamp, copy_folder, system};
+use crate::fs::{Digest, sha256_of};
 use crate::model::units::{GIB, MIB};
 use crate::model::{Limits, Result};
 

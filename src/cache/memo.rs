@@ -3,10 +3,11 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::{Cache, Hashed, Key, sha256_of};
+use super::{Cache, Key};
 use crate::compare::Normalized;
 use crate::exec::Stamp;
 use crate::exec::system::RealPath;
+use crate::fs::{Hashed, sha256_of};
 use crate::model::units::KIB;
 use crate::model::{Context, Result};
 

@@ -16,9 +16,9 @@
 //! folder that nothing points at. Each holds a shared lock on the whole cache, and eviction waits
 //! for a runner that finds itself alone.
 
-mod digest;
 mod entry;
 mod eviction;
+mod key;
 mod location;
 mod memo;
 mod names;
@@ -35,11 +35,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::exec::system::{self, RealPath};
-use crate::fs::save;
+use crate::fs::{Digest, save};
 use crate::model::{Context, Result};
-pub use digest::{Digest, Hashed, Key, sha256_of};
 pub use entry::Entry;
 use eviction::Growth;
+pub use key::Key;
 pub use reads::{NotReusable, Reads};
 pub use table::Table;
 

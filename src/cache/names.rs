@@ -4,7 +4,8 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
-use super::{Digest, Key};
+use super::Key;
+use crate::fs::Digest;
 
 const CHECKSUM_DIGITS: usize = 8;
 

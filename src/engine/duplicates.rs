@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::Engine;
 use super::reuse::CaseFiles;
-use crate::cache::Digest;
 use crate::exec::system::RealPath;
+use crate::fs::Digest;
 use crate::model::{Case, Problem};
 
 impl Engine {

@@ -11,11 +11,13 @@
 //! before writing, since the user may have saved the file meanwhile. [`save`] then writes the file
 //! whole or not at all.
 
+mod digest;
 mod record;
 pub mod save;
 mod seal;
 mod standing;
 
+pub use digest::{Digest, Hashed, sha256_of};
 pub use record::Record;
 pub use seal::Seal;
 pub use standing::{Standing, copy_with_checksum};

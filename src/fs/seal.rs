@@ -6,8 +6,8 @@ use std::path::Path;
 
 use memchr::memmem;
 
+use super::Digest;
 use super::standing::{Standing, drop_returns, is_absent};
-use crate::cache::Digest;
 use crate::model::units::GIB;
 use crate::model::{Context, Result};
 

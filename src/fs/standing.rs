@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
-use crate::cache::Digest;
+use super::Digest;
 use crate::model::{Context, Result, fail};
 use crate::text;
 

@@ -1,12 +1,13 @@
 //! `merge`: joins the reports of shards into the report of a single run.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use crate::engine::{self, CaseOutcome, Cutoffs, GroupTree, JudgedCase, SkipReason, StopPolicy};
-use crate::formats::file::open;
-use crate::model::units::MIB;
-use crate::model::{Expectation, Result, Scoring, Submission, Verdict, fail};
+use crate::model::units::{MIB, show_size};
+use crate::model::{Context, Expectation, Result, Scoring, Submission, Verdict, fail};
 use crate::report::{CaseReport, Report, ShardReport, SubmissionReport, SubmissionStatus, json};
 use crate::text;
 
@@ -23,9 +24,7 @@ struct Part {
 pub fn merge(files: &[PathBuf]) -> Result<Report> {
     let mut parts = Vec::new();
     for path in files {
-        let file = text::path(path);
-        let report = json::parse(open(path, MAX_BYTES)?, &file)?;
-        parts.push(Part { file, report });
+        parts.push(Part::read(path)?);
     }
     if let [whole] = &mut parts[..]
         && whole.report.shard.is_none()
@@ -51,6 +50,20 @@ pub fn merge(files: &[PathBuf]) -> Result<Report> {
 }
 
 impl Part {
+    /// The file may be a pipe, so its size is known only by reading it.
+    fn read(path: &Path) -> Result<Self> {
+        let file = text::path(path);
+        let source = File::open(path).cannot_at("read", path)?;
+        let mut source = source.take(MAX_BYTES + 1);
+        let parsed = json::parse(&mut source, &file);
+        if source.limit() == 0 {
+            let limit = show_size(MAX_BYTES);
+            fail!("{file} is over the limit of {limit} for a report; make more shards");
+        }
+        let report = parsed?;
+        Ok(Self { file, report })
+    }
+
     fn shard(&self) -> Result<&ShardReport> {
         match &self.report.shard {
             Some(shard) => Ok(shard),

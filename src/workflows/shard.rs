@@ -7,8 +7,8 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use crate::build::{Builder, Built};
-use crate::cache::Digest;
 use crate::engine::{BuildRequest, Programs, Snapshot};
+use crate::fs::Digest;
 use crate::model::{CaseOptions, Language, Problem, Source, words};
 use crate::report::{ProblemReport, ShardReport};
 

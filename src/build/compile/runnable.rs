@@ -8,7 +8,8 @@ use super::Job;
 use super::entry::Build;
 use crate::build::command::{Placeholders, Word};
 use crate::build::{Program, environment};
-use crate::cache::{Digest, Entry, Key};
+use crate::cache::{Entry, Key};
+use crate::fs::Digest;
 use crate::model::{is_header, words};
 
 const UBSAN_OPTIONS: &str = "UBSAN_OPTIONS";

@@ -1,9 +1,11 @@
 //! Gathers the files of a [`Bundle`] into a [`Unit`] that is built in the cache.
 
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use super::files::{
-    Extent, Files, MAX_BYTES, MAX_FILES, contains, fill_constants, read_into, stem,
+    Extent, Files, MAX_BYTES, MAX_FILES, contains, fill_constants, read_hidden_into, read_into,
+    stem,
 };
 use super::language::{self, ChosenLanguage};
 use super::{Plan, Unit, encoding, java, kotlin};
@@ -66,6 +68,12 @@ impl Draft<'_> {
         }
         self.mend_encodings();
         self.add_libraries(&mut sources);
+        // A hidden file may be data or a header. It is never a source: `._main.c` holds a Mac's metadata.
+        for folder in iter::once(&self.bundle.path).chain(&self.bundle.companions) {
+            if read_hidden_into(&mut self.files, folder)? == Extent::OverLimit {
+                return Ok(too_large(folder));
+            }
+        }
         if fill_constants(&mut self.files, &self.bundle.constants) == Extent::OverLimit {
             let excess = over_the_limit(&self.bundle.path);
             fail!("with its constants filled in, {excess}");

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::model::units::MIB;
 use crate::model::{Context, Result, fail};
@@ -29,10 +29,28 @@ pub enum Extent {
 
 /// Adds a file, or those of a folder's files that are not hidden.
 pub fn read_into(files: &mut Files, path: &Path) -> Result<Extent> {
+    read_some_into(files, path, |entry| {
+        entry.depth() == 0 || !entry.is_hidden()
+    })
+}
+
+/// Adds the hidden files that lie among those of [`read_into`].
+pub fn read_hidden_into(files: &mut Files, path: &Path) -> Result<Extent> {
+    read_some_into(files, path, |entry| entry.depth() > 0 && entry.is_hidden())
+}
+
+/// Hidden folders are never entered, since `.git` and `.venv` would pass any limit.
+fn read_some_into(
+    files: &mut Files,
+    path: &Path,
+    is_wanted: fn(&DirEntry) -> bool,
+) -> Result<Extent> {
+    let is_hidden_folder =
+        |entry: &DirEntry| entry.depth() > 0 && entry.is_hidden() && entry.file_type().is_dir();
     let mut bytes: u64 = files.values().map(|contents| contents.len() as u64).sum();
     let mut folders = 0;
     let walk = WalkDir::new(path).follow_links(true).into_iter();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !entry.is_hidden()) {
+    for entry in walk.filter_entry(|entry| !is_hidden_folder(entry)) {
         if let Some(link) = entry.as_ref().err().and_then(walkdir::Error::path)
             && link.is_symlink()
             && !link.exists()
@@ -50,6 +68,9 @@ pub fn read_into(files: &mut Files, path: &Path) -> Result<Extent> {
             if folders > MAX_FOLDERS {
                 return Ok(Extent::OverLimit);
             }
+            continue;
+        }
+        if !is_wanted(&entry) {
             continue;
         }
         bytes += entry.metadata().cannot_at("read", entry.path())?.len();

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::cache::{Cache, Digest, Key};
+use crate::cache::{Cache, Key};
 use crate::engine::Engine;
 use crate::exec::{FileKind, Stamp, system};
+use crate::fs::Digest;
 use crate::model::{Case, CaseOptions, Problem};
 
 /// A file or folder, as it was when it was looked at.

@@ -189,7 +189,9 @@ impl<'a> Auditor<'a> {
     pub fn built_mutant(&self, index: usize, worker: &mut Worker) -> Result<&Program> {
         match self.mutant(index, worker)? {
             Some(program) => Ok(program),
-            None => fail!("a mutant no longer compiles; run again with --fresh"),
+            None => {
+                fail!("a mutant no longer compiles, so a file has changed meanwhile; run again")
+            }
         }
     }
 

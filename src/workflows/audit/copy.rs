@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 
 use super::solution::{Solution, SourceFile};
 use crate::build::{Builder, Built, Program, ProgramKind};
-use crate::cache::{Cache, Key, sha256_of};
+use crate::cache::{Cache, Key};
 use crate::exec::Worker;
-use crate::fs::save;
+use crate::fs::{save, sha256_of};
 use crate::model::{Bundle, Context, Limits, Result, Source, Toolchain};
 
 /// Each copy of a workspace has its dependencies built anew, so there are only a few.

@@ -10,8 +10,8 @@ use std::{fs, io, thread};
 use super::input::{run_generator, with_arguments};
 use super::store::{GeneratorRun, Made};
 use super::{Job, Maker};
-use crate::cache::{Hashed, sha256_of};
 use crate::exec::Worker;
+use crate::fs::{Hashed, sha256_of};
 use crate::model::{Error, GeneratorCall, Origin, Problem, Result, fail};
 
 /// Each generator may spend this on repeats, and a tenth of its own time besides.

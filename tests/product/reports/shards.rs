@@ -228,16 +228,10 @@ fn the_script_runs_under_gnu_parallel() {
 #[test]
 fn what_is_no_report_is_refused_unread() {
     let repo = Repo::new();
-    repo.pipe("pipe.json");
-    for (name, size) in [("large.json", 200 << 20), ("huge.json", 2 << 30)] {
-        let sparse = std::fs::File::create(repo.path(name)).unwrap();
-        sparse.set_len(size).unwrap();
-    }
-    for (file, message) in [
-        ("pipe.json", "not a regular file"),
-        ("large.json", "at line 1 column 1"),
-        ("huge.json", "over the limit of 256 MiB"),
-    ] {
-        repo.run(&format!("merge {file}")).exits(2).says(message);
+    let sparse = std::fs::File::create(repo.path("huge.json")).unwrap();
+    sparse.set_len(2 << 30).unwrap();
+    for file in ["huge.json", "/dev/zero"] {
+        let merged = repo.run(&format!("merge {file}"));
+        merged.exits(2).says("at line 1 column 1");
     }
 }

@@ -80,3 +80,16 @@ fn arguments_that_belong_to_no_case_are_an_error() {
     let outcome = repo.judge("").exits(2).has_verdicts("AC AC");
     outcome.says("01.args has no input");
 }
+
+#[test]
+fn a_hidden_file_of_a_program_is_copied_but_is_no_source() {
+    let repo = Repo::with_sum();
+    let folder = "problems/sum/submissions/accepted/parts";
+    repo.write(&format!("{folder}/main.c"), "#include \".body\"\n")
+        .write(&format!("{folder}/.body"), SUM_C)
+        .write(&format!("{folder}/._main.c"), "x")
+        .write(&format!("{folder}/.notes.py"), "x");
+    repo.run("verify").exits(0);
+    repo.write(&format!("{folder}/.body"), ZERO_C);
+    repo.run("verify").exits(1).says("WA");
+}

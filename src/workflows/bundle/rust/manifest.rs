@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use toml_edit::{Array, DocumentMut, InlineTable, value};
 
 use super::packages::{Dependency, Package, Workspace};
-use crate::cache::Digest;
+use crate::fs::Digest;
 use crate::workflows::bundle::alone::MACRO;
 
 const TOOLCHAIN_FILES: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];

@@ -1,40 +1,13 @@
-//! SHA-256, in the three forms that the runner needs: of a key, of several fields, and of a file.
+//! SHA-256, of several fields or of a file.
 
-use std::any::type_name;
 use std::fs::File;
-use std::hash::{Hash, Hasher};
+use std::hash::Hasher;
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use crate::model::{Context, Result};
-
-/// Raise this when the meaning of a key or a record changes. It is part of every key, so what an
-/// older runner stored is never read, and is evicted in its turn.
-const FORMAT_VERSION: u32 = 4;
-
-/// The name of something in the cache, or the identity of a part of another key.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Key(pub(super) String);
-
-impl Key {
-    /// `fields` is a struct that is declared for the purpose, and that names all that the stored
-    /// value depends on. The name of its type keeps apart keys whose fields happen to be equal.
-    ///
-    /// A key may differ between platforms and between releases of Rust. That only costs the cache a
-    /// miss, but whatever goes into a report must be a [`Digest`].
-    pub fn of<Fields: Hash>(fields: &Fields) -> Self {
-        let mut digest = Digest::default();
-        (FORMAT_VERSION, type_name::<Fields>(), fields).hash(&mut digest);
-        Self(digest.hex())
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
 
 /// A hash of a sequence of fields, which is the same on every machine.
 #[derive(Clone, Default)]
@@ -116,7 +89,7 @@ impl<W: Write> Write for Hashed<W> {
     }
 }
 
-/// This reads the file every time, which [`Cache::sha256`](super::Cache::sha256) does not.
+/// This reads the file every time, which the cache's memo does not.
 pub fn sha256_of(path: &Path) -> Result<String> {
     let hashed = File::open(path).and_then(Hashed::all_of);
     Ok(hashed.cannot_at("read", path)?.sha256())
