@@ -193,15 +193,29 @@ fn a_language_can_be_added_and_a_missing_tool_is_not_ce() {
         .says("apt install gcc");
 }
 
+fn with_slow_compiler(work: &str) -> Repo {
+    let repo = Repo::with_sum();
+    let settings = "compile_time_limit = '500ms'\n[languages.c]\ntool = './slow-cc'";
+    repo.script(
+        "slow-cc",
+        &format!("[ \"$1\" = --version ] || {{ {work}; }}"),
+    )
+    .write("runner.toml", settings);
+    repo
+}
+
 #[test]
 fn a_build_has_a_deadline() {
-    let repo = Repo::with_sum();
-    repo.script("slow-cc", "[ \"$1\" = --version ] || sleep 20")
-        .write(
-            "runner.toml",
-            "compile_time_limit = '200ms'\n[languages.c]\ntool = './slow-cc'",
-        );
-    repo.run("").exits(1).says("CE").says("took over 200 ms");
+    // With this many processes, the build gets a whole core on a loaded machine too.
+    let spinning = "for i in $(seq 16); do timeout 20 sh -c 'while :; do :; done' & done; wait";
+    let outcome = with_slow_compiler(spinning).run("").exits(1);
+    outcome.says("CE").says("took over 500 ms");
+}
+
+#[test]
+fn a_build_that_is_kept_waiting_is_not_the_solutions_fault() {
+    let outcome = with_slow_compiler("sleep 20").run("").exits(2);
+    outcome.says("JE").says("if the machine is busy");
 }
 
 /// A repository with its own cache, whose compiler counts its builds in `builds`.

@@ -35,6 +35,8 @@ struct ResultsKey<'a> {
     judge: Key,
     program: &'a Key,
     student: &'a Option<String>,
+    /// Two copies of one program have evidence of their own, and must not oust each other's.
+    intent: Intent,
     /// The texts that are looked for in the checker's remarks.
     wanted_remarks: Vec<&'a String>,
 }
@@ -58,7 +60,6 @@ struct EvidenceKey<'a> {
     input: String,
     answer: Option<String>,
     submission: &'a str,
-    intent: Intent,
     is_foreseen: bool,
     shows_everything: bool,
 }
@@ -109,6 +110,7 @@ impl<'a> SubmissionResults<'a> {
             judge: judge_identity(judge),
             program: program.identity(),
             student: &submission.student,
+            intent: submission.expectation.intent,
             wanted_remarks: rules.flat_map(|rule| &rule.message).collect(),
         });
         Self {
@@ -241,7 +243,6 @@ impl<'a> SubmissionResults<'a> {
             input: text::path(&case.input),
             answer: case.answer.as_deref().map(text::path),
             submission: &self.submission.name,
-            intent: expectation.intent,
             is_foreseen: expectation.foresees(result.verdict),
             shows_everything: self.engine.shows_everything,
         }))

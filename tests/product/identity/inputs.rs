@@ -151,7 +151,7 @@ fn a_member_of_a_thin_archive_is_followed() {
 #[test]
 fn a_packages_build_script_is_followed() {
     let repo = expecting_one();
-    let program = "p/submissions/accepted/built";
+    let program = "p/input_validators/built";
     let copy = format!(
         "cp '{}' run && chmod +x run",
         repo.path("outside").display()
@@ -159,10 +159,11 @@ fn a_packages_build_script_is_followed() {
     repo.write("p/problem.yaml", "name: P")
         .write("p/data/secret/1.in", "\n")
         .write("p/data/secret/1.ans", "1\n")
+        .write("p/submissions/accepted/one.py", "print(1)")
         .script(&format!("{program}/build"), &copy);
-    for (value, verdict) in [(1, "AC"), (2, "WA")] {
-        repo.script("outside", &format!("echo {value}"));
-        repo.judge("verify p --time-limit 1").has_verdicts(verdict);
+    for (status, code) in [(42, 0), (43, 1)] {
+        repo.script("outside", &format!("exit {status}"));
+        repo.run("verify p --time-limit 1").exits(code);
     }
 }
 
