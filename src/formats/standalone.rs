@@ -10,9 +10,9 @@ use crate::exec::system::RealPath;
 use crate::model::{Notes, Problem, Result, Submission, fail};
 use crate::text;
 
-/// The repository, or the folder with settings, that `solution` is judged in. Only files that lie
-/// in none take the one around the `current` folder.
-pub fn repository_for(solution: &Path, cases: Option<&Path>, current: &Path) -> Result<Repository> {
+/// The repository, or the folder with settings, that `solution` is judged in. The current folder
+/// has no say, so that the verdict is the same from anywhere.
+pub fn repository_for(solution: &Path, cases: Option<&Path>) -> Result<Repository> {
     let solution = without_parent_steps(solution);
     let cases = cases.map(without_parent_steps);
     let of_cases = cases.as_deref().and_then(Repository::nearest_root);
@@ -20,7 +20,7 @@ pub fn repository_for(solution: &Path, cases: Option<&Path>, current: &Path) -> 
         .filter(|root| Repository::is_at(root))
         .or(Repository::nearest_root(&solution))
         .or(of_cases);
-    Repository::at(root.unwrap_or(Repository::root_around(current)))
+    Repository::at(root.or(solution.parent()).unwrap_or(&solution))
 }
 
 /// Where the cases of `solution` usually are. The last resort is its own folder.

@@ -28,10 +28,15 @@ impl Record {
     /// The record in the file `path`, which need not exist yet. It covers the files in the same
     /// folder and below.
     pub fn open(path: &Path) -> Result<Self> {
-        let mut record = match File::open(path) {
-            Err(error) if is_absent(&error) => Self::default(),
-            other => other.and_then(Self::parse).cannot_at("read", path)?,
+        let text = match File::open(path).and_then(text::read_to_string) {
+            Err(error) if is_absent(&error) => String::new(),
+            other => other.cannot_at("read", path)?,
         };
+        if !text.is_empty() && !text.contains(HEADING.trim_end()) {
+            Standing::Foreign
+                .require_replaceable(path, "move it, since the runner needs its name")?;
+        }
+        let mut record = Self::parse(text.as_bytes()).cannot_at("read", path)?;
         path.clone_into(&mut record.path);
         Ok(record)
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::graded::Graded;
 use super::work::WorkReport;
+use crate::formats::class;
 use crate::model::{Award, Evidence, Notes, Subtask, Verdict};
 
 /// The results of one run.
@@ -37,6 +38,9 @@ pub struct Report {
     /// Whose marks the report holds, and for which problems.
     #[serde(default, skip_serializing_if = "Graded::is_empty")]
     pub graded: Graded,
+    /// The others in the download, if only one student was graded.
+    #[serde(skip)]
+    pub classmates: Vec<class::Student>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -68,7 +68,7 @@ pub fn test(setup: &Setup, named: &Standalone<'_>, selection: Selection) -> Resu
     }
     let solution = setup.path(named.solution);
     let cases = named.cases.map(|folder| setup.path(folder));
-    let repository = standalone::repository_for(&solution, cases.as_deref(), &setup.folder)?;
+    let repository = standalone::repository_for(&solution, cases.as_deref())?;
     let folder = cases.unwrap_or_else(|| usual_cases(setup, &repository, &solution));
     let (mut problem, notes) =
         load_for_test(setup, &repository, &solution, &folder, named.patterns)?;

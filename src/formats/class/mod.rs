@@ -76,13 +76,24 @@ pub struct GradedFile {
     pub code: String,
 }
 
+pub struct Enrolment {
+    pub works: Vec<Work>,
+    /// Those who are left out because one student was named.
+    pub classmates: Vec<Student>,
+}
+
 impl Class<'_> {
     /// Gives each problem one submission for each student.
-    pub fn enrol(&self, problems: &mut [Problem], notes: &mut Notes) -> Result<Vec<Work>> {
+    pub fn enrol(&self, problems: &mut [Problem], notes: &mut Notes) -> Result<Enrolment> {
         let mut download = Download::open(self.path)?;
         let mut works = Vec::new();
         let needs: Vec<_> = problems.iter().map(|one| self.driver_needs(one)).collect();
-        for (student, entries) in roster::read(&mut download, self, notes)? {
+        let mut roster = roster::read(&mut download, self, notes)?;
+        let classmates = match self.who {
+            Who::Named(typed) => roster::select(&mut roster, typed)?,
+            Who::Everyone | Who::Whole => Vec::new(),
+        };
+        for (student, entries) in roster {
             self.interrupt.check()?;
             let hand_in = HandIn::read(&mut download, entries, self.languages);
             let exercises = problems
@@ -103,7 +114,7 @@ impl Class<'_> {
                 works.push(hand_over(&student, staged, problem));
             }
         }
-        Ok(works)
+        Ok(Enrolment { works, classmates })
     }
 
     /// A driver that cannot be read is reported when it is built.

@@ -39,8 +39,7 @@ type Roster = Vec<(Student, Vec<Entry>)>;
 
 /// The students in natural order, each with the files that they handed in.
 pub fn read(download: &mut Download, class: &Class<'_>, notes: &mut Notes) -> Result<Roster> {
-    let who = class.who;
-    let items = match who {
+    let items = match class.who {
         Who::Whole => vec![download.whole()],
         Who::Everyone | Who::Named(_) => top_level::items(download, class)?,
     };
@@ -53,10 +52,7 @@ pub fn read(download: &mut Download, class: &Class<'_>, notes: &mut Notes) -> Re
     }
     label(&mut roster);
     roster.sort_by(|a, b| text::natural_order(&a.0.label, &b.0.label));
-    match who {
-        Who::Named(typed) => select(roster, typed),
-        Who::Everyone | Who::Whole => Ok(roster),
-    }
+    Ok(roster)
 }
 
 fn gather(items: Vec<Item>, languages: &Languages, notes: &mut Notes) -> Roster {
@@ -137,7 +133,8 @@ fn label(roster: &mut Roster) {
     }
 }
 
-fn select(mut roster: Roster, typed: &str) -> Result<Roster> {
+/// Leaves in `roster` the one student that `typed` means, and returns the others.
+pub fn select(roster: &mut Roster, typed: &str) -> Result<Vec<Student>> {
     let typed = text::name(typed.trim_end_matches('/'));
     let part = letters_and_digits(&typed);
     let is_exact = |student: &Student| {
@@ -147,11 +144,10 @@ fn select(mut roster: Roster, typed: &str) -> Result<Roster> {
         |student: &Student| !part.is_empty() && letters_and_digits(&student.label).contains(&part);
     let labels = roster.iter().map(|(student, _)| student.label.as_str());
     let nearest = suggestion(&typed, labels);
-    if roster.iter().any(|(student, _)| is_exact(student)) {
-        roster.retain(|(student, _)| is_exact(student));
-    } else {
-        roster.retain(|(student, _)| is_like(student));
-    }
+    let has_exact = roster.iter().any(|(student, _)| is_exact(student));
+    let is_meant = |student: &Student| is_exact(student) || (!has_exact && is_like(student));
+    let others = roster.extract_if(.., |(student, _)| !is_meant(student));
+    let others = others.map(|(student, _)| student).collect();
     match &roster[..] {
         [] => fail!("no student matches `{typed}`{nearest}"),
         [(one, _), (other, _), ..] => fail!(
@@ -159,6 +155,6 @@ fn select(mut roster: Roster, typed: &str) -> Result<Roster> {
             one.label,
             other.label
         ),
-        [_] => Ok(roster),
+        [_] => Ok(others),
     }
 }

@@ -3,7 +3,7 @@
 //! A hidden name proves nothing: Moodle shows a person with one name as `. Name`. So such an item
 //! is dropped only for what it holds, or for what lies beside it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Class;
 use super::download::{Download, Item};
@@ -47,23 +47,34 @@ fn lms_name(item: &Item) -> Option<LmsName> {
 
 fn without_litter(mut items: Vec<Item>, download: &mut Download, class: &Class<'_>) -> Vec<Item> {
     items.retain(|item| !is_mac_metadata(&item.name));
-    let plain = items.iter().filter(|item| !is_litter(&item.name));
-    let ids: HashSet<_> = plain.filter_map(lms_name).map(|name| name.id).collect();
+    let plain = Vec::from_iter(items.iter().filter(|item| !is_litter(&item.name)));
+    let names: HashSet<String> = plain.iter().map(|item| item.name.clone()).collect();
+    let named = plain.into_iter().filter_map(lms_name);
+    let people: HashMap<_, _> = named.map(|name| (name.id, name.person)).collect();
     items.retain(|item| {
         if !is_litter(&item.name) {
             return true;
         }
-        // An editor's lock or backup has the same id as the file that it is for.
+        // An editor's lock has the id of the file that it is for, under a name of its own. A
+        // student's backup file has that student's name too, and is part of the work.
         if let Some(name) = lms_name(item) {
-            return !ids.contains(&name.id);
+            let person = people.get(&name.id);
+            return person.is_none_or(|person| *person == name.person && !item.is_folder);
         }
-        if is_by_product(&item.name) {
+        let is_tools = item.name.starts_with('.') && is_by_product(&item.name);
+        if is_tools || original_of(&item.name).is_some_and(|name| names.contains(name)) {
             return false;
         }
         let hand_in = HandIn::read(download, item.entries.clone(), class.languages);
         !hand_in.code.is_empty()
     });
     items
+}
+
+/// What a backup such as `ann.bak` or `ann~` would be a copy of.
+fn original_of(name: &str) -> Option<&str> {
+    let stem = name.rsplit_once('.').map(|(stem, _)| stem);
+    name.strip_suffix('~').or(stem)
 }
 
 fn is_like_student(item: &Item, download: &mut Download, class: &Class<'_>) -> bool {

@@ -12,6 +12,7 @@ use crate::model::{Verdict, is_sample};
 
 const FIRST_LINE: &str = "Feedback written by runner\n";
 const STUDENT: &str = "Student: ";
+const ID: &str = "Id:      ";
 const PARTIAL: &str = "\nThis covers only a part of the grading, and the marks are not final.\n";
 const EXPLAINED: usize = 10;
 const VERDICTS_IN_A_ROW: usize = 8;
@@ -46,6 +47,16 @@ pub struct Letter {
 }
 
 impl Letter {
+    pub fn has_recipient_of(&self, earlier: &str) -> bool {
+        recipient_of(&self.text) == recipient_of(earlier)
+    }
+
+    /// Whether an earlier letter of the same file name is for another student. Moodle gives new
+    /// ids for each assignment, so only those on the same problems can be compared.
+    pub fn is_for_namesake_of(&self, earlier: &str) -> bool {
+        !self.has_recipient_of(earlier) && problems_in(&self.text) == problems_in(earlier)
+    }
+
     /// Whether filters have left out of this letter something that an earlier one has.
     pub fn says_less_than(&self, earlier: &str) -> bool {
         let own = problems_in(&self.text);
@@ -58,10 +69,20 @@ impl Letter {
     }
 }
 
-/// The student whom a letter is for.
+/// The name of the student whom a letter is for.
 pub fn student_in(letter: &str) -> &str {
-    let mut names = letter.lines().filter_map(|line| line.strip_prefix(STUDENT));
-    names.next().unwrap_or_default()
+    field_in(letter, STUDENT).unwrap_or_default()
+}
+
+/// The student's id, or else the name. A name may change, or be another student's too.
+fn recipient_of(letter: &str) -> Option<&str> {
+    field_in(letter, ID).or(field_in(letter, STUDENT))
+}
+
+/// The fields stand before the first heading, and so before any text of the student's own.
+fn field_in<'a>(letter: &'a str, label: &str) -> Option<&'a str> {
+    let mut head = letter.lines().take_while(|line| !line.starts_with("== "));
+    head.find_map(|line| line.strip_prefix(label))
 }
 
 /// The names in a letter's headings.
@@ -101,7 +122,9 @@ fn letter(report: &Report, student: &Student<'_>, is_partial: bool) -> String {
         None => "not known yet".to_owned(),
     };
     let name = student.name;
-    let mut text = format!("{FIRST_LINE}\n{STUDENT}{name}\nTotal:   {total}\n");
+    let mut text = format!("{FIRST_LINE}\n{STUDENT}{name}\n");
+    text.extend(student.id().map(|id| format!("{ID}{id}\n")));
+    text += &format!("Total:   {total}\n");
     if student.is_late() {
         text += "Handed in late.\n";
     }

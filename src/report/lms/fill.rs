@@ -38,6 +38,8 @@ pub struct FillOptions<'a> {
 pub struct Filled {
     pub bytes: Vec<u8>,
     pub marks: GivenMarks,
+    /// Whether the download has the column of the earlier copy, and a row for each mark in it.
+    pub has_earlier_marks: bool,
     pub warnings: Vec<String>,
     /// The students who were late. Moodle says that only in its worksheet.
     pub late: HashSet<String>,
@@ -65,17 +67,23 @@ impl Gradebook {
         let students = class::students(report);
         self.check(report, &students)?;
         let problems = Vec::from_iter(report.problems.iter().map(|one| one.name.as_str()));
-        let target = self.target(options.column, &problems)?;
+        let mut target = self.target(options.column, &problems)?;
         let title = self.titles().cell(target.column);
         let members = self.members();
-        let owners = matching::owners(self, &members, &target, &students);
+        let earlier = marks.0.remove(title);
+        target.is_named |= earlier.is_some();
+        let ids: HashSet<&String> = members.iter().map(|member| &member.id).collect();
+        let has_earlier_marks = earlier
+            .as_ref()
+            .is_some_and(|given| given.keys().all(|id| ids.contains(id)));
+        let owners = matching::owners(self, &members, &target, &students, &report.classmates);
         let mut warnings = self.unmatched(&students, &owners)?;
 
         let mut column = Column {
             gradebook: self,
             target,
             overwrites: options.overwrites,
-            given: marks.0.remove(title).unwrap_or_default(),
+            given: earlier.unwrap_or_default(),
             edits: Vec::new(),
             excused: Vec::new(),
             contested: Vec::new(),
@@ -92,7 +100,10 @@ impl Gradebook {
             if let Some(student) = student {
                 column.give(member, student)?;
                 late.extend(self.is_late(member).then(|| student.name.to_owned()));
-            } else if options.repeats_marks {
+                continue;
+            }
+            column.pass_over(member);
+            if options.repeats_marks {
                 column.repeat(member);
             } else if !options.is_regrade {
                 absent.push(member.label());
@@ -110,6 +121,7 @@ impl Gradebook {
         Ok(Filled {
             bytes: self.edited(column.edits),
             marks,
+            has_earlier_marks,
             warnings,
             late,
         })
@@ -146,7 +158,7 @@ impl Gradebook {
             let pairs = students.iter().zip(owners);
             let pairs = pairs.filter(|(_, owners)| **owners == wanted);
             let names: Vec<&str> = pairs.map(|(student, _)| student.name).collect();
-            (!names.is_empty()).then(|| listed(&names))
+            (!names.is_empty()).then(|| names.join("; "))
         };
         let mut warnings = Vec::new();
         if let Some(names) = those(Owners::Unlisted) {
@@ -200,6 +212,15 @@ impl Column<'_> {
         given.dedup();
         self.write(member, mark);
         Ok(())
+    }
+
+    /// A mark for someone who was not graded shows too that a column may be another assignment's.
+    fn pass_over(&mut self, member: &Member<'_>) {
+        let cell = member.row.cell(self.target.column);
+        if !self.target.is_named && number(cell).is_some() {
+            let contest = format!("{} has {}", member.label(), text::name(cell));
+            self.contested.push(contest);
+        }
     }
 
     /// Writes the mark of the earlier copy again, unless the teacher has given another since.
@@ -269,7 +290,8 @@ impl Column<'_> {
         let file = &self.gradebook.file;
         let mut warnings = Vec::new();
         if !self.contested.is_empty() {
-            let marks = listed(&self.contested);
+            // The teacher must act on each of these, so the list is never cut.
+            let marks = self.contested.join("; ");
             let fault = format!("`{title}` in {file} has marks that the runner did not give");
             // Then the empty cells of the column must not be filled in either.
             if !self.target.is_named {

@@ -41,7 +41,7 @@ pub(super) struct Target<'a> {
     pub column: usize,
     /// Moodle repeats the maximum in each row, and Canvas has one row for it.
     pub maximum: Maximum<'a>,
-    /// Whether a name shows it to be the right column. Otherwise it is merely the only one.
+    /// Whether a name or an earlier run shows it to be the right column. Otherwise it is merely the only one.
     pub is_named: bool,
 }
 
@@ -125,7 +125,8 @@ impl Gradebook {
     }
 
     pub(super) fn members(&self) -> Vec<Member<'_>> {
-        let name_column = self.name_column();
+        let mut name_columns = Vec::from_iter(self.name_column());
+        name_columns.extend(self.titles().find("FirstName"));
         let mut members = Vec::new();
         for (index, row) in self.sheet.rows.iter().enumerate().skip(self.header + 1) {
             let cell = row.cell(self.id_column);
@@ -134,7 +135,8 @@ impl Gradebook {
                 Lms::Canvas => whole_number(cell),
             };
             if let Some(id) = id {
-                let name = text::name(name_column.map_or("", |column| row.cell(column)));
+                let parts: Vec<&str> = name_columns.iter().map(|at| row.cell(*at)).collect();
+                let name = text::name(parts.join(", "));
                 members.push(Member {
                     index,
                     row,

@@ -8,7 +8,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::gradebook::{Gradebook, Member, Target};
-use crate::formats::class::{Lms, letters_and_digits, name_in_moodle_download};
+use crate::formats::class::{self, Lms, letters_and_digits, name_in_moodle_download};
 use crate::report::class::Student;
 use crate::text;
 
@@ -46,17 +46,50 @@ impl Owners {
     }
 }
 
-/// One entry for each student.
+/// Who a piece of work is from, as far as its folder or its file says.
+struct Author<'a> {
+    /// The name, with the id if another student has the same name.
+    label: &'a str,
+    name: &'a str,
+    id: Option<&'a str>,
+    is_from_lms: bool,
+}
+
+impl<'a> Author<'a> {
+    fn of_student(student: &Student<'a>) -> Self {
+        Self {
+            label: student.name,
+            name: student.about().map_or(student.name, |about| &about.name),
+            id: student.id(),
+            is_from_lms: student.is_from_lms(),
+        }
+    }
+
+    fn of_classmate(classmate: &'a class::Student) -> Self {
+        Self {
+            label: &classmate.label,
+            name: &classmate.name,
+            id: classmate.id.as_deref(),
+            is_from_lms: classmate.lms.is_some(),
+        }
+    }
+}
+
+/// One entry for each of the `graded` students. Their `classmates` were not graded, but take part
+/// so that one student is matched just as in a run of the whole class.
 pub(super) fn owners(
     gradebook: &Gradebook,
     members: &[Member<'_>],
     target: &Target<'_>,
-    students: &[Student<'_>],
+    graded: &[Student<'_>],
+    classmates: &[class::Student],
 ) -> Vec<Owners> {
+    let mut students: Vec<Author<'_>> = graded.iter().map(Author::of_student).collect();
+    students.extend(classmates.iter().map(Author::of_classmate));
     let matcher = Matcher {
         gradebook,
         members,
-        students,
+        students: &students,
     };
     let downloaded = match gradebook.lms {
         Lms::Moodle => matcher.in_worksheet(target),
@@ -65,20 +98,21 @@ pub(super) fn owners(
     let keys = matcher.keys();
     let mut all = Vec::new();
     for (student, owners) in students.iter().zip(downloaded) {
-        if student.is_from_lms() {
+        if student.is_from_lms {
             all.push(owners);
         } else {
-            all.push(matcher.by_folder_name(student.name, &keys));
+            all.push(matcher.by_folder_name(student.label, &keys));
         }
     }
     doubt_shared_rows(&mut all);
+    all.truncate(graded.len());
     all
 }
 
 struct Matcher<'a> {
     gradebook: &'a Gradebook,
     members: &'a [Member<'a>],
-    students: &'a [Student<'a>],
+    students: &'a [Author<'a>],
 }
 
 /// The values of one kind of id or login.
@@ -90,7 +124,7 @@ struct Key<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    fn each(&self, owners: impl Fn(&Student<'_>) -> Owners) -> Vec<Owners> {
+    fn each(&self, owners: impl Fn(&Author<'_>) -> Owners) -> Vec<Owners> {
         self.students.iter().map(owners).collect()
     }
 
@@ -99,8 +133,8 @@ impl<'a> Matcher<'a> {
         places.filter(|place| fits(&self.members[*place])).collect()
     }
 
-    fn by_id(&self, student: &Student<'_>) -> Owners {
-        Owners::of(self.places(|member| Some(member.id.as_str()) == student.id()))
+    fn by_id(&self, student: &Author<'_>) -> Owners {
+        Owners::of(self.places(|member| Some(member.id.as_str()) == student.id))
     }
 
     /// Reads the download as participants' or as teams', whichever more of its names bear out.
@@ -137,8 +171,8 @@ impl<'a> Matcher<'a> {
 
     /// Whether the row that has the student's id has the student's name too. A site may order a
     /// full name in two ways, or put a login before it.
-    fn bears_out(&self, member: &Member<'_>, student: &Student<'_>) -> bool {
-        let own = rough_words(own_name(student));
+    fn bears_out(&self, member: &Member<'_>, student: &Author<'_>) -> bool {
+        let own = rough_words(student.name);
         self.names_of(member).iter().any(|name| match name.len() {
             0 => false,
             1 => *name == own,
@@ -148,8 +182,8 @@ impl<'a> Matcher<'a> {
 
     /// A name may change between two downloads, or be lost in a spreadsheet. But one that has no
     /// word in common with the folder's is someone else's.
-    fn by_id_unless_misnamed(&self, student: &Student<'_>) -> Owners {
-        let own = rough_words(own_name(student));
+    fn by_id_unless_misnamed(&self, student: &Author<'_>) -> Owners {
+        let own = rough_words(student.name);
         let is_misnamed = |place: &usize| {
             let [name, anonymous] = self.names_of(&self.members[*place]);
             !name.is_empty() && name.is_disjoint(&own) && anonymous != own
@@ -177,13 +211,13 @@ impl<'a> Matcher<'a> {
         }
         teams.remove("");
         self.each(|student| {
-            let Some(places) = teams.get(own_name(student)) else {
+            let Some(places) = teams.get(student.name) else {
                 return Owners::Unlisted;
             };
             let cell = |place: &usize| self.members[*place].row.cell(column);
             let is_one_team = places.iter().all(|place| cell(place) == cell(&places[0]));
             // The name that is shown has the id in it if another team's folder has the same name.
-            if is_one_team && student.name == own_name(student) {
+            if is_one_team && student.label == student.name {
                 Owners::Members(places.clone())
             } else {
                 Owners::InDoubt
@@ -200,7 +234,7 @@ impl<'a> Matcher<'a> {
                 kinds.push(cells.collect());
             }
         }
-        let mut numbers: Vec<&str> = self.students.iter().map(|student| student.name).collect();
+        let mut numbers: Vec<&str> = self.students.iter().map(|student| student.label).collect();
         numbers.retain(|name| is_number(name));
         let fitting =
             |values: &Vec<&str>| numbers.iter().filter(|one| values.contains(one)).count();
@@ -247,18 +281,17 @@ fn doubt_shared_rows(all: &mut [Owners]) {
     }
 }
 
-fn own_name<'a>(student: &Student<'a>) -> &'a str {
-    student.about().map_or(student.name, |about| &about.name)
-}
-
 fn is_number(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// The words are sorted, since a gradebook may put the family name first.
 fn words(name: &str) -> Vec<String> {
     let words = name.split(|c: char| c.is_ascii() && !c.is_alphanumeric());
     let words = words.filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
+    let mut words: Vec<String> = words.map(str::to_lowercase).collect();
+    words.sort();
+    words
 }
 
 /// Words without their accented letters, which a spreadsheet may have saved in another encoding.

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use super::case_folder::CaseFolder;
 use super::changes::Changes;
 use super::{links, names};
@@ -41,7 +43,7 @@ pub struct Counts {
     pub unanswered: usize,
 }
 
-/// What an import does to a file. A case counts as the greater of its two files' effects.
+/// What an import does to a file. A case counts as the greatest of its files' effects.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Effect {
     Unchanged,
@@ -184,9 +186,10 @@ struct Plan<'a> {
 impl Plan<'_> {
     fn copy_case(&mut self, case: &Case) -> Result<Effect> {
         let on_input = self.copy_file(&case.name, Side::Input, &case.input)?;
+        let effect = on_input.max(self.copy_extras(case)?);
         if let Some(answer) = &case.answer {
             let on_answer = self.copy_file(&case.name, Side::Answer, answer)?;
-            return Ok(on_input.max(on_answer));
+            return Ok(effect.max(on_answer));
         }
 
         let old_answers = self.target.files(&case.name, Side::Answer);
@@ -200,25 +203,56 @@ impl Plan<'_> {
         if on_input == Effect::Replaced || old_answers.is_empty() {
             self.counts.unanswered += 1;
         }
-        Ok(on_input)
+        Ok(effect)
+    }
+
+    /// Copies the arguments, the exit status and the data files, without which it is another case.
+    fn copy_extras(&mut self, case: &Case) -> Result<Effect> {
+        let mut effect = Effect::Unchanged;
+        let leaf = case.name.rsplit('/').next().unwrap_or_default();
+        let folder = case.input.parent().unwrap_or(&case.input);
+        let input = self.target.path().join(&case.name);
+        for extension in ["args", "status", "files"] {
+            let extra = folder.join(format!("{leaf}.{extension}"));
+            if case.options.is_none() || !extra.exists() {
+                continue;
+            }
+            for entry in WalkDir::new(&extra).follow_links(true) {
+                let new = entry.cannot_at("read", &extra)?.into_path();
+                if let Ok(relative) = new.strip_prefix(folder)
+                    && new.is_file()
+                {
+                    effect = effect.max(self.copy_to(&input.with_file_name(relative), &new)?);
+                }
+            }
+        }
+        Ok(effect)
     }
 
     fn copy_file(&mut self, case: &str, side: Side, new: &Path) -> Result<Effect> {
         let old_files = self.target.files(case, side);
         if old_files.is_empty() {
-            let path = self.target.new_path(case, side)?;
-            self.changes.create_copy(path, new);
-            return Ok(Effect::Added);
+            return self.copy_to(&self.target.new_path(case, side)?, new);
         }
         let mut effect = Effect::Unchanged;
         for old in old_files {
-            if read(old)? != read(new)? {
-                self.target.check_inside(old)?;
-                self.changes.replace_with_copy(old.clone(), new);
-                effect = Effect::Replaced;
-            }
+            effect = effect.max(self.copy_to(old, new)?);
         }
         Ok(effect)
+    }
+
+    fn copy_to(&mut self, place: &Path, new: &Path) -> Result<Effect> {
+        let is_taken = place.is_file();
+        if is_taken && read(place)? == read(new)? {
+            return Ok(Effect::Unchanged);
+        }
+        self.target.check_inside(place)?;
+        if is_taken {
+            self.changes.replace_with_copy(place.to_owned(), new);
+            return Ok(Effect::Replaced);
+        }
+        self.changes.create_copy(place.to_owned(), new);
+        Ok(Effect::Added)
     }
 }
 

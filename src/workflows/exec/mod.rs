@@ -108,7 +108,7 @@ impl Exec<'_> {
         if !file.is_file() || load::package_around(&file)?.is_some() {
             return Err(error);
         }
-        let repository = standalone::repository_for(&file, None, &setup.folder)?;
+        let repository = standalone::repository_for(&file, None)?;
         let name = text::path(&file);
         let problem = repository
             .config

@@ -13,7 +13,7 @@ use super::shard::{Shard, ShardUnit};
 use crate::engine::RunOptions;
 use crate::exec::Interrupt;
 pub use crate::formats::class::Who;
-use crate::formats::class::{Class, Work};
+use crate::formats::class::{Class, Enrolment, Work};
 use crate::formats::{Repository, Solutions};
 use crate::model::{Context, Problem, Result};
 use crate::report::work::{Coverage, WorkReport};
@@ -56,7 +56,7 @@ pub fn grade(setup: &Setup, request: &Request<'_>) -> Result<Report> {
         staging: staging.path(),
         interrupt: &interrupt,
     };
-    let works = class.enrol(&mut problems, &mut notes)?;
+    let Enrolment { works, classmates } = class.enrol(&mut problems, &mut notes)?;
 
     // A student's folder may be a link to somewhere else.
     let mut untrusted = vec![request.path.to_owned(), staging.path().to_owned()];
@@ -99,6 +99,7 @@ pub fn grade(setup: &Setup, request: &Request<'_>) -> Result<Report> {
             hidden_files::excuse(submission, &repository, language, &mut report.notes);
         }
     }
+    report.classmates = classmates;
     name_originals(&mut report, staging.path());
     report.conclude();
     Ok(report)

@@ -93,6 +93,17 @@ impl CsvFile {
         save::replace(&path, &json)
     }
 
+    /// Writes a `table` that was made from the file itself, with new rows for those in `graded`.
+    pub fn update(&self, table: &[u8], mut graded: Graded) -> Result<()> {
+        self.require_replaceable()?;
+        // The other rows may be the teacher's work, so the receipt must not cover them.
+        if !self.standing.is_replaceable() {
+            return save::replace(&self.path, table);
+        }
+        graded.carry_over(&self.receipt.graded);
+        self.write(table, graded, self.receipt.marks.clone())
+    }
+
     fn require_replaceable(&self) -> Result<()> {
         if self.overwrites {
             return Ok(());

@@ -49,8 +49,11 @@ struct Delivery {
 }
 
 pub fn check_place(place: &Path, overwrites: bool) -> Result<()> {
+    if is_zip(place) && overwrites {
+        return Ok(());
+    }
     if is_zip(place) {
-        return feedback_zip::read(place, overwrites).map(drop);
+        return feedback_zip::read(place, false).map(drop);
     }
     if is_stdout(place) || (place.exists() && !place.is_dir()) {
         fail!(
@@ -129,29 +132,36 @@ impl Delivery {
 
     /// A regrade keeps the other students' letters.
     fn pack(&mut self, path: &Path, letters: Vec<Letter>, is_regrade: bool) -> Result<()> {
-        let earlier = feedback_zip::read(path, self.overwrites)?;
-        let mut packed = Letters::new();
-        if is_regrade {
-            packed.clone_from(&earlier);
-        } else if !self.overwrites {
-            require_no_lost_student(path, &earlier, &letters)?;
+        let mut earlier = Letters::new();
+        if is_regrade || !self.overwrites {
+            earlier = feedback_zip::read(path, self.overwrites)?;
         }
+        let mut packed = Letters::new();
         for letter in letters {
+            // A resubmission to Canvas changes the name of a letter's file.
+            let is_own = |_: &String, old: &mut Vec<u8>| {
+                letter.has_recipient_of(&String::from_utf8_lossy(old))
+            };
+            let own: Letters = earlier.extract_if(.., is_own).collect();
             let Some(name) = letter.name_in_zip.clone() else {
                 self.unreachable.push(letter.student);
                 continue;
             };
-            let fuller = earlier.get(&name).filter(|old| letter.says_less_than(old));
-            if let Some(fuller) = fuller.filter(|_| !self.overwrites) {
-                packed.insert(name, fuller.clone());
+            let is_fuller = |old: &Vec<u8>| letter.says_less_than(&String::from_utf8_lossy(old));
+            if !self.overwrites && own.values().any(is_fuller) {
+                packed.extend(own);
                 self.kept.push(letter.student);
             } else {
                 let seal = SEAL.text_for(letter.text.as_bytes());
-                packed.insert(name, letter.text + &seal);
+                packed.insert(name, (letter.text + &seal).into_bytes());
                 self.written += 1;
             }
         }
-        feedback_zip::write(path, &packed)
+        if !is_regrade {
+            require_no_lost_student(path, &earlier)?;
+        }
+        earlier.extend(packed);
+        feedback_zip::write(path, &earlier)
     }
 
     fn write_file(&mut self, path: &Path, letter: Letter) -> Result<()> {
@@ -177,6 +187,10 @@ impl Delivery {
                 return Ok(());
             }
             standing.require_replaceable(path, WAY_ON)?;
+            if letter.is_for_namesake_of(&earlier) {
+                let path = text::path(path);
+                fail!("{path} is for another student of that name, and is left as it is; {WAY_ON}");
+            }
             if standing == Standing::Untouched && letter.says_less_than(&earlier) {
                 self.kept.push(letter.student);
                 return Ok(());
@@ -191,16 +205,11 @@ impl Delivery {
     }
 }
 
-/// A resubmission to Canvas changes a letter's file name, and a namesake changes the name in it.
-fn require_no_lost_student(path: &Path, earlier: &Letters, letters: &[Letter]) -> Result<()> {
+/// `left` are the earlier letters whose students have no new one.
+fn require_no_lost_student(path: &Path, left: &Letters) -> Result<()> {
     let mut lacking = Vec::new();
-    for (name, text) in earlier {
-        let student = student_in(text);
-        let is_same =
-            |new: &Letter| new.student == student || new.name_in_zip.as_ref() == Some(name);
-        if !letters.iter().any(is_same) {
-            lacking.push(student);
-        }
+    for letter in left.values() {
+        lacking.push(student_in(&String::from_utf8_lossy(letter)).to_owned());
     }
     if !lacking.is_empty() {
         fail!(

@@ -13,13 +13,12 @@ use super::paths::is_empty_file;
 use crate::fs::{Standing, save};
 use crate::model::units::MIB;
 use crate::model::{Context, Result};
-use crate::text;
 
 /// No letter is as long, and a stranger's zip may unpack to any size.
 const MAX_LETTER_BYTES: u64 = 16 * MIB;
 
-/// The text of each letter, by its name in the zip.
-pub type Letters = BTreeMap<String, String>;
+/// The contents of each letter, by its name in the zip.
+pub type Letters = BTreeMap<String, Vec<u8>>;
 
 pub fn is_zip(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
@@ -27,7 +26,7 @@ pub fn is_zip(path: &Path) -> bool {
 }
 
 /// The letters that are there already. A zip is kept whole if anything in it is not an untouched
-/// letter, unless the user `overwrites` it. Then only the untouched ones are returned.
+/// letter, unless the user `overwrites` it. Then edited letters and other files are returned too.
 pub fn read(path: &Path, overwrites: bool) -> Result<Letters> {
     let mut letters = Letters::new();
     if !path.exists() || is_empty_file(path) {
@@ -46,14 +45,19 @@ pub fn read(path: &Path, overwrites: bool) -> Result<Letters> {
         if entry.is_dir() {
             continue;
         }
-        let letter = text::read_to_string(entry.take(MAX_LETTER_BYTES)).cannot_at("read", path)?;
-        let standing = SEAL.standing_of(letter.as_bytes());
-        match standing.cannot_at("read", path)? {
-            Standing::Untouched => _ = letters.insert(name, letter),
+        let mut letter = Vec::new();
+        let mut contents = entry.take(MAX_LETTER_BYTES);
+        contents.read_to_end(&mut letter).cannot_at("read", path)?;
+        if contents.limit() == 0 {
+            Standing::Foreign.require_replaceable(path, "move it")?;
+        }
+        match SEAL.standing_of(&letter[..]).cannot_at("read", path)? {
+            Standing::Untouched => {}
             _ if overwrites => {}
-            Standing::Edited => Standing::Edited.require_replaceable(&path.join(name), WAY_ON)?,
+            Standing::Edited => Standing::Edited.require_replaceable(&path.join(&name), WAY_ON)?,
             _ => Standing::Foreign.require_replaceable(path, WAY_ON)?,
         }
+        letters.insert(name, letter);
     }
     Ok(letters)
 }
@@ -66,7 +70,7 @@ fn pack(letters: &Letters) -> zip::result::ZipResult<Vec<u8>> {
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, letter) in letters {
         writer.start_file(name, SimpleFileOptions::default())?;
-        writer.write_all(letter.as_bytes())?;
+        writer.write_all(letter)?;
     }
     Ok(writer.finish()?.into_inner())
 }

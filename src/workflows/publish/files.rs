@@ -52,7 +52,7 @@ impl Format {
 
     pub(super) fn way_on(self) -> String {
         let flag = self.flag();
-        format!("give {flag} another name, or add --overwrite")
+        format!("move it, give {flag} another name, or add --overwrite")
     }
 
     pub(super) fn require_no_lost_marks(
@@ -120,7 +120,7 @@ impl ReportFile {
     fn write(&self, report: &Report, destinations: &Destinations) -> Result<()> {
         let bytes = self.render(report)?;
         if self.format == Format::Csv && !is_stream(&self.path) {
-            return self.write_table(bytes, report, destinations);
+            return self.write_table(&bytes, report, destinations);
         }
         self.write_bytes(bytes, destinations)
     }
@@ -128,20 +128,19 @@ impl ReportFile {
     /// A regrade changes one row of the earlier table.
     fn write_table(
         &self,
-        mut table: Vec<u8>,
+        table: &[u8],
         report: &Report,
         destinations: &Destinations,
     ) -> Result<()> {
         let file = CsvFile::open(self, destinations.overwrites)?;
-        let mut graded = report.graded.clone();
         if destinations.is_regrade
             && !file.is_vacant()
             && let Some(updated) = csv::update(report, &file.text()?)?
         {
-            table = [csv::BYTE_ORDER_MARK, &updated].concat();
-            graded.students.extend(file.receipt.graded.students.clone());
+            let table = [csv::BYTE_ORDER_MARK, &updated].concat();
+            return file.update(&table, report.graded.clone());
         }
-        file.write(&table, graded, file.receipt.marks.clone())
+        file.write(table, report.graded.clone(), file.receipt.marks.clone())
     }
 
     /// Writes to a stream in any format, and to a file in those that have a seal.

@@ -78,8 +78,8 @@ impl Download {
         warnings.extend(filled.warnings);
 
         let mut graded = report.graded.clone();
-        if let Some(file) = updated {
-            graded.students.extend(file.receipt.graded.students.clone());
+        if let Some(file) = updated.filter(|_| filled.has_earlier_marks) {
+            graded.carry_over(&file.receipt.graded);
         }
         match file {
             Some(file) => file.write(&filled.bytes, graded, filled.marks),

@@ -154,3 +154,17 @@ fn the_size_limit_counts_the_bytes_that_come_out() {
         "a.zip",
     );
 }
+
+#[test]
+fn arguments_a_status_and_data_files_go_with_their_case() {
+    let repo = Repo::with_sum();
+    repo.script("show", "cat \"$1\"; exit 3")
+        .case("from/group/1", "", "hello\n")
+        .write("from/group/1.args", "data/word")
+        .write("from/group/1.status", "3")
+        .write("from/group/1.files/data/word", "hello\n");
+    repo.run("import show from").exits(0);
+    repo.run("test show cases/show").exits(0);
+    repo.write("from/group/1.status", "4");
+    repo.run("import show from").exits(2).says("--overwrite");
+}

@@ -229,3 +229,26 @@ fn java_is_built_with_the_classes_that_it_uses() {
     repo.judge("grade class --no-sandbox --time-limit 20s")
         .has_verdicts("AC AC");
 }
+
+#[test]
+fn a_name_like_a_backups_hides_no_work() {
+    if !has("python3") {
+        return;
+    }
+    let repo = course();
+    for folder in ["ann", "ann.bak", "jan.bak"] {
+        repo.write(&format!("class/{folder}/sum.py"), SUM_PY);
+    }
+    let table = repo.run("grade class --no-sandbox --csv -").exits(0).stdout;
+    assert_eq!(table, "student,sum,total\nann,100,100\njan.bak,100,100\n");
+
+    repo.write("flat/lee_1_50_sum.py.bak", SUM_PY)
+        .write("flat/lee_1_51_report.pdf", "x")
+        .write("flat/ray_2_52_sum.py", SUM_PY)
+        .write("flat/ray_2_52_sum.py~", "x");
+    let table = repo.run("grade flat --no-sandbox --csv -").exits(0).stdout;
+    assert!(
+        table.ends_with("lee,,,1,sum unclear\nray,100,100,2,\n"),
+        "{table}"
+    );
+}

@@ -1,6 +1,6 @@
 //! No mark goes to the wrong student.
 
-use super::gradebook::fills;
+use super::gradebook::{FILL, fills};
 use super::{SUM_PY, course};
 use crate::harness::{Repo, has};
 
@@ -98,4 +98,40 @@ fn a_teachers_folder_needs_an_exact_key_of_one_kind() {
     )
     .says("not in in.csv: 3; Bo Li; a.b")
     .says("by hand: Six; twice");
+}
+
+#[test]
+fn a_name_fits_in_either_order_but_only_whole() {
+    if !has("python3") {
+        return;
+    }
+    let repo = class_of(&["Ann Lee", "James Taylor", "Lee"]);
+    for titles in ["Student", "LastName,FirstName"] {
+        let quote = if titles == "Student" { "\"" } else { "" };
+        let mut sheet = format!("{titles},ID,Sum (1)\n");
+        for (name, rest) in [
+            ("Lee, Ann", "1,<100>"),
+            ("Taylor, James", "2,"),
+            ("James, Taylor", "3,"),
+        ] {
+            sheet += &format!("{quote}{name}{quote},{rest}\n");
+        }
+        fills(&repo, &sheet)
+            .says("by hand: James Taylor")
+            .says("in.csv: Lee");
+    }
+}
+
+#[test]
+fn one_student_is_matched_as_in_the_whole_class() {
+    if !has("python3") {
+        return;
+    }
+    // The folders have the school's ids, and one of them is another student's id in Canvas.
+    let repo = class_of(&["501", "502", "2"]);
+    let sheet = "Student,ID,SIS User ID,Sum (1)\nOne,1,501,\nTwo,2,502,\n";
+    repo.write("in.csv", sheet);
+    repo.run(&format!("{FILL} --student 2"))
+        .exits(2)
+        .says("none of the students");
 }

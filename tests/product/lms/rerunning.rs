@@ -176,3 +176,125 @@ fn edited_feedback_is_kept() {
     repo.write("back.zip", zip(&letters.collect()));
     keeps(&repo, &packing, &["back.zip"]);
 }
+
+#[test]
+fn a_regrade_does_not_adopt_an_edited_table() {
+    if !has("python3") {
+        return;
+    }
+    let repo = moodle_class();
+    repo.run(&format!("{GRADE} --csv first.csv")).exits(0);
+    repo.write("m.csv", repo.read("first.csv").replace("50,50", "80,80"));
+    let whole = format!("{GRADE} --csv m.csv");
+    let regrade = format!("{whole} --student one");
+    keeps(&repo, &regrade, &["m.csv"]);
+    repo.run(&format!("{regrade} --overwrite")).exits(0);
+    assert!(repo.read("m.csv").contains("80,80"));
+    keeps(&repo, &whole, &["m.csv"]);
+}
+
+#[test]
+fn a_regrade_in_another_section_replaces_no_gradebook() {
+    if !has("python3") {
+        return;
+    }
+    let repo = moodle_class();
+    repo.write("in.csv", worksheet("", "")).run(FILL).exits(0);
+    repo.write("other/Cy_3_assignsubmission_file/sum.py", SUM_PY)
+        .write(
+            "in.csv",
+            "Identifier,Full name,Grade,Maximum Grade\nParticipant 3,Cy,,10\n",
+        );
+    let regrade = format!("{} --student Cy", FILL.replace("class", "other"));
+    keeps(&repo, &regrade, &["out.csv"]);
+}
+
+#[test]
+fn marks_from_some_cases_do_not_replace_those_from_all() {
+    if !has("python3") {
+        return;
+    }
+    let repo = moodle_class();
+    let reports = "--csv m.csv --json m.json";
+    let some = format!("{GRADE} sum/sample {reports}");
+    repo.run(&some).exits(0);
+    repo.run(&format!("{GRADE} {reports}")).exits(0);
+    keeps(&repo, &some, &["m.csv", "m.json"]);
+}
+
+#[test]
+fn a_student_is_known_by_the_id_from_one_run_to_the_next() {
+    if !has("python3") {
+        return;
+    }
+    let repo = course();
+    let grade = format!("{GRADE} --csv m.csv --feedback m.zip");
+    repo.write("class/leeann_1_50_sum.py", THREE_PY)
+        .write("class/raybob_2_51_sum.py", THREE_PY)
+        .run(&grade)
+        .exits(0);
+    let mut old = "leeann_1_50";
+    for (new, flag) in [("kimann_1_60", ""), ("kimann_1_70", "--student 1")] {
+        std::fs::remove_file(repo.path(&format!("class/{old}_sum.py"))).unwrap();
+        repo.write(&format!("class/{new}_sum.py"), SUM_PY);
+        repo.run(&format!("{grade} {flag}")).exits(0);
+        let names = Vec::from_iter(unzip(&repo, "m.zip").into_keys());
+        assert_eq!(
+            names,
+            [&format!("{new}_feedback.txt"), "raybob_2_51_feedback.txt"]
+        );
+        old = new;
+    }
+
+    let letters = unzip(&repo, "m.zip").into_iter();
+    let letters = letters.map(|(name, text)| (name, format!("See me.\n{text}").into_bytes()));
+    repo.write("m.zip", zip(&letters.collect()));
+    repo.run(&format!("{grade} --student 1 --overwrite"))
+        .exits(0);
+    let letters = unzip(&repo, "m.zip").into_values();
+    let are_edited = Vec::from_iter(letters.map(|text| text.starts_with("See me.")));
+    assert_eq!(are_edited, [false, true]);
+}
+
+#[test]
+fn a_letter_is_not_replaced_by_a_namesakes() {
+    if !has("python3") {
+        return;
+    }
+    let repo = moodle_class();
+    repo.run(GRADE).exits(0);
+    repo.write("other/Student One_7_assignsubmission_file/sum.py", THREE_PY);
+    let other = "grade other --no-sandbox";
+    keeps(&repo, other, &["feedback/Student One.txt"]);
+
+    // In the next assignment, the same student has another id.
+    repo.case("cases/later/1", "", "3\n");
+    repo.write(
+        "other/Student One_7_assignsubmission_file/later.py",
+        THREE_PY,
+    );
+    repo.run(&format!("{other} later --feedback feedback"))
+        .exits(0)
+        .never_says("error");
+}
+
+#[test]
+fn an_only_column_is_known_once_the_runner_has_filled_it_in() {
+    if !has("python3") {
+        return;
+    }
+    let repo = course();
+    let sheet = |one: &str, absent: &str| {
+        format!("Student,ID,Week 1 (7)\nPoints Possible,,10\nOne,1,{one}\nAway,2,{absent}\n")
+    };
+    repo.write("class/one_1_50_sum.py", SUM_PY);
+    repo.write("in.csv", sheet("", "8"))
+        .run(FILL)
+        .exits(2)
+        .says("Away (2) has 8");
+    repo.write("in.csv", sheet("", "")).run(FILL).exits(0);
+    repo.write("in.csv", sheet("6", "8"))
+        .run(FILL)
+        .exits(0)
+        .says("are kept");
+}

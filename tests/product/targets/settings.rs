@@ -53,7 +53,10 @@ fn the_current_folder_lends_no_settings_to_a_target() {
     repo.write("here/runner.toml", TOLERANT)
         .write("there/main.c", SUM_C)
         .case("there/test/1", "1 2\n", "3.0001\n");
-    repo.judge("-C here ../there").has_verdicts("WA");
+    for arguments in ["../there", "test ../there/main.c ../there/test"] {
+        repo.judge(&format!("-C here {arguments}"))
+            .has_verdicts("WA");
+    }
 }
 
 #[test]
