@@ -64,6 +64,7 @@ pub fn compiler_spec(
         file_size: None,
         sandbox: None,
         accounted: Vec::new(),
+        traces_only_children: false,
     }
 }
 
@@ -81,5 +82,6 @@ pub fn trusted_spec(tool: &Path, folder: &Path, time_limit: Duration) -> Spec {
         file_size: None,
         sandbox: None,
         accounted: Vec::new(),
+        traces_only_children: false,
     }
 }

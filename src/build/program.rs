@@ -119,6 +119,7 @@ impl Program {
             sandbox: self.sandbox(&folder, 2 * largest_file),
             folder: folder.into(),
             accounted: self.products.iter().map(Into::into).collect(),
+            traces_only_children: false,
         })
     }
 

@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 
+use crate::exec::Feature;
 use crate::fs::Digest;
 
 /// Raise this when the meaning of a key or a record changes. It is part of every key, so what an
@@ -23,7 +24,9 @@ impl Key {
     /// miss, but whatever goes into a report must be a [`Digest`].
     pub fn of<Fields: Hash>(fields: &Fields) -> Self {
         let mut digest = Digest::default();
-        (FORMAT_VERSION, type_name::<Fields>(), fields).hash(&mut digest);
+        // What was stored on a compiler's word alone must not serve a runner that can observe.
+        let can_observe = Feature::Observe.present();
+        (FORMAT_VERSION, can_observe, type_name::<Fields>(), fields).hash(&mut digest);
         Self(digest.hex())
     }
 

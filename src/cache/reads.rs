@@ -57,7 +57,8 @@ struct ContentsKey {
 enum Contents {
     Irrelevant,
     Sha256(String),
-    Names(Vec<OsString>),
+    /// A listing also tells which names are folders, and which are links.
+    Names(Vec<(OsString, bool, bool)>),
     Unread(Stamp),
 }
 
@@ -166,7 +167,9 @@ impl Cache {
         if stamp.kind == FileKind::Folder {
             let mut names = Vec::new();
             for entry in fs::read_dir(path).ok()? {
-                names.push(entry.ok()?.file_name());
+                let entry = entry.ok()?;
+                let kind = entry.file_type().ok()?;
+                names.push((entry.file_name(), kind.is_dir(), kind.is_symlink()));
             }
             names.sort();
             return Some(Contents::Names(names));

@@ -30,6 +30,8 @@ pub struct Spec {
     /// Files and folders that a [`Trace`](super::Trace) leaves out, as it does the scratch folder,
     /// because the caller knows what they hold.
     pub accounted: Vec<OsString>,
+    /// Whether a trace leaves out what the program itself reads, as a build tool keeps track of that.
+    pub traces_only_children: bool,
 }
 
 impl Spec {

@@ -5,15 +5,18 @@
 //! packages of one name in one target folder. For each file that it compiles from the user's code,
 //! the cache therefore gets a note of the package, its sources, and the other files that were read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::invoke::cargo_home;
 use super::metadata::{Message, sources_of};
 use super::target::TargetFolder;
+use crate::build::environment::{self, Variables};
 use crate::cache::{Key, NotReusable, Reads};
+use crate::exec::system::RealPath;
 use crate::exec::{Lookup, Stamp, Trace};
 
 /// One call of Cargo, whose products are to be checked.
@@ -31,6 +34,8 @@ pub struct Freshness<'a> {
 struct ProductKey<'a> {
     path: &'a Path,
     version: Option<(u64, SystemTime)>,
+    /// These say where the linker and its libraries are looked for.
+    variables: Variables,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,10 +49,13 @@ impl Freshness<'_> {
     pub fn stale_packages<'a>(&self, messages: &'a [Message], trace: &Trace) -> BTreeSet<&'a str> {
         // An audit changes the sources between one call and the next.
         self.target.cache.forget_checks();
+        let mut own = Vec::from_iter(messages);
+        own.retain(|message| message.is_local() || is_vendored(message));
+        let shared = self.without_sources(trace, &own);
         let mut packages = BTreeSet::new();
-        for message in messages.iter().filter(|message| message.is_local()) {
+        for message in own {
             if let Some(product) = message.product()
-                && !self.is_sound(message, product, trace)
+                && !self.is_sound(message, product, &shared)
             {
                 packages.insert(message.package_spec());
             }
@@ -55,9 +63,9 @@ impl Freshness<'_> {
         packages
     }
 
-    fn is_sound(&self, message: &Message, product: &Path, trace: &Trace) -> bool {
-        // A build script may read anything, so it is run again each time.
-        if message.target.is_build_script() {
+    fn is_sound(&self, message: &Message, product: &Path, shared: &[&Lookup]) -> bool {
+        // The user's build script may read anything, so it is run again each time.
+        if message.target.is_build_script() && message.is_local() {
             return !message.fresh || !self.is_first;
         }
         let cache = self.target.cache;
@@ -65,6 +73,7 @@ impl Freshness<'_> {
         let key = Key::of(&ProductKey {
             path: product,
             version,
+            variables: environment::compiler_variables(),
         });
         if message.fresh {
             // With no note to go by, only a product of this run's first call is trusted.
@@ -72,7 +81,7 @@ impl Freshness<'_> {
                 note.package == message.package_id && cache.is_current(&note.reads)
             });
         }
-        match cache.store_reads(&self.trace_of(product, trace)) {
+        match cache.store_reads(&self.trace_of(product, shared)) {
             Ok(reads) => {
                 let package = message.package_id.clone();
                 cache.put(&key, &Note { package, reads });
@@ -83,26 +92,38 @@ impl Freshness<'_> {
         }
     }
 
-    /// One call compiles several products, so each gets its own sources and all the other files.
-    fn trace_of(&self, product: &Path, of_call: &Trace) -> Trace {
-        let mut sources: Vec<PathBuf> = sources_of(product);
-        sources.retain(|source| !source.starts_with(&self.target.path));
+    /// One call compiles several products, so each gets its own sources and all the other lookups.
+    fn trace_of(&self, product: &Path, shared: &[&Lookup]) -> Trace {
+        let sources = self.sources_of(product);
         if sources.is_empty() {
             return Trace::unknown();
         }
-        let sources: Vec<PathBuf> = sources.iter().map(|file| self.root.join(file)).collect();
         let mut trace = Trace::default();
         trace.fall_back_on(&sources, self.started);
-        let others = of_call.lookups.iter().filter(|it| is_unknown_to_cargo(it));
-        trace.lookups.extend(others.cloned());
+        trace.lookups.extend(shared.iter().copied().cloned());
         trace
+    }
+
+    /// The call's lookups, apart from the products' sources and the folders that lead to them.
+    fn without_sources<'a>(&self, trace: &'a Trace, messages: &[&Message]) -> Vec<&'a Lookup> {
+        let compiled = messages.iter().filter(|message| !message.fresh);
+        let products = compiled.filter_map(|message| message.product());
+        let sources = Vec::from_iter(products.flat_map(|product| self.sources_of(product)));
+        let ways: HashSet<&Path> = sources.iter().flat_map(|file| file.ancestors()).collect();
+        let is_shared = |one: &&Lookup| one.is_listing || !ways.contains(Path::new(&one.path));
+        trace.lookups.iter().filter(is_shared).collect()
+    }
+
+    fn sources_of(&self, product: &Path) -> Vec<PathBuf> {
+        let mut sources = sources_of(product);
+        sources.retain(|source| !source.starts_with(&self.target.path));
+        sources.iter().map(|file| self.root.join(file)).collect()
     }
 }
 
-/// Cargo itself follows the manifests, the layout of folders, and which sources are whose.
-fn is_unknown_to_cargo(lookup: &Lookup) -> bool {
-    let path = Path::new(&lookup.path);
-    let is_source = path.extension().is_some_and(|extension| extension == "rs");
-    let is_manifest = path.ends_with("Cargo.toml") || path.ends_with("Cargo.lock");
-    !is_source && !is_manifest && path.is_file()
+/// Cargo takes a registry's package never to change, though the user may keep and edit its files.
+fn is_vendored(message: &Message) -> bool {
+    let source = message.target.src_path.real_path();
+    let is_downloaded = |source: PathBuf| cargo_home().is_some_and(|home| source.starts_with(home));
+    !source.is_ok_and(is_downloaded)
 }

@@ -179,7 +179,9 @@ impl Call<'_> {
             spec.env
                 .push((name.into(), self.target.path.clone().into()));
         }
-        // Cargo answers for its own folders, and writes in them at every call.
+        // Cargo answers for its own folders, and writes in them at every call. It also follows the
+        // manifests and the layout, for which it looks into every package of the workspace.
+        spec.traces_only_children = true;
         spec.accounted.push(self.target.path.clone().into());
         spec.accounted.extend(cargo_home().map(Into::into));
         spec = spec.arguments([command]);
@@ -221,7 +223,7 @@ impl BuildOutput {
     }
 }
 
-fn cargo_home() -> Option<PathBuf> {
+pub(super) fn cargo_home() -> Option<PathBuf> {
     let chosen = std::env::var_os("CARGO_HOME").map(PathBuf::from);
     let home = chosen.or_else(|| Some(std::env::home_dir()?.join(".cargo")))?;
     home.real_path().ok()

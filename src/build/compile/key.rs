@@ -18,8 +18,9 @@ struct RecipeKey<'a> {
     /// The language's variables for the compiler.
     compile_env: &'a Option<BTreeMap<String, String>>,
     flags: &'a [String],
-    /// What the language adds to the files that may be read, if there is a sandbox.
-    sandbox: Option<&'a Option<Vec<PathBuf>>>,
+    /// What the language adds to the files that may be read, and where each link leads, if there is
+    /// a sandbox.
+    sandbox: Option<Vec<(&'a PathBuf, Option<PathBuf>)>>,
     tools: Vec<&'a Key>,
     /// The name and the contents of each of the unit's files.
     files: &'a BTreeMap<PathBuf, Vec<u8>>,
@@ -58,11 +59,13 @@ impl Job<'_> {
     pub(super) fn recipe_key(&self) -> Key {
         let unit = self.unit;
         let secrets = self.builder.secrets_for(self.kind);
+        let readable = unit.language.sandbox_read.iter().flatten();
+        let readable = readable.map(|path| (path, path.read_link().ok()));
         Key::of(&RecipeKey {
             command: words(&unit.language.compile),
             compile_env: &unit.language.compile_env,
             flags: &self.flags,
-            sandbox: secrets.map(|_| &unit.language.sandbox_read),
+            sandbox: secrets.map(|_| readable.collect()),
             tools: self.tools.iter().map(|one| &one.tool.identity).collect(),
             files: &unit.files,
             sources: &unit.sources,

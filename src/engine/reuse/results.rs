@@ -4,7 +4,8 @@
 //! compares its results with the stored ones, even if it neither reuses nor stores any. A program
 //! that is seen to disagree with itself is marked as flaky in its table, and is always run.
 
-use std::path::Path;
+use std::iter;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,7 @@ use crate::cache::{Key, Reads, Table};
 use crate::engine::Engine;
 use crate::engine::outcome::{CaseOutcome, JudgedCase};
 use crate::engine::submission_run::SubmissionRun;
+use crate::exec::system::RealPath;
 use crate::judge::Judge;
 use crate::model::{Case, Intent, Notes, Problem, Submission, Verdict};
 use crate::text;
@@ -46,7 +48,7 @@ struct RowKey<'a> {
     case: Key,
     /// A checker is given the paths of the files, and may go by their names or read beside them.
     name: Option<&'a str>,
-    place: Option<&'a Path>,
+    places: Vec<(&'a Path, Option<PathBuf>)>,
 }
 
 /// The row that marks a program as flaky.
@@ -83,13 +85,18 @@ pub fn case_keys(engine: &Engine, problem: &Problem, snapshot: &Snapshot<'_>) ->
     let has_checker = !problem.check.needs_answer();
     let mut keys = Vec::new();
     for (case, files) in problem.cases.iter().zip(&snapshot.cases) {
-        // A generated file has nothing beside it, and lies elsewhere each time that it is made.
-        let is_generated = case.input.starts_with(engine.builder.cache.root());
+        let mut places = Vec::new();
+        for file in iter::once(&case.input).chain(&case.answer) {
+            // A generated file has nothing beside it, and lies elsewhere each time that it is made.
+            if has_checker && !file.starts_with(engine.builder.cache.root()) {
+                places.push((file.as_path(), file.real_path().ok()));
+            }
+        }
         keys.push(files.identity(case).map(|identity| {
             Key::of(&RowKey {
                 case: identity,
                 name: has_checker.then_some(&case.name),
-                place: (has_checker && !is_generated).then_some(&case.input),
+                places,
             })
         }));
     }

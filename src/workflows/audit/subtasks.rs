@@ -29,9 +29,8 @@ struct AdmissionKey<'a> {
 
 impl Auditor<'_> {
     pub fn find_subtask_fits(&self) -> Result<()> {
-        if self.progress().subtask_fits.is_some() {
-            return Ok(());
-        }
+        // The groups' points may have changed. What the validators said is remembered.
+        self.progress().subtask_fits = None;
         let mut subtasks = Vec::new();
         add_subtasks(self.problem, &self.problem.scoring.root, &mut subtasks);
         let are_alike = |pair: &[Subtask<'_>]| {

@@ -61,6 +61,10 @@ validator_args = ["1000"]
     let outcome = audit(&repo, "").exits(0).says("large/1 fits small");
     assert_eq!(outcome.report["problems"][0]["subtask_fits"], fits);
 
+    // No case tells the two apart, so only their points say which is the easier.
+    repo.write("runner.toml", settings.replace("30", "70"));
+    audit(&repo, "").exits(0).never_says("fits small");
+
     repo.case("cases/p/large/2", "900\n", "1\n");
     let outcome = audit(&repo, "").exits(0);
     assert_eq!(outcome.report["problems"][0]["subtask_fits"], fits);

@@ -8,11 +8,11 @@ const DISTRUST: &str = "during the run, so the results cannot be trusted";
 fn an_answer_that_changes_under_the_run_is_no_pass() {
     let repo = with_own_cache();
     let answer = repo.path("cases/sum/sample/2.out");
+    let marker = repo.path("edits");
     let editor = format!(
-        "#include <stdio.h>\nint main(void) {{ int a; scanf(\"%d\", &a); if (a == 1) fputs(\"3\\n\", fopen(\"{}\", \"w\")); puts(\"3\"); }}",
-        answer.display()
+        "#include <stdio.h>\nint main(void) {{ int a; scanf(\"%d\", &a); if (a == 1 && fopen({marker:?}, \"r\")) fputs(\"3\\n\", fopen({answer:?}, \"w\")); puts(\"3\"); }}"
     );
-    repo.write("problems/sum.c", editor);
+    repo.write("problems/sum.c", editor).write("edits", "");
     for flag in ["", "--cached"] {
         repo.write("cases/sum/sample/2.out", "412\n")
             .judge(&format!("run -j 1 {flag}"))
@@ -21,6 +21,7 @@ fn an_answer_that_changes_under_the_run_is_no_pass() {
             .says("cases/sum/sample/2.out changed")
             .says(DISTRUST);
     }
+    std::fs::remove_file(marker).unwrap();
     repo.write("cases/sum/sample/2.out", "412\n")
         .judge("run -j 1 --cached")
         .has_verdicts("AC WA");

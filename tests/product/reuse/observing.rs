@@ -99,6 +99,27 @@ fn without_it_no_result_is_reused_and_a_build_only_on_its_compilers_list() {
 }
 
 #[test]
+fn a_runner_that_can_observe_shares_nothing_with_one_that_cannot() {
+    let repo = with_own_cache();
+    let code = format!("#include \"k.h\"\n{SUM_C}");
+    repo.write("runner.toml", "[languages.c]\nflags = ['-I../lib']")
+        .write("lib/k.h", "")
+        .write("problems/sum.c", code);
+    let unobserved = || {
+        let output = repo
+            .command("verify")
+            .env("RUNNER_DISABLE", "observe")
+            .output();
+        Outcome::of(output.unwrap())
+    };
+    repo.run("verify").exits(0);
+    unobserved().exits(0).never_says("reused");
+    // The compiler's own list does not show that it looked here first.
+    repo.write("problems/k.h", "#error");
+    repo.run("verify").exits(1);
+}
+
+#[test]
 fn doctor_says_that_it_works() {
     let outcome = Repo::new().run("doctor");
     outcome.says("the files that each run reads are observed");

@@ -204,3 +204,37 @@ fn an_audit_starts_again_when_its_checker_would_read_something_else() {
         .exits(2)
         .says("gets WA");
 }
+
+#[test]
+fn a_generator_that_leaves_a_file_for_the_checker_is_run_again() {
+    let repo = with_own_cache();
+    let settings = "[problems.sum]\nchecker = 'check'\ngenerate = { made = 'generate' }";
+    repo.write("runner.toml", settings)
+        .script("generate", "echo key > \"$(dirname \"$0\")/key\"; echo 5 6")
+        .script("check", "[ -e \"$(dirname \"$0\")/key\" ]");
+    repo.run("verify").exits(0);
+    std::fs::remove_file(repo.path("key")).unwrap();
+    repo.run("verify").exits(0);
+}
+
+#[test]
+fn a_listing_tells_a_file_from_a_folder() {
+    let kinds = r#"({ DIR *side = opendir(ROOT "side"); struct dirent *one; int files = 0;
+        while ((one = readdir(side))) files += one->d_type == DT_REG; files == 1; })"#;
+    let repo = right_while(kinds);
+    notices(&repo, "verify", || {
+        std::fs::remove_file(repo.path("side/file")).unwrap();
+        repo.write("side/file/inner", "");
+    });
+}
+
+#[test]
+fn a_checker_may_go_by_the_name_of_the_answer() {
+    let repo = with_own_cache();
+    repo.write("runner.toml", "checker = 'check'")
+        .script("check", "[ \"${3##*.}\" = out ]");
+    let name = |extension| repo.path(&format!("cases/sum/sample/1.{extension}"));
+    notices(&repo, "verify", || {
+        std::fs::rename(name("out"), name("ans"))
+    });
+}

@@ -32,6 +32,12 @@ pub struct Observer {
 }
 
 impl Observer {
+    /// Tries the filter on a thread of its own, with which it ends.
+    pub fn is_allowed() -> bool {
+        let trial = thread::Builder::new().spawn(|| Listener::install().is_ok());
+        trial.is_ok_and(|thread| thread.join().unwrap_or(false))
+    }
+
     /// Observes all that the calling thread starts from now on. `None` means that the system
     /// refuses, as it does where a container or a parent process has a listener already.
     pub fn start(scratch: PathBuf) -> Option<Self> {
@@ -54,7 +60,7 @@ impl Observer {
     pub fn begin(&self, spec: &Spec) {
         let mut accounted: Vec<PathBuf> = spec.accounted.iter().map(PathBuf::from).collect();
         accounted.push(self.scratch.clone());
-        let recorder = Some(Recorder::new(accounted));
+        let recorder = Some(Recorder::new(accounted, spec.traces_only_children));
         // What was there is dropped after the lock, since freeing memory can open a file.
         let _earlier = std::mem::replace(&mut *lock(&self.recorder), recorder);
     }

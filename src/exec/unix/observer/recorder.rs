@@ -41,17 +41,25 @@ pub struct Recorder {
     accounted: Vec<PathBuf>,
     /// Each path that has been dealt with, and whether that was as a listing.
     seen: HashSet<(OsString, bool)>,
+    /// The paths that were opened only to be written from the start.
+    written: HashSet<PathBuf>,
+    traces_only_children: bool,
+    /// The process that was started, which makes the first call.
+    first_process: Option<u32>,
     calls: u32,
     next_id: Option<u64>,
     has_waited: bool,
 }
 
 impl Recorder {
-    pub fn new(accounted: Vec<PathBuf>) -> Self {
+    pub fn new(accounted: Vec<PathBuf>, traces_only_children: bool) -> Self {
         Self {
             trace: Trace::default(),
             accounted,
             seen: HashSet::new(),
+            written: HashSet::new(),
+            traces_only_children,
+            first_process: None,
             calls: 0,
             next_id: None,
             has_waited: false,
@@ -79,6 +87,10 @@ impl Recorder {
             self.note_interference();
             return Reply::NoSuchCall;
         }
+        let first = *self.first_process.get_or_insert(call.pid);
+        if self.traces_only_children && is_thread_of(first, call.pid) {
+            return Reply::Continue;
+        }
         if let Err(error) = self.record_request(call, request.unwrap_or(Request::Escape)) {
             // These mean that the call itself will fail on its arguments, or that its caller is gone.
             let harmless = [libc::EFAULT, libc::ENAMETOOLONG, libc::ENOENT, libc::ESRCH];
@@ -95,6 +107,9 @@ impl Recorder {
         if (ran_out_of_time && cost > spec.cpu / 20) || cost > Duration::from_secs(1) {
             self.note_interference();
         }
+        // Reusing the run would not write the file again, and another program may need it.
+        let is_left = |path: &PathBuf| path.is_file() && !self.is_accounted(&resolve(path));
+        self.trace.has_gaps |= self.written.iter().any(is_left);
         self.trace
     }
 
@@ -130,9 +145,12 @@ impl Recorder {
     fn add_opened(&mut self, path: &Path, flags: i32) {
         let telling_flags = libc::O_ACCMODE | libc::O_CREAT | libc::O_EXCL;
         let only_writes = flags & telling_flags == libc::O_WRONLY | libc::O_CREAT;
-        match path.parent() {
-            Some(folder) if only_writes => self.add(folder, false),
-            _ => self.add(path, false),
+        let Some(folder) = path.parent().filter(|_| only_writes) else {
+            return self.add(path, false);
+        };
+        self.add(folder, false);
+        if flags & libc::O_APPEND == 0 && !is_kernels(path) && self.written.len() < MAX_PATHS {
+            self.written.insert(path.to_owned());
         }
     }
 
@@ -164,7 +182,7 @@ impl Recorder {
         if !self.seen.insert((path.into(), is_listing)) {
             return;
         }
-        if KERNEL_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
+        if is_kernels(path) {
             self.trace.has_gaps |= leads_out_of_kernel_folder(path);
         } else if !self.is_accounted(path) {
             self.add_state(path, is_listing);
@@ -203,6 +221,14 @@ impl Recorder {
             fingerprint: (!is_changing(&state)).then(|| state.fingerprint()),
         });
     }
+}
+
+fn is_kernels(path: &Path) -> bool {
+    KERNEL_FOLDERS.iter().any(|folder| path.starts_with(folder))
+}
+
+fn is_thread_of(process: u32, thread: u32) -> bool {
+    Path::new(&format!("/proc/{process}/task/{thread}")).exists()
 }
 
 /// There is none for an empty path, which stands for a file that was noted when it was opened.

@@ -7,6 +7,10 @@ use crate::exec::{Exit, Spec, Trace};
 pub struct Observer;
 
 impl Observer {
+    pub fn is_allowed() -> bool {
+        false
+    }
+
     pub fn start(_scratch: PathBuf) -> Option<Self> {
         None
     }
