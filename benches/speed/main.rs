@@ -136,7 +136,7 @@ fn edit(work: &WorkFolder) -> Result<()> {
         .command("g++ -O2 alone", "g++ -O2 sum.cpp -o plain")
         .command("runner, after an edit", &edit_and_judge)
         .command("runner, unchanged", judge)
-        .run(work, 7)
+        .run(work, 21)
 }
 
 fn library(work: &WorkFolder) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Times commands side by side, and prints their figures as ratios.
 
+use std::hash::{BuildHasher, RandomState};
+
 use crate::Result;
 use crate::work_folder::WorkFolder;
 
@@ -7,6 +9,8 @@ use crate::work_folder::WorkFolder;
 pub struct Timing {
     seconds: f64,
     peak_mib: f64,
+    /// This time over that of the other build, which ran just before or just after it.
+    to_other_build: Option<f64>,
 }
 
 impl Timing {
@@ -19,8 +23,29 @@ impl Timing {
     }
 }
 
-/// Runs a command once under `programs/stopwatch.c`. Its words are split at spaces unless quoted.
+/// Times a command, and then or before that the same one in the twin folder, if there is one.
 pub fn time(work: &WorkFolder, command: &str) -> Result<Timing> {
+    let Some(twin) = &work.twin else {
+        return time_alone(work, command);
+    };
+    // The order is left to chance, so that neither build always finds the machine warmed up.
+    let is_twin_first = RandomState::new().hash_one(command).is_multiple_of(2);
+    let (own, other);
+    if is_twin_first {
+        other = time_alone(twin, command)?;
+        own = time_alone(work, command)?;
+    } else {
+        own = time_alone(work, command)?;
+        other = time_alone(twin, command)?;
+    }
+    Ok(Timing {
+        to_other_build: Some(own.seconds / other.seconds),
+        ..own
+    })
+}
+
+/// Runs a command once under `programs/stopwatch.c`. Its words are split at spaces unless quoted.
+fn time_alone(work: &WorkFolder, command: &str) -> Result<Timing> {
     let words = shlex::split(command).ok_or("a quote is not closed")?;
     let output = work.command(&work.path("stopwatch")).args(words).output()?;
     if !output.status.success() {
@@ -33,6 +58,7 @@ pub fn time(work: &WorkFolder, command: &str) -> Result<Timing> {
     Ok(Timing {
         seconds: seconds.parse()?,
         peak_mib: peak_kib.parse::<f64>()? / 1024.0,
+        to_other_build: None,
     })
 }
 
@@ -98,7 +124,15 @@ impl Comparison {
 
 fn median(timings: &mut [Timing]) -> Timing {
     timings.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-    timings[timings.len() / 2]
+    let mut ratios: Vec<f64> = timings
+        .iter()
+        .filter_map(|one| one.to_other_build)
+        .collect();
+    ratios.sort_by(f64::total_cmp);
+    Timing {
+        to_other_build: ratios.get(ratios.len() / 2).copied(),
+        ..timings[timings.len() / 2]
+    }
 }
 
 /// Prints each row's time, its ratio to the first row's time, and its peak memory.
@@ -109,6 +143,10 @@ pub fn print_table(title: &str, rows: &[(&str, Timing)]) {
         let milliseconds = timing.seconds * 1000.0;
         let ratio = timing.seconds / baseline.seconds;
         let peak_mib = timing.peak_mib;
-        println!("  {label:<46} {milliseconds:>9.1} ms {ratio:>8.3} x {peak_mib:>7.1} MiB");
+        print!("  {label:<46} {milliseconds:>9.1} ms {ratio:>8.3} x {peak_mib:>7.1} MiB");
+        match timing.to_other_build {
+            Some(ratio) => println!(" {ratio:>6.2} of the other build's"),
+            None => println!(),
+        }
     }
 }

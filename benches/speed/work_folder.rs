@@ -14,14 +14,27 @@ pub struct WorkFolder {
     folder: TempDir,
     /// This finds the runner under test first, then the user's programs, then the peers.
     search_path: OsString,
+    /// A folder with the same files and a cache of its own, for another build of the runner.
+    pub twin: Option<Box<Self>>,
 }
 
 impl WorkFolder {
-    /// Makes the folder, copies `programs/` into it, and compiles the C programs.
+    /// It has a twin if `BENCH_BESIDE` names another build of the runner.
     pub fn new() -> Result<Self> {
+        let mut work = Self::for_runner(Path::new(env!("CARGO_BIN_EXE_runner")))?;
+        if let Some(other) = env::var_os("BENCH_BESIDE") {
+            let other = fs::canonicalize(other)?;
+            work.twin = Some(Box::new(Self::for_runner(&other)?));
+        }
+        Ok(work)
+    }
+
+    /// Makes the folder, copies `programs/` into it, and compiles the C programs.
+    fn for_runner(runner: &Path) -> Result<Self> {
         let work = Self {
             folder: tempfile::tempdir()?,
-            search_path: search_path()?,
+            search_path: search_path(runner)?,
+            twin: None,
         };
         let programs = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/speed/programs");
         for entry in fs::read_dir(programs)? {
@@ -59,7 +72,8 @@ impl WorkFolder {
             fs::create_dir_all(parent)?;
         }
         fs::write(path, contents)?;
-        Ok(())
+        let mut twins = self.twin.iter();
+        twins.try_for_each(|twin| twin.write(name, contents))
     }
 
     pub fn command(&self, program: &Path) -> Command {
@@ -80,7 +94,7 @@ impl WorkFolder {
         if !status.success() {
             return Err(format!("failed: {script}").into());
         }
-        Ok(())
+        self.twin.iter().try_for_each(|twin| twin.shell(script))
     }
 }
 
@@ -88,8 +102,8 @@ fn peers_folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("peers")
 }
 
-fn search_path() -> Result<OsString> {
-    let runner_folder = Path::new(env!("CARGO_BIN_EXE_runner")).with_file_name("");
+fn search_path(runner: &Path) -> Result<OsString> {
+    let runner_folder = runner.with_file_name("");
     let user_path = env::var_os("PATH").unwrap_or_default();
     let mut folders = vec![runner_folder];
     folders.extend(env::split_paths(&user_path));
