@@ -162,6 +162,8 @@ fn install_with(filter: &mut [sock_filter], flag: c_ulong) -> io::Result<OwnedFd
 fn filter() -> Vec<sock_filter> {
     const NUMBER_OFFSET: u32 = 0;
     const ARCHITECTURE_OFFSET: u32 = 4;
+    /// The low half of the fourth argument, on a little-endian machine.
+    const FLAGS_OFFSET: u32 = 16 + 3 * 8;
     let instruction = |code: u32, k: u32, jt: u8, jf: u8| sock_filter {
         code: code as u16,
         jt,
@@ -173,14 +175,21 @@ fn filter() -> Vec<sock_filter> {
     let skip_if = |test, value| instruction(libc::BPF_JMP | test | libc::BPF_K, value, 1, 0);
     let skip_unless = |test, value| instruction(libc::BPF_JMP | test | libc::BPF_K, value, 0, 1);
     let hold_up = end_with(libc::SECCOMP_RET_USER_NOTIF);
+    let let_pass = end_with(libc::SECCOMP_RET_ALLOW);
 
     let mut filter = vec![load(ARCHITECTURE_OFFSET)];
     filter.extend([skip_if(libc::BPF_JEQ, NATIVE_ARCHITECTURE), hold_up]);
     filter.push(load(NUMBER_OFFSET));
     filter.extend([skip_unless(libc::BPF_JGE, FIRST_FOREIGN_NUMBER), hold_up]);
-    for (number, _) in calls::all() {
+    for (number, _) in calls::all().filter(|(number, _)| *number != libc::SYS_newfstatat) {
         filter.extend([skip_unless(libc::BPF_JEQ, *number as u32), hold_up]);
     }
-    filter.push(end_with(libc::SECCOMP_RET_ALLOW));
+    // With just this flag the call is glibc's `fstat`, of a file that was noted when it was opened.
+    // That is a quarter of all the calls that Python makes as it starts.
+    let stat_number = libc::SYS_newfstatat as u32;
+    filter.extend([skip_if(libc::BPF_JEQ, stat_number), let_pass]);
+    filter.push(load(FLAGS_OFFSET));
+    filter.extend([skip_if(libc::BPF_JEQ, libc::AT_EMPTY_PATH as u32), hold_up]);
+    filter.push(let_pass);
     filter
 }
