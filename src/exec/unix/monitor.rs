@@ -19,8 +19,10 @@ use crate::model::{Result, fail};
 const TICK: Duration = Duration::from_millis(10);
 /// A run that has been sampled costs the launcher some milliseconds, which a short one is spared.
 pub const FIRST_SAMPLE: Duration = Duration::from_millis(30);
-/// Each sample through `ps` starts a process.
+/// This is for samples through `ps`, each of which starts a process, and for loose limits.
 const SLOW_TICK: Duration = Duration::from_millis(40);
+/// A compiler's limits are this loose, so it does not matter if it is stopped a moment later.
+const LOOSE_CPU_LIMIT: Duration = Duration::from_secs(240);
 /// However long a program queues for a core, it ends at this many times its wall deadline.
 pub const QUEUEING_FACTOR: u32 = 10;
 /// A child's peak starts from the launcher's own, so a lower limit could not be judged.
@@ -90,7 +92,7 @@ impl<'a> Monitor<'a> {
 
     /// Returns once the program has ended or must be stopped, and says whether any child is left.
     fn follow(&mut self, wire: &mut Wire, mut child_ended: &UnixStream) -> bool {
-        let tick = if Feature::Proc.present() {
+        let tick = if Feature::Proc.present() && self.spec.cpu < LOOSE_CPU_LIMIT {
             TICK
         } else {
             SLOW_TICK

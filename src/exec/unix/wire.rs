@@ -82,7 +82,7 @@ impl Wire {
         let flags = net::RecvFlags::CMSG_CLOEXEC;
         #[cfg(not(target_os = "linux"))]
         let flags = net::RecvFlags::empty();
-        let mut bytes = [0; 2048];
+        let mut bytes = [0; 16 * 1024];
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let read = retry_on_intr(|| {
