@@ -22,6 +22,7 @@ use crate::model::units::MIB;
 use crate::model::{Error, Result, fail};
 use crate::text;
 
+const ENDING_SIGNALS: [c_int; 4] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT];
 const TIGHT_MEMORY_LIMIT: u64 = 32 * MIB;
 
 pub const ARGUMENT: &str = "--internal-launcher";
@@ -67,7 +68,7 @@ fn isolate() {
     };
     let _ = setrlimit(Resource::Core, nothing);
     // The launcher ends when its socket does, so that it always gets to kill its case.
-    signals::block(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT]);
+    signals::block(&ENDING_SIGNALS);
 }
 
 fn start_observer() -> Option<Observer> {
@@ -76,7 +77,11 @@ fn start_observer() -> Option<Observer> {
     if arguments.next()? != OBSERVE {
         return None;
     }
-    Observer::start(scratch.into())
+    let observer = Observer::start(scratch.into())?;
+    // The observer's thread takes this signal from now on. Here it could interrupt one of the
+    // launcher's own calls, and a call that goes missing casts doubt on the program's run.
+    signals::block(&[&ENDING_SIGNALS[..], &[libc::SIGCHLD]].concat());
+    Some(observer)
 }
 
 struct Launcher {

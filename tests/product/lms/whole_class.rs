@@ -147,11 +147,8 @@ fn round_trip(
     assert_eq!(late[0]["work"]["id"], "103");
 
     let again = repo.judge(command).exits(0);
-    assert!(
-        again
-            .cases()
-            .all(|case| case["verdict"] == "SKIP" || case["cached"] == true)
-    );
+    let mut judged = again.cases().filter(|case| case["verdict"] != "SKIP");
+    assert_eq!(judged.find(|case| case["cached"] != true), None);
     repo
 }
 

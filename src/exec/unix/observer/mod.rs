@@ -20,7 +20,6 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 
-use super::signals;
 use crate::exec::{Exit, Spec, Trace};
 use listener::{Listener, Reply};
 use recorder::Recorder;
@@ -78,8 +77,6 @@ fn lock(recorder: &Mutex<Option<Recorder>>) -> MutexGuard<'_, Option<Recorder>> 
 
 /// Returns only if the listener fails.
 fn serve(listener: &Listener, recorder: &Mutex<Option<Recorder>>) {
-    let ending = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT];
-    signals::block(&[&ending[..], &[libc::SIGCHLD]].concat());
     let launcher = std::process::id();
     while let Ok(call) = listener.receive() {
         // The lock is held until the reply, so that the trace cannot be taken in between.
