@@ -54,24 +54,28 @@ impl Cache {
         draft.cannot_at("write in", &folders)
     }
 
-    /// Keeps a draft's files for this run. Later runs find them once the entry is [recorded](Self::record).
-    pub fn keep<T>(&self, draft: TempDir, reads: Option<Reads>, value: T) -> Result<Entry<T>> {
+    /// Makes a draft the entry of `key`. One whose reads are not known serves only this run, but
+    /// still ousts the entry before it.
+    pub fn keep<T: Serialize>(
+        &self,
+        key: &Key,
+        draft: TempDir,
+        reads: Option<Reads>,
+        value: T,
+    ) -> Result<Entry<T>> {
         let files = self.products(draft.path())?;
         let folder = draft.keep();
         lock(&self.growth).add_folder(&folder, true);
         let name = folder.file_name().unwrap_or_default();
-        Ok(Entry {
+        let entry = Entry {
             name: name.to_string_lossy().into_owned(),
             folder,
             files,
             reads,
             value,
-        })
-    }
-
-    /// An entry whose reads are not known is recorded too, so that it ousts the one before it.
-    pub fn record<T: Serialize>(&self, key: &Key, entry: &Entry<T>) {
-        self.put(key, entry);
+        };
+        self.put(key, &entry);
+        Ok(entry)
     }
 
     fn products(&self, folder: &Path) -> Result<Vec<Product>> {

@@ -123,7 +123,5 @@ fn copy_to_cache(cache: &Cache, executable: &Path) -> Result<Entry<()>> {
         .join(executable.file_name().unwrap_or_default());
     fs::copy(executable, &copy).cannot_at("copy", executable)?;
     system::enlarge_stack(&copy).cannot_at("enlarge the stack of", &copy)?;
-    let entry = cache.keep(draft, Some(Reads::default()), ())?;
-    cache.record(&key, &entry);
-    Ok(entry)
+    cache.keep(&key, draft, Some(Reads::default()), ())
 }

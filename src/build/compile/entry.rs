@@ -65,8 +65,7 @@ impl Job<'_> {
         if let Some(reads) = &mut reads {
             reads.merge(&compilation.header_reads);
         }
-        let entry = cache.keep(draft, reads, build)?;
-        cache.record(key, &entry);
+        let entry = cache.keep(key, draft, reads, build)?;
         Ok(Made {
             entry,
             was_disturbed,

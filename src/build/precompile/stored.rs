@@ -109,7 +109,7 @@ impl Header<'_> {
                 refusal,
                 neighbours,
             };
-            cache.record(&self.key, &cache.keep(draft, Some(reads), stored)?);
+            cache.keep(&self.key, draft, Some(reads), stored)?;
         }
         Ok(())
     }

@@ -71,7 +71,7 @@ fn confirm<'a>(maker: &Maker<'a>, runs: &[Unconfirmed<'_, 'a>], worker: &mut Wor
     for run in runs {
         let mut entry = run.made.entry.clone();
         entry.value.is_confirmed = true;
-        maker.store.cache.record(&run.made.key, &entry);
+        maker.store.cache.put(&run.made.key, &entry);
     }
     Ok(())
 }

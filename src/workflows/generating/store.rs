@@ -73,8 +73,7 @@ impl<'a> Store<'a> {
             let draft = self.cache.new_draft()?;
             let (run, trace) = make(draft.path())?;
             let reads = self.cache.store_reads(&trace).ok();
-            let entry = self.cache.keep(draft, reads, run)?;
-            self.cache.record(&key, &entry);
+            let entry = self.cache.keep(&key, draft, reads, run)?;
             Ok(Made { key, entry })
         });
         made.clone()
