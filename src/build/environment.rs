@@ -1,10 +1,11 @@
 //! The environment and the limits that compilers and other tools run under.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::exec::Spec;
+use crate::exec::system::RealPath;
 use crate::model::units::{GIB, MIB};
 
 pub const COMPILER_MEMORY: u64 = 4 * GIB;
@@ -29,6 +30,13 @@ pub fn compiler_variables() -> Variables {
     let mut variables = inherited(&["PATH", "HOME", "JAVA_HOME", "CONDA_PREFIX"]);
     variables.extend(search_paths());
     variables
+}
+
+/// The real path of the folder in which Cargo keeps what it downloads.
+pub fn cargo_home() -> Option<PathBuf> {
+    let chosen = std::env::var_os("CARGO_HOME").map(PathBuf::from);
+    let home = chosen.or_else(|| Some(std::env::home_dir()?.join(".cargo")))?;
+    home.real_path().ok()
 }
 
 /// Those of the runner's own variables that have one of these names.

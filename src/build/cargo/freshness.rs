@@ -11,7 +11,6 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::invoke::cargo_home;
 use super::metadata::{Message, sources_of};
 use super::target::TargetFolder;
 use crate::build::environment::{self, Variables};
@@ -49,8 +48,9 @@ impl Freshness<'_> {
     pub fn stale_packages<'a>(&self, messages: &'a [Message], trace: &Trace) -> BTreeSet<&'a str> {
         // An audit changes the sources between one call and the next.
         self.target.cache.forget_checks();
+        let home = environment::cargo_home();
         let mut own = Vec::from_iter(messages);
-        own.retain(|message| message.is_local() || is_vendored(message));
+        own.retain(|message| message.is_local() || is_vendored(message, home.as_deref()));
         let shared = self.without_sources(trace, &own);
         let mut packages = BTreeSet::new();
         for message in own {
@@ -122,8 +122,8 @@ impl Freshness<'_> {
 }
 
 /// Cargo takes a registry's package never to change, though the user may keep and edit its files.
-fn is_vendored(message: &Message) -> bool {
+fn is_vendored(message: &Message, cargo_home: Option<&Path>) -> bool {
     let source = message.target.src_path.real_path();
-    let is_downloaded = |source: PathBuf| cargo_home().is_some_and(|home| source.starts_with(home));
+    let is_downloaded = |source: PathBuf| cargo_home.is_some_and(|home| source.starts_with(home));
     !source.is_ok_and(is_downloaded)
 }

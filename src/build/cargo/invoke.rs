@@ -10,7 +10,6 @@ use super::metadata::{Message, Workspace, package_spec};
 use super::stand_in::StandIn;
 use super::target::TargetFolder;
 use crate::build::{environment, find_on_path};
-use crate::exec::system::RealPath;
 use crate::exec::{Run, Spec, Worker};
 use crate::model::{Context, Result, fail};
 use crate::text;
@@ -183,7 +182,8 @@ impl Call<'_> {
         // manifests and the layout, for which it looks into every package of the workspace.
         spec.traces_only_children = true;
         spec.accounted.push(self.target.path.clone().into());
-        spec.accounted.extend(cargo_home().map(Into::into));
+        spec.accounted
+            .extend(environment::cargo_home().map(Into::into));
         spec = spec.arguments([command]);
         if let Some(folder) = self.stand_in {
             let manifest = folder.join("Cargo.toml");
@@ -221,12 +221,6 @@ impl BuildOutput {
             .filter_map(|line| line.text_of("error"));
         errors.any(|error| error.starts_with("error[E0786]"))
     }
-}
-
-pub(super) fn cargo_home() -> Option<PathBuf> {
-    let chosen = std::env::var_os("CARGO_HOME").map(PathBuf::from);
-    let home = chosen.or_else(|| Some(std::env::home_dir()?.join(".cargo")))?;
-    home.real_path().ok()
 }
 
 /// One broken member stops a whole workspace, through no fault of the others.
