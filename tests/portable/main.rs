@@ -13,8 +13,11 @@ use system::{Folder, PROJECT, is_windows, native, runner, windows_build};
 
 #[test]
 fn each_verdict_is_given() {
+    // Wine forgets a program's memory as it ends, so there only one that stays is surely measured.
+    let under_wine = windows_build().is_some();
+    let grow = if under_wine { "hold" } else { "grow" };
     let folder = Folder::new();
-    for (number, word) in ["pass", "wrong", "fail", "crash", "grow", "flood", "spin"]
+    for (number, word) in ["pass", "wrong", "fail", "crash", grow, "flood", "spin"]
         .iter()
         .enumerate()
     {
@@ -38,13 +41,11 @@ fn each_verdict_is_given() {
             "SIGSEGV"
         });
     let kib = |case: usize| outcome.cases()[case]["memory_kib"].as_u64().unwrap();
-    assert!(
-        kib(0) > 0 && kib(0) < 50 << 10 && kib(4) > 100 << 10,
-        "{}",
-        outcome.text
-    );
-    // Wine reports no CPU time for another process.
-    if windows_build().is_none() {
+    let is_small = |case: usize| (1..50 << 10).contains(&kib(case));
+    assert!(is_small(6) && kib(4) > 100 << 10, "{}", outcome.text);
+    // Wine also reports no CPU time for another process.
+    if !under_wine {
+        assert!(is_small(0), "{}", outcome.text);
         outcome.says("of CPU time");
     }
 }
