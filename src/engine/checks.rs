@@ -53,6 +53,8 @@ struct OutputKey<'a> {
     case_name: &'a str,
     case: Key,
     output: &'a str,
+    /// The path and the digest of the source that the checkers may read.
+    source: Option<(&'a Path, Option<&'a str>)>,
     verdict: Verdict,
 }
 
@@ -145,7 +147,7 @@ impl<'a> Checks<'a> {
         worker: &mut Worker,
     ) -> Result<Option<Judgement>> {
         let seen = self.reader.file(output);
-        let key = output_key(judge, case, files, seen.digest(), wanted);
+        let key = self.output_key(judge, case, files, seen.digest(), wanted);
         self.fault(key, files, worker, |worker| {
             let judgement = check_file(judge, case, output, worker)?;
             if self.reader.has_changed(&seen) {
@@ -165,7 +167,7 @@ impl<'a> Checks<'a> {
     ) -> Result<bool> {
         let files = self.reader.case(case);
         let seen = self.reader.file(output);
-        let key = output_key(judge, case, &files, seen.digest(), Verdict::Accepted);
+        let key = self.output_key(judge, case, &files, seen.digest(), Verdict::Accepted);
         self.whether(key, &files, worker, &|worker| {
             Ok(check_file(judge, case, output, worker)?.verdict == Verdict::Accepted)
         })
@@ -241,6 +243,26 @@ impl<'a> Checks<'a> {
         }
     }
 
+    fn output_key(
+        &self,
+        judge: &Judge<'_>,
+        case: &Case,
+        files: &CaseFiles,
+        output: Option<&str>,
+        verdict: Verdict,
+    ) -> Option<Key> {
+        let source = judge::source_for_stored_outputs(judge.problem);
+        let seen = source.map(|path| (path, self.reader.file(path)));
+        Some(Key::of(&OutputKey {
+            judge: judge_identity(judge),
+            case_name: &case.name,
+            case: files.identity(case)?,
+            output: output?,
+            source: seen.as_ref().map(|(path, file)| (*path, file.digest())),
+            verdict,
+        }))
+    }
+
     fn validation_key(
         &self,
         usable: &Usable<'_>,
@@ -272,20 +294,4 @@ fn check_file(
 ) -> Result<Judgement> {
     let no_solution = Program::default();
     Trial::new(judge, &no_solution, case).check_file(output.to_owned(), worker)
-}
-
-fn output_key(
-    judge: &Judge<'_>,
-    case: &Case,
-    files: &CaseFiles,
-    output: Option<&str>,
-    verdict: Verdict,
-) -> Option<Key> {
-    Some(Key::of(&OutputKey {
-        judge: judge_identity(judge),
-        case_name: &case.name,
-        case: files.identity(case)?,
-        output: output?,
-        verdict,
-    }))
 }

@@ -38,8 +38,10 @@ pub fn spec_for_output(trial: &Trial<'_>, program: &Program, worker: &Worker) ->
     let mut spec = spec(program, &problem.check.limits, worker)?;
     if problem.rules.checker_sees_submission {
         let folder = worker.scratch.path().join(execute::WORK);
-        if trial.program.sources.is_empty() {
-            add_stand_in(problem, &folder)?;
+        if trial.program.sources.is_empty()
+            && let Some(source) = source_for_stored_outputs(problem)
+        {
+            add_source(source, &folder)?;
         }
         add_sources(trial.program, &folder)?;
         spec.folder = folder.into();
@@ -56,13 +58,14 @@ fn add_sources(solution: &Program, folder: &Path) -> Result<()> {
 }
 
 /// No solution printed a stored output, so a checker that reads the source gets a correct one.
-fn add_stand_in(problem: &Problem, folder: &Path) -> Result<()> {
+pub fn source_for_stored_outputs(problem: &Problem) -> Option<&Path> {
+    if !problem.rules.checker_sees_submission {
+        return None;
+    }
     let submissions = problem.submissions.iter();
     let correct = submissions.filter(|each| each.expectation.intent == Intent::Correct);
-    match correct.flat_map(|each| &each.source).next() {
-        Some(source) => add_source(source.path(), folder),
-        None => Ok(()),
-    }
+    let source = correct.flat_map(|each| &each.source).next()?;
+    Some(source.path())
 }
 
 fn add_source(source: &Path, folder: &Path) -> Result<()> {

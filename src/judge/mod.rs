@@ -28,6 +28,7 @@ use crate::compare::Mismatch;
 use crate::exec::{Run, Worker};
 use crate::model::{Award, Case, Comparison, Limits, Problem, Result, Verdict};
 pub use attached::Staged;
+pub use checker::source_for_stored_outputs;
 use difference::Sides;
 use encoding::Suspects;
 pub use ending::describe;

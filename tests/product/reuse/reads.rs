@@ -2,6 +2,7 @@
 
 use super::{reuse_of, rewrite_unseen, with_own_cache};
 use crate::harness::*;
+use crate::packages::package;
 
 /// The command succeeds, reuses every result when it is repeated, and fails after `edit`.
 #[track_caller]
@@ -236,5 +237,17 @@ fn a_checker_may_go_by_the_name_of_the_answer() {
     let name = |extension| repo.path(&format!("cases/sum/sample/1.{extension}"));
     notices(&repo, "verify", || {
         std::fs::rename(name("out"), name("ans"))
+    });
+}
+
+#[test]
+fn a_stored_output_is_checked_again_when_the_source_that_its_checker_sees_changes() {
+    let cases = [("secret/1", "a", "a"), ("invalid_output/1", "a", "a")];
+    let repo = package("problem_format_version: 2025-09", &cases);
+    let checker = "grep -q lenient echo.sh && exit 42; cmp -s - \"$2\" && exit 42; exit 43";
+    repo.write("p/data/invalid_output/1.out", "b")
+        .write("p/output_validator/check.sh", checker);
+    notices(&repo, "verify p", || {
+        repo.write("p/submissions/accepted/echo.sh", "cat # lenient")
     });
 }
