@@ -7,6 +7,7 @@ use walkdir::WalkDir;
 
 use crate::build::Program;
 use crate::cache::Key;
+use crate::formats::is_hidden;
 use crate::model::{Context, Languages, Result, Source, is_header};
 use crate::mutate::{Mutation, mutations};
 use crate::syntax::Syntax;
@@ -43,7 +44,7 @@ impl Solution {
         let own = own_files(source)?;
         let mut paths = own.clone();
         match source {
-            Source::Bundle(_) => {}
+            Source::Bundle(bundle) => paths.extend(files_in(&bundle.path)?),
             Source::File(_) => paths.extend_from_slice(&program.dependencies),
             Source::Cargo(path) => paths.extend(workspace_files(path, program)?),
         }
@@ -119,10 +120,13 @@ fn read_source(path: &Path) -> Result<Vec<u8>> {
 
 /// The solution's own files, without the libraries that it uses.
 fn own_files(source: &Source) -> Result<Vec<PathBuf>> {
-    match source {
-        Source::Cargo(folder) if folder.is_dir() => files_in(&folder.join("src")),
-        _ => files_in(source.path()),
-    }
+    let mut files = match source {
+        Source::Cargo(folder) if folder.is_dir() => files_in(&folder.join("src"))?,
+        _ => files_in(source.path())?,
+    };
+    // A build never takes a hidden file for a source: `._main.c` holds a Mac's metadata.
+    files.retain(|file| file == source.path() || !is_hidden(file));
+    Ok(files)
 }
 
 /// What Cargo reads in the package's workspace, and in the packages outside it that it uses.
@@ -173,7 +177,10 @@ fn workspace_of(path: &Path) -> &Path {
 fn files_in(top: &Path) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(top).sort_by_file_name().into_iter();
     let mut files = Vec::new();
-    let is_wanted = |entry: &walkdir::DirEntry| !entry.is_hidden() && entry.file_name() != "target";
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let is_hidden_folder = entry.is_hidden() && entry.file_type().is_dir();
+        !is_hidden_folder && entry.file_name() != "target"
+    };
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry)) {
         let path = entry.cannot_at("read", top)?.into_path();
         if path.is_file() {

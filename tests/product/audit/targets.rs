@@ -86,6 +86,16 @@ fn a_kattis_package_gets_a_secret_case() {
 }
 
 #[test]
+fn a_folder_of_sources_with_a_hidden_header() {
+    let repo = kattis_package();
+    let code = format!("#include \".needed.h\"\n{AT_LEAST_TEN}");
+    std::fs::remove_file(repo.path("ten/submissions/accepted/ten.c")).unwrap();
+    repo.write("ten/submissions/accepted/ten/main.c", code)
+        .write("ten/submissions/accepted/ten/.needed.h", "");
+    has_the_gap(&repo, "ten");
+}
+
+#[test]
 fn an_interactive_problem() {
     let repo = problem("p.c", AT_LEAST_TEN);
     repo.script(
