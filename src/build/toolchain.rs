@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use super::environment;
 use super::executable::{find_on_path, shebang};
 use crate::cache::Key;
 use crate::exec::system::RealPath;
-use crate::exec::{Stamp, Worker, system};
+use crate::exec::{Stamp, Worker, lock, system};
 use crate::model::{Context, Language, Result, words};
 use crate::text;
 
@@ -52,7 +52,7 @@ impl Toolchains {
         language: &Language,
         worker: &mut Worker,
     ) -> Result<Option<Tool>> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.0);
         if let Some(tool) = known.get(name) {
             return Ok(tool.clone());
         }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::{Cache, FOLDERS, Key, Reads, eviction, lock, names};
-use crate::exec::{PathState, system};
+use super::{Cache, FOLDERS, Key, Reads, eviction, names};
+use crate::exec::{PathState, lock, system};
 use crate::model::{Context, Result};
 
 #[derive(Clone, Serialize, Deserialize)]

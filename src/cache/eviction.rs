@@ -12,8 +12,8 @@ use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
-use super::{Cache, FOLDERS, OUTPUTS, RECORDS, lock, names};
-use crate::exec::{Stamp, remove_all, system};
+use super::{Cache, FOLDERS, OUTPUTS, RECORDS, names};
+use crate::exec::{Stamp, lock, remove_all, system};
 
 /// The least that a file or a folder takes on most disks.
 const BLOCK: u64 = 4096;

@@ -29,11 +29,12 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::exec::lock;
 use crate::exec::system::{self, RealPath};
 use crate::fs::{Digest, save};
 use crate::model::{Context, Result};
@@ -219,10 +220,6 @@ struct Record {
 /// The key goes in too, so that one record cannot be taken for another.
 fn checksum(key: &Key, body: &str) -> String {
     Digest::default().add(key.as_str()).add(body).hex()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn lock_shared(root: &Path) -> io::Result<File> {

@@ -14,9 +14,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cache, Key, lock};
+use super::{Cache, Key};
 use crate::exec::system::RealPath;
-use crate::exec::{FileKind, Lookup, PathState, Stamp, Trace};
+use crate::exec::{FileKind, Lookup, PathState, Stamp, Trace, lock};
 use crate::model::units::MIB;
 
 /// A larger file, such as a compiler, counts as changed whenever its stamp has.

@@ -8,7 +8,8 @@ use std::sync::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Cache, Key, Reads, lock};
+use super::{Cache, Key, Reads};
+use crate::exec::lock;
 
 /// A table has room for this many versions of each row, so that an edit can be undone for free.
 const VERSIONS: usize = 4;

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use super::Session;
 use super::console::Console;
 use super::flags::Judging;
-use crate::engine::lock;
+use crate::exec::lock;
 use crate::formats::Time;
 use crate::model::Result;
 use crate::model::units::{show_size, show_time};

@@ -3,12 +3,11 @@
 use std::sync::Mutex;
 
 use super::outcome::{CaseOutcome, JudgedCase};
-use super::pool::lock;
 use super::queue::{Attempt, Queue, Task};
 use super::schedule::Executor;
 use super::submission_run::INFLATION;
 use super::{Engine, Event};
-use crate::exec::{Stop, Trace, Worker};
+use crate::exec::{Stop, Trace, Worker, lock};
 use crate::judge::{JudgedRun, Trial};
 use crate::model::{Result, Verdict};
 

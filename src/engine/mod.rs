@@ -50,7 +50,7 @@ pub use expectation::Miss;
 pub use groups::GroupTree;
 pub use inputs::{InputFindings, is_unmade};
 pub use outcome::*;
-pub use pool::{Pool, lock};
+pub use pool::Pool;
 pub use programs::{BuildRequest, Programs};
 pub use reuse::{ProblemKey, Reuse, Snapshot, judge_identity};
 pub use score::ScoreFault;

@@ -3,18 +3,13 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::exec::{Interrupt, Worker, system};
+use crate::exec::{Interrupt, Worker, lock, system};
 use crate::model::{Context, Result};
 
 pub struct Pool {
     threads: rayon::ThreadPool,
     workers: Vec<Mutex<Worker>>,
     pub interrupt: Interrupt,
-}
-
-/// A panic is reported by the thread it happens on, so a poisoned lock needs no second one.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Pool {

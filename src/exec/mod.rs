@@ -41,6 +41,8 @@ pub mod system;
 mod trace;
 mod worker;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use attached::{ControlC, run_attached};
 pub use dialogue::Dialogue;
 pub use features::Feature;
@@ -54,3 +56,8 @@ pub use stamp::{FileKind, Stamp};
 pub use stderr::Stderr;
 pub use trace::{Lookup, PathState, Trace};
 pub use worker::{Run, Worker};
+
+/// A panic is reported by the thread it happens on, so a poisoned lock needs no second one.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

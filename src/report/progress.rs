@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::engine::{Event, lock};
+use crate::engine::Event;
+use crate::exec::lock;
 
 const TEMPLATE: &str = "{prefix} [{bar:24}] {pos}/{len} {elapsed} {msg}";
 

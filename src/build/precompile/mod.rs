@@ -22,12 +22,12 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::named::NamedInputs;
 use super::{Builder, depfile};
 use crate::cache::{Key, Reads};
-use crate::exec::{Run, Spec, Trace, Worker};
+use crate::exec::{Run, Spec, Trace, Worker, lock};
 use crate::model::Result;
 pub use opening::{Opening, wants_header};
 use steps::Steps;
@@ -59,7 +59,7 @@ impl Headers {
     /// workers are better off compiling without it than waiting.
     fn claim(&self, key: &Key, opening: &Opening) -> bool {
         let started = &self.started[usize::from(opening.is_standard())];
-        let mut started = started.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut started = lock(started);
         !self.only_existing && started.len() < MAX_HEADERS_IN_A_RUN && started.insert(key.clone())
     }
 }

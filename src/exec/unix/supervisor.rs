@@ -6,14 +6,14 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::pipes::{Event, wait};
 use super::wire::{Request, Response, Wire};
 use super::{launcher, monitor, processes, waiting};
 use crate::exec::streams::{Stdin, Streams};
-use crate::exec::{Exit, Feature, Spec, Trace};
+use crate::exec::{Exit, Feature, Spec, Trace, lock};
 use crate::model::{Context, Error, Result, fail};
 
 /// Runs one program after another. It holds each to the limits of its [`Spec`], apart from the
@@ -37,7 +37,7 @@ fn known_children() -> MutexGuard<'static, Vec<i32>> {
             Vec::new()
         })
     });
-    KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&KNOWN)
 }
 
 impl Supervisor {

@@ -6,7 +6,7 @@ use std::io::PipeWriter;
 use std::os::windows::io::AsHandle;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use super::monitor::{Monitor, Requests};
 use super::pipes::Event;
 use super::spawn::{Console, spawn};
 use crate::exec::streams::{Stdin, Streams};
-use crate::exec::{Exit, Spec, Trace, sandbox};
+use crate::exec::{Exit, Spec, Trace, lock, sandbox};
 use crate::model::{Context, Result, fail};
 
 /// A virus scanner may hold up a new program for seconds. That costs the program no CPU time, so
@@ -37,7 +37,7 @@ struct Running {
 /// The executables that have been run to their end.
 fn launched() -> MutexGuard<'static, BTreeSet<OsString>> {
     static LAUNCHED: Mutex<BTreeSet<OsString>> = Mutex::new(BTreeSet::new());
-    LAUNCHED.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&LAUNCHED)
 }
 
 impl Supervisor {

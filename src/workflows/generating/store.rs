@@ -10,8 +10,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{Cache, Entry, Key};
-use crate::engine::lock;
-use crate::exec::Trace;
+use crate::exec::{Trace, lock};
 use crate::model::{Context, Result, fail};
 use crate::text;
 

@@ -4,8 +4,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{Event, Failure, Observer, StressPrograms};
-use crate::engine::{Engine, Search, lock};
-use crate::exec::Worker;
+use crate::engine::{Engine, Search};
+use crate::exec::{Worker, lock};
 use crate::model::{Error, Result, Verdict};
 use crate::text;
 

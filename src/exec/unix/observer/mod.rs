@@ -17,10 +17,10 @@ mod recorder;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
-use crate::exec::{Exit, Spec, Trace};
+use crate::exec::{Exit, Spec, Trace, lock};
 use listener::{Listener, Reply};
 use recorder::Recorder;
 
@@ -69,10 +69,6 @@ impl Observer {
         let recorder = lock(&self.recorder).take();
         recorder.map_or_else(Trace::unknown, |recorder| recorder.finish(spec, exit))
     }
-}
-
-fn lock(recorder: &Mutex<Option<Recorder>>) -> MutexGuard<'_, Option<Recorder>> {
-    recorder.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Returns only if the listener fails.
