@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::exec::system::{self, RealPath};
+use crate::fs::file;
 use crate::model::units::MIB;
 use crate::text;
 
@@ -31,11 +32,7 @@ fn find_csharp_compiler() -> Option<PathBuf> {
 
 /// The text of a regular file that is small enough to be code.
 pub fn read_code(path: &Path) -> Option<String> {
-    let metadata = path.metadata().ok()?;
-    if !metadata.is_file() || metadata.len() > MAX_CODE_BYTES {
-        return None;
-    }
-    text::read_to_string(File::open(path).ok()?).ok()
+    text::read_to_string(file::open(path, MAX_CODE_BYTES).ok()?).ok()
 }
 
 /// What follows `#!` on the first line, if the file is a script.

@@ -6,7 +6,6 @@ pub mod class;
 mod config;
 pub mod contest;
 pub mod export;
-pub mod file;
 mod filter;
 mod kattis;
 pub mod layout;

@@ -13,8 +13,8 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 
-use super::file::{exists, read_text};
 use super::suggestion;
+use crate::fs::file::{exists, read_text};
 use crate::model::units::MIB;
 use crate::model::{Context, Error, Result, fail};
 use crate::text;

@@ -1,4 +1,4 @@
-//! Writes users' files without ever losing one.
+//! Reads users' files within a limit ([`mod@file`]), and writes them without ever losing one.
 //!
 //! There is one rule: a file is replaced only if it is as the runner wrote it. The evidence is a
 //! checksum that travels with the file. It is never in the cache, so that the rule gives the same
@@ -12,6 +12,7 @@
 //! whole or not at all.
 
 mod digest;
+pub mod file;
 mod record;
 pub mod save;
 mod seal;

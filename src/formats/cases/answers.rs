@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::compare::contains::is_fixed_answer;
-use crate::formats::file;
+use crate::fs::file;
 use crate::model::{Case, Mode, Problem};
 
 const ANSWER_BYTES: u64 = 256;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::CaseFile;
 use super::walk::Listing;
-use crate::formats::file;
 use crate::formats::layout::{self, Extra, Side};
+use crate::fs::file;
 use crate::model::units::MIB;
 use crate::model::{Case, CaseOptions, Result, fail};
 use crate::text;

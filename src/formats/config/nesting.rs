@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use super::Config;
-use crate::formats::{Settings, file, without_parent_steps};
+use crate::formats::{Settings, without_parent_steps};
+use crate::fs::file;
 use crate::model::{Languages, Result, Toolchain};
 
 static BUILT_IN: LazyLock<Arc<Config>> = LazyLock::new(|| {

@@ -9,8 +9,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{LoadedTask, NewCases, inline_case, obstacle};
-use crate::formats::file::read_text;
 use crate::formats::settings::Layers;
+use crate::fs::file::read_text;
 use crate::model::units::{self, MIB, show_size};
 use crate::model::{Context, Problem, Result, fail};
 use crate::text;

@@ -8,8 +8,8 @@ use memchr::memmem;
 
 use super::names;
 use crate::compare::Normalized;
-use crate::formats::file::{self, MAX_SOURCE_BYTES};
 use crate::formats::{file_name, file_stem, list};
+use crate::fs::file::{self, MAX_SOURCE_BYTES};
 use crate::model::{Bundle, Languages, Result, fail, is_header};
 use crate::text;
 

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use super::globs;
 use super::keys::{CRASHES, SubmissionKeys, TimeLimitUse, VerdictCodes};
-use crate::formats::file::{MAX_SOURCE_BYTES, read_text};
 use crate::formats::submissions;
 use crate::formats::yaml::UnknownKey;
+use crate::fs::file::{MAX_SOURCE_BYTES, read_text};
 use crate::model::Verdict::{self, *};
 use crate::model::{Bound, Case, Error, Expectation, Intent, Notes, Result, Rule};
 use crate::text;

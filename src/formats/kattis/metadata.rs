@@ -5,8 +5,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::keys::{Flag, Kind, LimitKeys, Objective, Positive, ProblemKeys, Version};
-use crate::formats::file::{exists, read_text};
 use crate::formats::yaml::Section;
+use crate::fs::file::{exists, read_text};
 use crate::model::units::{KIB, MIB, parse_time};
 use crate::model::{Error, Limits, Notes, Result, Timing, fail};
 use crate::text;

@@ -23,7 +23,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::packages::{LoadRequest, PackageFormat};
-use super::{file, file_name, list};
+use super::{file_name, list};
+use crate::fs::file;
 use crate::model::{
     Home, Intent, MissingToolchain, Notes, PartialCredit, Problem, Result, Rules, Submission,
     Timing, Toolchain, fail,

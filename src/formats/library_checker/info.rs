@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::formats::file;
+use crate::fs::file;
 use crate::model::units::MIB;
 use crate::model::{Context, Result, fail};
 use crate::text;

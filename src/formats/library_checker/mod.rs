@@ -11,8 +11,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::file;
 use super::packages::{LoadRequest, PackageFormat};
+use crate::fs::file;
 use crate::model::units::{GIB, MIB, parse_time};
 use crate::model::{
     Bound, Check, Expectation, Home, Limits, MissingToolchain, Notes, Problem, Result, Rule, Rules,

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use super::info::{self, Info};
 use crate::cache::{Cache, Key};
-use crate::formats::file::{self, MAX_SOURCE_BYTES};
 use crate::formats::file_name;
+use crate::fs::file::{self, MAX_SOURCE_BYTES};
 use crate::fs::save;
 use crate::model::{Bundle, Context, Language, Result, Source, Toolchain, Words, fail};
 use crate::text;

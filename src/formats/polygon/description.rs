@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::xml::{self, Element};
-use crate::formats::file;
+use crate::fs::file;
 use crate::model::units::MIB;
 use crate::model::{Error, Result};
 use crate::text;

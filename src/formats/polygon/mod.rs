@@ -13,8 +13,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::file;
 use super::packages::{LoadRequest, PackageFormat};
+use crate::fs::file;
 use crate::model::units::{MIB, parse_size, parse_time};
 use crate::model::{
     Check, Intent, Limits, MissingToolchain, Mode, Notes, PartialCredit, Problem, Result, Rule,

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::Repository;
-use crate::formats::{Config, Filters, Settings, file, submissions};
+use crate::formats::{Config, Filters, Settings, submissions};
 use crate::formats::{cases, file_name, list_with_hidden, source_at, suggestion};
+use crate::fs::file;
 use crate::model::{Notes, Problem, Result, Submission, fail};
 use crate::text;
 

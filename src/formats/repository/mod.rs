@@ -9,7 +9,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::{Config, file, filter};
+use super::{Config, filter};
+use crate::fs::file;
 use crate::model::{Error, Result, Source, Submission, fail};
 use crate::text;
 use index::Index;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::changes::{Changes, exists};
-use crate::formats::{Config, file};
+use crate::formats::Config;
+use crate::fs::file;
 use crate::model::{Context, Result, fail};
 use crate::text;
 

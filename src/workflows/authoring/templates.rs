@@ -5,7 +5,8 @@ use std::fmt;
 use std::time::SystemTime;
 
 use crate::build::find_on_path;
-use crate::formats::{Repository, file};
+use crate::formats::Repository;
+use crate::fs::file;
 use crate::model::{Language, Languages, Result, Source, fail};
 use crate::text;
 

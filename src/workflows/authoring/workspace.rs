@@ -10,7 +10,8 @@ use super::changes::Changes;
 use super::document::Document;
 use super::names;
 use crate::build::find_on_path;
-use crate::formats::{Config, file};
+use crate::formats::Config;
+use crate::fs::file;
 use crate::model::{Context, Result, fail};
 use crate::text;
 

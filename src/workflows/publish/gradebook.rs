@@ -6,7 +6,7 @@ use super::Destinations;
 use super::csv_file::CsvFile;
 use super::files::ReportFile;
 use super::paths::{is_stream, resolved};
-use crate::formats;
+use crate::fs::file;
 use crate::model::units::MIB;
 use crate::model::{Result, fail};
 use crate::report::Report;
@@ -88,7 +88,7 @@ impl Download {
     }
 
     pub(super) fn read(&self) -> Result<Gradebook> {
-        let bytes = formats::file::read(&self.path, MAX_BYTES)?;
+        let bytes = file::read(&self.path, MAX_BYTES)?;
         Gradebook::parse(&bytes, &text::path(&self.path))
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::formats::file::{MAX_SOURCE_BYTES, read};
 use crate::formats::kattis::metadata::Metadata;
 use crate::formats::kattis::programs::program;
 use crate::formats::kattis::submissions::Submissions;
 use crate::formats::yaml::Section;
 use crate::formats::{file_stem, list};
+use crate::fs::file::{MAX_SOURCE_BYTES, read};
 use crate::model::{Result, Source, is_header};
 use crate::text;
 
