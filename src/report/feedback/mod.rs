@@ -47,14 +47,11 @@ pub struct Letter {
 }
 
 impl Letter {
-    pub fn has_recipient_of(&self, earlier: &str) -> bool {
-        recipient_of(&self.text) == recipient_of(earlier)
-    }
-
     /// Whether an earlier letter of the same file name is for another student. Moodle gives new
     /// ids for each assignment, so only those on the same problems can be compared.
     pub fn is_for_namesake_of(&self, earlier: &str) -> bool {
-        !self.has_recipient_of(earlier) && problems_in(&self.text) == problems_in(earlier)
+        recipient_of(&self.text) != recipient_of(earlier)
+            && problems_in(&self.text) == problems_in(earlier)
     }
 
     /// Whether filters have left out of this letter something that an earlier one has.
@@ -75,7 +72,7 @@ pub fn student_in(letter: &str) -> &str {
 }
 
 /// The student's id, or else the name. A name may change, or be another student's too.
-fn recipient_of(letter: &str) -> Option<&str> {
+pub fn recipient_of(letter: &str) -> Option<&str> {
     field_in(letter, ID).or(field_in(letter, STUDENT))
 }
 

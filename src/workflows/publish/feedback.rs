@@ -1,6 +1,6 @@
 //! Where the students' feedback may be written, and which files it may replace.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use super::paths::{is_stdout, resolved};
 use crate::fs::{Seal, Standing, save};
 use crate::model::{Context, Result, fail};
 use crate::report::class_review::listed;
-use crate::report::feedback::{Letter, letters, student_in};
+use crate::report::feedback::{Letter, letters, recipient_of, student_in};
 use crate::report::{Command, Report};
 use crate::text;
 
@@ -136,13 +136,12 @@ impl Delivery {
         if is_regrade || !self.overwrites {
             earlier = feedback_zip::read(path, self.overwrites)?;
         }
+        // A resubmission to Canvas changes the name of a letter's file.
+        let mut earlier = by_recipient(earlier);
         let mut packed = Letters::new();
         for letter in letters {
-            // A resubmission to Canvas changes the name of a letter's file.
-            let is_own = |_: &String, old: &mut Vec<u8>| {
-                letter.has_recipient_of(&String::from_utf8_lossy(old))
-            };
-            let own: Letters = earlier.extract_if(.., is_own).collect();
+            let recipient = recipient_of(&letter.text).map(str::to_owned);
+            let own = earlier.remove(&recipient).unwrap_or_default();
             let Some(name) = letter.name_in_zip.clone() else {
                 self.unreachable.push(letter.student);
                 continue;
@@ -157,11 +156,12 @@ impl Delivery {
                 self.written += 1;
             }
         }
+        let mut others: Letters = earlier.into_values().flatten().collect();
         if !is_regrade {
-            require_no_lost_student(path, &earlier)?;
+            require_no_lost_student(path, &others)?;
         }
-        earlier.extend(packed);
-        feedback_zip::write(path, &earlier)
+        others.extend(packed);
+        feedback_zip::write(path, &others)
     }
 
     fn write_file(&mut self, path: &Path, letter: Letter) -> Result<()> {
@@ -203,6 +203,15 @@ impl Delivery {
         self.written += 1;
         Ok(())
     }
+}
+
+fn by_recipient(letters: Letters) -> HashMap<Option<String>, Letters> {
+    let mut groups: HashMap<_, Letters> = HashMap::new();
+    for (name, letter) in letters {
+        let recipient = recipient_of(&String::from_utf8_lossy(&letter)).map(str::to_owned);
+        groups.entry(recipient).or_default().insert(name, letter);
+    }
+    groups
 }
 
 /// `left` are the earlier letters whose students have no new one.
