@@ -4,23 +4,24 @@
 
 #![deny(unsafe_code)]
 
+mod authoring;
 mod build;
 mod cache;
 mod cli;
+mod commands;
 mod compare;
 mod engine;
 #[allow(unsafe_code)]
 mod exec;
 mod formats;
 mod fs;
+mod inputs;
 mod judge;
 mod model;
-mod mutate;
 mod report;
-mod shrink;
+mod session;
 mod syntax;
 mod text;
-mod workflows;
 
 /// Runs the command line of this process and returns its exit status.
 ///
@@ -29,7 +30,7 @@ pub fn main() -> std::process::ExitCode {
     if exec::is_launcher() {
         exec::serve()
     } else {
-        cli::main()
+        cli::dispatch::main()
     }
 }
 

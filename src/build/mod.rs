@@ -12,6 +12,7 @@ mod executable;
 mod fault;
 mod modules;
 mod named;
+pub mod one_file;
 mod prebuilt;
 mod precompile;
 mod program;
@@ -29,7 +30,7 @@ use crate::text;
 use command::Word;
 pub use environment::trusted_spec;
 pub use executable::find_on_path;
-pub use precompile::wants_header;
+pub use precompile::{Precompile, wants_header};
 pub use program::Program;
 pub use toolchain::Toolchains;
 use unit::{Plan, Unit};
@@ -72,29 +73,54 @@ impl ProgramKind {
     }
 }
 
-/// The settings and the state that all the builds of a run share.
-pub struct Builder {
-    pub cache: Cache,
-    pub toolchains: Toolchains,
-    /// Whether solutions are built with their language's debug flags.
+/// How solutions are built. A jury's programs are built in one way, whatever these say.
+#[derive(Clone, Default)]
+pub struct BuildOptions {
+    /// Whether to use the language's debug flags.
     pub debug: bool,
-    /// Macros for solutions in C and C++, each as `NAME` or `NAME=VALUE`.
+    /// Macros for C and C++, each as `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
     /// What the sandbox hides. It is set when solutions are to be sandboxed.
-    pub secrets: Option<Secrets>,
-    pub headers: precompile::Headers,
+    pub secrets: Option<Arc<Secrets>>,
+    pub precompile: Precompile,
+}
+
+/// Builds sources under one set of options. Its clones share the cache and the tools found so far.
+#[derive(Clone)]
+pub struct Builder {
+    options: BuildOptions,
+    cache: Arc<Cache>,
+    toolchains: Arc<Toolchains>,
+    headers: Arc<precompile::Headers>,
 }
 
 impl Builder {
-    pub fn new() -> Result<Self> {
-        Ok(Self {
-            cache: Cache::open()?,
-            toolchains: Toolchains::default(),
-            debug: false,
-            defines: Vec::new(),
-            secrets: None,
-            headers: precompile::Headers::default(),
-        })
+    pub fn new(cache: Cache, options: BuildOptions) -> Self {
+        Self {
+            options,
+            cache: Arc::new(cache),
+            toolchains: Arc::default(),
+            headers: Arc::default(),
+        }
+    }
+
+    /// A builder of the same run, whose options are these after `change`.
+    pub fn with_options(&self, change: impl FnOnce(&mut BuildOptions)) -> Self {
+        let mut builder = self.clone();
+        change(&mut builder.options);
+        builder
+    }
+
+    pub fn options(&self) -> &BuildOptions {
+        &self.options
+    }
+
+    pub fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    pub fn toolchains(&self) -> &Toolchains {
+        &self.toolchains
     }
 
     /// Builds `source`, or finds it in the cache.
@@ -137,7 +163,7 @@ impl Builder {
             || (kind == ProgramKind::Reference && unit::has_driver(source, toolchain));
         let plan = match source {
             _ if is_driven => unit::plan_driven(source, toolchain)?,
-            Source::Bundle(bundle) => unit::plan_bundle(bundle, &toolchain.languages)?,
+            Source::Files(file_set) => unit::plan_file_set(file_set, &toolchain.languages)?,
             _ => unit::plan_file(source.path(), &toolchain.languages)?,
         };
         match plan {
@@ -212,19 +238,21 @@ impl Builder {
     /// What the sandbox hides from a program of this kind, or `None` if it is not sandboxed.
     fn secrets_for(&self, kind: ProgramKind) -> Option<&Secrets> {
         match kind {
-            ProgramKind::Solution => self.secrets.as_ref(),
+            ProgramKind::Solution => self.options.secrets.as_deref(),
             ProgramKind::Reference | ProgramKind::Jury => None,
         }
     }
 
     fn is_debug(&self, kind: ProgramKind) -> bool {
-        self.debug && kind == ProgramKind::Solution
+        self.options.debug && kind == ProgramKind::Solution
     }
 }
 
-/// The builder lasts as long as its run has a use for the cache.
+/// When a run's last builder goes, the run has no more use for the cache.
 impl Drop for Builder {
     fn drop(&mut self) {
-        self.cache.trim();
+        if Arc::strong_count(&self.cache) == 1 {
+            self.cache.trim();
+        }
     }
 }

@@ -6,20 +6,20 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 
-use super::Session;
+use super::Globals;
 use super::console::Console;
-use super::publish::Reports;
+use super::reports::Reports;
 use crate::engine::Observer;
 use crate::formats::{Settings, Size, Time, Tolerance};
 use crate::model::units::MIB;
 use crate::model::{Mode, Protocol};
 use crate::report::Progress;
 use crate::report::terminal::Verbosity;
+use crate::session::explain::Effort;
+use crate::session::judging;
+use crate::session::setup::{MAX_JOBS, Setup};
+use crate::session::shard::Shard;
 use crate::text;
-use crate::workflows::explain::Effort;
-use crate::workflows::run;
-use crate::workflows::setup::{MAX_JOBS, Setup};
-use crate::workflows::shard::Shard;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General", about = None, long_about = None)]
@@ -83,8 +83,8 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn parsed(&self) -> run::Selection {
-        run::Selection {
+    pub fn parsed(&self) -> judging::Selection {
+        judging::Selection {
             fail_fast: self.fail_fast,
             failed: self.failed,
             shard: self.shard,
@@ -106,7 +106,12 @@ pub struct Explaining {
 
 impl Explaining {
     /// Publishes the report, and only then looks further. Returns the report's exit status.
-    pub fn publish(&self, outcome: run::Outcome, reports: &Reports, mut console: Console) -> u8 {
+    pub fn publish(
+        &self,
+        outcome: judging::Outcome,
+        reports: &Reports,
+        mut console: Console,
+    ) -> u8 {
         let is_one_problem = outcome.report.submissions.len() == 1;
         let status = reports.publish(outcome.report, console);
 
@@ -221,11 +226,11 @@ pub struct Judging {
 }
 
 impl Judging {
-    pub fn setup(&self, session: &Session) -> Setup {
+    pub fn setup(&self, globals: &Globals) -> Setup {
         let is_chosen = self.sandbox || self.no_sandbox;
         Setup {
-            folder: session.folder.clone(),
-            settings: self.settings(&session.folder),
+            folder: globals.folder.clone(),
+            settings: self.settings(&globals.folder),
             jobs: self.jobs.map(usize::from),
             debug: self.debug,
             sandbox: is_chosen.then_some(!self.no_sandbox),
@@ -234,11 +239,11 @@ impl Judging {
             library_checker: self
                 .library_checker
                 .as_ref()
-                .map(|path| session.folder.join(path)),
-            shows_everything: session.console.verbosity == Verbosity::Verbose,
-            invocation: session.invocation.clone(),
+                .map(|path| globals.folder.join(path)),
+            shows_everything: globals.console.verbosity == Verbosity::Verbose,
+            invocation: globals.invocation.clone(),
             typed_flags: self.typed(),
-            observer: observer(session),
+            observer: observer(globals),
         }
     }
 
@@ -311,8 +316,8 @@ fn typed_choice(choice: impl ValueEnum) -> Option<String> {
     Some(choice.to_possible_value()?.get_name().to_owned())
 }
 
-fn observer(session: &Session) -> Observer {
-    if !session.console.shows_progress() {
+fn observer(globals: &Globals) -> Observer {
+    if !globals.console.shows_progress() {
         return Arc::new(|_| {});
     }
     let progress = Progress::default();

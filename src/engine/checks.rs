@@ -63,7 +63,7 @@ impl<'a> Checks<'a> {
         let validators = problem.validators.len() + problem.answer_validators.len();
         let files = problem.cases.len() + problem.counterexamples.len();
         let key = Key::of(&ChecksKey(engine.problem_key(problem)));
-        let cache = &engine.builder.cache;
+        let cache = engine.cache();
         Self {
             problem,
             cache,

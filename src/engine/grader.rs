@@ -47,7 +47,7 @@ impl<'a> OwnGrader<'a> {
         let mut answers = None;
         if remembers && program.is_some() {
             let key = Key::of(&GradesKey(engine.problem_key(problem)));
-            answers = Some(engine.builder.cache.table(key, problem.cases.len()));
+            answers = Some(engine.cache().table(key, problem.cases.len()));
         }
         Self {
             engine,
@@ -79,7 +79,7 @@ impl<'a> OwnGrader<'a> {
         }
         let is_sound = |grade: &Grade| grade.verdict != Verdict::JudgeError;
         let (grade, trace) = worker.observe(run, is_sound)?;
-        match self.engine.builder.cache.store_reads(&trace) {
+        match self.engine.cache().store_reads(&trace) {
             Ok(reads) if is_sound(&grade) => {
                 answers.put(&key, &(grade.verdict, grade.points), &reads)
             }

@@ -17,6 +17,7 @@ mod duplicates;
 mod evidence;
 mod executor;
 mod expectation;
+pub mod generate;
 mod grader;
 mod groups;
 mod inputs;
@@ -38,9 +39,12 @@ mod timing;
 mod trust;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use crate::build::Builder;
+use crate::build::{BuildOptions, Builder};
+use crate::cache::Cache;
+use crate::exec::Interrupt;
+use crate::model::Result;
 
 pub use assess::assess;
 pub use checks::{Checks, Usable};
@@ -57,15 +61,27 @@ pub use score::ScoreFault;
 pub use search::Search;
 pub use timing::{TimeAdvice, TimedRun, advise};
 
+/// The workers, the builder and the cache of one run. Nothing about it changes once it is made.
+#[derive(Clone)]
 pub struct Engine {
-    pub pool: Pool,
-    pub builder: Builder,
+    pool: Arc<Pool>,
+    builder: Builder,
+    observer: Observer,
+    reuse: Reuse,
+    shows_everything: bool,
+    started: Instant,
+}
+
+/// What holds for all the steps that an engine takes.
+pub struct EngineOptions {
+    /// How many programs may run at once.
+    pub jobs: usize,
+    /// Once this is set, programs are killed and no more are started.
+    pub interrupt: Interrupt,
     pub observer: Observer,
     pub reuse: Reuse,
     /// Whether passing cases keep their evidence too, and none of it is cut short.
     pub shows_everything: bool,
-    /// Reports count their time from here, so that it includes the making of cases.
-    pub started: Instant,
 }
 
 /// What a command decides about a run.
@@ -94,6 +110,50 @@ pub enum Event {
 pub type Observer = Arc<dyn Fn(Event) + Send + Sync>;
 
 impl Engine {
+    pub fn new(builder: Builder, options: EngineOptions) -> Result<Self> {
+        Ok(Self {
+            pool: Arc::new(Pool::new(options.jobs, options.interrupt)?),
+            builder,
+            observer: options.observer,
+            reuse: options.reuse,
+            shows_everything: options.shows_everything,
+            started: Instant::now(),
+        })
+    }
+
+    /// An engine on the same workers and cache, which builds solutions in another way.
+    pub fn with_build_options(&self, change: impl FnOnce(&mut BuildOptions)) -> Self {
+        Self {
+            builder: self.builder.with_options(change),
+            ..self.clone()
+        }
+    }
+
+    pub fn pool(&self) -> &Pool {
+        &self.pool
+    }
+
+    pub fn builder(&self) -> &Builder {
+        &self.builder
+    }
+
+    pub fn cache(&self) -> &Cache {
+        self.builder.cache()
+    }
+
+    pub fn interrupt(&self) -> &Interrupt {
+        &self.pool.interrupt
+    }
+
+    pub fn shows_everything(&self) -> bool {
+        self.shows_everything
+    }
+
+    /// The time since the engine was made, which includes the making of cases.
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
     pub fn notify(&self, event: Event) {
         (self.observer)(event);
     }

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::path::Path;
 
-use super::{layout, suggestion};
+use super::layout;
 use crate::model::{Error, Result, fail};
-use crate::text;
+use crate::text::{self, suggestion};
 
 /// With no filters, everything is selected.
 #[derive(Default)]

@@ -1,16 +1,12 @@
 //! Recognises each layout of files, and loads it as [`Problem`](crate::model::Problem) values.
 
-pub mod archive;
 pub mod cases;
-pub mod class;
 mod config;
 pub mod contest;
-pub mod export;
 mod filter;
 mod kattis;
 pub mod layout;
 mod library_checker;
-mod listing;
 pub mod packages;
 mod polygon;
 mod repository;
@@ -22,12 +18,9 @@ mod yaml;
 use std::path::{Component, Path, PathBuf};
 
 use crate::exec::system::RealPath;
-use crate::model::{Bundle, Source, is_header};
-use crate::text;
+use crate::model::{FileSet, Source, is_header};
 pub use config::Config;
 pub use filter::{Filters, no_such_problem, unique_start};
-pub use listing::{is_by_product, is_hidden, is_litter};
-use listing::{list, list_with_hidden};
 pub use repository::{Repository, Solutions, solutions_in};
 pub use settings::{Settings, Size, Time, Tolerance};
 
@@ -36,11 +29,11 @@ pub fn source_at(path: PathBuf) -> Source {
     if path.join("Cargo.toml").is_file() || is_binary_of_package(&path) {
         Source::Cargo(path)
     } else if path.is_dir() {
-        let bundle = Bundle {
+        let file_set = FileSet {
             path,
-            ..Bundle::default()
+            ..FileSet::default()
         };
-        Source::Bundle(Box::new(bundle))
+        Source::Files(Box::new(file_set))
     } else {
         Source::File(path)
     }
@@ -76,19 +69,4 @@ pub fn without_parent_steps(path: &Path) -> PathBuf {
         }
     }
     path.to_owned()
-}
-
-fn file_name(path: &Path) -> String {
-    text::name(path.file_name().unwrap_or_default())
-}
-
-fn file_stem(path: &Path) -> String {
-    text::name(path.file_stem().unwrap_or_default())
-}
-
-/// `; did you mean x?`, or nothing.
-fn suggestion<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    text::nearest(typed, candidates).map_or(String::new(), |nearest| {
-        format!("; did you mean `{nearest}`?")
-    })
 }

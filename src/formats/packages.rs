@@ -6,9 +6,11 @@ mod zipped;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Config, Settings, is_hidden, kattis, library_checker, list_with_hidden, polygon};
-use crate::model::{Notes, Problem, Result, Toolchain};
 pub use library_checker::{LibraryRequest, library_tests};
+
+use super::{Config, Settings, kattis, library_checker, polygon};
+use crate::fs::listing::{is_hidden, list_with_hidden};
+use crate::model::{Notes, Problem, Result, Toolchain};
 pub use unread::unread;
 pub use zipped::is_zip;
 

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{file_name, list, list_with_hidden};
+use crate::fs::listing::{list, list_with_hidden};
 use crate::model::Verdict::{MemoryLimit, OutputLimit, RuntimeError, TimeLimit, WrongAnswer};
 use crate::model::{Bound, Expectation, Languages, Result, is_header};
+use crate::text::file_name;
 
 pub const FOLDERS: [&str; 7] = [
     "accepted",

@@ -13,11 +13,10 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 
-use super::suggestion;
 use crate::fs::file::{exists, read_text};
 use crate::model::units::MIB;
 use crate::model::{Context, Error, Result, fail};
-use crate::text;
+use crate::text::{self, suggestion};
 use parse::Value;
 
 /// A list, or one string of words.

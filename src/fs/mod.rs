@@ -11,8 +11,10 @@
 //! before writing, since the user may have saved the file meanwhile. [`save`] then writes the file
 //! whole or not at all.
 
+pub mod archive;
 mod digest;
 pub mod file;
+pub mod listing;
 mod record;
 pub mod save;
 mod seal;

@@ -11,11 +11,11 @@ pub enum Source {
     /// A source file or an executable, used where it lies.
     File(PathBuf),
     /// Files that are copied into the cache and built there.
-    Bundle(Box<Bundle>),
+    Files(Box<FileSet>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Bundle {
+pub struct FileSet {
     /// A source file, or a folder of them.
     pub path: PathBuf,
     /// Files copied beside it that are compiled only if it refers to them.
@@ -36,7 +36,7 @@ impl Source {
     pub fn path(&self) -> &Path {
         match self {
             Self::Cargo(path) | Self::File(path) => path,
-            Self::Bundle(bundle) => &bundle.path,
+            Self::Files(file_set) => &file_set.path,
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Every output format, each a function of one [`Report`].
 
-pub mod audit;
 mod checks;
 mod class;
 pub mod class_review;

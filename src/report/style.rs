@@ -62,7 +62,7 @@ pub enum Verbosity {
 
 impl Verbosity {
     /// How many items of a list to show, where `usual` would be enough for most readers.
-    pub(super) fn limit(self, usual: usize) -> usize {
+    pub fn limit(self, usual: usize) -> usize {
         if self == Self::Verbose {
             usize::MAX
         } else {

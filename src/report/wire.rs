@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::graded::Graded;
 use super::work::WorkReport;
-use crate::formats::class;
+use crate::commands::grade::class;
 use crate::model::{Award, Evidence, Notes, Subtask, Verdict};
 
 /// The results of one run.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::formats::class::{Absence, GradedFile, Lms, Work};
+use crate::commands::grade::class::{Absence, GradedFile, Lms, Work};
 use crate::text;
 
 /// How much of a program a report holds, so that a class of hundreds stays one quick page.

@@ -10,5 +10,8 @@ pub use escape::{
     character_start, clipped, command_line, is_continuation, lines, shell_bytes, shell_word,
     visible,
 };
-pub use names::{glob_covers, is_under, name, natural_order, nearest, path, relative};
+pub use names::{
+    file_name, file_stem, glob_covers, is_under, name, natural_order, nearest, path, relative,
+    suggestion,
+};
 pub use wording::{count, with_constants};

@@ -132,6 +132,21 @@ pub fn glob_covers(glob: &str, name: &str) -> bool {
         .any(|prefix| fast_glob::glob_match(glob, prefix))
 }
 
+pub fn file_name(path: &Path) -> String {
+    name(path.file_name().unwrap_or_default())
+}
+
+pub fn file_stem(path: &Path) -> String {
+    name(path.file_stem().unwrap_or_default())
+}
+
+/// `; did you mean x?`, or nothing.
+pub fn suggestion<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(typed, candidates).map_or(String::new(), |nearest| {
+        format!("; did you mean `{nearest}`?")
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

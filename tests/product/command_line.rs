@@ -26,7 +26,7 @@ fn the_help_groups_the_commands_and_leads_with_the_common_flags() {
 }
 
 #[test]
-fn a_problem_named_like_a_newer_command_is_still_graded() {
+fn a_commands_name_always_means_the_command() {
     let repo = Repo::with_sum();
     for name in ["audit", "bundle", "exec", "export", "generate"] {
         repo.write(&format!("problems/{name}.c"), SUM_C).case(
@@ -34,12 +34,12 @@ fn a_problem_named_like_a_newer_command_is_still_graded() {
             "1 2\n",
             "4\n",
         );
-        repo.judge(name)
-            .has_verdicts("WA")
-            .says(&format!("runner :{name}"));
-        repo.judge(&format!("-j 1 {name} sum"))
+        repo.judge(&format!("run {name}")).has_verdicts("WA");
+        repo.judge(&format!("-j 1 run {name} sum"))
             .has_verdicts("WA AC AC");
     }
-    repo.judge("-C cases/../problems exec").has_verdicts("WA");
-    repo.run(":generate").exits(0).says("no generated case");
+    repo.judge("-C cases/../problems run exec")
+        .has_verdicts("WA");
+    repo.run("generate").exits(0).says("no generated case");
+    repo.run(":generate").exits(2);
 }

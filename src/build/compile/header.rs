@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::Job;
 use super::compiler::as_argument;
+use crate::build::Precompile;
 use crate::build::environment::{self, Variables};
 use crate::build::precompile::{Call, Header, Opening, Precompiled};
 use crate::cache::Key;
@@ -83,7 +84,8 @@ impl Job<'_> {
             return system;
         }
         let own = folder.and_then(|folder| Opening::up_to_standard_header(code, folder));
-        own.or(system.filter(|_| self.builder.headers.takes_system_headers))
+        let takes_system = self.builder.options.precompile == Precompile::SystemHeaders;
+        own.or(system.filter(|_| takes_system))
     }
 
     fn header_spec(&self, call: Call<'_>) -> Spec {

@@ -71,7 +71,13 @@ pub fn build(
         flags.extend_from_slice(words(&language.debug_flags));
     }
     if kind == ProgramKind::Solution && unit.is_c_or_cpp() {
-        flags.extend(builder.defines.iter().map(|define| format!("-D{define}")));
+        flags.extend(
+            builder
+                .options
+                .defines
+                .iter()
+                .map(|define| format!("-D{define}")),
+        );
     }
     let job = Job {
         named: named_inputs(unit, &flags),

@@ -43,13 +43,20 @@ const TEXT_FILE: &str = "opening.ii";
 /// headers are counted apart, so that the others cannot crowd them out.
 const MAX_HEADERS_IN_A_RUN: usize = 3;
 
-/// Decides which precompiled headers this run makes.
+/// Which precompiled headers are worth making.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Precompile {
+    /// Use a header that is there already, but make none: it takes longer than a few builds.
+    ExistingOnly,
+    #[default]
+    Usual,
+    /// Also any system headers that a source opens with, since it will be built many times.
+    SystemHeaders,
+}
+
+/// The precompiled headers that this run makes.
 #[derive(Default)]
 pub struct Headers {
-    /// Use a header that is there already, but make none: it takes longer than a few builds.
-    pub only_existing: bool,
-    /// Precompile any system headers that a source opens with, since it will be built many times.
-    pub takes_system_headers: bool,
     /// The keys of the headers that a worker has begun to make: other ones, then standard ones.
     started: [Mutex<HashSet<Key>>; 2],
 }
@@ -60,7 +67,7 @@ impl Headers {
     fn claim(&self, key: &Key, opening: &Opening) -> bool {
         let started = &self.started[usize::from(opening.is_standard())];
         let mut started = lock(started);
-        !self.only_existing && started.len() < MAX_HEADERS_IN_A_RUN && started.insert(key.clone())
+        started.len() < MAX_HEADERS_IN_A_RUN && started.insert(key.clone())
     }
 }
 
@@ -118,7 +125,11 @@ impl Header<'_> {
     /// Finds or makes the header. `None` means that the build must do without it.
     pub fn get(&self, worker: &mut Worker) -> Option<Precompiled> {
         let mut found = self.find();
-        if matches!(found, Found::Nothing) && self.builder.headers.claim(&self.key, &self.opening) {
+        let may_make = self.builder.options.precompile != Precompile::ExistingOnly;
+        if matches!(found, Found::Nothing)
+            && may_make
+            && self.builder.headers.claim(&self.key, &self.opening)
+        {
             self.make_and_record(worker).ok()?;
             found = self.find();
         }

@@ -11,7 +11,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const OVERLONG_NAME: usize = 200;
 
 /// `javac` insists that a public class lies in a file of its name, with no byte-order mark.
-/// `entry` is the main class or file, if the bundle names one.
+/// `entry` is the main class or file, if the file set names one.
 pub fn arrange(unit: &mut Unit, entry: Option<&str>) {
     let original_names = unit.sources.clone();
     let mut main_class = None;

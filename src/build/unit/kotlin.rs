@@ -8,7 +8,7 @@ use super::tokens::{is_word, tokens};
 use crate::text;
 
 /// The compiler makes a jar that starts by itself when there is just one `main`. Otherwise the
-/// run command must name the class. `entry` is the main class or file, if the bundle names one.
+/// run command must name the class. `entry` is the main class or file, if the file set names one.
 pub fn arrange(unit: &mut Unit, entry: Option<&str>) {
     let code = |file: &PathBuf| {
         let contents = unit.files.get(file).map_or(&[][..], Vec::as_slice);

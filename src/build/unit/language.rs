@@ -1,15 +1,15 @@
-//! Chooses the language that a bundle is built in.
+//! Chooses the language that a file set is built in.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::files::{Files, contains};
 use crate::build::Built;
-use crate::model::{Bundle, Language, Languages, Words};
+use crate::model::{FileSet, Language, Languages, Words};
 use crate::text;
 
 pub struct ChosenLanguage<'a> {
-    /// The name of its `[languages.<name>]` table. It is empty for a bundle's own scripts.
+    /// The name of its `[languages.<name>]` table. It is empty for a file set's own scripts.
     pub name: &'a str,
     pub language: Language,
 }
@@ -21,27 +21,27 @@ impl<'a> ChosenLanguage<'a> {
     }
 }
 
-/// The bundle's language, or the reason why it cannot be built.
+/// The file set's language, or the reason why it cannot be built.
 pub fn choose<'a>(
-    bundle: &Bundle,
+    file_set: &FileSet,
     files: &Files,
     languages: &'a Languages,
 ) -> Result<ChosenLanguage<'a>, Built> {
-    if bundle.scripts
+    if file_set.scripts
         && let Some(language) = own_scripts(files)
     {
         return Ok(ChosenLanguage { name: "", language });
     }
-    if let Some(code) = &bundle.language {
-        return by_code(code, &bundle.path, languages);
+    if let Some(code) = &file_set.language {
+        return by_code(code, &file_set.path, languages);
     }
     if files.iter().any(|(file, code)| is_python2(file, code)) {
-        return by_code("python2", &bundle.path, languages);
+        return by_code("python2", &file_set.path, languages);
     }
-    by_extensions(files, &bundle.path, languages)
+    by_extensions(files, &file_set.path, languages)
 }
 
-/// The code by which a [`Bundle`] refers to the language with this name.
+/// The code by which a [`FileSet`] refers to the language with this name.
 pub fn code_of(name: &str) -> &str {
     if name == "python" { "python3" } else { name }
 }

@@ -1,8 +1,8 @@
 //! Works out a source's language, its files and its entry point.
 
-mod bundle;
 mod driver;
 mod encoding;
+mod file_set;
 mod files;
 mod java;
 mod java_classes;
@@ -15,11 +15,11 @@ use std::path::{Path, PathBuf};
 
 use super::Built;
 use crate::exec::system;
-use crate::model::{Bundle, Context, Language, Languages, Result, fail, words};
+use crate::model::{Context, FileSet, Language, Languages, Result, fail, words};
 use crate::text;
-pub use bundle::plan_bundle;
 use driver::Driven;
 pub use driver::{has_driver, plan_driven};
+pub use file_set::plan_file_set;
 use files::{Files, contains, stem};
 
 /// What must be done to run a source.
@@ -136,9 +136,9 @@ pub fn plan_file(path: &Path, languages: &Languages) -> Result<Plan> {
     } else if system::is_executable(path) {
         return Ok(Plan::Executable(path.to_owned()));
     }
-    let bundle = Bundle {
+    let file_set = FileSet {
         path: path.to_owned(),
-        ..Bundle::default()
+        ..FileSet::default()
     };
-    plan_bundle(&bundle, languages)
+    plan_file_set(&file_set, languages)
 }

@@ -153,8 +153,8 @@ impl Engine {
         remembers: bool,
         notes: &mut Notes,
     ) {
-        let store = remembers.then_some(&self.builder.cache);
-        let evidence = EvidenceCollector::new(&self.builder.cache, self.shows_everything);
+        let store = remembers.then_some(self.cache());
+        let evidence = EvidenceCollector::new(self.cache(), self.shows_everything);
         let executor = PoolExecutor {
             engine: self,
             attempt: &|task, worker| ready[task.run].attempt(task, &evidence, store, worker),

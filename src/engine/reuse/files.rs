@@ -89,7 +89,7 @@ impl Engine {
     }
 
     fn reader(&self, depth: Depth) -> FileReader<'_> {
-        let cache = &self.builder.cache;
+        let cache = self.cache();
         FileReader { cache, depth }
     }
 

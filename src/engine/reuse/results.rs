@@ -88,7 +88,7 @@ pub fn case_keys(engine: &Engine, problem: &Problem, snapshot: &Snapshot<'_>) ->
         let mut places = Vec::new();
         for file in iter::once(&case.input).chain(&case.answer) {
             // A generated file has nothing beside it, and lies elsewhere each time that it is made.
-            if has_checker && !file.starts_with(engine.builder.cache.root()) {
+            if has_checker && !file.starts_with(engine.cache().root()) {
                 places.push((file.as_path(), file.real_path().ok()));
             }
         }
@@ -124,7 +124,7 @@ impl<'a> SubmissionResults<'a> {
             engine,
             problem,
             submission,
-            table: engine.builder.cache.table(key, problem.cases.len()),
+            table: engine.cache().table(key, problem.cases.len()),
             earlier: Vec::new(),
             flakiness: None,
         }
@@ -145,7 +145,7 @@ impl<'a> SubmissionResults<'a> {
 
     /// The result that can be shown for each case, under whatever time limit it was run.
     pub fn recall(&self) -> Vec<Option<JudgedCase>> {
-        if self.flakiness.is_some() || self.engine.builder.cache.is_fresh() {
+        if self.flakiness.is_some() || self.engine.cache().is_fresh() {
             return Vec::new();
         }
         let cases = self.problem.cases.iter().zip(&self.earlier);
@@ -177,7 +177,7 @@ impl<'a> SubmissionResults<'a> {
 
     /// Compares what `run` found with the stored results, and stores what was observed.
     pub fn update(&mut self, rows: &[Option<Key>], run: &SubmissionRun<'_>, notes: &mut Notes) {
-        let mut is_reported = !self.engine.builder.cache.is_fresh();
+        let mut is_reported = !self.engine.cache().is_fresh();
         for (index, row) in rows.iter().enumerate() {
             let result = run.result(index).and_then(CaseOutcome::judged);
             if let Some(row) = row
@@ -211,7 +211,7 @@ impl<'a> SubmissionResults<'a> {
         }
         self.table.remove(row);
         // A file that was edited since the results were loaded would explain the difference too.
-        let cache = &self.engine.builder.cache;
+        let cache = self.engine.cache();
         cache.forget_checks();
         if run.is_doubtful(index) || !is_conclusive(new) || !cache.is_current(reads) {
             return false;

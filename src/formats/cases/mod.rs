@@ -9,10 +9,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::file_name;
 use super::layout::{self, Layout, Side};
 use crate::model::{Case, Notes, Result, fail};
-use crate::text;
+use crate::text::{self, file_name};
 pub use answers::note_fixed_answers;
 use extras::Extras;
 use pair::pair;

@@ -8,9 +8,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
 use crate::formats::layout::{self, Extra};
-use crate::formats::{file_name, is_by_product, is_hidden};
+use crate::fs::listing::{is_by_product, is_hidden};
 use crate::model::{Context, Result, fail};
-use crate::text;
+use crate::text::{self, file_name};
 
 /// A folder of cases, and what messages call it.
 pub struct Root<'a> {

@@ -5,8 +5,9 @@ use std::ops::Range;
 use toml::Spanned;
 
 use super::Config;
-use crate::formats::{Settings, suggestion};
+use crate::formats::Settings;
 use crate::model::{Result, words};
+use crate::text::suggestion;
 
 impl Config {
     pub(super) fn check(&self) -> Result<()> {

@@ -5,9 +5,8 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::Config;
-use crate::formats::suggestion;
 use crate::model::Error;
-use crate::text;
+use crate::text::{self, suggestion};
 
 impl Config {
     /// Only the first line of `span` is marked.

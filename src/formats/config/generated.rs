@@ -7,7 +7,8 @@ use sha2::{Digest as _, Sha256};
 use super::Config;
 use crate::formats::cases::MAX_CASES;
 use crate::formats::settings::Generated;
-use crate::formats::{Settings, is_litter, source_at};
+use crate::formats::{Settings, source_at};
+use crate::fs::listing::is_ignored;
 use crate::model::{GeneratorCall, Result};
 use crate::text;
 
@@ -101,6 +102,6 @@ fn seed_of(case: &str) -> u64 {
 
 /// Whether files of this name would lie in the folder of cases, and be found there again.
 fn is_case_name(name: &str) -> bool {
-    let is_part = |part: &str| !part.is_empty() && !is_litter(part) && !part.contains(['\\', ':']);
+    let is_part = |part: &str| !part.is_empty() && !is_ignored(part) && !part.contains(['\\', ':']);
     text::name(name) == name && name.split('/').all(is_part)
 }

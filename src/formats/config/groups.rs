@@ -6,9 +6,9 @@ use std::sync::Arc;
 use toml::Spanned;
 
 use super::Config;
-use crate::formats::{Settings, suggestion};
+use crate::formats::Settings;
 use crate::model::{Case, Result, Subtask};
-use crate::text;
+use crate::text::{self, suggestion};
 
 impl Config {
     /// The groups that are worth points, in the order in which the file has them.

@@ -16,11 +16,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::settings::{self, Layers, Settings};
-use super::suggestion;
 use crate::fs::file;
 use crate::model::units::MIB;
 use crate::model::{Languages, Problem, Result, Rule, Scoring, Toolchain, fail};
-use crate::text;
+use crate::text::{self, suggestion};
 
 pub struct Config {
     pub path: PathBuf,

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::Config;
 use crate::formats::settings::Layers;
-use crate::formats::{Settings, suggestion, without_parent_steps};
+use crate::formats::{Settings, without_parent_steps};
 use crate::model::{Problem, Result};
-use crate::text;
+use crate::text::{self, suggestion};
 
 impl Config {
     pub fn has_tables(&self) -> bool {

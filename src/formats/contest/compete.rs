@@ -9,11 +9,11 @@ use toml::Table;
 use super::{FilePairs, LoadedTask, NewCases, Store, Task, inline_case, obstacle};
 use crate::formats::settings::Layers;
 use crate::formats::yaml::Section;
-use crate::formats::{file_name, file_stem, list};
 use crate::fs::file::read_text;
+use crate::fs::listing::list;
 use crate::model::units::{self, MIB};
 use crate::model::{Case, Comparison, Context, Mode, Notes, Problem, Result, Source, Tolerance};
-use crate::text;
+use crate::text::{self, file_name, file_stem};
 
 #[derive(Deserialize)]
 struct Suite {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{LoadedTask, NewCases, Store, Task};
-use crate::formats::{cases, file_name, file_stem, layout};
+use crate::formats::{cases, layout};
 use crate::model::{Notes, Problem, Result};
-use crate::text;
+use crate::text::{self, file_name, file_stem};
 
 const FOLDERS: [&str; 2] = ["test", "tests"];
 

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::formats::{file_name, list_with_hidden};
+use crate::fs::listing::list_with_hidden;
 use crate::model::{Case, Result};
+use crate::text::file_name;
 
 #[derive(Clone, Debug)]
 pub struct FilePairs {

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Store, Task, compete, cph, oj};
-use crate::formats::{Config, file_name, file_stem, is_hidden, list_with_hidden};
+use crate::formats::Config;
+use crate::fs::listing::{is_hidden, list_with_hidden};
 use crate::model::{Languages, Result, fail};
-use crate::text;
+use crate::text::{self, file_name, file_stem};
 
 const MAX_DEPTH: usize = 12;
 const MAX_FOLDERS: usize = 50_000;

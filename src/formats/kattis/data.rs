@@ -13,9 +13,9 @@ use super::{names, options};
 use crate::exec::system::RealPath;
 use crate::formats::cases::{self, MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
 use crate::formats::yaml::Section;
-use crate::formats::{file_name, file_stem, is_hidden, list_with_hidden};
+use crate::fs::listing::{is_hidden, list_with_hidden};
 use crate::model::{Case, CaseOptions, Check, Claim, Counterexample, Notes, Result, fail};
-use crate::text;
+use crate::text::{self, file_name, file_stem};
 
 /// The folders whose files test the validators, and are given to no submission.
 const COUNTEREXAMPLE_FOLDERS: [&str; 5] = [

@@ -23,13 +23,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::packages::{LoadRequest, PackageFormat};
-use super::{file_name, list};
 use crate::fs::file;
+use crate::fs::listing::list;
 use crate::model::{
     Home, Intent, MissingToolchain, Notes, PartialCredit, Problem, Result, Rules, Submission,
     Timing, Toolchain, fail,
 };
-use crate::text;
+use crate::text::{self, file_name};
 use keys::Kind;
 use metadata::Metadata;
 use programs::Programs;

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::formats::file_name;
-use crate::text;
+use crate::text::{self, file_name};
 
 pub const RULE: &str =
     "letters a to z, digits, `_`, `.` and `-`, with neither of the last two first";

@@ -6,8 +6,8 @@ use super::flags;
 use super::keys::DataKeys;
 use super::metadata::Metadata;
 use crate::formats::yaml::{Section, Words};
-use crate::formats::{file_name, file_stem};
 use crate::model::{CaseOptions, Check, Error, Result};
+use crate::text::{file_name, file_stem};
 
 /// Each key that `yaml` sets replaces the inherited one.
 pub fn read(

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use super::keys::Kind;
 use super::metadata::Metadata;
 use super::names;
-use crate::formats::list;
 use crate::formats::submissions::programs_in;
+use crate::fs::listing::list;
 use crate::model::{
-    Bundle, Case, Check, Languages, Notes, Problem, Protocol, Result, Source, Validator, fail,
+    Case, Check, FileSet, Languages, Notes, Problem, Protocol, Result, Source, Validator, fail,
     is_header,
 };
 use crate::text;
@@ -149,11 +149,11 @@ pub fn program(path: PathBuf, companions: Vec<PathBuf>, metadata: &Metadata) -> 
     } else {
         companions
     };
-    Source::Bundle(Box::new(Bundle {
+    Source::Files(Box::new(FileSet {
         path,
         companions,
         constants: metadata.constants.clone(),
         scripts: true,
-        ..Bundle::default()
+        ..FileSet::default()
     }))
 }

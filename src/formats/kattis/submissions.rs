@@ -8,12 +8,11 @@ use super::keys::{Flag, SubmissionKeys};
 use super::metadata::Metadata;
 use super::{expectations, globs, names};
 use crate::build::find_on_path;
-use crate::formats::file_name;
 use crate::formats::submissions::programs_in;
 use crate::formats::yaml::{Section, UnknownKey};
 use crate::model::units::show_size;
-use crate::model::{Bundle, Intent, Languages, Notes, Result, Source, Submission};
-use crate::text;
+use crate::model::{FileSet, Intent, Languages, Notes, Result, Source, Submission};
+use crate::text::{self, file_name};
 
 pub struct Submissions {
     pub all: Vec<Submission>,
@@ -152,11 +151,11 @@ impl Reader<'_> {
         self.notes.warnings.extend(names::warning(&path));
         let mut expectation = expectations::of_folder(label, self.metadata.is_legacy)
             .or_else(|| expectations::of_comment(label, &path));
-        let mut bundle = Bundle {
+        let mut file_set = FileSet {
             path,
             include: Some(self.package.join("include")).filter(|folder| folder.is_dir()),
             constants: self.metadata.constants.clone(),
-            ..Bundle::default()
+            ..FileSet::default()
         };
         for glob in &self.globs {
             if !text::glob_covers(&glob.pattern, &name) {
@@ -174,23 +173,23 @@ impl Reader<'_> {
                 self.case_globs.push(case_glob);
             }
             if keys.model_solution == Some(Flag::True) {
-                self.model_solutions.push(bundle.path.clone());
+                self.model_solutions.push(file_set.path.clone());
             }
-            bundle.language = keys.language.or(bundle.language);
-            bundle.entry = keys.entrypoint.or(bundle.entry);
+            file_set.language = keys.language.or(file_set.language);
+            file_set.entry = keys.entrypoint.or(file_set.entry);
         }
         let Some(expectation) = expectation else {
-            let shown = text::path(&bundle.path);
+            let shown = text::path(&file_set.path);
             self.notes
                 .skipped
                 .push(format!("{shown} is in a folder with no known expectation"));
             return Ok(None);
         };
-        let breach = breach(&bundle, self.metadata, self.languages);
+        let breach = breach(&file_set, self.metadata, self.languages);
         self.notes.warnings.extend(breach);
         Ok(Some(Submission {
             name: text::path(&self.package.join("submissions").join(name)),
-            source: Ok(Source::Bundle(Box::new(bundle))),
+            source: Ok(Source::Files(Box::new(file_set))),
             expectation,
             student: None,
         }))
@@ -198,15 +197,15 @@ impl Reader<'_> {
 }
 
 /// Why a contest system would refuse the submission before running it.
-fn breach(bundle: &Bundle, metadata: &Metadata, languages: &Languages) -> Option<String> {
-    let path = text::path(&bundle.path);
-    if code_size(&bundle.path) > metadata.code_limit {
+fn breach(file_set: &FileSet, metadata: &Metadata, languages: &Languages) -> Option<String> {
+    let path = text::path(&file_set.path);
+    if code_size(&file_set.path) > metadata.code_limit {
         return Some(format!(
             "{path} is over the code limit of {}, so a contest system would refuse it",
             show_size(metadata.code_limit)
         ));
     }
-    let code = language_code(bundle, languages)?;
+    let code = language_code(file_set, languages)?;
     let allowed = &metadata.languages;
     if allowed.is_empty() || allowed.iter().any(|language| language == code) {
         return None;
@@ -226,11 +225,11 @@ fn code_size(path: &Path) -> u64 {
 }
 
 /// The languages' names are Kattis's codes, but for Python's.
-fn language_code<'a>(bundle: &'a Bundle, languages: &'a Languages) -> Option<&'a str> {
-    if let Some(code) = &bundle.language {
+fn language_code<'a>(file_set: &'a FileSet, languages: &'a Languages) -> Option<&'a str> {
+    if let Some(code) = &file_set.language {
         return Some(code);
     }
-    match languages.of(&bundle.path)? {
+    match languages.of(&file_set.path)? {
         ("python", _) => Some("python3"),
         (name, _) => Some(name),
     }

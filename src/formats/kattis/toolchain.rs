@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use crate::build::find_on_path;
-use crate::formats::{file_name, list, list_with_hidden};
+use crate::fs::listing::{list, list_with_hidden};
 use crate::model::{Language, Toolchain, Words};
-use crate::text;
+use crate::text::{self, file_name};
 
 /// Whether `g++` knows C++23, which came with GCC 11.
 static HAS_CPP23: LazyLock<bool> = LazyLock::new(|| cpp_version().is_some_and(|major| major >= 11));

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use super::info::{self, Info};
 use super::programs::Programs;
-use crate::formats::file_stem;
 use crate::model::{Case, GeneratorCall, Notes, Origin, Recipe, Result, Source, fail};
-use crate::text;
+use crate::text::{self, file_stem};
 
 pub fn read(
     folder: &Path,

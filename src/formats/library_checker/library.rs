@@ -12,13 +12,13 @@ use super::search::{MarkedFile, marked_files};
 use crate::exec::system::RealPath;
 use crate::formats::contest::inline_case;
 use crate::formats::packages::{self, LoadRequest};
-use crate::formats::{Settings, cases, file_name, suggestion};
+use crate::formats::{Settings, cases};
 use crate::model::units::{GIB, MIB, parse_size, parse_time};
 use crate::model::{
     Case, Context, Limits, MissingToolchain, Mode, Notes, Problem, Result, Scoring, Source,
     Submission, Tolerance, Toolchain, fail,
 };
-use crate::text;
+use crate::text::{self, file_name, suggestion};
 
 /// The tools set no limits on a test that has no judge's problem. These only end a runaway.
 const OWN_LIMITS: Limits = Limits {

@@ -8,11 +8,10 @@ use std::path::{Path, PathBuf};
 
 use super::info::{self, Info};
 use crate::cache::{Cache, Key};
-use crate::formats::file_name;
 use crate::fs::file::{self, MAX_SOURCE_BYTES};
 use crate::fs::save;
-use crate::model::{Bundle, Context, Language, Result, Source, Toolchain, Words, fail};
-use crate::text;
+use crate::model::{Context, FileSet, Language, Result, Source, Toolchain, Words, fail};
+use crate::text::{self, file_name};
 
 const PARAMS: &str = "params.h";
 const FLAGS: [&str; 2] = ["-O2", "-std=c++17"];
@@ -92,10 +91,10 @@ impl<'a> Programs<'a> {
             let language = self.language(folders, arguments);
             self.toolchain.languages.all.push((name.clone(), language));
         }
-        Source::Bundle(Box::new(Bundle {
+        Source::Files(Box::new(FileSet {
             path,
             language: Some(name),
-            ..Bundle::default()
+            ..FileSet::default()
         }))
     }
 

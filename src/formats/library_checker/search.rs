@@ -8,11 +8,12 @@ use std::sync::Arc;
 use walkdir::{DirEntry, WalkDir};
 
 use super::markers::Markers;
+use crate::formats::Config;
 use crate::formats::submissions::is_prose_or_header;
-use crate::formats::{Config, file_name, is_by_product, is_hidden};
+use crate::fs::listing::{is_by_product, is_hidden};
 use crate::model::units::{KIB, MIB};
 use crate::model::{Context, Notes, Result, fail};
-use crate::text;
+use crate::text::{self, file_name};
 
 const COMPETITIVE_VERIFIER: &str = ".competitive-verifier";
 /// What lies in the root of a library.

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use crate::cache::{Cache, Key};
 use crate::exec::{Interrupt, Stamp};
-use crate::formats::{archive, file_stem};
+use crate::fs::archive;
 use crate::model::units::GIB;
 use crate::model::{Context, Result};
+use crate::text::file_stem;
 
 const MAX_BYTES: u64 = 8 * GIB;
 

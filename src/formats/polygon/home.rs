@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::description::Description;
-use crate::formats::list;
+use crate::fs::listing::list;
 use crate::model::{Home, Result};
 
 const PICTURES: [&str; 7] = ["png", "jpg", "jpeg", "gif", "svg", "eps", "pdf"];

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::description::Description;
 use super::xml::Element;
-use crate::formats::file_stem;
-use crate::model::{Bundle, Result, Source, Toolchain, is_header};
+use crate::model::{FileSet, Result, Source, Toolchain, is_header};
+use crate::text::file_stem;
 
 pub struct Programs<'a> {
     description: &'a Description<'a>,
@@ -58,11 +58,11 @@ impl<'a> Programs<'a> {
             };
             is_usable && resource.file_name() != path.file_name()
         });
-        Ok(Source::Bundle(Box::new(Bundle {
+        Ok(Source::Files(Box::new(FileSet {
             path,
             companions,
             language: is_python2.then(|| "python2".to_owned()),
-            ..Bundle::default()
+            ..FileSet::default()
         })))
     }
 

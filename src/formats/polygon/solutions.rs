@@ -4,12 +4,11 @@ use super::description::Description;
 use super::groups::Group;
 use super::programs::Programs;
 use super::xml::Element;
-use crate::formats::file_name;
 use crate::model::Verdict::{
     self, Accepted, MemoryLimit, OutputLimit, RuntimeError, TimeLimit, WrongAnswer,
 };
 use crate::model::{Bound, Expectation, Notes, Result, Rule, Source, Submission};
-use crate::text;
+use crate::text::{self, file_name};
 
 const SOLUTIONS: &str = "assets/solutions/solution";
 

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::formats::{Config, cases, file_stem, list, list_with_hidden};
+use crate::formats::{Config, cases};
+use crate::fs::listing::{list, list_with_hidden};
 use crate::model::{Languages, Result, Source, fail};
-use crate::text;
+use crate::text::{self, file_stem};
 
 #[derive(Default)]
 pub struct Index {

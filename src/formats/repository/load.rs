@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::Repository;
-use crate::formats::{Config, Filters, Settings, submissions};
-use crate::formats::{cases, file_name, list_with_hidden, source_at, suggestion};
+use crate::formats::{Config, Filters, Settings, cases, source_at, submissions};
 use crate::fs::file;
+use crate::fs::listing::list_with_hidden;
 use crate::model::{Notes, Problem, Result, Submission, fail};
-use crate::text;
+use crate::text::{self, file_name, suggestion};
 
 /// Which of a problem's programs become its submissions.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::{Config, filter};
+use super::Config;
 use crate::fs::file;
 use crate::model::{Error, Result, Source, Submission, fail};
 use crate::text;
@@ -94,16 +94,6 @@ impl Repository {
     /// Whatever has a folder of cases or a solution, in natural order.
     pub fn problem_names(&self) -> Result<Vec<String>> {
         Ok(self.index()?.names.clone())
-    }
-
-    /// The name of the problem that the user typed.
-    pub fn existing_problem(&self, typed: &str) -> Result<String> {
-        let index = self.index()?;
-        let name = text::name(typed.trim_end_matches('/'));
-        match index.get(&name) {
-            Some(_) => Ok(name),
-            None => Err(filter::no_such_problem(&name, &index.names)),
-        }
     }
 
     pub fn solution(&self, problem: &str) -> Result<Option<Submission>> {

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Repository;
+use crate::formats::Settings;
 use crate::formats::cases::{self, Found};
-use crate::formats::{Settings, file_stem, list};
+use crate::fs::listing::list;
 use crate::model::{Case, Home, Origin, Problem, Recipe, Result, fail};
-use crate::text;
+use crate::text::{self, file_stem};
 
 impl Repository {
     /// One problem with its settings and all its cases, but no submissions, and what else was

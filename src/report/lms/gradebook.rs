@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::sheet::{Edit, Row, Sheet};
-use crate::formats::class::{Lms, letters_and_digits};
+use crate::commands::grade::class::{Lms, letters_and_digits};
 use crate::model::{Context, Result, fail};
 use crate::report::class_review::listed;
 use crate::report::csv::BYTE_ORDER_MARK;

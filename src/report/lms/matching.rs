@@ -8,7 +8,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::gradebook::{Gradebook, Member, Target};
-use crate::formats::class::{self, Lms, letters_and_digits, name_in_moodle_download};
+use crate::commands::grade::class::{self, Lms, letters_and_digits, name_in_moodle_download};
 use crate::report::class::Student;
 use crate::text;
 

@@ -11,9 +11,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::files::Files;
-use super::{Plan, Unit, encoding, plan_bundle};
+use super::{Plan, Unit, encoding, plan_file_set};
 use crate::build::Built;
-use crate::model::{Bundle, Context, Languages, Result, Source, Toolchain, fail};
+use crate::model::{Context, FileSet, Languages, Result, Source, Toolchain, fail};
 use crate::text;
 
 /// What a driver has added to a unit.
@@ -50,16 +50,16 @@ enum Kind {
 pub fn plan_driven(source: &Source, toolchain: &Toolchain) -> Result<Plan> {
     let languages = &toolchain.languages;
     let drivers = by_language(&toolchain.languages.drivers.files, languages)?;
-    let bundle = match source {
-        Source::Bundle(bundle) => (**bundle).clone(),
-        Source::File(path) if languages.of(path).is_some() => Bundle {
+    let file_set = match source {
+        Source::Files(file_set) => (**file_set).clone(),
+        Source::File(path) if languages.of(path).is_some() => FileSet {
             path: path.clone(),
-            ..Bundle::default()
+            ..FileSet::default()
         },
         Source::File(path) => return Ok(undriven(path, "no known language", &drivers)),
         Source::Cargo(path) => return Ok(undriven(path, "rust", &drivers)),
     };
-    let mut unit = match plan_bundle(&bundle, languages)? {
+    let mut unit = match plan_file_set(&file_set, languages)? {
         Plan::Compile(unit) => unit,
         other => return Ok(other),
     };

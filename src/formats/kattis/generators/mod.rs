@@ -14,8 +14,8 @@ use walkdir::WalkDir;
 
 use super::metadata::Metadata;
 use super::submissions::Submissions;
-use crate::formats::is_litter;
 use crate::formats::yaml::Section;
+use crate::fs::listing::is_ignored;
 use crate::model::{Notes, Origin, Result};
 use crate::text;
 use case::ListedCase;
@@ -108,7 +108,7 @@ pub fn read(
 
 /// The names of the inputs that are in `data`.
 fn stored_cases(data: &Path) -> Vec<String> {
-    let is_wanted = |name: &str| !is_litter(name) && !name.ends_with(".files");
+    let is_wanted = |name: &str| !is_ignored(name) && !name.ends_with(".files");
     let walk = WalkDir::new(data).sort_by_file_name().into_iter();
     let walk = walk.filter_entry(|entry| is_wanted(&text::name(entry.file_name())));
     let mut names = Vec::new();

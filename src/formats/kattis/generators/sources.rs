@@ -7,10 +7,10 @@ use crate::formats::kattis::metadata::Metadata;
 use crate::formats::kattis::programs::program;
 use crate::formats::kattis::submissions::Submissions;
 use crate::formats::yaml::Section;
-use crate::formats::{file_stem, list};
 use crate::fs::file::{MAX_SOURCE_BYTES, read};
+use crate::fs::listing::list;
 use crate::model::{Result, Source, is_header};
-use crate::text;
+use crate::text::{self, file_stem};
 
 pub struct Sources<'a> {
     pub package: &'a Path,

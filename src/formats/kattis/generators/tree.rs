@@ -9,10 +9,9 @@ use super::sources::Sources;
 use super::{Listing, join};
 use crate::formats::cases::MAX_CASES;
 use crate::formats::kattis::names;
-use crate::formats::suggestion;
 use crate::formats::yaml::Section;
 use crate::model::{Origin, Result, fail};
-use crate::text;
+use crate::text::{self, suggestion};
 
 const ROOT_FOLDERS: [&str; 8] = [
     "sample",

@@ -1,0 +1,234 @@
+//! What a bundle is made from, and the bundle before it has been judged.
+
+pub mod alone;
+pub mod c;
+pub mod rust;
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::Builder;
+use crate::cache::{Cache, Key};
+use crate::exec::Worker;
+use crate::fs::listing::is_ignored;
+use crate::fs::save;
+use crate::model::units::{MIB, show_size};
+use crate::model::{Context, FileSet, Language, Languages, Result, Source, fail};
+use crate::text;
+
+/// No judge takes anything near this size.
+pub const MAX_BYTES: usize = 16 * MIB as usize;
+
+/// The user's solution.
+pub struct Original<'a> {
+    pub source: &'a Source,
+    pub language_name: &'a str,
+    pub language: &'a Language,
+    pub main: PathBuf,
+    /// Its other sources, if it is a folder.
+    pub others: Vec<PathBuf>,
+}
+
+impl<'a> Original<'a> {
+    pub fn of(source: &'a Source, languages: &'a Languages) -> Result<Self> {
+        let mut files = match source {
+            Source::Cargo(_) => vec![PathBuf::from("main.rs")],
+            _ => sources_at(source.path(), languages)?,
+        };
+        let is_main = |file: &PathBuf| {
+            let stem = file.file_stem().unwrap_or_default();
+            stem.eq_ignore_ascii_case("main")
+        };
+        files.sort_by_key(|file| !is_main(file));
+        let Some((language_name, language)) = files.first().and_then(|main| languages.of(main))
+        else {
+            let path = text::path(source.path());
+            fail!("{path} is not source code in a known language, so it cannot be bundled");
+        };
+        let main = files.remove(0);
+        files.retain(|file| language.matches_extension_of(file));
+        Ok(Self {
+            source,
+            language_name,
+            language,
+            main,
+            others: files,
+        })
+    }
+}
+
+fn sources_at(path: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(path).sort_by_file_name().into_iter();
+    let walk = walk.filter_entry(|entry| {
+        entry.depth() == 0 || !is_ignored(&entry.file_name().to_string_lossy())
+    });
+    let mut files = Vec::new();
+    for entry in walk {
+        files.push(entry.cannot_at("read", path)?.path().to_owned());
+    }
+    files.retain(|file| file.is_file() && languages.of(file).is_some());
+    Ok(files)
+}
+
+/// The names that were given to `--keep`, each with whether anything had that name.
+pub struct Kept<'a>(Vec<(&'a str, Cell<bool>)>);
+
+impl<'a> Kept<'a> {
+    pub fn new(names: &'a [String]) -> Self {
+        let unused = |name: &'a String| (name.trim_end_matches('/'), Cell::new(false));
+        Self(names.iter().map(unused).collect())
+    }
+
+    pub fn any(&self, matches: impl Fn(&str) -> bool) -> bool {
+        let mut is_kept = false;
+        for (_, is_used) in self.0.iter().filter(|(name, _)| matches(name)) {
+            is_used.set(true);
+            is_kept = true;
+        }
+        is_kept
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let unused = self.0.iter().filter(|(_, is_used)| !is_used.get());
+        unused.map(|(name, _)| {
+            let name = text::name(name);
+            format!("--keep {name} names no header or crate that the solution uses")
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct Draft {
+    pub code: Vec<u8>,
+    /// The user's files that went into it.
+    pub parts: BTreeSet<PathBuf>,
+    /// The libraries that it leaves to the judge.
+    pub provided: BTreeSet<String>,
+    /// The files that stand for what the judge has, by their paths from the bundle's folder.
+    pub surroundings: BTreeMap<PathBuf, Vec<u8>>,
+    /// What may explain a failure.
+    pub hints: BTreeSet<String>,
+}
+
+/// A draft that lies in the cache.
+pub struct Staged {
+    pub folder: PathBuf,
+    pub source: Source,
+}
+
+impl Draft {
+    /// The solution as one file, less the libraries that are `kept`.
+    pub fn of(
+        original: &Original<'_>,
+        kept: &Kept<'_>,
+        builder: &Builder,
+        worker: &mut Worker,
+    ) -> Result<Self> {
+        let mut draft = match (original.source, original.language_name) {
+            (Source::Cargo(path), _) => rust::of_package(path, kept, worker)?,
+            (_, "rust") => rust::of_file(&original.main)?,
+            (_, "c" | "cpp") => c::bundle(original, kept, &builder.options().defines)?,
+            _ => Self::of_single_file(original)?,
+        };
+        if let Source::Files(files) = original.source
+            && !files.constants.is_empty()
+        {
+            let code = String::from_utf8_lossy(&draft.code);
+            draft.code = text::with_constants(&code, &files.constants).into_bytes();
+        }
+        Ok(draft)
+    }
+
+    pub fn of_single_file(original: &Original<'_>) -> Result<Self> {
+        let limit = "only C, C++ and Rust are put together from several files";
+        if !original.others.is_empty() {
+            let path = text::path(original.source.path());
+            fail!("{path} holds several sources, and {limit}");
+        }
+        Ok(Self {
+            code: read_source(&original.main)?,
+            parts: BTreeSet::from([original.main.clone()]),
+            hints: BTreeSet::from([format!("the file was tried with no other; {limit}")]),
+            ..Self::default()
+        })
+    }
+
+    /// Writes it to a folder that is named for its contents, so that a build of it can be reused.
+    pub fn stage(&self, original: &Original<'_>, cache: &Cache) -> Result<Staged> {
+        let name = original.main.file_name().unwrap_or_default();
+        #[derive(Hash)]
+        struct BundleKey<'a>(&'a OsStr, &'a [u8], &'a BTreeMap<PathBuf, Vec<u8>>);
+        let folder = cache.folder(&Key::of(&BundleKey(name, &self.code, &self.surroundings)))?;
+        let path = folder.join(name);
+        save::replace(&path, &self.code)?;
+        for (name, contents) in &self.surroundings {
+            save::replace(&folder.join(name), contents)?;
+        }
+        let source = match original.source {
+            Source::Cargo(_) => Source::Cargo(folder.clone()),
+            Source::File(_) => Source::File(path),
+            // What a package adds to every submission is what its judge would add.
+            Source::Files(files) => Source::Files(Box::new(FileSet {
+                path,
+                ..FileSet::clone(files)
+            })),
+        };
+        Ok(Staged { folder, source })
+    }
+}
+
+/// A file's bytes, as they are.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let metadata = path.metadata().cannot_at("read", path)?;
+    if !metadata.is_file() || metadata.len() > MAX_BYTES as u64 {
+        let limit = show_size(MAX_BYTES as u64);
+        let path = text::path(path);
+        fail!("{path} is not a regular file of at most {limit}");
+    }
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|mut file| file.read_to_end(&mut bytes));
+    read.cannot_at("read", path)?;
+    Ok(bytes)
+}
+
+/// A source with no byte-order mark and no CRLF. Bytes that are not UTF-8 are kept.
+pub fn read_source(path: &Path) -> Result<Vec<u8>> {
+    let mut decoded = Vec::new();
+    let read = text::decode(read_bytes(path)?.as_slice()).read_to_end(&mut decoded);
+    read.cannot_at("read", path)?;
+    let mut code = Vec::with_capacity(decoded.len());
+    for byte in decoded {
+        if byte == b'\n' && code.ends_with(b"\r") {
+            code.pop();
+        }
+        code.push(byte);
+    }
+    Ok(code)
+}
+
+/// Counts what has been read, since a file may be taken in any number of times.
+#[derive(Default)]
+pub struct Budget {
+    bytes: usize,
+}
+
+impl Budget {
+    /// Opening a file counts as this many bytes, so that empty ones use up the budget too.
+    const OPENING: usize = 256;
+
+    pub fn spend(&mut self, path: &Path, bytes: usize) -> Result<()> {
+        self.bytes += bytes + Self::OPENING;
+        if self.bytes > MAX_BYTES {
+            let limit = show_size(MAX_BYTES as u64);
+            let path = text::path(path);
+            fail!("with {path}, the bundle would be over the limit of {limit}");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,272 @@
+//! Lists and reads the files of a folder or a zip, without unpacking it.
+//!
+//! Both are listed alike, and nothing is left out here for its name alone. What is a student, and
+//! what is a program, is decided later and in the same way for both.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{BufReader, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+use zip::ZipArchive;
+
+use super::file_names::{Visibility, visibility};
+use crate::exec::system::RealPath;
+use crate::fs::archive;
+use crate::model::units::show_size;
+use crate::model::{Context, Result, fail};
+use crate::text;
+
+/// The most files that one student may hand in, apart from litter.
+pub const MAX_FILES: usize = 10_000;
+
+pub const UNSOUND_NAMES: &str = "holds two files of one name, or a name that cannot be read";
+
+pub struct Download {
+    pub path: PathBuf,
+    archive: Option<ZipArchive<BufReader<File>>>,
+}
+
+/// A file or folder at the top of the download.
+pub struct Item {
+    pub name: String,
+    /// Its whole path, to show.
+    pub origin: String,
+    pub is_folder: bool,
+    on_disk: Option<PathBuf>,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    /// Its path within its item or its student's work, with `/` between the parts.
+    pub path: String,
+    /// Its whole path, to show.
+    pub origin: String,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub enum Place {
+    Disk(PathBuf),
+    /// Its index in the zip that lists it.
+    Packed(usize),
+    /// A zip lists a folder too, and it may be all that is left of a student.
+    Folder,
+    /// It cannot be read. This is a phrase that follows its name.
+    Fault(String),
+}
+
+impl Download {
+    pub fn open(path: &Path) -> Result<Self> {
+        let shown = text::path(path);
+        let mut archive = None;
+        if path.is_file() {
+            let file = File::open(path).cannot_at("read", path)?;
+            match ZipArchive::new(BufReader::new(file)) {
+                Ok(opened) if has_sound_names(&opened) => archive = Some(opened),
+                Ok(_) => fail!("{shown} {UNSOUND_NAMES}; unpack it, and grade the folder"),
+                Err(cause) => fail!(
+                    "{shown} is not a folder, nor a zip that can be read ({cause}); download it again, or unpack it"
+                ),
+            }
+        } else if !path.is_dir() {
+            fail!(
+                "{shown} is not a folder or a zip; name the download, or the folder that holds <student>/<problem>.<ext>"
+            );
+        }
+        let path = path.to_owned();
+        Ok(Self { path, archive })
+    }
+
+    /// All of it, as the work of one student.
+    pub fn whole(&self) -> Item {
+        let Some(archive) = &self.archive else {
+            return item_on_disk(&self.path);
+        };
+        let origin = text::path(&self.path);
+        Item {
+            name: text::name(self.path.file_stem().unwrap_or_default()),
+            entries: packed_entries(archive, &origin),
+            origin,
+            is_folder: true,
+            on_disk: None,
+        }
+    }
+
+    /// What lies at its top.
+    pub fn items(&self) -> Result<Vec<Item>> {
+        match self.archive {
+            Some(_) => self.whole().children(),
+            None => items_on_disk(&self.path),
+        }
+    }
+
+    /// The error is a phrase that follows the file's name.
+    pub fn read(&mut self, place: &Place, limit: u64) -> std::result::Result<Vec<u8>, String> {
+        match (place, &mut self.archive) {
+            (Place::Packed(index), Some(archive)) => read_packed(archive, *index, limit),
+            (Place::Disk(path), _) => read_within(File::open(path).map_err(unreadable)?, limit),
+            (Place::Fault(fault), _) => Err(fault.clone()),
+            (Place::Packed(_), None) | (Place::Folder, _) => Err(unreadable("it is no file")),
+        }
+    }
+}
+
+impl Item {
+    /// What lies directly in this folder.
+    pub fn children(&self) -> Result<Vec<Self>> {
+        if let Some(path) = &self.on_disk {
+            return items_on_disk(path);
+        }
+        let mut items: BTreeMap<&str, Self> = BTreeMap::new();
+        for entry in self.entries.iter().filter(|entry| !entry.path.is_empty()) {
+            let (name, rest) = entry.path.split_once('/').unwrap_or((&entry.path, ""));
+            let item = items.entry(name).or_insert_with(|| Self {
+                name: name.to_owned(),
+                origin: format!("{}/{}", self.origin, text::name(name)),
+                is_folder: !rest.is_empty() || matches!(entry.place, Place::Folder),
+                on_disk: None,
+                entries: Vec::new(),
+            });
+            let path = rest.to_owned();
+            item.entries.push(Entry {
+                path,
+                ..entry.clone()
+            });
+        }
+        Ok(items.into_values().collect())
+    }
+}
+
+/// Otherwise some file would be missing from the zip's list.
+pub fn has_sound_names(archive: &ZipArchive<impl Read + Seek>) -> bool {
+    !archive.has_duplicate_names() && archive.file_names().all(|name| name.is_ok())
+}
+
+pub fn unreadable(cause: impl std::fmt::Display) -> String {
+    format!("cannot be read ({})", text::name(cause.to_string()))
+}
+
+pub fn read_packed(
+    archive: &mut ZipArchive<impl Read + Seek>,
+    index: usize,
+    limit: u64,
+) -> std::result::Result<Vec<u8>, String> {
+    let entry = archive.by_index(index).map_err(unreadable)?;
+    if entry.is_symlink() {
+        return Err("is a symbolic link; hand in the file itself".to_owned());
+    }
+    read_within(entry, limit)
+}
+
+/// The sizes that an archive states can lie, so the bytes are counted as they come.
+fn read_within(source: impl Read, limit: u64) -> std::result::Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let mut source = source.take(limit + 1);
+    source.read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > limit {
+        return Err(format!("is over the limit of {}", show_size(limit)));
+    }
+    Ok(bytes)
+}
+
+/// The files of a zip whose path is shown as `origin`.
+pub fn packed_entries(archive: &ZipArchive<impl Read + Seek>, origin: &str) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for index in 0..archive.len() {
+        let Some(Ok(name)) = archive.name_for_index(index) else {
+            continue;
+        };
+        let name = name.replace('\\', "/");
+        let parts = name
+            .split('/')
+            .filter(|part| !["", ".", ".."].contains(part));
+        let parts: Vec<&str> = parts.collect();
+        if parts.is_empty() {
+            continue;
+        }
+        let place = match archive::inside(&name) {
+            _ if name.ends_with('/') => Place::Folder,
+            Some(_) => Place::Packed(index),
+            None => Place::Fault("lies outside its zip's folder, or too deep in it".to_owned()),
+        };
+        let path = parts.join("/");
+        entries.push(Entry {
+            origin: format!("{origin}/{}", text::name(&path)),
+            path,
+            place,
+        });
+    }
+    entries
+}
+
+/// The name itself, unless it is not Unicode. Then escapes keep it apart from others.
+fn own_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_str()
+        .map_or_else(|| text::name(name), str::to_owned)
+}
+
+fn items_on_disk(folder: &Path) -> Result<Vec<Item>> {
+    let mut items = Vec::new();
+    for entry in fs::read_dir(folder).cannot_at("read", folder)? {
+        items.push(item_on_disk(&entry.cannot_at("read", folder)?.path()));
+    }
+    items.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(items)
+}
+
+fn item_on_disk(root: &Path) -> Item {
+    let is_folder = root.is_dir();
+    let within = |path: &Path| {
+        let parts = path.strip_prefix(root).unwrap_or(path).iter();
+        Vec::from_iter(parts.map(|part| own_name(part.as_ref()))).join("/")
+    };
+    let walk = WalkDir::new(root).into_iter();
+    let walk = walk.filter_entry(|found| visibility(&within(found.path())) != Visibility::Unlisted);
+    let mut entries = Vec::new();
+    let mut plain_files = 0;
+    for found in walk {
+        let (path, place) = match found {
+            Ok(found) if found.path().is_dir() => continue,
+            Ok(found) => (found.path().to_owned(), place_on_disk(found.path(), root)),
+            Err(cause) => {
+                let path = cause.path().unwrap_or(root).to_owned();
+                (path, Place::Fault("cannot be opened".to_owned()))
+            }
+        };
+        let entry = Entry {
+            path: within(&path),
+            origin: text::path(&path),
+            place,
+        };
+        plain_files += usize::from(visibility(&entry.path) == Visibility::Plain);
+        entries.push(entry);
+        if plain_files > MAX_FILES {
+            break;
+        }
+    }
+    Item {
+        name: own_name(root),
+        origin: text::path(root),
+        is_folder,
+        on_disk: Some(root.to_owned()),
+        entries,
+    }
+}
+
+fn place_on_disk(path: &Path, root: &Path) -> Place {
+    if path.is_symlink() {
+        let ends = path.real_path().ok().zip(root.real_path().ok());
+        if path == root || !ends.is_some_and(|(real, root)| real.starts_with(root)) {
+            let fault = "is a symbolic link out of the student's folder; hand in the file itself";
+            return Place::Fault(fault.to_owned());
+        }
+    }
+    if !path.is_file() {
+        return Place::Fault("is not a regular file".to_owned());
+    }
+    Place::Disk(path.to_owned())
+}

@@ -1,0 +1,58 @@
+//! Starts a repository, with an example problem.
+
+use std::path::Path;
+
+use crate::authoring::changes::{Changes, Written};
+use crate::authoring::solution;
+use crate::authoring::templates::Template;
+use crate::cli::Globals;
+use crate::formats::{Config, Repository};
+use crate::model::Result;
+
+const SETTINGS: &str = include_str!("settings.toml");
+const EXAMPLE: &str = "sum";
+/// The input and the expected output of each case.
+const EXAMPLE_CASES: [(&str, &str); 2] = [
+    ("1 2\n", "3\n"),
+    ("2000000000 2000000000\n", "4000000000\n"),
+];
+
+/// Adds what `folder` lacks: settings, and an example if it has no problem yet.
+fn init(folder: &Path, language: Option<&str>) -> Result<Vec<Written>> {
+    let repository = Repository::at(folder)?;
+    let mut changes = Changes::default();
+    changes.create_if_absent(repository.root.join(Config::FILE), SETTINGS);
+    if !repository.problem_names()?.is_empty() {
+        return changes.apply();
+    }
+
+    let example = Template::example(&repository.config.languages, language)?;
+    let samples = repository.cases_folder(EXAMPLE).join("sample");
+    for (number, (input, answer)) in (1..).zip(EXAMPLE_CASES) {
+        changes.create(samples.join(format!("{number}.in")), input);
+        changes.create(samples.join(format!("{number}.out")), answer);
+    }
+    solution::create_along_with(changes, &repository, EXAMPLE, &example)
+}
+
+/// Start a repository in this folder, with an example problem
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  runner init --lang python")]
+pub struct Args {
+    /// The example's language [default: the first installed of rust, cpp, python, c, go, java, javascript]
+    #[arg(long, value_name = "LANGUAGE")]
+    lang: Option<String>,
+}
+
+pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
+    let written = init(&globals.folder, args.lang.as_deref())?;
+    if written.is_empty() {
+        let message = "this is a repository already, so nothing was written\n";
+        globals.console.print(message);
+    }
+    globals.show_written(&written);
+    let runner = &globals.invocation;
+    let advice = format!("`{runner}` grades every problem; `{runner} new NAME` adds one");
+    globals.show_next(&advice);
+    Ok(0)
+}

@@ -1,0 +1,25 @@
+//! One folder for each command, which holds the whole feature: its arguments, logic and printing.
+//!
+//! Each folder's `mod.rs` explains the design, and has the `Args` and the `run` that
+//! [`cli::dispatch`](crate::cli::dispatch) calls. `run` returns the exit status. Commands never
+//! import each other: what two of them need lives in a layer below.
+
+pub mod add;
+pub mod audit;
+pub mod bless;
+pub mod bundle;
+pub mod doctor;
+pub mod exec;
+pub mod export;
+pub mod generate;
+pub mod grade;
+pub mod import;
+pub mod init;
+pub mod listen;
+pub mod merge;
+pub mod new;
+pub mod run;
+pub mod stress;
+pub mod test;
+pub mod verify;
+pub mod watch;

@@ -1,0 +1,33 @@
+//! `runner run`, the default command: grades each problem's one solution on its cases.
+
+use crate::cli::Globals;
+use crate::cli::flags::{Explaining, Judging, Selection};
+use crate::cli::reports::Reports;
+use crate::model::Result;
+use crate::session::judging;
+
+/// Grade each problem's solution on its cases
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  runner run knights 'paint-wall/sample/*' --time-limit 500ms")]
+pub struct Args {
+    /// A problem, some of its cases, a solution, a package or a folder: knights, knights/sample/*, a.cpp
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    explaining: Explaining,
+    #[command(flatten)]
+    reports: Reports,
+}
+
+pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
+    args.reports.check()?;
+    let setup = args.judging.setup(globals);
+    let outcome = judging::run(&setup, &args.targets, args.selection.parsed())?;
+    Ok(args
+        .explaining
+        .publish(outcome, &args.reports, globals.console))
+}

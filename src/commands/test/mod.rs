@@ -1,0 +1,44 @@
+//! `runner test`: grades one file on a folder of cases, with no repository needed.
+
+use std::path::PathBuf;
+
+use crate::cli::Globals;
+use crate::cli::flags::{Explaining, Judging, Selection};
+use crate::cli::reports::Reports;
+use crate::model::Result;
+use crate::session::judging::{self, Standalone};
+
+/// Grade one source file or executable on a folder of cases
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  runner test sol.cpp tests/ --float-tolerance 1e-6")]
+pub struct Args {
+    /// A source file, an executable, or the folder of a crate
+    solution: PathBuf,
+    /// The folder of cases [default: tests/, test/ or cases/ nearby, or the solution's own folder]
+    cases: Option<PathBuf>,
+    /// Judge only the cases with this name or glob
+    #[arg(long = "case", value_name = "NAME", allow_hyphen_values = true)]
+    patterns: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    explaining: Explaining,
+    #[command(flatten)]
+    reports: Reports,
+}
+
+pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
+    args.reports.check()?;
+    let named = Standalone {
+        solution: &args.solution,
+        cases: args.cases.as_deref(),
+        patterns: &args.patterns,
+    };
+    let setup = args.judging.setup(globals);
+    let outcome = judging::test(&setup, &named, args.selection.parsed())?;
+    Ok(args
+        .explaining
+        .publish(outcome, &args.reports, globals.console))
+}

@@ -1,0 +1,234 @@
+//! Notices saved files, and reports which problems they make stale.
+//!
+//! Folders are watched, not files, since many editors save by renaming a new file over the old.
+//! Each folder is watched by itself, which keeps `target/` and `.git/` out.
+
+mod dependents;
+mod scope;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use notify::event::ModifyKind;
+use notify::{
+    ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
+};
+use walkdir::WalkDir;
+
+use crate::exec::system::RealPath;
+use crate::formats::Repository;
+use crate::formats::contest::cph;
+use crate::fs::listing::{is_by_product, is_hidden};
+use crate::model::{Context, Result, fail};
+use crate::session::load::{Entry, Plan};
+use crate::text;
+use dependents::Dependents;
+pub use scope::Scope;
+
+/// Every folder under these is watched.
+const MAIN_FOLDERS: [&str; 2] = ["problems", "cases"];
+/// Outside the main folders only this many are watched, for shared code.
+const MAX_OTHER_FOLDERS: usize = 1000;
+
+pub struct Watcher {
+    root: PathBuf,
+    backend: RecommendedWatcher,
+    events: Receiver<notify::Result<Event>>,
+    folders: BTreeSet<PathBuf>,
+    /// The symbolic links to each real file.
+    links: BTreeMap<PathBuf, Vec<PathBuf>>,
+    dependents: Dependents,
+    /// Whether some of the watched problems are in our layout.
+    has_repository: bool,
+    /// Whether a library is tested, so that a change to any code bears on everything.
+    pub is_library: bool,
+    /// Whether folders have come or gone since the last survey.
+    pub needs_survey: bool,
+}
+
+impl Watcher {
+    pub fn new(root: &Path) -> Result<Self> {
+        let (sender, events) = mpsc::channel();
+        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
+        Ok(Self {
+            root: root.to_owned(),
+            backend: RecommendedWatcher::new(sender, config).cannot_at("watch", root)?,
+            events,
+            folders: BTreeSet::new(),
+            links: BTreeMap::new(),
+            dependents: Dependents::unknown(root),
+            has_repository: true,
+            is_library: false,
+            needs_survey: true,
+        })
+    }
+
+    /// Catches up with new folders and settings. What is read after this cannot change unnoticed.
+    /// Returns whether any folder is newly watched.
+    pub fn survey(&mut self, plan: Option<&Plan>) -> Result<bool> {
+        let watched = self.folders.len();
+        self.needs_survey = false;
+        self.links.clear();
+        let root = self.root.clone();
+        for name in MAIN_FOLDERS {
+            self.watch_tree(&root.join(name), usize::MAX)?;
+        }
+        self.watch_tree(&root, MAX_OTHER_FOLDERS)?;
+        if let Some(plan) = plan {
+            self.has_repository = plan.has_repository();
+            self.watch_entries(plan)?;
+        }
+
+        // While the settings are broken, the last good ones serve.
+        if let Ok(repository) = Repository::at(&root) {
+            let dependents = Dependents::of(repository);
+            for folder in dependents.judge_folders() {
+                self.watch_folder(folder)?;
+            }
+            self.dependents = dependents;
+        }
+        Ok(self.folders.len() > watched)
+    }
+
+    /// Watches the packages and the contestants' folders, wherever those lie.
+    fn watch_entries(&mut self, plan: &Plan) -> Result<()> {
+        for folder in &plan.folders {
+            self.watch_tree(folder, usize::MAX)?;
+        }
+        for file in plan.entries.iter().flat_map(|entry| entry.settings.files()) {
+            if file.path.is_file() {
+                self.watch_folder(file.root())?;
+            }
+        }
+        for task in plan.entries.iter().filter_map(Entry::task) {
+            // The solution and its cases need not be under the folder that was named.
+            let paths = [task.solution_path(), Some(task.store.path())];
+            for folder in paths.into_iter().flatten().filter_map(Path::parent) {
+                if !self.folders.contains(folder) {
+                    self.watch_tree(folder, MAX_OTHER_FOLDERS)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Watches `top` and the folders under it, apart from the main folders.
+    fn watch_tree(&mut self, top: &Path, max_folders: usize) -> Result<()> {
+        let root = self.root.clone();
+        let is_left_out = |path: &Path| {
+            is_ignored(&root, path) || MAIN_FOLDERS.iter().any(|name| path == root.join(name))
+        };
+        let entries = WalkDir::new(top)
+            .follow_links(true)
+            .into_iter()
+            .filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry.path()));
+        let mut watched = 0;
+        for entry in entries.flatten() {
+            if entry.file_type().is_dir() {
+                if watched == max_folders {
+                    break;
+                }
+                self.watch_folder(entry.path())?;
+                watched += 1;
+            } else if entry.path_is_symlink() {
+                self.watch_link(entry.into_path())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A save through a link shows only in the folder of the real file.
+    fn watch_link(&mut self, link: PathBuf) -> Result<()> {
+        let Ok(real) = link.real_path() else {
+            return Ok(());
+        };
+        if let Some(folder) = real.parent() {
+            self.watch_folder(folder)?;
+        }
+        self.links.entry(real).or_default().push(link);
+        Ok(())
+    }
+
+    fn watch_folder(&mut self, folder: &Path) -> Result<()> {
+        if self.folders.contains(folder) {
+            return Ok(());
+        }
+        match self.backend.watch(folder, RecursiveMode::NonRecursive) {
+            Ok(()) => {
+                self.folders.insert(folder.to_owned());
+            }
+            Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => fail!(
+                "cannot watch {}: too many folders; raise fs.inotify.max_user_watches",
+                text::path(folder)
+            ),
+            Err(error) if folder == self.root => return Err(error).cannot_at("watch", folder),
+            // It is gone again or unreadable, and grading says so if that matters.
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Waits for one event, and returns what it makes stale. Returns `None` if none came in time.
+    pub fn next(&mut self, timeout: Duration) -> Option<Scope> {
+        match self.events.recv_timeout(timeout).ok()? {
+            Ok(event) if !event.need_rescan() => Some(self.handle(&event)),
+            // Events were lost, so anything may have changed.
+            _ => Some(Scope::everything()),
+        }
+    }
+
+    fn handle(&mut self, event: &Event) -> Scope {
+        let mut scope = Scope::default();
+        if event.kind.is_access() {
+            return scope;
+        }
+        let comes_or_goes = matches!(
+            event.kind,
+            EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+        );
+        for path in &event.paths {
+            let is_folder = self.folders.contains(path) || path.is_dir();
+            if is_ignored(&self.root, path) || (is_folder && !comes_or_goes) {
+                continue;
+            }
+            if is_folder {
+                self.forget(path);
+                // A save to a checker in that folder would go unseen until the next survey.
+                scope.problems.extend(self.dependents.judged_from(path));
+            }
+            for name in self.links.get(path).into_iter().flatten().chain([path]) {
+                scope.paths.insert(name.clone());
+                if self.has_repository || self.is_library {
+                    scope.add(self.dependents.scope(name, is_folder));
+                }
+            }
+        }
+        scope
+    }
+
+    /// Stops watching under `top`, since a folder that comes back needs a new watch.
+    fn forget(&mut self, top: &Path) {
+        self.needs_survey = true;
+        let is_under_top = |folder: &PathBuf| folder.starts_with(top);
+        for folder in self.folders.extract_if(.., is_under_top) {
+            // The watch of a removed folder has ended by itself.
+            let _ = self.backend.unwatch(&folder);
+        }
+    }
+}
+
+fn is_ignored(root: &Path, path: &Path) -> bool {
+    let name = text::name(path.file_name().unwrap_or_default());
+    let is_beside_manifest =
+        || path.parent() == Some(root) || path.with_file_name("Cargo.toml").exists();
+    // Cargo makes `target` under a longer name, and renames it.
+    let is_build_folder = name.starts_with("target") && !name.contains('.') && is_beside_manifest();
+    let is_of_cph = name == cph::FOLDER || name.ends_with(".prob");
+    let is_in_main_folder = MAIN_FOLDERS
+        .iter()
+        .any(|main| path.starts_with(root.join(main)));
+    let is_foreign = is_hidden(path) && !is_of_cph && !is_in_main_folder;
+    is_by_product(&name) || is_foreign || name == "node_modules" || is_build_folder
+}

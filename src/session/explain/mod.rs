@@ -1,0 +1,206 @@
+//! `--explain`: looks into a failure after its verdict is out. Nothing here can change a report.
+//!
+//! Each step says only what its own runs bear out, and otherwise nothing. So an error in a step,
+//! which is most often the end of the time budget, just ends that step.
+
+mod isolate;
+mod sanitize;
+mod search;
+mod split;
+mod transcript;
+mod warnings;
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use super::reporting::Graded;
+use super::setup::Setup;
+use crate::build::{Built, Precompile, ProgramKind};
+use crate::engine::{Engine, Event};
+use crate::exec::{Interrupt, Worker};
+use crate::model::{Case, Result, Toolchain, Verdict};
+use crate::report::failure::Finding;
+use crate::report::{Report, SubmissionReport};
+use crate::text;
+pub use warnings::suspicious_warnings;
+
+/// How long the looking may take for one problem.
+const BUDGET: Duration = Duration::from_secs(20);
+/// How many of a solution's failed cases are looked into.
+const MOST_CASES: usize = 3;
+
+/// How much to say after a report.
+#[derive(Clone, Copy, Default)]
+pub struct Effort {
+    /// Whether to show the warnings that point to a bug, for a solution that failed.
+    pub suspicious_warnings: bool,
+    /// Whether to show all the compiler's warnings instead, for every solution.
+    pub all_warnings: bool,
+    /// Whether to build and run more.
+    pub investigates: bool,
+}
+
+pub struct Explainer {
+    engine: Engine,
+    suspects: Vec<Suspect>,
+    /// The command that runs a solution on a file, up to its arguments.
+    exec_command: String,
+}
+
+/// A solution as it was judged.
+struct Suspect {
+    graded: Graded,
+    /// Its first failures, with the smallest input first.
+    failures: Vec<Failure>,
+}
+
+struct Failure {
+    case: Case,
+    verdict: Verdict,
+    /// Whether the report already names the line that faulted.
+    has_line: bool,
+}
+
+type Listener<'a> = dyn Fn(&Finding) + 'a;
+
+impl Explainer {
+    pub fn new(setup: &Setup, engine: Engine, graded: Vec<Graded>, report: &Report) -> Self {
+        let mut suspects = Vec::new();
+        for graded in graded.into_iter().filter(|_| report.interrupted.is_none()) {
+            let mut results = report.submissions.iter();
+            if let Some(result) = results.find(|result| result.problem == graded.problem.name) {
+                let failures = failures(&graded, result);
+                suspects.push(Suspect { graded, failures });
+            }
+        }
+        Self {
+            engine,
+            suspects,
+            exec_command: setup.rerun("exec", "", String::new()).command,
+        }
+    }
+
+    /// Passes on each finding as soon as it is made.
+    pub fn explain(&self, effort: Effort, listener: &Listener<'_>) {
+        for suspect in &self.suspects {
+            let has_failed = !suspect.failures.is_empty();
+            let said = &suspect.graded.program.warnings;
+            if effort.all_warnings {
+                suspect.warn(said.lines().map(str::to_owned).collect(), listener);
+            } else if effort.suspicious_warnings && has_failed {
+                suspect.warn(suspicious_warnings(said), listener);
+            }
+            if effort.investigates && has_failed && !self.engine.interrupt().is_set() {
+                self.investigate_in_time(suspect, listener);
+            }
+        }
+    }
+
+    fn investigate_in_time(&self, suspect: &Suspect, listener: &Listener<'_>) {
+        let interrupt = &self.engine.interrupt().branch();
+        let (working, done) = mpsc::channel::<()>();
+        let show = |finding: &Finding| {
+            // The progress bar must make way.
+            self.engine.notify(Event::End);
+            listener(finding);
+        };
+        thread::scope(|threads| {
+            let timer = thread::Builder::new().spawn_scoped(threads, move || {
+                if done.recv_timeout(BUDGET) == Err(RecvTimeoutError::Timeout) {
+                    interrupt.set_dismissed(true);
+                }
+            });
+            if timer.is_ok() {
+                self.investigate(suspect, interrupt, &show);
+            }
+            drop(working);
+        });
+        self.engine.notify(Event::End);
+        if interrupt.set_dismissed(false) {
+            listener(&Finding::OutOfTime(BUDGET));
+        }
+    }
+
+    fn investigate(&self, suspect: &Suspect, interrupt: &Interrupt, listener: &Listener<'_>) {
+        let Ok(worker) = &mut Worker::new(interrupt.clone()) else {
+            return;
+        };
+        let begin = |step| self.engine.notify(Event::Begin(step, 1));
+        begin("looking for the test that fails");
+        if let Some(finding) = isolate::find(self, suspect, worker) {
+            listener(&finding);
+        }
+        // Another build would run a compiler, and then the solution, outside the sandbox.
+        if suspect.graded.program.is_sandboxed() {
+            return;
+        }
+        begin("trying a debug build; Ctrl-C skips that");
+        thread::scope(|threads| {
+            let linting = thread::Builder::new()
+                .spawn_scoped(threads, || warnings::ask_for_more(self, suspect, interrupt));
+            if let Ok(Some(finding)) = sanitize::find(self, suspect, worker) {
+                listener(&finding);
+            }
+            if let Ok(linting) = linting
+                && let Ok(Ok(lines)) = linting.join()
+            {
+                suspect.warn(lines, listener);
+            }
+        });
+    }
+
+    /// Builds the solution in another way than it was judged.
+    fn rebuild(
+        &self,
+        suspect: &Suspect,
+        toolchain: &Toolchain,
+        debug: bool,
+        worker: &mut Worker,
+    ) -> Result<Built> {
+        let builder = self.engine.builder().with_options(|options| {
+            options.debug = debug;
+            // Precompiling a header could take the whole budget.
+            options.precompile = Precompile::ExistingOnly;
+        });
+        let source = &suspect.graded.source;
+        builder.build(source, ProgramKind::Solution, toolchain, worker)
+    }
+}
+
+impl Suspect {
+    fn warn(&self, lines: Vec<String>, listener: &Listener<'_>) {
+        if !lines.is_empty() {
+            let source = text::path(self.graded.source.path());
+            listener(&Finding::Warnings { source, lines });
+        }
+    }
+
+    fn title(&self, case: &Case) -> String {
+        format!("{}/{}", self.graded.problem.name, case.name)
+    }
+}
+
+fn failures(graded: &Graded, result: &SubmissionReport) -> Vec<Failure> {
+    let mut failures = Vec::new();
+    if !result.is_unexpected() {
+        return failures;
+    }
+    for (case, outcome) in graded.problem.cases.iter().zip(&result.cases) {
+        if outcome.verdict.is_failure() && outcome.verdict != Verdict::JudgeError {
+            let evidence = outcome.evidence.as_ref();
+            failures.push(Failure {
+                case: case.clone(),
+                verdict: outcome.verdict,
+                has_line: evidence.is_some_and(|evidence| evidence.source_line.is_some()),
+            });
+        }
+    }
+    failures.sort_by_cached_key(|failure| size(&failure.case.input));
+    failures.truncate(MOST_CASES);
+    failures
+}
+
+fn size(file: &std::path::Path) -> u64 {
+    file.metadata().map_or(u64::MAX, |metadata| metadata.len())
+}

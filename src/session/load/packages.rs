@@ -1,0 +1,237 @@
+//! Loads a package, with the submissions that were asked for.
+
+use std::path::{Path, PathBuf};
+
+use super::Loaded;
+use super::entry::{Entry, holds_case, lies_in};
+use crate::formats::contest::NewCases;
+use crate::formats::packages::{self, LibraryRequest, LoadRequest, Package};
+use crate::formats::{Config, Repository, Solutions, source_at};
+use crate::model::units::show_time;
+use crate::model::{
+    Expectation, FileSet, Intent, Limits, MissingToolchain, Notes, Problem, Result, Source,
+    Submission, fail,
+};
+use crate::session::setup::Setup;
+use crate::text;
+
+/// The package that `path` is or lies in, or the one that it is a zip of.
+pub fn package_around(path: &Path) -> Result<Option<Package>> {
+    let top = match path.ancestors().find(|folder| packages::recognises(folder)) {
+        _ if packages::is_zip(path) => path,
+        Some(folder) => folder,
+        None => return Ok(None),
+    };
+    let mut found = packages::find(top)?;
+    Ok(found.pop().filter(|_| found.is_empty()))
+}
+
+/// The problems that the markers in `targets` name, with the marked files as their solutions.
+pub(super) fn load_library(
+    setup: &Setup,
+    checkout: &Path,
+    targets: &[PathBuf],
+    loaded: &mut Loaded,
+) -> Result<()> {
+    check_flags(setup)?;
+    let request = LibraryRequest {
+        targets,
+        current: &setup.folder,
+        checkout,
+        flags: &setup.settings,
+    };
+    loaded.problems = packages::library_tests(&request, &mut loaded.notes)?;
+    Ok(())
+}
+
+pub fn check_flags(setup: &Setup) -> Result<()> {
+    if setup.settings.changes_check() {
+        fail!(
+            "a package says itself how its outputs are checked; of the settings, only the three limits apply to it"
+        );
+    }
+    Ok(())
+}
+
+pub fn no_new_cases(name: &str) -> NewCases {
+    NewCases::Refused(format!(
+        "{name} is a package, and its format decides where cases go; write the files by hand"
+    ))
+}
+
+pub fn no_solution(name: &str) -> String {
+    format!("{name} has no accepted solution; name one of its submissions")
+}
+
+fn read(
+    setup: &Setup,
+    package: &Package,
+    name: &str,
+    settings: &Config,
+    notes: &mut Notes,
+) -> Result<Problem> {
+    let request = LoadRequest {
+        folder: &package.folder,
+        name,
+        flags: &setup.settings,
+        toolchain: &settings.toolchain,
+    };
+    let mut problem = (package.format.load)(&request, notes)?;
+    if problem.home.folder.as_os_str().is_empty() {
+        problem.home.folder = package.folder.clone();
+    }
+    Ok(problem)
+}
+
+pub(super) fn load(
+    setup: &Setup,
+    entry: &Entry,
+    package: &Package,
+    solutions: Solutions,
+    notes: &mut Notes,
+) -> Result<Problem> {
+    let mut problem = read(setup, package, &entry.name, &entry.settings, notes)?;
+    let mut chosen: Vec<Submission> = Vec::new();
+    let mut is_whole = false;
+    for choice in &entry.choices {
+        let path = choice.path.as_deref();
+        let submissions = match path.filter(|path| !holds_case(path, &problem)) {
+            Some(path) => submissions_at(path, &problem)?,
+            None if solutions == Solutions::Main => vec![main_solution(&problem)?],
+            None => {
+                is_whole = true;
+                continue;
+            }
+        };
+        for submission in submissions {
+            if chosen.iter().all(|known| known.name != submission.name) {
+                chosen.push(submission);
+            }
+        }
+    }
+    if solutions == Solutions::None {
+        problem.submissions.clear();
+    } else if !is_whole {
+        let sets_limit = chosen.iter().any(|one| is_own_accepted(one, &problem));
+        judge_only(&mut problem, chosen, sets_limit, notes);
+    }
+    if solutions == Solutions::Main {
+        for submission in &mut problem.submissions {
+            submission.expectation = Expectation::accepted();
+        }
+    }
+    Ok(problem)
+}
+
+/// The package's problem with `solution` as its one submission, and only the cases under `cases`.
+pub fn load_for_solution(
+    setup: &Setup,
+    settings: &Repository,
+    package: &Package,
+    solution: &Path,
+    cases: &Path,
+) -> Result<(Problem, Notes)> {
+    check_flags(setup)?;
+    let mut notes = Notes::default();
+    let name = text::name(package.folder.file_name().unwrap_or_default());
+    let mut problem = read(setup, package, &name, &settings.config, &mut notes)?;
+    if cases != package.folder && !packages::is_zip(cases) {
+        problem.retain_cases(|case| lies_in(case, cases));
+    }
+    if problem.cases.is_empty() {
+        fail!("none of its cases lies in {}", text::path(cases));
+    }
+    let own = problem
+        .submissions
+        .iter()
+        .find(|own| path_of(own) == Some(solution));
+    let sets_limit = own.is_some_and(|own| is_own_accepted(own, &problem));
+    let mut submission = own.cloned().unwrap_or_else(|| visitor(solution, &problem));
+    submission.name = text::path(solution);
+    submission.expectation = Expectation::accepted();
+    judge_only(&mut problem, vec![submission], sets_limit, &mut notes);
+    Ok((problem, notes))
+}
+
+/// `sets_limit` says whether the time limit may be inferred from `chosen`.
+fn judge_only(problem: &mut Problem, chosen: Vec<Submission>, sets_limit: bool, notes: &mut Notes) {
+    problem.submissions = chosen;
+    problem.rules.missing_toolchain = MissingToolchain::Error;
+    if problem.timing.infer && !sets_limit {
+        // A limit that came from the solution's own time could never be exceeded.
+        problem.timing.infer = false;
+        problem.limits.time = Limits::default().time;
+        notes.warnings.push(format!(
+            "{} states no time limit, so {} is used; `verify` on the whole package derives one, and --time-limit sets it",
+            problem.name,
+            show_time(problem.limits.time)
+        ));
+    }
+}
+
+fn path_of(submission: &Submission) -> Option<&Path> {
+    submission.source.as_ref().ok().map(Source::path)
+}
+
+fn is_own_accepted(submission: &Submission, problem: &Problem) -> bool {
+    let is_same = |own: &Submission| own.name == submission.name;
+    submission.expectation.intent == Intent::Correct && problem.submissions.iter().any(is_same)
+}
+
+/// The reference, or else an accepted solution. One in C or C++ is the likeliest to build here.
+fn main_solution(problem: &Problem) -> Result<Submission> {
+    let rank = |submission: &&Submission| {
+        let is_reference = submission.source.as_ref().ok() == problem.reference.as_ref();
+        let extension = path_of(submission)
+            .and_then(Path::extension)
+            .unwrap_or_default();
+        let is_native = ["cpp", "cc", "c"].iter().any(|known| extension == *known);
+        (!is_reference, !is_native)
+    };
+    let is_accepted =
+        |one: &&Submission| one.expectation.intent == Intent::Correct && one.source.is_ok();
+    match problem
+        .submissions
+        .iter()
+        .filter(is_accepted)
+        .min_by_key(rank)
+    {
+        Some(main) => Ok(main.clone()),
+        None => fail!("{}", no_solution(&problem.name)),
+    }
+}
+
+fn submissions_at(path: &Path, problem: &Problem) -> Result<Vec<Submission>> {
+    let is_meant = |own: &Path| own.starts_with(path) || path.starts_with(own);
+    let mut found = problem.submissions.clone();
+    found.retain(|submission| path_of(submission).is_some_and(is_meant));
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    if path.is_file() && problem.rules.toolchain.languages.of(path).is_some() {
+        return Ok(vec![visitor(path, problem)]);
+    }
+    fail!(
+        "{} is neither a solution nor a case of {}; name one, or the whole package",
+        text::path(path),
+        problem.name
+    )
+}
+
+/// A solution from outside the package, with the files that the package adds to every submission.
+fn visitor(path: &Path, problem: &Problem) -> Submission {
+    let mut source = source_at(path.to_owned());
+    let mut sources = problem.submissions.iter().flat_map(|own| &own.source);
+    if let Some(Source::Files(own)) = sources.next()
+        && own.include.as_ref().is_some_and(|folder| folder.is_dir())
+        && !matches!(source, Source::Cargo(_))
+    {
+        source = Source::Files(Box::new(FileSet {
+            path: path.to_owned(),
+            include: own.include.clone(),
+            constants: own.constants.clone(),
+            ..FileSet::default()
+        }));
+    }
+    Submission::solution(text::path(path), source)
+}

@@ -1,0 +1,144 @@
+//! Judges problems with the engine, and makes a report of what came of it.
+
+use std::sync::Arc;
+
+use super::shard::{self, Shard, ShardUnit};
+use crate::build::{Built, Program};
+use crate::engine::{
+    BuildRequest, Engine, ProblemOutcome, Programs, RunOptions, SubmissionOutcome,
+};
+use crate::judge::Judge;
+use crate::model::units::millis;
+use crate::model::{Intent, Notes, Problem, Source};
+use crate::report::{Command, ProblemReport, Report, SubmissionReport};
+
+/// A report in the making.
+pub struct ReportBuilder {
+    pub report: Report,
+}
+
+/// A problem, with the very programs that its first submission was judged with.
+pub struct Graded {
+    pub problem: Problem,
+    pub source: Source,
+    pub program: Arc<Program>,
+    checkers: Vec<Arc<Program>>,
+    interactor: Option<Arc<Program>>,
+}
+
+impl Graded {
+    /// There is none unless everything was built. The problem is left for the caller to move in.
+    fn without_problem<'a>(problem: &'a Problem, programs: &Programs<'a>) -> Option<Self> {
+        let request = BuildRequest::for_submissions(problem).next()?;
+        let Ok(Built::Ready(program)) = programs.get(request) else {
+            return None;
+        };
+        let judge = programs.judge(problem).ok()?;
+        Some(Self {
+            problem: Problem::default(),
+            source: request.source.clone(),
+            program,
+            checkers: judge.checkers,
+            interactor: judge.interactor,
+        })
+    }
+
+    pub fn judge(&self) -> Judge<'_> {
+        Judge {
+            problem: &self.problem,
+            checkers: self.checkers.clone(),
+            interactor: self.interactor.clone(),
+        }
+    }
+}
+
+impl ReportBuilder {
+    pub fn start(command: Command, notes: Notes) -> Self {
+        Self {
+            report: Report {
+                schema: Report::SCHEMA,
+                command,
+                notes,
+                ..Report::default()
+            },
+        }
+    }
+
+    /// Builds and judges the problems' submissions, or one shard's part of them.
+    pub fn judge(
+        self,
+        engine: &Engine,
+        problems: Vec<Problem>,
+        options: &RunOptions,
+        shard: Option<(Shard, ShardUnit)>,
+    ) -> Report {
+        self.judge_and_keep(engine, problems, options, shard).0
+    }
+
+    /// As [`Self::judge`], and hands back what was judged.
+    pub fn judge_and_keep(
+        mut self,
+        engine: &Engine,
+        mut problems: Vec<Problem>,
+        options: &RunOptions,
+        shard: Option<(Shard, ShardUnit)>,
+    ) -> (Report, Vec<Graded>) {
+        let mut options = *options;
+        options.reuses_by_default |= self.report.command == Command::Grade;
+        // A shard's fingerprint must be that of the files which it goes on to judge.
+        let mut snapshots = Vec::new();
+        if let Some((shard, unit)) = shard {
+            let obstacles: Vec<String> = problems.iter().filter_map(shard::obstacle).collect();
+            if !obstacles.is_empty() {
+                self.report.notes.errors.extend(obstacles);
+                return (self.finish(engine), Vec::new());
+            }
+            snapshots.extend(problems.iter().map(|one| engine.identify_texts(one)));
+            self.report.shard = Some(shard.describe(&problems, &snapshots, engine.builder()));
+            shard.narrow(&mut problems, unit);
+        }
+        let busy = || problems.iter().filter(|one| !one.submissions.is_empty());
+        let jury = busy().flat_map(BuildRequest::for_judging);
+        let programs = engine.build(jury.chain(busy().flat_map(BuildRequest::for_submissions)));
+        for outcome in engine.judge(&problems, &programs, &options, &mut self.report.notes) {
+            self.add(outcome);
+        }
+        if let Some(shard) = &mut self.report.shard {
+            shard.builds = shard::builds(&problems, &programs);
+        }
+        engine.note_changes(&snapshots, &mut self.report.notes);
+
+        let built = |problem| Graded::without_problem(problem, &programs);
+        let built: Vec<Option<Graded>> = problems.iter().map(built).collect();
+        let pairs = problems.into_iter().zip(built);
+        let graded = pairs.filter_map(|(problem, built)| Some(Graded { problem, ..built? }));
+        (self.finish(engine), graded.collect())
+    }
+
+    /// Adds a problem's results, and returns its entry for the caller to add more to.
+    pub fn add(&mut self, outcome: ProblemOutcome<'_>) -> &mut ProblemReport {
+        let report = &mut self.report;
+        let problem = outcome.problem;
+        let place = report.problems.len();
+        report.problems.push(ProblemReport::new(&outcome));
+        for result in outcome.submissions {
+            if let SubmissionOutcome::Unsupported(reason) | SubmissionOutcome::Missing(reason) =
+                &result.outcome
+                && result.submission.expectation.intent != Intent::Unknown
+            {
+                report.notes.skipped.push(reason.clone());
+            }
+            let names = problem.cases.iter().map(|case| case.name.as_str());
+            let submission = SubmissionReport::new(&problem.name, names, result);
+            report.submissions.push(submission);
+        }
+        &mut report.problems[place]
+    }
+
+    pub fn finish(mut self, engine: &Engine) -> Report {
+        self.report.interrupted = engine.interrupt().signal();
+        self.report.elapsed_ms = millis(engine.elapsed());
+        self.report.conclude();
+        self.report
+    }
+}
