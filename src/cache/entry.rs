@@ -1,4 +1,7 @@
 //! Files that a program has made, such as a build or a generated case, with what it read to make them.
+//!
+//! The maker writes into a [draft folder](Cache::new_draft), and [keeps](Cache::keep) it once it is
+//! complete. Only then does a record point at it, so no runner ever finds half an entry.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::{Cache, FOLDERS, Key, Reads, eviction, names};
+use super::{Cache, FOLDERS, Key, Reads, eviction, key};
 use crate::exec::{PathState, lock, system};
 use crate::model::{Context, Result};
 
@@ -48,14 +51,14 @@ impl Cache {
     pub fn new_draft(&self) -> Result<TempDir> {
         let folders = self.root.join(FOLDERS);
         system::create_private_folder(&folders).cannot_at("create", &folders)?;
-        let name = names::for_new_entry();
+        let name = key::new_entry_name();
         let mut builder = tempfile::Builder::new();
         let draft = builder.prefix(&name).rand_bytes(0).tempdir_in(&folders);
         draft.cannot_at("write in", &folders)
     }
 
     /// Makes a draft the entry of `key`. One whose reads are not known serves only this run, but
-    /// still ousts the entry before it.
+    /// still replaces the entry before it.
     pub fn keep<T: Serialize>(
         &self,
         key: &Key,

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
-use super::{Cache, FOLDERS, OUTPUTS, RECORDS, names};
+use super::{Cache, FOLDERS, OUTPUTS, RECORDS, key};
 use crate::exec::{Stamp, lock, remove_all, system};
 
 /// The least that a file or a folder takes on most disks.
@@ -150,7 +150,7 @@ fn oldest_first(folder: &Path) -> Vec<Item> {
     };
     let mut items = Vec::new();
     for entry in entries.flatten() {
-        if names::is_ours(&entry.path())
+        if key::is_ours(&entry.path())
             && let Ok(metadata) = entry.metadata()
             && let Ok(last_used) = metadata.modified()
         {

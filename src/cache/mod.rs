@@ -19,13 +19,11 @@
 mod entry;
 mod eviction;
 mod key;
-mod location;
-mod memo;
-mod names;
 mod reads;
 mod table;
 
 use std::collections::HashMap;
+use std::env;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -37,12 +35,17 @@ use serde::de::DeserializeOwned;
 use crate::exec::lock;
 use crate::exec::system::{self, RealPath};
 use crate::fs::{Digest, save};
-use crate::model::{Context, Result};
+use crate::model::units::{GIB, parse_size};
+use crate::model::{Context, Error, Result, fail};
+use crate::text;
 pub use entry::Entry;
 use eviction::Growth;
 pub use key::Key;
 pub use reads::{NotReusable, Reads};
 pub use table::Table;
+
+/// The space on disk that the cache may take, unless `RUNNER_CACHE_LIMIT` is set.
+const DEFAULT_LIMIT: u64 = 2 * GIB;
 
 const FOLDERS: &str = "builds";
 const RECORDS: &str = "notes";
@@ -50,7 +53,7 @@ const OUTPUTS: &str = "outputs";
 const LOCK_FILE: &str = "runner.lock";
 
 /// This marks the records that this process has written.
-static WRITER: LazyLock<String> = LazyLock::new(|| format!("{:016x}", names::random()));
+static WRITER: LazyLock<String> = LazyLock::new(|| format!("{:016x}", key::random()));
 
 pub struct Cache {
     root: PathBuf,
@@ -69,16 +72,18 @@ pub struct Cache {
 impl Cache {
     /// Opens the user's cache, and creates it if there is none.
     pub fn open() -> Result<Self> {
-        let limit = location::size_limit()?;
-        if let Some(chosen) = location::chosen_folder() {
-            return Self::open_at(&chosen, limit);
+        let limit = size_limit()?;
+        if let Some(chosen) = env::var_os("RUNNER_CACHE_DIR")
+            && !chosen.is_empty()
+        {
+            return Self::open_at(Path::new(&chosen), limit);
         }
-        if let Some(usual) = location::usual_folder()
-            && let Ok(cache) = Self::open_at(&usual, limit)
+        if let Some(caches) = system::cache_home()
+            && let Ok(cache) = Self::open_at(&caches.join("runner"), limit)
         {
             return Ok(cache);
         }
-        Self::open_at(&location::temporary_folder()?, limit)
+        Self::open_at(&temporary_folder()?, limit)
     }
 
     fn open_at(root: &Path, limit: u64) -> Result<Self> {
@@ -151,7 +156,7 @@ impl Cache {
         let mut generation = self.get(key).unwrap_or(0);
         // The old folder is not emptied, because another runner may be at work in it.
         if self.is_fresh && generation == 0 {
-            generation = names::random();
+            generation = key::random();
             self.put(key, &generation);
         }
         let tool = key;
@@ -162,7 +167,7 @@ impl Cache {
     pub fn new_run_folder(&self) -> Result<PathBuf> {
         let outputs = self.root.join(OUTPUTS);
         eviction::remove_old_runs(&outputs);
-        let folder = outputs.join(names::for_new_run());
+        let folder = outputs.join(key::new_run_name());
         self.create_folder(&folder)?;
         Ok(folder)
     }
@@ -175,7 +180,7 @@ impl Cache {
     }
 
     fn path_of(&self, section: &str, key: &Key) -> PathBuf {
-        self.root.join(section).join(names::for_key(key))
+        self.root.join(section).join(key.file_name())
     }
 
     fn admits(&self, record: &Record) -> bool {
@@ -220,6 +225,30 @@ struct Record {
 /// The key goes in too, so that one record cannot be taken for another.
 fn checksum(key: &Key, body: &str) -> String {
     Digest::default().add(key.as_str()).add(body).hex()
+}
+
+fn size_limit() -> Result<u64> {
+    let Ok(size) = env::var("RUNNER_CACHE_LIMIT") else {
+        return Ok(DEFAULT_LIMIT);
+    };
+    parse_size(&size).map_err(|cause| Error::Invalid(format!("RUNNER_CACHE_LIMIT: {cause}")))
+}
+
+/// The last resort, for a user with no home folder that can be written.
+fn temporary_folder() -> Result<PathBuf> {
+    let folder = env::temp_dir().join(format!("runner-cache-{}", system::user_id()));
+    // If this fails, opening the cache fails too, and says why.
+    let _ = system::create_private_folder(&folder);
+    // Anyone can make a folder there, and the runner executes what it finds in this one.
+    if let Ok(metadata) = folder.symlink_metadata()
+        && !(metadata.is_dir() && system::is_owned_by_user(&metadata))
+    {
+        fail!(
+            "{} is not yours; set RUNNER_CACHE_DIR to a folder that is",
+            text::path(&folder)
+        );
+    }
+    Ok(folder)
 }
 
 fn lock_shared(root: &Path) -> io::Result<File> {

@@ -6,21 +6,29 @@
 //!
 //! Most of what a program reads is its toolchain, which is the same for many results. So a trace
 //! is split by top-level folder, and each part is stored once, under a key made from its contents.
+//!
+//! The digests of large files are [remembered](Cache::sha256) by their stamps, so each version of a
+//! file is read once, whether it is a case, a source or a part of a build.
 
 use std::ffi::OsString;
 use std::fmt::Write;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Cache, Key};
+use crate::compare::Normalized;
 use crate::exec::system::RealPath;
 use crate::exec::{FileKind, Lookup, PathState, Stamp, Trace, lock};
-use crate::model::units::MIB;
+use crate::fs::{Hashed, sha256_of};
+use crate::model::units::{KIB, MIB};
+use crate::model::{Context, Result};
 
 /// A larger file, such as a compiler, counts as changed whenever its stamp has.
 const MAX_HASHED_LENGTH: u64 = MIB;
+/// A smaller file is as quick to hash as its record is to read.
+const MIN_MEMO_LENGTH: u64 = 32 * KIB;
 
 /// The files that a stored value depends on, as the keys of their lists.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -62,6 +70,21 @@ enum Contents {
     Unread(Stamp),
 }
 
+/// The key of a remembered digest.
+#[derive(Hash)]
+struct MemoKey {
+    /// With the real path, a case that is linked into several groups is read once.
+    file: PathBuf,
+    stamp: Stamp,
+    form: Form,
+}
+
+#[derive(Hash)]
+enum Form {
+    Bytes,
+    Text,
+}
+
 impl Reads {
     pub fn merge(&mut self, other: &Self) {
         self.0.extend_from_slice(&other.0);
@@ -72,7 +95,7 @@ impl Reads {
 
 impl Cache {
     /// Call this as soon as the run has ended.
-    pub fn store_reads(&self, trace: &Trace) -> Result<Reads, NotReusable> {
+    pub fn store_reads(&self, trace: &Trace) -> std::result::Result<Reads, NotReusable> {
         if trace.has_gaps {
             return Err(NotReusable::Unknown);
         }
@@ -180,6 +203,46 @@ impl Cache {
             1..=MAX_HASHED_LENGTH => self.sha256(path).ok().map(Contents::Sha256),
             _ => None,
         }
+    }
+
+    /// The SHA-256 of a regular file.
+    pub fn sha256(&self, path: &Path) -> Result<String> {
+        self.memoized(path, Form::Bytes, || sha256_of(path))
+    }
+
+    /// The SHA-256 of a case file as a solution gets it, however its text was saved.
+    pub fn text_sha256(&self, path: &Path) -> Result<String> {
+        let open = || File::open(path).and_then(|file| Normalized::new(file, true));
+        self.memoized(path, Form::Text, || {
+            let is_verbatim = open().and_then(|mut text| text.is_verbatim());
+            if is_verbatim.cannot_at("read", path)? {
+                return self.sha256(path);
+            }
+            let hashed = open().and_then(Hashed::all_of);
+            Ok(hashed.cannot_at("read", path)?.sha256())
+        })
+    }
+
+    fn memoized(
+        &self,
+        path: &Path,
+        form: Form,
+        hash: impl Fn() -> Result<String>,
+    ) -> Result<String> {
+        let is_worth_it = |stamp: &Stamp| stamp.length >= MIN_MEMO_LENGTH && !stamp.is_recent();
+        let Some(stamp) = Stamp::of(path).filter(is_worth_it) else {
+            return hash();
+        };
+        let file = path.real_path().cannot_at("read", path)?;
+        let key = Key::of(&MemoKey { file, stamp, form });
+        if let Some(digest) = self.get(&key) {
+            return Ok(digest);
+        }
+        let digest = hash()?;
+        if Stamp::of(path) == Some(stamp) {
+            self.put(&key, &digest);
+        }
+        Ok(digest)
     }
 }
 

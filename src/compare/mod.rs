@@ -2,23 +2,25 @@
 //!
 //! The bytes that both streams share are skipped in bulk. Only where they differ does the
 //! comparison ask whether the difference counts, so a right answer costs about a `memcmp`.
+//!
+//! [`compare`] works on bytes and never decodes them, so two different invalid sequences are
+//! different. A case file is cleaned before it gets here, by [`Normalized`]. The `contains` mode is
+//! the exception to streaming: [`contains`] needs both texts whole.
 
 mod atoms;
 mod buffer;
 pub mod contains;
 mod normalize;
 pub mod number;
-mod scanner;
 #[cfg(test)]
 mod tests;
-mod utf16;
 
 use std::io::{self, Read};
 
 use crate::model::{Comparison, Mode};
 pub use buffer::ReadBuffer;
+use buffer::Scanner;
 pub use normalize::Normalized;
-use scanner::Scanner;
 
 /// Where each stream stood at the first difference that counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

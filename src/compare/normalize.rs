@@ -1,12 +1,15 @@
 //! Reads a text file as the clean file would be: UTF-8, with no byte-order mark and LF line ends.
+//!
+//! A solution should get the same verdict however an editor or Git saved the cases. The cleaning
+//! is done while the file is read, so the file on disk is never touched. Most files need none, and
+//! [`Normalized::is_verbatim`] lets a caller use such a file directly.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read};
 
 use super::ReadBuffer;
-use super::utf16::WellFormed;
-use crate::text;
+use crate::text::{self, ByteOrderMark, Lossless};
 
-const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
+/// How many bytes are read when a file is opened. Most case files are shorter.
 const HEAD: usize = 4096;
 
 pub struct Normalized<R> {
@@ -14,9 +17,9 @@ pub struct Normalized<R> {
     clean: bool,
     /// A byte that was read to see whether a CR starts a CRLF.
     peeked: Option<u8>,
+    /// Whether what has been read so far differs from the bytes of the source.
     changed: bool,
     line_ends: LineEnds,
-    may_hold_nul: bool,
     /// The bytes of a read, while they are cleaned.
     raw: Vec<u8>,
 }
@@ -34,26 +37,24 @@ enum LineEnds {
 impl<R: Read> Normalized<R> {
     /// With `clean` false, the bytes pass through unchanged.
     pub fn new(source: R, clean: bool) -> io::Result<Self> {
-        let mut changed = false;
-        let mut may_hold_nul = true;
-        let source = if clean {
-            let file = ReadAhead::new(source)?;
-            may_hold_nul = file.rest.is_some() || file.head().contains(&0);
-            let has_utf8_mark = file.head().starts_with(UTF8_MARK);
-            let first_bytes = file.head().first_chunk().copied();
-            let file = WellFormed::new(file, first_bytes);
-            changed = has_utf8_mark || file.is_utf16();
-            ReadAhead::new(Source::Decoded(Box::new(text::decode(file))))?
-        } else {
-            ReadAhead::new(Source::Raw(source))?
+        let file = ReadAhead::new(source)?;
+        let mark = ByteOrderMark::of(file.head()).filter(|_| clean);
+        let source = match mark {
+            Some(mark) => {
+                let decoded = text::decode_lossless(file, mark);
+                ReadAhead::new(Source::Decoded(Box::new(decoded)))?
+            }
+            None => ReadAhead {
+                head: file.head,
+                rest: file.rest.map(Source::Raw),
+            },
         };
         Ok(Self {
             source,
             clean,
             peeked: None,
-            changed,
+            changed: mark.is_some(),
             line_ends: LineEnds::Unknown,
-            may_hold_nul,
             raw: Vec::new(),
         })
     }
@@ -71,11 +72,6 @@ impl<R: Read> Normalized<R> {
     /// Whether all of the source has been read already, as that of a short file has.
     pub fn is_short(&self) -> bool {
         self.source.rest.is_none()
-    }
-
-    /// This is false only for a short file that is known to have no NUL byte.
-    pub fn may_hold_nul(&self) -> bool {
-        self.may_hold_nul
     }
 
     /// Finds out how lines end, if `bytes`, which were just read, hold the first line end.
@@ -150,7 +146,7 @@ impl<R: Read> Read for Normalized<R> {
 
 enum Source<R> {
     Raw(R),
-    Decoded(Box<text::Decoded<WellFormed<ReadAhead<R>>>>),
+    Decoded(Box<BufReader<Lossless<ReadAhead<R>>>>),
 }
 
 impl<R: Read> Read for Source<R> {

@@ -1,4 +1,7 @@
 //! SHA-256, of several fields or of a file.
+//!
+//! A [`Digest`] names a combination of values. [`Hashed`] and [`sha256_of`] give a file's plain
+//! hash, which other tools can check.
 
 use std::fs::File;
 use std::hash::Hasher;

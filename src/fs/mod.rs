@@ -15,12 +15,8 @@ pub mod archive;
 mod digest;
 pub mod file;
 pub mod listing;
-mod record;
 pub mod save;
-mod seal;
-mod standing;
+mod status;
 
 pub use digest::{Digest, Hashed, sha256_of};
-pub use record::Record;
-pub use seal::Seal;
-pub use standing::{Standing, copy_with_checksum};
+pub use status::{Record, Seal, Standing, copy_with_checksum};

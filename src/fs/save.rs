@@ -1,4 +1,7 @@
 //! Writes files whole or not at all.
+//!
+//! The contents go to a temporary file in the same folder, which is then renamed. So an interrupt
+//! or a full disk leaves the old file as it was, and a reader never sees half of the new one.
 
 use std::fs;
 use std::io::{self, Write};

@@ -1,14 +1,24 @@
-//! Explains a wrong answer: where it differs, what the likely cause is, and the lines around it.
+//! Compares an output with the answer and, if it is wrong, says where and what the likely cause is.
 //!
 //! Each question is one more linear pass, so a difference deep in a large output costs no memory.
+//! A hint names a setting only after the comparison has been repeated with it, and has passed.
 
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use super::window::{Extent, Spot, window};
-use super::{Judgement, Output, files, legacy_text, prompts};
+use super::{Judgement, Output, files};
+use crate::compare::contains::{Clues, Fault, find_fault};
 use crate::compare::{Mismatch, compare};
 use crate::model::{Comparison, Context, Diff, Mode, Result, Tolerance, Verdict};
+use crate::text;
+
+/// How many bytes of the input an output may repeat under `contains`, and the longest output in
+/// which prompts are sought for a hint.
+const MOST: u64 = 1 << 20;
+/// How many bytes of an output a message quotes.
+const WIDTH: usize = 60;
 
 /// An expected output, and the output that is compared with it.
 pub struct Sides<'a> {
@@ -21,43 +31,11 @@ pub struct Sides<'a> {
     pub fixed_answers: &'a [String],
 }
 
-/// A looser comparison that accepts the output.
-pub struct Excuse {
-    cause: String,
-    setting: String,
-}
-
-impl Excuse {
-    pub fn add_to(&self, judgement: &mut Judgement, is_configurable: bool) {
-        judgement.add_hint(&self.cause);
-        if is_configurable {
-            judgement.add_advice(&format!("`{}` accepts that", self.setting));
-        }
-    }
-}
-
 impl Sides<'_> {
-    fn expected(&self) -> Result<impl Read> {
-        files::open(self.answer, self.normalize)
-    }
-
-    fn compare(&self, rules: &Comparison) -> Result<Option<Mismatch>> {
-        compare(self.expected()?, self.output.open()?, rules).cannot_at("read", self.answer)
-    }
-
-    fn spots(&self, mismatch: Mismatch) -> Result<Spots> {
-        let expected = Spot::find(self.expected()?, mismatch.expected);
-        let actual = Spot::find(self.output.open()?, mismatch.actual);
-        Ok(Spots {
-            expected: expected.cannot_at("read", self.answer)?,
-            actual: actual.cannot("read the output")?,
-        })
-    }
-
     /// Whether the output is right. Unlike [`Self::judge`], it does not find out why not.
     pub fn accepts(&self, rules: &Comparison) -> Result<bool> {
         if rules.mode == Mode::Contains {
-            return Ok(prompts::judge(self, rules)?.verdict == Verdict::Accepted);
+            return Ok(self.judge_among_prompts(rules)?.verdict == Verdict::Accepted);
         }
         Ok(self.output.is_answer() || self.compare(rules)?.is_none())
     }
@@ -66,18 +44,9 @@ impl Sides<'_> {
         if self.output.is_answer() {
             return Ok(Judgement::accepted());
         }
-        let mut judgement = if rules.mode == Mode::Contains {
-            prompts::judge(self, rules)?
-        } else {
-            self.judge_in_step(rules)?
-        };
-        if self.normalize && judgement.verdict != Verdict::Accepted {
-            legacy_text::review(&mut judgement, self, rules)?;
+        if rules.mode == Mode::Contains {
+            return self.judge_among_prompts(rules);
         }
-        Ok(judgement)
-    }
-
-    fn judge_in_step(&self, rules: &Comparison) -> Result<Judgement> {
         let Some(mismatch) = self.compare(rules)? else {
             return Ok(Judgement::accepted());
         };
@@ -108,39 +77,115 @@ impl Sides<'_> {
             ..*rules
         };
         let Some(mismatch) = self.compare(&by_tokens)? else {
-            let excuse = self.whitespace_excuse(rules)?;
-            excuse.add_to(judgement, self.is_configurable);
+            let looser = self.looser_for_whitespace(rules)?;
+            looser.add_to(judgement, self.is_configurable);
             return Ok(());
         };
-        if let Some(excuse) = token_excuse(rules, |rules| self.accepts(rules))? {
-            excuse.add_to(judgement, self.is_configurable);
+        if let Some(looser) = looser_for_tokens(rules, &|rules| self.accepts(rules))? {
+            looser.add_to(judgement, self.is_configurable);
         } else if let Some(cause) = self.spots(mismatch)?.cause() {
             judgement.add_hint(&cause);
-        } else if let Some(text) = prompts::text_in_the_way(self, rules)? {
-            let excuse = Excuse {
+        } else if let Some(text) = self.text_in_the_way(rules)? {
+            let looser = LooserRule {
                 cause: format!(
                     "the right answer is there, but so is other text, such as \"{text}\"; \
                      print only the answer, with no prompts or labels"
                 ),
                 setting: "compare = \"contains\"".to_owned(),
             };
-            excuse.add_to(judgement, self.is_configurable);
+            looser.add_to(judgement, self.is_configurable);
         }
         Ok(())
     }
 
     /// The strictest mode that accepts an output whose tokens are right.
-    fn whitespace_excuse(&self, rules: &Comparison) -> Result<Excuse> {
+    fn looser_for_whitespace(&self, rules: &Comparison) -> Result<LooserRule> {
         let by_lines = Comparison {
             mode: Mode::Lines,
             ..*rules
         };
         let is_at_line_ends = rules.mode == Mode::Exact && self.compare(&by_lines)?.is_none();
         let mode = if is_at_line_ends { "lines" } else { "tokens" };
-        Ok(Excuse {
+        Ok(LooserRule {
             cause: "only whitespace differs".to_owned(),
             setting: format!("compare = \"{mode}\""),
         })
+    }
+
+    /// Judges by [`Mode::Contains`], under which the answer may stand among prompts and labels.
+    fn judge_among_prompts(&self, rules: &Comparison) -> Result<Judgement> {
+        let expected = files::read(self.answer, self.normalize)?;
+        let actual = self.output.bytes()?;
+        let input = files::read_start(self.input, self.normalize, MOST)?;
+        let clues = self.clues(&input);
+        let Some(fault) = find_fault(&expected, &actual, clues, rules) else {
+            return Ok(Judgement::accepted());
+        };
+        let mut mismatch = Mismatch {
+            expected: 0,
+            actual: 0,
+        };
+        let message = match &fault {
+            Fault::Missing(part) => {
+                mismatch.expected = part.start as u64;
+                let part = shown(&expected, part);
+                format!("expected {part}, which the output lacks, or has out of order")
+            }
+            Fault::Echoed(part) => {
+                mismatch.expected = part.start as u64;
+                let part = shown(&expected, part);
+                format!("expected {part}, which the output has only where it repeats the input")
+            }
+            Fault::Rival(part) => {
+                mismatch.actual = part.start as u64;
+                let part = shown(&actual, part);
+                format!("the output also has {part}, which reads as another answer")
+            }
+            Fault::TooLong => "the output is far longer than the answer and its prompts".to_owned(),
+        };
+        let mut judgement = Judgement::new(Verdict::WrongAnswer, message);
+        judgement.mismatch = Some(mismatch);
+        let accepts =
+            |rules: &Comparison| Ok(find_fault(&expected, &actual, clues, rules).is_none());
+        if let Some(looser) = looser_for_tokens(rules, &accepts)? {
+            looser.add_to(&mut judgement, self.is_configurable);
+        } else if matches!(fault, Fault::Rival(_)) {
+            judgement.add_hint("print each result once, and no other results");
+        }
+        Ok(judgement)
+    }
+
+    /// The other text in an output that holds the right answer among prompts or labels.
+    fn text_in_the_way(&self, rules: &Comparison) -> Result<Option<String>> {
+        let expected = files::read_start(self.answer, self.normalize, MOST)?;
+        let mut actual = Vec::new();
+        let mut output = self.output.open()?.take(MOST);
+        output.read_to_end(&mut actual).cannot("read the output")?;
+        if expected.len().max(actual.len()) as u64 == MOST {
+            return Ok(None);
+        }
+        let input = files::read_start(self.input, self.normalize, MOST)?;
+        if find_fault(&expected, &actual, self.clues(&input), rules).is_some() {
+            return Ok(None);
+        }
+        let mut expected_lines = expected
+            .split(|&byte| byte == b'\n')
+            .map(<[u8]>::trim_ascii);
+        let mut lines = actual.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+        let Some(line) =
+            lines.find(|&line| expected_lines.next() != Some(line) && !line.is_empty())
+        else {
+            return Ok(None);
+        };
+        let end = memchr::memchr2(b':', b'?', line).map_or(line.len(), |at| at + 1);
+        Ok(Some(text::clipped(&line[..end], WIDTH)))
+    }
+
+    fn clues<'a>(&'a self, input: &'a [u8]) -> Clues<'a> {
+        Clues {
+            input,
+            fixed_answers: self.fixed_answers,
+        }
     }
 
     pub fn diff(&self, mismatch: Mismatch, mode: Mode, extent: Extent) -> Result<Diff> {
@@ -152,19 +197,55 @@ impl Sides<'_> {
             actual: actual.cannot("read the output")?,
         })
     }
+
+    fn expected(&self) -> Result<impl Read> {
+        files::open(self.answer, self.normalize)
+    }
+
+    fn compare(&self, rules: &Comparison) -> Result<Option<Mismatch>> {
+        compare(self.expected()?, self.output.open()?, rules).cannot_at("read", self.answer)
+    }
+
+    fn spots(&self, mismatch: Mismatch) -> Result<Spots> {
+        let expected = Spot::find(self.expected()?, mismatch.expected);
+        let actual = Spot::find(self.output.open()?, mismatch.actual);
+        Ok(Spots {
+            expected: expected.cannot_at("read", self.answer)?,
+            actual: actual.cannot("read the output")?,
+        })
+    }
+}
+
+fn shown(bytes: &[u8], part: &Range<usize>) -> String {
+    text::clipped(&bytes[part.clone()], WIDTH)
+}
+
+/// A looser comparison that accepts the output.
+struct LooserRule {
+    cause: String,
+    setting: String,
+}
+
+impl LooserRule {
+    fn add_to(&self, judgement: &mut Judgement, is_configurable: bool) {
+        judgement.add_hint(&self.cause);
+        if is_configurable {
+            judgement.add_advice(&format!("`{}` accepts that", self.setting));
+        }
+    }
 }
 
 /// A looser rule for letters or numbers, under which the comparison `accepts` the output.
-pub fn token_excuse(
+fn looser_for_tokens(
     rules: &Comparison,
-    accepts: impl Fn(&Comparison) -> Result<bool>,
-) -> Result<Option<Excuse>> {
+    accepts: &dyn Fn(&Comparison) -> Result<bool>,
+) -> Result<Option<LooserRule>> {
     let caseless = Comparison {
         ignore_case: true,
         ..*rules
     };
     if !rules.ignore_case && accepts(&caseless)? {
-        return Ok(Some(Excuse {
+        return Ok(Some(LooserRule {
             cause: "only letter case differs".to_owned(),
             setting: "ignore_case = true".to_owned(),
         }));
@@ -175,7 +256,7 @@ pub fn token_excuse(
             ..*rules
         };
         if accepts(&tolerant)? {
-            return Ok(Some(Excuse {
+            return Ok(Some(LooserRule {
                 cause: format!(
                     "the numbers agree to within {error:e}, but are written differently"
                 ),
@@ -238,7 +319,7 @@ impl Spots {
     }
 }
 
-/// The slip in arithmetic that would put an integer off by `difference`.
+/// The mistake in arithmetic that would put an integer off by `difference`.
 fn arithmetic(difference: i128) -> Option<String> {
     let is_multiple = |modulus: i128| difference != 0 && difference % modulus == 0;
     if let Some(bits) = [64, 32].into_iter().find(|bits| is_multiple(1 << bits)) {

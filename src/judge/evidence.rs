@@ -1,4 +1,8 @@
 //! Gathers what a report shows of a failure, while its output is still at hand.
+//!
+//! That is the start of the input, a diff or the start of the output, the end of standard error,
+//! and the line of the source that a trace names. Each part is cut to a bounded size and escaped
+//! here, so a report can keep many failures and print them as they are.
 
 use std::fs;
 use std::io::{self, Read};

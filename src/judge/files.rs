@@ -1,4 +1,8 @@
 //! Case files on their way to a program.
+//!
+//! A solution never gets a handle through which it could change a case file. It reads a copy or,
+//! for a large file that needs no cleaning, a read-only view. A checker is given paths: the file's
+//! own if it needs no cleaning, and otherwise that of a clean copy.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -10,6 +14,9 @@ use crate::exec::{Input, disk_is_full};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
+/// How many bytes of a file are searched for what is not UTF-8 text.
+const SEARCHED: u64 = 1 << 20;
+
 /// Opens a case file. With `normalize`, it reads as the clean UTF-8 file would.
 pub fn open(path: &Path, normalize: bool) -> Result<Normalized<File>> {
     File::open(path)
@@ -18,11 +25,27 @@ pub fn open(path: &Path, normalize: bool) -> Result<Normalized<File>> {
 }
 
 pub fn read(path: &Path, normalize: bool) -> Result<Vec<u8>> {
+    read_start(path, normalize, u64::MAX)
+}
+
+pub fn read_start(path: &Path, normalize: bool, max_bytes: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    open(path, normalize)?
-        .read_to_end(&mut bytes)
-        .cannot_at("read", path)?;
+    let mut start = open(path, normalize)?.take(max_bytes);
+    start.read_to_end(&mut bytes).cannot_at("read", path)?;
     Ok(bytes)
+}
+
+/// What to do about a case file that, once cleaned, has NUL bytes or invalid UTF-8.
+pub fn non_utf8_advice(path: &Path) -> Option<String> {
+    // A file that cannot be read is reported by the code that needs its contents.
+    let start = read_start(path, true, SEARCHED).ok()?;
+    let is_utf8 = match str::from_utf8(&start) {
+        Ok(_) => true,
+        // The end of the search may have cut a character in two.
+        Err(error) => error.error_len().is_none() && start.len() as u64 == SEARCHED,
+    };
+    let is_text = is_utf8 && memchr::memchr(0, &start).is_none();
+    (!is_text).then(|| format!("{} {}", text::path(path), text::NOT_UTF8))
 }
 
 /// The standard input through which `program` reads `contents`, which were opened from `path`.

@@ -1,11 +1,15 @@
 //! Judges a conversation between a solution and an interactor.
+//!
+//! When one side fails, the other usually fails too, because its pipe closes. So the order of blame
+//! is fixed, and does not depend on which ends first: an interactor that is too slow is a judge
+//! error, then the interactor's rejection counts, then how the solution ended, and last any checker.
 
 use std::collections::VecDeque;
 use std::path::Path;
 use std::time::Duration;
 
 use super::protocol::Role;
-use super::{JudgedRun, Judgement, Output, Trial, checker, ending, environment, files, protocol};
+use super::{JudgedRun, Judgement, Output, Trial, checker, ending, files, protocol};
 use crate::build::Program;
 use crate::exec::{Dialogue, Exit, Speaker, Spec, Stderr, Stop, Worker};
 use crate::model::units::show_time;
@@ -21,7 +25,7 @@ const DEADLOCK: &str =
     "deadlock: both sides are waiting for input; flush the output after each line";
 
 /// How to run the solution and the interactor, in that order.
-fn specs(
+pub fn specs(
     trial: &Trial<'_>,
     interactor: &Program,
     input: &Path,
@@ -67,7 +71,7 @@ pub fn judge(
                 remarks: judgement.remarks,
                 ..failure
             };
-            environment::advise(&mut judgement, &specs[0], &dialogue.solution);
+            ending::advise_on_environment(&mut judgement, &specs[0], &dialogue.solution);
         } else if has_credit && !trial.judge.checkers.is_empty() {
             let checked = checker::check(trial, input, &output, worker)?;
             // A checker that accepts does not raise the interactor's partial credit.
@@ -120,28 +124,10 @@ pub fn conversation(
         width: if everything { ALL_WIDTH } else { LINE_WIDTH },
         ..Transcript::default()
     };
-    trial.overhear(first, worker, |speaker, bytes| {
+    trial.replay(first, worker, &mut |speaker, bytes| {
         transcript.add(speaker, bytes)
     })?;
     Ok(transcript.excerpt())
-}
-
-/// Runs a case again to hear the conversation. Listening in would slow a judged run.
-pub fn overhear(
-    trial: &Trial<'_>,
-    interactor: &Program,
-    first: &Exit,
-    worker: &mut Worker,
-    listener: impl FnMut(Speaker, &[u8]),
-) -> Result<()> {
-    worker.scratch.clean_folder(checker::FEEDBACK)?;
-    let mut specs = specs(trial, interactor, &trial.case.input, worker)?;
-    if first.stop == Some(Stop::Wall) {
-        // The second run need not sit through the silence again.
-        let enough = first.cpu * 4 + Duration::from_millis(300);
-        specs[0].wall = specs[0].wall.min(enough);
-    }
-    worker.overhear(specs.each_ref(), listener)
 }
 
 /// The last lines said.

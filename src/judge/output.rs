@@ -86,12 +86,6 @@ impl<'a> Capture<'a> {
         })
     }
 
-    /// Call it before any output comes.
-    pub fn answer_may_hold_nul(&self) -> bool {
-        let answer = self.answer.as_ref();
-        answer.is_none_or(|(_, contents)| contents.may_hold_nul())
-    }
-
     pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
         if let Some((_, answer)) = &mut self.answer {
             if self.expected.len() < bytes.len() {

@@ -1,4 +1,8 @@
 //! Finds a place in a stream, and cuts out the token and the lines around it.
+//!
+//! The comparison gives only an offset. A [`Spot`] turns that into a line, a column and the bytes
+//! nearby, and [`window`] reads the lines that a diff shows. Neither holds a whole line, since one
+//! line may be the whole of a very large output.
 
 use std::io::{self, BufRead, BufReader, Read};
 

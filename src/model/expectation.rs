@@ -1,4 +1,7 @@
 //! What a submission is meant to do.
+//!
+//! A setter keeps wrong and slow solutions on purpose, so a failure can be the expected result.
+//! Each format has its own way to say that, and all of them become a list of [`Rule`]s.
 
 use super::Verdict;
 use crate::text;

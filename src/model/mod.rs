@@ -1,14 +1,15 @@
 //! Plain data that every other layer shares.
+//!
+//! A reader in `formats` turns files into a [`Problem`]: its cases, its submissions with the
+//! [`Expectation`] of each, the [`Check`] of an output, and the [`Scoring`]. The judge turns a run
+//! into a [`Verdict`] with its [`Evidence`]. Nothing here runs a program.
 
 mod check;
 mod error;
-mod evidence;
 mod expectation;
 mod language;
-mod notes;
 mod problem;
 mod recipe;
-mod rules;
 mod scoring;
 mod source;
 pub mod units;
@@ -17,13 +18,10 @@ mod verdict;
 pub use check::*;
 pub(crate) use error::fail;
 pub use error::{Context, Error, Result};
-pub use evidence::*;
 pub use expectation::*;
 pub use language::*;
-pub use notes::*;
 pub use problem::*;
 pub use recipe::*;
-pub use rules::*;
 pub use scoring::*;
 pub use source::*;
 pub use verdict::*;

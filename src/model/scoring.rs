@@ -1,4 +1,7 @@
 //! The tree of groups that turns the results of cases into a verdict and a score.
+//!
+//! Pass or fail, points for each case, subtasks and a package's nested groups are all a tree of
+//! [`Group`]s with different settings, so the engine has one way to score.
 
 use serde::{Deserialize, Serialize};
 

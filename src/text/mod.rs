@@ -1,17 +1,36 @@
 //! Turns users' bytes and names into text that is safe and clear to show.
+//!
+//! Files, file names and programs' output may hold any bytes at all. They come in through
+//! [`decode()`], and reach a terminal or a report only through [`visible`] and the functions that
+//! are built on it, such as [`path`] and [`clipped`]. So no output can move the cursor, hide a
+//! difference or give a command to a CI system.
 
 mod decode;
 mod escape;
 mod names;
-mod wording;
 
-pub use decode::{Decoded, decode, read_to_string};
+use std::collections::BTreeMap;
+
+pub use decode::{ByteOrderMark, Lossless, NOT_UTF8, decode, decode_lossless, read_to_string};
 pub use escape::{
     character_start, clipped, command_line, is_continuation, lines, shell_bytes, shell_word,
     visible,
 };
 pub use names::{
-    file_name, file_stem, glob_covers, is_under, name, natural_order, nearest, path, relative,
-    suggestion,
+    file_name, file_stem, glob_covers, is_under, name, natural_order, nearest, path, suggestion,
 };
-pub use wording::{count, with_constants};
+
+/// `1 case`, `2 cases`.
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}
+
+/// `text` with each `{{name}}` replaced by the value of that constant.
+pub fn with_constants(text: &str, constants: &BTreeMap<String, String>) -> String {
+    let mut text = text.to_owned();
+    for (name, value) in constants {
+        text = text.replace(&format!("{{{{{name}}}}}"), value);
+    }
+    text
+}

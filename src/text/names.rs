@@ -1,4 +1,7 @@
 //! How the names of files and cases are shown, ordered and matched.
+//!
+//! A name is shown with `/` between its folders and is sorted in the same way on every system, so
+//! that a filter, a report or a snapshot means the same on each.
 
 use std::cmp::Ordering;
 use std::ffi::{OsStr, OsString};
@@ -6,13 +9,14 @@ use std::path::{Path, PathBuf, is_separator};
 
 use super::visible;
 
-/// A path as the user would type it: [`relative`] and [`visible`].
+/// A path as the user would type it: from the current folder if it lies under that, and
+/// [`visible`].
 pub fn path(path: &Path) -> String {
     name(relative(path))
 }
 
 /// `path` from the current folder when it lies under that folder, and otherwise unchanged.
-pub fn relative(path: &Path) -> &Path {
+fn relative(path: &Path) -> &Path {
     let current = std::env::current_dir().unwrap_or_default();
     match path.strip_prefix(current) {
         Ok(rest) if rest.as_os_str().is_empty() => Path::new("."),

@@ -2,6 +2,8 @@
 
 use crate::harness::*;
 
+const NOT_UTF8: &str = "is not UTF-8 text; save it as UTF-8";
+
 /// Judges each `(output, expected)` pair.
 fn compare(flags: &str, pairs: &[(&str, &str)]) -> Outcome {
     let repo = Repo::new();
@@ -183,7 +185,7 @@ fn a_file_with_only_carriage_returns_has_lines() {
         .exits(0);
 }
 
-/// `text` in each encoding that is not read.
+/// `text` in each encoding that is not decoded.
 fn unread_forms(text: &str) -> Vec<Vec<u8>> {
     let mut forms = vec![
         utf16(text),
@@ -197,78 +199,120 @@ fn unread_forms(text: &str) -> Vec<Vec<u8>> {
     forms
 }
 
-/// Runs the command that ends each case's hint.
-fn follow_hints(repo: &Repo, outcome: &Outcome) {
-    for case in outcome.cases() {
-        let hint = case["hint"].as_str().unwrap();
-        let (_, command) = hint.split_once(" with: ").expect(hint);
-        assert!(outcome.text().contains(command), "{}", outcome.text());
-        let status = repo.program("sh").args(["-c", command]).status().unwrap();
-        assert!(status.success(), "{command}");
-    }
-}
-
 #[test]
-fn the_hinted_command_converts_a_file_in_an_unread_encoding() {
-    if !has("iconv") {
-        return;
-    }
+fn a_failure_names_each_file_that_is_not_utf8() {
     for text in ["1 2\r\n", "é😀 1\n", "一一一\n"] {
         let repo = Repo::new();
         repo.write("cat.c", CAT_C);
         let forms = unread_forms(text);
+        let mut files = Vec::new();
         for (n, form) in forms.iter().enumerate() {
-            repo.case(&format!("-t/it's $in {n}"), form, text).case(
-                &format!("-t/out\t{n}"),
-                text,
-                form,
-            );
+            repo.case(&format!("t/a{n}"), form, text);
+            files.push(format!("t/a{n}.in"));
         }
-        repo.case("-t/both", &forms[0], &forms[3])
-            .write("-t/both.in.utf8", "mine");
-        let outcome = repo.judge("test cat.c ./-t -v").exits(1);
-        follow_hints(&repo, &outcome);
-        outcome.says("it's $in 0.in holds NUL bytes");
-        repo.judge("test cat.c ./-t --compare exact").exits(0);
-        assert_eq!(repo.read("-t/both.in"), text);
-        assert_eq!(repo.read("-t/both.in.utf8"), "mine");
+        for (n, form) in forms.iter().enumerate() {
+            repo.case(&format!("t/b{n}"), text, form);
+            files.push(format!("t/b{n}.out"));
+        }
+        let outcome = repo.judge("test cat.c t -v").exits(1);
+        assert_eq!(outcome.cases().count(), files.len());
+        for (case, file) in outcome.cases().zip(&files) {
+            let hint = case["hint"].as_str().unwrap();
+            assert!(hint.contains(&format!("{file} {NOT_UTF8}")), "{hint}");
+            assert_eq!(hint.matches(NOT_UTF8).count(), 1, "{hint}");
+        }
+        for file in &files {
+            repo.write(file, text);
+        }
+        repo.judge("test cat.c t --compare exact").exits(0);
+        repo.case("both/1", &forms[0], &forms[3])
+            .judge("test cat.c both")
+            .says(&format!("both/1.in {NOT_UTF8}"))
+            .says(&format!("both/1.out {NOT_UTF8}"));
     }
 }
 
 #[test]
-fn only_a_misread_file_gets_the_conversion_hint() {
+fn only_a_file_that_is_not_text_is_said_to_need_saving() {
     let repo = Repo::new();
+    // The search for invalid bytes ends in the middle of one of these characters.
+    let long = format!("1 2\n\n{}", "一".repeat(400_000));
     repo.write("sum.c", SUM_C)
         .case("t/1", utf16("1 2\n"), "3\n")
-        .case("t/2", utf16("\u{feff}1 2\n"), "4\n");
-    let outcome = repo.judge("test sum.c t").has_verdicts("RE WA");
+        .case("t/2", utf16("\u{feff}1 2\n"), "4\n")
+        .case("t/3", long, "4\n");
+    let outcome = repo.judge("test sum.c t").has_verdicts("RE WA WA");
     assert!(outcome.case(1)["hint"].is_null());
-    outcome.says("iconv -f UTF-16LE -t UTF-8 t/1.in > t/1.in.utf8 && mv t/1.in.utf8 t/1.in");
+    assert!(outcome.case(2)["hint"].is_null());
+    outcome.says(&format!("t/1.in {NOT_UTF8}"));
     repo.write("runner.toml", "normalize = false")
         .judge("test sum.c t")
-        .has_verdicts("RE RE")
-        .never_says("NUL");
+        .has_verdicts("RE RE WA")
+        .never_says("UTF-8");
 }
 
 #[test]
-fn a_file_in_an_unread_encoding_gives_no_pass() {
+fn a_validators_objection_names_a_file_that_is_not_utf8() {
+    let repo = Repo::with_sum();
+    repo.script("strict.sh", "exit 1")
+        .write("runner.toml", "[problems.sum]\nvalidator = 'strict.sh'")
+        .case("cases/sum/9", utf16("1 2\n"), "3\n")
+        .run("verify")
+        .says(&format!("cases/sum/9.in {NOT_UTF8}"));
+}
+
+#[test]
+fn a_file_that_is_not_text_is_judged_as_the_bytes_that_it_holds() {
     let repo = Repo::new();
-    repo.script("no.sh", "echo NO").script("lax.sh", "exit 0");
-    for (n, form) in unread_forms("1 2\n").iter().enumerate() {
-        repo.case(&format!("inputs/{n}"), form, "NO\n")
-            .case(&format!("answers/{n}"), "1\n", form);
+    repo.write("cat.c", CAT_C).script("no.sh", "echo NO");
+    for (n, form) in unread_forms("NO\n").iter().enumerate() {
+        repo.case(&format!("answers/{n}"), "1\n", form);
     }
-    for cases in ["inputs", "answers --checker lax.sh"] {
-        repo.judge(&format!("test no.sh {cases}"))
-            .exits(2)
-            .has_verdicts("JE JE JE JE JE JE")
-            .says("iconv -f UTF-16LE");
+    for mode in ["exact", "lines", "tokens", "contains"] {
+        repo.judge(&format!("test no.sh answers --compare {mode}"))
+            .has_verdicts("WA WA WA WA WA WA")
+            .says(NOT_UTF8);
     }
-    repo.case("other/1", utf16("一一一\n"), "NO\n")
-        .case("other/2", "a\0b\0c\n", "NO\n")
-        .judge("test no.sh other")
-        .has_verdicts("JE AC");
-    repo.write("runner.toml", "normalize = false")
-        .judge("test no.sh inputs")
-        .exits(0);
+    let binary: Vec<u8> = (0..=255).collect();
+    repo.case("binary/1", &binary, &binary)
+        .case("binary/2", "a\0b\0c\n", "a\0b\0c\n")
+        .judge("test cat.c binary --compare exact")
+        .has_verdicts("AC AC")
+        .never_says(NOT_UTF8);
+}
+
+/// A decoder would turn all of these into U+FFFD.
+#[test]
+fn different_invalid_sequences_never_match() {
+    let replacement = "\u{fffd}".as_bytes();
+    let lone_high: &[u8] = b"\xff\xfe\x00\xd8";
+    let lone_low: &[u8] = b"\xff\xfe\x00\xdc";
+    let half_a_unit: &[u8] = b"\xff\xfea";
+    let pairs: [(&[u8], &[u8]); 10] = [
+        (b"\xe9", b"\xe8"),
+        (replacement, b"\xe9"),
+        (b"\xe9", replacement),
+        (b"\xef\xbb\xbf\xe9", b"\xef\xbb\xbf\xe8"),
+        (replacement, b"\xef\xbb\xbf\xe9"),
+        (lone_high, lone_low),
+        (lone_high, replacement),
+        (replacement, lone_low),
+        (replacement, half_a_unit),
+        (replacement, b"\xfe\xff\xd8\x00"),
+    ];
+    let repo = Repo::new();
+    repo.write("cat.c", CAT_C);
+    for (n, (output, expected)) in pairs.iter().enumerate() {
+        repo.case(&format!("t/{n}"), output, expected);
+    }
+    // Far into a file, the fault is met only while the output is being compared.
+    let lines = "1\n".repeat(20_000);
+    let late = [utf16(&format!("\u{feff}{lines}")), vec![0x00, 0xd8]].concat();
+    repo.case("t/late-1", format!("{lines}\u{fffd}"), &late)
+        .case("t/late-2", &lines, &late);
+    for mode in ["exact", "lines", "tokens --ignore-case", "contains"] {
+        repo.judge(&format!("test cat.c t --compare {mode}"))
+            .has_verdicts("WA WA WA WA WA JE JE JE JE JE JE JE")
+            .says(NOT_UTF8);
+    }
 }

@@ -124,14 +124,14 @@ fn lines_are_set_against_lines_unless_one_is_missing() {
 }
 
 #[test]
-fn an_answer_in_a_legacy_encoding_is_not_held_against_the_solution() {
+fn an_answer_in_a_legacy_encoding_is_named() {
     let repo = Repo::new();
     repo.script("cat", "exec cat")
         .case("t/1", "Größe 1\n", b"Gr\xf6\xdfe 1\r\n")
         .case("t/2", "Größe 2\n", b"Gr\xf6\xdfe 1\r\n")
         .judge("test cat t")
-        .has_verdicts("JE WA")
-        .says("save it as UTF-8");
+        .has_verdicts("WA WA")
+        .says("t/1.out is not UTF-8 text; save it as UTF-8");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! `doctor`: finds out what this machine can build and enforce.
+//!
+//! Each check gives one row of a table. The checks ask the same code that judging does, so what is
+//! shown is what a run would find. A missing tool is a row and not an error: few need every language.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::build::{Toolchains, find_on_path, trusted_spec};
@@ -12,44 +14,20 @@ use crate::model::units::show_size;
 use crate::model::{Context, Language, Notes, Result, words};
 use crate::report::style::{CAUTION, GOOD, STRONG, paint};
 use crate::report::table::align;
-use crate::session::setup::{EngineNeeds, Setup};
+use crate::session::setup::EngineNeeds;
 use crate::text;
 
-pub struct Diagnosis {
-    pub enforcement: Vec<Finding>,
-    pub toolchains: Vec<Finding>,
-    pub jobs: usize,
-    pub cache: PathBuf,
-    pub scratch: PathBuf,
-}
+/// Show what this machine can build and enforce
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  runner doctor")]
+pub struct Args {}
 
-pub struct Finding {
-    pub subject: String,
-    pub support: Support,
-    pub detail: String,
-}
-
-#[derive(Clone, Copy)]
-pub enum Support {
-    Full,
-    Partial,
-    None,
-}
-
-impl Finding {
-    fn new(subject: &str, support: Support, detail: &str) -> Self {
-        Self {
-            subject: subject.to_owned(),
-            support,
-            detail: detail.to_owned(),
-        }
-    }
-}
-
-pub fn diagnose(setup: &Setup) -> Result<Diagnosis> {
+pub fn run(_: &Args, globals: &Globals) -> Result<u8> {
+    let setup = Judging::default().setup(globals);
     let repository = Repository::find(&setup.folder)?;
     let needs = EngineNeeds::default();
     let engine = setup.engine(&repository.root, &mut [], needs, &mut Notes::default())?;
+
     let cargo = Language {
         tool: Some("cargo".to_owned()),
         install: Some("install Rust with rustup".to_owned()),
@@ -60,47 +38,72 @@ pub fn diagnose(setup: &Setup) -> Result<Diagnosis> {
     let toolchains = engine.pool().map(&languages, |&(name, language), worker| {
         toolchain(name, language, engine.builder().toolchains(), worker)
     });
-    let mut enforcement = enforcement();
-    enforcement.push(reuse(&mut engine.pool().alone())?);
-    Ok(Diagnosis {
-        enforcement,
-        toolchains: toolchains.into_iter().collect::<Result<_>>()?,
-        jobs: engine.pool().jobs(),
-        cache: engine.cache().root().to_owned(),
-        scratch: std::env::temp_dir(),
-    })
-}
+    let toolchains: Vec<Row> = toolchains.into_iter().collect::<Result<_>>()?;
 
-fn enforcement() -> Vec<Finding> {
-    let sandbox = match sandbox::support() {
-        Ok(detail) => Finding::new("sandbox", Support::Full, &detail),
-        Err(cause) => Finding::new("sandbox", Support::None, &cause),
-    };
-    vec![
+    let enforcement = [
         sampled("time limit", "CPU time of all threads and children"),
         sampled("memory limit", "resident memory"),
-        Finding::new("output limit", Support::Full, "counted as it is read"),
+        row("output limit", Support::Full, "counted as it is read"),
         stack(),
         clean_up(),
-        sandbox,
-    ]
+        match sandbox::support() {
+            Ok(detail) => row("sandbox", Support::Full, &detail),
+            Err(cause) => row("sandbox", Support::None, &cause),
+        },
+        reuse(&mut engine.pool().alone())?,
+    ];
+    let defaults = [
+        vec!["jobs".to_owned(), engine.pool().jobs().to_string()],
+        vec!["cache".to_owned(), text::name(engine.cache().root())],
+        vec!["scratch".to_owned(), text::name(std::env::temp_dir())],
+    ];
+    let sections = [
+        section("Enforcement", &enforcement),
+        section("Toolchains", &toolchains),
+        section("Defaults", &defaults),
+    ];
+    globals.console.print(&sections.join("\n"));
+    Ok(0)
 }
 
-/// Only a trial shows whether this system lets a program be observed.
-fn reuse(worker: &mut Worker) -> Result<Finding> {
+/// The cells of one line of a table.
+type Row = Vec<String>;
+
+#[derive(Clone, Copy)]
+enum Support {
+    Full,
+    Partial,
+    None,
+}
+
+fn section(title: &str, rows: &[Row]) -> String {
+    format!("{}\n{}", paint(STRONG, title), align(rows, "  "))
+}
+
+fn row(subject: &str, support: Support, detail: &str) -> Row {
+    let support = match support {
+        Support::Full => paint(GOOD, "yes"),
+        Support::Partial => paint(CAUTION, "partly"),
+        Support::None => paint(CAUTION, "no"),
+    };
+    vec![subject.to_owned(), support, detail.to_owned()]
+}
+
+/// Only a real run shows whether this system lets a program be observed.
+fn reuse(worker: &mut Worker) -> Result<Row> {
     let runner = std::env::current_exe().cannot("find the runner's own file")?;
     let spec = trusted_spec(&runner, worker.scratch.path(), Duration::from_secs(60));
     let spec = spec.arguments(["--version"]);
     let (_, trace) = worker.observe(|worker| worker.output(&spec, b""), |_| true)?;
     if trace.has_gaps {
         let detail = "runs cannot be observed here, so results are not reused, and a build only on its compiler's own list of files";
-        return Ok(Finding::new("reuse", Support::Partial, detail));
+        return Ok(row("reuse", Support::Partial, detail));
     }
     let detail = "the files that each run reads are observed, through seccomp";
-    Ok(Finding::new("reuse", Support::Full, detail))
+    Ok(row("reuse", Support::Full, detail))
 }
 
-fn sampled(subject: &str, what: &str) -> Finding {
+fn sampled(subject: &str, what: &str) -> Row {
     let (support, how) = if system::HAS_JOB_OBJECTS {
         (Support::Full, "sampled through a job object")
     } else if Feature::Proc.present() {
@@ -116,38 +119,38 @@ fn sampled(subject: &str, what: &str) -> Finding {
             "but only checked at the end: there is neither /proc nor ps",
         )
     };
-    Finding::new(subject, support, &format!("{what}, {how}"))
+    row(subject, support, &format!("{what}, {how}"))
 }
 
-fn stack() -> Finding {
+fn stack() -> Row {
     if system::HAS_JOB_OBJECTS {
         let detail = "up to the memory limit, for executables that are built here";
-        return Finding::new("stack", Support::Partial, detail);
+        return row("stack", Support::Partial, detail);
     }
     let Some(hard) = system::stack_hard_limit() else {
-        return Finding::new("stack", Support::Full, "up to the memory limit");
+        return row("stack", Support::Full, "up to the memory limit");
     };
     let detail = format!("up to the hard limit of {} (ulimit -Hs)", show_size(hard));
-    Finding::new("stack", Support::Partial, &detail)
+    row("stack", Support::Partial, &detail)
 }
 
-fn clean_up() -> Finding {
+fn clean_up() -> Row {
     if system::HAS_JOB_OBJECTS {
-        return Finding::new(
+        return row(
             "clean-up",
             Support::Full,
             "every process of the job is killed",
         );
     }
     if Feature::Subreaper.present() {
-        return Finding::new(
+        return row(
             "clean-up",
             Support::Full,
             "every descendant is killed, even after setsid",
         );
     }
     let detail = "the process group and the descendants seen are killed; a quick setsid can escape";
-    Finding::new("clean-up", Support::Partial, detail)
+    row("clean-up", Support::Partial, detail)
 }
 
 fn toolchain(
@@ -155,7 +158,7 @@ fn toolchain(
     language: &Language,
     toolchains: &Toolchains,
     worker: &mut Worker,
-) -> Result<Finding> {
+) -> Result<Row> {
     let candidates = [
         language.tool.as_ref(),
         words(&language.compile).first(),
@@ -166,7 +169,7 @@ fn toolchain(
         .flatten()
         .find(|word| !word.contains('{'))
     else {
-        return Ok(Finding::new(name, Support::Full, "needs no tool"));
+        return Ok(row(name, Support::Full, "needs no tool"));
     };
     let Some(tool) = toolchains.find(wanted, language, worker)? else {
         return Ok(missing(name, wanted, language));
@@ -180,48 +183,11 @@ fn toolchain(
     }
     let version = Toolchains::version(&tool.path, language, worker)?.unwrap_or_default();
     let detail = format!("{version}  {}", text::name(&tool.path));
-    Ok(Finding::new(name, Support::Full, &detail))
+    Ok(row(name, Support::Full, &detail))
 }
 
-fn missing(name: &str, tool: &str, language: &Language) -> Finding {
-    let mend = language.install.as_deref().unwrap_or("install it");
-    let detail = format!("`{}` was not found: {mend}", text::name(tool));
-    Finding::new(name, Support::None, &detail)
-}
-
-/// Show what this machine can build and enforce
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  runner doctor")]
-pub struct Args {}
-
-pub fn run(_: &Args, globals: &Globals) -> Result<u8> {
-    let diagnosis = diagnose(&Judging::default().setup(globals))?;
-    let defaults = [
-        vec!["jobs".to_owned(), diagnosis.jobs.to_string()],
-        vec!["cache".to_owned(), text::name(&diagnosis.cache)],
-        vec!["scratch".to_owned(), text::name(&diagnosis.scratch)],
-    ];
-    let sections = [
-        section("Enforcement", &rows(diagnosis.enforcement)),
-        section("Toolchains", &rows(diagnosis.toolchains)),
-        section("Defaults", &defaults),
-    ];
-    globals.console.print(&sections.join("\n"));
-    Ok(0)
-}
-
-fn section(title: &str, rows: &[Vec<String>]) -> String {
-    format!("{}\n{}", paint(STRONG, title), align(rows, "  "))
-}
-
-fn rows(findings: Vec<Finding>) -> Vec<Vec<String>> {
-    let row = |finding: Finding| {
-        let support = match finding.support {
-            Support::Full => paint(GOOD, "yes"),
-            Support::Partial => paint(CAUTION, "partly"),
-            Support::None => paint(CAUTION, "no"),
-        };
-        vec![finding.subject, support, finding.detail]
-    };
-    findings.into_iter().map(row).collect()
+fn missing(name: &str, tool: &str, language: &Language) -> Row {
+    let fix = language.install.as_deref().unwrap_or("install it");
+    let detail = format!("`{}` was not found: {fix}", text::name(tool));
+    row(name, Support::None, &detail)
 }

@@ -1,11 +1,19 @@
 //! `exec`: builds a solution and just runs it, on a case, a file or the runner's own input.
+//!
+//! The solution is built and its folder is set up as for judging, but it then has the terminal:
+//! its output is not checked, and no limit stops it. Standard output is the solution's alone, so
+//! that it can be redirected, and all that the runner says goes to standard error.
+//!
+//! A case of an interactive problem is the exception, since it needs the interactor. It is judged,
+//! and the conversation is shown.
 
-mod input;
 mod tool;
 
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::build::{Built, Program};
 use crate::cli::Globals;
@@ -14,9 +22,9 @@ use crate::cli::flags::Judging;
 use crate::engine::{BuildRequest, Engine, judge_trial};
 use crate::exec::{ControlC, Exit, Input, Speaker, Worker, run_attached};
 use crate::formats::{Solutions, source_at, standalone};
-use crate::judge::{Judge, Judgement, Staged, Trial};
+use crate::judge::{Judge, Judgement, Trial};
 use crate::model::units::{show_size, show_time};
-use crate::model::{Case, Context, Error, Limits, Notes, Problem, Result, Source, Verdict, fail};
+use crate::model::{Case, Context, Limits, Notes, Problem, Result, Source, Verdict, fail};
 use crate::report::failure::quoted;
 use crate::report::style::{BAD, FAINT, badge, paint};
 use crate::report::terminal::Verbosity;
@@ -24,255 +32,10 @@ use crate::session::explain::suspicious_warnings;
 use crate::session::load;
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::text;
-pub use tool::Tool;
+use tool::Tool;
 
-pub struct Exec<'a> {
-    pub target: &'a str,
-    /// A case's name or a file. Without one, the solution reads the runner's standard input.
-    pub input: Option<&'a Path>,
-    pub under: Option<&'a Tool>,
-    pub observer: &'a dyn Fn(Event<'_>),
-}
-
-pub enum Event<'a> {
-    Warning(&'a str),
-    /// What the compiler said, although it succeeded.
-    CompilerWarnings(&'a str),
-    /// What the user types is the input.
-    Keyboard,
-    /// What the user types stands in for the interactor.
-    Playing,
-    /// A debugger starts, and waits to be told to run the solution.
-    Debugging,
-    /// The solution's output, where that did not go straight to the runner's own.
-    Output(&'a [u8]),
-    /// The same for its standard error.
-    Errors(&'a [u8]),
-    /// What the interactor said to it.
-    Reply(&'a [u8]),
-}
-
-pub enum Outcome {
-    CompileError {
-        source: String,
-        message: String,
-    },
-    Ended(Box<Ending>),
-    /// This holds the signal.
-    Interrupted(u8),
-}
-
-pub struct Ending {
-    pub exit: Exit,
-    /// Why it did not end well.
-    pub fault: Option<Judgement>,
-    /// The problem's limits, if this run can be held against them.
-    pub limits: Option<Limits>,
-}
-
-impl Exec<'_> {
-    pub fn run(&self, setup: &Setup) -> Result<Outcome> {
-        if setup.sandbox == Some(true) {
-            fail!("`exec` gives the program your terminal, so it cannot be sandboxed; use `run`");
-        }
-        let (root, mut problem, source) = self.load(setup)?;
-        let _typed_input = self.choose_input(setup, &mut problem)?;
-
-        let mut setup = setup.clone();
-        if let Some(tool) = self.under {
-            tool.adapt_build(&mut setup, &mut problem);
-        }
-        // The faults of other cases do not matter here.
-        let mut notes = Notes::default();
-        let problems = std::slice::from_mut(&mut problem);
-        let wanted_case = !problems[0].cases.is_empty();
-        let engine = setup.engine(&root, problems, EngineNeeds::default(), &mut notes)?;
-        engine.generate_cases(problems, &mut notes);
-        for warning in notes.warnings.iter().chain(&notes.errors) {
-            (self.observer)(Event::Warning(warning));
-        }
-
-        let outcome = if wanted_case && problem.cases.is_empty() {
-            Err(Error::Invalid("the case could not be generated".to_owned()))
-        } else {
-            self.build_and_run(&engine, BuildRequest::solution(&problem, &source), &problem)
-        };
-        match engine.interrupt().signal() {
-            Some(signal) => Ok(Outcome::Interrupted(signal)),
-            None => outcome,
-        }
-    }
-
-    /// The root, the problem and its solution. A file that belongs to no problem, such as a ready
-    /// executable, gets one that has only the settings.
-    fn load(&self, setup: &Setup) -> Result<(PathBuf, Problem, Source)> {
-        let error = match load::load_one(setup, self.target, Solutions::Main) {
-            Ok(one) => {
-                let source = one.solution()?.clone();
-                return Ok((one.root, one.problem, source));
-            }
-            Err(error) => error,
-        };
-        let file = setup.path(Path::new(self.target));
-        if !file.is_file() || load::package_around(&file)?.is_some() {
-            return Err(error);
-        }
-        let repository = standalone::repository_for(&file, None)?;
-        let name = text::path(&file);
-        let problem = repository
-            .config
-            .task_problem(&name, &file, &setup.settings)?;
-        Ok((repository.root, problem, source_at(file)))
-    }
-
-    /// Leaves the problem with the one case to run, or with none for the runner's own input.
-    /// What was typed for a solution that reads a file lasts as long as the value returned.
-    fn choose_input(
-        &self,
-        setup: &Setup,
-        problem: &mut Problem,
-    ) -> Result<Option<tempfile::TempPath>> {
-        if let Some(typed) = self.input.filter(|typed| *typed != Path::new("-")) {
-            if self.under.is_some() && problem.check.interactor.is_some() {
-                fail!(
-                    "--under cannot be used with the interactor; name no input, and play its part"
-                );
-            }
-            input::select(problem, typed, &setup.path(typed))?;
-            return Ok(None);
-        }
-        problem.cases.clear();
-        if problem.input_file.is_none() {
-            return Ok(None);
-        }
-        self.announce_keyboard(problem);
-        let file = input::store_own()?;
-        problem.cases.push(input::case_of(&file));
-        Ok(Some(file))
-    }
-
-    fn announce_keyboard(&self, problem: &Problem) {
-        if io::stdin().is_terminal() {
-            (self.observer)(match problem.check.interactor {
-                Some(_) => Event::Playing,
-                None => Event::Keyboard,
-            });
-        }
-    }
-
-    fn build_and_run<'a>(
-        &self,
-        engine: &Engine,
-        solution: BuildRequest<'a>,
-        problem: &'a Problem,
-    ) -> Result<Outcome> {
-        let case = problem.cases.first();
-        let has_dialogue = case.is_some() && problem.check.interactor.is_some();
-        let jury = BuildRequest::for_judging(problem).filter(|_| has_dialogue);
-        let programs = engine.build(jury.chain([solution]));
-        let program = match programs.get(solution)? {
-            Built::Ready(program) => program,
-            Built::Failed(message) => {
-                let source = text::path(solution.source.path());
-                return Ok(Outcome::CompileError { source, message });
-            }
-            Built::Unsupported(message) => fail!("{message}"),
-        };
-        (self.observer)(Event::CompilerWarnings(&program.warnings));
-
-        let worker = &mut engine.pool().alone();
-        let mut ending = match case.filter(|_| has_dialogue) {
-            Some(case) => {
-                let judge = programs.judge(problem)?;
-                self.converse(&Trial::new(&judge, &program, case), worker)?
-            }
-            None => self.attach(problem, &program, worker)?,
-        };
-        if engine.builder().options().debug {
-            ending.limits = None;
-        }
-        Ok(Outcome::Ended(Box::new(ending)))
-    }
-
-    fn attach(&self, problem: &Problem, program: &Program, worker: &Worker) -> Result<Ending> {
-        let judge = Judge {
-            problem,
-            checkers: Vec::new(),
-            interactor: None,
-        };
-        let case = problem.cases.first();
-        let no_case = Case::default();
-        let trial = Trial::new(&judge, program, case.unwrap_or(&no_case));
-        let mut staged = trial.stage(case.map(|case| case.input.as_path()), worker)?;
-        let folder = Path::new(&staged.spec.folder);
-        let output_file = problem.output_file.as_ref().map(|name| folder.join(name));
-
-        let mut control_c = ControlC::Ends;
-        if let Some(tool) = self.under {
-            tool.wrap(&mut staged, output_file.is_some())?;
-            if tool.is_debugger() {
-                control_c = ControlC::IsPassedOn;
-                (self.observer)(Event::Debugging);
-            }
-        }
-        if case.is_none() && control_c == ControlC::Ends {
-            self.announce_keyboard(problem);
-        }
-        let exit = start(&staged, control_c, worker)?;
-
-        if let Some(file) = output_file {
-            self.pass_on(&file);
-        }
-        Ok(Ending {
-            exit,
-            fault: trial.fault_in(exit),
-            limits: self.under.is_none().then_some(problem.limits),
-        })
-    }
-
-    /// The working folder is about to go, and this file with it.
-    fn pass_on(&self, output_file: &Path) {
-        match fs::read(output_file) {
-            Ok(bytes) => (self.observer)(Event::Output(&bytes)),
-            Err(_) => {
-                let name = text::name(output_file.file_name().unwrap_or_default());
-                (self.observer)(Event::Warning(&format!("it wrote no file named {name}")));
-            }
-        }
-    }
-
-    /// Listening in would distort the time, so the dialogue that is shown is a second run.
-    fn converse(&self, trial: &Trial<'_>, worker: &mut Worker) -> Result<Ending> {
-        let judged = judge_trial(trial, worker)?;
-        let exit = judged.run.exit;
-        trial.overhear(&exit, worker, |speaker, bytes| {
-            (self.observer)(match speaker {
-                Speaker::Solution => Event::Output(bytes),
-                Speaker::Interactor => Event::Reply(bytes),
-            });
-        })?;
-        (self.observer)(Event::Errors(&judged.run.stderr.whole()));
-        let judgement = judged.judgement;
-        if judgement.verdict == Verdict::JudgeError {
-            fail!("{}", judgement.message);
-        }
-        Ok(Ending {
-            exit,
-            fault: (judgement.verdict != Verdict::Accepted).then_some(judgement),
-            limits: None,
-        })
-    }
-}
-
-fn start(staged: &Staged, control_c: ControlC, worker: &Worker) -> Result<Exit> {
-    let mut input = None;
-    if let Some(path) = &staged.stdin {
-        let copy = File::open(path).and_then(Input::copy_of);
-        input = Some(copy.cannot("store the program's input")?);
-    }
-    run_attached(&staged.spec, input.as_ref(), control_c, &worker.interrupt)
-}
-
+/// How many bytes of a list of cases a message shows.
+const LIST_WIDTH: usize = 300;
 const END_OF_INPUT: &str = if cfg!(windows) {
     "Ctrl-Z and Enter"
 } else {
@@ -302,91 +65,373 @@ pub struct Args {
 pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     let console = globals.console;
     let tool = args.under.as_deref().map(Tool::find).transpose()?;
+    let mut setup = args.judging.setup(globals);
+    if setup.sandbox == Some(true) {
+        fail!("`exec` gives the program your terminal, so it cannot be sandboxed; use `run`");
+    }
+    let (root, mut problem, source) = load_target(&setup, &args.target)?;
+    let _stored_stdin = choose_input(args, &setup, &mut problem, console)?;
+    if let Some(tool) = &tool {
+        tool.adapt_build(&mut setup, &mut problem);
+    }
+
+    let wants_case = !problem.cases.is_empty();
+    let mut notes = Notes::default();
+    let problems = std::slice::from_mut(&mut problem);
+    let engine = setup.engine(&root, problems, EngineNeeds::default(), &mut notes)?;
+    engine.generate_cases(problems, &mut notes);
+    // An error about another case does not matter here.
+    for note in notes.warnings.iter().chain(&notes.errors) {
+        warn(note, console);
+    }
+
     let exec = Exec {
-        target: &args.target,
-        input: args.input.as_deref(),
-        under: tool.as_ref(),
-        observer: &|event| show(&event, console),
+        engine: &engine,
+        problem: &problem,
+        tool: tool.as_ref(),
+        console,
     };
-    match exec.run(&args.judging.setup(globals))? {
-        Outcome::Interrupted(signal) => Ok(signal.saturating_add(128)),
-        Outcome::CompileError { source, message } => {
-            let badge = badge(Verdict::CompileError);
-            console.print_aside(&format!("{badge} {source}  does not compile\n"));
-            print_quoted(&message, console);
-            Ok(1)
+    let status = exec.build_and_run(&source, wants_case);
+    // An interrupt explains any error that followed it.
+    match engine.interrupt().signal() {
+        Some(signal) => Ok(signal.saturating_add(128)),
+        None => status,
+    }
+}
+
+/// The root, the problem and its solution. A file that belongs to no problem, such as a ready
+/// executable, gets one that has only the settings.
+fn load_target(setup: &Setup, target: &str) -> Result<(PathBuf, Problem, Source)> {
+    let error = match load::load_one(setup, target, Solutions::Main) {
+        Ok(one) => {
+            let source = one.solution()?.clone();
+            return Ok((one.root, one.problem, source));
         }
-        Outcome::Ended(ending) => {
-            // The figures would be those of the debugger.
-            if !tool.as_ref().is_some_and(Tool::is_debugger) {
-                show_ending(&ending, console);
+        Err(error) => error,
+    };
+    let file = setup.path(Path::new(target));
+    if !file.is_file() || load::package_around(&file)?.is_some() {
+        return Err(error);
+    }
+    let repository = standalone::repository_for(&file, None)?;
+    let name = text::path(&file);
+    let problem = repository
+        .config
+        .task_problem(&name, &file, &setup.settings)?;
+    Ok((repository.root, problem, source_at(file)))
+}
+
+/// Leaves the problem with the one case to run, or with none for the runner's own input.
+///
+/// For a solution that reads a named file, that input is stored as a case, which lasts as long as
+/// the value returned.
+fn choose_input(
+    args: &Args,
+    setup: &Setup,
+    problem: &mut Problem,
+    console: Console,
+) -> Result<Option<TempPath>> {
+    if let Some(typed) = &args.input
+        && typed != Path::new("-")
+    {
+        if args.under.is_some() && problem.check.interactor.is_some() {
+            fail!("--under cannot be used with the interactor; name no input, and play its part");
+        }
+        select_case(problem, typed, &setup.path(typed))?;
+        return Ok(None);
+    }
+    problem.cases.clear();
+    if problem.input_file.is_none() {
+        return Ok(None);
+    }
+    ask_for_input(problem, console);
+    let file = store_stdin()?;
+    problem.cases.push(case_of(&file));
+    Ok(Some(file))
+}
+
+/// Leaves the problem with the one case that `typed` means. `path` is `typed` taken as a file.
+fn select_case(problem: &mut Problem, typed: &Path, path: &Path) -> Result<()> {
+    let name = text::name(typed);
+    let is_file = path.exists() && !path.is_dir();
+    // A case's own file brings the case's arguments and files with it.
+    let mut cases = problem.cases.iter();
+    let named = cases.clone().find(|case| case.name == name);
+    let chosen = match named.or_else(|| cases.find(|case| case.input == path)) {
+        Some(case) => case.name.clone(),
+        None if is_file => {
+            problem.cases = vec![case_of(path)];
+            return Ok(());
+        }
+        None => case_ending_in(problem, &name)?,
+    };
+    problem.retain_cases(|case| case.name == chosen);
+    Ok(())
+}
+
+/// The one case whose name ends so, as `sample/1` and `sample-1` both end in `1`.
+fn case_ending_in(problem: &Problem, typed: &str) -> Result<String> {
+    let ends_so = |name: &&str| {
+        let start = name.strip_suffix(typed);
+        start.is_some_and(|start| start.ends_with(['/', '-', '_']))
+    };
+    let names: Vec<&str> = problem.cases.iter().map(|case| &*case.name).collect();
+    let matching: Vec<&str> = names.iter().copied().filter(ends_so).collect();
+    let list = |names: &[&str]| text::clipped(names.join(", ").as_bytes(), LIST_WIDTH);
+    match matching[..] {
+        [only] => Ok(only.to_owned()),
+        [] if names.is_empty() => fail!(
+            "there is no file {typed}, and {} has no cases",
+            problem.name
+        ),
+        [] => fail!(
+            "`{typed}` is neither a file nor a case of {}; its cases are {}",
+            problem.name,
+            list(&names)
+        ),
+        _ => fail!("`{typed}` could mean {}; name one", list(&matching)),
+    }
+}
+
+fn case_of(file: &Path) -> Case {
+    Case {
+        name: text::path(file),
+        input: file.to_owned(),
+        ..Case::default()
+    }
+}
+
+/// All of the runner's own standard input, as a file.
+fn store_stdin() -> Result<TempPath> {
+    // Ctrl-C may end the runner while it reads, so the file is made only afterwards.
+    let mut bytes = Vec::new();
+    let read = io::stdin().read_to_end(&mut bytes);
+    read.cannot("read standard input")?;
+    let file = NamedTempFile::new().cannot("store the input")?;
+    fs::write(&file, bytes).cannot_at("write", file.path())?;
+    Ok(file.into_temp_path())
+}
+
+/// A problem that has at most one case, and how to run its solution.
+struct Exec<'a> {
+    engine: &'a Engine,
+    problem: &'a Problem,
+    tool: Option<&'a Tool>,
+    console: Console,
+}
+
+impl Exec<'_> {
+    /// Returns the runner's exit status.
+    fn build_and_run(&self, source: &Source, wants_case: bool) -> Result<u8> {
+        let problem = self.problem;
+        let case = problem.cases.first();
+        if wants_case && case.is_none() {
+            fail!("the case could not be generated");
+        }
+        let interactive_case = case.filter(|_| problem.check.interactor.is_some());
+        let solution = BuildRequest::solution(problem, source);
+        let jury = BuildRequest::for_judging(problem).filter(|_| interactive_case.is_some());
+        let programs = self.engine.build(jury.chain([solution]));
+        let program = match programs.get(solution)? {
+            Built::Ready(program) => program,
+            Built::Failed(message) => {
+                self.show_compile_error(source, &message);
+                return Ok(1);
             }
-            Ok(u8::from(ending.fault.is_some()))
-        }
-    }
-}
+            Built::Unsupported(message) => fail!("{message}"),
+        };
+        self.show_compiler_warnings(&program.warnings);
 
-fn show(event: &Event<'_>, console: Console) {
-    // A closed pipe is not an error, as elsewhere.
-    match *event {
-        Event::Output(bytes) => {
-            let mut stdout = io::stdout();
-            let _ = stdout.write_all(bytes).and_then(|()| stdout.flush());
+        let worker = &mut self.engine.pool().alone();
+        let has_failed = match interactive_case {
+            Some(case) => {
+                let judge = programs.judge(problem)?;
+                self.run_with_interactor(&Trial::new(&judge, &program, case), worker)?
+            }
+            None => self.run_in_terminal(&program, worker)?,
+        };
+        Ok(u8::from(has_failed))
+    }
+
+    /// Returns whether the solution failed.
+    fn run_in_terminal(&self, program: &Program, worker: &Worker) -> Result<bool> {
+        let problem = self.problem;
+        let judge = Judge {
+            problem,
+            checkers: Vec::new(),
+            interactor: None,
+        };
+        let case = problem.cases.first();
+        let no_case = Case::default();
+        let trial = Trial::new(&judge, program, case.unwrap_or(&no_case));
+        let mut staged = trial.stage(case.map(|case| case.input.as_path()), worker)?;
+        let folder = Path::new(&staged.spec.folder);
+        let output_file = problem.output_file.as_ref().map(|name| folder.join(name));
+        if let Some(tool) = self.tool {
+            tool.wrap(&mut staged, output_file.is_some())?;
         }
-        Event::Errors(bytes) => {
-            let _ = io::stderr().write_all(bytes);
+
+        let is_debugging = self.tool.is_some_and(Tool::is_debugger);
+        let mut control_c = ControlC::Ends;
+        if is_debugging {
+            control_c = ControlC::IsPassedOn;
+            inform("`run` starts the solution on its input", self.console);
+        } else if case.is_none() {
+            ask_for_input(problem, self.console);
         }
-        _ if console.verbosity == Verbosity::Quiet => {}
-        Event::Reply(bytes) => {
-            for line in text::lines(bytes, usize::MAX) {
-                console.print_aside(&format!("{}\n", paint(FAINT, format!("< {line}"))));
+        let mut input = None;
+        if let Some(path) = &staged.stdin {
+            let copy = File::open(path).and_then(Input::copy_of);
+            input = Some(copy.cannot("store the program's input")?);
+        }
+        let exit = run_attached(&staged.spec, input.as_ref(), control_c, &worker.interrupt)?;
+
+        if let Some(file) = output_file {
+            self.show_output_file(&file);
+        }
+        let failure = trial.fault_in(exit);
+        // Under a debugger, the figures would be the debugger's own.
+        if !is_debugging && !self.is_interrupted() {
+            self.show_ending(&exit, failure.as_ref());
+            // A tool or a debug build takes more than the judged run would.
+            if self.tool.is_none() && !self.engine.builder().options().debug {
+                self.warn_of_limits(&exit, &problem.limits);
             }
         }
-        Event::Warning(warning) => console.warning(warning),
-        Event::CompilerWarnings(all) if console.verbosity == Verbosity::Verbose => {
-            print_quoted(all, console);
+        Ok(failure.is_some())
+    }
+
+    /// Judges the case, and shows its conversation. Returns whether the solution failed.
+    fn run_with_interactor(&self, trial: &Trial<'_>, worker: &mut Worker) -> Result<bool> {
+        let judged = judge_trial(trial, worker)?;
+        let exit = judged.run.exit;
+        trial.replay(&exit, worker, &mut |speaker, bytes| match speaker {
+            Speaker::Solution => write_stdout(bytes),
+            Speaker::Interactor => {
+                for line in text::lines(bytes, usize::MAX) {
+                    self.show_faintly(&format!("< {line}"));
+                }
+            }
+        })?;
+        let _ = io::stderr().write_all(&judged.run.stderr.whole());
+
+        let judgement = &judged.judgement;
+        if judgement.verdict == Verdict::JudgeError {
+            fail!("{}", judgement.message);
         }
-        Event::CompilerWarnings(all) => print_quoted(&suspicious_warnings(all).join("\n"), console),
-        Event::Keyboard => console.info(&format!("type the input, and end it with {END_OF_INPUT}")),
-        Event::Playing => console.info("you are the interactor: type its lines; Ctrl-C gives up"),
-        Event::Debugging => console.info("`run` starts the solution on its input"),
+        let has_failed = judgement.verdict != Verdict::Accepted;
+        if !self.is_interrupted() {
+            self.show_ending(&exit, has_failed.then_some(judgement));
+        }
+        Ok(has_failed)
+    }
+
+    /// A program that the user has stopped gets no verdict.
+    fn is_interrupted(&self) -> bool {
+        self.engine.interrupt().signal().is_some()
+    }
+
+    fn show_compile_error(&self, source: &Source, message: &str) {
+        if self.is_interrupted() {
+            return;
+        }
+        let badge = badge(Verdict::CompileError);
+        let source = text::path(source.path());
+        let heading = format!("{badge} {source}  does not compile\n");
+        self.console.print_aside(&heading);
+        self.show_quoted(message);
+    }
+
+    fn show_compiler_warnings(&self, warnings: &str) {
+        if self.console.verbosity == Verbosity::Verbose {
+            self.show_quoted(warnings);
+        } else if self.console.verbosity > Verbosity::Quiet {
+            self.show_quoted(&suspicious_warnings(warnings).join("\n"));
+        }
+    }
+
+    /// The working folder is about to go, and this file with it.
+    fn show_output_file(&self, file: &Path) {
+        match fs::read(file) {
+            Ok(bytes) => write_stdout(&bytes),
+            Err(_) => {
+                let name = text::file_name(file);
+                warn(&format!("it wrote no file named {name}"), self.console);
+            }
+        }
+    }
+
+    fn show_ending(&self, exit: &Exit, failure: Option<&Judgement>) {
+        let figures = format!(
+            "{} CPU, {} wall, {}",
+            show_time(exit.cpu),
+            show_time(exit.wall),
+            show_size(exit.memory)
+        );
+        let Some(failure) = failure else {
+            self.show_faintly(&format!("ended well: {figures}"));
+            return;
+        };
+        let badge = badge(failure.verdict);
+        let message = paint(BAD, &failure.message);
+        let line = format!("{badge} {message} ({figures})\n");
+        self.console.print_aside(&line);
+        if let Some(hint) = &failure.hint {
+            self.console.info(hint);
+        }
+    }
+
+    fn warn_of_limits(&self, exit: &Exit, limits: &Limits) {
+        let console = self.console;
+        if exit.cpu > limits.time {
+            let limit = show_time(limits.time);
+            console.warning(&format!("that is over the time limit of {limit}"));
+        }
+        if exit.memory > limits.memory {
+            let limit = show_size(limits.memory);
+            console.warning(&format!("that is over the memory limit of {limit}"));
+        }
+    }
+
+    fn show_quoted(&self, message: &str) {
+        let lines: String = message.lines().map(|line| quoted("", line)).collect();
+        self.console.print_aside(&lines);
+    }
+
+    fn show_faintly(&self, line: &str) {
+        if self.console.verbosity > Verbosity::Quiet {
+            let line = paint(FAINT, line);
+            self.console.print_aside(&format!("{line}\n"));
+        }
     }
 }
 
-fn print_quoted(message: &str, console: Console) {
-    let lines: String = message.lines().map(|line| quoted("", line)).collect();
-    console.print_aside(&lines);
-}
-
-fn show_ending(ending: &Ending, console: Console) {
-    let exit = &ending.exit;
-    let figures = format!(
-        "{} CPU, {} wall, {}",
-        show_time(exit.cpu),
-        show_time(exit.wall),
-        show_size(exit.memory)
-    );
-    if let Some(fault) = &ending.fault {
-        let line = format!("{} ({figures})\n", paint(BAD, &fault.message));
-        console.print_aside(&format!("{} {line}", badge(fault.verdict)));
-        if let Some(hint) = &fault.hint {
-            console.info(hint);
-        }
-    } else if console.verbosity > Verbosity::Quiet {
-        console.print_aside(&format!(
-            "{}\n",
-            paint(FAINT, format!("ended well: {figures}"))
-        ));
-    }
-    let Some(limits) = ending.limits else {
+/// Tells a user at a terminal that the program is waiting for them.
+fn ask_for_input(problem: &Problem, console: Console) {
+    if !io::stdin().is_terminal() {
         return;
+    }
+    let request = match problem.check.interactor {
+        Some(_) => "you are the interactor: type its lines; Ctrl-C gives up".to_owned(),
+        None => format!("type the input, and end it with {END_OF_INPUT}"),
     };
-    if exit.cpu > limits.time {
-        let limit = show_time(limits.time);
-        console.warning(&format!("that is over the time limit of {limit}"));
+    inform(&request, console);
+}
+
+fn inform(message: &str, console: Console) {
+    if console.verbosity > Verbosity::Quiet {
+        console.info(message);
     }
-    if exit.memory > limits.memory {
-        let limit = show_size(limits.memory);
-        console.warning(&format!("that is over the memory limit of {limit}"));
+}
+
+fn warn(message: &str, console: Console) {
+    if console.verbosity > Verbosity::Quiet {
+        console.warning(message);
     }
+}
+
+/// Passes on the solution's output. A closed pipe is not an error, as elsewhere.
+fn write_stdout(bytes: &[u8]) {
+    let mut stdout = io::stdout();
+    let _ = stdout.write_all(bytes).and_then(|()| stdout.flush());
 }

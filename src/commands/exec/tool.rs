@@ -1,4 +1,7 @@
 //! The command of `--under`: a debugger, or any tool that takes a program as its last arguments.
+//!
+//! Most tools pass their standard input on to the program. A debugger needs the terminal for its
+//! own commands, so GDB and LLDB are told to redirect the solution's input themselves.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -51,7 +54,7 @@ impl Tool {
             );
         };
         // There are also `rust-gdb`, `gdb-multiarch` and `lldb-18`.
-        let stem = text::name(executable.file_stem().unwrap_or_default());
+        let stem = text::file_stem(&executable);
         let kind = stem.split('-').find_map(|part| match part {
             "gdb" => Some(Kind::Gdb),
             "lldb" => Some(Kind::Lldb),

@@ -1,13 +1,14 @@
 //! `--explain`: looks into a failure after its verdict is out. Nothing here can change a report.
 //!
-//! Each step says only what its own runs bear out, and otherwise nothing. So an error in a step,
+//! There are three steps: [`isolate`] finds the failing test in an input of many, [`sanitize`] runs
+//! the case in a debug build, and [`warnings`] picks the compiler's warnings that point to a bug.
+//!
+//! Each step says only what its own runs confirm, and otherwise nothing. So an error in a step,
 //! which is most often the end of the time budget, just ends that step.
 
 mod isolate;
 mod sanitize;
-mod search;
 mod split;
-mod transcript;
 mod warnings;
 
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -25,7 +26,7 @@ use crate::report::{Report, SubmissionReport};
 use crate::text;
 pub use warnings::suspicious_warnings;
 
-/// How long the looking may take for one problem.
+/// How long the steps may take together, for one problem.
 const BUDGET: Duration = Duration::from_secs(20);
 /// How many of a solution's failed cases are looked into.
 const MOST_CASES: usize = 3;
@@ -43,19 +44,19 @@ pub struct Effort {
 
 pub struct Explainer {
     engine: Engine,
-    suspects: Vec<Suspect>,
+    solutions: Vec<Solution>,
     /// The command that runs a solution on a file, up to its arguments.
     exec_command: String,
 }
 
 /// A solution as it was judged.
-struct Suspect {
+struct Solution {
     graded: Graded,
     /// Its first failures, with the smallest input first.
-    failures: Vec<Failure>,
+    failures: Vec<FailedCase>,
 }
 
-struct Failure {
+struct FailedCase {
     case: Case,
     verdict: Verdict,
     /// Whether the report already names the line that faulted.
@@ -66,38 +67,38 @@ type Listener<'a> = dyn Fn(&Finding) + 'a;
 
 impl Explainer {
     pub fn new(setup: &Setup, engine: Engine, graded: Vec<Graded>, report: &Report) -> Self {
-        let mut suspects = Vec::new();
+        let mut solutions = Vec::new();
         for graded in graded.into_iter().filter(|_| report.interrupted.is_none()) {
             let mut results = report.submissions.iter();
             if let Some(result) = results.find(|result| result.problem == graded.problem.name) {
                 let failures = failures(&graded, result);
-                suspects.push(Suspect { graded, failures });
+                solutions.push(Solution { graded, failures });
             }
         }
         Self {
             engine,
-            suspects,
+            solutions,
             exec_command: setup.rerun("exec", "", String::new()).command,
         }
     }
 
     /// Passes on each finding as soon as it is made.
     pub fn explain(&self, effort: Effort, listener: &Listener<'_>) {
-        for suspect in &self.suspects {
-            let has_failed = !suspect.failures.is_empty();
-            let said = &suspect.graded.program.warnings;
+        for solution in &self.solutions {
+            let has_failed = !solution.failures.is_empty();
+            let said = &solution.graded.program.warnings;
             if effort.all_warnings {
-                suspect.warn(said.lines().map(str::to_owned).collect(), listener);
+                solution.warn(said.lines().map(str::to_owned).collect(), listener);
             } else if effort.suspicious_warnings && has_failed {
-                suspect.warn(suspicious_warnings(said), listener);
+                solution.warn(suspicious_warnings(said), listener);
             }
             if effort.investigates && has_failed && !self.engine.interrupt().is_set() {
-                self.investigate_in_time(suspect, listener);
+                self.investigate_in_time(solution, listener);
             }
         }
     }
 
-    fn investigate_in_time(&self, suspect: &Suspect, listener: &Listener<'_>) {
+    fn investigate_in_time(&self, solution: &Solution, listener: &Listener<'_>) {
         let interrupt = &self.engine.interrupt().branch();
         let (working, done) = mpsc::channel::<()>();
         let show = |finding: &Finding| {
@@ -112,7 +113,7 @@ impl Explainer {
                 }
             });
             if timer.is_ok() {
-                self.investigate(suspect, interrupt, &show);
+                self.investigate(solution, interrupt, &show);
             }
             drop(working);
         });
@@ -122,30 +123,31 @@ impl Explainer {
         }
     }
 
-    fn investigate(&self, suspect: &Suspect, interrupt: &Interrupt, listener: &Listener<'_>) {
+    fn investigate(&self, solution: &Solution, interrupt: &Interrupt, listener: &Listener<'_>) {
         let Ok(worker) = &mut Worker::new(interrupt.clone()) else {
             return;
         };
         let begin = |step| self.engine.notify(Event::Begin(step, 1));
         begin("looking for the test that fails");
-        if let Some(finding) = isolate::find(self, suspect, worker) {
+        if let Some(finding) = isolate::find(self, solution, worker) {
             listener(&finding);
         }
         // Another build would run a compiler, and then the solution, outside the sandbox.
-        if suspect.graded.program.is_sandboxed() {
+        if solution.graded.program.is_sandboxed() {
             return;
         }
         begin("trying a debug build; Ctrl-C skips that");
         thread::scope(|threads| {
-            let linting = thread::Builder::new()
-                .spawn_scoped(threads, || warnings::ask_for_more(self, suspect, interrupt));
-            if let Ok(Some(finding)) = sanitize::find(self, suspect, worker) {
+            let linting = thread::Builder::new().spawn_scoped(threads, || {
+                warnings::ask_for_more(self, solution, interrupt)
+            });
+            if let Ok(Some(finding)) = sanitize::find(self, solution, worker) {
                 listener(&finding);
             }
             if let Ok(linting) = linting
                 && let Ok(Ok(lines)) = linting.join()
             {
-                suspect.warn(lines, listener);
+                solution.warn(lines, listener);
             }
         });
     }
@@ -153,7 +155,7 @@ impl Explainer {
     /// Builds the solution in another way than it was judged.
     fn rebuild(
         &self,
-        suspect: &Suspect,
+        solution: &Solution,
         toolchain: &Toolchain,
         debug: bool,
         worker: &mut Worker,
@@ -163,12 +165,12 @@ impl Explainer {
             // Precompiling a header could take the whole budget.
             options.precompile = Precompile::ExistingOnly;
         });
-        let source = &suspect.graded.source;
+        let source = &solution.graded.source;
         builder.build(source, ProgramKind::Solution, toolchain, worker)
     }
 }
 
-impl Suspect {
+impl Solution {
     fn warn(&self, lines: Vec<String>, listener: &Listener<'_>) {
         if !lines.is_empty() {
             let source = text::path(self.graded.source.path());
@@ -181,7 +183,7 @@ impl Suspect {
     }
 }
 
-fn failures(graded: &Graded, result: &SubmissionReport) -> Vec<Failure> {
+fn failures(graded: &Graded, result: &SubmissionReport) -> Vec<FailedCase> {
     let mut failures = Vec::new();
     if !result.is_unexpected() {
         return failures;
@@ -189,7 +191,7 @@ fn failures(graded: &Graded, result: &SubmissionReport) -> Vec<Failure> {
     for (case, outcome) in graded.problem.cases.iter().zip(&result.cases) {
         if outcome.verdict.is_failure() && outcome.verdict != Verdict::JudgeError {
             let evidence = outcome.evidence.as_ref();
-            failures.push(Failure {
+            failures.push(FailedCase {
                 case: case.clone(),
                 verdict: outcome.verdict,
                 has_line: evidence.is_some_and(|evidence| evidence.source_line.is_some()),

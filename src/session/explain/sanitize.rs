@@ -1,6 +1,9 @@
 //! Runs failed cases again in a debug build, whose checks stop at the fault itself.
+//!
+//! Undefined behaviour often shows only as a wrong answer, or as a crash far from its cause. A case
+//! that ran out of time or output is left out, and so is one whose faulting line is known already.
 
-use super::{Explainer, Failure, Suspect};
+use super::{Explainer, FailedCase, Solution};
 use crate::build::Built;
 use crate::engine::judge_trial;
 use crate::exec::Worker;
@@ -14,22 +17,22 @@ const LINE_WIDTH: usize = 200;
 
 pub fn find(
     explainer: &Explainer,
-    suspect: &Suspect,
+    solution: &Solution,
     worker: &mut Worker,
 ) -> Result<Option<Finding>> {
-    let is_open = |failure: &&Failure| {
+    let needs_debug_run = |failure: &&FailedCase| {
         let is_too_much = matches!(failure.verdict, Verdict::TimeLimit | Verdict::OutputLimit);
         !is_too_much && !failure.has_line
     };
-    let failures: Vec<&Failure> = suspect.failures.iter().filter(is_open).collect();
+    let failures: Vec<&FailedCase> = solution.failures.iter().filter(needs_debug_run).collect();
     if failures.is_empty()
         || explainer.engine.builder().options().debug
-        || !has_debug_build(suspect)
+        || !has_debug_build(solution)
     {
         return Ok(None);
     }
-    let problem = &suspect.graded.problem;
-    let program = match explainer.rebuild(suspect, &problem.rules.toolchain, true, worker)? {
+    let problem = &solution.graded.problem;
+    let program = match explainer.rebuild(solution, &problem.rules.toolchain, true, worker)? {
         Built::Ready(program) => program,
         Built::Failed(message) | Built::Unsupported(message) => {
             let mut lines = message.lines();
@@ -39,7 +42,7 @@ pub fn find(
         }
     };
 
-    let judge = suspect.graded.judge();
+    let judge = solution.graded.judge();
     let mut passed = None;
     let mut completed = 0;
     for failure in failures {
@@ -47,7 +50,7 @@ pub fn find(
         trial.limits = relaxed(trial.limits);
         trial.allowance = trial.limits.time;
         let judged = judge_trial(&trial, worker)?;
-        let case = suspect.title(&failure.case);
+        let case = solution.title(&failure.case);
         match judged.judgement.verdict {
             // The debug build has more memory, so passing says nothing about a lack of it.
             Verdict::Accepted if failure.verdict == Verdict::MemoryLimit => {}
@@ -85,8 +88,8 @@ pub fn find(
 }
 
 /// An interpreter checks all that it can in every run, and a ready executable cannot be rebuilt.
-fn has_debug_build(suspect: &Suspect) -> bool {
-    let graded = &suspect.graded;
+fn has_debug_build(solution: &Solution) -> bool {
+    let graded = &solution.graded;
     let languages = &graded.problem.rules.toolchain.languages;
     let sources = graded.program.sources.iter();
     let mut used = sources.filter_map(|(_, path)| languages.of(path));

@@ -1,6 +1,8 @@
 //! Picks the compiler's warnings that point to a bug from those that are about style.
+//!
+//! Contest code draws many harmless warnings, and a reader who is shown all of them reads none.
 
-use super::{Explainer, Suspect};
+use super::{Explainer, Solution};
 use crate::build::Built;
 use crate::exec::{Interrupt, Worker};
 use crate::model::{Result, Toolchain};
@@ -84,10 +86,10 @@ pub fn suspicious_warnings(message: &str) -> Vec<String> {
 /// The suspicious warnings that C or C++ gets only when more are asked for.
 pub(super) fn ask_for_more(
     explainer: &Explainer,
-    suspect: &Suspect,
+    solution: &Solution,
     interrupt: &Interrupt,
 ) -> Result<Vec<String>> {
-    let graded = &suspect.graded;
+    let graded = &solution.graded;
     let mut toolchain = Toolchain::clone(&graded.problem.rules.toolchain);
     let mut languages = graded.program.sources.iter();
     let name = languages.find_map(|(_, path)| toolchain.languages.of(path));
@@ -102,7 +104,7 @@ pub(super) fn ask_for_more(
         }
     }
     let worker = &mut Worker::new(interrupt.clone())?;
-    let Built::Ready(program) = explainer.rebuild(suspect, &toolchain, false, worker)? else {
+    let Built::Ready(program) = explainer.rebuild(solution, &toolchain, false, worker)? else {
         return Ok(Vec::new());
     };
     let mut warnings = suspicious(&program.warnings);
@@ -141,7 +143,7 @@ fn is_detail(line: &str) -> bool {
 }
 
 fn is_suspicious(line: &str) -> bool {
-    // What the optimiser suspects inside a system header is mostly wrong, and names no line to mend.
+    // What the optimiser suspects inside a system header is mostly wrong, and names no line to fix.
     if !line.contains("arning: ") || line.starts_with("/usr/") {
         return false;
     }
