@@ -1,17 +1,26 @@
 //! The files in a problem's folder of cases, and where new ones go.
+//!
+//! Cases are often symbolic links, to another group or to another problem. Two rules keep a write
+//! from changing a case that was not meant. Nothing is written through a link. And before a file is
+//! replaced, each link to it becomes a copy of what it held ([`detach_links`]).
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::changes::Changes;
 use super::names;
+use crate::exec::system::RealPath;
 use crate::formats::cases::MAX_DEPTH;
 use crate::formats::layout::{self, Side};
 use crate::fs::listing::{is_by_product, is_ignored};
 use crate::model::{Context, Result, fail};
 use crate::text;
+
+/// The longest chain of links that is followed.
+const MAX_HOPS: usize = 40;
 
 /// Unlike the loader it lists every file, even an expected output that has no input.
 pub struct CaseFolder {
@@ -33,7 +42,7 @@ impl CaseFolder {
             .into_iter()
             .filter_entry(|entry| !is_by_product(&entry.file_name().to_string_lossy()));
         for entry in entries {
-            if entry.as_ref().is_err_and(is_about_litter) {
+            if entry.as_ref().is_err_and(is_about_ignored_file) {
                 continue;
             }
             let entry = entry.cannot_at("read", &folder)?;
@@ -67,7 +76,7 @@ impl CaseFolder {
     }
 
     /// One more than the highest number in `group`, which is empty or ends in a slash.
-    pub fn next_number(&self, group: &str) -> u64 {
+    fn next_number(&self, group: &str) -> u64 {
         let numbers = self
             .files
             .keys()
@@ -76,7 +85,7 @@ impl CaseFolder {
     }
 
     /// The name of a new case. No name, or only a group such as `edge/`, gets the next number.
-    pub fn free_name(&self, typed: Option<&str>) -> Result<String> {
+    fn free_name(&self, typed: Option<&str>) -> Result<String> {
         let name = match typed {
             None => self.next_number("").to_string(),
             Some(group) if group.ends_with('/') => format!("{group}{}", self.next_number(group)),
@@ -91,7 +100,6 @@ impl CaseFolder {
                 );
             }
         }
-        self.new_path(&name, Side::Input)?;
         Ok(name)
     }
 
@@ -114,23 +122,27 @@ impl CaseFolder {
         Ok(())
     }
 
-    /// Plans the files of a new case.
-    pub fn add(
-        &self,
-        case: &str,
+    /// Plans the files of a new case, and returns its name. Later cases are numbered after it.
+    pub(super) fn add(
+        &mut self,
+        typed: Option<&str>,
         input: Vec<u8>,
         answer: Option<Vec<u8>>,
         changes: &mut Changes,
-    ) -> Result<()> {
-        changes.create(self.new_path(case, Side::Input)?, input);
-        if let Some(answer) = answer {
-            changes.create(self.new_path(case, Side::Answer)?, answer);
+    ) -> Result<String> {
+        let name = self.free_name(typed)?;
+        for (side, contents) in [(Side::Input, Some(input)), (Side::Answer, answer)] {
+            if let Some(contents) = contents {
+                let path = self.new_path(&name, side)?;
+                changes.create(path.clone(), contents);
+                self.files.insert((name.clone(), side), vec![path]);
+            }
         }
-        Ok(())
+        Ok(name)
     }
 }
 
-pub fn refuse_link(path: &Path) -> Result<()> {
+pub(super) fn refuse_link(path: &Path) -> Result<()> {
     if path.is_symlink() {
         fail!(
             "{} is a symbolic link, and cases are not written through one; remove it, or use another name",
@@ -141,7 +153,49 @@ pub fn refuse_link(path: &Path) -> Result<()> {
 }
 
 /// An editor's lock file is a link to nothing, which fails before the walk's filter sees it.
-fn is_about_litter(error: &walkdir::Error) -> bool {
+fn is_about_ignored_file(error: &walkdir::Error) -> bool {
     let name = error.path().and_then(Path::file_name);
     name.is_some_and(|name| is_ignored(&text::name(name)))
+}
+
+/// Plans a copy in place of each link among the cases that leads to a file that `changes` alters.
+pub fn detach_links(folder: &Path, changes: &mut Changes) {
+    let altered: HashSet<PathBuf> = changes.altered().map(location).collect();
+    if altered.is_empty() {
+        return;
+    }
+    // In our layout, a problem may also borrow from another.
+    let all_cases = folder.parent().filter(|above| above.ends_with("cases"));
+    let entries = WalkDir::new(all_cases.unwrap_or(folder)).max_depth(MAX_DEPTH + 2);
+    for entry in entries.into_iter().flatten() {
+        let link = entry.path();
+        let is_link_to_file = entry.path_is_symlink() && link.is_file();
+        if is_link_to_file && !altered.contains(&location(link)) && leads_to(link, &altered) {
+            changes.replace_with_copy(link.to_owned(), link);
+        }
+    }
+}
+
+/// The real place of the name `path`, which may itself be a link, or not exist.
+pub(super) fn location(path: &Path) -> PathBuf {
+    let folder = path.parent().and_then(|folder| folder.real_path().ok());
+    match (folder, path.file_name()) {
+        (Some(folder), Some(name)) => folder.join(name),
+        _ => path.to_owned(),
+    }
+}
+
+fn leads_to(link: &Path, files: &HashSet<PathBuf>) -> bool {
+    let mut step = location(link);
+    for _ in 0..MAX_HOPS {
+        let Ok(target) = fs::read_link(&step) else {
+            return false;
+        };
+        step.pop();
+        step = location(&step.join(target));
+        if files.contains(&step) {
+            return true;
+        }
+    }
+    false
 }

@@ -1,4 +1,8 @@
 //! A set of writes that is checked as a whole before the first is made.
+//!
+//! Applying it has three passes. The first refuses any change that would destroy what its plan did
+//! not see. The second stages the new contents, and keeps a backup of each file that is to go. The
+//! third makes the changes, and if one fails, takes back those before it.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -9,6 +13,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use crate::exec::system;
+use crate::fs::file::exists;
 use crate::fs::save;
 use crate::model::{Context, Result, fail};
 use crate::text;
@@ -260,9 +265,4 @@ fn roll_back(done: &mut [Change], new_folders: &BTreeSet<PathBuf>) {
     for folder in new_folders.iter().rev() {
         let _ = fs::remove_dir(folder);
     }
-}
-
-/// Whether anything has this path, even a link to nothing.
-pub fn exists(path: &Path) -> bool {
-    path.symlink_metadata().is_ok()
 }

@@ -1,10 +1,12 @@
-//! Edits a TOML file, keeping its comments, its encoding and its line ends.
+//! Edits a TOML file that the user wrote, keeping its comments and its line ends.
+//!
+//! The file is read as any text is, and is always written as UTF-8.
 
 use std::path::{Path, PathBuf};
 
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::changes::{Changes, exists};
+use super::changes::Changes;
 use crate::formats::Config;
 use crate::fs::file;
 use crate::model::{Context, Result, fail};
@@ -22,7 +24,7 @@ pub struct Document {
 impl Document {
     /// A file that does not exist yet is an empty document.
     pub fn open(path: &Path) -> Result<Self> {
-        if !exists(path) {
+        if !file::exists(path) {
             return Self::parse(path, None);
         }
         let bytes = file::read(path, Config::MAX_BYTES)?;
@@ -32,7 +34,8 @@ impl Document {
     fn parse(path: &Path, bytes: Option<Vec<u8>>) -> Result<Self> {
         let old = bytes.as_deref().unwrap_or_default();
         let text = text::read_to_string(old).cannot_at("read", path)?;
-        if encode(&text, old) != old {
+        // Writing the text back would lose the bytes that could not be decoded.
+        if str::from_utf8(old).is_err() && text.contains(char::REPLACEMENT_CHARACTER) {
             fail!(
                 "{} cannot be edited without harm to its encoding; save it as UTF-8",
                 text::path(path)
@@ -72,27 +75,32 @@ impl Document {
         Item::Table(table)
     }
 
-    fn render(&self) -> Vec<u8> {
+    fn render(&self) -> String {
         let ending = ["\r\n", "\n", "\r"]
             .into_iter()
             .find(|ending| self.text.contains(ending))
             .unwrap_or("\n");
         let new = self.toml.to_string();
         // After a mere addition, even mixed line ends stay as they were.
-        let text = match new.strip_prefix(&with_line_feeds(&self.text)) {
+        match new.strip_prefix(&with_line_feeds(&self.text)) {
             Some(added) => self.text.clone() + &added.replace('\n', ending),
             None => new.replace('\n', ending),
-        };
-        encode(&text, self.bytes.as_deref().unwrap_or_default())
+        }
     }
 
     /// Adds the write to `changes`, unless the file would stay the same.
     pub fn plan(self, changes: &mut Changes) {
         let new = self.render();
         match self.bytes {
-            Some(old) if old == new => {}
-            Some(old) => changes.edit(self.path, old, new),
             None => changes.create(self.path, new),
+            Some(_) if new == self.text => {}
+            Some(old) => {
+                // A file that is UTF-8 already keeps whatever the decoder skipped before its text.
+                let as_utf8 = str::from_utf8(&old).unwrap_or_default();
+                let skipped = as_utf8.strip_suffix(&self.text).unwrap_or_default();
+                let new = format!("{skipped}{new}");
+                changes.edit(self.path, old, new.into());
+            }
         }
     }
 }
@@ -102,36 +110,47 @@ fn with_line_feeds(text: &str) -> String {
     text.replace(ending, "\n")
 }
 
-/// `text` in the encoding that the byte-order mark of `model` announces.
-fn encode(text: &str, model: &[u8]) -> Vec<u8> {
-    let units = || [0xfeff].into_iter().chain(text.encode_utf16());
-    match model {
-        [0xff, 0xfe, ..] => units().flat_map(u16::to_le_bytes).collect(),
-        [0xfe, 0xff, ..] => units().flat_map(u16::to_be_bytes).collect(),
-        [0xef, 0xbb, 0xbf, ..] => format!("\u{feff}{text}").into_bytes(),
-        _ => text.into(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use proptest::prelude::*;
 
+    /// The bytes of a file that held `old`, after a table has been added to it.
+    fn with_new_table(old: &[u8]) -> Result<Vec<u8>> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("runner.toml");
+        std::fs::write(&path, old).unwrap();
+        let mut document = Document::open(&path)?;
+        document.toml["new"] = document.new_table(Some("why"));
+        let mut changes = Changes::default();
+        document.plan(&mut changes);
+        changes.apply()?;
+        assert!(Document::open(&path)?.toml.contains_table("new"));
+        Ok(std::fs::read(&path).unwrap())
+    }
+
+    #[test]
+    fn bytes_that_are_no_text_are_never_rewritten() {
+        let error = with_new_table(b"# caf\xe9\n").unwrap_err();
+        assert!(error.to_string().contains("save it as UTF-8"));
+    }
+
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(ProptestConfig { cases: 64, ..crate::seeded() })]
 
         #[test]
-        fn a_new_table_leaves_every_old_byte_in_place(
+        fn a_new_table_leaves_all_the_old_text_in_place_as_utf8(
             text in r"(# é\r?\n|\r?\n){0,2}(a = 1 # one\r?\n)?(\[t\]\r?\n)?(# end(\r?\n)?)?",
-            mark in prop::sample::select(vec![&b""[..], b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"]),
         ) {
-            let old = encode(&text, mark);
-            let mut document = Document::parse(Path::new("x"), Some(old.clone())).unwrap();
-            document.toml["new"] = document.new_table(Some("why"));
-            let new = document.render();
-            prop_assert!(new.starts_with(&old));
-            prop_assert!(Document::parse(Path::new("x"), Some(new)).unwrap().toml.contains_table("new"));
+            let marked = format!("\u{feff}{text}");
+            for old in [&text, &marked] {
+                prop_assert!(with_new_table(old.as_bytes()).unwrap().starts_with(old.as_bytes()));
+            }
+            for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+                let old: Vec<u8> = marked.encode_utf16().flat_map(to_bytes).collect();
+                let new = String::from_utf8(with_new_table(&old).unwrap()).unwrap();
+                prop_assert!(new.starts_with(&text));
+            }
         }
     }
 }

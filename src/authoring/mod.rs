@@ -1,17 +1,18 @@
-//! Adds problems and cases to a repository.
+//! Adds problems, solutions and cases to the user's files.
 //!
-//! [`add`], [`import`], [`init`], [`listen`] and [`new`] are the workflows, and the other modules
-//! are the parts that they share. A workflow first plans its [`Changes`], which is where it can be
-//! refused, and then applies them.
+//! A command first plans its [`Changes`], which is where it can be refused, and then applies them as
+//! a whole. So a refusal or a full disk never leaves half of a case, or loses a file.
+//!
+//! [`store`] writes cases and expected outputs, in whichever way the problem's layout keeps them.
+//! [`solution`] starts a solution from one of the [`templates`]. [`document`] edits a TOML file, and
+//! [`names`] decides what a new file may be called.
 
 pub mod case_folder;
 pub mod changes;
 pub mod document;
-pub mod links;
 pub mod names;
 pub mod solution;
 pub mod store;
 pub mod templates;
-pub mod workspace;
 
 pub use changes::{Changes, Written};

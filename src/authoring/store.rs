@@ -1,13 +1,24 @@
-//! Saves a new case, in whichever way its problem's layout keeps cases.
+//! Writes new cases and expected outputs, in whichever way their problem's layout keeps them.
+//!
+//! The problem's [`NewCases`] says where and how. A [`CaseWriter`] plans any number of writes
+//! through it, to be applied as a whole, and [`save_case`] is the short way to write one case.
 
+use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use super::case_folder::{CaseFolder, refuse_link};
-use super::changes::{Changes, Written, exists};
+use serde_json::{Value, json};
+
+use super::case_folder::{CaseFolder, detach_links, location, refuse_link};
+use super::changes::{Changes, Written};
 use super::names;
-use crate::formats::contest::{FilePairs, NewCases, cph};
-use crate::model::{Context, Result, fail};
+use crate::exec::system::RealPath;
+use crate::formats::contest::cph;
+use crate::formats::layout::Side;
+use crate::fs::file::{self, exists};
+use crate::model::units::show_size;
+use crate::model::{Case, Context, FilePairs, NewCases, Result, fail};
 use crate::text;
 
 pub struct SavedCase {
@@ -15,75 +26,135 @@ pub struct SavedCase {
     pub written: Vec<Written>,
 }
 
-/// Fails if no case can be saved under `name`, without writing anything.
-pub fn check_name(place: &NewCases, name: Option<&str>) -> Result<()> {
-    plan(place, name, Vec::new(), None, &mut Changes::default())?;
-    Ok(())
-}
-
-/// No name, or only a group such as `stress/`, gets the next number. A layout without groups
-/// leaves the group out, or makes it the start of the name.
+/// Writes one new case, named as by [`CaseWriter::add`].
 pub fn save_case(
     place: &NewCases,
     name: Option<&str>,
     input: Vec<u8>,
     answer: Option<Vec<u8>>,
 ) -> Result<SavedCase> {
-    let mut changes = Changes::default();
-    let name = plan(place, name, input, answer, &mut changes)?;
-    let written = changes.apply()?;
+    let mut writer = CaseWriter::open(place)?;
+    let name = writer.add(name, input, answer)?;
+    let written = writer.into_changes().apply()?;
     Ok(SavedCase { name, written })
 }
 
-/// Returns the name of the case.
-fn plan(
-    place: &NewCases,
-    typed: Option<&str>,
-    input: Vec<u8>,
-    answer: Option<Vec<u8>>,
-    changes: &mut Changes,
-) -> Result<String> {
-    match place {
-        NewCases::Refused(reason) => fail!("{reason}"),
-        NewCases::Folder(folder) => {
-            let folder = CaseFolder::read(folder.clone())?;
-            let name = folder.free_name(typed)?;
-            folder.add(&name, input, answer, changes)?;
-            Ok(name)
-        }
-        NewCases::Pairs(pairs) => {
-            let name = free_name(pairs, typed)?;
-            changes.create(pairs.input(&name), input);
-            if let Some(answer) = answer {
-                changes.create(pairs.answer(&name), answer);
+/// Plans writes to one problem's cases. Nothing is written until its changes are applied.
+pub struct CaseWriter<'a> {
+    place: &'a NewCases,
+    store: Store<'a>,
+    changes: Changes,
+    /// Where the files that are planned so far really lie.
+    planned: HashSet<PathBuf>,
+}
+
+/// A [`NewCases`], with what it holds already.
+enum Store<'a> {
+    Folder(CaseFolder),
+    Pairs(&'a FilePairs),
+    Cph(CphFile),
+}
+
+impl<'a> CaseWriter<'a> {
+    pub fn open(place: &'a NewCases) -> Result<Self> {
+        let store = match place {
+            NewCases::Folder(folder) => Store::Folder(CaseFolder::read(folder.clone())?),
+            NewCases::Pairs(pairs) => Store::Pairs(pairs),
+            NewCases::Cph(file) => Store::Cph(CphFile::read(file)?),
+            NewCases::Refused(reason) => fail!("{reason}"),
+        };
+        Ok(Self {
+            place,
+            store,
+            changes: Changes::default(),
+            planned: HashSet::new(),
+        })
+    }
+
+    /// Plans a new case, and returns its name.
+    ///
+    /// No name, or only a group such as `stress/`, gets the next number. A layout without groups
+    /// leaves the group out, or makes it the start of the name.
+    pub fn add(
+        &mut self,
+        typed: Option<&str>,
+        input: Vec<u8>,
+        answer: Option<Vec<u8>>,
+    ) -> Result<String> {
+        match &mut self.store {
+            Store::Folder(folder) => folder.add(typed, input, answer, &mut self.changes),
+            Store::Pairs(pairs) => {
+                let name = free_name(pairs, typed, &self.planned)?;
+                self.planned.insert(location(&pairs.input(&name)));
+                self.changes.create(pairs.input(&name), input);
+                if let Some(answer) = answer {
+                    self.changes.create(pairs.answer(&name), answer);
+                }
+                Ok(name)
             }
-            Ok(name)
-        }
-        NewCases::Cph(file) => {
-            if typed.is_some_and(|name| !name.ends_with('/')) {
-                fail!("cph numbers its cases itself; leave out the name");
+            Store::Cph(file) => {
+                if typed.is_some_and(|name| !name.ends_with('/')) {
+                    fail!("cph numbers its cases itself; leave out the name");
+                }
+                file.add(&input, &answer.unwrap_or_default())
             }
-            edit_cph(file, changes, |saved| saved.add(&input, answer.as_deref()))
         }
+    }
+
+    /// Plans to make the contents of the file `new` the expected output of `case`.
+    pub fn set_answer(&mut self, case: &Case, new: &Path) -> Result<()> {
+        let (folder, mut files) = match &mut self.store {
+            // A case may have a `.out` and a `.ans`, which must stay alike.
+            Store::Folder(folder) => (
+                folder.path(),
+                folder.files(&case.name, Side::Answer).to_vec(),
+            ),
+            Store::Pairs(pairs) => (pairs.base.as_path(), Vec::new()),
+            Store::Cph(file) => {
+                return file.set_answer(&case.name, &fs::read(new).cannot_at("read", new)?);
+            }
+        };
+        if files.is_empty() {
+            files.push(self.place.answer_file(case));
+        }
+        let real_folder = folder.real_path().cannot_at("read", folder)?;
+        for file in files {
+            let real = location(&file);
+            if !real.starts_with(&real_folder) && !real.starts_with(folder) {
+                fail!(
+                    "{} lies outside the problem's cases, and nothing is written through a link; copy its folder in",
+                    text::path(&file)
+                );
+            }
+            // A group that is a link to another shows the same file under a second name.
+            if !self.planned.insert(real) {
+                continue;
+            }
+            if case.answer.is_some() {
+                self.changes.replace_with_copy(file, new);
+            } else {
+                self.changes.create_copy(file, new);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn into_changes(self) -> Changes {
+        let mut changes = self.changes;
+        match self.store {
+            Store::Folder(folder) => detach_links(folder.path(), &mut changes),
+            Store::Pairs(pairs) => detach_links(&pairs.base, &mut changes),
+            Store::Cph(file) => changes.edit(file.path, file.old, file.json.to_string().into()),
+        }
+        changes
     }
 }
 
-/// Plans a change to a `.prob` file, which is refused if the editor saves that meanwhile.
-pub fn edit_cph<T>(
-    file: &Path,
-    changes: &mut Changes,
-    edit: impl FnOnce(&mut cph::Document) -> Result<T>,
-) -> Result<T> {
-    refuse_link(file)?;
-    let old = fs::read(file).cannot_at("read", file)?;
-    let mut document = cph::Document::open(file)?;
-    let result = edit(&mut document)?;
-    changes.edit(file.to_owned(), old, document.to_bytes());
-    Ok(result)
-}
-
-fn free_name(pairs: &FilePairs, typed: Option<&str>) -> Result<String> {
-    let is_free = |name: &str| !exists(&pairs.input(name)) && !exists(&pairs.answer(name));
+fn free_name(pairs: &FilePairs, typed: Option<&str>, planned: &HashSet<PathBuf>) -> Result<String> {
+    let is_free = |name: &str| {
+        let input = pairs.input(name);
+        !exists(&input) && !exists(&pairs.answer(name)) && !planned.contains(&location(&input))
+    };
     let typed = typed.unwrap_or("case/");
     let mut name = typed.replace('/', "-");
     if typed.ends_with('/') {
@@ -99,4 +170,71 @@ fn free_name(pairs: &FilePairs, typed: Option<&str>) -> Result<String> {
         file.parent().map_or(Ok(()), refuse_link)?;
     }
     Ok(name)
+}
+
+/// A `.prob` file of cph that is being changed. Whatever else it holds is kept.
+struct CphFile {
+    path: PathBuf,
+    /// The bytes as they were read. The write is refused if the editor saves the file meanwhile.
+    old: Vec<u8>,
+    json: Value,
+}
+
+impl CphFile {
+    fn read(path: &Path) -> Result<Self> {
+        refuse_link(path)?;
+        let old = file::read(path, cph::MAX_BYTES)?;
+        let text = text::read_to_string(&old[..]).cannot_at("read", path)?;
+        Ok(Self {
+            path: path.to_owned(),
+            json: serde_json::from_str(&text).cannot_at("parse", path)?,
+            old,
+        })
+    }
+
+    /// Returns the name of the new case, which is its position.
+    fn add(&mut self, input: &[u8], answer: &[u8]) -> Result<String> {
+        let input = self.text(input)?;
+        let output = self.text(answer)?;
+        let tests = self.tests()?;
+        let highest = tests.iter().filter_map(|test| test["id"].as_u64()).max();
+        let id = highest.map_or(0, |id| id.saturating_add(1));
+        tests.push(json!({"id": id, "input": input, "output": output}));
+        Ok(tests.len().to_string())
+    }
+
+    fn set_answer(&mut self, case: &str, answer: &[u8]) -> Result<()> {
+        let output = self.text(answer)?;
+        let number = case.parse::<usize>().ok();
+        let index = number.and_then(|number| number.checked_sub(1));
+        let tests = self.tests()?;
+        let Some(Value::Object(test)) = index.and_then(|index| tests.get_mut(index)) else {
+            fail!("{} changed just now; try again", text::path(&self.path));
+        };
+        test.insert("output".to_owned(), output.into());
+        Ok(())
+    }
+
+    fn tests(&mut self) -> Result<&mut Vec<Value>> {
+        match self.json.get_mut("tests") {
+            Some(Value::Array(tests)) => Ok(tests),
+            _ => fail!("{} has no list of `tests`", text::path(&self.path)),
+        }
+    }
+
+    /// One side of a case as a JSON string, small enough that the file can still be read.
+    fn text(&self, bytes: &[u8]) -> Result<String> {
+        let max_bytes = cph::MAX_BYTES / 4;
+        let mut decoded = Vec::new();
+        let read = text::decode(bytes).read_to_end(&mut decoded);
+        read.cannot("read the case")?;
+        match String::from_utf8(decoded) {
+            Ok(text) if (text.len() as u64) < max_bytes => Ok(text),
+            _ => fail!(
+                "{} can hold only UTF-8 text of under {} for a case, so nothing was written",
+                text::path(&self.path),
+                show_size(max_bytes)
+            ),
+        }
+    }
 }

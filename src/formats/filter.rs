@@ -1,4 +1,7 @@
 //! Selects problems and cases by name.
+//!
+//! A filter is `problem` or `problem/cases`, and each part may be a name, a folder or a glob. Filters
+//! remember whether they have selected a case, so that a misspelt one is an error and not a pass.
 
 use std::cell::Cell;
 use std::path::Path;
@@ -71,22 +74,13 @@ impl Filters {
             cases: Some(pattern),
             matched: Cell::new(false),
         };
-        Self(
-            patterns
-                .iter()
-                .map(Path::new)
-                .map(text::name)
-                .map(filter)
-                .collect(),
-        )
+        let patterns = patterns.iter().map(Path::new).map(text::name);
+        Self(patterns.map(filter).collect())
     }
 
     pub fn selects_problem(&self, problem: &str) -> bool {
-        self.0.is_empty()
-            || self
-                .0
-                .iter()
-                .any(|filter| matches(&filter.problem, problem))
+        let covers = |filter: &Filter| matches(&filter.problem, problem);
+        self.0.is_empty() || self.0.iter().any(covers)
     }
 
     /// Whether it is asked for by its very name, not by a glob.
@@ -95,21 +89,16 @@ impl Filters {
     }
 
     pub fn selects(&self, problem: &str, case: &str) -> bool {
-        let covers = |filter: &&Filter| {
-            matches(&filter.problem, problem)
-                && filter
-                    .cases
-                    .as_ref()
-                    .is_none_or(|pattern| matches(pattern, case))
-        };
-        self.0.is_empty()
-            || self
-                .0
-                .iter()
-                .filter(covers)
-                .inspect(|filter| filter.matched.set(true))
-                .count()
-                > 0
+        let mut is_selected = self.0.is_empty();
+        // Every filter is tried, so that each one that matches is marked.
+        for filter in &self.0 {
+            let pattern = filter.cases.as_ref();
+            if matches(&filter.problem, problem) && pattern.is_none_or(|glob| matches(glob, case)) {
+                filter.matched.set(true);
+                is_selected = true;
+            }
+        }
+        is_selected
     }
 
     /// An error for each filter on cases that has selected none.

@@ -1,4 +1,7 @@
 //! The ways that judges and tools name a case's two files.
+//!
+//! These functions look only at names, with `/` between folders, and never at the disk. So they also
+//! tell whether a file that is yet to be written would be taken for a case.
 
 use std::collections::HashSet;
 

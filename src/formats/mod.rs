@@ -1,4 +1,11 @@
-//! Recognises each layout of files, and loads it as [`Problem`](crate::model::Problem) values.
+//! Recognises each layout of files, and reads it as [`Problem`](crate::model::Problem) values.
+//!
+//! There are three families. [`Repository`] is our own layout. [`packages`] are the self-contained
+//! formats of Kattis, Polygon and Library Checker. [`contest`] is a contestant's folder, with each
+//! solution's cases beside it. [`standalone`] joins any solution with any folder of cases.
+//!
+//! They share [`cases`], which pairs the files in a folder by the names that [`layout`] knows, and
+//! [`Config`], which reads `runner.toml`. Nothing here writes to the user's files: `authoring` does.
 
 pub mod cases;
 mod config;
@@ -21,7 +28,7 @@ use crate::exec::system::RealPath;
 use crate::model::{FileSet, Source, is_header};
 pub use config::Config;
 pub use filter::{Filters, no_such_problem, unique_start};
-pub use repository::{Repository, Solutions, solutions_in};
+pub use repository::{LoadOptions, Repository, Solutions, solutions_in};
 pub use settings::{Settings, Size, Time, Tolerance};
 
 /// The program at `path`: a crate or one of its binaries, a folder of sources, or one file.

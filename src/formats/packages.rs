@@ -1,24 +1,31 @@
 //! Problems that come as a folder of their own, or as a zip of one, in some judge's format.
+//!
+//! Each format is a [`PackageFormat`]: a test for its folders, and a reader. To add one, write those
+//! two functions and list them in [`FORMATS`]. A zip is unpacked once, into the cache, so that the
+//! readers only ever see folders.
 
-mod unread;
-mod zipped;
-
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use library_checker::{LibraryRequest, library_tests};
-
+pub use super::library_checker::{LibraryRequest, library_tests};
 use super::{Config, Settings, kattis, library_checker, polygon};
+use crate::cache::{Cache, Key};
+use crate::exec::{Interrupt, Stamp};
+use crate::fs::archive;
 use crate::fs::listing::{is_hidden, list_with_hidden};
-use crate::model::{Notes, Problem, Result, Toolchain};
-pub use unread::unread;
-pub use zipped::is_zip;
+use crate::model::units::GIB;
+use crate::model::{Context, Notes, Problem, Result, Toolchain};
+use crate::text::{self, file_stem};
 
 /// Every format of package that is read. The first that recognises a folder loads it.
 const FORMATS: [&PackageFormat; 3] = [&kattis::FORMAT, &polygon::FORMAT, &library_checker::FORMAT];
 
 /// A contest may keep its packages in folders for rounds or divisions.
 const SEARCH_DEPTH: usize = 3;
+
+/// The most that a zip may unpack to.
+const MAX_UNPACKED_BYTES: u64 = 8 * GIB;
 
 pub struct PackageFormat {
     pub recognises: fn(&Path) -> bool,
@@ -55,7 +62,7 @@ impl Package {
 pub fn find(path: &Path) -> Result<Vec<Package>> {
     let mut top = path.to_owned();
     if is_zip(path) {
-        top = zipped::unpack(path)?;
+        top = unpack(path)?;
         // A zip that was made of a folder holds that folder, which is not one more level.
         if let [only] = &list_with_hidden(&top, |_| true)?[..]
             && only.is_dir()
@@ -103,4 +110,107 @@ fn search(top: &Path, mut claim: impl FnMut(&Path) -> bool) -> Result<()> {
         level = next_level;
     }
     Ok(())
+}
+
+pub fn is_zip(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("zip") && path.is_file()
+}
+
+/// The folder that holds the zip's files. It is named after the zip, and lasts while that does
+/// not change.
+fn unpack(zip: &Path) -> Result<PathBuf> {
+    #[derive(Hash)]
+    struct UnpackedKey<'a>(&'a Path, Option<Stamp>);
+    let cache = Cache::open()?;
+    let home = cache.folder(&Key::of(&UnpackedKey(zip, Stamp::of(zip))))?;
+    let folder = home.join(folder_name(zip));
+    if folder.is_dir() {
+        return Ok(folder);
+    }
+    // The rename keeps a half-unpacked package from ever being found.
+    let draft = tempfile::tempdir_in(&home).cannot_at("write in", &home)?;
+    archive::unpack(zip, draft.path(), MAX_UNPACKED_BYTES, &Interrupt::default())?;
+    let renamed = fs::rename(draft.path(), &folder);
+    // Another runner may have unpacked the same zip meanwhile.
+    if !folder.is_dir() {
+        renamed.cannot_at("create", &folder)?;
+    }
+    Ok(folder)
+}
+
+/// Polygon ends a zip's name with `$linux` or `$windows`, which is no part of the problem's.
+fn folder_name(zip: &Path) -> String {
+    let stem = file_stem(zip);
+    let name = stem.split('$').next().unwrap_or_default();
+    match name.trim_matches('.') {
+        "" => "package".to_owned(),
+        name => name.to_owned(),
+    }
+}
+
+/// A format that is recognised only so that a message can name it.
+struct UnreadFormat {
+    description: &'static str,
+    /// The file that describes a problem.
+    file: &'static str,
+    /// Other tools use the same file names, so one of these must lie beside it.
+    neighbours: &'static [&'static str],
+}
+
+const UNREAD: [UnreadFormat; 5] = [
+    UnreadFormat {
+        description: "a CMS task",
+        file: "task.yaml",
+        neighbours: &["gen", "input", "sol", "statement", "testo"],
+    },
+    UnreadFormat {
+        description: "a TPS task",
+        file: "problem.json",
+        neighbours: &["subtasks.json", "solutions.json"],
+    },
+    UnreadFormat {
+        description: "a Sinol package",
+        file: "config.yml",
+        neighbours: &["prog"],
+    },
+    UnreadFormat {
+        description: "a DMOJ problem",
+        file: "init.yml",
+        neighbours: &[],
+    },
+    UnreadFormat {
+        description: "a UOJ problem",
+        file: "problem.conf",
+        neighbours: &[],
+    },
+];
+
+impl UnreadFormat {
+    fn recognises(&self, folder: &Path) -> bool {
+        let is_there = |name: &&str| folder.join(name).exists();
+        folder.join(self.file).is_file()
+            && (self.neighbours.is_empty() || self.neighbours.iter().any(is_there))
+    }
+}
+
+/// A message for each problem at or below `top` whose format is known, but is not read.
+pub fn unread(top: &Path) -> Result<Vec<String>> {
+    let mut messages = Vec::new();
+    search(top, |folder| {
+        if recognises(folder) {
+            return true;
+        }
+        let Some(format) = UNREAD.iter().find(|format| format.recognises(folder)) else {
+            return false;
+        };
+        messages.push(format!(
+            "{} is {} ({}), which the runner does not read; it reads Kattis, Polygon and Library Checker problems",
+            text::path(folder),
+            format.description,
+            format.file
+        ));
+        true
+    })?;
+    Ok(messages)
 }

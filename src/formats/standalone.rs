@@ -1,4 +1,8 @@
 //! One solution and a folder of cases, with no repository needed.
+//!
+//! The cases may be in any layout that [`cases`] knows, or in the file of a contestant's tool. The
+//! settings are those of the nearest `runner.toml`, so a file gets the same verdict from `test` as it
+//! would as its problem's solution.
 
 use std::path::{Path, PathBuf};
 
@@ -53,7 +57,8 @@ pub fn load(
     folder: &Path,
     patterns: &[String],
     flags: &Settings,
-) -> Result<(Problem, Notes)> {
+    notes: &mut Notes,
+) -> Result<Problem> {
     if !solution.exists() {
         fail!(
             "there is no solution {}; name a source file, an executable or a crate's folder",
@@ -62,7 +67,7 @@ pub fn load(
     }
     Repository::check_tables_of([&repository.config])?;
     if let Some(store) = Store::of_file(folder) {
-        return load_from_store(repository, solution, store, patterns, flags);
+        return load_from_store(repository, solution, store, patterns, flags, notes);
     }
     if !folder.is_dir() {
         fail!(
@@ -79,20 +84,13 @@ pub fn load(
     }
     let name = problem.name.clone();
     let filters = Filters::of_cases(patterns);
-    let mut notes = Notes::default();
-    notes.warnings.extend(found.warning());
     problem.retain_cases(|case| filters.selects(&name, &case.name));
-    for (case, fault) in found.faults {
-        if filters.selects(&name, &case) {
-            notes.errors.push(fault);
-        }
-    }
+    found.note(&|case| filters.selects(&name, case), notes);
     notes.errors.extend(filters.unmatched());
     let source = source_at(solution.to_owned());
     problem.submissions = vec![Submission::solution(text::path(solution), source)];
     problem.home.folder = solution.parent().unwrap_or(solution).to_owned();
-    problem.home.cases = Some(folder.to_owned());
-    Ok((problem, notes))
+    Ok(problem)
 }
 
 /// Keeps the cases that a pattern selects, from whichever of their folders it is written.
@@ -112,23 +110,23 @@ fn load_from_store(
     store: Store,
     patterns: &[String],
     flags: &Settings,
-) -> Result<(Problem, Notes)> {
+    notes: &mut Notes,
+) -> Result<Problem> {
     let name = file_stem(solution);
     let task = Task {
         address: address_of(solution)?,
         solution: Ok(source_at(solution.to_owned())),
         store,
     };
-    let mut notes = Notes::default();
-    let mut loaded = task.load(&name, &repository.config, flags, &mut notes)?;
-    if let Some(obstacle) = loaded.obstacle {
+    let (mut problem, obstacle) = task.load(&name, &repository.config, flags, notes)?;
+    if let Some(obstacle) = obstacle {
         fail!("{name} {obstacle}");
     }
-    if loaded.problem.cases.is_empty() {
+    if problem.cases.is_empty() {
         fail!("there are no cases in {}", text::path(task.store.path()));
     }
-    select_cases(&mut loaded.problem, patterns, &mut notes);
-    Ok((loaded.problem, notes))
+    select_cases(&mut problem, patterns, notes);
+    Ok(problem)
 }
 
 /// The problem with all the cases in `folder`, and what else was found there.
@@ -137,7 +135,7 @@ fn problem_in(
     solution: &Path,
     folder: &Path,
     flags: &Settings,
-) -> Result<(Problem, cases::Found)> {
+) -> Result<(Problem, cases::FoundCases)> {
     let config = &repository.config;
     let inside = path_in_cases(repository, folder).unwrap_or_default();
     let depth = inside.iter().count();
@@ -159,8 +157,11 @@ fn problem_in(
     let mut found = find_cases(folder, solution)?;
     problem.cases = std::mem::take(&mut found.cases);
     cases::note_fixed_answers(&mut problem);
-    if depth == 1 && !problem.cases.is_empty() {
-        config.check_group_names(&name, &problem.cases)?;
+    if depth == 1
+        && !problem.cases.is_empty()
+        && let Some(table) = config.table(&name)
+    {
+        table.check_group_names(&problem.cases)?;
     }
     Ok((problem, found))
 }
@@ -183,13 +184,13 @@ fn path_in_cases(repository: &Repository, folder: &Path) -> Option<PathBuf> {
     Some(real.strip_prefix(all.real_path().ok()?).ok()?.to_owned())
 }
 
-fn find_cases(folder: &Path, solution: &Path) -> Result<cases::Found> {
+fn find_cases(folder: &Path, solution: &Path) -> Result<cases::FoundCases> {
     // What lies in the `gen/` of a Library Checker problem is the source of its cases, not a case.
     let has = |name: &&str| folder.join(name).is_dir();
     if ["in", "out", "gen"].iter().all(has)
         && let Some(pairs) = FilePairs::new(folder, "in/*.in", "out/*.out")
     {
-        let mut found = cases::Found::default();
+        let mut found = cases::FoundCases::default();
         found.cases = pairs.cases()?;
         if !found.cases.is_empty() {
             return Ok(found);

@@ -1,7 +1,11 @@
 //! A problem, as every format hands it to the engine.
+//!
+//! Whatever layout it came from, a [`Problem`] is plain data: its cases, the programs to judge, the
+//! limits, and how outputs are checked. Code above `formats/` never asks which layout that was. Even
+//! a command that adds a case only follows the problem's [`NewCases`].
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -45,6 +49,7 @@ pub struct Problem {
     /// Sources that are built with each submission in their language, and that call it.
     pub drivers: Vec<PathBuf>,
     pub home: Home,
+    pub new_cases: NewCases,
     /// Other files that are written with the generated cases, such as a group's settings.
     pub generated_files: Vec<(PathBuf, Origin)>,
 }
@@ -70,11 +75,124 @@ impl Problem {
 pub struct Home {
     /// The folder of its own programs, where a generator or a slow solution would be.
     pub folder: PathBuf,
-    /// The folder to which a case can be added as a pair of files, if its layout has one.
+    /// The folder in which the layout takes any pair of files as a case. A Kattis package has one,
+    /// which `stress` and `audit` save to although its [`NewCases`] refuses a user's cases.
     pub cases: Option<PathBuf>,
     pub title: Option<String>,
     /// The statement in each form that it comes in, with the pictures that it uses.
     pub statement: Vec<PathBuf>,
+}
+
+/// Where and how a problem's layout keeps a new case, or a new expected output.
+#[derive(Clone, Debug)]
+pub enum NewCases {
+    /// A folder of files such as `1.in` and `1.out`, with a sub-folder for each group.
+    Folder(PathBuf),
+    Pairs(FilePairs),
+    /// A `.prob` file of the editor extension cph, which holds all the cases as JSON.
+    Cph(PathBuf),
+    /// None can be added, for this reason.
+    Refused(String),
+}
+
+impl Default for NewCases {
+    fn default() -> Self {
+        Self::Refused("this problem has no place for new cases; write the files by hand".to_owned())
+    }
+}
+
+impl NewCases {
+    /// Whether an expected output can be written for `case`, as it was loaded.
+    pub fn takes_answer_of(&self, case: &Case) -> bool {
+        // A generated case gets its expected output from its recipe, each time that it is made.
+        case.recipe.is_none() || matches!(self, Self::Cph(_))
+    }
+
+    /// The file that holds the expected output of `case`, or that will.
+    pub fn answer_file(&self, case: &Case) -> PathBuf {
+        match (self, &case.answer) {
+            (Self::Cph(file), _) => file.clone(),
+            (_, Some(answer)) => answer.clone(),
+            (Self::Pairs(pairs), None) => pairs.answer(&case.name),
+            _ => answer_beside(&case.input),
+        }
+    }
+}
+
+/// `1.out` for `1.in`, and for `1.in.txt`.
+fn answer_beside(input: &Path) -> PathBuf {
+    let is_text = input
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
+    if is_text {
+        input.with_extension("").with_extension("out")
+    } else {
+        input.with_extension("out")
+    }
+}
+
+/// Cases whose files are named by two patterns, such as `in/*.txt` and `out/*.txt`.
+#[derive(Clone, Debug)]
+pub struct FilePairs {
+    pub base: PathBuf,
+    pub inputs: FilePattern,
+    answers: FilePattern,
+}
+
+impl FilePairs {
+    /// There is none unless each pattern has one `*`, in its last part.
+    pub fn new(base: &Path, inputs: &str, answers: &str) -> Option<Self> {
+        Some(Self {
+            base: base.components().collect(),
+            inputs: FilePattern::new(base, inputs)?,
+            answers: FilePattern::new(base, answers)?,
+        })
+    }
+
+    pub fn input(&self, case: &str) -> PathBuf {
+        self.inputs.path(case)
+    }
+
+    pub fn answer(&self, case: &str) -> PathBuf {
+        self.answers.path(case)
+    }
+}
+
+/// Files in one folder, each with a case's name between `before` and `after`.
+#[derive(Clone, Debug)]
+pub struct FilePattern {
+    pub folder: PathBuf,
+    before: String,
+    after: String,
+}
+
+impl FilePattern {
+    fn new(base: &Path, glob: &str) -> Option<Self> {
+        let (folder, file) = glob.rsplit_once('/').unwrap_or(("", glob));
+        let (before, after) = file.split_once('*')?;
+        let has_wildcard = |part: &str| part.contains(['*', '?', '[', '{']);
+        if [folder, before, after].into_iter().any(has_wildcard) {
+            return None;
+        }
+        let folder = base.join(folder.trim_start_matches('/'));
+        Some(Self {
+            folder: folder.components().collect(),
+            before: before.to_owned(),
+            after: after.to_owned(),
+        })
+    }
+
+    fn path(&self, case: &str) -> PathBuf {
+        let file = format!("{}{case}{}", self.before, self.after);
+        self.folder.join(file)
+    }
+
+    /// The name of the case that `file` belongs to, if it fits the pattern.
+    pub fn case_of(&self, file: &Path) -> Option<String> {
+        let name = text::file_name(file);
+        let case = name.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
+        (!case.is_empty()).then(|| case.to_owned())
+    }
 }
 
 /// The command that reruns one case, and what goes before the case's name in its last argument.
@@ -147,6 +265,16 @@ impl Submission {
         Self {
             name,
             source: Ok(source),
+            expectation: Expectation::accepted(),
+            student: None,
+        }
+    }
+
+    /// The solution that a problem lacks, with what to tell a user who needs it.
+    pub fn missing(problem: &str, reason: String) -> Self {
+        Self {
+            name: problem.to_owned(),
+            source: Err(reason),
             expectation: Expectation::accepted(),
             student: None,
         }

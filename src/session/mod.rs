@@ -2,9 +2,10 @@
 //!
 //! [`load`] turns the typed targets into problems, [`setup`] starts the engine as the flags say,
 //! [`reporting`] collects its outcomes in a report, and [`publish`] writes that report out.
+//! [`judging`] takes those steps in order for `run` and `test`, and is the shortest example of a
+//! whole command.
 
 pub mod explain;
-pub mod failures;
 pub mod judging;
 pub mod load;
 pub mod neighbours;

@@ -1,4 +1,8 @@
 //! Starts the engine for some problems, as the user's flags say.
+//!
+//! A [`Setup`] holds the flags that every judging command shares, so that nothing below `cli` knows
+//! of the command line. The engine is started only once the problems are loaded, because they decide
+//! what the sandbox must hide, and whether precompiling a header pays off.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

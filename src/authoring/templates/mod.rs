@@ -1,4 +1,7 @@
 //! The code that a new solution starts from, and the choice of its language.
+//!
+//! Each built-in language has a template in this folder, and `runner.toml` may name the user's own.
+//! The example that `init` writes is the same template, with a sum in place of one marked line.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -149,7 +152,7 @@ impl Template {
         };
         if !path.is_file() {
             fail!(
-                "{} is not a file; mend `template` under [languages.{}]",
+                "{} is not a file; fix `template` under [languages.{}]",
                 text::path(path),
                 text::name(name)
             );

@@ -1,16 +1,18 @@
-//! Copies cases from a folder or a zip, in any known layout, into our own.
+//! `import`: copies cases from a folder or a zip, in any known layout, into our own.
+//!
+//! Each file is compared with the one that it would replace, so importing twice changes nothing.
+//! Either every case is copied or none is, and a case that differs is replaced only on request.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::authoring::case_folder::CaseFolder;
-use crate::authoring::changes::Changes;
-use crate::authoring::{links, names};
+use crate::authoring::case_folder::{CaseFolder, detach_links};
+use crate::authoring::{Changes, names};
 use crate::cli::Globals;
 use crate::exec::Interrupt;
-use crate::formats::cases::{self, Found};
+use crate::formats::cases::{self, FoundCases};
 use crate::formats::layout::Side;
 use crate::formats::{Repository, Settings, Size};
 use crate::fs::archive;
@@ -20,91 +22,92 @@ use crate::text;
 /// These folders are groups even if the settings do not name them.
 const USUAL_GROUPS: [&str; 2] = ["sample", "secret"];
 
-pub struct Options {
-    pub overwrite: bool,
-    /// The most that an archive may unpack to.
-    pub max_bytes: u64,
-    pub interrupt: Interrupt,
+/// Copy cases from a folder or a zip, in any of the usual layouts
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  runner import two-sum ~/Downloads/tests.zip")]
+pub struct Args {
+    /// The problem that gets them; it may be a new one
+    problem: String,
+    /// A folder or a zip
+    path: PathBuf,
+    /// Replace cases of the same name that differ
+    #[arg(long)]
+    overwrite: bool,
+    /// The most that a zip may unpack to
+    #[arg(long, value_name = "SIZE", default_value = "1GiB")]
+    max_size: Size,
 }
 
-pub struct Imported {
-    pub problem: String,
-    /// Where the cases went.
-    pub folder: PathBuf,
-    pub has_solution: bool,
-    pub counts: Counts,
+pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
+    let repository = globals.repository()?;
+    // Signals are caught, so that an unpacked zip is removed whenever the run ends.
+    let interrupt = Interrupt::on_signals()?;
+    match (
+        import(args, globals, &repository, &interrupt),
+        interrupt.signal(),
+    ) {
+        (Ok(()), _) => Ok(0),
+        (Err(_), Some(signal)) => Ok(128 + signal),
+        (Err(error), None) => Err(error),
+    }
 }
 
-/// Numbers of cases.
-#[derive(Default)]
-pub struct Counts {
-    pub added: usize,
-    pub replaced: usize,
-    pub unchanged: usize,
-    /// Those that are left with no expected output.
-    pub unanswered: usize,
-}
-
-/// What an import does to a file. A case counts as the greatest of its files' effects.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Effect {
-    Unchanged,
-    Added,
-    Replaced,
-}
-
-/// Imports the folder or zip at `source` into `problem`, which may be a new one.
 fn import(
+    args: &Args,
+    globals: &Globals,
     repository: &Repository,
-    problem: &str,
-    source: &Path,
-    options: &Options,
-) -> Result<Imported> {
+    interrupt: &Interrupt,
+) -> Result<()> {
     // A shell completes a folder's name with a slash.
-    let problem = problem.trim_end_matches('/');
+    let problem = args.problem.trim_end_matches('/');
     names::check_problem(problem)?;
     let has_solution = !matches!(repository.solution(problem), Ok(None));
-    let folder = repository.cases_folder(problem);
-    let target = CaseFolder::read(folder.clone())?;
+    let target = CaseFolder::read(repository.cases_folder(problem))?;
 
-    let shown = text::path(source);
-    let metadata = fs::metadata(source).cannot_at("read", source)?;
-    let counts = if metadata.is_dir() {
-        let found = cases::find_in_any_layout(source, &shown)?;
-        copy(&sound_cases(found, source)?, &target, options)?
+    let source = globals.folder.join(&args.path);
+    let shown = text::path(&source);
+    let metadata = fs::metadata(&source).cannot_at("read", &source)?;
+    let unpacked;
+    let mut cases;
+    if metadata.is_dir() {
+        cases = sound_cases(cases::find_in_any_layout(&source, &shown)?, &source)?;
     } else if metadata.is_file() {
-        copy_archive(repository, problem, source, &target, options)?
+        let folder = tempfile::Builder::new().prefix("runner-import").tempdir();
+        unpacked = folder.cannot("make a temporary folder")?;
+        archive::unpack(&source, unpacked.path(), args.max_size.0, interrupt)?;
+        cases = sound_cases(cases::find_in_unpacked(unpacked.path(), &source)?, &source)?;
+        drop_wrappers(&mut cases, &group_names(repository, problem)?);
     } else {
         fail!("{shown} is neither a folder nor a file; name a folder or a zip");
-    };
-    Ok(Imported {
-        problem: problem.to_owned(),
-        folder,
-        has_solution,
-        counts,
-    })
-}
+    }
 
-fn copy_archive(
-    repository: &Repository,
-    problem: &str,
-    zip: &Path,
-    target: &CaseFolder,
-    options: &Options,
-) -> Result<Counts> {
-    let staging = tempfile::Builder::new()
-        .prefix("runner-import")
-        .tempdir()
-        .cannot("make a temporary folder")?;
-    archive::unpack(zip, staging.path(), options.max_bytes, &options.interrupt)?;
-    let found = cases::find_in_unpacked(staging.path(), zip)?;
-    let mut cases = sound_cases(found, zip)?;
-    drop_wrappers(&mut cases, &group_names(repository, problem)?);
-    copy(&cases, target, options)
+    let mut copying = Copying::plan(&cases, &target, interrupt)?;
+    if !copying.replaced.is_empty() && !args.overwrite {
+        let count = text::count(copying.replaced.len(), "case");
+        let names = text::clipped(copying.replaced.join(", ").as_bytes(), 200);
+        fail!(
+            "nothing was imported, since it would replace {count} with other contents: {names}; --overwrite does so"
+        );
+    }
+    let summary = copying.summary();
+    detach_links(target.path(), &mut copying.changes);
+    copying.changes.apply()?;
+
+    globals.console.print(&summary);
+    if !has_solution {
+        let new = globals.command_line("new", problem);
+        globals.show_next(&format!("{problem} has no solution; `{new}` starts one"));
+    }
+    if copying.unanswered > 0 {
+        let bless = globals.command_line("bless", problem);
+        let missing = text::count(copying.unanswered, "missing expected output");
+        globals.show_next(&format!("`{bless}` writes the {missing}"));
+    }
+    Ok(())
 }
 
 /// The cases, provided that there are some and that none is faulty.
-fn sound_cases(found: Found, source: &Path) -> Result<Vec<Case>> {
+fn sound_cases(found: FoundCases, source: &Path) -> Result<Vec<Case>> {
     if let Some((_, fault)) = found.faults.first() {
         fail!("nothing was imported: {fault}");
     }
@@ -121,11 +124,8 @@ fn sound_cases(found: Found, source: &Path) -> Result<Vec<Case>> {
 fn group_names(repository: &Repository, problem: &str) -> Result<Vec<String>> {
     let config = &repository.config;
     let problem = config.problem(problem, Some(problem), &Settings::default())?;
-    Ok(problem
-        .subtasks
-        .into_iter()
-        .map(|group| group.name)
-        .collect())
+    let groups = problem.subtasks.into_iter();
+    Ok(groups.map(|group| group.name).collect())
 }
 
 /// A folder that holds all of an archive is packaging, unless it is known as a group.
@@ -148,44 +148,58 @@ fn common_folder(cases: &[Case]) -> Option<String> {
     holds_all.then(|| top.to_owned())
 }
 
-fn copy(cases: &[Case], target: &CaseFolder, options: &Options) -> Result<Counts> {
-    let mut plan = Plan {
-        target,
-        changes: Changes::default(),
-        counts: Counts::default(),
-    };
-    let mut conflicts = Vec::new();
-    for case in cases {
-        options.interrupt.check()?;
-        match plan.copy_case(case)? {
-            Effect::Unchanged => plan.counts.unchanged += 1,
-            Effect::Added => plan.counts.added += 1,
-            Effect::Replaced => {
-                plan.counts.replaced += 1;
-                conflicts.push(case.name.as_str());
-            }
-        }
-    }
-    if !conflicts.is_empty() && !options.overwrite {
-        let count = text::count(conflicts.len(), "case");
-        let names = text::clipped(conflicts.join(", ").as_bytes(), 200);
-        fail!(
-            "nothing was imported, since it would replace {count} with other contents: {names}; --overwrite does so"
-        );
-    }
-    links::detach(target.path(), &mut plan.changes);
-    plan.changes.apply()?;
-    Ok(plan.counts)
+/// What an import does to a file. A case counts as the greatest of its files' effects.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effect {
+    Unchanged,
+    Added,
+    Replaced,
 }
 
-/// An import that has written nothing yet.
-struct Plan<'a> {
+/// The writes of an import, before any is made, and what they would do to the cases.
+struct Copying<'a> {
     target: &'a CaseFolder,
     changes: Changes,
-    counts: Counts,
+    added: usize,
+    unchanged: usize,
+    /// The names of the cases that are there already, with other contents.
+    replaced: Vec<&'a str>,
+    /// How many cases are left with no expected output.
+    unanswered: usize,
 }
 
-impl Plan<'_> {
+impl<'a> Copying<'a> {
+    fn plan(cases: &'a [Case], target: &'a CaseFolder, interrupt: &Interrupt) -> Result<Self> {
+        let mut copying = Self {
+            target,
+            changes: Changes::default(),
+            added: 0,
+            unchanged: 0,
+            replaced: Vec::new(),
+            unanswered: 0,
+        };
+        for case in cases {
+            interrupt.check()?;
+            match copying.copy_case(case)? {
+                Effect::Unchanged => copying.unchanged += 1,
+                Effect::Added => copying.added += 1,
+                Effect::Replaced => copying.replaced.push(&case.name),
+            }
+        }
+        Ok(copying)
+    }
+
+    fn summary(&self) -> String {
+        let mut parts = vec![format!("{} added", text::count(self.added, "case"))];
+        if !self.replaced.is_empty() {
+            parts.push(format!("{} replaced", self.replaced.len()));
+        }
+        if self.unchanged > 0 {
+            parts.push(format!("{} there already", self.unchanged));
+        }
+        format!("{}: {}\n", text::path(self.target.path()), parts.join(", "))
+    }
+
     fn copy_case(&mut self, case: &Case) -> Result<Effect> {
         let on_input = self.copy_file(&case.name, Side::Input, &case.input)?;
         let effect = on_input.max(self.copy_extras(case)?);
@@ -203,7 +217,7 @@ impl Plan<'_> {
             }
         }
         if on_input == Effect::Replaced || old_answers.is_empty() {
-            self.counts.unanswered += 1;
+            self.unanswered += 1;
         }
         Ok(effect)
     }
@@ -243,85 +257,21 @@ impl Plan<'_> {
         Ok(effect)
     }
 
-    fn copy_to(&mut self, place: &Path, new: &Path) -> Result<Effect> {
-        let is_taken = place.is_file();
-        if is_taken && read(place)? == read(new)? {
+    fn copy_to(&mut self, path: &Path, new: &Path) -> Result<Effect> {
+        let is_taken = path.is_file();
+        if is_taken && read(path)? == read(new)? {
             return Ok(Effect::Unchanged);
         }
-        self.target.check_inside(place)?;
+        self.target.check_inside(path)?;
         if is_taken {
-            self.changes.replace_with_copy(place.to_owned(), new);
+            self.changes.replace_with_copy(path.to_owned(), new);
             return Ok(Effect::Replaced);
         }
-        self.changes.create_copy(place.to_owned(), new);
+        self.changes.create_copy(path.to_owned(), new);
         Ok(Effect::Added)
     }
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).cannot_at("read", path)
-}
-
-/// Copy cases from a folder or a zip, in any of the usual layouts
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  runner import two-sum ~/Downloads/tests.zip")]
-pub struct Args {
-    /// The problem that gets them; it may be a new one
-    problem: String,
-    /// A folder or a zip
-    path: PathBuf,
-    /// Replace cases of the same name that differ
-    #[arg(long)]
-    overwrite: bool,
-    /// The most that a zip may unpack to
-    #[arg(long, value_name = "SIZE", default_value = "1GiB")]
-    max_size: Size,
-}
-
-pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
-    let repository = globals.repository()?;
-    let source = globals.folder.join(&args.path);
-    let options = Options {
-        overwrite: args.overwrite,
-        max_bytes: args.max_size.0,
-        interrupt: Interrupt::on_signals()?,
-    };
-    match import(&repository, &args.problem, &source, &options) {
-        Ok(imported) => {
-            show_counts(globals, &imported);
-            show_advice(globals, &imported);
-            Ok(0)
-        }
-        Err(error) => match options.interrupt.signal() {
-            Some(signal) => Ok(128 + signal),
-            None => Err(error),
-        },
-    }
-}
-
-fn show_counts(globals: &Globals, imported: &Imported) {
-    let counts = &imported.counts;
-    let mut parts = vec![format!("{} added", text::count(counts.added, "case"))];
-    if counts.replaced > 0 {
-        parts.push(format!("{} replaced", counts.replaced));
-    }
-    if counts.unchanged > 0 {
-        parts.push(format!("{} there already", counts.unchanged));
-    }
-    let folder = text::path(&imported.folder);
-    let summary = parts.join(", ");
-    globals.console.print(&format!("{folder}: {summary}\n"));
-}
-
-fn show_advice(globals: &Globals, imported: &Imported) {
-    let problem = &imported.problem;
-    if !imported.has_solution {
-        let new = globals.command_line("new", problem);
-        globals.show_next(&format!("{problem} has no solution; `{new}` starts one"));
-    }
-    if imported.counts.unanswered > 0 {
-        let bless = globals.command_line("bless", problem);
-        let missing = text::count(imported.counts.unanswered, "missing expected output");
-        globals.show_next(&format!("`{bless}` writes the {missing}"));
-    }
 }

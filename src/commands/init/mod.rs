@@ -1,4 +1,6 @@
-//! Starts a repository, with an example problem.
+//! `init`: starts a repository, with an example problem.
+//!
+//! It only adds what the folder lacks, so it is safe to run in one that has files already.
 
 use std::path::Path;
 
@@ -16,24 +18,6 @@ const EXAMPLE_CASES: [(&str, &str); 2] = [
     ("1 2\n", "3\n"),
     ("2000000000 2000000000\n", "4000000000\n"),
 ];
-
-/// Adds what `folder` lacks: settings, and an example if it has no problem yet.
-fn init(folder: &Path, language: Option<&str>) -> Result<Vec<Written>> {
-    let repository = Repository::at(folder)?;
-    let mut changes = Changes::default();
-    changes.create_if_absent(repository.root.join(Config::FILE), SETTINGS);
-    if !repository.problem_names()?.is_empty() {
-        return changes.apply();
-    }
-
-    let example = Template::example(&repository.config.languages, language)?;
-    let samples = repository.cases_folder(EXAMPLE).join("sample");
-    for (number, (input, answer)) in (1..).zip(EXAMPLE_CASES) {
-        changes.create(samples.join(format!("{number}.in")), input);
-        changes.create(samples.join(format!("{number}.out")), answer);
-    }
-    solution::create_along_with(changes, &repository, EXAMPLE, &example)
-}
 
 /// Start a repository in this folder, with an example problem
 #[derive(clap::Args)]
@@ -55,4 +39,22 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     let advice = format!("`{runner}` grades every problem; `{runner} new NAME` adds one");
     globals.show_next(&advice);
     Ok(0)
+}
+
+/// Adds what `folder` lacks: settings, and an example if it has no problem yet.
+fn init(folder: &Path, language: Option<&str>) -> Result<Vec<Written>> {
+    let repository = Repository::at(folder)?;
+    let mut changes = Changes::default();
+    changes.create_if_absent(repository.root.join(Config::FILE), SETTINGS);
+    if !repository.problem_names()?.is_empty() {
+        return changes.apply();
+    }
+
+    let example = Template::example(&repository.config.languages, language)?;
+    let samples = repository.cases_folder(EXAMPLE).join("sample");
+    for (number, (input, answer)) in (1..).zip(EXAMPLE_CASES) {
+        changes.create(samples.join(format!("{number}.in")), input);
+        changes.create(samples.join(format!("{number}.out")), answer);
+    }
+    solution::create_along_with(changes, &repository, EXAMPLE, &example)
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
-use super::http::Refusal;
+use super::server::Refusal;
 use crate::text;
 
 const MAX_SAMPLES: usize = 1000;

@@ -1,31 +1,9 @@
-//! Adds problems, each with a solution from a template.
+//! `new`: adds problems, each with a solution from a template.
 
-use crate::authoring::templates::{MissingTool, Template};
-use crate::authoring::{Written, solution};
+use crate::authoring::solution;
+use crate::authoring::templates::Template;
 use crate::cli::Globals;
-use crate::formats::Repository;
 use crate::model::{Result, fail};
-
-/// Gives each of `problems` its first solution, and tells `report` of its files. With no
-/// `language`, they take the repository's usual one. Returns what this machine lacks to build them.
-fn add_problems(
-    repository: &Repository,
-    problems: &[String],
-    language: Option<&str>,
-    report: impl Fn(&[Written]),
-) -> Result<Option<MissingTool>> {
-    let template = Template::blank(repository, language)?;
-    for (index, problem) in problems.iter().enumerate() {
-        solution::check_free(repository, problem)?;
-        if problems[..index].contains(problem) {
-            fail!("{problem} is named twice; name each problem once");
-        }
-    }
-    for problem in problems {
-        report(&solution::create(repository, problem, &template)?);
-    }
-    Ok(template.missing_tool)
-}
 
 /// Add a problem, with a solution from a template
 #[derive(clap::Args)]
@@ -41,8 +19,18 @@ pub struct Args {
 
 pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     let repository = globals.repository()?;
-    let show = |written: &[Written]| globals.show_written(written);
-    if let Some(missing) = add_problems(&repository, &args.names, args.lang.as_deref(), show)? {
+    let template = Template::blank(&repository, args.lang.as_deref())?;
+    // Every name is checked before the first problem is written.
+    for (index, problem) in args.names.iter().enumerate() {
+        solution::check_free(&repository, problem)?;
+        if args.names[..index].contains(problem) {
+            fail!("{problem} is named twice; name each problem once");
+        }
+    }
+    for problem in &args.names {
+        globals.show_written(&solution::create(&repository, problem, &template)?);
+    }
+    if let Some(missing) = &template.missing_tool {
         globals.console.warning(&missing.to_string());
     }
     let add = globals.command_line("add", &args.names[0]);

@@ -1,4 +1,6 @@
 //! One round of `watch`: grades what a change bears on, unless a newer change makes that stale.
+//!
+//! The cases that failed last time are tried first, since those are what the user is working on.
 
 use std::thread;
 use std::time::Duration;
@@ -11,8 +13,7 @@ use crate::formats::Config;
 use crate::model::{Context, Error, Notes, Problem, Result, Verdict};
 use crate::report::{Command, Report};
 use crate::session::explain::Explainer;
-use crate::session::failures::Failures;
-use crate::session::judging::Outcome;
+use crate::session::judging::{Failures, Outcome};
 use crate::session::load::Plan;
 use crate::session::reporting::{Graded, ReportBuilder};
 use crate::session::setup::EngineNeeds;
@@ -82,37 +83,29 @@ impl<'a> Round<'a> {
     }
 
     fn grade(&self, interrupt: &Interrupt) -> Result<()> {
-        let root = &self.plan.root;
+        let setup = self.watch.setup;
         (self.watch.observer)(Event::Grading(&self.names));
-        let (mut problems, mut notes) = self.load()?;
+        let only = Some(&self.names[..]).filter(|_| !self.scope.everything);
+        let loaded = self.plan.load(setup, only)?;
+        let (mut problems, mut notes) = (loaded.problems, loaded.notes);
         let needs = EngineNeeds {
             interrupt: Some(interrupt.clone()),
             ..EngineNeeds::default()
         };
-        let engine = self
-            .watch
-            .setup
-            .engine(root, &mut problems, needs, &mut notes)?;
+        let engine = setup.engine(&loaded.root, &mut problems, needs, &mut notes)?;
         engine.generate_cases(&mut problems, &mut notes);
-        let failures = Failures::recall(engine.cache(), &[root]);
+        let failures = Failures::recall(engine.cache(), &self.plan);
         self.retry(&engine, &problems, &failures);
         interrupt.check()?;
         let (report, graded) = judge(&engine, problems, notes, self.watch.fail_fast);
         interrupt.check()?;
         failures.update(&report);
-        let explainer = Explainer::new(self.watch.setup, engine, graded, &report);
+        let explainer = Explainer::new(setup, engine, graded, &report);
         (self.watch.observer)(Event::Graded(Box::new(Outcome { report, explainer })));
         Ok(())
     }
 
-    fn load(&self) -> Result<(Vec<Problem>, Notes)> {
-        let setup = self.watch.setup;
-        let only = Some(&self.names[..]).filter(|_| !self.scope.everything);
-        let loaded = self.plan.load(setup, only)?;
-        Ok((loaded.problems, loaded.notes))
-    }
-
-    /// Says whether the last failures are mended, without waiting for all the other cases.
+    /// Says whether the last failures are fixed, without waiting for all the other cases.
     fn retry(&self, engine: &Engine, problems: &[Problem], failures: &Failures<'_>) {
         let mut failed = problems.to_vec();
         failures.narrow(&mut failed);
@@ -125,11 +118,8 @@ impl<'a> Round<'a> {
             return;
         }
         for submission in &report.submissions {
-            if let Some(case) = submission
-                .cases
-                .iter()
-                .find(|case| case.verdict.is_failure())
-            {
+            let mut cases = submission.cases.iter();
+            if let Some(case) = cases.find(|case| case.verdict.is_failure()) {
                 let problem = &submission.problem;
                 return (self.watch.observer)(Event::StillFailing { problem, case });
             }

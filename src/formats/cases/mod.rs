@@ -1,28 +1,38 @@
 //! Finds the cases in a folder.
+//!
+//! [`listing`] walks the folder within the limits, and sets aside what belongs beside a case, such
+//! as its arguments. [`layout`] says of each other file whether it is an input or an expected
+//! output, and of which case. The files of one name are then paired.
+//!
+//! A file that looks like part of a case is never dropped in silence, since a case that is not run
+//! could hide a wrong solution. It becomes a fault or a warning in [`FoundCases`].
 
-mod answers;
-mod extras;
-mod pair;
-mod walk;
+mod listing;
 
-use std::fs::File;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::layout::{self, Layout, Side};
-use crate::model::{Case, Notes, Result, fail};
+use crate::compare::contains::is_fixed_answer;
+use crate::fs::file;
+use crate::model::{Case, Mode, Notes, Problem, Result, fail};
 use crate::text::{self, file_name};
-pub use answers::note_fixed_answers;
-use extras::Extras;
-use pair::pair;
-use walk::Root;
+use listing::{Extras, Root};
 
 pub const MAX_DEPTH: usize = 32;
 pub const MAX_CASES: usize = 500_000;
 pub const MAX_FOLDERS: usize = 50_000;
 
+/// The limits of the search for set phrases, which are short and few.
+const ANSWER_BYTES: u64 = 256;
+const INPUT_BYTES: u64 = 1 << 16;
+const MOST_ANSWERS: usize = 100;
+
+/// What a folder of cases holds.
 #[derive(Default)]
-pub struct Found {
+pub struct FoundCases {
     /// In natural order.
     pub cases: Vec<Case>,
     /// The name of each would-be case that cannot be judged, and why.
@@ -32,7 +42,7 @@ pub struct Found {
     pub extras: Extras,
 }
 
-impl Found {
+impl FoundCases {
     /// Gives each case its arguments, data files and exit status.
     fn with_extras(mut self, extras: Extras) -> Self {
         for mut case in std::mem::take(&mut self.cases) {
@@ -47,13 +57,21 @@ impl Found {
 
     /// Moves what is wrong with the files into `notes`.
     pub fn into_cases(self, notes: &mut Notes) -> Vec<Case> {
-        notes.warnings.extend(self.warning());
-        let faults = self.faults.into_iter().map(|(_, fault)| fault);
-        notes.errors.extend(faults);
+        self.note(&|_| true, notes);
         self.cases
     }
 
-    pub fn warning(&self) -> Option<String> {
+    /// Notes the stray files, and the faults of those cases that `is_selected`.
+    pub fn note(&self, is_selected: &dyn Fn(&str) -> bool, notes: &mut Notes) {
+        notes.warnings.extend(self.warning());
+        for (case, fault) in &self.faults {
+            if is_selected(case) {
+                notes.errors.push(fault.clone());
+            }
+        }
+    }
+
+    fn warning(&self) -> Option<String> {
         let first = text::path(self.strays.iter().min()?);
         let others = match self.strays.len() - 1 {
             0 => String::new(),
@@ -65,6 +83,7 @@ impl Found {
     }
 }
 
+/// A file that is named as one side of a case.
 struct CaseFile {
     layout: Layout,
     name: String,
@@ -84,7 +103,7 @@ impl CaseFile {
 }
 
 /// The cases in our own layout.
-pub fn find(folder: &Path) -> Result<Found> {
+pub fn find(folder: &Path) -> Result<FoundCases> {
     let root = Root::new(folder);
     let mut listing = root.list()?;
     let extras = Extras::take_from(&mut listing);
@@ -114,12 +133,12 @@ pub fn holds_any(path: &Path) -> bool {
 }
 
 /// The cases in whichever layout the folder has. `shown` names it if the layout is ambiguous.
-pub fn find_in_any_layout(folder: &Path, shown: &str) -> Result<Found> {
+pub fn find_in_any_layout(folder: &Path, shown: &str) -> Result<FoundCases> {
     detect_and_pair(&Root::new(folder), shown)
 }
 
 /// As [`find_in_any_layout`], in a folder that also holds the solution and its tools' files.
-pub fn find_among_other_files(folder: &Path) -> Result<Found> {
+pub fn find_among_other_files(folder: &Path) -> Result<FoundCases> {
     let root = Root {
         holds_other_files: true,
         ..Root::new(folder)
@@ -128,7 +147,7 @@ pub fn find_among_other_files(folder: &Path) -> Result<Found> {
 }
 
 /// The cases in a folder that `archive` was unpacked to. Errors and faults name the archive.
-pub fn find_in_unpacked(folder: &Path, archive: &Path) -> Result<Found> {
+pub fn find_in_unpacked(folder: &Path, archive: &Path) -> Result<FoundCases> {
     let root = Root {
         archive: Some(archive),
         ..Root::new(folder)
@@ -136,7 +155,7 @@ pub fn find_in_unpacked(folder: &Path, archive: &Path) -> Result<Found> {
     detect_and_pair(&root, &text::path(archive))
 }
 
-fn detect_and_pair(root: &Root<'_>, shown: &str) -> Result<Found> {
+fn detect_and_pair(root: &Root<'_>, shown: &str) -> Result<FoundCases> {
     let mut listing = root.list()?;
     let extras = Extras::take_from(&mut listing);
     let mut files = Vec::new();
@@ -180,4 +199,73 @@ fn is_program(path: &Path) -> bool {
     let mut magic = [0; 4];
     let read = File::open(path).and_then(|mut file| file.read_exact(&mut magic));
     read.is_ok() && matches!(&magic, b"\x7fELF" | b"\xcf\xfa\xed\xfe")
+}
+
+/// Joins the files of each name in `layout` into a case.
+fn pair(mut files: Vec<CaseFile>, layout: Layout, root: &Root<'_>) -> Result<FoundCases> {
+    let mut found = FoundCases::default();
+    // Beside another layout, a file of our own is an expected output with no input. It is kept, so
+    // that it becomes a fault.
+    let is_stray = |file: &mut CaseFile| file.layout != layout && file.layout != Layout::Plain;
+    for stray in files.extract_if(.., is_stray) {
+        if !is_program(&stray.path) {
+            found.strays.push(stray.path);
+        }
+    }
+    files.sort_unstable_by(|a, b| (&a.name, a.side, &a.path).cmp(&(&b.name, b.side, &b.path)));
+    for same_name in files.chunk_by(|a, b| a.name == b.name) {
+        match case_of(same_name, root) {
+            Ok(case) => found.cases.push(case),
+            Err(fault) => found.faults.push((same_name[0].name.clone(), fault)),
+        }
+    }
+    root.check_case_limit(found.cases.len())?;
+    found
+        .cases
+        .sort_by(|a, b| text::natural_order(&a.name, &b.name));
+    Ok(found)
+}
+
+/// The case that the files of one name make, or why they make none. The inputs come first.
+fn case_of(files: &[CaseFile], root: &Root<'_>) -> std::result::Result<Case, String> {
+    let input_count = files.partition_point(|file| file.side == Side::Input);
+    let (inputs, answers) = files.split_at(input_count);
+    for copies in inputs.windows(2).chain(answers.windows(2)) {
+        if fs::read(&copies[0].path).ok() != fs::read(&copies[1].path).ok() {
+            return Err(format!(
+                "{} and {} differ, yet are the same file of one case; remove one",
+                root.show(&copies[0].path),
+                root.show(&copies[1].path)
+            ));
+        }
+    }
+    let Some(input) = inputs.first() else {
+        return Err(format!(
+            "{} has no input; add the input file, or remove this one",
+            root.show(&files[0].path)
+        ));
+    };
+    Ok(Case {
+        name: input.name.clone(),
+        input: input.path.clone(),
+        answer: answers.first().map(|file| file.path.clone()),
+        ..Case::default()
+    })
+}
+
+/// Collects a problem's set phrases, so that a program cannot pass by printing all of them.
+///
+/// Call it before any filter, so that a verdict does not depend on which cases are run.
+pub fn note_fixed_answers(problem: &mut Problem) {
+    if problem.check.comparison.mode == Mode::Contains {
+        let answers: BTreeSet<String> = problem.cases.iter().filter_map(fixed_answer).collect();
+        problem.fixed_answers = answers.into_iter().take(MOST_ANSWERS).collect();
+    }
+}
+
+/// A file that cannot be read is reported when its case is judged.
+fn fixed_answer(case: &Case) -> Option<String> {
+    let answer = file::read_text(case.answer.as_ref()?, ANSWER_BYTES).ok()?;
+    let input = file::read_text(&case.input, INPUT_BYTES).unwrap_or_default();
+    is_fixed_answer(answer.as_bytes(), input.as_bytes()).then(|| answer.trim().to_owned())
 }

@@ -1,121 +1,229 @@
-//! Finds what is wrong in `runner.toml` although its types are right.
+//! Finds what is wrong in `runner.toml`, and says how to fix it.
+//!
+//! A setting that is silently ignored could change a verdict. So besides what the parser refuses,
+//! a key in the wrong table, a value out of range and a table for no problem are all errors.
 
 use std::ops::Range;
+use std::path::Path;
 
 use toml::Spanned;
 
 use super::Config;
-use crate::formats::Settings;
-use crate::model::{Result, words};
-use crate::text::suggestion;
+use super::table::{ProblemTable, is_case_name};
+use crate::formats::cases::MAX_CASES;
+use crate::formats::settings::{Generated, Settings};
+use crate::model::{Error, Result, words};
+use crate::text::{self, suggestion};
 
-impl Config {
-    pub(super) fn check(&self) -> Result<()> {
-        self.check_top_level()?;
-        for table in self.top.problems.values() {
-            self.check_problem_table(table)?;
-            self.check_values(table)?;
-        }
-        self.check_values(&self.top)?;
-        self.check_language_tables()
-    }
+/// The most cases that one entry of `[generate]` may make.
+const MAX_COUNT: u32 = 10_000;
 
-    fn check_top_level(&self) -> Result<()> {
-        let top = &self.top;
-        let misplaced = [
-            (
-                top.groups.keys().next(),
-                "groups belong to a problem: write [problems.<problem>.groups.<group>]",
-            ),
-            (
-                top.generate.keys().next(),
-                "generated cases belong to a problem: write [problems.<problem>.generate]",
-            ),
-            (
-                top.expect.keys().next(),
-                "expected scores belong to a problem: write [problems.<problem>.expect]",
-            ),
-        ];
-        for (key, message) in misplaced {
-            if let Some(key) = key {
-                return Err(self.error(key.span(), message));
-            }
-        }
-        Ok(())
+/// Checks all that can be checked without looking at the problems.
+pub(super) fn check(config: &Config) -> Result<()> {
+    check_top_level(config)?;
+    for (key, table) in &config.top.problems {
+        check_problem_table(config, key.get_ref(), table)?;
+        check_values(config, table)?;
     }
+    check_values(config, &config.top)?;
+    check_language_tables(config)
+}
 
-    fn check_problem_table(&self, table: &Settings) -> Result<()> {
-        let mut misplaced: Vec<Range<usize>> = Vec::new();
-        misplaced.extend(table.problems.keys().map(Spanned::span));
-        misplaced.extend(table.languages.tables.keys().map(Spanned::span));
-        misplaced.extend(table.compile_time_limit.iter().map(Spanned::span));
-        if let Some(span) = misplaced.into_iter().next() {
-            let message = "this belongs at the top level, not in a problem's table";
-            return Err(self.error(span, message));
+fn check_top_level(config: &Config) -> Result<()> {
+    let top = &config.top;
+    let misplaced = [
+        (
+            top.groups.keys().next(),
+            "groups belong to a problem: write [problems.<problem>.groups.<group>]",
+        ),
+        (
+            top.generate.keys().next(),
+            "generated cases belong to a problem: write [problems.<problem>.generate]",
+        ),
+        (
+            top.expect.keys().next(),
+            "expected scores belong to a problem: write [problems.<problem>.expect]",
+        ),
+    ];
+    for (key, message) in misplaced {
+        if let Some(key) = key {
+            return Err(config.error(key.span(), message));
         }
-        let subtasks = self.subtasks(table)?;
-        if let Some(points) = &table.points
-            && !subtasks.is_empty()
-        {
-            let message = "a problem with groups is worth the sum of their points; remove this";
-            return Err(self.error(points.span(), message));
-        }
-        for (path, expected) in &table.expect {
-            let (lowest, highest) = expected.score.range();
-            if !(lowest..=highest).contains(&lowest) {
-                let message = "expected a score, or a range with its lowest score first";
-                return Err(self.error(path.span(), message));
-            }
-        }
-        self.check_generated(table)
     }
+    Ok(())
+}
 
-    fn check_values(&self, table: &Settings) -> Result<()> {
-        if let Some(points) = &table.checker_points
-            && !(1e-9..=1e9).contains(points.get_ref())
-        {
-            return Err(self.error(points.span(), "expected a number above 0"));
-        }
-        if let Some(points) = &table.points {
-            self.check_points(points)?;
-        }
-        for name in table.languages.allowed.iter().flatten() {
-            self.check_language_name(name)?;
-        }
-        Ok(())
+fn check_problem_table(config: &Config, name: &str, table: &Settings) -> Result<()> {
+    let mut misplaced: Vec<Range<usize>> = Vec::new();
+    misplaced.extend(table.problems.keys().map(Spanned::span));
+    misplaced.extend(table.languages.tables.keys().map(Spanned::span));
+    misplaced.extend(table.compile_time_limit.iter().map(Spanned::span));
+    if let Some(span) = misplaced.into_iter().next() {
+        let message = "this belongs at the top level, not in a problem's table";
+        return Err(config.error(span, message));
     }
+    let subtasks = ProblemTable::new(config, name, table).subtasks()?;
+    if let Some(points) = &table.points
+        && !subtasks.is_empty()
+    {
+        let message = "a problem with groups is worth the sum of their points; remove this";
+        return Err(config.error(points.span(), message));
+    }
+    for (path, expected) in &table.expect {
+        let (lowest, highest) = expected.score.range();
+        if !(lowest..=highest).contains(&lowest) {
+            let message = "expected a score, or a range with its lowest score first";
+            return Err(config.error(path.span(), message));
+        }
+    }
+    check_generated(config, table)
+}
 
-    pub(super) fn check_points(&self, points: &Spanned<f64>) -> Result<()> {
-        if !(0.0..=1e9).contains(points.get_ref()) {
-            let message = "expected a number of points from 0 to 1e9";
-            return Err(self.error(points.span(), message));
-        }
-        Ok(())
+fn check_values(config: &Config, table: &Settings) -> Result<()> {
+    if let Some(points) = &table.checker_points
+        && !(1e-9..=1e9).contains(points.get_ref())
+    {
+        return Err(config.error(points.span(), "expected a number above 0"));
     }
+    if let Some(points) = &table.points {
+        check_points(config, points)?;
+    }
+    for name in table.languages.allowed.iter().flatten() {
+        check_language_name(config, name)?;
+    }
+    Ok(())
+}
 
-    fn check_language_name(&self, name: &Spanned<String>) -> Result<()> {
-        if self.languages.named(name.get_ref()).is_some() {
-            return Ok(());
-        }
-        let known: Vec<&str> = self.languages.iter().map(|(name, _)| name).collect();
-        let known = known.join(", ");
-        let message = format!("there is no such language; the languages are {known}");
-        Err(self.error(name.span(), &message))
+pub(super) fn check_points(config: &Config, points: &Spanned<f64>) -> Result<()> {
+    if !(0.0..=1e9).contains(points.get_ref()) {
+        let message = "expected a number of points from 0 to 1e9";
+        return Err(config.error(points.span(), message));
     }
+    Ok(())
+}
 
-    fn check_language_tables(&self) -> Result<()> {
-        for (name, language) in self.languages.iter() {
-            let Some((key, _)) = self.top.languages.tables.get_key_value(name) else {
-                continue;
-            };
-            if language.extensions().next().is_none() || words(&language.run).is_empty() {
-                let built_in = Self::built_in();
-                let known = built_in.languages.iter().map(|(known, _)| known);
-                let nearest = suggestion(name, known.filter(|known| *known != name));
-                let message = format!("a language needs `extensions` and `run`{nearest}");
-                return Err(self.error(key.span(), &message));
-            }
-        }
-        Ok(())
+fn check_language_name(config: &Config, name: &Spanned<String>) -> Result<()> {
+    if config.languages.named(name.get_ref()).is_some() {
+        return Ok(());
     }
+    let known: Vec<&str> = config.languages.iter().map(|(name, _)| name).collect();
+    let known = known.join(", ");
+    let message = format!("there is no such language; the languages are {known}");
+    Err(config.error(name.span(), &message))
+}
+
+fn check_language_tables(config: &Config) -> Result<()> {
+    for (name, language) in config.languages.iter() {
+        let Some((key, _)) = config.top.languages.tables.get_key_value(name) else {
+            continue;
+        };
+        if language.extensions().next().is_none() || words(&language.run).is_empty() {
+            let built_in = Config::built_in();
+            let known = built_in.languages.iter().map(|(known, _)| known);
+            let nearest = suggestion(name, known.filter(|known| *known != name));
+            let message = format!("a language needs `extensions` and `run`{nearest}");
+            return Err(config.error(key.span(), &message));
+        }
+    }
+    Ok(())
+}
+
+fn check_generated(config: &Config, table: &Settings) -> Result<()> {
+    let mut total = 0;
+    for (name, Generated(entry)) in &table.generate {
+        let count = entry.count.unwrap_or(1);
+        total += count as usize;
+        let fault = if !is_case_name(name.get_ref()) {
+            "expected a case's name, such as \"large/path\"".to_owned()
+        } else if entry.run.0.is_empty() {
+            "the command is empty; start it with the generator's path".to_owned()
+        } else if !(1..=MAX_COUNT).contains(&count) {
+            format!("expected a `count` from 1 to {MAX_COUNT}")
+        } else if total > MAX_CASES {
+            format!("this is over the limit of {MAX_CASES} cases; split the problem")
+        } else {
+            continue;
+        };
+        return Err(config.error(name.span(), &fault));
+    }
+    Ok(())
+}
+
+/// Refuses a table, or a part of one, that would have no effect. It is most likely misspelt.
+pub fn check_tables(
+    config: &Config,
+    problems: &[String],
+    holds_task: &dyn Fn(&Path) -> Result<bool>,
+) -> Result<()> {
+    for (key, table) in &config.top.problems {
+        let name = key.get_ref();
+        if problems.contains(&text::name(name)) {
+            continue;
+        }
+        let path = config.path_of(name);
+        let leaves_root = !path.starts_with(config.root()) || path.iter().any(|up| up == "..");
+        if leaves_root || (path != config.root() && !holds_task(&path)?) {
+            let nearest = suggestion(name, problems.iter().map(String::as_str));
+            let message = format!(
+                "there is no problem `{name}` in problems/ or cases/, and no solution at that path from this file{nearest}"
+            );
+            return Err(config.error(key.span(), &message));
+        }
+        let parts = table.groups.keys().chain(table.generate.keys());
+        if let Some(part) = parts.chain(table.expect.keys()).next() {
+            let message = "only a problem in problems/ and cases/ can have this; remove it";
+            return Err(config.error(part.span(), message));
+        }
+    }
+    Ok(())
+}
+
+/// The parser's error, with advice where the cause is a usual one.
+pub(super) fn syntax_error(config: &Config, error: &toml::de::Error) -> Error {
+    let span = error.span().unwrap_or(0..0);
+    let line = &config.text[config.line_around(span.start)];
+    if let Some(message) = unknown_name(error.message()) {
+        return config.error(span, &message);
+    }
+    let mut message = error.message().to_owned();
+    if let Some(advice) = advice_for(line) {
+        message = format!("{message}; {advice}");
+    }
+    config.error(span, &message)
+}
+
+/// Rewords serde's message: unknown field `typed`, expected one of `a`, `b`.
+fn unknown_name(message: &str) -> Option<String> {
+    let rest = message.strip_prefix("unknown ")?;
+    let what = if rest.starts_with("field") {
+        "key"
+    } else {
+        "value"
+    };
+    let quoted: Vec<&str> = rest.split('`').skip(1).step_by(2).collect();
+    let (typed, known) = quoted.split_first()?;
+    let mut advice = suggestion(typed, known.iter().copied());
+    if advice.is_empty() {
+        advice = format!("; expected one of {}", known.join(", "));
+    }
+    Some(format!("unknown {what} `{typed}`{advice}"))
+}
+
+/// The likely cause of an error in `line`.
+fn advice_for(line: &str) -> Option<String> {
+    if line.contains(['“', '”', '‘', '’']) {
+        return Some("use straight quotes, not curly ones".to_owned());
+    }
+    if line.chars().any(is_invisible) {
+        let shown = text::name(line);
+        return Some(format!("the line holds an invisible character: {shown}"));
+    }
+    let (_, value) = line.split_once('=')?;
+    let is_bare_number = value.trim().starts_with(char::is_numeric) && !value.contains('"');
+    is_bare_number.then(|| "a value with a unit goes in quotes, as in \"2s\"".to_owned())
+}
+
+fn is_invisible(character: char) -> bool {
+    let alone = character.to_string();
+    !character.is_ascii() && text::name(&alone) != alone
 }

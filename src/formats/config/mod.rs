@@ -1,30 +1,39 @@
 //! Reads `runner.toml`, and gives each problem its settings.
 //!
-//! A [`Config`] is one file, on top of those in the folders above it ([`nesting`]). A problem's
-//! settings are layers: the flags, its tables, and then the top level of each file.
+//! A [`Config`] is one file, on top of those in the folders above it: a nearer file overrides a
+//! farther one key by key. Which files apply depends on where a problem lies, and never on the
+//! current folder. A problem's settings are layers: the flags, its tables, and then the top level of
+//! each file.
+//!
+//! The key of a table under `[problems]` is either the name of a problem in our own layout
+//! ([`ProblemTable`]), or a path from the file's folder, as in `[problems."round/b"]`. Such a table
+//! applies to the contestant's task at that path, and to every task below it.
+//!
+//! A file is checked as it is read ([`check`]), and every error points at its line.
 
 mod check;
-mod errors;
-mod generated;
-mod groups;
-mod nesting;
-mod paths;
-mod tasks;
+mod table;
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::settings::{self, Layers, Settings};
+use super::without_parent_steps;
 use crate::fs::file;
 use crate::model::units::MIB;
-use crate::model::{Languages, Problem, Result, Rule, Scoring, Toolchain, fail};
-use crate::text::{self, suggestion};
+use crate::model::{Error, Language, Languages, Problem, Result, Scoring, Toolchain, fail};
+use crate::text;
+pub use check::check_tables;
+use table::{ProblemTable, is_case_name};
 
 pub struct Config {
     pub path: PathBuf,
     /// The file as UTF-8; empty if there is none.
-    pub text: String,
+    text: String,
     pub languages: Languages,
     pub toolchain: Arc<Toolchain>,
     top: Settings,
@@ -34,12 +43,29 @@ pub struct Config {
     parent: Option<Arc<Config>>,
 }
 
+static BUILT_IN: LazyLock<Arc<Config>> = LazyLock::new(|| {
+    let languages = Languages::new(Default::default());
+    let toolchain = Toolchain {
+        languages: languages.clone(),
+        ..Toolchain::default()
+    };
+    Arc::new(Config {
+        path: PathBuf::new(),
+        text: String::new(),
+        languages,
+        toolchain: Arc::new(toolchain),
+        top: Settings::default(),
+        table_keys: HashMap::new(),
+        parent: None,
+    })
+});
+
 impl Config {
     pub const FILE: &str = "runner.toml";
     pub const MAX_BYTES: u64 = MIB;
 
     /// The file in `root`, which need not exist, on top of `parent`.
-    pub fn load(root: &Path, parent: Arc<Self>) -> Result<Self> {
+    pub(super) fn load(root: &Path, parent: Arc<Self>) -> Result<Self> {
         let path = root.join(Self::FILE);
         let mut text = String::new();
         if file::exists(&path) {
@@ -63,9 +89,10 @@ impl Config {
             table_keys: HashMap::new(),
             parent: Some(parent.clone()),
         };
-        config.top = toml::from_str(&config.text).map_err(|error| config.syntax_error(&error))?;
+        config.top =
+            toml::from_str(&config.text).map_err(|error| check::syntax_error(&config, &error))?;
         let root = config.root().to_owned();
-        paths::anchor(&mut config.top, &root);
+        anchor(&mut config.top, &root);
         for key in config.top.problems.keys() {
             let key = key.get_ref();
             config.table_keys.insert(text::name(key), key.clone());
@@ -73,10 +100,42 @@ impl Config {
         let toolchain = config.change_toolchain(&parent.toolchain);
         config.languages = toolchain.languages.clone();
         config.toolchain = Arc::new(toolchain);
-        config.check()?;
+        check::check(&config)?;
         Ok(config)
     }
 
+    /// The settings where there is no file.
+    pub fn built_in() -> Arc<Self> {
+        BUILT_IN.clone()
+    }
+
+    /// The settings that apply in `folder`.
+    pub fn around(folder: &Path) -> Result<Arc<Self>> {
+        Self::built_in().descend(Path::new(""), &without_parent_steps(folder))
+    }
+
+    /// The settings that apply in the folder that holds `path`.
+    pub fn above(path: &Path) -> Result<Arc<Self>> {
+        path.parent().map_or(Ok(Self::built_in()), Self::around)
+    }
+
+    /// Adds the files in `top`, in `folder`, and in each folder between them.
+    pub fn descend(mut self: Arc<Self>, top: &Path, folder: &Path) -> Result<Arc<Self>> {
+        let folders = folder.ancestors().take_while(|up| up.starts_with(top));
+        for folder in Vec::from_iter(folders).into_iter().rev() {
+            if file::exists(&folder.join(Self::FILE)) {
+                self = Arc::new(Self::load(folder, self)?);
+            }
+        }
+        Ok(self)
+    }
+
+    /// This file and those above it, the nearest first.
+    pub fn files(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |config| config.parent.as_deref())
+    }
+
+    /// The folder of the file, from which its paths are taken.
     pub fn root(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
     }
@@ -95,19 +154,21 @@ impl Config {
         toolchain
     }
 
-    fn table(&self, problem: &str) -> Option<&Settings> {
-        let key = self.table_keys.get(problem)?;
-        self.top.problems.get(key.as_str())
+    /// The table of one of a repository's problems.
+    pub fn table(&self, problem: &str) -> Option<ProblemTable<'_>> {
+        let (name, key) = self.table_keys.get_key_value(problem)?;
+        let settings = self.top.problems.get(key.as_str())?;
+        Some(ProblemTable::new(self, name, settings))
     }
 
     /// A problem with no cases or submissions yet. `table` names its table, if it has one.
     pub fn problem(&self, name: &str, table: Option<&str>, flags: &Settings) -> Result<Problem> {
         let table = table.and_then(|name| self.table(name));
         let mut layers = vec![flags];
-        layers.extend(table);
+        layers.extend(table.map(|table| table.settings));
         let mut problem = self.layered_problem(name, layers)?;
         if let Some(table) = table {
-            problem.subtasks = self.subtasks(table)?;
+            problem.subtasks = table.subtasks()?;
         }
         if !problem.subtasks.is_empty() {
             problem.scoring = Scoring::of_subtasks(&problem.subtasks);
@@ -125,9 +186,8 @@ impl Config {
         let mut problem = Layers(&self.with_top_levels(layers)).problem(name);
         problem.rules.toolchain = self.toolchain.clone();
         if !problem.drivers.is_empty() {
-            let drivers = &mut Arc::make_mut(&mut problem.rules.toolchain)
-                .languages
-                .drivers;
+            let toolchain = Arc::make_mut(&mut problem.rules.toolchain);
+            let drivers = &mut toolchain.languages.drivers;
             drivers.files = problem.drivers.clone();
             drivers.problem = problem.name.clone();
         }
@@ -138,35 +198,126 @@ impl Config {
     }
 
     pub fn skips(&self, problem: &str) -> bool {
-        let own = self.table(problem).and_then(|table| table.skip);
+        let own = self.table(problem).and_then(|table| table.settings.skip);
         own.or(self.top.skip).unwrap_or(false)
     }
 
-    /// What `[expect]` asks of each of `submissions`, which are paths from `submissions/`.
-    pub fn expected(&self, problem: &str, submissions: &[String]) -> Result<Vec<Vec<Rule>>> {
-        let mut rules = vec![Vec::new(); submissions.len()];
-        let Some(table) = self.table(problem) else {
-            return Ok(rules);
-        };
-        for (key, expected) in &table.expect {
-            let pattern = text::name(key.get_ref());
-            let mut is_used = false;
-            for (path, rules) in submissions.iter().zip(&mut rules) {
-                if *path == pattern || text::glob_covers(&pattern, path) {
-                    is_used = true;
-                    rules.push(Rule {
-                        score: Some(expected.score.range()),
-                        ..Rule::default()
-                    });
-                }
-            }
-            if !is_used {
-                let nearest = suggestion(&pattern, submissions.iter().map(String::as_str));
-                let message = format!("there is no problems/{problem}/submissions/{pattern}");
-                return Err(self.error(key.span(), &(message + &nearest)));
+    /// The problems that need no file of their own, since the settings say how all is made.
+    pub fn problems_with_references(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for (name, table) in &self.top.problems {
+            let name = name.get_ref();
+            let is_file_name = is_case_name(name) && !name.contains('/');
+            if is_file_name && table.reference.is_some() && !table.generate.is_empty() {
+                names.push(name.as_str());
             }
         }
-        Ok(rules)
+        names
+    }
+
+    pub fn has_tables(&self) -> bool {
+        !self.top.problems.is_empty()
+    }
+
+    /// The tables that apply to the task at `address`, the most specific first.
+    pub fn task_tables(&self, address: &Path) -> Vec<&Settings> {
+        let address = without_parent_steps(address);
+        let mut tables = Vec::new();
+        for config in self.files() {
+            for (key, table) in &config.top.problems {
+                let path = config.path_of(key.get_ref());
+                if address.starts_with(&path) {
+                    tables.push((path.components().count(), table));
+                }
+            }
+        }
+        tables.sort_by_key(|(depth, _)| std::cmp::Reverse(*depth));
+        tables.into_iter().map(|(_, table)| table).collect()
+    }
+
+    /// The task at `address` as a problem, with no cases or submissions yet.
+    pub fn task_problem(&self, name: &str, address: &Path, flags: &Settings) -> Result<Problem> {
+        let mut layers = vec![flags];
+        layers.extend(self.task_tables(address));
+        self.layered_problem(name, layers)
+    }
+
+    pub fn skips_task(&self, address: &Path) -> bool {
+        let layers = self.with_top_levels(self.task_tables(address));
+        Layers(&layers).get(|layer| &layer.skip) == Some(&true)
+    }
+
+    /// The paths of this file's tables that are for none of the repository's `problems`.
+    pub fn task_paths(&self, problems: &[String]) -> Vec<PathBuf> {
+        let keys = self.top.problems.keys().map(|key| key.get_ref());
+        let keys = keys.filter(|key| !problems.contains(&text::name(key)));
+        keys.map(|key| self.path_of(key)).collect()
+    }
+
+    fn path_of(&self, key: &str) -> PathBuf {
+        self.root().join(key).components().collect()
+    }
+
+    /// An error that shows the line of the file at which `span` starts.
+    fn error(&self, span: Range<usize>, message: &str) -> Error {
+        let path = text::path(&self.path);
+        let message = text::clipped(message.as_bytes(), 700);
+        let start = self.text.floor_char_boundary(span.start);
+        let end = self.text.floor_char_boundary(span.end);
+        let end = end.min(self.line_around(start).end);
+        let mark = AnnotationKind::Primary.span(start..end);
+        let snippet = Snippet::source(&self.text).path(&path).annotation(mark);
+        let title = Level::ERROR.no_name().primary_title(&message);
+        Error::Invalid(Renderer::plain().render(&[title.element(snippet)]))
+    }
+
+    fn line_around(&self, at: usize) -> Range<usize> {
+        let (before, after) = self.text.split_at(self.text.floor_char_boundary(at));
+        let start = before.rfind('\n').map_or(0, |end| end + 1);
+        let end = before.len() + after.find('\n').unwrap_or(after.len());
+        start..end
+    }
+}
+
+/// Makes the paths in the file, which are from `root`, independent of the current folder.
+fn anchor(table: &mut Settings, root: &Path) {
+    let mut paths: Vec<&mut PathBuf> = Vec::new();
+    paths.extend(&mut table.checker);
+    paths.extend(&mut table.interactor);
+    paths.extend(&mut table.validator);
+    paths.extend(&mut table.reference);
+    if let Some(drivers) = &mut table.driver {
+        paths.extend(drivers.as_mut_slice());
+    }
+    for path in paths {
+        *path = root.join(&path);
+    }
+    for language in table.languages.tables.values_mut() {
+        anchor_language(language, root);
+    }
+    for table in table.problems.values_mut() {
+        anchor(table, root);
+    }
+}
+
+fn anchor_language(language: &mut Language, root: &Path) {
+    let mut paths: Vec<&mut PathBuf> = Vec::new();
+    paths.extend(&mut language.template);
+    paths.extend(language.sandbox_read.iter_mut().flatten());
+    for path in paths {
+        *path = root.join(path.strip_prefix("{root}").unwrap_or(path));
+    }
+
+    let mut programs: Vec<&mut String> = Vec::new();
+    programs.extend(&mut language.tool);
+    for command in language.compile.iter_mut().chain(&mut language.run) {
+        programs.extend(command.0.first_mut());
+    }
+    for program in programs {
+        // A bare name is looked up on `PATH`, and a placeholder is filled in later.
+        if program.contains(std::path::is_separator) && !program.starts_with('{') {
+            *program = root.join(&program).to_string_lossy().into_owned();
+        }
     }
 }
 

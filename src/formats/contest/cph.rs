@@ -5,18 +5,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
 use super::{LoadedTask, NewCases, inline_case, obstacle};
 use crate::formats::settings::Layers;
 use crate::fs::file::read_text;
-use crate::model::units::{self, MIB, show_size};
-use crate::model::{Context, Problem, Result, fail};
+use crate::model::units::{self, MIB};
+use crate::model::{Context, Problem, Result};
 use crate::text;
 
 pub const FOLDER: &str = ".cph";
-const MAX_BYTES: u64 = 64 * MIB;
+pub const MAX_BYTES: u64 = 64 * MIB;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -67,8 +65,7 @@ impl Index {
             return Some(only.clone());
         }
         let rank = |file: &&PathBuf| {
-            let is_here =
-                parse::<Saved>(file).is_ok_and(|saved| saved.src_path.as_deref() == Some(source));
+            let is_here = parse(file).is_ok_and(|saved| saved.src_path.as_deref() == Some(source));
             let modified = file.metadata().and_then(|file| file.modified()).ok();
             (is_here, modified, file.to_path_buf())
         };
@@ -82,7 +79,7 @@ fn source_name(file: &str) -> Option<&str> {
     Some(stem.rsplit_once('_')?.0)
 }
 
-fn parse<T: DeserializeOwned>(file: &Path) -> Result<T> {
+fn parse(file: &Path) -> Result<Saved> {
     let json = read_text(file, MAX_BYTES)?;
     serde_json::from_str(&json).cannot_at("parse", file)
 }
@@ -92,7 +89,7 @@ pub(super) fn load(
     mut problem: Problem,
     overrides: &Layers<'_>,
 ) -> Result<LoadedTask> {
-    let saved: Saved = parse(file)?;
+    let saved = parse(file)?;
     // A limit of 0 means that the judge's page gave none.
     let stated = |limit: Option<f64>| limit.filter(|limit| *limit != 0.0);
     let time_limit = overrides.get(|layer| &layer.time_limit);
@@ -123,68 +120,4 @@ pub(super) fn load(
         new_cases: NewCases::Cph(file.to_owned()),
         problem,
     })
-}
-
-/// A `.prob` file that is being changed. Whatever else it holds is kept.
-pub struct Document {
-    file: PathBuf,
-    json: Value,
-}
-
-impl Document {
-    pub fn open(file: &Path) -> Result<Self> {
-        Ok(Self {
-            file: file.to_owned(),
-            json: parse(file)?,
-        })
-    }
-
-    /// Returns the name of the new case.
-    pub fn add(&mut self, input: &[u8], answer: Option<&[u8]>) -> Result<String> {
-        let input = self.text(input)?;
-        let output = self.text(answer.unwrap_or_default())?;
-        let tests = self.tests()?;
-        let highest = tests.iter().filter_map(|test| test["id"].as_u64()).max();
-        let id = highest.map_or(0, |id| id.saturating_add(1));
-        tests.push(json!({"id": id, "input": input, "output": output}));
-        Ok(tests.len().to_string())
-    }
-
-    pub fn set_answer(&mut self, case: &str, answer: &[u8]) -> Result<()> {
-        let output = self.text(answer)?;
-        let index = case
-            .parse::<usize>()
-            .ok()
-            .and_then(|number| number.checked_sub(1));
-        let tests = self.tests()?;
-        let Some(Value::Object(test)) = index.and_then(|index| tests.get_mut(index)) else {
-            fail!("{} changed just now; try again", text::path(&self.file));
-        };
-        test.insert("output".to_owned(), output.into());
-        Ok(())
-    }
-
-    pub fn to_bytes(&self) -> Vec<u8> {
-        self.json.to_string().into_bytes()
-    }
-
-    fn tests(&mut self) -> Result<&mut Vec<Value>> {
-        match self.json.get_mut("tests") {
-            Some(Value::Array(tests)) => Ok(tests),
-            _ => fail!("{} has no list of `tests`", text::path(&self.file)),
-        }
-    }
-
-    fn text(&self, bytes: &[u8]) -> Result<String> {
-        let mut decoded = Vec::new();
-        std::io::copy(&mut text::decode(bytes), &mut decoded).cannot("read the case")?;
-        match String::from_utf8(decoded) {
-            Ok(text) if (text.len() as u64) < MAX_BYTES / 4 => Ok(text),
-            _ => fail!(
-                "{} can hold only UTF-8 text of under {} for a case, so nothing was written",
-                text::path(&self.file),
-                show_size(MAX_BYTES / 4)
-            ),
-        }
-    }
 }

@@ -1,9 +1,11 @@
 //! Contestants' own folders, as their tools leave them: each solution with its cases beside it.
+//!
+//! [`search`] finds the [`Task`]s in a folder. Each has a [`Store`] of cases, which the module of its
+//! tool reads: [`oj`] a folder of files, [`cph`] the editor's JSON, and [`compete`] a YAML suite.
 
 mod compete;
 pub mod cph;
 mod oj;
-mod pattern;
 mod search;
 
 use std::path::{Path, PathBuf};
@@ -11,9 +13,10 @@ use std::sync::Arc;
 
 use super::settings::Layers;
 use super::{Config, Settings, source_at};
+use crate::fs::listing::list_with_hidden;
 use crate::model::{Case, Notes, Origin, Problem, Recipe, Result, Source, Submission};
+pub use crate::model::{FilePairs, NewCases};
 use crate::text;
-pub use pattern::FilePairs;
 pub use search::{around, below, named};
 
 /// One solution, and the place of its cases.
@@ -36,18 +39,7 @@ pub enum Store {
     Suite(PathBuf),
 }
 
-/// Where a new case of a problem goes.
-#[derive(Clone, Debug)]
-pub enum NewCases {
-    /// A folder of files such as `1.in` and `1.out`.
-    Folder(PathBuf),
-    Pairs(FilePairs),
-    Cph(PathBuf),
-    /// None can be added, for this reason.
-    Refused(String),
-}
-
-/// A task as a problem. It may have no cases, and no submission.
+/// What a tool's module makes of a store. The problem may have no cases.
 pub struct LoadedTask {
     pub problem: Problem,
     pub new_cases: NewCases,
@@ -105,6 +97,8 @@ impl Task {
         }
     }
 
+    /// The task as a problem, and why its outputs cannot be judged as things stand, if so.
+    ///
     /// The flags and the task's tables beat what its tool saved, and that beats the top levels.
     pub fn load(
         &self,
@@ -112,17 +106,18 @@ impl Task {
         config: &Config,
         flags: &Settings,
         notes: &mut Notes,
-    ) -> Result<LoadedTask> {
+    ) -> Result<(Problem, Option<String>)> {
         let problem = config.task_problem(name, &self.address, flags)?;
         let mut overrides = vec![flags];
         overrides.extend(config.task_tables(&self.address));
         let overrides = Layers(&overrides);
-        let mut loaded = match &self.store {
+        let loaded = match &self.store {
             Store::Folder(folder) => oj::load(folder, problem, notes)?,
             Store::Cph(file) => cph::load(file, problem, &overrides)?,
             Store::Suite(file) => compete::load(file, problem, &overrides, notes)?,
         };
-        let problem = &mut loaded.problem;
+        let mut problem = loaded.problem;
+        problem.new_cases = loaded.new_cases;
         problem.home.folder = match self.solution_path() {
             Some(path) if path.is_file() => path.parent().unwrap_or(path).to_owned(),
             _ => self.address.clone(),
@@ -131,7 +126,27 @@ impl Task {
             let name = text::path(source.path());
             problem.submissions = vec![Submission::solution(name, source.clone())];
         }
-        Ok(loaded)
+        Ok((problem, loaded.obstacle))
+    }
+}
+
+impl FilePairs {
+    /// The cases that lie on the disk. It is here because `model` reads no files.
+    pub fn cases(&self) -> Result<Vec<Case>> {
+        let mut cases = Vec::new();
+        for input in list_with_hidden(&self.inputs.folder, Path::is_file)? {
+            if let Some(name) = self.inputs.case_of(&input)
+                && input.is_file()
+            {
+                cases.push(Case {
+                    answer: Some(self.answer(&name)).filter(|answer| answer.exists()),
+                    name,
+                    input,
+                    ..Case::default()
+                });
+            }
+        }
+        Ok(cases)
     }
 }
 

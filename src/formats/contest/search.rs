@@ -165,9 +165,9 @@ fn tasks_in(folder: &Path, entries: &[PathBuf], languages: &Languages) -> Vec<Ta
     let mut tasks = Vec::new();
     for source in &sources {
         let stem = source.file_stem();
-        let has_twin = |other: &PathBuf| other != source && other.file_stem() == stem;
+        let shares_stem = |other: &PathBuf| other != source && other.file_stem() == stem;
         let mut address = source.clone();
-        if !sources.iter().any(has_twin) {
+        if !sources.iter().any(shares_stem) {
             address.set_extension("");
         }
         tasks.push(Task::new(address, source.clone(), own_store(source)));

@@ -1,26 +1,31 @@
-//! Turns the targets that the user typed into problems. Every command loads through here.
+//! Turns the targets that the user typed into problems, in two steps.
 //!
-//! [`resolve`] finds what each target means, and makes a [`Plan`]. Loading is left to [`own`] for
-//! our layout, [`packages`] for packages, and [`tasks`] for contestants' folders.
+//! First the targets resolve to places ([`resolve`]). A [`Place`] is a repository in our own layout,
+//! a package, a contestant's task, a library's marked tests, or the solution that `test` was given,
+//! together with the part of it that was asked for. The places make a [`Plan`], which is cheap and
+//! can name its problems, so `watch` makes one after every save.
+//!
+//! Then each place loads to problems, through its reader in `formats/`. [`load`] takes both steps.
+//! [`load_one`] does the same, and checks that there is exactly one problem.
 
 mod entry;
-mod own;
 mod packages;
-mod places;
+mod repository;
 mod resolve;
-mod tasks;
-mod touched;
+mod standalone;
 
 use std::path::{Path, PathBuf};
 
 use super::setup::Setup;
-use crate::formats::contest::NewCases;
-use crate::formats::{Repository, Solutions};
-use crate::model::{Error, Notes, Problem, Result, Source, fail};
+use crate::formats::{LoadOptions, Repository, Solutions};
+use crate::model::{Error, NewCases, Notes, Problem, Result, Source, fail};
 use crate::text;
 pub use entry::Entry;
-use own::Own;
-pub use packages::{load_for_solution, package_around};
+use packages::Library;
+pub use packages::package_around;
+use repository::RepositoryPart;
+use standalone::SolutionAndCases;
+pub use standalone::Standalone;
 
 pub struct Loaded {
     /// The repository's root, or else the current folder.
@@ -34,9 +39,8 @@ pub struct One {
     pub root: PathBuf,
     pub problem: Problem,
     pub notes: Notes,
+    /// A copy of the problem's own.
     pub new_cases: NewCases,
-    /// What to tell a user who needs a solution, if there is none.
-    no_solution: String,
 }
 
 impl One {
@@ -45,7 +49,7 @@ impl One {
         match self.problem.submissions.first().map(|first| &first.source) {
             Some(Ok(source)) => Ok(source),
             Some(Err(reason)) => fail!("{reason}"),
-            None => fail!("{}", self.no_solution),
+            None => fail!("{} has no solution; name one", self.problem.name),
         }
     }
 }
@@ -55,105 +59,203 @@ pub fn load(setup: &Setup, targets: &[String], solutions: Solutions) -> Result<L
     Plan::new(setup, targets, solutions)?.load(setup, None)
 }
 
+/// The one problem that `target` names. What keeps it from being loaded is an error.
 pub fn load_one(setup: &Setup, target: &str, solutions: Solutions) -> Result<One> {
-    if setup.library_checker.is_some() {
-        return only_problem(load(setup, &[target.to_owned()], solutions)?, target);
+    let mut plan = Plan::new(setup, &[target.to_owned()], solutions)?;
+    // A library's problems are known only once its markers have been read.
+    if setup.library_checker.is_none() {
+        plan.narrow_to_one(target)?;
     }
-    let (plan, name) = plan_one(setup, target, solutions)?;
-    match plan.entries.first() {
-        Some(entry) => {
-            Repository::check_tables_of([&*entry.settings])?;
-            entry.load_one(setup, plan.root.clone(), solutions)
-        }
-        None => plan.repositories[0].load_one(setup, &name, solutions),
-    }
-}
-
-fn only_problem(mut loaded: Loaded, target: &str) -> Result<One> {
-    let target = text::name(target);
-    let Some(problem) = loaded.problems.pop().filter(|_| loaded.problems.is_empty()) else {
-        let mut causes = [loaded.notes.errors, loaded.notes.skipped].concat();
-        causes.push(format!("`{target}` must mark exactly one problem"));
-        fail!("{}", causes.join("\n"));
-    };
-    Ok(One {
-        root: loaded.root,
-        new_cases: packages::no_new_cases(&problem.name),
-        no_solution: packages::no_solution(&problem.name),
-        problem,
-        notes: loaded.notes,
-    })
+    plan.load_one(setup, target)
 }
 
 /// What to type for the one problem that `target` names, and where a new case of it goes. In our
 /// layout nothing is loaded, so a case can be added while the others are at fault.
 pub fn place_for_cases(setup: &Setup, target: &str) -> Result<(String, NewCases)> {
-    let (plan, name) = plan_one(setup, target, Solutions::None)?;
-    if let Some(entry) = plan.entries.first() {
-        let one = entry.load_one(setup, plan.root.clone(), Solutions::None)?;
-        return Ok((text::path(entry.path()), one.new_cases));
+    let mut plan = Plan::new(setup, &[target.to_owned()], Solutions::None)?;
+    let mut name = plan.narrow_to_one(target)?;
+    if let Some(Place::Repository(part)) = plan.places.first() {
+        let new_cases = part.repository.new_cases(&name);
+        return Ok((name, new_cases));
     }
-    let folder = plan.repositories[0].repository.cases_folder(&name);
-    Ok((name, NewCases::Folder(folder)))
-}
-
-/// A plan with exactly one problem, and the name of that.
-fn plan_one(setup: &Setup, target: &str, solutions: Solutions) -> Result<(Plan, String)> {
-    let plan = Plan::new(setup, &[target.to_owned()], solutions)?;
-    let names = plan.names()?;
-    match &names[..] {
-        [name] => Ok((plan, name.clone())),
-        [] => fail!("`{}` holds no problem; name one", text::name(target)),
-        _ => fail!(
-            "`{}` means {} problems; name one of {}",
-            text::name(target),
-            names.len(),
-            text::clipped(names.join(", ").as_bytes(), 300)
-        ),
+    if let Some(entry) = plan.entries().next() {
+        name = text::path(entry.path());
     }
+    let one = plan.load_one(setup, target)?;
+    Ok((name, one.problem.new_cases))
 }
 
 /// What some targets mean, before any case is read.
 pub struct Plan {
+    /// The repository's root, or else the current folder.
     pub root: PathBuf,
     solutions: Solutions,
-    repositories: Vec<Own>,
-    /// The problems that are not in our layout.
-    pub entries: Vec<Entry>,
-    /// The folders in which those were found.
+    /// In the order of the report.
+    places: Vec<Place>,
+    /// The folders in which packages and tasks were found.
     pub folders: Vec<PathBuf>,
-    /// The files and folders in which to look for `PROBLEM` markers, if a checkout was given.
-    marked: Vec<PathBuf>,
-    /// What the search passed over.
+    /// What the search passed over, each with the reason.
     skipped: Vec<String>,
+    /// The solution and the cases that `test` was given.
+    tested: Vec<PathBuf>,
+}
+
+/// Somewhere that problems are loaded from, and what the targets ask of it.
+enum Place {
+    Repository(RepositoryPart),
+    /// A package or a contestant's task.
+    Entry(Entry),
+    Library(Library),
+    Standalone(Box<SolutionAndCases>),
 }
 
 impl Plan {
+    /// With no targets, the current folder decides.
     pub fn new(setup: &Setup, targets: &[String], solutions: Solutions) -> Result<Self> {
         resolve::plan(setup, targets, solutions)
     }
 
+    /// The plan of `test`, which takes a solution and its cases from anywhere.
+    pub fn of_solution(setup: &Setup, named: &Standalone<'_>) -> Result<Self> {
+        standalone::plan(setup, named)
+    }
+
+    fn empty(root: &Path, solutions: Solutions) -> Self {
+        Self {
+            root: root.to_owned(),
+            solutions,
+            places: Vec::new(),
+            folders: Vec::new(),
+            skipped: Vec::new(),
+            tested: Vec::new(),
+        }
+    }
+
+    /// With `only`, the other problems and their faults are left out.
+    pub fn load(&self, setup: &Setup, only: Option<&[String]>) -> Result<Loaded> {
+        let options = LoadOptions {
+            only,
+            ..LoadOptions::of(self.solutions)
+        };
+        self.load_with(setup, options)
+    }
+
+    fn load_one(&self, setup: &Setup, target: &str) -> Result<One> {
+        let options = LoadOptions {
+            allows_unfinished: true,
+            ..LoadOptions::of(self.solutions)
+        };
+        let loaded = self.load_with(setup, options)?;
+        let Ok([problem]) = <[Problem; 1]>::try_from(loaded.problems) else {
+            let mut causes = loaded.notes.errors;
+            if setup.library_checker.is_some() {
+                causes.extend(loaded.notes.skipped);
+                let target = text::name(target);
+                causes.push(format!("`{target}` must mark exactly one problem"));
+            }
+            fail!("{}", causes.join("\n"));
+        };
+        Ok(One {
+            root: loaded.root,
+            new_cases: problem.new_cases.clone(),
+            problem,
+            notes: loaded.notes,
+        })
+    }
+
+    fn load_with(&self, setup: &Setup, options: LoadOptions<'_>) -> Result<Loaded> {
+        // These would be faults of every entry alike, so they are reported once, and end the run.
+        let mut entries: Vec<&Entry> = self.entries().collect();
+        entries.retain(|entry| options.includes(&entry.name));
+        Repository::check_tables_of(entries.iter().map(|entry| &*entry.settings))?;
+        if entries.iter().any(|entry| entry.is_package()) {
+            packages::check_flags(setup)?;
+        }
+
+        let mut problems = Vec::new();
+        let mut notes = Notes::default();
+        if options.only.is_none() {
+            notes.skipped.clone_from(&self.skipped);
+        }
+        for place in &self.places {
+            problems.extend(place.load(setup, options, &mut notes)?);
+        }
+        let has_skipped =
+            !entries.is_empty() || (setup.library_checker.is_some() && !notes.skipped.is_empty());
+        if has_skipped && problems.is_empty() && notes.errors.is_empty() {
+            let error = "everything was skipped, so nothing was judged";
+            notes.errors.push(error.to_owned());
+        }
+        Ok(Loaded {
+            root: self.root.clone(),
+            problems,
+            notes,
+        })
+    }
+
+    /// Checks that the plan has exactly one problem, drops all else, and returns that one's name.
+    fn narrow_to_one(&mut self, target: &str) -> Result<String> {
+        let mut names = self.names()?;
+        let target = text::name(target);
+        if names.len() > 1 {
+            fail!(
+                "`{target}` means {} problems; name one of {}",
+                names.len(),
+                text::clipped(names.join(", ").as_bytes(), 300)
+            );
+        }
+        let Some(name) = names.pop() else {
+            fail!("`{target}` holds no problem; name one");
+        };
+        let holds_it = |place: &Place| place.names().is_ok_and(|names| !names.is_empty());
+        self.places.retain(holds_it);
+        self.skipped.clear();
+        Ok(name)
+    }
+
+    /// The paths that tell this run from others, in what is remembered between runs.
+    pub fn identity(&self) -> &[PathBuf] {
+        if self.tested.is_empty() {
+            return std::slice::from_ref(&self.root);
+        }
+        &self.tested
+    }
+
+    /// The packages and the contestants' tasks.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.places.iter().filter_map(|place| match place {
+            Place::Entry(entry) => Some(entry),
+            _ => None,
+        })
+    }
+
+    fn repositories(&self) -> impl Iterator<Item = &RepositoryPart> {
+        self.places.iter().filter_map(|place| match place {
+            Place::Repository(part) => Some(part),
+            _ => None,
+        })
+    }
+
     /// Whether some of the problems are in our layout.
     pub fn has_repository(&self) -> bool {
-        !self.repositories.is_empty()
+        self.repositories().next().is_some()
     }
 
     pub fn names(&self) -> Result<Vec<String>> {
         let mut names = Vec::new();
-        for own in &self.repositories {
-            names.extend(own.names()?);
+        for place in &self.places {
+            names.extend(place.names()?);
         }
-        names.extend(self.entries.iter().map(|entry| entry.name.clone()));
         Ok(names)
     }
 
     /// Each problem's name, with the path of its solution or of its folder.
     pub fn solution_paths(&self) -> Result<Vec<(String, PathBuf)>> {
         let mut paths = Vec::new();
-        for own in &self.repositories {
-            paths.extend(own.solution_paths()?);
+        for part in self.repositories() {
+            paths.extend(part.solution_paths()?);
         }
-        for entry in &self.entries {
+        for entry in self.entries() {
             paths.push((entry.name.clone(), entry.path().to_owned()));
         }
         Ok(paths)
@@ -162,54 +264,44 @@ impl Plan {
     /// The problems that a change to `path` bears on, apart from what our layout's own rules say.
     pub fn touched_by(&self, path: &Path) -> Vec<String> {
         let mut names = Vec::new();
-        for own in &self.repositories {
-            names.extend(own.picked_at(path));
+        for part in self.repositories() {
+            names.extend(part.picked_at(path));
         }
-        names.extend(touched::entries(&self.entries, path));
+        let entries: Vec<&Entry> = self.entries().collect();
+        names.extend(entry::touched_by(&entries, path));
         names
-    }
-
-    /// With `only`, the other problems and their faults are left out.
-    pub fn load(&self, setup: &Setup, only: Option<&[String]>) -> Result<Loaded> {
-        let mut loaded = Loaded {
-            root: self.root.clone(),
-            problems: Vec::new(),
-            notes: Notes::default(),
-        };
-        if let Some(checkout) = &setup.library_checker {
-            packages::load_library(setup, checkout, &self.marked, &mut loaded)?;
-        }
-        for own in &self.repositories {
-            own.load(setup, self.solutions, only, &mut loaded)?;
-        }
-        let mut entries: Vec<&Entry> = self.entries.iter().collect();
-        match only {
-            Some(names) => entries.retain(|entry| names.contains(&entry.name)),
-            None => loaded.notes.skipped.extend_from_slice(&self.skipped),
-        }
-        Repository::check_tables_of(entries.iter().map(|entry| &*entry.settings))?;
-        if entries.iter().any(|entry| entry.is_package()) {
-            packages::check_flags(setup)?;
-        }
-        for entry in &entries {
-            match entry.load(setup, self.solutions, &mut loaded.notes) {
-                Ok(problem) => loaded.problems.extend(problem),
-                Err(Error::Interrupted) => return Err(Error::Interrupted),
-                Err(error) => loaded.notes.errors.push(error.to_string()),
-            }
-        }
-        let has_skipped = !entries.is_empty()
-            || (setup.library_checker.is_some() && !loaded.notes.skipped.is_empty());
-        if has_skipped && loaded.problems.is_empty() && loaded.notes.errors.is_empty() {
-            let error = "everything was skipped, so nothing was judged";
-            loaded.notes.errors.push(error.to_owned());
-        }
-        Ok(loaded)
     }
 }
 
-fn add_notes(all: &mut Notes, more: Notes) {
-    all.errors.extend(more.errors);
-    all.warnings.extend(more.warnings);
-    all.skipped.extend(more.skipped);
+impl Place {
+    /// The names of its problems, as far as they are known before loading.
+    fn names(&self) -> Result<Vec<String>> {
+        match self {
+            Self::Repository(part) => part.names(),
+            Self::Entry(entry) => Ok(vec![entry.name.clone()]),
+            Self::Library(_) | Self::Standalone(_) => Ok(Vec::new()),
+        }
+    }
+
+    /// A fault of one problem goes into `notes`. An error ends the whole run.
+    fn load(
+        &self,
+        setup: &Setup,
+        options: LoadOptions<'_>,
+        notes: &mut Notes,
+    ) -> Result<Vec<Problem>> {
+        match self {
+            Self::Repository(part) => part.load(setup, options, notes),
+            Self::Entry(entry) => match entry.load(setup, options, notes) {
+                Ok(problem) => Ok(Vec::from_iter(problem)),
+                Err(Error::Interrupted) => Err(Error::Interrupted),
+                Err(error) => {
+                    notes.errors.push(error.to_string());
+                    Ok(Vec::new())
+                }
+            },
+            Self::Library(library) => library.load(setup, notes),
+            Self::Standalone(named) => Ok(vec![named.load(setup, notes)?]),
+        }
+    }
 }

@@ -1,16 +1,18 @@
-//! Loads a package, with the submissions that were asked for.
+//! Loads packages, and decides which of their submissions are judged.
+//!
+//! A package's reader returns every submission, each with the verdict that it should get. That is
+//! what `verify` wants. Other commands want one solution that should pass: the one that a target
+//! names, which may come from outside the package, or else the package's main one.
 
 use std::path::{Path, PathBuf};
 
-use super::Loaded;
 use super::entry::{Entry, holds_case, lies_in};
-use crate::formats::contest::NewCases;
 use crate::formats::packages::{self, LibraryRequest, LoadRequest, Package};
-use crate::formats::{Config, Repository, Solutions, source_at};
+use crate::formats::{Config, Solutions, source_at, standalone};
 use crate::model::units::show_time;
 use crate::model::{
-    Expectation, FileSet, Intent, Limits, MissingToolchain, Notes, Problem, Result, Source,
-    Submission, fail,
+    Expectation, FileSet, Intent, Limits, MissingToolchain, NewCases, Notes, Problem, Result,
+    Source, Submission, fail,
 };
 use crate::session::setup::Setup;
 use crate::text;
@@ -26,25 +28,36 @@ pub fn package_around(path: &Path) -> Result<Option<Package>> {
     Ok(found.pop().filter(|_| found.is_empty()))
 }
 
-/// The problems that the markers in `targets` name, with the marked files as their solutions.
-pub(super) fn load_library(
-    setup: &Setup,
-    checkout: &Path,
-    targets: &[PathBuf],
-    loaded: &mut Loaded,
-) -> Result<()> {
-    check_flags(setup)?;
-    let request = LibraryRequest {
-        targets,
-        current: &setup.folder,
-        checkout,
-        flags: &setup.settings,
-    };
-    loaded.problems = packages::library_tests(&request, &mut loaded.notes)?;
-    Ok(())
+/// A library whose tests name their problems by `PROBLEM` markers.
+pub(super) struct Library {
+    /// A checkout of those problems.
+    pub checkout: PathBuf,
+    /// The files and folders in which to look for markers.
+    pub marked: Vec<PathBuf>,
+    /// Names or globs of the cases to judge. With none, all are.
+    pub patterns: Vec<String>,
 }
 
-pub fn check_flags(setup: &Setup) -> Result<()> {
+impl Library {
+    /// The problems that the markers name, with the marked files as their solutions.
+    pub fn load(&self, setup: &Setup, notes: &mut Notes) -> Result<Vec<Problem>> {
+        check_flags(setup)?;
+        let request = LibraryRequest {
+            targets: &self.marked,
+            current: &setup.folder,
+            checkout: &self.checkout,
+            flags: &setup.settings,
+        };
+        let mut problems = packages::library_tests(&request, notes)?;
+        for problem in &mut problems {
+            problem.new_cases = no_new_cases(&problem.name);
+            standalone::select_cases(problem, &self.patterns, notes);
+        }
+        Ok(problems)
+    }
+}
+
+pub(super) fn check_flags(setup: &Setup) -> Result<()> {
     if setup.settings.changes_check() {
         fail!(
             "a package says itself how its outputs are checked; of the settings, only the three limits apply to it"
@@ -53,16 +66,13 @@ pub fn check_flags(setup: &Setup) -> Result<()> {
     Ok(())
 }
 
-pub fn no_new_cases(name: &str) -> NewCases {
+fn no_new_cases(name: &str) -> NewCases {
     NewCases::Refused(format!(
         "{name} is a package, and its format decides where cases go; write the files by hand"
     ))
 }
 
-pub fn no_solution(name: &str) -> String {
-    format!("{name} has no accepted solution; name one of its submissions")
-}
-
+/// The whole package, with every case and every submission.
 fn read(
     setup: &Setup,
     package: &Package,
@@ -80,9 +90,11 @@ fn read(
     if problem.home.folder.as_os_str().is_empty() {
         problem.home.folder = package.folder.clone();
     }
+    problem.new_cases = no_new_cases(name);
     Ok(problem)
 }
 
+/// The package's problem, with the submissions that the targets of `entry` ask for.
 pub(super) fn load(
     setup: &Setup,
     entry: &Entry,
@@ -124,17 +136,17 @@ pub(super) fn load(
 }
 
 /// The package's problem with `solution` as its one submission, and only the cases under `cases`.
-pub fn load_for_solution(
+pub(super) fn load_for_solution(
     setup: &Setup,
-    settings: &Repository,
+    settings: &Config,
     package: &Package,
     solution: &Path,
     cases: &Path,
-) -> Result<(Problem, Notes)> {
+    notes: &mut Notes,
+) -> Result<Problem> {
     check_flags(setup)?;
-    let mut notes = Notes::default();
-    let name = text::name(package.folder.file_name().unwrap_or_default());
-    let mut problem = read(setup, package, &name, &settings.config, &mut notes)?;
+    let name = text::file_name(&package.folder);
+    let mut problem = read(setup, package, &name, settings, notes)?;
     if cases != package.folder && !packages::is_zip(cases) {
         problem.retain_cases(|case| lies_in(case, cases));
     }
@@ -146,11 +158,13 @@ pub fn load_for_solution(
         .iter()
         .find(|own| path_of(own) == Some(solution));
     let sets_limit = own.is_some_and(|own| is_own_accepted(own, &problem));
-    let mut submission = own.cloned().unwrap_or_else(|| visitor(solution, &problem));
+    let mut submission = own
+        .cloned()
+        .unwrap_or_else(|| outside_solution(solution, &problem));
     submission.name = text::path(solution);
     submission.expectation = Expectation::accepted();
-    judge_only(&mut problem, vec![submission], sets_limit, &mut notes);
-    Ok((problem, notes))
+    judge_only(&mut problem, vec![submission], sets_limit, notes);
+    Ok(problem)
 }
 
 /// `sets_limit` says whether the time limit may be inferred from `chosen`.
@@ -197,7 +211,10 @@ fn main_solution(problem: &Problem) -> Result<Submission> {
         .min_by_key(rank)
     {
         Some(main) => Ok(main.clone()),
-        None => fail!("{}", no_solution(&problem.name)),
+        None => fail!(
+            "{} has no accepted solution; name one of its submissions",
+            problem.name
+        ),
     }
 }
 
@@ -209,7 +226,7 @@ fn submissions_at(path: &Path, problem: &Problem) -> Result<Vec<Submission>> {
         return Ok(found);
     }
     if path.is_file() && problem.rules.toolchain.languages.of(path).is_some() {
-        return Ok(vec![visitor(path, problem)]);
+        return Ok(vec![outside_solution(path, problem)]);
     }
     fail!(
         "{} is neither a solution nor a case of {}; name one, or the whole package",
@@ -219,7 +236,7 @@ fn submissions_at(path: &Path, problem: &Problem) -> Result<Vec<Submission>> {
 }
 
 /// A solution from outside the package, with the files that the package adds to every submission.
-fn visitor(path: &Path, problem: &Problem) -> Submission {
+fn outside_solution(path: &Path, problem: &Problem) -> Submission {
     let mut source = source_at(path.to_owned());
     let mut sources = problem.submissions.iter().flat_map(|own| &own.source);
     if let Some(Source::Files(own)) = sources.next()

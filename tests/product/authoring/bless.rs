@@ -71,3 +71,25 @@ fn what_cannot_be_blessed_is_refused() {
         "interactive",
     );
 }
+
+#[test]
+fn an_unfinished_problem_says_what_it_lacks() {
+    let repo = Repo::with_sum();
+    repo.write("problems/bare.c", "int main(void) {}\n")
+        .write("cases/unsolved/1.in", "2 3\n")
+        .write("contest/a/test/1.in", "2 3\n")
+        .write("contest/a/one.c", "")
+        .write("contest/a/other.c", "")
+        .script("product", "read a b; echo $((a * b))");
+    refuses(&repo, "bless bare", "add bare` adds one");
+    refuses(&repo, "bless unsolved", "unsolved has no solution");
+    refuses(&repo, "bless contest/a", "has several sources");
+    for (target, answer) in [
+        ("unsolved", "cases/unsolved/1.out"),
+        ("contest/a", "contest/a/test/1.out"),
+    ] {
+        repo.run(&format!("bless {target} --reference product"))
+            .exits(0);
+        assert_eq!(repo.read(answer), "6\n");
+    }
+}

@@ -1,18 +1,22 @@
 //! Loads what the targets name in a repository of our own layout.
+//!
+//! Most targets become filters, such as `knights/sample/*`, which the repository applies itself. A
+//! target that is the path of some other program than a problem's main solution is a [`Pick`]: the
+//! problem is loaded with that program in the solution's place.
 
 use std::path::{Path, PathBuf};
 use std::slice;
 use std::sync::Arc;
 
-use super::{Loaded, One, add_notes};
-use crate::formats::contest::NewCases;
-use crate::formats::{Filters, Repository, Solutions, source_at};
+use crate::formats::{Filters, LoadOptions, Repository, Solutions, source_at};
 use crate::model::{Expectation, Notes, Problem, Result, Submission, fail};
 use crate::session::setup::Setup;
 use crate::text;
 
-pub struct Own {
+/// A repository, and what all the targets that lead to it ask for.
+pub struct RepositoryPart {
     pub repository: Arc<Repository>,
+    /// Whether every problem is asked for, whatever the filters are.
     pub is_whole: bool,
     pub filters: Vec<String>,
     picks: Vec<Pick>,
@@ -26,7 +30,7 @@ struct Pick {
     filter: String,
 }
 
-impl Own {
+impl RepositoryPart {
     pub fn new(repository: Arc<Repository>) -> Self {
         Self {
             repository,
@@ -80,14 +84,6 @@ impl Own {
         Some(main.source.ok()?.path().to_owned())
     }
 
-    /// The filters as the repository takes them, unless only picks were made.
-    fn plain_filters(&self) -> Option<&[String]> {
-        if self.is_whole {
-            return Some(&[]);
-        }
-        Some(&self.filters[..]).filter(|filters| !filters.is_empty())
-    }
-
     pub fn names(&self) -> Result<Vec<String>> {
         let mut names = self.repository.problem_names()?;
         let filters = Filters::new(&self.filters, &names)?;
@@ -117,19 +113,21 @@ impl Own {
     pub fn load(
         &self,
         setup: &Setup,
-        solutions: Solutions,
-        only: Option<&[String]>,
-        loaded: &mut Loaded,
-    ) -> Result<()> {
+        options: LoadOptions<'_>,
+        notes: &mut Notes,
+    ) -> Result<Vec<Problem>> {
+        let repository = &self.repository;
         let mut problems = Vec::new();
-        if let Some(filters) = self.plain_filters() {
-            problems = self.load_filtered(setup, filters, solutions, only, &mut loaded.notes)?;
+        if self.is_whole {
+            problems = repository.load_with(&[], &setup.settings, options, notes)?;
+        } else if !self.filters.is_empty() {
+            problems = repository.load_with(&self.filters, &setup.settings, options, notes)?;
         }
         for pick in &self.picks {
-            if only.is_some_and(|names| !names.contains(&pick.problem)) {
+            if !options.includes(&pick.problem) {
                 continue;
             }
-            let Some(picked) = self.load_pick(setup, pick, solutions, &mut loaded.notes)? else {
+            let Some(picked) = self.load_pick(setup, pick, options, notes)? else {
                 continue;
             };
             match problems.iter_mut().find(|known| known.name == picked.name) {
@@ -138,63 +136,42 @@ impl Own {
             }
         }
         for problem in &mut problems {
-            self.finish(setup, problem, solutions);
+            if options.solutions == Solutions::Main && problem.rerun.is_none() {
+                let target = self.target(setup, &problem.name);
+                problem.rerun = Some(setup.rerun_in_repository(&target));
+            }
         }
-        loaded.problems.extend(problems);
-        Ok(())
+        Ok(problems)
     }
 
-    fn load_filtered(
-        &self,
-        setup: &Setup,
-        typed: &[String],
-        solutions: Solutions,
-        only: Option<&[String]>,
-        all_notes: &mut Notes,
-    ) -> Result<Vec<Problem>> {
-        let repository = &self.repository;
-        let Some(only) = only else {
-            let (problems, notes) = repository.load(typed, &setup.settings, solutions)?;
-            add_notes(all_notes, notes);
-            return Ok(problems);
-        };
-        let mut names = repository.problem_names()?;
-        let filters = Filters::new(typed, &names)?;
-        names.retain(|name| only.contains(name) && filters.selects_problem(name));
-        if names.is_empty() {
-            return Ok(Vec::new());
+    /// What to type for `problem` in the current folder.
+    fn target(&self, setup: &Setup, problem: &str) -> String {
+        if Repository::root_around(&setup.folder) == self.repository.root {
+            return problem.to_owned();
         }
-        let (mut problems, notes) = repository.load(&names, &setup.settings, solutions)?;
-        add_notes(all_notes, notes);
-        for problem in &mut problems {
-            let name = problem.name.clone();
-            problem.retain_cases(|case| filters.selects(&name, &case.name));
-        }
-        problems.retain(|problem| names.contains(&problem.name) && !problem.cases.is_empty());
-        Ok(problems)
+        text::path(&self.repository.cases_folder(problem))
     }
 
     fn load_pick(
         &self,
         setup: &Setup,
         pick: &Pick,
-        solutions: Solutions,
+        options: LoadOptions<'_>,
         notes: &mut Notes,
     ) -> Result<Option<Problem>> {
-        let submissions = self
-            .repository
-            .problem_folder(&pick.problem)
-            .join("submissions");
-        let needed = if pick.path.starts_with(submissions) {
-            Solutions::All
-        } else {
-            Solutions::None
+        let repository = &self.repository;
+        let solutions = options.solutions;
+        let folder = repository.problem_folder(&pick.problem);
+        let mut needed = LoadOptions {
+            allows_unfinished: options.allows_unfinished,
+            ..LoadOptions::of(Solutions::None)
         };
+        if pick.path.starts_with(folder.join("submissions")) {
+            needed.solutions = Solutions::All;
+        }
         let filter = slice::from_ref(&pick.filter);
-        let Some(mut problem) = self
-            .load_filtered(setup, filter, needed, None, notes)?
-            .pop()
-        else {
+        let mut loaded = repository.load_with(filter, &setup.settings, needed, notes)?;
+        let Some(mut problem) = loaded.pop() else {
             return Ok(None);
         };
         let is_meant = |own: &Path| own.starts_with(&pick.path) || pick.path.starts_with(own);
@@ -229,69 +206,13 @@ impl Own {
         let name = text::name(path.strip_prefix(&self.repository.root).unwrap_or(path));
         Ok(Submission::solution(name, source_at(path.to_owned())))
     }
-
-    pub fn load_one(&self, setup: &Setup, name: &str, solutions: Solutions) -> Result<One> {
-        let repository = &self.repository;
-        let (mut problem, found) = repository.problem(name, &setup.settings)?;
-        let mut loaded = Loaded {
-            root: repository.root.clone(),
-            problems: Vec::new(),
-            notes: Notes::default(),
-        };
-        let main = match self.picks.first() {
-            _ if solutions == Solutions::None => None,
-            Some(pick) => self.program_at(&pick.path).ok(),
-            None => repository.solution(name)?,
-        };
-        if problem.cases.is_empty() {
-            loaded.notes.warnings.extend(found.warning());
-            loaded
-                .notes
-                .errors
-                .extend(found.faults.into_iter().map(|(_, fault)| fault));
-            problem.submissions.extend(main);
-            self.finish(setup, &mut problem, solutions);
-        } else {
-            let has_none = solutions == Solutions::Main && main.is_none() && self.picks.is_empty();
-            let available = if has_none { Solutions::None } else { solutions };
-            self.load(setup, available, None, &mut loaded)?;
-            match loaded.problems.pop() {
-                Some(whole) => problem = whole,
-                None => fail!("{}", loaded.notes.errors.join("\n")),
-            }
-        }
-        Ok(One {
-            root: loaded.root,
-            problem,
-            notes: loaded.notes,
-            new_cases: NewCases::Folder(repository.cases_folder(name)),
-            no_solution: Repository::no_solution(name),
-        })
-    }
-
-    fn finish(&self, setup: &Setup, problem: &mut Problem, solutions: Solutions) {
-        let repository = &self.repository;
-        let cases = repository.cases_folder(&problem.name);
-        problem.home.folder = repository.problem_folder(&problem.name);
-        if solutions == Solutions::Main && problem.rerun.is_none() {
-            let mut target = problem.name.clone();
-            if Repository::root_around(&setup.folder) != repository.root {
-                target = text::path(&cases);
-            }
-            problem.rerun = Some(setup.rerun_in_repository(&target));
-        }
-        problem.home.cases = Some(cases);
-    }
 }
 
 /// Adds to `known` what another target asks of the same problem.
 fn join(known: &mut Problem, picked: Problem) {
     for submission in picked.submissions {
-        if known
-            .submissions
-            .iter()
-            .all(|other| other.name != submission.name)
-        {
+        let is_same = |other: &Submission| other.name == submission.name;
+        if !known.submissions.iter().any(is_same) {
             known.submissions.push(submission);
         }
     }

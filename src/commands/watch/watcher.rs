@@ -1,12 +1,15 @@
 //! Notices saved files, and reports which problems they make stale.
 //!
 //! Folders are watched, not files, since many editors save by renaming a new file over the old.
-//! Each folder is watched by itself, which keeps `target/` and `.git/` out.
-
-mod dependents;
-mod scope;
+//! Each folder is watched by itself, which keeps `target/` and `.git/` out. A survey brings the set
+//! of watched folders up to date before each round.
+//!
+//! Each change becomes a [`Scope`]. In our own layout the path tells whose file it is
+//! ([`Dependents`]). For packages and contestants' tasks only the plan can tell, so the scope also
+//! keeps the path.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -18,14 +21,12 @@ use notify::{
 use walkdir::WalkDir;
 
 use crate::exec::system::RealPath;
-use crate::formats::Repository;
 use crate::formats::contest::cph;
+use crate::formats::{Config, Repository, Settings, is_part_of_build, layout, solutions_in};
 use crate::fs::listing::{is_by_product, is_hidden};
-use crate::model::{Context, Result, fail};
+use crate::model::{Context, Languages, Problem, Result, fail, is_header};
 use crate::session::load::{Entry, Plan};
 use crate::text;
-use dependents::Dependents;
-pub use scope::Scope;
 
 /// Every folder under these is watched.
 const MAIN_FOLDERS: [&str; 2] = ["problems", "cases"];
@@ -97,12 +98,12 @@ impl Watcher {
         for folder in &plan.folders {
             self.watch_tree(folder, usize::MAX)?;
         }
-        for file in plan.entries.iter().flat_map(|entry| entry.settings.files()) {
+        for file in plan.entries().flat_map(|entry| entry.settings.files()) {
             if file.path.is_file() {
                 self.watch_folder(file.root())?;
             }
         }
-        for task in plan.entries.iter().filter_map(Entry::task) {
+        for task in plan.entries().filter_map(Entry::task) {
             // The solution and its cases need not be under the folder that was named.
             let paths = [task.solution_path(), Some(task.store.path())];
             for folder in paths.into_iter().flatten().filter_map(Path::parent) {
@@ -231,4 +232,167 @@ fn is_ignored(root: &Path, path: &Path) -> bool {
         .any(|main| path.starts_with(root.join(main)));
     let is_foreign = is_hidden(path) && !is_of_cph && !is_in_main_folder;
     is_by_product(&name) || is_foreign || name == "node_modules" || is_build_folder
+}
+
+/// The problems to grade again.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub everything: bool,
+    pub problems: BTreeSet<String>,
+    /// What has changed. Outside our layout, only a plan can tell whose these are.
+    pub paths: BTreeSet<PathBuf>,
+}
+
+impl Scope {
+    pub fn everything() -> Self {
+        Self {
+            everything: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.everything && self.problems.is_empty() && self.paths.is_empty()
+    }
+
+    /// Adds the problems that the changed paths belong to.
+    pub fn resolve(&mut self, plan: &Plan) {
+        for path in &self.paths {
+            self.problems.extend(plan.touched_by(path));
+        }
+    }
+
+    pub fn covers(&self, problem: &str) -> bool {
+        self.everything || self.problems.contains(problem)
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.everything |= other.everything;
+        self.problems.extend(other.problems);
+        self.paths.extend(other.paths);
+    }
+}
+
+/// What was known of the repository when its settings last loaded.
+struct Dependents {
+    root: PathBuf,
+    languages: Languages,
+    problems: Vec<String>,
+    judges: Vec<Judge>,
+}
+
+/// A problem's checker or interactor.
+struct Judge {
+    path: PathBuf,
+    problem: String,
+}
+
+impl Dependents {
+    /// Knows the built-in languages, and no problem yet.
+    fn unknown(root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            languages: Languages::new(BTreeMap::new()),
+            problems: Vec::new(),
+            judges: Vec::new(),
+        }
+    }
+
+    fn of(repository: Repository) -> Self {
+        let problems = repository.problem_names().unwrap_or_default();
+        let mut judges = Vec::new();
+        for problem in &problems {
+            judges.extend(judges_of(&repository, problem));
+        }
+        Self {
+            root: repository.root,
+            languages: repository.config.languages,
+            problems,
+            judges,
+        }
+    }
+
+    /// The folders that hold a checker or an interactor. They may lie outside the repository.
+    fn judge_folders(&self) -> impl Iterator<Item = &Path> {
+        self.judges.iter().filter_map(|judge| judge.path.parent())
+    }
+
+    /// The problems whose checker or interactor lies in `folder`.
+    fn judged_from(&self, folder: &Path) -> BTreeSet<String> {
+        self.judged_by(|judge| judge.starts_with(folder))
+    }
+
+    fn judged_by(&self, is_meant: impl Fn(&Path) -> bool) -> BTreeSet<String> {
+        let judges = self.judges.iter().filter(|judge| is_meant(&judge.path));
+        judges.map(|judge| judge.problem.clone()).collect()
+    }
+
+    /// What a change to `path` makes stale.
+    fn scope(&self, path: &Path, is_folder: bool) -> Scope {
+        let mut scope = Scope {
+            problems: self.judged_by(|judge| path.starts_with(judge)),
+            ..Scope::default()
+        };
+        let relative = path
+            .strip_prefix(&self.root)
+            .map(text::name)
+            .unwrap_or_default();
+        let parts: Vec<&str> = relative.split('/').collect();
+        let is_source = self.languages.of(path).is_some();
+        let is_code = is_source || is_part_of_build(path);
+        match parts[..] {
+            [Config::FILE | "problems" | "cases"] => scope.everything = true,
+            ["cases", problem, ..] if is_folder || layout::plain(&relative).is_some() => {
+                scope.problems.insert(problem.to_owned());
+            }
+            ["cases", ..] | ["problems", _, "submissions", ..] => {}
+            ["problems", _] if is_source && !is_folder => {
+                scope.problems.extend(path.file_stem().map(text::name));
+            }
+            ["problems", _] if !is_folder => scope.everything = is_code,
+            ["problems", folder, ..] if is_folder || is_code => {
+                if self.holds_shared_code(folder) {
+                    scope.everything = true;
+                } else {
+                    scope.problems.insert(folder.to_owned());
+                }
+            }
+            // Any solution may include code that belongs to no problem.
+            _ => scope.everything = is_code && scope.problems.is_empty() && !relative.is_empty(),
+        }
+        scope
+    }
+
+    /// Whether a folder under `problems/`, such as `common/`, has code but is not a problem.
+    fn holds_shared_code(&self, name: &str) -> bool {
+        if self.problems.iter().any(|known| known == name) {
+            return false;
+        }
+        // A folder with a solution is a new problem, which the next survey will find.
+        let folder = self.root.join("problems").join(name);
+        if !solutions_in(&folder, &self.languages).is_ok_and(|found| found.is_empty()) {
+            return false;
+        }
+        let Ok(entries) = fs::read_dir(&folder) else {
+            return false;
+        };
+        let mut paths = entries.flatten().map(|entry| entry.path());
+        paths.any(|path| is_header(&path) || self.languages.of(&path).is_some() || path.is_dir())
+    }
+}
+
+fn judges_of(repository: &Repository, name: &str) -> Vec<Judge> {
+    let config = &repository.config;
+    let Ok(Problem { check, .. }) = config.problem(name, Some(name), &Settings::default()) else {
+        return Vec::new();
+    };
+    let mut judges = Vec::new();
+    for source in check.checkers.iter().chain(&check.interactor) {
+        let path = source.path();
+        judges.push(Judge {
+            path: path.real_path().unwrap_or_else(|_| path.to_owned()),
+            problem: name.to_owned(),
+        });
+    }
+    judges
 }

@@ -1,0 +1,222 @@
+//! What only a problem in our own layout can have in its table: groups, generated cases, and the
+//! scores that its submissions should get.
+//!
+//! These refer to the problem's files, so most can be checked only when the problem is loaded. The
+//! errors still point at the line of `runner.toml`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use sha2::{Digest as _, Sha256};
+use toml::Spanned;
+
+use super::Config;
+use super::check::check_points;
+use crate::formats::settings::Generated;
+use crate::formats::{Settings, source_at};
+use crate::fs::listing::is_ignored;
+use crate::model::{Case, GeneratorCall, Result, Rule, Subtask};
+use crate::text::{self, suggestion};
+
+/// The table `[problems.<problem>]`.
+#[derive(Clone, Copy)]
+pub struct ProblemTable<'a> {
+    config: &'a Config,
+    problem: &'a str,
+    pub(super) settings: &'a Settings,
+}
+
+impl<'a> ProblemTable<'a> {
+    pub(super) fn new(config: &'a Config, problem: &'a str, settings: &'a Settings) -> Self {
+        Self {
+            config,
+            problem,
+            settings,
+        }
+    }
+
+    /// The groups that are worth points, in the order in which the file has them.
+    pub(super) fn subtasks(&self) -> Result<Vec<Subtask>> {
+        let mut groups: Vec<_> = self.settings.groups.iter().collect();
+        groups.sort_by_key(|(name, _)| name.span().start);
+        let mut subtasks = Vec::new();
+        for (name, group) in groups {
+            self.check_not_nested(name)?;
+            let Some(points) = &group.points else {
+                if group.validator_args.is_some() && group.needs.is_empty() {
+                    continue;
+                }
+                return Err(self.config.error(name.span(), "missing field `points`"));
+            };
+            check_points(self.config, points)?;
+            subtasks.push(Subtask {
+                name: text::name(name.get_ref()),
+                points: *points.get_ref(),
+                scoring: group.scoring,
+                needs: self.all_needs(name.get_ref(), &group.needs)?,
+            });
+        }
+        Ok(subtasks)
+    }
+
+    fn group_names(&self) -> impl Iterator<Item = &str> {
+        self.settings
+            .groups
+            .keys()
+            .map(|name| name.get_ref().as_str())
+    }
+
+    fn check_not_nested(&self, name: &Spanned<String>) -> Result<()> {
+        for outer in self.group_names() {
+            if text::is_under(name.get_ref(), outer) {
+                let message =
+                    format!("this group lies inside the group `{outer}`; groups cannot overlap");
+                return Err(self.config.error(name.span(), &message));
+            }
+        }
+        Ok(())
+    }
+
+    /// What the group `name` needs, directly or through other groups.
+    fn all_needs(&self, name: &str, direct: &[Spanned<String>]) -> Result<Vec<String>> {
+        let mut needs = BTreeSet::new();
+        let mut unvisited: Vec<&Spanned<String>> = direct.iter().collect();
+        while let Some(need) = unvisited.pop() {
+            let needed = need.get_ref().as_str();
+            let Some(group) = self.settings.groups.get(needed) else {
+                let nearest = suggestion(needed, self.group_names());
+                let message = format!("there is no group `{needed}`{nearest}");
+                return Err(self.config.error(need.span(), &message));
+            };
+            if needed == name {
+                let message = format!("this makes `{name}` need itself; remove it");
+                return Err(self.config.error(need.span(), &message));
+            }
+            if group.points.is_none() {
+                let message = format!("`{needed}` has no `points`; give it some, even 0");
+                return Err(self.config.error(need.span(), &message));
+            }
+            if needs.insert(needed) {
+                unvisited.extend(&group.needs);
+            }
+        }
+        Ok(needs.into_iter().map(text::name).collect())
+    }
+
+    /// Gives the cases of each group its name, and its arguments for the validator.
+    pub fn assign_groups(&self, cases: &mut [Case]) {
+        for (name, group) in &self.settings.groups {
+            let name = text::name(name.get_ref());
+            for case in &mut *cases {
+                if !text::is_under(&case.name, &name) {
+                    continue;
+                }
+                let options = Arc::make_mut(case.options.get_or_insert_default());
+                options.group = Some(name.clone());
+                if let Some(arguments) = &group.validator_args {
+                    let for_all = String::new();
+                    options.validator_args.insert(for_all, arguments.0.clone());
+                }
+            }
+        }
+    }
+
+    /// A group with no cases is most likely a misspelling, and its points could never be earned.
+    pub fn check_group_names(&self, cases: &[Case]) -> Result<()> {
+        for key in self.settings.groups.keys() {
+            let name = text::name(key.get_ref());
+            if cases.iter().any(|case| text::is_under(&case.name, &name)) {
+                continue;
+            }
+            let folders: BTreeSet<&str> = cases.iter().filter_map(folder_of).collect();
+            let nearest = suggestion(&name, folders);
+            let problem = self.problem;
+            let message = format!("there are no cases in cases/{problem}/{name}/{nearest}");
+            return Err(self.config.error(key.span(), &message));
+        }
+        Ok(())
+    }
+
+    /// How the input of each of a problem's generated cases is made, by the case's name.
+    pub fn generator_calls(&self) -> Result<BTreeMap<String, GeneratorCall>> {
+        let mut calls = BTreeMap::new();
+        for (key, Generated(entry)) in &self.settings.generate {
+            let Some((program, arguments)) = entry.run.0.split_first() else {
+                continue;
+            };
+            let path = self.config.root().join(program);
+            if !path.exists() {
+                let message = format!(
+                    "there is no generator {program}; start the command with its path from the root"
+                );
+                return Err(self.config.error(key.span(), &message));
+            }
+            let mut call = GeneratorCall::new(source_at(path), arguments.to_vec());
+            let has_seed = |word: &String| word.contains(GeneratorCall::SEED);
+            if arguments.iter().any(has_seed) {
+                call.unseeded = Some(arguments.to_vec());
+            }
+            for name in case_names(key.get_ref(), entry.count) {
+                if calls.contains_key(&name) {
+                    let message = format!("two generated cases are named `{name}`; rename one");
+                    return Err(self.config.error(key.span(), &message));
+                }
+                let seeded = call.with_seed(seed_of(&name));
+                calls.insert(name, seeded.unwrap_or_else(|| call.clone()));
+            }
+        }
+        Ok(calls)
+    }
+
+    /// What `[expect]` asks of each of `submissions`, which are paths from `submissions/`.
+    pub fn expected(&self, submissions: &[String]) -> Result<Vec<Vec<Rule>>> {
+        let mut rules = vec![Vec::new(); submissions.len()];
+        for (key, expected) in &self.settings.expect {
+            let pattern = text::name(key.get_ref());
+            let mut is_used = false;
+            for (path, rules) in submissions.iter().zip(&mut rules) {
+                if *path == pattern || text::glob_covers(&pattern, path) {
+                    is_used = true;
+                    rules.push(Rule {
+                        score: Some(expected.score.range()),
+                        ..Rule::default()
+                    });
+                }
+            }
+            if !is_used {
+                let nearest = suggestion(&pattern, submissions.iter().map(String::as_str));
+                let problem = self.problem;
+                let message = format!("there is no problems/{problem}/submissions/{pattern}");
+                return Err(self.config.error(key.span(), &(message + &nearest)));
+            }
+        }
+        Ok(rules)
+    }
+}
+
+fn folder_of(case: &Case) -> Option<&str> {
+    let (folder, _) = case.name.rsplit_once('/')?;
+    Some(folder)
+}
+
+fn case_names(key: &str, count: Option<u32>) -> Vec<String> {
+    match count {
+        Some(count) => (1..=count).map(|n| format!("{key}-{n}")).collect(),
+        None => vec![key.to_owned()],
+    }
+}
+
+/// The first 31 bits of the name's SHA-256, which fit any language's `int`.
+///
+/// Users' cases depend on this, so it must never change.
+fn seed_of(case: &str) -> u64 {
+    let hash = Sha256::digest(case);
+    let start = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
+    u64::from(start >> 1)
+}
+
+/// Whether files of this name would lie in the folder of cases, and be found there again.
+pub(super) fn is_case_name(name: &str) -> bool {
+    let is_part = |part: &str| !part.is_empty() && !is_ignored(part) && !part.contains(['\\', ':']);
+    text::name(name) == name && name.split('/').all(is_part)
+}
