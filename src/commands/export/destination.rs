@@ -1,19 +1,29 @@
-//! The place of a package. It changes all at once, and only if nobody's work is lost by that.
+//! Writes a package to its place, as a folder or as a zip.
+//!
+//! The package is written in a temporary folder and then renamed, so its place changes all at once.
+//! Every export holds a [`Record`] of its files' checksums. By that, a later export knows whether
+//! what it would replace is an untouched export, or somebody's work that it must leave alone.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
-use zip::ZipArchive;
+use zip::write::SimpleFileOptions;
+use zip::{DateTime, System, ZipArchive, ZipWriter};
 
-use super::package::{Format, Package};
-use super::writing::{self, RECORD};
-use crate::exec::Interrupt;
-use crate::fs::{Record, Standing};
+use super::Format;
+use super::package::{Contents, Package};
+use crate::exec::{Interrupt, system};
+use crate::fs::{Record, Standing, copy_with_checksum};
+use crate::model::units::GIB;
 use crate::model::{Context, Result, fail};
 use crate::session::setup::Setup;
-use crate::text;
+use crate::{judge, text};
+
+/// The name of the package's [`Record`]. Kattis's tools refuse a package with a hidden file.
+const RECORD: &str = "runner-export.txt";
 
 pub struct Destination {
     path: PathBuf,
@@ -71,19 +81,19 @@ impl Destination {
         let parent = self.path.parent().unwrap_or(&self.path);
         fs::create_dir_all(parent).cannot_at("write", parent)?;
         let mut builder = tempfile::Builder::new();
-        let draft = builder.prefix(".runner-").tempdir_in(parent);
-        let draft = draft.cannot_at("write in", parent)?;
-        let new = draft.path().join("new");
+        let temporary = builder.prefix(".runner-").tempdir_in(parent);
+        let temporary = temporary.cannot_at("write in", parent)?;
+        let new = temporary.path().join("new");
         match (self.is_zip, self.format) {
-            (false, _) => writing::folder(package, &new, interrupt)?,
-            (true, Format::Domjudge) => writing::zip(package, &new, "", interrupt)?,
+            (false, _) => write_folder(package, &new, interrupt)?,
+            (true, Format::Domjudge) => write_zip(package, &new, "", interrupt)?,
             (true, Format::Kattis) => {
-                writing::zip(package, &new, &format!("{}/", self.name()), interrupt)?;
+                write_zip(package, &new, &format!("{}/", self.name()), interrupt)?;
             }
         }
         // Making the cases may have taken long enough for someone to save a file there.
         self.check_is_ours()?;
-        let old = draft.path().join("old");
+        let old = temporary.path().join("old");
         if self.path.is_dir() {
             fs::rename(&self.path, &old).cannot_at("replace", &self.path)?;
         }
@@ -98,25 +108,25 @@ impl Destination {
         let occupant = match self.path.symlink_metadata() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Occupant::Replaceable,
             Err(error) => return Err(error).cannot_at("write", &self.path),
-            Ok(found) if found.is_dir() && !self.is_zip => in_folder(&self.path)?,
+            Ok(found) if found.is_dir() && !self.is_zip => occupant_of_folder(&self.path)?,
             Ok(found) if found.is_file() && self.is_zip => {
-                in_zip(&self.path).unwrap_or(Occupant::Foreign)
+                occupant_of_zip(&self.path).unwrap_or(Occupant::Foreign)
             }
             Ok(_) => Occupant::Foreign,
         };
-        let way_on = "remove it, or give -o another name";
+        let advice = "remove it, or give -o another name";
         match occupant {
             Occupant::Replaceable => Ok(()),
-            Occupant::Foreign => Standing::Foreign.require_replaceable(&self.path, way_on),
+            Occupant::Foreign => Standing::Foreign.require_replaceable(&self.path, advice),
             Occupant::Edited(file) => fail!(
-                "{file} in {} was changed or added after the export, so the package is left as it is; {way_on}",
+                "{file} in {} was changed or added after the export, so the package is left as it is; {advice}",
                 text::path(&self.path)
             ),
         }
     }
 }
 
-fn in_folder(folder: &Path) -> Result<Occupant> {
+fn occupant_of_folder(folder: &Path) -> Result<Occupant> {
     let record_path = folder.join(RECORD);
     if !record_path.is_file() {
         let mut entries = fs::read_dir(folder).cannot_at("read", folder)?;
@@ -138,7 +148,7 @@ fn in_folder(folder: &Path) -> Result<Occupant> {
 }
 
 /// `None` if it has no record, or cannot be read.
-fn in_zip(path: &Path) -> Option<Occupant> {
+fn occupant_of_zip(path: &Path) -> Option<Occupant> {
     let mut zip = ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok()?;
     let is_record = |name: &str| name.split_once('/').map_or(name, |(_, rest)| rest) == RECORD;
     let found = zip.file_names().flatten().find(|name| is_record(name));
@@ -157,4 +167,67 @@ fn in_zip(path: &Path) -> Option<Occupant> {
         }
     }
     Some(Occupant::Replaceable)
+}
+
+/// `folder` must be new.
+fn write_folder(package: &Package, folder: &Path, interrupt: &Interrupt) -> Result<()> {
+    let mut record = Record::open(&folder.join(RECORD))?;
+    for (name, contents) in &package.files {
+        interrupt.check()?;
+        let path = folder.join(name);
+        // A file system that ignores the case of letters may take two names for one.
+        let standing = record.write(&path, open(contents)?)?;
+        standing.require_replaceable(&path, "export the package as a zip")?;
+        if matches!(contents, Contents::Script(_)) {
+            system::make_executable(&path).cannot_at("write", &path)?;
+        }
+    }
+    record.save()
+}
+
+/// Every name starts with `prefix`. No entry tells when or where the zip was made.
+fn write_zip(package: &Package, path: &Path, prefix: &str, interrupt: &Interrupt) -> Result<()> {
+    let file = File::create_new(path).cannot_at("write", path)?;
+    let mut zip = ZipWriter::new(BufWriter::new(file));
+    let options = SimpleFileOptions::default()
+        .system(System::Unix)
+        .last_modified_time(DateTime::DEFAULT)
+        .unix_permissions(0o755);
+    let mut folders = BTreeSet::new();
+    let mut add = |name: &str, contents: &Contents| {
+        let name = format!("{prefix}{name}");
+        // DOMjudge finds a submission of several files only by its folder's own entry.
+        for (end, _) in name.match_indices('/') {
+            let folder = &name[..end];
+            if folders.insert(folder.to_owned()) {
+                zip.add_directory(folder, options)
+                    .cannot_at("write", path)?;
+            }
+        }
+        let options = match contents {
+            Contents::Script(_) => options,
+            Contents::Bytes(_) => options.unix_permissions(0o644),
+            Contents::Copy { path, .. } => {
+                let is_large = fs::metadata(path).is_ok_and(|file| file.len() > 2 * GIB);
+                options.unix_permissions(0o644).large_file(is_large)
+            }
+        };
+        zip.start_file(&name, options).cannot_at("write", path)?;
+        copy_with_checksum(open(contents)?, &mut zip).cannot_at("write", path)
+    };
+    let mut record = Record::default();
+    for (name, contents) in &package.files {
+        interrupt.check()?;
+        record.note(name.as_ref(), add(name, contents)?);
+    }
+    add(RECORD, &Contents::Bytes(record.to_text().into()))?;
+    let mut file = zip.finish().cannot_at("write", path)?;
+    file.flush().cannot_at("write", path)
+}
+
+fn open(contents: &Contents) -> Result<Box<dyn Read + '_>> {
+    Ok(match contents {
+        Contents::Bytes(bytes) | Contents::Script(bytes) => Box::new(bytes.as_slice()),
+        Contents::Copy { path, normalize } => Box::new(judge::open(path, *normalize)?),
+    })
 }

@@ -1,11 +1,30 @@
-//! `export`: writes a problem as a package that a judge takes.
+//! `export`: writes a problem as a package for Kattis or DOMjudge.
+//!
+//! The package must give the same verdicts and scores on the judge as the problem gives here. What
+//! would change one is refused. What only the setter would miss, such as a test of the checker, is
+//! a *loss*, and is left out only with `--allow-loss`.
+//!
+//! An export has four steps:
+//!
+//! 1. The problem is loaded whole, and its missing cases are generated.
+//! 2. [`code`] collects every file of each program, since a judge has nothing but the package.
+//! 3. [`package`] lays the package out in memory. [`groups`], [`cases`], [`validators`],
+//!    [`submissions`] and [`statement`] each make one part of it.
+//! 4. [`destination`] writes it as a folder or a zip, and moves that into place.
 
+mod cases;
 mod code;
 mod destination;
-pub mod package;
-mod writing;
+mod groups;
+mod latex;
+mod names;
+mod package;
+mod statement;
+mod submissions;
+mod validators;
+mod yaml;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::cli::Globals;
@@ -20,47 +39,98 @@ use crate::session::load::{self, One};
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::{judge, text};
 use destination::Destination;
-pub use package::{Format, Options};
+use package::Package;
 
-pub struct Request<'a> {
-    pub target: &'a str,
-    pub output: &'a Path,
-    pub options: Options,
-    /// Whether to write a package that lacks something which bears on no verdict.
-    pub allows_loss: bool,
+/// Write a problem as a package for Kattis or DOMjudge
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  runner export pairs --format kattis -o out/pairs\n  runner export polygon.zip --format domjudge -o A.zip --pass-fail"
+)]
+pub struct Args {
+    /// A problem, or a package from Polygon
+    target: String,
+    /// The kind of package
+    #[arg(long)]
+    format: Format,
+    /// The folder to write, or the zip if PATH ends in .zip
+    #[arg(short, long, value_name = "PATH")]
+    output: PathBuf,
+    /// Leave out the points, so that every case must pass
+    #[arg(long)]
+    pass_fail: bool,
+    /// Export even if something that changes no verdict must be left out
+    #[arg(long)]
+    allow_loss: bool,
+    #[command(flatten)]
+    judging: Judging,
 }
 
-pub enum Exported {
-    Written(Summary),
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// The problem package format, version 2025-09
+    Kattis,
+    /// What DOMjudge imports
+    Domjudge,
+}
+
+impl Format {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Kattis => "a Kattis package",
+            Self::Domjudge => "DOMjudge",
+        }
+    }
+}
+
+enum Outcome {
+    /// The package was written, and this says what it holds.
+    Written(String),
     /// The notes hold the errors, and nothing was written.
     Refused,
     /// This signal stopped the work, and nothing was written.
     Interrupted(u8),
 }
 
-pub struct Summary {
-    pub cases: usize,
-    pub submissions: usize,
-    /// What the problem is worth, if the package is scored.
-    pub points: Option<f64>,
+pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
+    let console = globals.console;
+    let mut notes = Notes::default();
+    let outcome = export(args, &args.judging.setup(globals), &mut notes);
+    console.print_aside(&terminal::notes(&notes, console.verbosity));
+    match outcome? {
+        Outcome::Written(summary) => {
+            let path = text::name(&args.output);
+            let result = paint(GOOD.bold(), "OK");
+            console.print(&format!("{result}: wrote {path}: {summary}\n"));
+            console.next(&text::command_line(&globals.invocation, "verify", &path));
+            Ok(0)
+        }
+        Outcome::Refused => {
+            let result = paint(BAD.bold(), "FAILED");
+            console.print(&format!("{result}: nothing was written\n"));
+            Ok(2)
+        }
+        Outcome::Interrupted(signal) => {
+            console.info("interrupted, so nothing was written");
+            Ok(128 + signal)
+        }
+    }
 }
 
-pub fn export(setup: &Setup, request: &Request<'_>, notes: &mut Notes) -> Result<Exported> {
+fn export(args: &Args, setup: &Setup, notes: &mut Notes) -> Result<Outcome> {
     if setup.debug || !setup.defines.is_empty() {
         fail!("a judge builds submissions in its own way; leave out --debug and -D");
     }
-    let format = request.options.format;
-    let destination = Destination::new(setup, request.output, format)?;
-    let mut one = load_whole(setup, request.target)?;
+    let destination = Destination::new(setup, &args.output, args.format)?;
+    let mut one = load_whole(setup, &args.target)?;
     *notes = one.notes;
     if !notes.errors.is_empty() {
-        return Ok(Exported::Refused);
+        return Ok(Outcome::Refused);
     }
     let problem = &mut one.problem;
     if problem.cases.is_empty() {
         fail!("{} has no cases; add some", problem.name);
     }
-    package::check(problem, format)?;
+    package::check(problem, args.format)?;
     notes.warnings.extend(destination.warning());
 
     plan_missing_answers(problem);
@@ -73,32 +143,32 @@ pub fn export(setup: &Setup, request: &Request<'_>, notes: &mut Notes) -> Result
     let engine = setup.engine(&one.root, std::slice::from_mut(problem), needs, notes)?;
     engine.generate_cases(std::slice::from_mut(problem), notes);
     problem.submissions = submissions;
-    let written = write(&engine, problem, request, &destination, notes);
+    let written = write(args, &engine, problem, &destination, notes);
     match (written, engine.interrupt().signal()) {
-        (Ok(Exported::Refused) | Err(_), Some(signal)) => Ok(Exported::Interrupted(signal)),
+        (Ok(Outcome::Refused) | Err(_), Some(signal)) => Ok(Outcome::Interrupted(signal)),
         (written, _) => written,
     }
 }
 
 fn write(
+    args: &Args,
     engine: &Engine,
     problem: &mut Problem,
-    request: &Request<'_>,
     destination: &Destination,
     notes: &mut Notes,
-) -> Result<Exported> {
+) -> Result<Outcome> {
     engine.interrupt().check()?;
     if !notes.errors.is_empty() {
-        return Ok(Exported::Refused);
+        return Ok(Outcome::Refused);
     }
     let mut losses = drop_invalid_checker_tests(engine, problem)?;
     let codes = code::gather(engine, problem)?;
-    let mut package = package::package(problem, request.options, &codes)?;
+    let mut package = Package::of(problem, args, &codes)?;
     notes.warnings.append(&mut package.warnings);
     losses.append(&mut package.losses);
     // What the runner passed over when it read the problem is not in the package either.
     losses.append(&mut notes.skipped);
-    if !losses.is_empty() && !request.allows_loss {
+    if !losses.is_empty() && !args.allow_loss {
         fail!(
             "the package cannot hold all of {}:\n  {}\nNone of that changes a verdict; add --allow-loss to export without it",
             problem.name,
@@ -107,11 +177,16 @@ fn write(
     }
     notes.warnings.append(&mut losses);
     destination.write(&package, engine.interrupt())?;
-    Ok(Exported::Written(Summary {
-        cases: problem.cases.len(),
-        submissions: package.submissions,
-        points: package.points,
-    }))
+    Ok(Outcome::Written(summary(problem, &package)))
+}
+
+fn summary(problem: &Problem, package: &Package) -> String {
+    let cases = text::count(problem.cases.len(), "case");
+    let submissions = text::count(package.submissions, "submission");
+    match package.points {
+        Some(points) => format!("{cases}, {submissions}, {} points", show_score(points)),
+        None => format!("{cases}, {submissions}, pass or fail"),
+    }
 }
 
 /// A target may name one case or one solution, and a package must have them all.
@@ -146,7 +221,7 @@ fn plan_missing_answers(problem: &mut Problem) {
     }
 }
 
-/// In a package, a test of the checker must have a valid input. Returns a note on each that goes.
+/// In a package, a test of the checker must have a valid input. Returns a loss for each that goes.
 fn drop_invalid_checker_tests(engine: &Engine, problem: &mut Problem) -> Result<Vec<String>> {
     let is_for_checker =
         |claim: &Claim| matches!(claim, Claim::ValidOutput(_) | Claim::InvalidOutput(_));
@@ -182,83 +257,4 @@ fn drop_invalid_checker_tests(engine: &Engine, problem: &mut Problem) -> Result<
         }
     }
     Ok(losses)
-}
-
-/// Write a problem as a package for Kattis or DOMjudge
-#[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  runner export pairs --format kattis -o out/pairs\n  runner export polygon.zip --format domjudge -o A.zip --pass-fail"
-)]
-pub struct Args {
-    /// A problem, or a package from Polygon
-    target: String,
-    /// The kind of package
-    #[arg(long)]
-    format: FormatName,
-    /// The folder to write, or the zip if PATH ends in .zip
-    #[arg(short, long, value_name = "PATH")]
-    output: PathBuf,
-    /// Leave out the points, so that every case must pass
-    #[arg(long)]
-    pass_fail: bool,
-    /// Export even if something that changes no verdict must be left out
-    #[arg(long)]
-    allow_loss: bool,
-    #[command(flatten)]
-    judging: Judging,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum FormatName {
-    /// The problem package format, version 2025-09
-    Kattis,
-    /// What DOMjudge imports
-    Domjudge,
-}
-
-pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
-    let console = globals.console;
-    let format = match args.format {
-        FormatName::Kattis => Format::Kattis,
-        FormatName::Domjudge => Format::Domjudge,
-    };
-    let request = Request {
-        target: &args.target,
-        output: &args.output,
-        options: Options {
-            format,
-            pass_fail: args.pass_fail,
-        },
-        allows_loss: args.allow_loss,
-    };
-    let mut notes = Notes::default();
-    let exported = export(&args.judging.setup(globals), &request, &mut notes);
-    console.print_aside(&terminal::notes(&notes, console.verbosity));
-    match exported? {
-        Exported::Written(summary) => {
-            let path = text::name(&args.output);
-            let result = paint(GOOD.bold(), "OK");
-            console.print(&format!("{result}: wrote {path}: {}\n", describe(&summary)));
-            console.next(&text::command_line(&globals.invocation, "verify", &path));
-            Ok(0)
-        }
-        Exported::Refused => {
-            let result = paint(BAD.bold(), "FAILED");
-            console.print(&format!("{result}: nothing was written\n"));
-            Ok(2)
-        }
-        Exported::Interrupted(signal) => {
-            console.info("interrupted, so nothing was written");
-            Ok(128 + signal)
-        }
-    }
-}
-
-fn describe(summary: &Summary) -> String {
-    let cases = text::count(summary.cases, "case");
-    let submissions = text::count(summary.submissions, "submission");
-    match summary.points {
-        Some(points) => format!("{cases}, {submissions}, {} points", show_score(points)),
-        None => format!("{cases}, {submissions}, pass or fail"),
-    }
 }

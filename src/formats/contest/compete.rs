@@ -1,9 +1,10 @@
 //! cargo-compete: a Cargo package for each contest, and a YAML test suite for each binary.
+//!
+//! [`tasks`] finds the binaries and the path of each one's suite, and [`load`] reads a suite: its
+//! time limit, its way of matching, the cases written in it, and the files that `extend` adds.
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use toml::Table;
 
 use super::{FilePairs, LoadedTask, NewCases, Store, Task, inline_case, obstacle};
@@ -15,52 +16,17 @@ use crate::model::units::{self, MIB};
 use crate::model::{Case, Comparison, Context, Mode, Notes, Problem, Result, Source, Tolerance};
 use crate::text::{self, file_name, file_stem};
 
-#[derive(Deserialize)]
-struct Suite {
-    #[serde(rename = "type")]
-    kind: Kind,
-    timelimit: Option<String>,
-}
-
-#[derive(Deserialize, PartialEq)]
-enum Kind {
-    Batch,
-    Interactive,
-    Unsubmittable,
-}
-
-#[derive(Deserialize)]
-struct InlineCase {
-    name: Option<String>,
-    #[serde(rename = "in")]
-    input: String,
-    out: Option<String>,
-    timelimit: Option<String>,
-    #[serde(rename = "match")]
-    matching: Option<IgnoredAny>,
-}
-
-/// More cases, in files. One with no `path` stands for those that the tool downloads on request.
-#[derive(Deserialize)]
-struct Extension {
-    path: Option<String>,
-    #[serde(rename = "in")]
-    input: Option<String>,
-    out: Option<String>,
-}
-
-#[derive(Deserialize)]
-enum PlainMatch {
-    Exact,
-    Lines,
-    SplitWhitespace,
-}
-
-#[derive(Deserialize)]
-struct FloatMatch {
-    relative_error: Option<f64>,
-    absolute_error: Option<f64>,
-}
+/// Each type of suite, and whether it is interactive.
+const SUITE_TYPES: [(&str, bool); 3] = [
+    ("Batch", false),
+    ("Interactive", true),
+    ("Unsubmittable", false),
+];
+const MATCH_MODES: [(&str, Mode); 3] = [
+    ("Exact", Mode::Exact),
+    ("Lines", Mode::Lines),
+    ("SplitWhitespace", Mode::Tokens),
+];
 
 /// A task for each binary of the package in `folder`, other than its `src/main.rs`.
 pub fn tasks(folder: &Path) -> Vec<Task> {
@@ -175,31 +141,37 @@ pub fn load(
             obstacle: None,
         });
     }
-    let section = Section::read(file)?;
-    let suite: Suite = section.to()?;
+    let suite = Section::read(file)?;
+    let kind = suite.get("type");
+    let is_interactive = kind.meaning(&kind.text()?.unwrap_or_default(), &SUITE_TYPES)?;
+    let stated_limit = suite.get("timelimit").text()?;
     let time_limit = overrides.get(|layer| &layer.time_limit);
-    if let Some(limit) = suite.timelimit.filter(|_| time_limit.is_none()) {
+    if let Some(limit) = stated_limit.filter(|_| time_limit.is_none()) {
         problem.limits.time = units::parse_time(&limit).cannot_at("use the timelimit of", file)?;
     }
-    let matching = section.get("match");
+    let matching = suite.get("match");
     let has_checker = matching.get("Checker").is_present();
     if matching.is_present() && !has_checker {
         apply_match(&matching, overrides, &mut problem.check.comparison)?;
     }
 
-    for (number, case) in (1..).zip(section.get("cases").items()) {
-        let case: InlineCase = case.to()?;
-        let name = case.name.map_or(format!("{number}"), text::name);
-        if case.timelimit.is_some() || case.matching.is_some() {
+    for (number, case) in (1..).zip(suite.get("cases").items()) {
+        let name = case
+            .get("name")
+            .text()?
+            .map_or(format!("{number}"), text::name);
+        if case.get("timelimit").is_present() || case.get("match").is_present() {
             notes.warnings.push(format!(
                 "{shown}: {name} is judged by the suite's `timelimit` and `match`, not by its own"
             ));
         }
-        add_case(&mut problem, inline_case(file, name, case.input, case.out));
+        let input = case.get("in").required_text()?;
+        let answer = case.get("out").text()?;
+        add_case(&mut problem, inline_case(file, name, input, answer));
     }
     let mut extensions = Vec::new();
-    for extension in section.get("extend").items() {
-        extensions.extend(file_pairs(&extension.to()?, file, &section)?);
+    for extension in suite.get("extend").items() {
+        extensions.extend(file_pairs(&extension, file)?);
     }
     for pairs in &extensions {
         for case in pairs.cases()? {
@@ -210,7 +182,7 @@ pub fn load(
         "{shown} has no `extend` of the type Text, so no files belong to it; write the case under its `cases`"
     ));
     Ok(LoadedTask {
-        obstacle: obstacle(&problem, suite.kind == Kind::Interactive, has_checker),
+        obstacle: obstacle(&problem, is_interactive, has_checker),
         new_cases: extensions
             .into_iter()
             .next()
@@ -227,18 +199,18 @@ fn add_case(problem: &mut Problem, mut case: Case) {
     problem.cases.push(case);
 }
 
-fn file_pairs(extension: &Extension, file: &Path, suite: &Section) -> Result<Option<FilePairs>> {
-    let Some(path) = &extension.path else {
+/// The files that an item of `extend` adds. One with no `path` stands for the cases that the tool
+/// downloads on request.
+fn file_pairs(extension: &Section, file: &Path) -> Result<Option<FilePairs>> {
+    let Some(path) = extension.get("path").text()? else {
         return Ok(None);
     };
     let base = file.parent().unwrap_or(file).join(path);
-    let inputs = extension.input.as_deref().unwrap_or_default();
-    let answers = extension.out.as_deref().unwrap_or_default();
-    match FilePairs::new(&base, inputs, answers) {
+    let inputs = extension.get("in").text()?.unwrap_or_default();
+    let answers = extension.get("out").text()?.unwrap_or_default();
+    match FilePairs::new(&base, &inputs, &answers) {
         Some(pairs) => Ok(Some(pairs)),
-        None => Err(suite
-            .get("extend")
-            .expected("an `in` and an `out` such as /in/*.txt")),
+        None => Err(extension.expected("an `in` and an `out` such as /in/*.txt")),
     }
 }
 
@@ -254,20 +226,17 @@ fn apply_match(
         if !float.is_present() {
             return Err(matching.expected("Exact, Lines, SplitWhitespace, Float or Checker"));
         }
-        let errors: FloatMatch = float.to()?;
+        let absolute = float.get("absolute_error").number()?;
+        let relative = float.get("relative_error").number()?;
         if overrides.get(|layer| &layer.float_tolerance).is_none() {
             comparison.tolerance = Some(Tolerance {
-                absolute: errors.absolute_error.unwrap_or(0.0),
-                relative: errors.relative_error.unwrap_or(0.0),
+                absolute: absolute.unwrap_or(0.0),
+                relative: relative.unwrap_or(0.0),
                 exact_integers: false,
             });
         }
     } else {
-        mode = match matching.to()? {
-            PlainMatch::Exact => Mode::Exact,
-            PlainMatch::Lines => Mode::Lines,
-            PlainMatch::SplitWhitespace => Mode::Tokens,
-        };
+        mode = matching.meaning(&matching.required_text()?, &MATCH_MODES)?;
     }
     comparison.mode = *overrides.get(|layer| &layer.compare).unwrap_or(&mode);
     Ok(())

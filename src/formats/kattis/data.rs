@@ -1,20 +1,29 @@
-//! A package's `data/`: its cases in the package's order, with the settings of their folders.
+//! Reads a package's `data/`: its cases in the package's order, with the settings of their folders.
+//!
+//! One walk takes both the files that are stored and the cases that `generators.yaml` lists, and
+//! hands each folder's settings down. It gives a flat list of cases, and a tree of [`Folder`]s over
+//! that list from which the scoring is read. A file that looks like a case, but that a contest
+//! system would pass over, is reported, so that nobody counts on a test that is never run.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::generators::{self, Listing};
-use super::keys::{DataKeys, Kind};
-use super::metadata::Metadata;
-use super::{names, options};
+use super::metadata::{Kind, Metadata};
+use super::{arguments, is_valid_name, name_warning};
 use crate::exec::system::RealPath;
 use crate::formats::cases::{self, MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
 use crate::formats::yaml::Section;
 use crate::fs::listing::{is_hidden, list_with_hidden};
-use crate::model::{Case, CaseOptions, Check, Claim, Counterexample, Notes, Result, fail};
+use crate::model::{
+    Case, CaseOptions, Check, Claim, Counterexample, Notes, Origin, Problem, Result, fail,
+    is_sample,
+};
 use crate::text::{self, file_name, file_stem};
 
 /// The folders whose files test the validators, and are given to no submission.
@@ -24,6 +33,35 @@ const COUNTEREXAMPLE_FOLDERS: [&str; 5] = [
     "invalid_inputs",
     "invalid_output",
     "valid_output",
+];
+
+/// The keys that get no warning in `test_group.yaml`, in `testdata.yaml`, or in the file of one
+/// case.
+const SETTINGS_KEYS: [&str; 24] = [
+    "on_reject",
+    "grading",
+    "grader_flags",
+    "accept_score",
+    "reject_score",
+    "range",
+    "scoring",
+    "max_score",
+    "score_aggregation",
+    "require_pass",
+    "static_validation_score",
+    "static_validator_args",
+    "args",
+    "answer_validator_args",
+    "input_validator_args",
+    "input_validator_flags",
+    "output_validator_args",
+    "output_validator_flags",
+    "input_visualizer_args",
+    "output_visualizer_args",
+    "visualizer_args",
+    "full_feedback",
+    "hint",
+    "description",
 ];
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -37,8 +75,10 @@ pub struct Folder {
     /// Its path under `data/`.
     pub name: String,
     pub yaml: Section,
-    pub keys: DataKeys,
     pub has_yaml: bool,
+    /// What it hands down to its cases and folders.
+    options: Arc<CaseOptions>,
+    /// The positions in [`Data::cases`] of all the cases in and under it.
     pub cases: Range<usize>,
     pub folders: Vec<Folder>,
 }
@@ -69,9 +109,8 @@ pub fn read(
         ..CaseOptions::default()
     };
     let root = reader.folder(data, "", &defaults)?;
-    link_twins(&mut reader.cases);
-    let options = reader.options(&root.yaml, &root.keys, &defaults)?;
-    let counterexamples = reader.counterexamples(data, &options)?;
+    link_duplicates(&mut reader.cases);
+    let counterexamples = reader.counterexamples(data, &root.options)?;
     Ok(Data {
         root,
         cases: reader.cases,
@@ -85,32 +124,11 @@ struct Reader<'a> {
     listing: &'a Listing,
     notes: &'a mut Notes,
     cases: Vec<Case>,
+    /// How many folders have been entered, which bounds a walk through links.
     visited: usize,
 }
 
 impl Reader<'_> {
-    fn counterexamples(
-        &mut self,
-        data: &Path,
-        options: &CaseOptions,
-    ) -> Result<Vec<Counterexample>> {
-        let judged = self.cases.len();
-        let mut counterexamples = Vec::new();
-        for name in COUNTEREXAMPLE_FOLDERS {
-            self.folder(&data.join(name), name, options)?;
-            for case in self.cases.drain(judged..) {
-                let claim = match name {
-                    "invalid_answer" => Claim::InvalidAnswer,
-                    "invalid_output" => Claim::InvalidOutput(case.input.with_extension("out")),
-                    "valid_output" => Claim::ValidOutput(case.input.with_extension("out")),
-                    _ => Claim::InvalidInput,
-                };
-                counterexamples.push(Counterexample { case, claim });
-            }
-        }
-        Ok(counterexamples)
-    }
-
     fn folder(&mut self, path: &Path, name: &str, inherited: &CaseOptions) -> Result<Folder> {
         self.visited += 1;
         if name.matches('/').count() > MAX_DEPTH
@@ -132,8 +150,7 @@ impl Reader<'_> {
                 (yaml, file.symlink_metadata().is_ok())
             }
         };
-        let keys = yaml.to_with_warnings(&mut self.notes.warnings)?;
-        let options = Arc::new(self.options(&yaml, &keys, inherited)?);
+        let options = Arc::new(self.options(&yaml, inherited)?);
         let start = self.cases.len();
         let folders = self.contents(path, name, &options)?;
         if has_yaml && start == self.cases.len() && text::is_under(name, "secret") {
@@ -142,21 +159,21 @@ impl Reader<'_> {
         Ok(Folder {
             name: name.to_owned(),
             yaml,
-            keys,
             has_yaml,
+            options,
             cases: start..self.cases.len(),
             folders,
         })
     }
 
-    /// Left out, a group would take its points and its demands with it.
+    /// An empty group is an error, since leaving it out would change scores and requirements.
     fn empty_group(&mut self, path: &Path) {
-        let fault = "is a group with no cases; add some, or remove it";
+        let cause = "is a group with no cases; add some, or remove it";
         if self.metadata.is_legacy && !self.metadata.is(Kind::Scoring) {
-            let warning = format!("{} {fault}", text::path(path));
+            let warning = format!("{} {cause}", text::path(path));
             self.notes.warnings.push(warning);
         } else {
-            self.fault(path, fault);
+            self.error(path, cause);
         }
     }
 
@@ -207,44 +224,62 @@ impl Reader<'_> {
                 continue;
             }
             if is_hidden(&child) {
-                self.fault(
+                self.error(
                     &child,
                     "is hidden, so a contest system ignores it; rename it, or move it out of data/",
                 );
-            } else if !names::is_valid(&file_name(&child)) {
+            } else if !is_valid_name(&file_name(&child)) {
                 if extension == "in" || child.is_dir() {
-                    self.notes.warnings.extend(names::warning(&child));
+                    self.notes.warnings.extend(name_warning(&child));
                 }
             } else if !child.exists() && ["in", "ans", ""].contains(&extension) {
-                self.fault(&child, "is a symbolic link to nothing; mend or remove it");
+                self.error(&child, "is a symbolic link to nothing; fix or remove it");
             } else if child.is_dir() && extension != "files" {
                 children.insert((file_name(&child), Child::Folder));
             } else if extension == "in" && child.is_file() {
                 children.insert(case);
             } else if extension == "in" {
-                self.fault(&child, "is not a regular file; replace it with one");
+                self.error(&child, "is not a regular file; replace it with one");
             } else if extension.eq_ignore_ascii_case("in") {
-                self.fault(&child, "would be ignored; rename it to end in .in");
+                self.error(&child, "would be ignored; rename it to end in .in");
             } else if extension == "ans" && child.with_extension("in").symlink_metadata().is_err() {
-                self.fault(&child, "has no input; add the .in file, or remove this one");
+                self.error(&child, "has no input; add the .in file, or remove this one");
             }
         }
         Ok(children)
     }
 
-    fn options(
-        &self,
-        yaml: &Section,
-        keys: &DataKeys,
-        inherited: &CaseOptions,
-    ) -> Result<CaseOptions> {
-        options::read(yaml, keys, inherited, self.metadata, self.check)
+    fn counterexamples(
+        &mut self,
+        data: &Path,
+        options: &CaseOptions,
+    ) -> Result<Vec<Counterexample>> {
+        let judged = self.cases.len();
+        let mut counterexamples = Vec::new();
+        for name in COUNTEREXAMPLE_FOLDERS {
+            self.folder(&data.join(name), name, options)?;
+            for case in self.cases.drain(judged..) {
+                let claim = match name {
+                    "invalid_answer" => Claim::InvalidAnswer,
+                    "invalid_output" => Claim::InvalidOutput(case.input.with_extension("out")),
+                    "valid_output" => Claim::ValidOutput(case.input.with_extension("out")),
+                    _ => Claim::InvalidInput,
+                };
+                counterexamples.push(Counterexample { case, claim });
+            }
+        }
+        Ok(counterexamples)
     }
 
-    fn fault(&mut self, path: &Path, fault: &str) {
+    fn options(&mut self, yaml: &Section, inherited: &CaseOptions) -> Result<CaseOptions> {
+        yaml.warn_about_unknown_keys(&SETTINGS_KEYS, &mut self.notes.warnings);
+        arguments::read(yaml, inherited, self.metadata, self.check)
+    }
+
+    fn error(&mut self, path: &Path, cause: &str) {
         self.notes
             .errors
-            .push(format!("{} {fault}", text::path(path)));
+            .push(format!("{} {cause}", text::path(path)));
     }
 
     fn case(&mut self, input: PathBuf, name: String, inherited: &Arc<CaseOptions>) -> Result<Case> {
@@ -259,10 +294,9 @@ impl Reader<'_> {
         }
         let mut options = inherited.clone();
         if let Some(yaml) = yaml {
-            let keys = yaml.to_with_warnings(&mut self.notes.warnings)?;
             options = Arc::new(CaseOptions {
                 files: files.is_dir().then_some(files),
-                ..self.options(&yaml, &keys, inherited)?
+                ..self.options(&yaml, inherited)?
             });
         }
         let recipe = listed.and_then(|case| case.recipe.clone());
@@ -274,7 +308,7 @@ impl Reader<'_> {
             && !self.metadata.is(Kind::Interactive)
             && !name.starts_with("invalid_input")
         {
-            self.fault(&input, "has no answer; add the .ans file");
+            self.error(&input, "has no answer; add the .ans file");
         }
         Ok(Case {
             recipe,
@@ -287,7 +321,8 @@ impl Reader<'_> {
     }
 }
 
-/// The folder's YAML file. Where there is none, this is the name that a `.yml` file should have had.
+/// The folder's YAML file. Where there is none, this is the name that a `.yml` file should have
+/// had.
 fn settings_file(folder: &Path) -> PathBuf {
     let current = folder.join("test_group.yaml");
     let legacy = folder.join("testdata.yaml");
@@ -300,7 +335,7 @@ fn settings_file(folder: &Path) -> PathBuf {
 }
 
 /// Olympiad packages put one case in several groups with links or `include`. It is run once.
-fn link_twins(cases: &mut [Case]) {
+fn link_duplicates(cases: &mut [Case]) {
     let mut first = HashMap::new();
     for (index, case) in cases.iter_mut().enumerate() {
         let recipe = case.recipe.as_ref().map(Arc::as_ptr);
@@ -314,9 +349,68 @@ fn link_twins(cases: &mut [Case]) {
                 options.files.clone(),
             )
         });
-        let twin = *first
+        let original = *first
             .entry((recipe, input, answer, options))
             .or_insert(index);
-        case.same_as = (twin != index).then_some(twin);
+        case.same_as = (original != index).then_some(original);
     }
+}
+
+/// The format wants LF line ends, and a judge passes any others on to the submissions.
+pub fn crlf_warning(cases: &[Case]) -> Option<String> {
+    let stored = cases.iter().filter(|case| case.recipe.is_none());
+    let files = stored.flat_map(|case| [Some(&case.input), case.answer.as_ref()]);
+    let mut with_crlf = files.flatten().filter(|file| has_crlf(file));
+    let first = text::path(with_crlf.next()?);
+    let subject = match with_crlf.count() {
+        0 => format!("{first} has"),
+        others => format!("{first} and {others} more have"),
+    };
+    Some(format!(
+        "{subject} CRLF line ends, which the format forbids; convert them to LF"
+    ))
+}
+
+/// A file that was saved with CRLF shows it early, so large files are not read through.
+fn has_crlf(path: &Path) -> bool {
+    const SEARCHED_BYTES: u64 = 4096;
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(SEARCHED_BYTES).read_to_end(&mut start));
+    read.is_ok() && memchr::memmem::find(&start, b"\r\n").is_some()
+}
+
+/// In 2025-09, the output that the statement shows for a sample must be accepted. That is its
+/// `.out`, or else its `.ans`.
+pub fn claim_sample_outputs(problem: &mut Problem, metadata: &Metadata) {
+    if metadata.is_legacy || metadata.is(Kind::Interactive) || metadata.is(Kind::MultiPass) {
+        return;
+    }
+    // The default validator accepts any answer as its own output.
+    let checks_answers = metadata.answer_is_output && !problem.check.needs_answer();
+    let files = &mut problem.generated_files;
+    for case in problem.cases.iter().filter(|case| is_sample(&case.name)) {
+        let has = |file: &PathBuf| file.is_file() || files.iter().any(|(made, _)| made == file);
+        let mut output = Some(case.input.with_extension("out")).filter(has);
+        if output.is_none() && checks_answers && !has(&case.input.with_extension("ans.statement")) {
+            output = written_answer(case, files);
+        }
+        if let Some(output) = output {
+            problem.counterexamples.push(Counterexample {
+                case: case.clone(),
+                claim: Claim::ValidOutput(output),
+            });
+        }
+    }
+}
+
+/// The answer, unless a program prints it. One that is not stored yet is added to `files`.
+fn written_answer(case: &Case, files: &mut Vec<(PathBuf, Origin)>) -> Option<PathBuf> {
+    let answer = case.answer.clone()?;
+    if let Some(recipe) = &case.recipe {
+        if !matches!(recipe.answer, Origin::Text(_) | Origin::Stored(_)) {
+            return None;
+        }
+        files.push((answer.clone(), recipe.answer.clone()));
+    }
+    Some(answer)
 }

@@ -1,17 +1,34 @@
-//! What a submission is expected to do, by its folder, a comment in it, or `submissions.yaml`.
-
-use std::collections::BTreeSet;
+//! Says what a submission should do, by its folder, by a comment in it, or by `submissions.yaml`.
+//!
+//! The versions differ in what a folder means. A legacy folder names the one verdict that the whole
+//! submission gets. A 2025-09 folder is a [`Rule`] over every case: some verdicts are permitted,
+//! and one of some others is required. The keys of `submissions.yaml` spell out more such rules.
 
 use std::path::Path;
 
-use super::globs;
-use super::keys::{CRASHES, SubmissionKeys, TimeLimitUse, VerdictCodes};
 use crate::formats::submissions;
-use crate::formats::yaml::UnknownKey;
+use crate::formats::yaml::Section;
 use crate::fs::file::{MAX_SOURCE_BYTES, read_text};
 use crate::model::Verdict::{self, *};
-use crate::model::{Bound, Case, Error, Expectation, Intent, Notes, Result, Rule};
-use crate::text;
+use crate::model::{Bound, Expectation, Intent, Result, Rule};
+
+/// What `RTE` stands for, since the format knows no other ways to fail than WA, TLE and RTE.
+const CRASHES: [Verdict; 3] = [RuntimeError, MemoryLimit, OutputLimit];
+
+const VERDICT_CODES: [(&str, &[Verdict]); 4] = [
+    ("AC", &[Accepted]),
+    ("WA", &[WrongAnswer]),
+    ("TLE", &[TimeLimit]),
+    ("RTE", &CRASHES),
+];
+
+/// The values of `use_for_time_limit`. With `true`, the rule's verdicts decide.
+const BOUNDS: [(&str, Option<Bound>); 4] = [
+    ("false", Some(Bound::Neither)),
+    ("lower", Some(Bound::Lower)),
+    ("upper", Some(Bound::Upper)),
+    ("true", None),
+];
 
 pub fn of_folder(label: &str, is_legacy: bool) -> Option<Expectation> {
     if label == "partially_accepted" {
@@ -96,85 +113,86 @@ pub fn add_rule(expectation: &mut Option<Expectation>, label: &str, rule: Rule) 
     expectation.rules.push(rule);
 }
 
-/// Adds the rule for all cases. With `replaces`, the glob is a bare folder name, whose keys replace
-/// that folder's defaults.
+/// Adds the rule that `entry` has for all cases, if it has one. With `replaces`, its glob is a bare
+/// folder name, whose keys replace that folder's defaults.
 pub fn add_own_rule(
     expectation: &mut Option<Expectation>,
     label: &str,
-    keys: &SubmissionKeys,
+    entry: &Section,
     replaces: bool,
-) {
-    let mut base = Rule::default();
-    if replaces && let Some(defaults) = folder_rule(label) {
-        base = defaults;
-        // The folder's own rule is the first.
-        if let Some(expectation) = expectation
-            && !expectation.rules.is_empty()
-        {
-            expectation.rules.remove(0);
-        }
-    }
-    add_rule(expectation, label, rule(keys, base));
-}
-
-/// The rule under a key that is a glob of cases.
-pub fn case_rule(glob: &UnknownKey) -> Result<Rule> {
-    let keys: SubmissionKeys = glob.section.to()?;
-    let base = Rule {
-        cases: Some(globs::without_blanks(&glob.name)),
-        ..Rule::default()
+) -> Result<()> {
+    let defaults = folder_rule(label).filter(|_| replaces);
+    let has_defaults = defaults.is_some();
+    let Some(rule) = read_rule(entry, defaults.unwrap_or_default())? else {
+        return Ok(());
     };
-    if !keys.has_rule() {
-        return Err(no_case_rule(glob));
+    // The folder's own rule is the first.
+    if has_defaults
+        && let Some(expectation) = expectation
+        && !expectation.rules.is_empty()
+    {
+        expectation.rules.remove(0);
     }
-    Ok(rule(&keys, base))
-}
-
-/// A misspelt key or group would otherwise be a rule that always holds.
-pub fn check_case_glob(glob: &UnknownKey, cases: &[Case], notes: &mut Notes) -> Result<()> {
-    let pattern = globs::without_blanks(&glob.name);
-    let names: Vec<&str> = cases.iter().map(|case| case.name.as_str()).collect();
-    if !names.iter().any(|name| text::glob_covers(&pattern, name)) {
-        return Err(no_case_rule(glob));
-    }
-    let unused = globs::unused_alternatives(&pattern, &names);
-    let unused: BTreeSet<String> = unused.into_iter().map(text::name).collect();
-    if !unused.is_empty() {
-        let place = glob.section.place();
-        let unused = Vec::from_iter(unused).join("` or `");
-        let warning = format!("{place}: no case matches `{unused}`");
-        notes.warnings.push(warning);
-    }
+    add_rule(expectation, label, rule);
     Ok(())
 }
 
-fn no_case_rule(glob: &UnknownKey) -> Error {
-    let known = glob.known.join(", ");
-    let expected = format!("one of {known}, or rules for cases that exist");
-    glob.section.expected(&expected)
-}
-
-fn rule(keys: &SubmissionKeys, base: Rule) -> Rule {
-    let verdicts = |codes: &VerdictCodes| codes.0.clone();
+/// `base` with the keys of `entry` laid over it, or `None` if `entry` has no key of a rule.
+pub fn read_rule(entry: &Section, base: Rule) -> Result<Option<Rule>> {
+    let keys = [
+        "permitted",
+        "required",
+        "score",
+        "message",
+        "use_for_time_limit",
+    ]
+    .map(|key| entry.get(key));
+    if !keys.iter().any(Section::is_present) {
+        return Ok(None);
+    }
+    let [permitted, required, score, message, time_limit_use] = keys;
     let mut rule = Rule {
-        permitted: keys.permitted.as_ref().map(verdicts).or(base.permitted),
-        required: keys.required.as_ref().map(verdicts).or(base.required),
-        score: keys.score.map(|score| score.0),
-        message: keys.message.clone().filter(|message| !message.is_empty()),
+        permitted: verdicts(&permitted)?.or(base.permitted),
+        required: verdicts(&required)?.or(base.required),
+        score: expected_score(&score)?,
+        message: message.text()?.filter(|message| !message.is_empty()),
         ..base
     };
-    match keys.use_for_time_limit {
-        None | Some(TimeLimitUse::True) => rule.bound = implied_bound(&rule),
-        Some(TimeLimitUse::False) => rule.bound = Bound::Neither,
-        Some(TimeLimitUse::Lower) => {
+    let stated_bound = time_limit_use.choice(&BOUNDS)?.flatten();
+    rule.bound = stated_bound.unwrap_or(implied_bound(&rule));
+    match stated_bound {
+        Some(Bound::Lower) => {
             let in_time = [&[Accepted, WrongAnswer], &CRASHES[..]].concat();
-            rule.bound = Bound::Lower;
             rule.permitted.get_or_insert(in_time);
         }
-        Some(TimeLimitUse::Upper) => {
-            rule.bound = Bound::Upper;
+        Some(Bound::Upper) => {
             rule.required.get_or_insert(vec![TimeLimit]);
         }
+        _ => {}
     }
-    rule
+    Ok(Some(rule))
+}
+
+fn verdicts(section: &Section) -> Result<Option<Vec<Verdict>>> {
+    let Some(codes) = section.words()? else {
+        return Ok(None);
+    };
+    let mut verdicts = Vec::new();
+    for code in codes {
+        verdicts.extend_from_slice(section.meaning(&code, &VERDICT_CODES)?);
+    }
+    Ok(Some(verdicts))
+}
+
+/// The lowest and the highest score that a submission may get.
+fn expected_score(section: &Section) -> Result<Option<(f64, f64)>> {
+    let Some(words) = section.words()? else {
+        return Ok(None);
+    };
+    let numbers: Vec<Option<f64>> = words.iter().map(|word| word.parse().ok()).collect();
+    match numbers[..] {
+        [Some(score)] => Ok(Some((score, score))),
+        [Some(low), Some(high)] => Ok(Some((low, high))),
+        _ => Err(section.expected("a number, or a list of two")),
+    }
 }

@@ -1,39 +1,41 @@
-//! Kattis/ICPC problem packages, `legacy` and `2025-09`.
+//! Reads Kattis/ICPC problem packages, in the versions `legacy` and `2025-09`.
 //!
-//! Real packages bend the format. What cannot change a verdict gets a warning; what can is an error.
+//! [`load`] puts a [`Problem`] together from the parts of a package, each of which has a module:
+//!
+//! | Module | Reads |
+//! |---|---|
+//! | [`metadata`] | `problem.yaml`, and DOMjudge's files for the time limit |
+//! | [`programs`] | The validators and the grader |
+//! | [`submissions`], [`expectations`] | `submissions/`, and what each program there should do |
+//! | [`generators`] | BAPCtools' list of cases, which need not be stored |
+//! | [`data`], [`arguments`], [`scoring`] | `data/`, and the settings of its groups and cases |
+//!
+//! Real packages bend the format. What cannot change a verdict gets a warning; what can is an
+//! error.
 
+mod arguments;
+pub mod common;
 mod data;
 mod expectations;
-mod flags;
 mod generators;
-mod globs;
-mod groups;
-mod keys;
-mod legacy_groups;
-mod line_ends;
 mod metadata;
-mod names;
-mod options;
 mod programs;
-mod samples;
+mod scoring;
 mod submissions;
-mod toolchain;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::packages::{LoadRequest, PackageFormat};
 use crate::fs::file;
 use crate::fs::listing::list;
 use crate::model::{
-    Home, Intent, MissingToolchain, Notes, PartialCredit, Problem, Result, Rules, Submission,
-    Timing, Toolchain, fail,
+    Home, Intent, Notes, PartialCredit, Problem, Result, Rules, Submission, Timing, Toolchain, fail,
 };
 use crate::text::{self, file_name};
-use keys::Kind;
-use metadata::Metadata;
+use metadata::{Kind, Metadata};
 use programs::Programs;
 
+/// The folders that a package of either version may have.
 const FOLDERS: [&str; 20] = [
     "data",
     "submissions",
@@ -82,7 +84,7 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         );
     }
     warn_about_layout(folder, name, &mut notes.warnings)?;
-    let toolchain = toolchain::adapt(request.toolchain, folder, metadata.compile_time);
+    let toolchain = programs::toolchain(request.toolchain, folder, metadata.compile_time);
     let programs = Programs {
         package: folder,
         metadata: &metadata,
@@ -101,12 +103,12 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         notes.warnings.push(warning);
     }
     for glob in &submissions.case_globs {
-        expectations::check_case_glob(glob, &data.cases, notes)?;
+        glob.check(&data.cases, notes)?;
     }
     check_submissions(folder, &submissions.all, notes)?;
     let grader = programs.grader(notes)?;
-    let scoring = groups::scoring(&data.root, &metadata, grader)?;
-    notes.warnings.extend(line_ends::warning(&data.cases));
+    let scoring = scoring::read(&data.root, &metadata, grader)?;
+    notes.warnings.extend(data::crlf_warning(&data.cases));
     let mut problem = Problem {
         name: name.to_owned(),
         limits: request.flags.limits(metadata.limits),
@@ -127,23 +129,20 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         counterexamples: data.counterexamples,
         ..Problem::default()
     };
-    samples::claim_outputs(&mut problem, &metadata);
+    data::claim_sample_outputs(&mut problem, &metadata);
     programs::check_validator_names(&problem)?;
     Ok(problem)
 }
 
 fn rules(toolchain: Toolchain, metadata: &Metadata, root: &data::Folder) -> Result<Rules> {
     Ok(Rules {
-        toolchain: Arc::new(toolchain),
-        missing_toolchain: MissingToolchain::Skip,
         partial_credit: PartialCredit::AsAwarded,
-        stderr_is_output: !groups::has_legacy_scoring(root, metadata)?,
-        comparison_is_fixed: true,
+        stderr_is_output: !scoring::is_legacy(root, metadata)?,
         seeks_clear_timeout: true,
         tries_junk: true,
         validator_limits: metadata.validator_limits(),
         checker_sees_submission: !metadata.is_legacy,
-        ..Rules::default()
+        ..common::package_rules(toolchain)
     })
 }
 
@@ -185,7 +184,8 @@ fn check_submissions(folder: &Path, submissions: &[Submission], notes: &mut Note
     Ok(())
 }
 
-/// Where a case can be added by hand: not among groups, and not where a generator list rules.
+/// Where a case can be added by hand: not among groups, and not if `generators.yaml` lists the
+/// cases.
 fn home(folder: &Path, metadata: &Metadata, root: &data::Folder) -> Result<Home> {
     let secret = root.folders.iter().find(|child| child.name == "secret");
     let is_plain = secret.is_some_and(|secret| !secret.folders.iter().any(|group| group.has_yaml));
@@ -201,4 +201,23 @@ fn home(folder: &Path, metadata: &Metadata, root: &data::Folder) -> Result<Home>
         title: metadata.title.clone(),
         statement,
     })
+}
+
+/// The names that a package's files may have. A contest system acts as if no others were there.
+const NAME_RULE: &str =
+    "letters a to z, digits, `_`, `.` and `-`, with neither of the last two first";
+
+fn is_valid_name(name: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+    (1..=255).contains(&name.len()) && !name.starts_with(['.', '-']) && name.bytes().all(is_allowed)
+}
+
+fn name_warning(path: &Path) -> Option<String> {
+    if is_valid_name(&file_name(path)) {
+        return None;
+    }
+    let shown = text::path(path);
+    Some(format!(
+        "{shown} has a name that a contest system ignores; use only {NAME_RULE}"
+    ))
 }

@@ -1,31 +1,47 @@
-//! A package's example submissions, and what each is expected to do.
+//! Reads a package's example submissions, and applies `submissions.yaml` to them.
+//!
+//! A submission's folder gives its first expectation. Each entry of `submissions.yaml` whose glob
+//! covers it then adds rules, in the file's order, and may set its language and its entry point.
+//! A glob that matches nothing is reported, since its rules would never be checked.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::keys::{Flag, SubmissionKeys};
 use super::metadata::Metadata;
-use super::{expectations, globs, names};
+use super::{expectations, name_warning};
 use crate::build::find_on_path;
 use crate::formats::submissions::programs_in;
-use crate::formats::yaml::{Section, UnknownKey};
+use crate::formats::yaml::Section;
 use crate::model::units::show_size;
-use crate::model::{FileSet, Intent, Languages, Notes, Result, Source, Submission};
+use crate::model::{
+    Case, Error, FileSet, Intent, Languages, Notes, Result, Rule, Source, Submission,
+};
 use crate::text::{self, file_name};
+
+/// The keys of an entry of `submissions.yaml`. Any other key there is a glob of cases.
+const ENTRY_KEYS: [&str; 9] = [
+    "permitted",
+    "required",
+    "score",
+    "message",
+    "use_for_time_limit",
+    "language",
+    "entrypoint",
+    "authors",
+    "model_solution",
+];
+
+/// Past this many, the alternatives of a glob are not looked at one by one.
+const MAX_ALTERNATIVES: usize = 256;
 
 pub struct Submissions {
     pub all: Vec<Submission>,
     /// The model solution, or else the first accepted submission.
     pub reference: Option<Source>,
     /// The keys of `submissions.yaml` that must match some case.
-    pub case_globs: Vec<UnknownKey>,
-}
-
-/// An entry of `submissions.yaml`.
-struct Glob {
-    pattern: String,
-    section: Section,
+    pub case_globs: Vec<Glob>,
 }
 
 struct Reader<'a> {
@@ -34,7 +50,7 @@ struct Reader<'a> {
     languages: &'a Languages,
     notes: &'a mut Notes,
     globs: Vec<Glob>,
-    case_globs: Vec<UnknownKey>,
+    case_globs: Vec<Glob>,
     model_solutions: Vec<PathBuf>,
     /// Each program's path under `submissions/`.
     names: Vec<String>,
@@ -47,7 +63,10 @@ pub fn read(
     notes: &mut Notes,
 ) -> Result<Submissions> {
     let root = package.join("submissions");
-    let globs = read_globs(&root.join("submissions.yaml"))?;
+    let mut globs = Vec::new();
+    for (key, section) in Section::read(&root.join("submissions.yaml"))?.entries() {
+        globs.push(Glob::new(key.trim_end_matches('/'), section));
+    }
     let folders = folders(&root, languages, notes)?;
     let mut reader = Reader {
         package,
@@ -74,16 +93,6 @@ pub fn read(
     })
 }
 
-fn read_globs(file: &Path) -> Result<Vec<Glob>> {
-    let entries = Section::read(file)?.entries().into_iter();
-    Ok(entries
-        .map(|(pattern, section)| Glob {
-            pattern: globs::without_blanks(pattern.trim_end_matches('/')),
-            section,
-        })
-        .collect())
-}
-
 /// The folders in `root`. A program that lies beside them is noted as skipped.
 fn folders(root: &Path, languages: &Languages, notes: &mut Notes) -> Result<Vec<PathBuf>> {
     let mut folders = Vec::new();
@@ -106,14 +115,11 @@ impl Reader<'_> {
         for glob in &self.globs {
             let place = glob.section.place();
             let warnings = &mut self.notes.warnings;
-            if !names
-                .iter()
-                .any(|name| text::glob_covers(&glob.pattern, name))
-            {
+            if !names.iter().any(|name| glob.covers(name)) {
                 warnings.push(format!("{place} matches no submission"));
                 continue;
             }
-            for unused in globs::unused_alternatives(&glob.pattern, &names) {
+            for unused in glob.unused_alternatives(&names) {
                 let unused = text::name(unused);
                 warnings.push(format!("{place}: `{unused}` matches no submission"));
             }
@@ -148,7 +154,7 @@ impl Reader<'_> {
     fn submission(&mut self, label: &str, path: PathBuf) -> Result<Option<Submission>> {
         let name = format!("{label}/{}", file_name(&path));
         self.names.push(name.clone());
-        self.notes.warnings.extend(names::warning(&path));
+        self.notes.warnings.extend(name_warning(&path));
         let mut expectation = expectations::of_folder(label, self.metadata.is_legacy)
             .or_else(|| expectations::of_comment(label, &path));
         let mut file_set = FileSet {
@@ -157,26 +163,20 @@ impl Reader<'_> {
             constants: self.metadata.constants.clone(),
             ..FileSet::default()
         };
-        for glob in &self.globs {
-            if !text::glob_covers(&glob.pattern, &name) {
-                continue;
+        for glob in self.globs.iter().filter(|glob| glob.covers(&name)) {
+            let entry = &glob.section;
+            let replaces = glob.pattern == label;
+            expectations::add_own_rule(&mut expectation, label, entry, replaces)?;
+            for (key, section) in entry.unknown_entries(&ENTRY_KEYS) {
+                let cases = Glob::new(&key, section);
+                expectations::add_rule(&mut expectation, label, cases.rule()?);
+                self.case_globs.push(cases);
             }
-            let mut case_globs = Vec::new();
-            let keys: SubmissionKeys = glob.section.to_with_unknown(&mut case_globs)?;
-            if keys.has_rule() {
-                let replaces = glob.pattern == label;
-                expectations::add_own_rule(&mut expectation, label, &keys, replaces);
-            }
-            for case_glob in case_globs {
-                let rule = expectations::case_rule(&case_glob)?;
-                expectations::add_rule(&mut expectation, label, rule);
-                self.case_globs.push(case_glob);
-            }
-            if keys.model_solution == Some(Flag::True) {
+            if entry.get("model_solution").boolean()? == Some(true) {
                 self.model_solutions.push(file_set.path.clone());
             }
-            file_set.language = keys.language.or(file_set.language);
-            file_set.entry = keys.entrypoint.or(file_set.entry);
+            file_set.language = entry.get("language").text()?.or(file_set.language);
+            file_set.entry = entry.get("entrypoint").text()?.or(file_set.entry);
         }
         let Some(expectation) = expectation else {
             let shown = text::path(&file_set.path);
@@ -185,8 +185,8 @@ impl Reader<'_> {
                 .push(format!("{shown} is in a folder with no known expectation"));
             return Ok(None);
         };
-        let breach = breach(&file_set, self.metadata, self.languages);
-        self.notes.warnings.extend(breach);
+        let refusal = refusal(&file_set, self.metadata, self.languages);
+        self.notes.warnings.extend(refusal);
         Ok(Some(Submission {
             name: text::path(&self.package.join("submissions").join(name)),
             source: Ok(Source::Files(Box::new(file_set))),
@@ -197,7 +197,7 @@ impl Reader<'_> {
 }
 
 /// Why a contest system would refuse the submission before running it.
-fn breach(file_set: &FileSet, metadata: &Metadata, languages: &Languages) -> Option<String> {
+fn refusal(file_set: &FileSet, metadata: &Metadata, languages: &Languages) -> Option<String> {
     let path = text::path(&file_set.path);
     if code_size(&file_set.path) > metadata.code_limit {
         return Some(format!(
@@ -232,5 +232,93 @@ fn language_code<'a>(file_set: &'a FileSet, languages: &'a Languages) -> Option<
     match languages.of(&file_set.path)? {
         ("python", _) => Some("python3"),
         (name, _) => Some(name),
+    }
+}
+
+/// A key of `submissions.yaml` that is a glob, of submissions or of cases, with what is under it.
+pub struct Glob {
+    pattern: String,
+    section: Section,
+}
+
+impl Glob {
+    /// No name in a package has a blank, so those in `{a, b}` are only there to be read.
+    fn new(key: &str, section: Section) -> Self {
+        let mut depth = 0_usize;
+        let mut pattern = String::new();
+        for character in key.chars() {
+            match character {
+                '{' => depth += 1,
+                '}' => depth = depth.saturating_sub(1),
+                _ if depth > 0 && character.is_whitespace() => continue,
+                _ => {}
+            }
+            pattern.push(character);
+        }
+        Self { pattern, section }
+    }
+
+    fn covers(&self, name: &str) -> bool {
+        text::glob_covers(&self.pattern, name)
+    }
+
+    /// The rule under a glob of cases.
+    fn rule(&self) -> Result<Rule> {
+        let base = Rule {
+            cases: Some(self.pattern.clone()),
+            ..Rule::default()
+        };
+        expectations::read_rule(&self.section, base)?.ok_or_else(|| self.no_case_rule())
+    }
+
+    /// A glob of cases must match some. A misspelt key or group would otherwise be a rule that
+    /// always holds.
+    pub fn check(&self, cases: &[Case], notes: &mut Notes) -> Result<()> {
+        let names: Vec<&str> = cases.iter().map(|case| case.name.as_str()).collect();
+        if !names.iter().any(|name| self.covers(name)) {
+            return Err(self.no_case_rule());
+        }
+        let unused = self.unused_alternatives(&names);
+        let unused: BTreeSet<String> = unused.into_iter().map(text::name).collect();
+        if !unused.is_empty() {
+            let place = self.section.place();
+            let unused = Vec::from_iter(unused).join("` or `");
+            let warning = format!("{place}: no case matches `{unused}`");
+            notes.warnings.push(warning);
+        }
+        Ok(())
+    }
+
+    fn no_case_rule(&self) -> Error {
+        let known = ENTRY_KEYS.join(", ");
+        let expected = format!("one of {known}, or rules for cases that exist");
+        self.section.expected(&expected)
+    }
+
+    /// The alternatives in braces with which it covers none of `names`. Each is probably misspelt.
+    fn unused_alternatives(&self, names: &[&str]) -> Vec<&str> {
+        let glob = &self.pattern;
+        let mut unused = Vec::new();
+        if glob.matches([',', '{']).count() > MAX_ALTERNATIVES {
+            return unused;
+        }
+        for (open, _) in glob.match_indices('{') {
+            let Some((inside, after)) = glob[open + 1..].split_once('}') else {
+                break;
+            };
+            // Braces within braces are not looked into.
+            if inside.contains('{')
+                || glob[..open].matches('{').count() > glob[..open].matches('}').count()
+            {
+                continue;
+            }
+            for alternative in inside.split(',') {
+                let narrowed = format!("{}{alternative}{after}", &glob[..open]);
+                if !names.iter().any(|name| text::glob_covers(&narrowed, name)) {
+                    unused.push(alternative);
+                }
+            }
+        }
+        unused
     }
 }

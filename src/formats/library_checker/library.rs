@@ -1,24 +1,40 @@
-//! Makes each marked file of a library a solution of a problem.
+//! Finds the tests of a library, and makes each a solution of a problem.
 //!
-//! The problem is one of the checkout's, a folder of the library's own cases, or a single run with
-//! no input. Files that ask for the same one, on the same terms, are its submissions together.
+//! A test is a source file with [`Markers`]. Its problem is one of the checkout's, a folder of the
+//! library's own cases, or a single run with no input. Files that ask for the same problem, with
+//! the same settings, are its submissions together, so that its cases are made once.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::markers;
-use super::search::{MarkedFile, marked_files};
+use walkdir::{DirEntry, WalkDir};
+
+use super::markers::{self, Markers};
 use crate::exec::system::RealPath;
 use crate::formats::contest::inline_case;
 use crate::formats::packages::{self, LoadRequest};
-use crate::formats::{Settings, cases};
-use crate::model::units::{GIB, MIB, parse_size, parse_time};
+use crate::formats::submissions::is_prose_or_header;
+use crate::formats::{Config, Settings, cases};
+use crate::fs::listing::{is_by_product, is_hidden};
+use crate::model::units::{GIB, KIB, MIB, parse_size, parse_time};
 use crate::model::{
     Case, Context, Limits, MissingToolchain, Mode, Notes, Problem, Result, Scoring, Source,
     Submission, Tolerance, Toolchain, fail,
 };
 use crate::text::{self, file_name, suggestion};
+
+const COMPETITIVE_VERIFIER: &str = ".competitive-verifier";
+/// What lies in the root of a library.
+const ROOT_SIGNS: [&str; 3] = [".verify-helper", COMPETITIVE_VERIFIER, ".git"];
+
+/// How much of a source is searched for markers.
+const SOURCE_BYTES: u64 = 4 * MIB;
+/// The same for a file in no known language, which is most often data.
+const OTHER_BYTES: u64 = 4 * KIB;
 
 /// The tools set no limits on a test that has no judge's problem. These only end a runaway.
 const OWN_LIMITS: Limits = Limits {
@@ -36,6 +52,14 @@ pub struct LibraryRequest<'a> {
     pub flags: &'a Settings,
 }
 
+struct MarkedFile {
+    path: PathBuf,
+    markers: Markers,
+    /// The folder from which the library's own headers, modules and cases are named.
+    root: PathBuf,
+    settings: Arc<Config>,
+}
+
 /// What a test is judged on.
 #[derive(PartialEq)]
 enum Subject {
@@ -48,7 +72,7 @@ enum Subject {
 /// The tests that are judged together, as one problem.
 struct Batch<'a> {
     subject: Subject,
-    /// The terms of this test are those of the others too.
+    /// The first of them. The others have the same settings, limits and tolerance.
     first: &'a MarkedFile,
     files: Vec<&'a Path>,
 }
@@ -103,12 +127,114 @@ fn find_tests(
     Ok(tests)
 }
 
+/// The tests at or below `target`. There is at least one, or else an error.
+fn marked_files(
+    target: &Path,
+    current: &Path,
+    checkout: &Path,
+    notes: &mut Notes,
+) -> Result<Vec<MarkedFile>> {
+    let errors_before = notes.errors.len();
+    let mut marked = Vec::new();
+    // The settings above `target`, and then those of each folder down to the present entry.
+    let mut nested = vec![Config::above(target)?];
+    let walk = WalkDir::new(target).sort_by_file_name().into_iter();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_searched(entry, checkout)) {
+        let entry = entry.cannot_at("read", target)?;
+        let path = entry.path();
+        nested.truncate(entry.depth() + 1);
+        let settings = nested.last().cloned().unwrap_or_else(Config::built_in);
+        if entry.file_type().is_dir() {
+            nested.push(settings.descend(path, path)?);
+        } else if path.is_file() && !is_prose_or_header(path) {
+            match marked_file(path, settings, target, current) {
+                Ok(file) => marked.extend(file),
+                Err(error) => notes.errors.push(error.to_string()),
+            }
+        }
+    }
+    if marked.is_empty() && notes.errors.len() == errors_before {
+        fail!(
+            "{} has no PROBLEM marker; a test needs a line such as #define PROBLEM \"https://judge.yosupo.jp/problem/aplusb\"",
+            text::path(target)
+        );
+    }
+    Ok(marked)
+}
+
+/// There is none if the file is no test. One that is meant as a test but cannot be one is an error.
+fn marked_file(
+    path: &Path,
+    settings: Arc<Config>,
+    target: &Path,
+    current: &Path,
+) -> Result<Option<MarkedFile>> {
+    let is_source = settings.languages.of(path).is_some();
+    let searched = if is_source { SOURCE_BYTES } else { OTHER_BYTES };
+    let code = File::open(path).and_then(|file| text::read_to_string(file.take(searched)));
+    let code = match code {
+        Err(_) if !is_source => return Ok(None),
+        code => code.cannot_at("read", path)?,
+    };
+    let markers = Markers::read(&code);
+    // To oj-verify the name makes a test, and to competitive-verifier only a marker does.
+    let is_named_as_test = is_source && file_name(path).contains(".test.");
+    if !markers.is_test() && !is_named_as_test {
+        return Ok(None);
+    }
+    let root = root_of(path, target, current).to_owned();
+    let shown = text::path(path);
+    if !markers.is_test() && !markers.is_ignored {
+        if root.join(COMPETITIVE_VERIFIER).exists() {
+            return Ok(None);
+        }
+        fail!("{shown} is named as a test, but has no marker; add PROBLEM, STANDALONE or IGNORE");
+    }
+    if !is_source && !markers.is_ignored {
+        fail!(
+            "{shown} is marked as a test, but is in no known language; add a `[languages.<name>]` table for it to runner.toml"
+        );
+    }
+    Ok(Some(MarkedFile {
+        path: path.to_owned(),
+        markers,
+        root,
+        settings,
+    }))
+}
+
+/// Build tools tag the folders that they fill.
+fn is_searched(entry: &DirEntry, checkout: &Path) -> bool {
+    let path = entry.path();
+    let name = file_name(path);
+    if !entry.file_type().is_dir() {
+        return !is_by_product(&name);
+    }
+    let is_below_hidden = entry.depth() > 1 && path.parent().is_some_and(is_hidden);
+    !is_by_product(&name)
+        && !is_below_hidden
+        && !ROOT_SIGNS.contains(&name.as_str())
+        && name != "node_modules"
+        && path != checkout
+        && !path.join("CACHEDIR.TAG").exists()
+}
+
+/// With no sign of a root, it is the current folder, as it is for the tools themselves.
+fn root_of<'a>(file: &'a Path, target: &'a Path, current: &'a Path) -> &'a Path {
+    let is_root = |folder: &&Path| ROOT_SIGNS.iter().any(|sign| folder.join(sign).exists());
+    match file.ancestors().find(is_root) {
+        Some(root) => root,
+        None if target.starts_with(current) || target == file => current,
+        None => target,
+    }
+}
+
 fn batches<'a>(tests: &'a [MarkedFile], notes: &mut Notes) -> Vec<Batch<'a>> {
     let mut batches: Vec<Batch<'_>> = Vec::new();
     for test in tests {
         for subject in subjects(test, notes) {
             let is_alike = |batch: &&mut Batch<'_>| {
-                batch.subject == subject && has_same_terms(batch.first, test)
+                batch.subject == subject && has_same_settings(batch.first, test)
             };
             match batches.iter_mut().find(is_alike) {
                 Some(batch) => batch.files.push(&test.path),
@@ -123,7 +249,7 @@ fn batches<'a>(tests: &'a [MarkedFile], notes: &mut Notes) -> Vec<Batch<'a>> {
     batches
 }
 
-fn has_same_terms(one: &MarkedFile, other: &MarkedFile) -> bool {
+fn has_same_settings(one: &MarkedFile, other: &MarkedFile) -> bool {
     one.root == other.root
         && one.settings.path == other.settings.path
         && one.markers.error == other.markers.error
@@ -195,13 +321,13 @@ fn load(
 ) -> Result<Problem> {
     let test = batch.first;
     let mut problem = match &batch.subject {
-        Subject::Problem(name) => judges_problem(request, test, name, folders, notes)?,
+        Subject::Problem(name) => checkout_problem(request, test, name, folders, notes)?,
         Subject::LocalCases(folder) => local_problem(test, folder, notes)?,
         Subject::Standalone => standalone_problem(test),
     };
     problem.limits = request.flags.limits(marked_limits(test, problem.limits)?);
     problem.rules.toolchain = with_root(&problem.rules.toolchain, &test.root).into();
-    // A gate must not open because a compiler is missing.
+    // A library must not pass because a compiler is missing.
     problem.rules.missing_toolchain = MissingToolchain::Error;
     problem.submissions.clear();
     for file in &batch.files {
@@ -217,7 +343,7 @@ fn load(
 }
 
 /// The problem `name`, which is in one of the checkout's `folders`.
-fn judges_problem(
+fn checkout_problem(
     request: &LibraryRequest<'_>,
     test: &MarkedFile,
     name: &str,
@@ -227,7 +353,7 @@ fn judges_problem(
     let Some(folder) = folders.iter().find(|folder| file_name(folder) == name) else {
         let names: Vec<String> = folders.iter().map(|folder| file_name(folder)).collect();
         fail!(
-            "{} names the problem `{}`, which is not in {}; update the checkout, or mend the marker{}",
+            "{} names the problem `{}`, which is not in {}; update the checkout, or fix the marker{}",
             text::path(&test.path),
             text::name(name),
             text::path(request.checkout),

@@ -39,7 +39,8 @@ impl Markers {
         let joined = code.replace("\\\r\n", " ").replace("\\\n", " ");
         let mut open_conditions = 0_usize;
         for line in joined.lines() {
-            // The tools look for their names anywhere in a line, and so know no language's comments.
+            // The tools look for their names anywhere in a line, and so know no language's
+            // comments.
             if let Some((_, marker)) = TOOLS.iter().find_map(|tool| line.split_once(tool)) {
                 markers.add_comment(marker);
                 continue;

@@ -1,27 +1,38 @@
-//! Library Checker's problems, and the libraries whose tests name them.
+//! Reads Library Checker's problems, and the libraries whose tests name them.
+//!
+//! A problem is a folder with an `info.toml`, which lists its generators and solutions. No case is
+//! stored, so each gets a recipe, with the SHA-256 from `hash.json` that proves it to be the
+//! judge's. [`programs`] builds the problem's sources as Library Checker's own script would.
+//!
+//! A library is a tree of sources, some of which say in [`markers`] which problem they solve.
+//! [`library`] finds those, and makes each a submission of its problem.
 
-mod cases;
-mod info;
 mod library;
 mod markers;
 mod programs;
-mod search;
 
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::Deserialize;
+
+use super::kattis::common::{line_at, package_rules, stays_inside};
 use super::packages::{LoadRequest, PackageFormat};
 use crate::fs::file;
 use crate::model::units::{GIB, MIB, parse_time};
 use crate::model::{
-    Bound, Check, Expectation, Home, Limits, MissingToolchain, Notes, Problem, Result, Rule, Rules,
-    Scoring, Submission, Validator, Verdict, fail,
+    Bound, Case, Check, Context, Expectation, GeneratorCall, Home, Limits, Notes, Origin, Problem,
+    Recipe, Result, Rule, Scoring, Source, Submission, Validator, Verdict, fail,
 };
-use crate::text;
-use info::{Info, Solution};
+use crate::text::{self, file_stem};
 pub use library::{LibraryRequest, library_tests};
 use programs::Programs;
+
+const INFO: &str = "info.toml";
+const HASHES: &str = "hash.json";
+const MAX_BYTES: u64 = 4 * MIB;
 
 /// The solution that writes the answers. It need not be listed.
 const REFERENCE: &str = "correct.cpp";
@@ -32,14 +43,13 @@ pub const FORMAT: PackageFormat = PackageFormat {
 };
 
 fn is_problem(folder: &Path) -> bool {
-    file::exists(&folder.join(info::FILE))
-        && (folder.join("gen").is_dir() || folder.join("sol").is_dir())
+    file::exists(&folder.join(INFO)) && (folder.join("gen").is_dir() || folder.join("sol").is_dir())
 }
 
 fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
     let folder = request.folder;
     let info = Info::read(folder)?;
-    let mut programs = Programs::new(folder, &info, request.toolchain)?;
+    let mut programs = Programs::new(folder, &info.params_header(folder)?, request.toolchain)?;
     let reference = programs.plain(&format!("sol/{REFERENCE}"))?;
     let verifier = info.verifier.as_deref().unwrap_or("verifier.cpp");
     let validator = Validator {
@@ -51,18 +61,13 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
     statement.retain(|path| path.is_file());
     Ok(Problem {
         name: request.name.to_owned(),
-        cases: cases::read(folder, &info, &mut programs, &reference, notes)?,
+        cases: cases(folder, &info, &mut programs, &reference, notes)?,
         submissions: submissions(request, &info, &mut programs)?,
         limits: request.flags.limits(limits(folder, &info)?),
         check: check(&info, &mut programs)?,
         validators: vec![validator],
         scoring: Scoring::pass_fail(),
-        rules: Rules {
-            toolchain: Arc::new(programs.toolchain),
-            missing_toolchain: MissingToolchain::Skip,
-            comparison_is_fixed: true,
-            ..Rules::default()
-        },
+        rules: package_rules(programs.toolchain),
         reference: Some(reference),
         home: Home {
             folder: folder.to_owned(),
@@ -76,7 +81,7 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
 
 fn limits(folder: &Path, info: &Info) -> Result<Limits> {
     let Ok(time) = parse_time(&info.timelimit.to_string()) else {
-        let path = text::path(&folder.join(info::FILE));
+        let path = text::path(&folder.join(INFO));
         fail!("{path}: timelimit must be a number of seconds, such as 5.0");
     };
     Ok(Limits {
@@ -147,7 +152,7 @@ fn expectation(folder: &Path, solution: &Solution) -> Result<Expectation> {
     if required.is_none() && !["", "AC"].contains(&solution.expect.as_str()) {
         fail!(
             "{}: `expect` is `{}`; write WA, TLE or RE",
-            text::path(&folder.join(info::FILE)),
+            text::path(&folder.join(INFO)),
             text::name(&solution.expect)
         );
     }
@@ -163,4 +168,212 @@ fn expectation(folder: &Path, solution: &Solution) -> Result<Expectation> {
         rule.bound = Bound::Upper;
     }
     Ok(Expectation::flawed(&labels.join(", "), vec![rule]))
+}
+
+/// The cases that `info.toml` lists, each with its recipe and its recorded hashes.
+fn cases(
+    folder: &Path,
+    info: &Info,
+    programs: &mut Programs<'_>,
+    reference: &Source,
+    notes: &mut Notes,
+) -> Result<Vec<Case>> {
+    let hashes = read_hashes(folder)?;
+    let hash_of = |file: &str| hashes.as_ref()?.get(file).cloned();
+    let mut files = BTreeSet::new();
+    let mut cases = Vec::new();
+    for tests in &info.tests {
+        let stem = file_stem(Path::new(&tests.name));
+        for index in 0..tests.number {
+            let name = format!("{stem}_{index:02}");
+            let input = format!("{name}.in");
+            let answer = format!("{name}.out");
+            // A generator that is listed twice writes the same files twice.
+            if files.contains(&input) {
+                continue;
+            }
+            let recipe = Recipe {
+                input: origin(folder, &tests.name, index, &input, programs)?,
+                answer: Origin::Solution(reference.clone()),
+                input_sha256: hash_of(&input),
+                answer_sha256: hash_of(&answer),
+            };
+            cases.push(Case {
+                name,
+                input: folder.join("in").join(&input),
+                answer: Some(folder.join("out").join(&answer)),
+                recipe: Some(Arc::new(recipe)),
+                ..Case::default()
+            });
+            files.extend([input, answer]);
+        }
+    }
+    if cases.is_empty() {
+        let path = text::path(&folder.join(INFO));
+        fail!("{path} lists no cases; add a [[tests]] table");
+    }
+    check_hashed_files(folder, hashes.as_ref(), &files, notes);
+    Ok(cases)
+}
+
+/// Where the input `file` comes from, which is number `index` of the tests `listed`.
+fn origin(
+    folder: &Path,
+    listed: &str,
+    index: u16,
+    file: &str,
+    programs: &mut Programs<'_>,
+) -> Result<Origin> {
+    if listed.ends_with(".in") {
+        let stored = file_in(folder, &format!("gen/{file}"))?;
+        return Ok(Origin::Stored(stored));
+    }
+    if !listed.ends_with(".cpp") {
+        fail!(
+            "{}: the tests `{}` are neither a .cpp generator nor .in files; rename them",
+            text::path(&folder.join(INFO)),
+            text::name(listed)
+        );
+    }
+    let generator = programs.plain(&format!("gen/{listed}"))?;
+    Ok(Origin::Generator(GeneratorCall {
+        unseeded: Some(vec![GeneratorCall::SEED.to_owned()]),
+        ..GeneratorCall::new(generator, vec![index.to_string()])
+    }))
+}
+
+/// The hashes prove that the cases are the judge's only if they cover just these files.
+fn check_hashed_files(
+    folder: &Path,
+    hashes: Option<&BTreeMap<String, String>>,
+    files: &BTreeSet<String>,
+    notes: &mut Notes,
+) {
+    let path = text::path(&folder.join(HASHES));
+    let Some(hashes) = hashes else {
+        let warning = format!("{path} is missing, so the generated cases are not compared with it");
+        notes.warnings.push(warning);
+        return;
+    };
+    let recorded: BTreeSet<String> = hashes.keys().cloned().collect();
+    if let Some(file) = recorded.symmetric_difference(files).next() {
+        notes.errors.push(format!(
+            "{path} and {} do not list the same cases: only one has {}; write it again with generate.py --dev",
+            INFO,
+            text::name(file)
+        ));
+    }
+}
+
+/// What `info.toml` says.
+#[derive(Deserialize)]
+struct Info {
+    title: Option<String>,
+    /// This is in seconds.
+    timelimit: f64,
+    tests: Vec<Tests>,
+    #[serde(default)]
+    solutions: Vec<Solution>,
+    #[serde(default)]
+    params: BTreeMap<String, toml::Value>,
+    checker: Option<String>,
+    verifier: Option<String>,
+}
+
+/// A generator, or a run of stored inputs.
+#[derive(Deserialize)]
+struct Tests {
+    name: String,
+    number: u16,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Solution {
+    name: String,
+    expect: String,
+    allow_wa: bool,
+    allow_tle: bool,
+    allow_re: bool,
+    /// Whether it is a function, which the problem's grader calls.
+    function: bool,
+}
+
+impl Info {
+    fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(INFO);
+        let document = file::read_text(&path, MAX_BYTES)?;
+        let error = match toml::from_str(&document) {
+            Ok(info) => return Ok(info),
+            Err(error) => error,
+        };
+        let line = line_at(&document, error.span().map_or(0, |span| span.start));
+        let cause = text::clipped(error.message().as_bytes(), 300);
+        fail!("{}:{line}: {cause}", text::path(&path))
+    }
+
+    /// The contents of `params.h`, with each value as Library Checker's own script writes it.
+    fn params_header(&self, folder: &Path) -> Result<String> {
+        let mut header = String::new();
+        for (name, value) in &self.params {
+            let value = match value {
+                toml::Value::Integer(number) => format!("(long long){number}"),
+                toml::Value::Float(number) => float_as_in_python(*number),
+                toml::Value::String(text) => format!("\"{text}\""),
+                _ => fail!(
+                    "{}: the parameter `{}` must be a number or a string",
+                    text::path(&folder.join(INFO)),
+                    text::name(name)
+                ),
+            };
+            header.push_str(&format!("#define {name} {value}\n"));
+        }
+        Ok(header)
+    }
+}
+
+/// Rust and Python choose the same digits, but Python gives an exponent a sign and two of them.
+fn float_as_in_python(number: f64) -> String {
+    let shortest = format!("{number:?}");
+    let Some((digits, exponent)) = shortest.split_once('e') else {
+        return shortest;
+    };
+    let exponent: i32 = exponent.parse().unwrap_or_default();
+    format!("{digits}e{exponent:+03}")
+}
+
+/// The SHA-256 of each case's files, by their names, if the problem records them.
+fn read_hashes(folder: &Path) -> Result<Option<BTreeMap<String, String>>> {
+    let path = folder.join(HASHES);
+    if !file::exists(&path) {
+        return Ok(None);
+    }
+    let json = file::read_text(&path, MAX_BYTES)?;
+    let hashes = serde_json::from_str(&json).cannot_at("read", &path)?;
+    Ok(Some(hashes))
+}
+
+/// The file that `info.toml` names as `relative`, from the problem's `folder`.
+fn file_in(folder: &Path, relative: &str) -> Result<PathBuf> {
+    let path = folder.join(relative);
+    if !stays_inside(Path::new(relative)) || !path.is_file() {
+        fail!(
+            "{} calls for {}, and the problem's folder has no such file; add it",
+            text::path(&folder.join(INFO)),
+            text::name(relative)
+        );
+    }
+    Ok(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_are_written_as_python_writes_them() {
+        for written in ["2.0", "0.0001", "1e-05", "2.5e-10", "1e+16", "1e+100"] {
+            assert_eq!(float_as_in_python(written.parse().unwrap()), written);
+        }
+    }
 }

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::info::{self, Info};
+use super::{INFO, file_in};
 use crate::cache::{Cache, Key};
 use crate::fs::file::{self, MAX_SOURCE_BYTES};
 use crate::fs::save;
@@ -29,21 +29,21 @@ pub struct Programs<'a> {
 }
 
 impl<'a> Programs<'a> {
-    pub fn new(folder: &'a Path, info: &Info, base: &Toolchain) -> Result<Self> {
-        let header = info.params_header(folder)?;
-        refuse_stale_params(folder, &header)?;
+    /// `header` is the text of the problem's `params.h`.
+    pub fn new(folder: &'a Path, header: &str, base: &Toolchain) -> Result<Self> {
+        refuse_stale_params(folder, header)?;
         let mut candidates = folder.ancestors().map(|above| above.join("common"));
         Ok(Self {
             folder,
             common: candidates.find(|common| common.is_dir()),
-            params: store_params(&header)?,
+            params: store_params(header)?,
             toolchain: base.clone(),
         })
     }
 
     /// A generator or a solution, at `relative` from the problem's folder.
     pub fn plain(&mut self, relative: &str) -> Result<Source> {
-        let path = info::file_in(self.folder, relative)?;
+        let path = file_in(self.folder, relative)?;
         let folders = self.own_folders(&path);
         let variant = file_name(path.parent().unwrap_or(self.folder));
         Ok(self.source(path, &variant, folders, &[]))
@@ -51,8 +51,8 @@ impl<'a> Programs<'a> {
 
     /// A solution that is a function, with the grader that calls it.
     pub fn function(&mut self, relative: &str) -> Result<Source> {
-        let path = info::file_in(self.folder, relative)?;
-        let grader = info::file_in(self.folder, "grader/grader.cpp")?;
+        let path = file_in(self.folder, relative)?;
+        let grader = file_in(self.folder, "grader/grader.cpp")?;
         let mut folders = self.own_folders(&path);
         folders.push(self.folder.join("grader"));
         Ok(self.source(path, "function", folders, &[&grader.to_string_lossy()]))
@@ -60,7 +60,7 @@ impl<'a> Programs<'a> {
 
     /// The checker or the verifier, as `role` says.
     pub fn testlib(&mut self, role: &str, relative: &str) -> Result<Source> {
-        let path = info::file_in(self.folder, relative)?;
+        let path = file_in(self.folder, relative)?;
         // Most problems have the same checker. With none of their folders named, it is built once.
         let mut folders = Vec::new();
         if !includes_only_testlib(&path) {
@@ -154,9 +154,8 @@ fn refuse_stale_params(folder: &Path, header: &str) -> Result<()> {
     let existing = file::read_text(&path, MAX_SOURCE_BYTES)?;
     if sorted_lines(&existing) != sorted_lines(header) {
         fail!(
-            "{} does not match the [params] of {}; delete it, as the runner needs none",
-            text::path(&path),
-            info::FILE
+            "{} does not match the [params] of {INFO}; delete it, as the runner needs none",
+            text::path(&path)
         );
     }
     Ok(())

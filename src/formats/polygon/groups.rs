@@ -1,10 +1,13 @@
 //! Puts tests in folders, and turns groups and points into subtasks.
+//!
+//! Polygon numbers its tests and tags each with a group and points, while the runner scores folders
+//! of cases that are worth the same. So each group becomes a folder, and one whose tests differ in
+//! worth gets a folder inside it for each worth, such as `large/worth-7`.
 
 use std::collections::BTreeSet;
 
-use super::description::Description;
+use super::description::{Description, Element};
 use super::testset::Test;
-use super::xml::Element;
 use crate::model::{Case, Result, Subtask, SubtaskScoring};
 use crate::text;
 
@@ -114,7 +117,7 @@ fn read_policy(description: &Description<'_>, testset: &Element, group: &mut Gro
         }
         Some("each-test") | None => {}
         Some(other) => {
-            return Err(description.fault(&format!(
+            return Err(description.error(&format!(
                 "the points policy `{other}` is unknown; use complete-group or each-test"
             )));
         }
@@ -135,8 +138,8 @@ fn needs(description: &Description<'_>, testset: &Element, name: &str) -> Result
             {
                 continue;
             }
-            return Err(description.fault(&format!(
-                "the group `{name}` depends on `{next}`, and there is no such group; mend the name"
+            return Err(description.error(&format!(
+                "the group `{name}` depends on `{next}`, and there is no such group; fix the name"
             )));
         };
         for dependency in element.all("dependencies/dependency") {
@@ -147,7 +150,7 @@ fn needs(description: &Description<'_>, testset: &Element, name: &str) -> Result
         }
     }
     if needs.contains(name) {
-        return Err(description.fault(&format!(
+        return Err(description.error(&format!(
             "the group `{name}` depends on itself; remove a dependency"
         )));
     }

@@ -1,31 +1,34 @@
-//! Polygon packages, with or without their generated tests. Loading writes nothing into one.
+//! Reads Polygon packages, with or without their generated tests.
+//!
+//! One file, `problem.xml`, describes the whole package, and [`description`] parses it. From that,
+//! [`programs`] finds the sources and what each solution should do, [`testset`] gives every test
+//! its stored files or a recipe for them, and [`groups`] turns groups and points into subtasks.
+//! Loading writes nothing into the package: the engine makes missing tests in the cache.
 
 mod description;
 mod groups;
-mod home;
-mod own_tests;
 mod programs;
-mod solutions;
 mod testset;
-mod xml;
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::kattis::common::package_rules;
 use super::packages::{LoadRequest, PackageFormat};
 use crate::fs::file;
+use crate::fs::listing::list;
 use crate::model::units::{MIB, parse_size, parse_time};
 use crate::model::{
-    Check, Intent, Limits, MissingToolchain, Mode, Notes, PartialCredit, Problem, Result, Rule,
-    Rules, Scoring, SubtaskScoring, Validator,
+    Check, Home, Intent, Limits, Mode, Notes, PartialCredit, Problem, Result, Rule, Rules, Scoring,
+    SubtaskScoring, Validator,
 };
 use crate::text;
-use description::Description;
+use description::{Description, Element};
 use groups::Group;
 use programs::Programs;
 use testset::Testset;
-use xml::Element;
+
+const PICTURES: [&str; 7] = ["png", "jpg", "jpeg", "gif", "svg", "eps", "pdf"];
 
 pub const FORMAT: PackageFormat = PackageFormat {
     recognises: is_package,
@@ -41,7 +44,7 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
     let judging = judging(&description)?;
     let element = main_testset(&description, request.name, notes)?;
     let programs = Programs::new(&description)?;
-    let reference = solutions::main(&description, &programs)?;
+    let reference = programs.main_solution()?;
     let testset = Testset {
         description: &description,
         element,
@@ -52,7 +55,7 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
     let mut problem = Problem {
         name: request.name.to_owned(),
         cases: groups::cases(&groups),
-        submissions: solutions::read(&description, &programs, request.name, &groups, notes)?,
+        submissions: programs.submissions(request.name, &groups, notes)?,
         limits: request.flags.limits(limits(&description, element)?),
         check: check(&description, &programs)?,
         // A package that was made for Windows has CRLF in every file.
@@ -60,16 +63,13 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         input_file: stream_file(&description, judging, "input-file")?,
         output_file: stream_file(&description, judging, "output-file")?,
         validators: validators(&description, &programs)?,
-        counterexamples: own_tests::read(&description)?,
+        counterexamples: testset::counterexamples(&description)?,
         rules: Rules {
-            toolchain: Arc::new(programs::toolchain(request.toolchain, &description.root)),
-            missing_toolchain: MissingToolchain::Skip,
-            comparison_is_fixed: true,
             checker_tests_skip_validation: true,
-            ..Rules::default()
+            ..package_rules(programs::toolchain(request.toolchain, &description.root))
         },
         reference,
-        home: home::read(&description)?,
+        home: home(&description)?,
         ..Problem::default()
     };
     add_scoring(&mut problem, judging, &groups);
@@ -78,13 +78,13 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
 
 fn judging<'a>(description: &'a Description<'_>) -> Result<&'a Element> {
     let Some(judging) = description.root.first("judging") else {
-        return Err(description.fault("it has no <judging>, so this is not a Polygon package"));
+        return Err(description.error("it has no <judging>, so this is not a Polygon package"));
     };
     if judging
         .attribute("run-count")
         .is_some_and(|runs| runs != "1")
     {
-        return Err(description.fault(
+        return Err(description.error(
             "solutions run more than once on each test, and the runner does not read such packages",
         ));
     }
@@ -100,7 +100,7 @@ fn main_testset<'a>(
     let mut testsets = description.root.all("judging/testset");
     testsets.sort_by_key(|testset| testset.attribute("name") != Some("tests"));
     let Some((main, others)) = testsets.split_first() else {
-        return Err(description.fault("<judging> has no <testset>; add one"));
+        return Err(description.error("<judging> has no <testset>; add one"));
     };
     for other in others {
         let name = text::name(other.attribute("name").unwrap_or_default());
@@ -114,13 +114,13 @@ fn main_testset<'a>(
 fn limits(description: &Description<'_>, testset: &Element) -> Result<Limits> {
     let millis = description.required(testset, "time-limit")?;
     let Ok(time) = parse_time(&format!("{millis}ms")) else {
-        return Err(description.fault(&format!(
+        return Err(description.error(&format!(
             "<time-limit> is `{millis}`; write a number of milliseconds, such as 2000"
         )));
     };
     let bytes = description.required(testset, "memory-limit")?;
     let Ok(memory) = parse_size(&format!("{bytes}b")) else {
-        return Err(description.fault(&format!(
+        return Err(description.error(&format!(
             "<memory-limit> is `{bytes}`; write a number of bytes, such as 268435456"
         )));
     };
@@ -140,7 +140,7 @@ fn stream_file(
     match judging.attribute(attribute) {
         None | Some("stdin" | "stdout") => Ok(None),
         Some(name) if name.contains(['/', '\\', ':']) || name.starts_with('.') => Err(description
-            .fault(&format!(
+            .error(&format!(
                 "{attribute} is `{name}`; write a plain name, such as input.txt"
             ))),
         Some(name) => Ok(Some(name.to_owned())),
@@ -209,4 +209,43 @@ fn take_points_as_awarded(problem: &mut Problem) {
             });
         }
     }
+}
+
+fn home(description: &Description<'_>) -> Result<Home> {
+    let mut names = description.root.all("names/name");
+    names.sort_by_key(|name| name.attribute("language") != Some("english"));
+    let title = names.iter().find_map(|name| name.attribute("value"));
+    Ok(Home {
+        folder: description.folder.join("files"),
+        title: title.map(str::to_owned),
+        statement: statement(description)?,
+        ..Home::default()
+    })
+}
+
+/// English comes first. Each file lies in a folder that is named for its language.
+fn statement(description: &Description<'_>) -> Result<Vec<PathBuf>> {
+    let mut statements = description.root.all("statements/statement");
+    statements.sort_by_key(|statement| statement.attribute("language") != Some("english"));
+    let mut files = Vec::new();
+    for statement in statements {
+        let path = description.path(statement.attribute("path").unwrap_or_default())?;
+        if !path.is_file() {
+            continue;
+        }
+        let mut pictures = list(path.parent().unwrap_or(description.folder))?;
+        pictures.retain(|other| is_picture(other) && *other != path && !files.contains(other));
+        files.push(path);
+        files.extend(pictures);
+    }
+    Ok(files)
+}
+
+fn is_picture(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let is_known = PICTURES
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known));
+    // A tutorial gives the solution away.
+    is_known && path.file_stem().is_some_and(|stem| stem != "tutorial")
 }

@@ -1,15 +1,19 @@
-//! The tests of a package, with recipes for the files that it does not store.
+//! Reads the tests of a package, and those that it has for its own validator and checker.
+//!
+//! A standard package stores only the tests that were written by hand, and no answers. Each file
+//! that is missing gets a recipe: the generator's command for an input, and the main solution for
+//! an answer. A file that is stored is taken as it is.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::description::Description;
+use super::description::{Description, Element};
 use super::programs::Programs;
-use super::xml::Element;
 use crate::fs::{Record, Standing};
 use crate::model::{
-    Case, CaseOptions, GENERATED_RECORD, GeneratorCall, Origin, Recipe, Result, Source,
+    Case, CaseOptions, Claim, Counterexample, GENERATED_RECORD, GeneratorCall, Origin, Recipe,
+    Result, Source,
 };
 use crate::text;
 
@@ -55,10 +59,10 @@ impl Testset<'_> {
     fn check_count(&self, listed: usize) -> Result<()> {
         let description = self.description;
         if listed == 0 {
-            return Err(description.fault("it lists no tests; add some"));
+            return Err(description.error("it lists no tests; add some"));
         }
         match self.element.text_of("test-count") {
-            Some(stated) if stated.parse() != Ok(listed) => Err(description.fault(&format!(
+            Some(stated) if stated.parse() != Ok(listed) => Err(description.error(&format!(
                 "<test-count> is {stated}, but <tests> lists {listed}; make them agree"
             ))),
             _ => Ok(()),
@@ -112,14 +116,14 @@ impl Testset<'_> {
     ) -> Result<Origin> {
         let words = split(test.attribute("cmd").unwrap_or_default());
         let Some((generator, arguments)) = words.split_first() else {
-            return Err(self.description.fault(&format!(
+            return Err(self.description.error(&format!(
                 "test {number} has no generator's command, and {} is missing; add that file",
                 text::path(input)
             )));
         };
         let mut input_files = Vec::new();
         if let Some(file) = test.attribute("from-file") {
-            // The generator's folder is not the package's, but the name must lead down all the same.
+            // The generator's folder is not the package's, but the name must stay inside it too.
             self.description.path(file)?;
             input_files.extend(["", "0", "00"].map(|zeros| format!("{zeros}{file}")));
         } else if shares_command {
@@ -128,19 +132,16 @@ impl Testset<'_> {
         // A testlib generator takes its seed from all its arguments, so one more changes it.
         let unseeded = [arguments, &[GeneratorCall::SEED.to_owned()]].concat();
         Ok(Origin::Generator(GeneratorCall {
-            source: self.programs.generator(generator)?,
-            arguments: arguments.to_vec(),
-            retries: Vec::new(),
             input_files,
-            answer_file: None,
             unseeded: Some(unseeded),
+            ..GeneratorCall::new(self.programs.generator(generator)?, arguments.to_vec())
         }))
     }
 
     fn answer_origin(&self, answer: &Path) -> Result<Origin> {
         match self.reference {
             Some(reference) => Ok(Origin::Solution(reference.clone())),
-            None => Err(self.description.fault(&format!(
+            None => Err(self.description.error(&format!(
                 "{} is missing, and no solution has the tag `main`, to write it; tag one",
                 text::path(answer)
             ))),
@@ -156,7 +157,7 @@ fn is_stored(file: &Path, record: &Record) -> Result<bool> {
 }
 
 /// Tells every validator which testset and group an input is in.
-pub fn group_options(testset: Option<&str>, group: Option<&str>) -> CaseOptions {
+fn group_options(testset: Option<&str>, group: Option<&str>) -> CaseOptions {
     let mut arguments = Vec::new();
     for (flag, value) in [("--testset", testset), ("--group", group)] {
         if let Some(value) = value {
@@ -178,4 +179,58 @@ fn split(command: &str) -> Vec<String> {
         return words;
     }
     command.split_whitespace().map(str::to_owned).collect()
+}
+
+/// The tests that the package has for its own validator and checker.
+pub fn counterexamples(description: &Description<'_>) -> Result<Vec<Counterexample>> {
+    let mut examples = Vec::new();
+    for testset in description.root.all("assets/validators/validator/testset") {
+        examples.extend(validator_tests(description, testset)?);
+    }
+    for testset in description.root.all("assets/checker/testset") {
+        examples.extend(checker_tests(description, testset)?);
+    }
+    Ok(examples)
+}
+
+fn validator_tests(
+    description: &Description<'_>,
+    testset: &Element,
+) -> Result<Vec<Counterexample>> {
+    let mut examples = Vec::new();
+    for (number, test) in (1..).zip(testset.all("tests/test")) {
+        if test.attribute("verdict") != Some("invalid") {
+            continue;
+        }
+        let options = group_options(test.attribute("testset"), test.attribute("group"));
+        let case = Case {
+            name: format!("validator-tests/{number:02}"),
+            input: description.numbered(testset, "input-path-pattern", number)?,
+            options: Some(Arc::new(options)),
+            ..Case::default()
+        };
+        let claim = Claim::InvalidInput;
+        examples.push(Counterexample { case, claim });
+    }
+    Ok(examples)
+}
+
+fn checker_tests(description: &Description<'_>, testset: &Element) -> Result<Vec<Counterexample>> {
+    let mut examples = Vec::new();
+    for (number, test) in (1..).zip(testset.all("tests/test")) {
+        let output = description.numbered(testset, "output-path-pattern", number)?;
+        let claim = match test.attribute("verdict") {
+            Some("ok") => Claim::ValidOutput(output),
+            Some("wrong-answer" | "presentation-error") => Claim::InvalidOutput(output),
+            _ => continue,
+        };
+        let case = Case {
+            name: format!("checker-tests/{number:02}"),
+            input: description.numbered(testset, "input-path-pattern", number)?,
+            answer: Some(description.numbered(testset, "answer-path-pattern", number)?),
+            ..Case::default()
+        };
+        examples.push(Counterexample { case, claim });
+    }
+    Ok(examples)
 }

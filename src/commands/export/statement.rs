@@ -1,9 +1,15 @@
-//! The package's statement in each language, and the files that go with it.
+//! Adds the statement in each language, and the files that go with it.
+//!
+//! The problem's statement files are sorted into documents, each with a language and a form, and
+//! other files such as pictures. Each language gets one document, in LaTeX if it can be converted,
+//! since every tool for packages reads that. DOMjudge also gets the one file that it shows to
+//! teams.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Contents, Format, Package, Plan, code, markdown, names, tex};
+use super::package::{Contents, Export, Package};
+use super::{Format, code, latex, names};
 use crate::model::{Problem, Result, fail};
 use crate::text::{self, file_name, file_stem};
 
@@ -33,9 +39,9 @@ struct Document<'a> {
     form: &'static str,
 }
 
-pub fn add(plan: &Plan<'_>, package: &mut Package) -> Result<Titles> {
-    let problem = plan.problem;
-    let folder = match plan.format {
+pub fn add(export: &Export<'_>, package: &mut Package) -> Result<Titles> {
+    let problem = export.problem;
+    let folder = match export.format {
         Format::Kattis => "statement",
         Format::Domjudge => "problem_statement",
     };
@@ -48,7 +54,7 @@ pub fn add(plan: &Plan<'_>, package: &mut Package) -> Result<Titles> {
         }
         let (form, contents, title) = convert(document)?;
         let name = format!("{folder}/problem.{language}.{form}");
-        if form != "tex" && plan.format == Format::Kattis {
+        if form != "tex" && export.format == Format::Kattis {
             package.warnings.push(format!(
                 "{name} is not LaTeX, which the format allows and BAPCtools does not"
             ));
@@ -59,7 +65,7 @@ pub fn add(plan: &Plan<'_>, package: &mut Package) -> Result<Titles> {
             add_companion(folder, other, package)?;
         }
     }
-    let shown = match plan.format {
+    let shown = match export.format {
         Format::Kattis => None,
         Format::Domjudge => add_shown(&documents, &others, package)?,
     };
@@ -71,12 +77,12 @@ pub fn add(plan: &Plan<'_>, package: &mut Package) -> Result<Titles> {
             ));
         }
     }
-    if own_titles.is_empty() && plan.format == Format::Kattis {
+    if own_titles.is_empty() && export.format == Format::Kattis {
         package.warnings.push(format!(
             "there is no statement, so the package has a blank one; write {}",
             text::path(&problem.home.folder.join("statement.md"))
         ));
-        let blank = tex::named("This problem has no statement.\n");
+        let blank = latex::named("This problem has no statement.\n");
         package.add_bytes(format!("{folder}/problem.{ENGLISH}.tex"), blank);
         own_titles.insert(ENGLISH.to_owned(), None);
     }
@@ -180,7 +186,11 @@ impl Document<'_> {
 /// The form that the package has it in, its contents there, and the title that it gives.
 fn convert(document: &Document<'_>) -> Result<(&'static str, Contents, Option<String>)> {
     if document.form == "pdf" {
-        return Ok(("pdf", copy(document.path), None));
+        let copy = Contents::Copy {
+            path: document.path.to_owned(),
+            normalize: false,
+        };
+        return Ok(("pdf", copy, None));
     }
     let Ok(mut text) = String::from_utf8(code::read(document.path)?) else {
         fail!(
@@ -190,7 +200,7 @@ fn convert(document: &Document<'_>) -> Result<(&'static str, Contents, Option<St
     };
     let mut title = None;
     let latex = match document.form {
-        "txt" => markdown::verbatim(&text),
+        "txt" => latex::verbatim(&text),
         "md" => {
             // The judge puts the title above the statement itself.
             let heading = text.trim_start().strip_prefix("# ");
@@ -198,28 +208,21 @@ fn convert(document: &Document<'_>) -> Result<(&'static str, Contents, Option<St
                 title = Some(heading.trim().to_owned());
                 text = body.trim_start_matches('\n').to_owned();
             }
-            markdown::to_latex(&text)
+            latex::from_markdown(&text)
         }
         _ => {
-            let converted = tex::convert(&text).unwrap_or_else(|| text.clone());
-            title = tex::plain_title(&converted);
+            let converted = latex::from_polygon(&text).unwrap_or_else(|| text.clone());
+            title = latex::plain_title(&converted);
             Some(converted)
         }
     };
     if let Some(latex) = latex {
-        return Ok(("tex", Contents::Bytes(tex::named(&latex).into()), title));
+        return Ok(("tex", Contents::Bytes(latex::named(&latex).into()), title));
     }
     if document.form == "txt" {
         text = text.lines().map(|line| format!("    {line}\n")).collect();
     }
     Ok(("md", Contents::Bytes(text.into()), title))
-}
-
-fn copy(path: &Path) -> Contents {
-    Contents::Copy {
-        path: path.to_owned(),
-        normalize: false,
-    }
 }
 
 /// The statements of all languages share one folder, and each may bring the same picture.
@@ -237,7 +240,7 @@ fn add_companion(folder: &str, path: &Path, package: &mut Package) -> Result<()>
         Some(_) => package.losses.push(format!(
             "{shown} has the name of another language's picture, and differs from it"
         )),
-        None => _ = package.files.insert(place, copy(path)),
+        None => package.add_copy(place, path, false),
     }
     Ok(())
 }
@@ -263,11 +266,7 @@ fn add_shown<'a>(
         ));
     }
     match document.form {
-        "pdf" => {
-            _ = package
-                .files
-                .insert("problem.pdf".to_owned(), copy(document.path))
-        }
+        "pdf" => package.add_copy("problem.pdf".to_owned(), document.path, false),
         "html" => package.add_bytes("problem.html".to_owned(), code::read(document.path)?),
         _ => package.add_bytes("problem.txt".to_owned(), code::read(document.path)?),
     }

@@ -1,31 +1,166 @@
-//! The package's validators: the problem's own programs, with scripts that build and call them.
+//! Decides how the package checks inputs and outputs, and adds the programs that do it.
+//!
+//! A judge runs its validators by Kattis's protocol, and has a default one that compares tokens. If
+//! that default would pass just what the runner passes, the package uses it. Otherwise it gets a
+//! C++ program that compares as the runner does, or the problem's own checker and interactor behind
+//! a shell script that translates their protocol. Both are in `templates/`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::validation::OutputCheck;
-use super::{Code, Contents, Format, Package, Plan, names};
-use crate::model::{Comparison, Mode, Protocol, Result, Source, fail, words};
+use super::code::{Code, Codes};
+use super::package::{Contents, Export, Package};
+use super::{Format, names};
+use crate::model::{
+    Case, Comparison, Mode, PartialCredit, Problem, Protocol, Result, Source, Subtask,
+    SubtaskScoring, fail, words,
+};
 use crate::text::{self, file_stem};
 
 const OUTPUT_VALIDATOR: &str = include_str!("templates/output_validator.sh");
 const COMPARER: &str = include_str!("templates/compare.cpp");
 /// A script may count on a judge to have the tools of these languages.
-const PROMISED: [&str; 3] = ["c", "cpp", "python"];
+const ALWAYS_INSTALLED: [&str; 3] = ["c", "cpp", "python"];
 
-pub fn add(plan: &Plan<'_>, package: &mut Package) -> Result<()> {
-    let place = match plan.format {
+pub struct Validation {
+    pub output: OutputCheck,
+    /// Whether the checker or the interactor looks able to give an output a part of the marks.
+    pub gives_partial_credit: bool,
+    checker_reads_group: bool,
+    validator_reads_group: bool,
+}
+
+pub enum OutputCheck {
+    /// The judge's own validator, with these flags.
+    Default(Vec<String>),
+    /// A program that compares as the runner does, where the judge's would pass more or less.
+    Comparer(Comparison),
+    /// The problem's checkers and interactor, behind a script that speaks the judge's protocol.
+    Wrapped,
+}
+
+impl Validation {
+    pub fn of(problem: &Problem, codes: &Codes<'_>) -> Self {
+        let check = &problem.check;
+        let mut checkers = check.checkers.iter().map(|source| &codes[source]);
+        let interactor = check.interactor.iter().map(|source| &codes[source]);
+        let mut judges = checkers.clone().chain(interactor);
+        let mut validators = problem.validators.iter();
+        // An old testlib.h has its checkers take `--group` for the name of a report file.
+        let reads_group = |code: &Code| code.mentions("checker.setGroup") && code.uses("group()");
+        Self {
+            output: output_check(problem),
+            gives_partial_credit: judges.any(|code| may_score(code, check.protocol)),
+            checker_reads_group: check.protocol == Protocol::Testlib && checkers.any(reads_group),
+            validator_reads_group: validators.any(|one| codes[&one.source].mentions("_TESTLIB_H_")),
+        }
+    }
+
+    pub fn input_arguments(&self, case: &Case) -> Vec<String> {
+        let Some(options) = &case.options else {
+            return Vec::new();
+        };
+        let mut arguments = options.validator_args.get("").cloned().unwrap_or_default();
+        if let Some(group) = &options.group
+            && self.validator_reads_group
+            && !arguments.iter().any(|word| word == "--group")
+        {
+            arguments.extend(["--group".to_owned(), group.clone()]);
+        }
+        arguments
+    }
+
+    /// The wrapper's arguments, which `output_validator.sh` explains. `scoring` is the group's.
+    pub fn wrapper_arguments(
+        &self,
+        problem: &Problem,
+        case: &Case,
+        scoring: SubtaskScoring,
+    ) -> Vec<String> {
+        let mut arguments = Vec::new();
+        let group = case
+            .options
+            .as_ref()
+            .and_then(|options| options.group.as_ref());
+        if let Some(group) = group.filter(|_| self.checker_reads_group) {
+            arguments.push(format!("group={group}"));
+        }
+        if !self.gives_partial_credit {
+            return arguments;
+        }
+        if problem.rules.partial_credit == PartialCredit::AsAwarded {
+            arguments.push(format!("full={}", worth(problem, case)));
+        }
+        if scoring != SubtaskScoring::All {
+            arguments.push("partial".to_owned());
+        }
+        arguments
+    }
+}
+
+fn output_check(problem: &Problem) -> OutputCheck {
+    if !problem.check.needs_answer() {
+        return OutputCheck::Wrapped;
+    }
+    let comparison = problem.check.comparison;
+    // The judge's validator knows nothing of lines, and applies a tolerance to integers too.
+    if comparison.mode == Mode::Lines || comparison.tolerance.is_some() {
+        return OutputCheck::Comparer(comparison);
+    }
+    let mut flags = Vec::new();
+    if !comparison.ignore_case {
+        flags.push("case_sensitive".to_owned());
+    }
+    if comparison.mode == Mode::Exact {
+        flags.push("space_change_sensitive".to_owned());
+    }
+    OutputCheck::Default(flags)
+}
+
+/// Whether the code looks able to give partial credit. A miss here passes nothing wrongly: the
+/// package then takes any partial credit for a wrong answer.
+fn may_score(code: &Code, protocol: Protocol) -> bool {
+    let signs: &[&str] = match protocol {
+        Protocol::Cms => return true,
+        Protocol::Kattis => &["score.txt", "score_multiplier.txt"],
+        Protocol::Testlib => &[
+            "quitp",
+            "_pc(",
+            "_points,",
+            "\"points ",
+            "'points ",
+            "partially correct",
+        ],
+    };
+    signs.iter().any(|sign| code.uses(sign))
+}
+
+/// The points that a case earns by itself. In a group that is scored as a whole, there are none.
+fn worth(problem: &Problem, case: &Case) -> f64 {
+    let holds = |subtask: &Subtask, case: &Case| text::is_under(&case.name, &subtask.name);
+    let mut subtasks = problem.subtasks.iter();
+    match subtasks.find(|subtask| holds(subtask, case)) {
+        Some(subtask) if subtask.scoring == SubtaskScoring::Each => {
+            let cases = problem.cases.iter().filter(|other| holds(subtask, other));
+            subtask.points / cases.count() as f64
+        }
+        _ => 0.0,
+    }
+}
+
+pub fn add(export: &Export<'_>, package: &mut Package) -> Result<()> {
+    let destination = match export.format {
         Format::Kattis => "output_validator",
         Format::Domjudge => "output_validators/judge",
     };
-    match &plan.validation.output {
+    match &export.validation.output {
         OutputCheck::Default(_) => {}
         OutputCheck::Comparer(comparison) => {
-            package.add_bytes(format!("{place}/compare.cpp"), comparer(comparison));
+            package.add_bytes(format!("{destination}/compare.cpp"), comparer(comparison));
         }
-        OutputCheck::Wrapped => add_wrapped(plan, place, package)?,
+        OutputCheck::Wrapped => add_wrapped(export, destination, package)?,
     }
-    add_input_validators(plan, package)
+    add_input_validators(export, package)
 }
 
 fn comparer(comparison: &Comparison) -> String {
@@ -45,17 +180,17 @@ fn comparer(comparison: &Comparison) -> String {
         .replace("@RELATIVE@", &format!("{relative:e}"))
 }
 
-fn add_wrapped(plan: &Plan<'_>, place: &str, package: &mut Package) -> Result<()> {
-    let check = &plan.problem.check;
+fn add_wrapped(export: &Export<'_>, destination: &str, package: &mut Package) -> Result<()> {
+    let check = &export.problem.check;
     let protocol = match check.protocol {
         Protocol::Testlib => "testlib",
         Protocol::Kattis => "kattis",
         Protocol::Cms => "cms",
     };
     if check.checkers.len() > 1 {
-        fail!("{} has several checkers; keep one", plan.problem.name);
+        fail!("{} has several checkers; keep one", export.problem.name);
     }
-    let mut folder = Folder::new(plan);
+    let mut folder = ValidatorFolder::new(export);
     let mut settings = format!("protocol={protocol}\nfull={}\n", check.full_points);
     for (role, source) in [
         ("interactor", check.interactor.as_ref()),
@@ -68,17 +203,17 @@ fn add_wrapped(plan: &Plan<'_>, place: &str, package: &mut Package) -> Result<()
         }
     }
     let run = OUTPUT_VALIDATOR.replace("@SETTINGS@\n", &settings);
-    folder.finish(place, run, package);
+    folder.finish(destination, run, package);
     Ok(())
 }
 
-fn add_input_validators(plan: &Plan<'_>, package: &mut Package) -> Result<()> {
-    let mut validators = &plan.problem.validators[..];
-    if validators.is_empty() && plan.format == Format::Kattis {
+fn add_input_validators(export: &Export<'_>, package: &mut Package) -> Result<()> {
+    let mut validators = &export.problem.validators[..];
+    if validators.is_empty() && export.format == Format::Kattis {
         let warning = "there is no validator, and the format requires one; set `validator`";
         package.warnings.push(warning.to_owned());
     }
-    if validators.len() > 1 && plan.format == Format::Domjudge {
+    if validators.len() > 1 && export.format == Format::Domjudge {
         let loss = "DOMjudge takes one input validator, so only the first is kept";
         package.losses.push(loss.to_owned());
         validators = &validators[..1];
@@ -87,7 +222,7 @@ fn add_input_validators(plan: &Plan<'_>, package: &mut Package) -> Result<()> {
     let stems: Vec<String> = stems.collect();
     let names = names::in_order(stems.iter().map(String::as_str));
     for (name, validator) in names.iter().zip(validators) {
-        let mut folder = Folder::new(plan);
+        let mut folder = ValidatorFolder::new(export);
         let command = folder.add("validator", &validator.source, &mut package.warnings)?;
         let valid = validator.valid_statuses.iter().map(i32::to_string);
         let valid = valid.collect::<Vec<String>>().join(" | ");
@@ -104,17 +239,17 @@ fn add_input_validators(plan: &Plan<'_>, package: &mut Package) -> Result<()> {
 }
 
 /// A folder that holds some programs side by side, since DOMjudge keeps no folder within it.
-struct Folder<'a> {
-    plan: &'a Plan<'a>,
+struct ValidatorFolder<'a> {
+    export: &'a Export<'a>,
     files: BTreeMap<String, Contents>,
     /// The commands of its `build` script.
     builds: Vec<String>,
 }
 
-impl<'a> Folder<'a> {
-    fn new(plan: &'a Plan<'a>) -> Self {
+impl<'a> ValidatorFolder<'a> {
+    fn new(export: &'a Export<'a>) -> Self {
         Self {
-            plan,
+            export,
             files: BTreeMap::new(),
             builds: Vec::new(),
         }
@@ -122,7 +257,7 @@ impl<'a> Folder<'a> {
 
     /// Returns the command that runs the program, where `$here` is the folder.
     fn add(&mut self, role: &str, source: &Source, warnings: &mut Vec<String>) -> Result<String> {
-        let code = &self.plan.codes[source];
+        let code = &self.export.codes[source];
         let shown = text::path(source.path());
         let includes_testlib = code.uses("<testlib.h>") || code.uses("testlib.h\"");
         if includes_testlib && !code.mentions("_TESTLIB_H_") {
@@ -144,7 +279,7 @@ impl<'a> Folder<'a> {
             );
         };
         if let Some(language) = code.language.as_deref()
-            && !PROMISED.contains(&language)
+            && !ALWAYS_INSTALLED.contains(&language)
         {
             warnings.push(format!(
                 "the {role} {shown} is in {language}, so it works only on a judge that has that toolchain"
@@ -188,7 +323,7 @@ impl<'a> Folder<'a> {
 
     /// The language's flags, less those that name folders of this machine.
     fn flags(&self, language: &str) -> String {
-        let languages = &self.plan.problem.rules.toolchain.languages;
+        let languages = &self.export.problem.rules.toolchain.languages;
         let language = languages.named(language);
         let mut flags = Vec::new();
         for flag in language.map_or(&[][..], |(_, language)| words(&language.flags)) {
@@ -200,7 +335,7 @@ impl<'a> Folder<'a> {
         flags.join(" ")
     }
 
-    fn finish(mut self, place: &str, run: String, package: &mut Package) {
+    fn finish(mut self, destination: &str, run: String, package: &mut Package) {
         if !self.builds.is_empty() {
             let build = format!("#!/bin/sh\nset -e\n{}\n", self.builds.join("\n"));
             let build = Contents::Script(build.into());
@@ -209,7 +344,9 @@ impl<'a> Folder<'a> {
         let run = Contents::Script(run.into());
         self.files.insert("run".to_owned(), run);
         for (name, contents) in self.files {
-            package.files.insert(format!("{place}/{name}"), contents);
+            package
+                .files
+                .insert(format!("{destination}/{name}"), contents);
         }
     }
 }

@@ -1,4 +1,7 @@
-//! The little YAML that a package needs.
+//! Writes the YAML files of a package.
+//!
+//! They are all maps of scalars, lists and further maps, so a few lines do. Text is always quoted,
+//! since the judges' parsers disagree on what a bare word such as `no` or `1e3` means.
 
 use std::fmt::Display;
 

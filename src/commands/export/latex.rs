@@ -1,7 +1,24 @@
-//! Turns plain Markdown into LaTeX, which is the one form that every tool for packages reads.
+//! Converts statements to the package format's LaTeX, which every tool for packages reads.
 //!
-//! It knows paragraphs, headings, flat lists, code, emphasis and formulas. A text with anything
-//! else is not converted at all, so that it is never converted wrongly.
+//! A statement for Polygon's `olymp.sty` loses its frame and its examples, which the judge
+//! supplies. Of Markdown, only paragraphs, headings, flat lists, code, emphasis and formulas are
+//! known. A text with anything else is not converted at all, so that it is never converted wrongly.
+
+const NAME: &str = "\\problemname";
+const START: &str = "\\begin{problem}";
+const END: &str = "\\end{problem}";
+/// The commands that start a section, and its heading. The judge heads the samples itself.
+const SECTIONS: [(&str, Option<&str>); 9] = [
+    ("\\InputFile", Some("Input")),
+    ("\\OutputFile", Some("Output")),
+    ("\\Interaction", Some("Interaction")),
+    ("\\Scoring", Some("Scoring")),
+    ("\\Note", Some("Note")),
+    ("\\Notes", Some("Notes")),
+    ("\\Explanation", Some("Explanation")),
+    ("\\Example", None),
+    ("\\Examples", None),
+];
 
 /// The letters that LaTeX does not take as they are.
 const ESCAPES: [(char, &str); 18] = [
@@ -33,7 +50,68 @@ const SPANS: [(&str, Option<&str>); 5] = [
     ("*", Some("emph")),
 ];
 
-pub fn to_latex(markdown: &str) -> Option<String> {
+/// The statement with the command that prints its title. Without words, that is the package's.
+pub fn named(statement: &str) -> String {
+    if statement.contains(NAME) {
+        return statement.to_owned();
+    }
+    format!("{NAME}{{}}\n\n{statement}")
+}
+
+/// The title that the statement gives itself, if that has no markup.
+pub fn plain_title(statement: &str) -> Option<String> {
+    let (title, _) = argument(statement.split_once(NAME)?.1)?;
+    let is_plain = !title.is_empty() && !title.contains(['\\', '$']);
+    is_plain.then(|| title.to_owned())
+}
+
+/// `None` if the statement is not in Polygon's form.
+pub fn from_polygon(statement: &str) -> Option<String> {
+    let (preamble, rest) = statement.split_once(START)?;
+    let (title, mut rest) = argument(rest)?;
+    // The names of the input and output, and the two limits, follow the title.
+    for _ in 0..4 {
+        (_, rest) = argument(rest)?;
+    }
+    let (body, _) = rest.rsplit_once(END)?;
+    let mut text = format!("{NAME}{{{title}}}\n{preamble}");
+    let mut is_in_examples = false;
+    for line in body.trim_end().lines() {
+        let command = line.trim();
+        let section = SECTIONS.iter().find(|(known, _)| *known == command);
+        if command.starts_with("\\begin{example") {
+            text.push_str("\\remainingsamples\n");
+            is_in_examples = true;
+        }
+        match section {
+            _ if is_in_examples => is_in_examples = !command.contains("\\end{example"),
+            Some((_, Some(heading))) => text.push_str(&format!("\\section*{{{heading}}}\n")),
+            Some((_, None)) => {}
+            None => text.push_str(&format!("{line}\n")),
+        }
+    }
+    Some(text)
+}
+
+/// What the braces at the start of `text` hold, and what follows them.
+fn argument(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start().strip_prefix('{')?;
+    let mut depth = 0_usize;
+    let mut letters = text.char_indices();
+    while let Some((index, letter)) = letters.next() {
+        match letter {
+            '\\' => _ = letters.next(),
+            '{' => depth += 1,
+            '}' if depth == 0 => return Some((&text[..index], &text[index + 1..])),
+            '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// `None` if the text has markup or letters that are not known here.
+pub fn from_markdown(markdown: &str) -> Option<String> {
     let mut latex = String::new();
     let mut lines = markdown.lines().map(str::trim_end).peekable();
     while let Some(line) = lines.next() {
@@ -125,9 +203,29 @@ mod tests {
     use proptest::prelude::*;
 
     #[test]
+    fn the_frame_and_the_examples_give_way_to_the_judges() {
+        let statement = "\\begin{problem}{A \\} {B}}{in}{out}{1 second}{64 megabytes}\nAdd.\n\\InputFile\nTwo.\n\\Examples\n\\begin{example}\n\\exmpfile{1}{1.a}%\n\\end{example}\n\\Note\nEasy.\n\\end{problem}\n";
+        assert_eq!(
+            from_polygon(statement).unwrap(),
+            "\\problemname{A \\} {B}}\n\nAdd.\n\\section*{Input}\nTwo.\n\\remainingsamples\n\\section*{Note}\nEasy.\n"
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_statement_is_converted_or_left_alone(middle in r"(\{\}|[{}\\é\n]){0,16}") {
+            if let Some(converted) = from_polygon(&format!("{START}{middle}{END}")) {
+                prop_assert!(converted.starts_with("\\problemname{"), "no name");
+            }
+        }
+    }
+
+    #[test]
     fn plain_markdown_is_converted() {
         assert_eq!(
-            to_latex("## In\n**50%** of $a_i$, k ≤ 10^9\n- `a_b`\n\n```\n1 2\n```\n").unwrap(),
+            from_markdown("## In\n**50%** of $a_i$, k ≤ 10^9\n- `a_b`\n\n```\n1 2\n```\n").unwrap(),
             "\\section*{In}\n\\textbf{50\\%} of $a_i$, k \\ensuremath{\\le} 10\\^{}9\n\
              \\begin{itemize}\n\\item \\texttt{a\\_b}\n\\end{itemize}\n\n\
              \\begin{verbatim}\n1 2\n\\end{verbatim}\n"
@@ -135,7 +233,7 @@ mod tests {
     }
 
     #[test]
-    fn anything_else_is_not() {
+    fn other_markdown_is_not_converted() {
         for text in [
             "| a |",
             "![](a.png)",
@@ -146,7 +244,7 @@ mod tests {
             "和",
             "> a",
         ] {
-            assert_eq!(to_latex(text), None, "{text}");
+            assert_eq!(from_markdown(text), None, "{text}");
         }
     }
 
@@ -155,7 +253,7 @@ mod tests {
 
         #[test]
         fn no_text_starts_a_comment(text in "[a*%é≤ \n#-]{0,16}") {
-            let latex = to_latex(&text).unwrap_or_default();
+            let latex = from_markdown(&text).unwrap_or_default();
             prop_assert_eq!(latex.matches('%').count(), latex.matches("\\%").count());
         }
     }

@@ -1,7 +1,11 @@
 //! Sorts the cases into the samples and flat groups of secret cases, as both judges have them.
+//!
+//! The runner is freer than the judges: its samples can earn points, a case can be in no group, and
+//! any group can need another. Cases and groups are copied or added here until the judge's simpler
+//! rules give the same scores.
 
-use super::validation::Validation;
-use super::{Format, Options, names};
+use super::validators::Validation;
+use super::{Args, Format, names};
 use crate::model::{
     Case, MaxScore, Objective, Problem, Scoring, Subtask, SubtaskScoring, is_sample,
 };
@@ -61,7 +65,7 @@ impl<'a> Group<'a> {
 impl<'a> Groups<'a> {
     pub fn of(
         problem: &'a Problem,
-        options: Options,
+        args: &Args,
         validation: &Validation,
         warnings: &mut Vec<String>,
     ) -> Self {
@@ -71,16 +75,17 @@ impl<'a> Groups<'a> {
             ..Group::new(SAMPLE, samples.collect())
         };
         let mut subtasks = problem.subtasks.clone();
-        if subtasks.is_empty() && !options.pass_fail {
+        if subtasks.is_empty() && !args.pass_fail {
             subtasks.extend(whole_problem(problem, validation));
         }
-        let is_scored = !subtasks.is_empty() && !options.pass_fail;
+        let is_scored = !subtasks.is_empty() && !args.pass_fail;
         // Samples earn nothing on a judge, so those that do here are secret cases as well.
         subtasks.retain(|subtask| {
             let earns = is_scored && (subtask.points > 0.0 || subtask.name != SAMPLE);
             earns || !(subtask.name == SAMPLE || is_sample(&subtask.name))
         });
-        // A group needs all that its needs do, so it has more needs than any of them.
+        // `needs` includes indirect needs, so a group has more of them than any group that it
+        // needs.
         if !is_in_order(&subtasks) {
             subtasks.sort_by_key(|subtask| subtask.needs.len());
         }
@@ -100,8 +105,8 @@ impl<'a> Groups<'a> {
             warnings.push("there are only samples, so they are the secret cases too".to_owned());
             secret.push(Group::new("", sample.cases.clone()));
         }
-        if options.format == Format::Kattis {
-            secret = with_gates(secret);
+        if args.format == Format::Kattis {
+            secret = with_pass_fail_copies(secret);
         }
         name_folders(&mut secret, is_scored);
         Self {
@@ -111,7 +116,11 @@ impl<'a> Groups<'a> {
         }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Group<'a>> {
+    pub fn with_cases(&self) -> impl Iterator<Item = &Group<'a>> {
+        self.all().filter(|group| !group.cases.is_empty())
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Group<'a>> {
         self.secret.iter().chain([&self.sample])
     }
 
@@ -178,8 +187,9 @@ fn ungrouped<'a>(problem: &'a Problem, subtasks: &[Subtask]) -> Vec<Group<'a>> {
     groups
 }
 
-/// In 2025-09 only a pass-fail group can be needed, so any other gets such a twin to stand for it.
-fn with_gates(mut groups: Vec<Group<'_>>) -> Vec<Group<'_>> {
+/// In 2025-09, a group can require only a pass-fail group. So if a group with partial scores is
+/// needed, a pass-fail copy of it that is worth nothing is added, and is required in its place.
+fn with_pass_fail_copies(mut groups: Vec<Group<'_>>) -> Vec<Group<'_>> {
     let mut index = 0;
     while let Some(group) = groups.get(index) {
         index += 1;
@@ -188,12 +198,12 @@ fn with_gates(mut groups: Vec<Group<'_>>) -> Vec<Group<'_>> {
             continue;
         }
         let name = group.name.clone();
-        let gate = Group::new(&format!("{name}/passed"), group.cases.clone());
+        let copy = Group::new(&format!("{name}/passed"), group.cases.clone());
         let needs = groups.iter_mut().flat_map(|other| &mut other.needs);
         for need in needs.filter(|need| **need == name) {
-            need.clone_from(&gate.name);
+            need.clone_from(&copy.name);
         }
-        groups.insert(index, gate);
+        groups.insert(index, copy);
     }
     groups
 }

@@ -1,4 +1,7 @@
 //! Names that a judge accepts, and that it sorts as the runner does.
+//!
+//! A judge passes over a file with any other character in its name, and runs cases in the order of
+//! their names' bytes, where the runner puts `2` before `10`.
 
 use std::collections::HashSet;
 
