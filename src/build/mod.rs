@@ -1,19 +1,25 @@
-//! Turns a [`Source`] into a [`Program`] that can be run.
+//! Turns a [`Source`] into a [`Program`] that can be run. [`Builder::build`] is the way in.
 //!
-//! A Cargo crate goes to `cargo`. For any other source, `unit` works out the language and the
-//! files, and `compile` builds them. Both keep what they build in the [`Cache`].
+//! A Cargo crate goes to [`cargo`]. For any other source, [`unit`](mod@unit) works out the
+//! language, the files and the entry point, and [`compile`] builds them with the language's
+//! commands. Both keep what they build in the [`Cache`], along with the files that the compiler was
+//! seen to read, and a build is reused until one of those changes.
+//!
+//! A build ends in one of three ways, which must not be confused. If the source is at fault it is
+//! [`Built::Failed`], which is a verdict. If a tool is missing it is [`Built::Unsupported`]. If the
+//! machine is at fault it is an error. [`fault`] tells the first from the last.
+//!
+//! [`one_file`] is apart from all this: it turns a source into another source, for a judge that
+//! takes a single file.
 
 mod cargo;
 mod command;
 mod compile;
 mod depfile;
-mod environment;
-mod executable;
 mod fault;
 mod modules;
 mod named;
 pub mod one_file;
-mod prebuilt;
 mod precompile;
 mod program;
 mod toolchain;
@@ -22,18 +28,17 @@ mod unit;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::cache::Cache;
+use crate::cache::{Cache, Key};
 use crate::exec::Worker;
 use crate::exec::sandbox::Secrets;
 use crate::model::{Result, Source, Toolchain, fail};
 use crate::text;
 use command::Word;
-pub use environment::trusted_spec;
-pub use executable::find_on_path;
+pub use command::trusted_spec;
 pub use precompile::{Precompile, wants_header};
 pub use program::Program;
-pub use toolchain::Toolchains;
-use unit::{Plan, Unit};
+pub use toolchain::{Toolchains, find_on_path};
+use unit::{BuildPlan, Unit};
 
 /// The outcome of a build.
 #[derive(Clone, Debug)]
@@ -92,6 +97,15 @@ pub struct Builder {
     cache: Arc<Cache>,
     toolchains: Arc<Toolchains>,
     headers: Arc<precompile::Headers>,
+}
+
+/// An executable's contents are no part of its key, because every observed run lists it among its
+/// reads.
+#[derive(Hash)]
+struct ExecutableKey<'a> {
+    path: &'a Path,
+    first_in_path: &'a Option<PathBuf>,
+    is_sandboxed: bool,
 }
 
 impl Builder {
@@ -167,15 +181,17 @@ impl Builder {
             _ => unit::plan_file(source.path(), &toolchain.languages)?,
         };
         match plan {
-            Plan::Compile(unit) => {
+            BuildPlan::Compile(unit) => {
                 let attempt = compile::build(self, &unit, kind, toolchain, worker)?;
                 if let Attempt::Settled(Built::Failed(_)) = attempt {
                     self.check_driver(&unit, kind, toolchain, worker)?;
                 }
                 Ok(attempt)
             }
-            Plan::Executable(path) => Ok(Attempt::Settled(self.executable(&path, kind).ready())),
-            Plan::Refused(built) => Ok(Attempt::Settled(built)),
+            BuildPlan::Executable(path) => {
+                Ok(Attempt::Settled(self.executable(&path, kind).ready()))
+            }
+            BuildPlan::Refused(built) => Ok(Attempt::Settled(built)),
         }
     }
 
@@ -211,14 +227,29 @@ impl Builder {
         cargo::build(self, crates, worker)
     }
 
-    /// Puts a program in the sandbox, where it may read `readable`, if its kind belongs there.
-    fn confine(&self, program: &mut Program, kind: ProgramKind, readable: Vec<PathBuf>) {
-        if let Some(secrets) = self.secrets_for(kind) {
-            program.readable = Some(secrets.readable(readable));
+    /// The program that runs the executable file at `path` as it is.
+    fn executable(&self, path: &Path, kind: ProgramKind) -> Program {
+        let mut program = Program::new(path);
+        let mut readable = vec![path.to_owned()];
+        // A script's `#!/usr/bin/env python3` must find the same interpreter as the user's shell.
+        if let Some(interpreter) = toolchain::interpreter_of(path) {
+            program.first_in_path = interpreter.parent().map(Path::to_owned);
+            readable.extend(toolchain::installation_paths(&interpreter));
         }
+        program.readable = self
+            .secrets_for(kind)
+            .map(|secrets| secrets.readable(readable));
+        self.add_script(&mut program, path, &[]);
+        program.identity = Key::of(&ExecutableKey {
+            path,
+            first_in_path: &program.first_in_path,
+            is_sandboxed: program.is_sandboxed(),
+        });
+        program
     }
 
-    /// Notes the files that a script loads when it runs. `python_path` has the folders of `PYTHONPATH`.
+    /// Notes the files that a script loads when it runs. `python_path` has the folders of
+    /// `PYTHONPATH`.
     fn add_script(&self, program: &mut Program, script: &Path, python_path: &[PathBuf]) {
         let cache = self.cache.root();
         let files = modules::of_script(script, python_path);

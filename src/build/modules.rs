@@ -1,7 +1,7 @@
 //! Finds the user's own modules that a script imports by name.
 //!
 //! An export or an audit copies them along with the script, and a run checks that none is edited
-//! while it goes on. Nothing is reused on this list's word: that rests on what the script was
+//! while it goes on. Reuse never depends on this list, only on what the script was
 //! observed to read.
 
 use std::collections::BTreeSet;
@@ -12,11 +12,10 @@ use std::time::UNIX_EPOCH;
 
 use walkdir::WalkDir;
 
-use super::executable::read_code;
+use super::toolchain::read_code;
 use crate::exec::Stamp;
 use crate::exec::system::RealPath;
-use crate::syntax::Syntax;
-use crate::syntax::tokens::{self, Kind};
+use crate::syntax::{Syntax, imports};
 
 /// A script that leads to more files than this is importing a whole installation.
 const MAX_FILES: usize = 2000;
@@ -37,9 +36,13 @@ pub fn of_script(script: &Path, python_path: &[PathBuf]) -> BTreeSet<PathBuf> {
         let mut found = Vec::new();
         match extension.to_str().unwrap_or_default() {
             "py" | "py2" | "py3" => {
-                let mut imports = python_imports(&code());
-                imports.retain(|name| names.insert(name.clone()));
-                found.extend(imports.iter().flat_map(|name| python_files(name, &folders)));
+                let mut imported = imports::modules(code().as_bytes(), Syntax::Python);
+                imported.retain(|name| names.insert(name.clone()));
+                found.extend(
+                    imported
+                        .iter()
+                        .flat_map(|name| python_files(name, &folders)),
+                );
             }
             "js" | "mjs" | "cjs" => found = javascript_files(&file, &code()),
             _ => {}
@@ -48,31 +51,6 @@ pub fn of_script(script: &Path, python_path: &[PathBuf]) -> BTreeSet<PathBuf> {
         unread.extend(found);
     }
     files
-}
-
-/// The top-level names of the modules that `code` imports.
-pub fn python_imports(code: &str) -> Vec<String> {
-    let code = code.replace("\\\r\n", " ").replace("\\\n", " ");
-    let tokens = tokens::split(code.as_bytes(), Syntax::Python);
-    let mut names = Vec::new();
-    for line in tokens.chunk_by(|one, next| one.line == next.line) {
-        let text_of = |token: &tokens::Token| code.get(token.range.clone()).unwrap_or_default();
-        for statement in line.split(|token| [";", ":"].contains(&text_of(token))) {
-            let mut modules = Vec::new();
-            match statement {
-                [first, module, ..] if text_of(first) == "from" => modules.push(module),
-                [first, rest @ ..] if text_of(first) == "import" => {
-                    let items = rest.split(|token| text_of(token) == ",");
-                    modules.extend(items.filter_map(<[_]>::first));
-                }
-                _ => {}
-            }
-            // A relative import starts with a dot, and stays within a package that is taken whole.
-            modules.retain(|module| module.kind == Kind::Word);
-            names.extend(modules.into_iter().map(|module| text_of(module).to_owned()));
-        }
-    }
-    names
 }
 
 /// The file of the module `name`, or all those of the package.
@@ -88,13 +66,12 @@ fn python_files(name: &str, folders: &[&Path]) -> Vec<PathBuf> {
     files
 }
 
-/// The files that the strings in `code` name by a relative path, as `require` and `import` take one.
+/// The files that the strings in `code` name by a relative path, as `require` and `import` take
+/// one.
 fn javascript_files(importer: &Path, code: &str) -> Vec<PathBuf> {
     let importer = importer.real_path().unwrap_or_default();
-    let mut names: BTreeSet<&str> = code.split(['"', '\'', '`']).collect();
-    names.retain(|name| name.starts_with("./") || name.starts_with("../"));
     let mut files = Vec::new();
-    for name in names {
+    for name in imports::modules(code.as_bytes(), Syntax::JavaScript) {
         let paths = ["", ".js", ".json"].map(|end| importer.with_file_name(format!("{name}{end}")));
         let found = paths.into_iter().find(|path| path.is_file());
         files.extend(found.and_then(|path| path.real_path().ok()));
@@ -132,27 +109,4 @@ fn is_trusted_wrongly(bytecode: &Path, source: &Path) -> Option<bool> {
     let is_match = date == modified.as_secs() as u32 && size == source.length as u32;
     let was_touched = source.changed >= compiled.modified().ok()?;
     Some(was_touched && (is_match || flags == UNCHECKED))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use proptest::prelude::*;
-
-    #[test]
-    fn every_form_of_import_is_read() {
-        let code = "import a, b.x as y # c\nif 1: from d.e import (f,\n g)\nx = 1;import h, \\\r\n i\n\
-            # we import nothing\nfrom . import j\nfrom k import*";
-        assert_eq!(python_imports(code), ["a", "b", "d", "h", "i", "k"]);
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn an_import_is_found_after_any_line(line in "(import|from|''|[ é(),.;:#a]){0,12}") {
-            let names = python_imports(&format!("{} \nimport wanted\n", line.replace("''", "'x'")));
-            prop_assert!(names.contains(&"wanted".to_owned()));
-        }
-    }
 }

@@ -7,16 +7,17 @@ use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::executable::read_code;
+use super::toolchain::read_code;
 
-const HEADER_FLAGS: [&str; 5] = [
-    "-I",
+/// The flags that name a folder of headers, in the order in which the compiler searches those.
+pub const HEADER_FLAGS: [&str; 5] = [
     "-iquote",
+    "-I",
+    "--include-directory=",
     "-isystem",
     "-idirafter",
-    "--include-directory=",
 ];
-const HEADER_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
+pub const HEADER_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
 /// Files of arguments may name each other, even in a circle.
 const MAX_ARGUMENT_FILES: usize = 32;
 /// What lies in these folders comes with the system, and is on a judge's machine too.
@@ -55,7 +56,7 @@ impl NamedInputs {
     pub fn read_words(&mut self, words: &[String]) {
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
-            if let Some(folder) = header_folder(word, &mut words) {
+            if let Some((_, folder)) = flag_with_value(&HEADER_FLAGS, word, &mut words) {
                 self.header_folders.push(folder.into());
             } else if let Some(name) = word.strip_prefix('@') {
                 self.read_argument_file(name);
@@ -110,13 +111,15 @@ impl NamedInputs {
     }
 }
 
-/// The folder that `word` gives, if it is such a flag. The folder is joined to it, or is the next word.
-fn header_folder<'a>(word: &'a str, rest: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
-    let joined = HEADER_FLAGS
-        .iter()
-        .find_map(|flag| word.strip_prefix(flag))?;
-    if joined.is_empty() {
-        return rest.next();
+/// The one of `flags` that `word` is, and its value. That is joined to it, or is the next word.
+pub fn flag_with_value<'a>(
+    flags: &[&'static str],
+    word: &'a str,
+    rest: &mut dyn Iterator<Item = &'a str>,
+) -> Option<(&'static str, &'a str)> {
+    let flag = flags.iter().find(|flag| word.starts_with(**flag))?;
+    match &word[flag.len()..] {
+        "" => Some((flag, rest.next()?)),
+        joined => Some((flag, joined)),
     }
-    Some(joined)
 }

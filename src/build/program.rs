@@ -1,4 +1,8 @@
-//! A built program, and the environment it runs in.
+//! A built program, and the environment that it runs in.
+//!
+//! A [`Program`] is made once and shared by every case. It does not know the limits, so
+//! [`Program::set_up`] makes the process for each run. A program gets none of the runner's own
+//! variables, so that it behaves alike for every user.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -7,8 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Built;
-use super::command::Word;
-use super::environment::Variables;
+use super::command::{Variables, Word};
 use crate::cache::Key;
 use crate::exec::sandbox::{Role, Sandbox};
 use crate::exec::{Scratch, Spec, Stamp, copy_folder, system};

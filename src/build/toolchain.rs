@@ -1,23 +1,35 @@
-//! Finds compilers and interpreters, once each.
+//! Finds compilers and interpreters, and the installations that they belong to.
+//!
+//! The program on `PATH` is often a version manager's shim, which is slow to start and stays the
+//! same when the tool behind it changes. So [`Toolchains`] looks through it, once in a run, and
+//! gives each tool an identity for the cache's keys.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::environment;
-use super::executable::{find_on_path, shebang};
+use super::command;
 use crate::cache::Key;
-use crate::exec::system::RealPath;
-use crate::exec::{Stamp, Worker, lock, system};
+use crate::exec::system::{self, RealPath};
+use crate::exec::{Stamp, Worker, lock};
+use crate::fs::file;
+use crate::model::units::MIB;
 use crate::model::{Context, Language, Result, words};
 use crate::text;
 
 /// How long a tool may take to say where it is, or which version it is.
 const QUERY_TIME_LIMIT: Duration = Duration::from_secs(60);
 
-/// Programs that stand in for a tool, and decide at each call what to run.
+/// Programs that take the name of a tool, and decide at each call what to run.
 const SHIM_PROGRAMS: [&str; 6] = ["rustup", "ccache", "sccache", "mise", "snap", "volta-shim"];
+
+/// How much of a file is searched for its `#!` line.
+const SHEBANG_BYTES: u64 = 256;
+/// A file that is larger than this is data.
+const MAX_CODE_BYTES: u64 = 16 * MIB;
 
 /// A compiler or an interpreter on this machine.
 #[derive(Clone)]
@@ -26,7 +38,7 @@ pub struct Tool {
     pub path: PathBuf,
     /// This changes when the tool does, which a build that is not observed would not notice.
     pub identity: Key,
-    /// Whether it stands in for another program, which it looks for each time that it starts.
+    /// Whether it only starts another program, which it looks for each time that it starts.
     pub is_shim: bool,
 }
 
@@ -174,7 +186,7 @@ fn locate_behind_shim(
 /// What a tool prints, if it succeeds. Some tools answer on standard error.
 fn query(tool: &Path, arguments: &[String], worker: &mut Worker) -> Result<Option<String>> {
     let folder = std::env::current_dir().cannot("find the current folder")?;
-    let spec = environment::trusted_spec(tool, &folder, QUERY_TIME_LIMIT).arguments(arguments);
+    let spec = command::trusted_spec(tool, &folder, QUERY_TIME_LIMIT).arguments(arguments);
     let (run, output) = worker.output(&spec, b"")?;
     if !run.exit.succeeded() {
         return Ok(None);
@@ -182,4 +194,76 @@ fn query(tool: &Path, arguments: &[String], worker: &mut Worker) -> Result<Optio
     let mut answer = text::read_to_string(output.as_slice()).unwrap_or_default();
     answer.push_str(&run.stderr.text());
     Ok(Some(answer))
+}
+
+/// The absolute path of the program that a shell would run for `name`. Symbolic links are kept.
+pub fn find_on_path(name: &str) -> Option<PathBuf> {
+    let found = match name {
+        "csc" => find_csharp_compiler()?,
+        _ => system::find_program(name)?,
+    };
+    std::path::absolute(found).ok()
+}
+
+/// Mono's `csc`, or else its older `mcs`. A Scheme compiler is called `csc` too.
+fn find_csharp_compiler() -> Option<PathBuf> {
+    let is_monos = |path: &PathBuf| read_code(path).is_some_and(|code| code.contains("csc.exe"));
+    let csc = system::find_program("csc").filter(is_monos);
+    csc.or_else(|| system::find_program("mcs"))
+}
+
+/// The text of a regular file that is small enough to be code.
+pub fn read_code(path: &Path) -> Option<String> {
+    text::read_to_string(file::open(path, MAX_CODE_BYTES).ok()?).ok()
+}
+
+/// `code` after [`text::decode`], so with no byte-order mark. Bytes that are not UTF-8 are kept.
+pub fn decoded(code: &[u8]) -> Vec<u8> {
+    let mut decoded = Vec::new();
+    // Reading from memory cannot fail.
+    let _ = text::decode(code).read_to_end(&mut decoded);
+    decoded
+}
+
+/// What follows `#!` on the first line, if the file is a script.
+pub fn shebang(path: &Path) -> Option<String> {
+    let file = File::open(path).ok()?;
+    let mut head = Vec::new();
+    file.take(SHEBANG_BYTES).read_to_end(&mut head).ok()?;
+    let rest = text::read_to_string(head.strip_prefix(b"#!")?).ok()?;
+    rest.lines().next().map(str::to_owned)
+}
+
+/// The program that a script's `#!` line names, directly or through `env`.
+pub fn interpreter_of(script: &Path) -> Option<PathBuf> {
+    let line = shebang(script)?;
+    let name = line
+        .split_whitespace()
+        .find(|word| !word.ends_with("/env") && !word.starts_with('-'))?;
+    find_on_path(name)
+}
+
+/// What must be readable for `tool` to run: its installations, and the tool itself.
+pub fn installation_paths(tool: &Path) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    paths.extend(installation_of(tool));
+    if let Ok(target) = tool.real_path() {
+        paths.extend(installation_of(&target));
+    }
+    paths.push(tool.to_owned());
+    paths
+}
+
+/// The folder that a tool was installed to, as `/opt/go` for `/opt/go/bin/go`.
+fn installation_of(tool: &Path) -> Option<PathBuf> {
+    let folder = tool.parent()?;
+    if !folder.ends_with("bin") {
+        return None;
+    }
+    let prefix = folder.parent()?;
+    // The root folder and `~/.local` hold far more than one tool.
+    if prefix.parent().is_none() || prefix.ends_with(".local") {
+        return None;
+    }
+    Some(prefix.to_owned())
 }

@@ -1,4 +1,7 @@
 //! Tells a program that is written with `testlib.h` which group a case is in.
+//!
+//! Such a validator or checker takes `--group NAME`. Any other program may refuse that flag, so it
+//! is added only for a program that includes the header.
 
 use std::fs;
 use std::path::Path;
@@ -7,6 +10,7 @@ use memchr::memmem;
 
 use crate::build::Program;
 use crate::model::Case;
+use crate::syntax::lines;
 
 const HEADER: &str = "testlib.h";
 const FLAG: &str = "--group";
@@ -54,15 +58,7 @@ fn header(program: &Program) -> Option<&Path> {
 fn is_included(program: &Program) -> bool {
     let includes_it = |path: &Path| {
         let source = fs::read(path).unwrap_or_default();
-        source.split(|&byte| byte == b'\n').any(is_include_line)
+        lines::includes(&source).any(|include| include.name.ends_with(HEADER))
     };
     header(program).is_some() || program.sources.iter().any(|(_, path)| includes_it(path))
-}
-
-fn is_include_line(line: &[u8]) -> bool {
-    let Some(directive) = line.trim_ascii_start().strip_prefix(b"#") else {
-        return false;
-    };
-    directive.trim_ascii_start().starts_with(b"include")
-        && memmem::find(directive, HEADER.as_bytes()).is_some()
 }

@@ -1,14 +1,24 @@
 //! Languages as data. `languages.toml` holds the built-in ones.
+//!
+//! A [`Language`] has two parts. Its commands and variables are settings, which a user's
+//! `[languages.<name>]` table changes key by key. Its [`Traits`] are facts that no setting changes,
+//! such as its syntax. Code that treats languages differently goes by those, and never by a name. A
+//! language that the user adds has no traits, and is only built and run by its commands.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
+use crate::syntax::Syntax;
+
 /// The placeholder for the folder of `runner.toml`.
 const ROOT: &str = "{root}";
+
+static BUILT_IN: LazyLock<Languages> = LazyLock::new(|| built_in(cfg!(windows)));
 
 /// A `[languages.<name>]` table. A key that is left out keeps its built-in value.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -48,6 +58,72 @@ pub struct Language {
     pub install: Option<String>,
     /// The file that `runner new` copies, from the root.
     pub template: Option<PathBuf>,
+    #[serde(skip)]
+    pub traits: Traits,
+}
+
+/// The facts about a built-in language: its `traits` table in `languages.toml`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Traits {
+    pub syntax: Option<Syntax>,
+    pub linking: Linking,
+    /// How its main class is chosen, if a program starts with a class and not with a file.
+    pub main_class: Option<MainClass>,
+    /// Its code in a Kattis package, if that is not its name.
+    pub kattis_code: Option<String>,
+    /// Whether its compiler refuses a byte that is not UTF-8 even in a comment.
+    pub needs_utf8: bool,
+    /// The environment variable that lists folders of headers for this language alone.
+    pub header_variable: Option<String>,
+    /// The flags with which a judge sets `ONLINE_JUDGE`, where `-D` for the compiler does not.
+    pub judge_flags: Vec<String>,
+    /// The tools that take `judge_flags`, if not all do.
+    pub judge_flag_tools: Option<Vec<String>>,
+    /// Errors that suggest that the code is right and the compiler too old.
+    pub old_compiler_errors: Vec<String>,
+    /// What to tell a user who meets one of those.
+    pub old_compiler_hint: String,
+}
+
+/// How one source of a program comes to use another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Linking {
+    /// It names the other file, which the compiler or the interpreter then finds.
+    #[default]
+    Imports,
+    /// It includes a header, and the compiler must be given the source that goes with that.
+    Headers,
+    /// It names a class, and the compiler must be given the source that defines that.
+    Classes,
+    /// It sees every source in its folder, and the compiler must be given them all.
+    Folder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MainClass {
+    /// It is the class that declares `main`, and a public class gives its file its name.
+    Declared,
+    /// The compiler makes a class of each file's functions, and names it after the file.
+    NamedAfterFile,
+    /// The compiler finds it.
+    Automatic,
+}
+
+impl Traits {
+    /// Those of the language called `name`. A language that is not built in has none.
+    pub fn of(name: &str) -> Option<&'static Self> {
+        let (_, language) = BUILT_IN.iter().find(|(known, _)| *known == name)?;
+        Some(&language.traits)
+    }
+
+    /// Those of the built-in language that has `file`'s extension. They hold for the file even if
+    /// a language of the user's builds it.
+    pub fn of_file(file: &Path) -> Option<&'static Self> {
+        BUILT_IN.of(file).map(|(_, language)| &language.traits)
+    }
 }
 
 /// A command line: a list, or one string that is split as a shell would. No shell runs it.
@@ -119,6 +195,7 @@ impl Language {
             sandbox_read: self.sandbox_read.or(base.sandbox_read),
             install: self.install.or(base.install),
             template: self.template.or(base.template),
+            traits: base.traits,
         }
     }
 
@@ -163,20 +240,36 @@ impl Language {
     }
 }
 
-/// Users of version 0.1.0 defined these themselves, so a whole definition inherits nothing.
-const NEWER_LANGUAGES: [&str; 3] = ["csharp", "kotlin", "ruby"];
-
-fn built_in(is_windows: bool) -> BTreeMap<String, Language> {
-    // A test parses both files, so the default is never taken.
-    let parse = |text| toml::from_str::<BTreeMap<String, Language>>(text).unwrap_or_default();
-    let mut languages = parse(include_str!("languages.toml"));
+fn built_in(is_windows: bool) -> Languages {
+    // A test parses both files, so the defaults are never taken.
+    let mut all = parse_built_in(include_str!("languages.toml")).unwrap_or_default();
     if is_windows {
-        for (name, changes) in parse(include_str!("languages.windows.toml")) {
-            let base = languages.remove(&name).unwrap_or_default();
-            languages.insert(name, changes.with_defaults_from(base));
+        let changes = parse_built_in(include_str!("languages.windows.toml")).unwrap_or_default();
+        for (name, changes) in changes {
+            let base = all.remove(&name).unwrap_or_default();
+            all.insert(name, changes.with_defaults_from(base));
         }
     }
-    languages
+    Languages {
+        all: Vec::from_iter(all),
+        ..Languages::default()
+    }
+}
+
+/// `traits` is read apart from the other keys, so that a user's table cannot have it.
+fn parse_built_in(text: &str) -> Result<BTreeMap<String, Language>, toml::de::Error> {
+    let mut languages = BTreeMap::new();
+    for (name, mut table) in text.parse::<toml::Table>()? {
+        let traits = table
+            .as_table_mut()
+            .and_then(|table| table.remove("traits"));
+        let mut language: Language = table.try_into()?;
+        if let Some(traits) = traits {
+            language.traits = traits.try_into()?;
+        }
+        languages.insert(name, language);
+    }
+    Ok(languages)
 }
 
 /// The built-in languages, with the user's changes and additions.
@@ -200,11 +293,7 @@ pub struct Drivers {
 impl Languages {
     /// Applies the user's `[languages.<name>]` tables to the built-in languages.
     pub fn new(changes: BTreeMap<String, Language>) -> Self {
-        let built_in = Self {
-            all: Vec::from_iter(built_in(cfg!(windows))),
-            ..Self::default()
-        };
-        built_in.with_changes(changes)
+        BUILT_IN.clone().with_changes(changes)
     }
 
     /// Applies one file's tables. Its languages come before those of the files above it.
@@ -215,11 +304,7 @@ impl Languages {
         let mut first = Vec::new();
         for (name, language) in changes {
             let place = self.all.iter().position(|(known, _)| *known == name);
-            let mut base = place.map_or_else(Language::default, |place| self.all.remove(place).1);
-            let is_whole = language.extensions.is_some() && language.run.is_some();
-            if is_whole && NEWER_LANGUAGES.contains(&name.as_str()) {
-                base = Language::default();
-            }
+            let base = place.map_or_else(Language::default, |place| self.all.remove(place).1);
             first.push((name, language.with_defaults_from(base)));
         }
         self.all.splice(..0, first);
@@ -277,21 +362,30 @@ mod tests {
 
     #[test]
     fn windows_changes_only_some_keys() {
-        let c = &built_in(true)["c"];
+        let languages = built_in(true);
+        let (_, c) = languages.named("c").unwrap();
         assert!(c.install.as_ref().unwrap().contains("MinGW"));
         assert_eq!(c.tool.as_deref(), Some("gcc"));
+        assert_eq!(c.traits.syntax, Some(Syntax::C));
     }
 
     #[test]
-    fn a_users_own_kotlin_is_not_mixed_with_the_built_in_one() {
+    fn a_whole_table_merges_with_the_built_in_one() {
         let compiles = |table| {
             let languages = Languages::new(toml::from_str(table).unwrap());
             languages.all[0].1.compile.is_some()
         };
-        assert!(!compiles(
+        assert!(compiles(
             "kotlin = { extensions = ['kts'], run = 'kotlin {source}' }"
         ));
         assert!(compiles("kotlin = { flags = '-ea' }"));
+    }
+
+    #[test]
+    fn traits_are_not_a_setting() {
+        assert!(toml::from_str::<Language>("traits = { syntax = 'c' }").is_err());
+        let languages = Languages::new(toml::from_str("java = { tool = 'ecj' }").unwrap());
+        assert_eq!(languages.all[0].1.traits.syntax, Some(Syntax::Java));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Where a program's code is.
+//! Where a program's code is. `build` turns each kind of [`Source`] into a program.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,7 @@ pub enum Source {
     Files(Box<FileSet>),
 }
 
+/// A program as a package or a class hands it over: its own files, and what is added to them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FileSet {
     /// A source file, or a folder of them.

@@ -1,8 +1,10 @@
-//! Splits C or C++ into the lines that the preprocessor sees.
+//! Splits C or C++ into the lines that the preprocessor sees, and reads their directives.
+//!
+//! A directive in a comment or a raw string is none, and a real one may be spread over several
+//! lines of the file. So lines are put together from the lexer's tokens.
 
-use super::lengths::{
-    is_in_word, length_through, number_length, quoted_length, raw_string_length, word_length,
-};
+use super::Syntax;
+use super::tokens::{self, Kind};
 
 /// A line, which a backslash, a comment or a raw string may carry over several in the file.
 pub struct Line<'a> {
@@ -19,25 +21,72 @@ impl Line<'_> {
         Some((name, rest.trim_start()))
     }
 
+    /// The header that it includes, unless a macro gives the name.
+    pub fn include(&self) -> Option<Include> {
+        match self.directive()? {
+            ("include", operand) => Include::parse(operand),
+            _ => None,
+        }
+    }
+
     pub fn is_pragma_once(&self) -> bool {
         self.directive() == Some(("pragma", "once"))
     }
 }
 
+/// The name in an `#include`.
+pub struct Include {
+    pub name: String,
+    pub is_quoted: bool,
+}
+
+impl Include {
+    /// The `"name"` or `<name>` that `operand` starts with.
+    pub fn parse(operand: &str) -> Option<Self> {
+        let operand = operand.trim_start();
+        let is_quoted = operand.starts_with('"');
+        let rest = operand.strip_prefix(['"', '<'])?;
+        let (name, _) = rest.split_once(if is_quoted { '"' } else { '>' })?;
+        Some(Self {
+            name: name.to_owned(),
+            is_quoted,
+        })
+    }
+}
+
+/// Every header that `source` includes by name, under any condition.
+pub fn includes(source: &[u8]) -> impl Iterator<Item = Include> {
+    split(source).filter_map(|line| line.include())
+}
+
 /// The identifier that `text` starts with after any blanks, and the rest.
 pub fn split_name(text: &str) -> (&str, &str) {
     let text = text.trim_start();
-    text.split_at(word_length(text.as_bytes()))
+    text.split_at(tokens::word_length(text.as_bytes(), Syntax::C))
 }
 
-pub fn split(mut source: &[u8]) -> Vec<Line<'_>> {
-    let mut lines = Vec::new();
-    while !source.is_empty() {
-        let line = first_line(source);
-        source = &source[line.written.len()..];
-        lines.push(line);
-    }
-    lines
+/// The source is read only as far as its lines are asked for.
+pub fn split(source: &[u8]) -> impl Iterator<Item = Line<'_>> {
+    let mut pieces = tokens::pieces(source, Syntax::C).peekable();
+    std::iter::from_fn(move || {
+        let mut range = pieces.peek()?.range.clone();
+        let mut code = Vec::new();
+        for piece in pieces.by_ref() {
+            range.end = piece.range.end;
+            match (piece.kind, &source[piece.range]) {
+                (Kind::Blank, b"\n") => break,
+                // A byte-order mark is a blank that trimming would not remove.
+                (Kind::Blank, _) if code.is_empty() => {}
+                (Kind::Continuation, _) => {}
+                (Kind::Comment, _) => code.push(b' '),
+                (_, bytes) => code.extend(bytes),
+            }
+        }
+        Some(Line {
+            written: &source[range],
+            code: String::from_utf8_lossy(code.trim_ascii()).into_owned(),
+        })
+    })
 }
 
 pub fn defines(lines: &[Line<'_>], name: &str) -> bool {
@@ -72,79 +121,12 @@ pub fn guard<'a>(lines: &'a [Line<'_>]) -> Option<&'a str> {
     split_name(name).1.is_empty().then_some(name)
 }
 
-fn first_line(source: &[u8]) -> Line<'_> {
-    let mut code = Vec::new();
-    let mut at = 0;
-    while at < source.len() && source[at] != b'\n' {
-        let rest = &source[at..];
-        if let Some(length) = continuation_length(rest) {
-            at += length;
-        } else if let Some(length) = comment_length(rest) {
-            code.push(b' ');
-            at += length;
-        } else {
-            let length = token_length(rest, &code);
-            code.extend(&rest[..length]);
-            at += length;
-        }
-    }
-    Line {
-        written: &source[..source.len().min(at + 1)],
-        code: String::from_utf8_lossy(code.trim_ascii()).into_owned(),
-    }
-}
-
-/// Compilers let blanks come between the backslash and the line break.
-fn continuation_length(rest: &[u8]) -> Option<usize> {
-    let after = rest.strip_prefix(b"\\")?;
-    let blanks = after
-        .iter()
-        .take_while(|byte| b" \t\r".contains(byte))
-        .count();
-    (after.get(blanks) == Some(&b'\n')).then_some(blanks + 2)
-}
-
-fn comment_length(rest: &[u8]) -> Option<usize> {
-    if rest.starts_with(b"/*") {
-        return Some(length_through(rest, 2, b"*/"));
-    }
-    if !rest.starts_with(b"//") {
-        return None;
-    }
-    let mut at = 0;
-    while at < rest.len() && rest[at] != b'\n' {
-        at += continuation_length(&rest[at..]).unwrap_or(1);
-    }
-    Some(at)
-}
-
-/// `before` is the line's code so far.
-fn token_length(rest: &[u8], before: &[u8]) -> usize {
-    match rest[0] {
-        b'"' | b'\'' => quoted_length(rest),
-        b'<' if before.trim_ascii_end().ends_with(b"include") => {
-            let end = memchr::memchr2(b'>', b'\n', rest).filter(|&end| rest[end] == b'>');
-            let is_directive = before.trim_ascii_start().starts_with(b"#");
-            end.filter(|_| is_directive).map_or(1, |end| end + 1)
-        }
-        b'0'..=b'9' => number_length(rest),
-        first if is_in_word(first) => raw_string_length(rest).unwrap_or_else(|| word_length(rest)),
-        _ => 1,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::sample::select;
-
-    fn includes(source: &str) -> Vec<String> {
-        let lines = split(source.as_bytes());
-        let directives = lines.iter().filter_map(Line::directive);
-        directives.map(|(_, rest)| rest.to_owned()).collect()
-    }
 
     #[test]
     fn only_real_directives_are_found() {
@@ -160,7 +142,8 @@ mod tests {
             "puts(\"\\\r\n/*\");",
         ] {
             let source = format!("{hidden}\n/* x */ # include \\\n <b//c> // d\n");
-            assert_eq!(includes(&source), ["<b//c>"], "{hidden}");
+            let names = includes(source.as_bytes()).map(|header| header.name);
+            assert_eq!(Vec::from_iter(names), ["b//c"], "{hidden}");
         }
     }
 
@@ -173,7 +156,8 @@ mod tests {
             ("#ifndef A\n#else\n#endif", None),
             ("#ifndef A\n#endif\nint a;", None),
         ] {
-            assert_eq!(guard(&split(source.as_bytes())), wanted, "{source}");
+            let lines = Vec::from_iter(split(source.as_bytes()));
+            assert_eq!(guard(&lines), wanted, "{source}");
         }
     }
 
@@ -182,8 +166,7 @@ mod tests {
 
         #[test]
         fn lines_make_up_the_source(source in vec(select(&b"#/*\"'\\\n R()<1\xe9"[..]), 0..30)) {
-            let lines = split(&source);
-            let joined: Vec<u8> = lines.iter().flat_map(|line| line.written).copied().collect();
+            let joined: Vec<u8> = split(&source).flat_map(|line| line.written).copied().collect();
             prop_assert_eq!(&joined, &source);
         }
     }

@@ -1,9 +1,10 @@
-//! Checks Cargo's word that something need not be compiled again.
+//! Checks that what Cargo calls fresh really need not be compiled again.
 //!
-//! Cargo goes by dates, and by the files that `rustc` lists. So it misses a source that was replaced
-//! by an older file, a library that is linked in and a file that a macro reads, and it confuses
-//! packages of one name in one target folder. For each file that it compiles from the user's code,
-//! the cache therefore gets a note of the package, its sources, and the other files that were read.
+//! Cargo goes by dates, and by the files that `rustc` lists. So it misses a source that was
+//! replaced by an older file, a library that is linked in and a file that a macro reads, and it
+//! confuses packages of one name in one target folder. For each file that it compiles from the
+//! user's code, the cache therefore gets a note of the package, its sources, and the other files
+//! that were read.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -11,9 +12,9 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::invoke::TargetFolder;
 use super::metadata::{Message, sources_of};
-use super::target::TargetFolder;
-use crate::build::environment::{self, Variables};
+use crate::build::command::{self, Variables};
 use crate::cache::{Key, NotReusable, Reads};
 use crate::exec::system::RealPath;
 use crate::exec::{Lookup, Stamp, Trace};
@@ -48,7 +49,7 @@ impl Freshness<'_> {
     pub fn stale_packages<'a>(&self, messages: &'a [Message], trace: &Trace) -> BTreeSet<&'a str> {
         // An audit changes the sources between one call and the next.
         self.target.cache.forget_checks();
-        let home = environment::cargo_home();
+        let home = command::cargo_home();
         let mut own = Vec::from_iter(messages);
         own.retain(|message| message.is_local() || is_vendored(message, home.as_deref()));
         let shared = self.without_sources(trace, &own);
@@ -73,7 +74,7 @@ impl Freshness<'_> {
         let key = Key::of(&ProductKey {
             path: product,
             version,
-            variables: environment::compiler_variables(),
+            variables: command::compiler_variables(),
         });
         if message.fresh {
             // With no note to go by, only a product of this run's first call is trusted.

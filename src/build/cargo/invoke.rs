@@ -1,16 +1,21 @@
-//! Calls Cargo.
+//! Calls Cargo, to describe a workspace or to build a batch of its binaries.
+//!
+//! Cargo builds in a locked folder of the cache. After each call, [`freshness`](super::freshness)
+//! checks what Cargo kept from earlier builds, and a stale package is cleaned and built again.
 
 use std::collections::BTreeSet;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::{Duration, SystemTime};
 
 use super::Batch;
 use super::freshness::Freshness;
 use super::metadata::{Message, Workspace, package_spec};
-use super::stand_in::StandIn;
-use super::target::TargetFolder;
-use crate::build::{environment, find_on_path};
-use crate::exec::{Run, Spec, Worker};
+use super::stub::Stub;
+use crate::build::{command, find_on_path};
+use crate::cache::{Cache, Key};
+use crate::exec::{Run, Spec, Worker, remove_all};
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -30,6 +35,8 @@ const DEBUG_PROFILE: [&str; 5] = [
     "overflow-checks=true",
 ];
 
+const LOCK_POLL: Duration = Duration::from_millis(20);
+
 pub struct Cargo {
     path: PathBuf,
 }
@@ -46,8 +53,8 @@ struct Call<'a> {
     cargo: &'a Cargo,
     batch: &'a Batch<'a>,
     target: &'a TargetFolder<'a>,
-    /// The folder of the manifest that stands in for the package's own.
-    stand_in: Option<&'a Path>,
+    /// The folder of the stub manifest, if that takes the place of the package's own.
+    stub: Option<&'a Path>,
 }
 
 /// What one call of `cargo build` did.
@@ -65,6 +72,7 @@ impl Cargo {
         Some(Self { path })
     }
 
+    /// With `--no-deps`, Cargo writes no lock file and needs no network.
     pub fn describe(&self, folder: &Path, worker: &mut Worker) -> Result<Description> {
         let arguments = ["metadata", "--no-deps", "--format-version=1"];
         let (run, json) = worker.output(&self.spec(folder).arguments(arguments), b"")?;
@@ -91,25 +99,25 @@ impl Cargo {
             cargo: self,
             batch,
             target,
-            stand_in: None,
+            stub: None,
         };
         if !batch.is_read_only {
             return call.build(worker);
         }
-        let stand_in = StandIn::new(target.cache, batch.workspace, batch.first_package())?;
-        if !stand_in.is_known_to_be_needed() {
+        let stub = Stub::new(target.cache, batch.workspace, batch.first_package())?;
+        if !stub.is_known_to_be_needed() {
             let output = call.build(worker)?;
             if !output.was_refused_over("--locked") {
                 return Ok(output);
             }
         }
-        stand_in.write()?;
-        call.stand_in = Some(&stand_in.folder);
+        stub.write()?;
+        call.stub = Some(&stub.folder);
         call.build(worker)
     }
 
     fn spec(&self, folder: &Path) -> Spec {
-        let mut spec = environment::trusted_spec(&self.path, folder, TIME_LIMIT);
+        let mut spec = command::trusted_spec(&self.path, folder, TIME_LIMIT);
         spec.env
             .retain(|(name, _)| !name.to_str().is_some_and(describes_the_runner));
         spec.arguments(["--color", "never"])
@@ -123,7 +131,7 @@ impl Call<'_> {
         for round in 0..MAX_CALLS {
             let freshness = Freshness {
                 target: self.target,
-                root: self.stand_in.unwrap_or(workspace_root),
+                root: self.stub.unwrap_or(workspace_root),
                 started: SystemTime::now(),
                 is_first: round == 0,
             };
@@ -150,7 +158,7 @@ impl Call<'_> {
     fn build_once(&self, worker: &mut Worker) -> Result<BuildOutput> {
         let members = &self.batch.members;
         let mut packages = BTreeSet::new();
-        if self.stand_in.is_none() {
+        if self.stub.is_none() {
             let ids = members.iter().map(|member| &member.package.id);
             packages.extend(ids.map(|id| package_spec(id)));
         }
@@ -182,10 +190,9 @@ impl Call<'_> {
         // manifests and the layout, for which it looks into every package of the workspace.
         spec.traces_only_children = true;
         spec.accounted.push(self.target.path.clone().into());
-        spec.accounted
-            .extend(environment::cargo_home().map(Into::into));
+        spec.accounted.extend(command::cargo_home().map(Into::into));
         spec = spec.arguments([command]);
-        if let Some(folder) = self.stand_in {
+        if let Some(folder) = self.stub {
             let manifest = folder.join("Cargo.toml");
             spec = spec.arguments(["--manifest-path"]).arguments([manifest]);
         } else if batch.is_read_only {
@@ -233,4 +240,37 @@ fn blames_own_manifest(message: &str) -> bool {
 /// Whether `cargo run` sets this variable to describe the runner's own package.
 fn describes_the_runner(variable: &str) -> bool {
     variable.starts_with("CARGO_PKG_") || variable.starts_with("CARGO_MANIFEST_")
+}
+
+/// The folder in the cache that Cargo builds in, in place of the user's `target`. Only runners
+/// build there, one at a time, so what it holds can be accounted for.
+pub struct TargetFolder<'a> {
+    pub path: PathBuf,
+    pub cache: &'a Cache,
+    _lock: File,
+}
+
+#[derive(Hash)]
+struct TargetKey<'a>(&'a Path);
+
+impl<'a> TargetFolder<'a> {
+    /// Workspaces that the user has given one target folder share one here too, so that their
+    /// dependencies are compiled once.
+    pub fn lock(cache: &'a Cache, workspace: &Workspace, worker: &Worker) -> Result<Self> {
+        let folder = cache.tool_folder(&Key::of(&TargetKey(&workspace.target_directory)))?;
+        let lock = File::create(folder.join("lock")).cannot_at("write in", &folder)?;
+        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            worker.interrupt.check()?;
+            thread::sleep(LOCK_POLL);
+        }
+        Ok(Self {
+            path: folder.join("target"),
+            cache,
+            _lock: lock,
+        })
+    }
+
+    pub fn empty(&self) {
+        let _ = remove_all(&self.path);
+    }
 }

@@ -1,19 +1,23 @@
 //! The parts of Cargo's machine-readable output that the runner reads.
+//!
+//! `cargo metadata` describes a [`Workspace`], for building and for bundling alike. A build then
+//! prints a [`Message`] for each artifact and each diagnostic.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use crate::build::depfile;
 use crate::exec::system::RealPath;
+use crate::model::{Error, Result};
+use crate::text;
 
-/// The output of `cargo metadata`.
+/// The output of `cargo metadata`, in which what a package inherits has been filled in.
 #[derive(Deserialize)]
 pub struct Workspace {
-    packages: Vec<Package>,
+    pub packages: Vec<Package>,
     pub workspace_root: PathBuf,
     pub target_directory: PathBuf,
 }
@@ -21,11 +25,13 @@ pub struct Workspace {
 #[derive(Deserialize)]
 pub struct Package {
     pub id: String,
+    pub name: String,
+    pub edition: String,
     pub manifest_path: PathBuf,
     default_run: Option<String>,
     pub targets: Vec<Target>,
-    dependencies: Vec<Value>,
-    features: BTreeMap<String, Vec<String>>,
+    pub dependencies: Vec<Dependency>,
+    pub features: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +39,35 @@ pub struct Target {
     pub name: String,
     kind: Vec<String>,
     pub src_path: PathBuf,
+}
+
+#[derive(Clone, Default, PartialEq, Deserialize)]
+pub struct Dependency {
+    /// The name of its package.
+    pub name: String,
+    pub rename: Option<String>,
+    pub req: String,
+    /// A registry or a Git repository.
+    pub source: Option<String>,
+    pub path: Option<PathBuf>,
+    /// This is set for what only tests or build scripts use.
+    pub kind: Option<String>,
+    pub optional: bool,
+    pub uses_default_features: bool,
+    pub features: Vec<String>,
+    /// The platform that it is limited to.
+    pub target: Option<String>,
+}
+
+impl Dependency {
+    /// Its key in the manifest.
+    pub fn key(&self) -> &str {
+        self.rename.as_ref().unwrap_or(&self.name)
+    }
+
+    pub fn git_address(&self) -> Option<&str> {
+        self.source.as_ref()?.strip_prefix("git+")
+    }
 }
 
 /// A line of `--message-format=json`, which is an artifact or a diagnostic.
@@ -75,6 +110,10 @@ impl Package {
         self.manifest_path.parent().unwrap_or(&self.manifest_path)
     }
 
+    pub fn library(&self) -> Option<&Target> {
+        self.targets.iter().find(|target| target.is_library())
+    }
+
     fn binaries(&self) -> impl Iterator<Item = &Target> {
         self.targets.iter().filter(|target| target.is_binary())
     }
@@ -89,8 +128,22 @@ impl Package {
         (asks_alike || asks_nothing(self) || asks_nothing(other)) && !self.binaries().any(is_taken)
     }
 
-    /// The binary whose main file is `file`.
-    pub fn binary_at(&self, file: &Path) -> Option<&Target> {
+    /// The binary that `path` stands for. That is its main file, or the package's folder.
+    pub fn binary(&self, path: &Path) -> Result<&Target> {
+        let shown = text::path(path);
+        if path.is_dir() {
+            return self.main_binary(path).ok_or_else(|| {
+                let rule = "one binary, or one named after its folder, or a `default-run`";
+                Error::Invalid(format!("{shown} must have {rule}; or name a binary's file"))
+            });
+        }
+        self.binary_at(path).ok_or_else(|| {
+            let fix = "add a [[bin]] table for it to Cargo.toml";
+            Error::Invalid(format!("{shown} is not a binary of its package; {fix}"))
+        })
+    }
+
+    fn binary_at(&self, file: &Path) -> Option<&Target> {
         let real = file.real_path().ok()?;
         let is_same = |binary: &&Target| binary.src_path.real_path().is_ok_and(|own| own == real);
         let by_name = self.binaries().find(|binary| binary.src_path == file);
@@ -98,7 +151,7 @@ impl Package {
     }
 
     /// The only binary, or else the `default-run`, or else the one named after `folder`.
-    pub fn main_binary(&self, folder: &Path) -> Option<&Target> {
+    fn main_binary(&self, folder: &Path) -> Option<&Target> {
         let mut binaries = self.binaries();
         if self.binaries().count() == 1 {
             return binaries.next();
@@ -117,6 +170,10 @@ impl Target {
 
     pub fn is_build_script(&self) -> bool {
         self.kind == ["custom-build"]
+    }
+
+    pub fn is_procedural_macro(&self) -> bool {
+        self.kind == ["proc-macro"]
     }
 
     pub fn is_library(&self) -> bool {
@@ -153,6 +210,18 @@ impl Message {
         }
         diagnostic.rendered.as_deref()
     }
+}
+
+/// The folder of the package that `path` lies in, or is.
+pub fn package_folder(path: &Path) -> &Path {
+    let mut folders = path.ancestors();
+    let folder = folders.find(|folder| folder.join("Cargo.toml").is_file());
+    folder.unwrap_or(path)
+}
+
+pub fn no_package_in(folder: &Path) -> Error {
+    let folder = text::path(folder);
+    Error::Invalid(format!("{folder}/Cargo.toml has no [package]; add one"))
 }
 
 /// A package's ID as `--package` takes it. Before Cargo 1.77, an ID was the name and other words.

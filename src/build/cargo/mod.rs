@@ -5,24 +5,27 @@
 
 mod freshness;
 mod invoke;
-mod metadata;
-mod outcome;
-mod stand_in;
-mod target;
+pub mod metadata;
+mod stub;
 
+use std::fs;
 use std::path::Path;
+use std::time::SystemTime;
 
-use super::{Builder, Built, ProgramKind};
-use crate::exec::Worker;
-use crate::exec::system::RealPath;
-use crate::model::{Error, Result};
+use super::{Builder, Built, ProgramKind, fault, toolchain};
+use crate::cache::{Cache, Entry, Key, Reads};
+use crate::exec::system::{self, RealPath};
+use crate::exec::{Stamp, Worker};
+use crate::model::{Context, Result, fail};
 use crate::text;
-use invoke::{Cargo, Description};
-use metadata::{Package, Target, Workspace};
-use target::TargetFolder;
+use invoke::{BuildOutput, Cargo, Description, TargetFolder};
+use metadata::{Message, Package, Target, Workspace, sources_of};
+
+/// How many of Cargo's last lines an error shows.
+const SHOWN_LINES: usize = 20;
 
 /// A binary that was asked for, and its result once it has one.
-struct Request<'a> {
+struct BinaryRequest<'a> {
     /// A package's folder, or the main file of one of its binaries.
     path: &'a Path,
     /// The package's folder.
@@ -57,11 +60,9 @@ pub fn build(
 ) -> Vec<Result<Built>> {
     let mut requests = Vec::new();
     for &(path, kind) in crates {
-        let mut folders = path.ancestors();
-        let folder = folders.find(|folder| folder.join("Cargo.toml").is_file());
-        requests.push(Request {
+        requests.push(BinaryRequest {
             path,
-            folder: folder.unwrap_or(path),
+            folder: metadata::package_folder(path),
             debug: builder.is_debug(kind),
             kind,
             result: None,
@@ -72,19 +73,22 @@ pub fn build(
             build_with_siblings(builder, &mut requests, index, worker);
         }
     }
-    requests.into_iter().map(Request::into_result).collect()
+    requests
+        .into_iter()
+        .map(BinaryRequest::into_result)
+        .collect()
 }
 
 /// Builds the request at `index`, and every other in its workspace.
 fn build_with_siblings(
     builder: &Builder,
-    requests: &mut [Request<'_>],
+    requests: &mut [BinaryRequest<'_>],
     index: usize,
     worker: &mut Worker,
 ) {
     let request = &mut requests[index];
     let Some(cargo) = Cargo::find() else {
-        request.result = Some(Ok(missing_cargo(request.path)));
+        request.result = Some(Ok(Built::Unsupported(missing_cargo(request.path))));
         return;
     };
     match cargo.describe(request.folder, worker) {
@@ -98,15 +102,28 @@ fn build_with_siblings(
     }
 }
 
-fn missing_cargo(path: &Path) -> Built {
-    Built::Unsupported(format!(
-        "{} needs `cargo`, which was not found: install Rust with rustup",
-        text::path(path)
-    ))
+/// The workspace of the package in `folder`, for a caller that does not build it.
+pub fn describe(folder: &Path, worker: &mut Worker) -> Result<Workspace> {
+    let Some(cargo) = Cargo::find() else {
+        fail!("{}", missing_cargo(folder));
+    };
+    let description = cargo.describe(folder, worker);
+    worker.interrupt.check()?;
+    match description? {
+        Description::Workspace(workspace) => Ok(workspace),
+        Description::BadManifest(message) => {
+            fail!("Cargo cannot load {}:\n{message}", text::path(folder))
+        }
+    }
+}
+
+fn missing_cargo(path: &Path) -> String {
+    let path = text::path(path);
+    format!("{path} needs `cargo`, which was not found: install Rust with rustup")
 }
 
 /// Sorts the waiting requests that lie in `workspace` into batches.
-fn batches<'a>(workspace: &'a Workspace, requests: &mut [Request<'_>]) -> Vec<Batch<'a>> {
+fn batches<'a>(workspace: &'a Workspace, requests: &mut [BinaryRequest<'_>]) -> Vec<Batch<'a>> {
     let packages = workspace.packages_by_folder();
     let mut batches: Vec<Batch<'a>> = Vec::new();
     for (index, request) in requests.iter_mut().enumerate() {
@@ -117,7 +134,7 @@ fn batches<'a>(workspace: &'a Workspace, requests: &mut [Request<'_>]) -> Vec<Ba
         let Some(package) = packages.get(&folder) else {
             continue;
         };
-        let member = match request.binary_in(package) {
+        let member = match package.binary(request.path) {
             Ok(binary) => Member {
                 request: index,
                 package,
@@ -142,37 +159,21 @@ fn batches<'a>(workspace: &'a Workspace, requests: &mut [Request<'_>]) -> Vec<Ba
     batches
 }
 
-impl Request<'_> {
+impl BinaryRequest<'_> {
     fn names_a_file(&self) -> bool {
         self.path != self.folder
     }
 
-    fn binary_in<'a>(&self, package: &'a Package) -> Result<&'a Target> {
-        let path = text::path(self.path);
-        if self.names_a_file() {
-            return package.binary_at(self.path).ok_or_else(|| {
-                let mend = "add a [[bin]] table for it to Cargo.toml";
-                Error::Invalid(format!("{path} is not a binary of its package; {mend}"))
-            });
-        }
-        package.main_binary(self.folder).ok_or_else(|| {
-            let rule = "one binary, or one named after its folder, or a `default-run`";
-            Error::Invalid(format!("{path} must have {rule}; or name a binary's file"))
-        })
-    }
-
     /// A request is left with no result only when its workspace has no package in its folder.
     fn into_result(self) -> Result<Built> {
-        self.result.unwrap_or_else(|| {
-            let folder = text::path(self.folder);
-            let message = format!("{folder}/Cargo.toml has no [package]; add one");
-            Err(Error::Invalid(message))
-        })
+        let folder = self.folder;
+        self.result
+            .unwrap_or_else(|| Err(metadata::no_package_in(folder)))
     }
 }
 
 impl<'a> Batch<'a> {
-    fn accepts(&self, request: &Request<'_>, package: &Package) -> bool {
+    fn accepts(&self, request: &BinaryRequest<'_>, package: &Package) -> bool {
         let is_alike = self.debug == request.debug && self.is_read_only == request.names_a_file();
         let suits = |member: &Member<'_>| {
             member.package.id == package.id
@@ -186,7 +187,7 @@ impl<'a> Batch<'a> {
         &self,
         builder: &Builder,
         cargo: &Cargo,
-        requests: &mut [Request<'_>],
+        requests: &mut [BinaryRequest<'_>],
         worker: &mut Worker,
     ) {
         // The folder stays locked until the binaries have been copied out of it.
@@ -205,9 +206,7 @@ impl<'a> Batch<'a> {
         for member in &self.members {
             let request = &mut requests[member.request];
             request.result = Some(match &built {
-                Ok((target, output)) => {
-                    outcome::of_binary(builder, target, output, member, request)
-                }
+                Ok((target, output)) => result_of_binary(builder, target, output, member, request),
                 Err(error) => Err(error.clone()),
             });
         }
@@ -216,4 +215,114 @@ impl<'a> Batch<'a> {
     fn first_package(&self) -> &'a Package {
         self.members[0].package
     }
+}
+
+/// The key of the cache's copy of a binary that Cargo built.
+#[derive(Hash)]
+struct BinaryKey<'a> {
+    path: &'a Path,
+    /// The inode, the length and the date, which change whenever Cargo writes the binary anew.
+    version: Option<(u64, u64, SystemTime)>,
+}
+
+/// The copy lies elsewhere each time that it is made, so its identity is made from its contents.
+#[derive(Hash)]
+struct ProgramKey<'a> {
+    sha256: Vec<&'a String>,
+    name: &'a Path,
+    is_sandboxed: bool,
+}
+
+/// Reads one binary's result from what Cargo said of a whole batch.
+fn result_of_binary(
+    builder: &Builder,
+    target: &TargetFolder<'_>,
+    output: &BuildOutput,
+    member: &Member<'_>,
+    request: &BinaryRequest<'_>,
+) -> Result<Built> {
+    let binary = member.binary;
+    let is_own = |message: &Message| message.is_about(binary);
+    // Only this build's messages count, because a binary that stops compiling stays on disk.
+    let mut own_messages = output.messages.iter().filter(|message| is_own(message));
+    let Some(executable) = own_messages.find_map(|message| message.executable.as_deref()) else {
+        return failure(target, output, member, request.path);
+    };
+    let copy = copy_to_cache(&builder.cache, executable)?;
+    let name = Path::new(executable.file_name().unwrap_or_default());
+    let mut program = builder.executable(&copy.folder.join(name), request.kind);
+    program.identity = Key::of(&ProgramKey {
+        sha256: copy.files.iter().map(|file| &file.sha256).collect(),
+        name,
+        is_sandboxed: program.is_sandboxed(),
+    });
+    program.products = Some(copy.folder);
+    program.out_of_memory = vec!["memory allocation of ".to_owned()];
+    program.dependencies = sources_of(executable);
+    program.warnings = fault::excerpt(&diagnostics(output, "warning", is_own));
+    if let Some(name) = binary.src_path.file_name() {
+        program.sources = vec![(text::name(name), binary.src_path.clone())];
+    }
+    Ok(program.ready())
+}
+
+/// Explains why there is no binary. It is CE only if the compiler found fault with code.
+fn failure(
+    target: &TargetFolder<'_>,
+    output: &BuildOutput,
+    member: &Member<'_>,
+    path: &Path,
+) -> Result<Built> {
+    let mut errors = diagnostics(output, "error", |message| message.is_about(member.binary));
+    if errors.is_empty() {
+        let is_in_package = |message: &Message| message.package_id == member.package.id;
+        errors = diagnostics(output, "error", |message| {
+            !message.target.is_binary() && is_in_package(message)
+        });
+    }
+    if errors.is_empty() {
+        // The fault may lie in a library, but not in another binary of the batch.
+        errors = diagnostics(output, "error", |message| !message.target.is_binary());
+    }
+    let exit = &output.run.exit;
+    let code = toolchain::read_code(&member.binary.src_path).unwrap_or_default();
+    if errors.is_empty()
+        || !target.path.is_dir()
+        || fault::lacks_resources(&errors, exit, |words| code.contains(words))
+        || fault::is_machine_fault(&errors, exit, &[&target.path])
+    {
+        errors.push_str(&output.run.stderr.text());
+        let lines = text::lines(errors.as_bytes(), 400);
+        let last_lines = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
+        fail!("Cargo could not build {}:\n{last_lines}", text::path(path));
+    }
+    Ok(Built::Failed(fault::excerpt(&errors)))
+}
+
+/// The compiler's diagnostics of one level, in the messages that `is_wanted` accepts.
+fn diagnostics(output: &BuildOutput, level: &str, is_wanted: impl Fn(&Message) -> bool) -> String {
+    output
+        .messages
+        .iter()
+        .filter(|message| is_wanted(message))
+        .filter_map(|message| message.text_of(level))
+        .collect()
+}
+
+/// Copies a binary into the cache, since another build may replace it while cases run.
+fn copy_to_cache(cache: &Cache, executable: &Path) -> Result<Entry<()>> {
+    let key = Key::of(&BinaryKey {
+        path: executable,
+        version: Stamp::of(executable).map(|it| (it.inode, it.length, it.modified)),
+    });
+    if let Some(entry) = cache.find(&key) {
+        return Ok(entry);
+    }
+    let draft = cache.new_draft()?;
+    let copy = draft
+        .path()
+        .join(executable.file_name().unwrap_or_default());
+    fs::copy(executable, &copy).cannot_at("copy", executable)?;
+    system::enlarge_stack(&copy).cannot_at("enlarge the stack of", &copy)?;
+    cache.keep(&key, draft, Some(Reads::default()), ())
 }

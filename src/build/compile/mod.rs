@@ -1,27 +1,36 @@
 //! Builds one [`Unit`] with its language's commands, through the cache.
+//!
+//! The key holds all that is known beforehand: the command, the tools and the unit's files. What
+//! else the build depends on, such as headers, is learnt by observing the compiler, and is stored
+//! in the cache entry. Where a compiler cannot be observed its own list of files is used, and a
+//! build with neither is made again by every run.
+//!
+//! This file finds or makes the entry. [`compiler`] runs the compile command, and [`runnable`]
+//! makes a program of the entry.
 
 mod compiler;
-mod entry;
-mod failure;
-mod header;
-mod key;
 mod runnable;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{fs, io};
 
-use super::command::Placeholders;
+use serde::{Deserialize, Serialize};
+
+use super::command::{self, Placeholders, Variables};
 use super::named::NamedInputs;
-use super::toolchain::Tool;
+use super::toolchain::{self, Tool};
 use super::unit::Unit;
-use super::{Attempt, Builder, Built, ProgramKind, environment, executable};
-use crate::cache::Entry;
-use crate::exec::Worker;
-use crate::model::{Language, Result, Toolchain, words};
+use super::{Attempt, Builder, Built, ProgramKind};
+use crate::cache::{Entry, Key, NotReusable};
+use crate::exec::{Trace, Worker, system};
+use crate::model::{Context, Language, Result, Toolchain, fail, words};
 use crate::text;
-use entry::Build;
+use compiler::Compilation;
 
-/// The name of `{binary}` in a slot.
+/// The name of `{binary}` in a cache entry.
 const BINARY: &str = if cfg!(windows) {
     "program.exe"
 } else {
@@ -29,7 +38,7 @@ const BINARY: &str = if cfg!(windows) {
 };
 
 /// One unit's build, with its tools found.
-struct Job<'a> {
+struct UnitBuild<'a> {
     builder: &'a Builder,
     toolchain: &'a Toolchain,
     unit: &'a Unit,
@@ -45,6 +54,49 @@ struct CommandTool<'a> {
     /// The command's first word, such as `{tool}` or `java`.
     word: &'a str,
     tool: Tool,
+}
+
+/// What is compiled, and how.
+#[derive(Hash)]
+struct RecipeKey<'a> {
+    /// The compile command, before its placeholders are filled.
+    command: &'a [String],
+    /// The language's variables for the compiler.
+    compile_env: &'a Option<BTreeMap<String, String>>,
+    flags: &'a [String],
+    /// What the language adds to the files that may be read, and where each link leads, if there is
+    /// a sandbox.
+    sandbox: Option<Vec<(&'a PathBuf, Option<PathBuf>)>>,
+    tools: Vec<&'a Key>,
+    /// The name and the contents of each of the unit's files.
+    files: &'a BTreeMap<PathBuf, Vec<u8>>,
+    /// The files that the compiler is given.
+    sources: &'a [PathBuf],
+    main: &'a Path,
+    class: &'a str,
+    /// The same source reads other files in another folder.
+    in_place: &'a Option<PathBuf>,
+}
+
+/// All that is known to affect a build before it starts.
+#[derive(Hash)]
+struct BuildKey<'a> {
+    recipe: &'a Key,
+    /// The user's variables, which say where the compiler looks for tools, headers and libraries.
+    variables: Variables,
+    /// The sandbox's rules may change with each release.
+    runner_version: &'static str,
+}
+
+/// What is kept of a build, besides its files.
+#[derive(Serialize, Deserialize)]
+struct BuildRecord {
+    /// What the compiler said, if the build succeeded.
+    warnings: String,
+    /// The compiler's message, if the build failed.
+    failure: Option<String>,
+    /// The user's files that went into it. A relative path is from the folder of the sources.
+    users_files: Vec<PathBuf>,
 }
 
 pub fn build(
@@ -79,7 +131,7 @@ pub fn build(
                 .map(|define| format!("-D{define}")),
         );
     }
-    let job = Job {
+    let build = UnitBuild {
         named: named_inputs(unit, &flags),
         builder,
         toolchain,
@@ -88,7 +140,7 @@ pub fn build(
         tools,
         flags,
     };
-    job.run(worker)
+    build.run(worker)
 }
 
 fn named_inputs(unit: &Unit, flags: &[String]) -> NamedInputs {
@@ -99,7 +151,7 @@ fn named_inputs(unit: &Unit, flags: &[String]) -> NamedInputs {
     }
     // The first word is the tool, which is none of the user's code.
     named.read_words(words(&language.compile).get(1..).unwrap_or_default());
-    for (name, value) in environment::search_paths() {
+    for (name, value) in command::search_paths() {
         named.read_variable(&name, &value);
     }
     for (name, value) in language.compile_env.iter().flatten() {
@@ -127,18 +179,13 @@ fn missing_tool(unit: &Unit, name: &str) -> Built {
     ))
 }
 
-impl Job<'_> {
+impl UnitBuild<'_> {
     fn run(&self, worker: &mut Worker) -> Result<Attempt> {
         let recipe = self.recipe_key();
         let key = self.build_key(&recipe);
-        let mut was_disturbed = false;
-        let entry: Entry<Build> = match self.builder.cache.find(&key) {
-            Some(entry) => entry,
-            None => {
-                let made = self.make_entry(&key, worker)?;
-                was_disturbed = made.was_disturbed;
-                made.entry
-            }
+        let (entry, was_disturbed) = match self.builder.cache.find(&key) {
+            Some(entry) => (entry, false),
+            None => self.make_entry(&key, worker)?,
         };
         let built = match &entry.value.failure {
             Some(message) => Built::Failed(message.clone()),
@@ -153,9 +200,108 @@ impl Job<'_> {
         Ok(Attempt::Settled(built))
     }
 
-    /// The folder that holds the sources: the user's own, or the slot that they were copied to.
-    fn source_folder<'a>(&'a self, slot: &'a Path) -> &'a Path {
-        self.unit.in_place.as_deref().unwrap_or(slot)
+    fn recipe_key(&self) -> Key {
+        let unit = self.unit;
+        let secrets = self.builder.secrets_for(self.kind);
+        let readable = unit.language.sandbox_read.iter().flatten();
+        let readable = readable.map(|path| (path, path.read_link().ok()));
+        Key::of(&RecipeKey {
+            command: words(&unit.language.compile),
+            compile_env: &unit.language.compile_env,
+            flags: &self.flags,
+            sandbox: secrets.map(|_| readable.collect()),
+            tools: self.tools.iter().map(|one| &one.tool.identity).collect(),
+            files: &unit.files,
+            sources: &unit.sources,
+            main: &unit.main,
+            class: &unit.class,
+            in_place: &unit.in_place,
+        })
+    }
+
+    fn build_key(&self, recipe: &Key) -> Key {
+        Key::of(&BuildKey {
+            recipe,
+            variables: command::compiler_variables(),
+            runner_version: env!("CARGO_PKG_VERSION"),
+        })
+    }
+
+    /// Builds the unit. Also returns whether a file changed under the compiler, which may then have
+    /// read parts of two versions.
+    fn make_entry(&self, key: &Key, worker: &mut Worker) -> Result<(Entry<BuildRecord>, bool)> {
+        let started = SystemTime::now();
+        let cache = &self.builder.cache;
+        let draft = cache.new_draft()?;
+        if self.unit.in_place.is_none() {
+            self.copy_files_to(draft.path())?;
+        }
+        let compilation = self.run_compiler(draft.path(), worker)?;
+        if !draft.path().is_dir() {
+            let source = text::path(&self.unit.origin);
+            fail!("the cache was deleted while {source} was being built; run again");
+        }
+
+        let reads = cache.store_reads(&self.trace_of(&compilation, started));
+        let was_disturbed = reads == Err(NotReusable::Changed) || self.is_main_edited();
+        let will_recur = compilation
+            .failure
+            .as_ref()
+            .is_none_or(|error| error.will_recur);
+        let mut listed = compilation.files_read;
+        if self.unit.files.contains_key(&self.unit.main) {
+            listed.push(self.unit.main.clone());
+        }
+        let build = BuildRecord {
+            warnings: compilation.warnings,
+            failure: compilation.failure.map(|error| error.message),
+            users_files: self.named.users_files(&listed),
+        };
+        let mut reads = reads.ok().filter(|_| will_recur && !was_disturbed);
+        if let Some(reads) = &mut reads {
+            reads.merge(&compilation.header_reads);
+        }
+        let entry = cache.keep(key, draft, reads, build)?;
+        Ok((entry, was_disturbed))
+    }
+
+    /// A failed compiler has stopped short of the end of its list, or at a file that is not in it.
+    fn trace_of(&self, compilation: &Compilation, started: SystemTime) -> Trace {
+        let mut trace = compilation.trace.clone();
+        if !trace.has_gaps || compilation.files_read.is_empty() || compilation.failure.is_some() {
+            return trace;
+        }
+        let mut files = Vec::new();
+        for file in compilation.files_read.iter().chain(&self.named.files) {
+            match &self.unit.in_place {
+                Some(folder) if *file != self.unit.main => files.push(folder.join(file)),
+                None if file.is_absolute() => files.push(file.clone()),
+                // The key holds the main file, and all the files that were copied.
+                _ => {}
+            }
+        }
+        trace.fall_back_on(&files, started);
+        trace
+    }
+
+    fn copy_files_to(&self, folder: &Path) -> Result<()> {
+        for (name, contents) in &self.unit.files {
+            let path = folder.join(name);
+            write_executable(&path, contents).cannot_at("write", &path)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a file that is used where it lies no longer holds what the key says.
+    fn is_main_edited(&self) -> bool {
+        let unit = self.unit;
+        unit.in_place.is_some()
+            && unit.files.get(&unit.main) != fs::read(&unit.origin).ok().as_ref()
+    }
+
+    /// The folder that holds the sources: the user's own, or the entry that they were copied to.
+    fn source_folder<'a>(&'a self, entry_folder: &'a Path) -> &'a Path {
+        self.unit.in_place.as_deref().unwrap_or(entry_folder)
     }
 
     fn tool_for(&self, word: &str) -> Option<&Tool> {
@@ -164,10 +310,10 @@ impl Job<'_> {
     }
 
     /// The placeholders that mean the same in the compile command and the run command.
-    fn common_placeholders(&self, slot: &Path) -> Placeholders {
+    fn common_placeholders(&self, entry_folder: &Path) -> Placeholders {
         let mut values = Placeholders::default();
-        values.set("{dir}", slot);
-        values.set("{binary}", slot.join(BINARY));
+        values.set("{dir}", entry_folder);
+        values.set("{binary}", entry_folder.join(BINARY));
         values.set("{class}", &self.unit.class);
         values.set_list("{flags}", &self.flags);
         if let Some(tool) = self.tool_for("{tool}") {
@@ -192,7 +338,7 @@ impl Job<'_> {
         let secrets = self.builder.secrets_for(self.kind)?;
         let mut paths = Vec::new();
         for CommandTool { tool, .. } in &self.tools {
-            paths.extend(executable::installation_paths(&tool.path));
+            paths.extend(toolchain::installation_paths(&tool.path));
         }
         if let Some(granted) = &self.unit.language.sandbox_read {
             paths.extend_from_slice(granted);
@@ -204,4 +350,13 @@ impl Job<'_> {
         paths.extend(more);
         Some(secrets.readable(paths))
     }
+}
+
+/// Scripts lose their mode in archives, so every copy is made executable.
+fn write_executable(path: &Path, contents: &[u8]) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    fs::write(path, contents)?;
+    system::make_executable(path)
 }

@@ -1,39 +1,56 @@
-//! Describes how to run what a job has built.
+//! Makes a [`Program`] of a finished build.
+//!
+//! This fills in the language's run command and variables, and lists the user's files that went
+//! into the program. It also gives the program its identity, by which results are reused.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::Job;
-use super::entry::Build;
-use crate::build::command::{Placeholders, Word};
-use crate::build::{Program, environment};
+use super::{BuildRecord, UnitBuild};
+use crate::build::Program;
+use crate::build::command::{self, Placeholders, Word};
+use crate::build::one_file::JUDGE_MACRO;
 use crate::cache::{Entry, Key};
 use crate::fs::Digest;
 use crate::model::{is_header, words};
+use crate::syntax::Syntax;
 
 const UBSAN_OPTIONS: &str = "UBSAN_OPTIONS";
 const USER_BASE: &str = "PYTHONUSERBASE";
 
-fn user_base() -> Option<PathBuf> {
-    let chosen = env::var_os(USER_BASE).map(PathBuf::from);
-    chosen.or_else(|| Some(env::home_dir()?.join(".local")))
+/// The products stand for all that the build read, so a rebuild that changes none keeps the
+/// results.
+#[derive(Hash)]
+struct ProgramKey<'a> {
+    recipe: &'a Key,
+    products: Vec<(&'a Path, &'a str, bool)>,
+    /// The run command and its variables, without the place of this build.
+    argv: Vec<Word>,
+    env: Vec<(OsString, Word)>,
+    out_of_memory: &'a Option<Vec<String>>,
+    has_data_files: bool,
+    debug: bool,
 }
 
-impl Job<'_> {
-    pub(super) fn program(&self, recipe: &Key, entry: &Entry<Build>) -> Program {
+impl UnitBuild<'_> {
+    pub(super) fn program(&self, recipe: &Key, entry: &Entry<BuildRecord>) -> Program {
         let language = &self.unit.language;
-        let slot = &entry.folder;
-        let values = self.run_placeholders(slot);
+        let entry_folder = &entry.folder;
+        let values = self.run_placeholders(entry_folder);
         let mut program = Program {
             identity: self.program_key(recipe, entry),
-            products: Some(slot.clone()),
+            products: Some(entry_folder.clone()),
             argv: self.run_command(&values),
             env: self.run_variables(&values),
-            readable: self.readable(self.user_packages().into_iter().chain([slot.clone()])),
+            readable: self.readable(
+                self.user_packages()
+                    .into_iter()
+                    .chain([entry_folder.clone()]),
+            ),
             debug: self.builder.is_debug(self.kind),
             is_script: self.is_script(),
-            data_files: self.has_data_files().then(|| slot.clone()),
+            data_files: self.has_data_files().then(|| entry_folder.clone()),
             out_of_memory: language.out_of_memory.clone().unwrap_or_default(),
             dependencies: self.user_dependencies(entry),
             sources: self.unit.original_sources(),
@@ -42,23 +59,38 @@ impl Job<'_> {
             lacks_online_judge: self.lacks_online_judge(),
             ..Program::default()
         };
-        if let Some(script) = self.script_in(slot) {
+        if let Some(script) = self.script_in(entry_folder) {
             let builder = self.builder;
             builder.add_script(&mut program, &script, &self.python_path());
         }
         for file in &entry.files {
-            program.watch(&slot.join(&file.name));
+            program.watch(&entry_folder.join(&file.name));
         }
         program
     }
 
+    fn program_key(&self, recipe: &Key, entry: &Entry<BuildRecord>) -> Key {
+        let files = entry.files.iter();
+        let products = files.map(|it| (it.name.as_path(), it.sha256.as_str(), it.is_executable));
+        let anywhere = self.run_placeholders(Path::new(""));
+        Key::of(&ProgramKey {
+            recipe,
+            products: products.collect(),
+            argv: self.run_command(&anywhere),
+            env: self.run_variables(&anywhere),
+            out_of_memory: &self.unit.language.out_of_memory,
+            has_data_files: self.has_data_files(),
+            debug: self.builder.is_debug(self.kind),
+        })
+    }
+
     /// The script that the run command starts, if it starts one.
-    fn script_in(&self, slot: &Path) -> Option<PathBuf> {
+    fn script_in(&self, entry_folder: &Path) -> Option<PathBuf> {
         // A launcher loads only the driver and the submission, which the driver imports.
         let driver = self.unit.driven.as_ref().map(|driven| &driven.file);
         let script = driver.unwrap_or(&self.unit.main);
         self.is_script()
-            .then(|| self.source_folder(slot).join(script))
+            .then(|| self.source_folder(entry_folder).join(script))
     }
 
     fn python_path(&self) -> Vec<PathBuf> {
@@ -68,21 +100,21 @@ impl Job<'_> {
         folders.filter(|folder| folder.is_absolute()).collect()
     }
 
-    pub(super) fn run_command(&self, values: &Placeholders) -> Vec<Word> {
+    fn run_command(&self, values: &Placeholders) -> Vec<Word> {
         let command = self.command(words(&self.unit.language.run), values);
         command.into_iter().map(Word::new).collect()
     }
 
-    pub(super) fn run_placeholders(&self, slot: &Path) -> Placeholders {
-        let folder = self.source_folder(slot);
+    fn run_placeholders(&self, entry_folder: &Path) -> Placeholders {
+        let folder = self.source_folder(entry_folder);
         let sources = self.unit.sources.iter().map(|source| folder.join(source));
-        let mut values = self.common_placeholders(slot);
+        let mut values = self.common_placeholders(entry_folder);
         values.set("{source}", folder.join(self.unit.start()));
         values.set_list("{sources}", sources);
         values
     }
 
-    pub(super) fn run_variables(&self, values: &Placeholders) -> Vec<(OsString, Word)> {
+    fn run_variables(&self, values: &Placeholders) -> Vec<(OsString, Word)> {
         let mut variables: Vec<(OsString, Word)> = Vec::new();
         for (name, value) in self.unit.language.env.iter().flatten() {
             variables.push((name.into(), Word::new(values.fill_word(value))));
@@ -97,7 +129,7 @@ impl Job<'_> {
             variables.extend(user_base().map(|base| (USER_BASE.into(), Word::Fixed(base.into()))));
         }
         if self.needs_users_path() {
-            for (name, value) in environment::inherited(&["PATH"]) {
+            for (name, value) in command::inherited(&["PATH"]) {
                 variables.push((name, Word::Fixed(value)));
             }
         }
@@ -109,7 +141,7 @@ impl Job<'_> {
     fn user_packages(&self) -> Vec<PathBuf> {
         let mut variables = self.unit.language.env.iter().flatten();
         let is_set = variables.any(|(name, _)| name == USER_BASE);
-        let is_wanted = self.unit.language_name == "python" && !is_set;
+        let is_wanted = self.unit.language.traits.syntax == Some(Syntax::Python) && !is_set;
         let Some(base) = user_base().filter(|_| is_wanted) else {
             return Vec::new();
         };
@@ -149,22 +181,21 @@ impl Job<'_> {
     }
 
     fn lacks_online_judge(&self) -> bool {
-        const MACRO: &str = "ONLINE_JUDGE";
         let mut command = self.flags.iter().chain(words(&self.unit.language.compile));
         self.unit.is_c_or_cpp()
-            && self.unit.mentions(MACRO)
-            && !self.unit.mentions(&format!("define {MACRO}"))
-            && !command.any(|word| word.contains(MACRO))
+            && self.unit.mentions(JUDGE_MACRO)
+            && !self.unit.mentions(&format!("define {JUDGE_MACRO}"))
+            && !command.any(|word| word.contains(JUDGE_MACRO))
     }
 
     /// Whether files that are not code were copied with the sources.
-    pub(super) fn has_data_files(&self) -> bool {
+    fn has_data_files(&self) -> bool {
         let languages = &self.toolchain.languages;
         let is_data = |file: &PathBuf| languages.of(file).is_none() && !is_header(file);
         self.unit.in_place.is_none() && self.unit.files.keys().any(is_data)
     }
 
-    fn user_dependencies(&self, entry: &Entry<Build>) -> Vec<PathBuf> {
+    fn user_dependencies(&self, entry: &Entry<BuildRecord>) -> Vec<PathBuf> {
         let folder = self.source_folder(&entry.folder);
         let mut files: Vec<&PathBuf> = entry.value.users_files.iter().collect();
         if let Some(driven) = &self.unit.driven {
@@ -173,4 +204,9 @@ impl Job<'_> {
         }
         files.into_iter().map(|file| folder.join(file)).collect()
     }
+}
+
+fn user_base() -> Option<PathBuf> {
+    let chosen = env::var_os(USER_BASE).map(PathBuf::from);
+    chosen.or_else(|| Some(env::home_dir()?.join(".local")))
 }

@@ -1,34 +1,48 @@
-//! What a bundle is made from, and the bundle before it has been judged.
+//! Makes one file of a solution and the libraries that it uses, for `bundle` and `export`.
+//!
+//! [`c`] puts headers in place, and [`rust`] modules and crates. A solution in any other language
+//! must be one file already. The result is a [`Draft`], because neither bundler understands all of
+//! its language. [`Draft::stage`] and [`judges_toolchain`] let a caller try it as a judge would,
+//! with nothing else of the user's in reach.
 
-pub mod alone;
-pub mod c;
-pub mod rust;
+mod c;
+mod rust;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::Builder;
+use super::named::HEADER_VARIABLES;
+use super::toolchain::decoded;
 use crate::cache::{Cache, Key};
 use crate::exec::Worker;
 use crate::fs::listing::is_ignored;
-use crate::fs::save;
+use crate::fs::{file, save};
 use crate::model::units::{MIB, show_size};
-use crate::model::{Context, FileSet, Language, Languages, Result, Source, fail};
+use crate::model::{
+    Context, FileSet, Language, Languages, Result, Source, Toolchain, Words, fail, words,
+};
+use crate::syntax::Syntax;
 use crate::text;
+use c::Flags;
 
 /// No judge takes anything near this size.
-pub const MAX_BYTES: usize = 16 * MIB as usize;
+const MAX_BYTES: u64 = 16 * MIB;
+
+/// The macro, or the variable, by which code can tell that it is on a judge.
+pub const JUDGE_MACRO: &str = "ONLINE_JUDGE";
+
+/// The variables through which a program finds the user's own modules when it runs.
+const MODULE_VARIABLES: [&str; 4] = ["PYTHONPATH", "NODE_PATH", "CLASSPATH", "RUBYLIB"];
 
 /// The user's solution.
 pub struct Original<'a> {
     pub source: &'a Source,
-    pub language_name: &'a str,
+    language_name: &'a str,
     pub language: &'a Language,
     pub main: PathBuf,
     /// Its other sources, if it is a folder.
@@ -103,6 +117,7 @@ impl<'a> Kept<'a> {
     }
 }
 
+/// A bundle that has not been judged yet.
 #[derive(Default)]
 pub struct Draft {
     pub code: Vec<u8>,
@@ -130,10 +145,10 @@ impl Draft {
         builder: &Builder,
         worker: &mut Worker,
     ) -> Result<Self> {
-        let mut draft = match (original.source, original.language_name) {
+        let mut draft = match (original.source, original.language.traits.syntax) {
             (Source::Cargo(path), _) => rust::of_package(path, kept, worker)?,
-            (_, "rust") => rust::of_file(&original.main)?,
-            (_, "c" | "cpp") => c::bundle(original, kept, &builder.options().defines)?,
+            (_, Some(Syntax::Rust)) => rust::of_file(&original.main)?,
+            (_, Some(Syntax::C)) => c::bundle(original, kept, &builder.options().defines)?,
             _ => Self::of_single_file(original)?,
         };
         if let Source::Files(files) = original.source
@@ -145,7 +160,7 @@ impl Draft {
         Ok(draft)
     }
 
-    pub fn of_single_file(original: &Original<'_>) -> Result<Self> {
+    fn of_single_file(original: &Original<'_>) -> Result<Self> {
         let limit = "only C, C++ and Rust are put together from several files";
         if !original.others.is_empty() {
             let path = text::path(original.source.path());
@@ -183,25 +198,9 @@ impl Draft {
     }
 }
 
-/// A file's bytes, as they are.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let metadata = path.metadata().cannot_at("read", path)?;
-    if !metadata.is_file() || metadata.len() > MAX_BYTES as u64 {
-        let limit = show_size(MAX_BYTES as u64);
-        let path = text::path(path);
-        fail!("{path} is not a regular file of at most {limit}");
-    }
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|mut file| file.read_to_end(&mut bytes));
-    read.cannot_at("read", path)?;
-    Ok(bytes)
-}
-
 /// A source with no byte-order mark and no CRLF. Bytes that are not UTF-8 are kept.
-pub fn read_source(path: &Path) -> Result<Vec<u8>> {
-    let mut decoded = Vec::new();
-    let read = text::decode(read_bytes(path)?.as_slice()).read_to_end(&mut decoded);
-    read.cannot_at("read", path)?;
+fn read_source(path: &Path) -> Result<Vec<u8>> {
+    let decoded = decoded(&file::read(path, MAX_BYTES)?);
     let mut code = Vec::with_capacity(decoded.len());
     for byte in decoded {
         if byte == b'\n' && code.ends_with(b"\r") {
@@ -214,7 +213,7 @@ pub fn read_source(path: &Path) -> Result<Vec<u8>> {
 
 /// Counts what has been read, since a file may be taken in any number of times.
 #[derive(Default)]
-pub struct Budget {
+struct Budget {
     bytes: usize,
 }
 
@@ -222,13 +221,64 @@ impl Budget {
     /// Opening a file counts as this many bytes, so that empty ones use up the budget too.
     const OPENING: usize = 256;
 
-    pub fn spend(&mut self, path: &Path, bytes: usize) -> Result<()> {
+    fn spend(&mut self, path: &Path, bytes: usize) -> Result<()> {
         self.bytes += bytes + Self::OPENING;
-        if self.bytes > MAX_BYTES {
-            let limit = show_size(MAX_BYTES as u64);
+        if self.bytes as u64 > MAX_BYTES {
+            let limit = show_size(MAX_BYTES);
             let path = text::path(path);
             fail!("with {path}, the bundle would be over the limit of {limit}");
         }
         Ok(())
+    }
+}
+
+/// The user's toolchain, less all that a judge would not have.
+pub fn judges_toolchain(
+    base: &Toolchain,
+    original: &Original<'_>,
+    staged: &Staged,
+    draft: &Draft,
+) -> Toolchain {
+    let mut toolchain = base.clone();
+    let mut languages = toolchain.languages.all.iter_mut();
+    let Some((_, language)) = languages.find(|(name, _)| name == original.language_name) else {
+        return toolchain;
+    };
+    let variables = language.env.get_or_insert_default();
+    variables.retain(|name, _| !MODULE_VARIABLES.contains(&name.as_str()));
+    variables.insert(JUDGE_MACRO.to_owned(), "1".to_owned());
+    let traits = &original.language.traits;
+    let tools = traits.judge_flag_tools.as_ref();
+    if tools.is_none_or(|tools| language.tool.iter().any(|tool| tools.contains(tool))) {
+        let flags = &mut language.flags.get_or_insert_default().0;
+        flags.extend_from_slice(&traits.judge_flags);
+    }
+    match traits.syntax {
+        Some(Syntax::C) => {
+            hide_headers(language);
+            // The flags are part of a precompiled header's key, so they name no folder needlessly.
+            if !draft.surroundings.is_empty() {
+                let folder = staged.folder.join(c::KEPT_HEADERS);
+                let flags = &mut language.flags.get_or_insert_default().0;
+                flags.extend(["-I".to_owned(), folder.to_string_lossy().into_owned()]);
+                language.sandbox_read.get_or_insert_default().push(folder);
+            }
+        }
+        // `option_env!` reads the variable when the code is compiled.
+        Some(Syntax::Rust) => {
+            let variables = language.compile_env.get_or_insert_default();
+            variables.insert(JUDGE_MACRO.to_owned(), "1".to_owned());
+        }
+        _ => {}
+    }
+    toolchain
+}
+
+fn hide_headers(language: &mut Language) {
+    language.flags = Some(Words(Flags::read(words(&language.flags)).others));
+    language.compile = Some(Words(Flags::read(words(&language.compile)).others));
+    let variables = language.compile_env.get_or_insert_default();
+    for name in HEADER_VARIABLES {
+        variables.insert(name.to_owned(), String::new());
     }
 }

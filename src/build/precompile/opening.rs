@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::syntax::lines::{self, Line};
+use crate::syntax::lines::{self, Include, Line};
 use crate::text;
 
 pub const STANDARD_HEADER: &str = "bits/stdc++.h";
@@ -36,11 +36,11 @@ impl Opening {
         let mut open_conditions = 0;
         for line in code_lines(&code) {
             match line.directive() {
-                Some(("include", operand)) => {
-                    let neighbour = read_neighbour(operand, folder).unwrap_or_default();
+                Some(("include", _)) => {
+                    let neighbour = read_neighbour(&line, folder).unwrap_or_default();
                     let names_it = |line: &Line<'_>| line.code.contains(STANDARD_HEADER);
                     has_standard_header |= names_it(&line);
-                    has_standard_header |= lines::split(&neighbour).iter().any(names_it);
+                    has_standard_header |= lines::split(&neighbour).any(|it| names_it(&it));
                     opening.neighbours.push(neighbour);
                 }
                 Some(("if" | "ifdef" | "ifndef", _)) => open_conditions += 1,
@@ -93,27 +93,27 @@ pub fn is_using_directive(line: &str) -> bool {
 }
 
 fn includes_system_header(line: &Line<'_>) -> bool {
-    let Some(("include", operand)) = line.directive() else {
+    let Some(Include { name, .. }) = line.include() else {
         return false;
     };
-    let name = operand.strip_prefix('<');
-    let name = name.and_then(|name| name.strip_suffix('>'));
-    name.is_some_and(|name| name == STANDARD_HEADER || is_word(name.trim_end_matches(".h")))
+    let is_alone = line.directive() == Some(("include", &format!("<{name}>")));
+    is_alone && (name == STANDARD_HEADER || is_word(name.trim_end_matches(".h")))
 }
 
 fn is_word(text: &str) -> bool {
     lines::split_name(text).1.is_empty()
 }
 
-/// The header in `folder` that an `#include` with this operand finds, if there is one.
-fn read_neighbour(operand: &str, folder: &Path) -> Option<Vec<u8>> {
-    let path = folder.join(operand.strip_prefix('"')?.strip_suffix('"')?);
+/// The header in `folder` that this line includes, if there is one.
+fn read_neighbour(line: &Line<'_>, folder: &Path) -> Option<Vec<u8>> {
+    let include = line.include().filter(|include| include.is_quoted)?;
+    let path = folder.join(include.name);
     // A device or a pipe could be read for ever.
     path.is_file().then(|| fs::read(path).ok())?
 }
 
 fn code_lines(code: &str) -> impl Iterator<Item = Line<'_>> {
-    let lines = lines::split(code.as_bytes()).into_iter();
+    let lines = lines::split(code.as_bytes());
     lines.filter(|line| !line.code.is_empty())
 }
 

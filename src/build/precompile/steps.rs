@@ -33,7 +33,7 @@ fn require(holds: bool, or_else: &'static str) -> Result<(), Halt> {
 
 pub struct Steps<'a> {
     pub header: &'a Header<'a>,
-    pub slot: &'a Path,
+    pub entry_folder: &'a Path,
     pub temporary: PathBuf,
     pub worker: &'a mut Worker,
 }
@@ -42,7 +42,7 @@ impl Steps<'_> {
     pub fn make(&mut self) -> Result<(), Halt> {
         let opening = &self.header.opening;
         // From standard input, the opening finds the same headers by the same names as a source.
-        let rule = self.slot.join(RULE_FILE);
+        let rule = self.entry_folder.join(RULE_FILE);
         let flags = vec!["-M".into(), "-MF".into(), rule.into()];
         self.call(
             self.header.folder,
@@ -50,9 +50,9 @@ impl Steps<'_> {
             "-",
             &self.temporary.join("output"),
         )?;
-        let files = files_read(self.slot).ok_or(Halt::Undecided)?;
+        let files = files_read(self.entry_folder).ok_or(Halt::Undecided)?;
         let folder = self.copy_relative_headers(&files)?;
-        let text = self.slot.join(TEXT_FILE);
+        let text = self.entry_folder.join(TEXT_FILE);
         // The time at which a header was made must not end up in later builds.
         self.call(&folder, words(&["-E", "-Wdate-time"]), OPENING_FILE, &text)?;
 
@@ -69,7 +69,7 @@ impl Steps<'_> {
         } else {
             (format!("{OPENING_FILE}.gch"), String::new())
         };
-        let product = self.slot.join(product);
+        let product = self.entry_folder.join(product);
         save::replace(&product.with_extension(""), fallback.as_bytes())?;
         self.call(&folder, words(&["-c"]), OPENING_FILE, &product)?;
         if let Err(halt) = self.compare("-") {
@@ -87,13 +87,13 @@ impl Steps<'_> {
     /// the header, is the code that a plain compile reads. `-` stands for the opening alone.
     pub fn compare(&mut self, source: &str) -> Result<(), Halt> {
         let output = self.temporary.join("output");
-        let mut flags = self.header.flags_to_use(self.slot);
+        let mut flags = self.header.flags_to_use(self.entry_folder);
         flags.extend(words(&["-E", "-fpch-preprocess"]));
         self.call(self.header.folder, flags, source, &output)?;
         let with_header = read(&output)?;
         self.call(self.header.folder, words(&["-E"]), source, &output)?;
         let plain = read(&output)?;
-        let header = read(&self.slot.join(TEXT_FILE))?;
+        let header = read(&self.entry_folder.join(TEXT_FILE))?;
         let [plain, header, with_header] = [&plain, &header, &with_header].map(|it| code_lines(it));
 
         let rest = plain.strip_prefix(header.as_slice());
@@ -129,9 +129,9 @@ impl Steps<'_> {
     /// The folders from which the compiler takes a standard header when the user names no others.
     fn compilers_own_folders(&mut self) -> Result<Vec<PathBuf>, Halt> {
         let mut spec = (self.header.command)(Call {
-            folder: self.slot,
+            folder: self.entry_folder,
             flags: Vec::new(),
-            output: self.slot,
+            output: self.entry_folder,
             temporary: &self.temporary,
         });
         spec.argv.truncate(1);
@@ -169,7 +169,7 @@ impl Steps<'_> {
         if !exit.succeeded()
             && (exit.stop.is_some()
                 || fault::lacks_resources(&message, &exit, |_| false)
-                || fault::is_machine_fault(&message, &exit, &[self.slot, &self.temporary]))
+                || fault::is_machine_fault(&message, &exit, &[self.entry_folder, &self.temporary]))
         {
             return Err(Halt::Undecided);
         }

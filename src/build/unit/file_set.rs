@@ -1,47 +1,54 @@
-//! Gathers the files of a [`FileSet`] into a [`Unit`] that is built in the cache.
+//! Chooses the language of a [`FileSet`], and gathers its files into a [`Unit`].
+//!
+//! The program's own files come first, and decide the language. A package's included files are
+//! copied over them. Companions are copied beside them, and the compiler is given one only if it is
+//! a library that the compiler would not find by itself.
 
+use std::collections::BTreeMap;
 use std::iter;
 use std::path::{Path, PathBuf};
 
 use super::files::{
-    Extent, Files, MAX_BYTES, MAX_FILES, contains, fill_constants, read_hidden_into, read_into,
-    stem,
+    self, Extent, Files, MAX_BYTES, MAX_FILES, contains, fill_constants, read_hidden_into,
+    read_into, stem,
 };
-use super::language::{self, ChosenLanguage};
-use super::{Plan, Unit, encoding, java, kotlin};
+use super::{BuildPlan, Unit, jvm};
 use crate::build::Built;
 use crate::model::units::show_size;
-use crate::model::{FileSet, Language, Languages, Result, fail, is_header};
+use crate::model::{
+    FileSet, Language, Languages, Linking, MainClass, Result, Words, fail, is_header,
+};
+use crate::syntax::{Syntax, lines, tokens};
 use crate::text;
 
 /// A file set whose files are being gathered.
-struct Draft<'a> {
+struct Gathering<'a> {
     file_set: &'a FileSet,
     language_name: &'a str,
     language: Language,
     files: Files,
 }
 
-pub fn plan_file_set(file_set: &FileSet, languages: &Languages) -> Result<Plan> {
+pub fn plan_file_set(file_set: &FileSet, languages: &Languages) -> Result<BuildPlan> {
     let mut files = Files::new();
     if read_into(&mut files, &file_set.path)? == Extent::OverLimit {
         return Ok(too_large(&file_set.path));
     }
-    let ChosenLanguage { name, language } = match language::choose(file_set, &files, languages) {
+    let (name, language) = match choose_language(file_set, &files, languages) {
         Ok(chosen) => chosen,
-        Err(refusal) => return Ok(Plan::Refused(refusal)),
+        Err(refusal) => return Ok(BuildPlan::Refused(refusal)),
     };
-    let draft = Draft {
+    let gathering = Gathering {
         file_set,
         language_name: name,
         language,
         files,
     };
-    draft.into_plan()
+    gathering.into_plan()
 }
 
-fn too_large(path: &Path) -> Plan {
-    Plan::Refused(Built::Failed(over_the_limit(path)))
+fn too_large(path: &Path) -> BuildPlan {
+    BuildPlan::Refused(Built::Failed(over_the_limit(path)))
 }
 
 fn over_the_limit(path: &Path) -> String {
@@ -50,8 +57,8 @@ fn over_the_limit(path: &Path) -> String {
     format!("{path} is over the limit of {size} and {MAX_FILES} files or folders for one program")
 }
 
-impl Draft<'_> {
-    fn into_plan(mut self) -> Result<Plan> {
+impl Gathering<'_> {
+    fn into_plan(mut self) -> Result<BuildPlan> {
         if self.file_set.path.is_file() {
             self.rename_for_compiler();
         }
@@ -66,9 +73,10 @@ impl Draft<'_> {
                 return Ok(too_large(companion));
             }
         }
-        self.mend_encodings();
+        self.fix_encodings();
         self.add_libraries(&mut sources);
-        // A hidden file may be data or a header. It is never a source: `._main.c` holds a Mac's metadata.
+        // A hidden file may be data or a header. It is never a source: `._main.c` holds a Mac's
+        // metadata.
         for folder in iter::once(&self.file_set.path).chain(&self.file_set.companions) {
             if read_hidden_into(&mut self.files, folder)? == Extent::OverLimit {
                 return Ok(too_large(folder));
@@ -90,12 +98,12 @@ impl Draft<'_> {
             driven: None,
         };
         let entry = self.file_set.entry.as_deref();
-        match self.language_name {
-            "java" => java::arrange(&mut unit, entry),
-            "kotlin" => kotlin::arrange(&mut unit, entry),
-            _ => {}
+        match unit.language.traits.main_class {
+            Some(MainClass::Declared) => jvm::arrange_java(&mut unit, entry),
+            Some(MainClass::NamedAfterFile) => jvm::arrange_kotlin(&mut unit, entry),
+            Some(MainClass::Automatic) | None => {}
         }
-        Ok(Plan::Compile(Box::new(unit)))
+        Ok(BuildPlan::Compile(Box::new(unit)))
     }
 
     fn files_in_language(&self) -> impl Iterator<Item = &PathBuf> {
@@ -116,7 +124,7 @@ impl Draft<'_> {
         let Some(extension) = self.language.extensions().next() else {
             return file;
         };
-        if self.language_name == "go" && is_ignored_by_go(&file) {
+        if self.language.traits.syntax == Some(Syntax::Go) && is_ignored_by_go(&file) {
             return "main.go".into();
         }
         if self.language.matches_extension_of(&file) {
@@ -130,7 +138,7 @@ impl Draft<'_> {
         let Some(include) = &self.file_set.include else {
             return Ok(());
         };
-        for name in [language::code_of(self.language_name), "default"] {
+        for name in [code_of(self.language_name, &self.language), "default"] {
             let folder = include.join(name);
             if folder.is_dir() {
                 if read_into(&mut self.files, &folder)? == Extent::OverLimit {
@@ -148,10 +156,10 @@ impl Draft<'_> {
             if let Some(main) = find_source(sources, entry) {
                 return Ok(Some(main));
             }
-            // Here the entry point is a class, which need not be a file's name.
-            if !["java", "kotlin", "csharp"].contains(&self.language_name) {
+            // An entry point that is a class need not be a file's name.
+            if self.language.traits.main_class.is_none() {
                 fail!(
-                    "{} has no file `{}`; mend its `entrypoint`",
+                    "{} has no file `{}`; fix its `entrypoint`",
                     text::path(&self.file_set.path),
                     text::name(entry)
                 );
@@ -160,11 +168,11 @@ impl Draft<'_> {
         Ok(find_source(sources, "__main__").or_else(|| find_source(sources, "main")))
     }
 
-    fn mend_encodings(&mut self) {
+    fn fix_encodings(&mut self) {
         for (file, code) in &mut self.files {
             let is_code = self.language.matches_extension_of(file) || is_header(file);
-            if is_code && let Some(mended) = encoding::mended(file, code) {
-                *code = mended;
+            if is_code && let Some(fixed) = files::fix_encoding(file, code) {
+                *code = fixed;
             }
         }
     }
@@ -180,14 +188,14 @@ impl Draft<'_> {
 
     /// Whether a companion is a library that the compiler would not find by itself.
     fn must_be_linked(&self, file: &Path) -> bool {
-        if self.files.get(file).is_some_and(|code| defines_main(code)) {
-            return false;
-        }
-        match self.language_name {
-            "go" | "java" | "kotlin" | "csharp" => true,
-            "c" | "cpp" => self.has_header_for(file) && !self.is_included(file),
-            _ => false,
-        }
+        let traits = &self.language.traits;
+        let is_library = |syntax| !defines_main(&self.files[file], syntax);
+        let is_needed = match traits.linking {
+            Linking::Imports => false,
+            Linking::Headers => self.has_header_for(file) && !self.is_included(file),
+            Linking::Classes | Linking::Folder => true,
+        };
+        is_needed && traits.syntax.is_some_and(is_library)
     }
 
     fn has_header_for(&self, file: &Path) -> bool {
@@ -196,8 +204,11 @@ impl Draft<'_> {
     }
 
     fn is_included(&self, file: &Path) -> bool {
-        let quoted = format!("\"{}\"", file.display());
-        self.files.values().any(|code| contains(code, &quoted))
+        let name = file.to_string_lossy();
+        // Most files do not have the name at all, and some are large data.
+        let candidates = self.files.values().filter(|code| contains(code, &name));
+        let mut includes = candidates.flat_map(|code| lines::includes(code));
+        includes.any(|include| include.is_quoted && include.name == name)
     }
 }
 
@@ -212,7 +223,93 @@ fn is_ignored_by_go(file: &Path) -> bool {
     stem.starts_with(['_', '.']) || stem.ends_with("_test")
 }
 
-fn defines_main(code: &[u8]) -> bool {
-    let heads = [" main(", " main (", "static void Main", "static int Main"];
-    heads.iter().any(|head| contains(code, head))
+fn defines_main(code: &[u8], syntax: Syntax) -> bool {
+    let is_head = |words: &[&str]| match words {
+        ["static", "void" | "int", "Main"] => true,
+        [before, "main", "("] => before.starts_with(tokens::is_in_name),
+        _ => false,
+    };
+    tokens::words(code, syntax).windows(3).any(is_head)
+}
+
+/// A file set's language after its name, or the reason why it cannot be built. The name is empty
+/// for a file set's own scripts.
+type LanguageChoice<'a> = std::result::Result<(&'a str, Language), Built>;
+
+fn choose_language<'a>(
+    file_set: &FileSet,
+    files: &Files,
+    languages: &'a Languages,
+) -> LanguageChoice<'a> {
+    if file_set.scripts
+        && let Some(language) = own_scripts(files)
+    {
+        return Ok(("", language));
+    }
+    if let Some(code) = &file_set.language {
+        return by_code(code, &file_set.path, languages);
+    }
+    if files.iter().any(|(file, code)| is_python2(file, code)) {
+        return by_code("python2", &file_set.path, languages);
+    }
+    by_extensions(files, &file_set.path, languages)
+}
+
+/// The code by which a [`FileSet`] refers to the language with this name.
+fn code_of<'a>(name: &'a str, language: &'a Language) -> &'a str {
+    language.traits.kattis_code.as_deref().unwrap_or(name)
+}
+
+/// The commands of a program that brings its own `build` or `run` script.
+fn own_scripts(files: &Files) -> Option<Language> {
+    let has_build = files.contains_key(Path::new("build"));
+    let has_run = files.contains_key(Path::new("run"));
+    if !has_build && !has_run {
+        return None;
+    }
+    let script = |name: &str| Words(vec![format!("{{dir}}/{name}")]);
+    Some(Language {
+        compile: has_build.then(|| script("build")),
+        run: Some(script("run")),
+        ..Language::default()
+    })
+}
+
+fn is_python2(file: &Path, code: &[u8]) -> bool {
+    if file.extension().is_none_or(|extension| extension != "py") {
+        return false;
+    }
+    let first_line = code.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    first_line.starts_with(b"#!") && contains(first_line, "python2")
+}
+
+fn by_code<'a>(code: &str, path: &Path, languages: &'a Languages) -> LanguageChoice<'a> {
+    for (name, language) in languages.iter() {
+        if name == code || code_of(name, language) == code {
+            return Ok((name, language.clone()));
+        }
+    }
+    let description = format!("in {code}, which is not a known language");
+    Err(unknown(path, &description))
+}
+
+fn by_extensions<'a>(files: &Files, path: &Path, languages: &'a Languages) -> LanguageChoice<'a> {
+    let mut found: BTreeMap<&str, &Language> =
+        files.keys().filter_map(|file| languages.of(file)).collect();
+    if found.len() > 1 {
+        let names = Vec::from_iter(found.into_keys()).join(" and ");
+        let path = text::path(path);
+        return Err(Built::Failed(format!("{path} mixes the languages {names}")));
+    }
+    match found.pop_first() {
+        Some((name, language)) => Ok((name, language.clone())),
+        None => Err(unknown(path, "neither executable nor in a known language")),
+    }
+}
+
+fn unknown(path: &Path, description: &str) -> Built {
+    let path = text::path(path);
+    Built::Unsupported(format!(
+        "{path} is {description}; add a `[languages.<name>]` table for it to runner.toml"
+    ))
 }

@@ -1,4 +1,8 @@
-//! Reads a program's files into memory, up to a limit.
+//! Reads a program's files into memory, up to a limit, and makes them fit for a compiler.
+//!
+//! A submission may be any folder, with links and huge files, so every read is bounded. Only the
+//! copies in memory are changed: constants are filled in, and an encoding that would be refused is
+//! fixed.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -6,8 +10,11 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::build::toolchain::decoded;
 use crate::model::units::MIB;
-use crate::model::{Context, Result, fail};
+use crate::model::{Context, Result, Traits, fail};
+use crate::syntax::Syntax;
+use crate::syntax::tokens::{self, Kind};
 use crate::text;
 
 pub const MAX_BYTES: u64 = 64 * MIB;
@@ -135,4 +142,83 @@ pub fn stem(file: &Path) -> String {
 
 pub fn contains(code: &[u8], text: &str) -> bool {
     memchr::memmem::find(code, text.as_bytes()).is_some()
+}
+
+/// A source as its compiler needs it, or `None` if it is best left as it was saved.
+///
+/// No encoding is guessed. What [`text::decode`](crate::text::decode) does not make UTF-8 stays as
+/// it is, apart from the comments in a language whose compiler would refuse them.
+pub fn fix_encoding(file: &Path, code: &[u8]) -> Option<Vec<u8>> {
+    if str::from_utf8(code).is_ok() {
+        return None;
+    }
+    let decoded = decoded(code);
+    if str::from_utf8(&decoded).is_ok() {
+        return Some(decoded);
+    }
+    let traits = Traits::of_file(file).filter(|traits| traits.needs_utf8)?;
+    let syntax = traits.syntax?;
+    if syntax == Syntax::Python && declares_encoding(code) {
+        return None;
+    }
+    let fixed = with_ascii_comments(code, syntax);
+    (fixed != code).then_some(fixed)
+}
+
+/// Python itself decodes a source whose first two lines name its encoding.
+fn declares_encoding(python: &[u8]) -> bool {
+    let mut lines = python.split(|&byte| byte == b'\n').take(2);
+    lines.any(|line| {
+        let names_one = contains(line, "coding:") || contains(line, "coding=");
+        names_one && !contains(&line.to_ascii_lowercase(), "utf")
+    })
+}
+
+/// The code with a `?` for each byte in a comment that is not ASCII. Such a byte elsewhere is left
+/// for the compiler to point at.
+fn with_ascii_comments(code: &[u8], syntax: Syntax) -> Vec<u8> {
+    let mut result = code.to_vec();
+    for comment in tokens::pieces(code, syntax).filter(|token| token.kind == Kind::Comment) {
+        for byte in &mut result[comment.range] {
+            if !byte.is_ascii() {
+                *byte = b'?';
+            }
+        }
+    }
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    #[test]
+    fn only_comments_are_changed() {
+        let python = fix_encoding(Path::new("a.py"), b"x = '#\xe9' # \xe9\n").unwrap();
+        assert_eq!(python, b"x = '#\xe9' # ?\n");
+        let java = fix_encoding(Path::new("A.java"), b"'\"' /* \xe9 */ \"//\xe9\"").unwrap();
+        assert_eq!(java, b"'\"' /* ? */ \"//\xe9\"");
+        let go = fix_encoding(Path::new("a.go"), b"\xef\xbb\xbf`\\\n//\xe9\\` // \xe9").unwrap();
+        assert_eq!(go, b"\xef\xbb\xbf`\\\n//\xe9\\` // ?");
+        assert_eq!(
+            fix_encoding(Path::new("a.py"), b"# coding: latin-1\n# \xe9"),
+            None
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn ascii_bytes_stay(code in vec(select(&b"#/*\"'\\\n\xe9a"[..]), 0..24)) {
+            for syntax in [Syntax::Python, Syntax::Java, Syntax::Rust] {
+                let result = with_ascii_comments(&code, syntax);
+                let mut pairs = code.iter().zip(&result);
+                prop_assert!(pairs.all(|(old, new)| old == new || !old.is_ascii()));
+            }
+        }
+    }
 }

@@ -1,21 +1,22 @@
-//! Works out a source's language, its files and its entry point.
+//! Works out a source's language, its files and its entry point, which together are a [`Unit`].
+//!
+//! A single file is built where it lies if its language allows, so that it finds its neighbours.
+//! Anything else is a file set: [`file_set`] reads it into memory, where files can be renamed,
+//! fixed and joined to a [`driver`] without touching the user's own. The build then copies them
+//! into the cache.
 
 mod driver;
-mod encoding;
 mod file_set;
 mod files;
-mod java;
-mod java_classes;
-mod kotlin;
-mod language;
-mod tokens;
+mod jvm;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Built;
 use crate::exec::system;
-use crate::model::{Context, FileSet, Language, Languages, Result, fail, words};
+use crate::model::{Context, FileSet, Language, Languages, Result, Traits, fail, words};
+use crate::syntax::Syntax;
 use crate::text;
 use driver::Driven;
 pub use driver::{has_driver, plan_driven};
@@ -23,7 +24,7 @@ pub use file_set::plan_file_set;
 use files::{Files, contains, stem};
 
 /// What must be done to run a source.
-pub enum Plan {
+pub enum BuildPlan {
     Compile(Box<Unit>),
     /// The file can be run as it is.
     Executable(PathBuf),
@@ -100,16 +101,10 @@ impl Unit {
         self.files.values().any(|code| contains(code, text))
     }
 
-    pub fn main_has_extension(&self, extension: &str) -> bool {
-        self.main.extension().is_some_and(|own| own == extension)
-    }
-
+    /// A language of the user's counts too, if its command or its files are those of C or C++.
     pub fn is_c_or_cpp(&self) -> bool {
-        let extensions = ["c", "cpp", "cc", "cxx", "c++", "C"];
-        self.compiles_with("{list_headers}")
-            || extensions
-                .iter()
-                .any(|known| self.main_has_extension(known))
+        let syntax = Traits::of_file(&self.main).and_then(|traits| traits.syntax);
+        syntax == Some(Syntax::C) || self.compiles_with("{list_headers}")
     }
 
     /// Whether the compile command mentions `placeholder`.
@@ -120,21 +115,21 @@ impl Unit {
 }
 
 /// Plans a single file, which is used where it lies if its language allows that.
-pub fn plan_file(path: &Path, languages: &Languages) -> Result<Plan> {
+pub fn plan_file(path: &Path, languages: &Languages) -> Result<BuildPlan> {
     if !path.is_file() {
         fail!("cannot find the program {}", text::path(path));
     }
     if let Some((name, language)) = languages.of(path) {
         if language.in_place == Some(true) && language.matches_extension_of(path) {
             let unit = Unit::of_file_in_place(path, name, language)?;
-            // A file that its compiler cannot read as it was saved is built from a mended copy.
+            // A file that its compiler cannot read as it was saved is built from a fixed copy.
             let mut files = unit.files.iter();
-            if files.all(|(file, code)| encoding::mended(file, code).is_none()) {
-                return Ok(Plan::Compile(Box::new(unit)));
+            if files.all(|(file, code)| files::fix_encoding(file, code).is_none()) {
+                return Ok(BuildPlan::Compile(Box::new(unit)));
             }
         }
     } else if system::is_executable(path) {
-        return Ok(Plan::Executable(path.to_owned()));
+        return Ok(BuildPlan::Executable(path.to_owned()));
     }
     let file_set = FileSet {
         path: path.to_owned(),

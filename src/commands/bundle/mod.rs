@@ -1,141 +1,39 @@
 //! `bundle`: make one file to submit, and judge it as a judge would.
 //!
-//! [`c`] and [`rust`] each turn a solution into a [`Draft`]. It is built in a folder of its own in
-//! the cache, with the toolchain of [`alone`], and only a draft that passes is handed back.
-
-mod destination;
+//! [`one_file`](crate::build::one_file) turns the solution into a [`Draft`]. That is built in a
+//! folder of its own in the cache, without the user's headers and modules, and only a draft that
+//! passes is written. Its last line is a checksum, so a later bundle can replace it and no other
+//! file.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::build::Built;
-use crate::build::one_file::{Draft, Kept, Original, alone};
+use crate::build::one_file::{Draft, JUDGE_MACRO, Kept, Original, judges_toolchain};
 use crate::cli::Globals;
 use crate::cli::console::Console;
 use crate::cli::flags::Judging;
 use crate::engine::{BuildRequest, Engine, RunOptions};
 use crate::formats::Solutions;
+use crate::fs::{Seal, Standing, save};
 use crate::model::{Context, Notes, Problem, Result, Source, Submission, fail};
 use crate::report::terminal::{self, Verbosity};
 use crate::report::{Command, Report};
 use crate::session::load;
 use crate::session::reporting::ReportBuilder;
 use crate::session::setup::{EngineNeeds, Setup};
+use crate::syntax::Syntax;
 use crate::text;
 
-pub struct Request<'a> {
-    pub target: &'a str,
-    /// The file to write, if any.
-    pub output: Option<&'a Path>,
-    /// The libraries that the judge provides.
-    pub keep: &'a [String],
-    /// Whether it is enough that the bundle builds.
-    pub only_builds: bool,
-}
-
-pub struct Outcome {
-    pub trial: Trial,
-    /// The bundle, if it passed. It has then been written to the file that was asked for.
-    pub code: Option<Vec<u8>>,
-    /// How many of the user's files went into it.
-    pub parts: usize,
-    /// The libraries that it leaves to the judge.
-    pub provided: Vec<String>,
-    /// What may explain a failure.
-    pub hints: Vec<String>,
-}
-
-/// What came of trying a bundle.
-pub enum Trial {
-    Judged(Box<Report>),
-    /// It was only built. `failure` is the compiler's message.
-    Built {
-        failure: Option<String>,
-        notes: Notes,
-    },
-}
-
-impl Trial {
-    pub fn exit_status(&self) -> u8 {
-        match self {
-            Self::Judged(report) => report.exit_status(),
-            Self::Built { notes, .. } if !notes.errors.is_empty() => 2,
-            Self::Built { failure, .. } => u8::from(failure.is_some()),
-        }
-    }
-}
-
-pub fn bundle(setup: &Setup, request: &Request<'_>) -> Result<Outcome> {
-    let output = request.output.map(|typed| setup.path(typed));
-    if let Some(output) = &output {
-        destination::check(output)?;
-    }
-    let one = load::load_one(setup, request.target, Solutions::Main)?;
-    let source = one.solution()?.clone();
-    let mut notes = one.notes;
-    let mut problem = one.problem;
-    if request.only_builds {
-        problem.cases.clear();
-    } else if problem.cases.is_empty() {
-        let warning = format!("{} has no cases, so its bundle is only built", problem.name);
-        notes.warnings.push(warning);
-    }
-    let needs = EngineNeeds {
-        builds_once: true,
-        ..EngineNeeds::default()
-    };
-    let problems = std::slice::from_mut(&mut problem);
-    let engine = setup.engine(&one.root, problems, needs, &mut notes)?;
-    engine.generate_cases(problems, &mut notes);
-    let engine = engine.with_build_options(|options| options.defines.push(alone::MACRO.to_owned()));
-
-    let original = Original::of(&source, &problem.rules.toolchain.languages)?;
-    let kept = Kept::new(request.keep);
-    let mut draft = Draft::of(
-        &original,
-        &kept,
-        engine.builder(),
-        &mut engine.pool().alone(),
-    )?;
-    notes.warnings.extend(kept.warnings());
-    destination::sign(&mut draft.code, original.language_name);
-
-    let staged = draft.stage(&original, engine.cache())?;
-    let toolchain = alone::toolchain(&problem.rules.toolchain, &original, &staged, &draft);
-    problem.rules.solution_toolchain = Some(Arc::new(toolchain));
-    let trial = try_out(&engine, problem, staged.source, notes)?;
-
-    let code = (trial.exit_status() == 0).then_some(draft.code);
-    if let (Some(output), Some(code)) = (&output, &code) {
-        destination::write(output, code)?;
-    }
-    Ok(Outcome {
-        trial,
-        code,
-        parts: draft.parts.len(),
-        provided: draft.provided.into_iter().collect(),
-        hints: draft.hints.into_iter().collect(),
-    })
-}
-
-fn try_out(engine: &Engine, mut problem: Problem, source: Source, notes: Notes) -> Result<Trial> {
-    if problem.cases.is_empty() {
-        let request = BuildRequest::solution(&problem, &source);
-        let failure = match engine.build([request]).get(request)? {
-            Built::Ready(_) => None,
-            Built::Failed(message) => Some(message),
-            Built::Unsupported(message) => fail!("{message}"),
-        };
-        return Ok(Trial::Built { failure, notes });
-    }
-    problem.submissions = vec![Submission::solution(text::path(source.path()), source)];
-    // The usual command would run the solution as it lies, which may well pass.
-    problem.rerun = None;
-    let builder = ReportBuilder::start(Command::Run, notes);
-    let report = builder.judge(engine, vec![problem], &RunOptions::default(), None);
-    Ok(Trial::Judged(Box::new(report)))
-}
+const AFTER_SLASHES: Seal = Seal {
+    before: "// bundled by runner ",
+    after: "\n",
+};
+const AFTER_HASH: Seal = Seal {
+    before: "# bundled by runner ",
+    after: "\n",
+};
 
 /// Make one file to submit, from a solution and the libraries that it uses
 #[derive(clap::Args)]
@@ -157,31 +55,145 @@ pub struct Args {
     judging: Judging,
 }
 
-pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
-    let request = Request {
-        target: &args.target,
-        output: args.output.as_deref().filter(|path| *path != "-"),
-        keep: &args.keep,
-        only_builds: args.build_only,
-    };
-    let outcome = bundle(&args.judging.setup(globals), &request)?;
-    let console = globals.console;
-    if let Some(code) = outcome.code.as_ref().filter(|_| request.output.is_none()) {
-        print_code(code)?;
-    }
-    print_trial(&outcome.trial, console);
-    let status = outcome.trial.exit_status();
-    match &outcome.code {
-        Some(_) if console.verbosity == Verbosity::Quiet => {}
-        Some(code) => print_success(&outcome, code.len(), request.output, console),
-        None => {
-            if status == 1 {
-                outcome.hints.iter().for_each(|hint| console.info(hint));
-            }
-            console.info("no bundle was written");
+/// What came of trying a bundle.
+enum Trial {
+    Judged(Box<Report>),
+    /// It was only built. `failure` is the compiler's message.
+    Built {
+        failure: Option<String>,
+        notes: Notes,
+    },
+}
+
+impl Trial {
+    fn exit_status(&self) -> u8 {
+        match self {
+            Self::Judged(report) => report.exit_status(),
+            Self::Built { notes, .. } if !notes.errors.is_empty() => 2,
+            Self::Built { failure, .. } => u8::from(failure.is_some()),
         }
     }
-    Ok(status)
+}
+
+pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
+    let setup = args.judging.setup(globals);
+    let console = globals.console;
+    let typed = args.output.as_deref().filter(|path| *path != "-");
+    let output = typed.map(|typed| setup.path(typed));
+    if let Some(output) = &output {
+        check_destination(output)?;
+    }
+    let (draft, trial) = bundle(args, &setup)?;
+    let status = trial.exit_status();
+    if status != 0 {
+        print_trial(&trial, console);
+        if status == 1 {
+            draft.hints.iter().for_each(|hint| console.info(hint));
+        }
+        console.info("no bundle was written");
+        return Ok(status);
+    }
+    match &output {
+        Some(output) => {
+            // The file may have been saved while the bundle was being judged.
+            check_destination(output)?;
+            save::replace(output, &draft.code)?;
+        }
+        None => print_code(&draft.code)?,
+    }
+    print_trial(&trial, console);
+    if console.verbosity != Verbosity::Quiet {
+        print_success(&draft, typed, console);
+    }
+    Ok(0)
+}
+
+fn bundle(args: &Args, setup: &Setup) -> Result<(Draft, Trial)> {
+    let one = load::load_one(setup, &args.target, Solutions::Main)?;
+    let source = one.solution()?.clone();
+    let mut notes = one.notes;
+    let mut problem = one.problem;
+    if args.build_only {
+        problem.cases.clear();
+    } else if problem.cases.is_empty() {
+        let warning = format!("{} has no cases, so its bundle is only built", problem.name);
+        notes.warnings.push(warning);
+    }
+    let needs = EngineNeeds {
+        builds_once: true,
+        ..EngineNeeds::default()
+    };
+    let problems = std::slice::from_mut(&mut problem);
+    let engine = setup.engine(&one.root, problems, needs, &mut notes)?;
+    engine.generate_cases(problems, &mut notes);
+    let engine = engine.with_build_options(|options| options.defines.push(JUDGE_MACRO.to_owned()));
+
+    let original = Original::of(&source, &problem.rules.toolchain.languages)?;
+    let kept = Kept::new(&args.keep);
+    let mut draft = Draft::of(
+        &original,
+        &kept,
+        engine.builder(),
+        &mut engine.pool().alone(),
+    )?;
+    notes.warnings.extend(kept.warnings());
+    if let Some(syntax) = original.language.traits.syntax {
+        sign(&mut draft.code, syntax);
+    }
+
+    let staged = draft.stage(&original, engine.cache())?;
+    let toolchain = judges_toolchain(&problem.rules.toolchain, &original, &staged, &draft);
+    problem.rules.solution_toolchain = Some(Arc::new(toolchain));
+    let trial = try_out(&engine, problem, staged.source, notes)?;
+    Ok((draft, trial))
+}
+
+fn try_out(engine: &Engine, mut problem: Problem, source: Source, notes: Notes) -> Result<Trial> {
+    if problem.cases.is_empty() {
+        let request = BuildRequest::solution(&problem, &source);
+        let failure = match engine.build([request]).get(request)? {
+            Built::Ready(_) => None,
+            Built::Failed(message) => Some(message),
+            Built::Unsupported(message) => fail!("{message}"),
+        };
+        return Ok(Trial::Built { failure, notes });
+    }
+    problem.submissions = vec![Submission::solution(text::path(source.path()), source)];
+    // The usual command would run the solution as it lies, which may well pass.
+    problem.rerun = None;
+    let builder = ReportBuilder::start(Command::Run, notes);
+    let report = builder.judge(engine, vec![problem], &RunOptions::default(), None);
+    Ok(Trial::Judged(Box::new(report)))
+}
+
+/// Ends `code` with a comment that holds its checksum.
+fn sign(code: &mut Vec<u8>, syntax: Syntax) {
+    let seal = if syntax.has_hash_comments() {
+        AFTER_HASH
+    } else {
+        AFTER_SLASHES
+    };
+    if !code.ends_with(b"\n") {
+        code.push(b'\n');
+    }
+    code.extend(seal.text_for(code).bytes());
+}
+
+/// Refuses a path at which something would be lost.
+fn check_destination(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        let shown = text::path(path);
+        fail!("{shown} is a folder; give -o the name of a file");
+    }
+    // A device or a pipe holds nothing that could be lost.
+    if !path.is_file() {
+        return Ok(());
+    }
+    let mut standing = AFTER_SLASHES.standing(path)?;
+    if standing == Standing::Foreign {
+        standing = AFTER_HASH.standing(path)?;
+    }
+    standing.require_replaceable(path, "remove it, or give -o another name")
 }
 
 fn print_code(code: &[u8]) -> Result<()> {
@@ -228,15 +240,19 @@ fn print_trial(trial: &Trial, console: Console) {
     }
 }
 
-fn print_success(outcome: &Outcome, bytes: usize, output: Option<&Path>, console: Console) {
-    let parts = text::count(outcome.parts, "file");
-    let mut message = format!("bundled {parts} into {}", text::count(bytes, "byte"));
+fn print_success(draft: &Draft, output: Option<&Path>, console: Console) {
+    let parts = text::count(draft.parts.len(), "file");
+    let mut message = format!(
+        "bundled {parts} into {}",
+        text::count(draft.code.len(), "byte")
+    );
     if let Some(output) = output {
         message += &format!(", in {}", text::path(output));
     }
     console.info(&message);
-    if !outcome.provided.is_empty() {
-        let names = text::name(outcome.provided.join(", "));
+    if !draft.provided.is_empty() {
+        let names =
+            text::name(Vec::from_iter(draft.provided.iter().map(String::as_str)).join(", "));
         console.info(&format!("the judge must provide {names}"));
     }
 }

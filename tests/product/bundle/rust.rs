@@ -160,3 +160,37 @@ fn a_kept_crate_stays_a_dependency() {
         .says("the judge must provide judge-io")
         .never_says("macro_rules");
 }
+
+#[test]
+fn a_condition_on_several_features_keeps_its_meaning() {
+    let repo = task("1");
+    let uses = "[workspace]\n[dependencies]\nbase = { path = \"base\", features = [\"on\"] }\n";
+    package(&repo, "a", "a", uses);
+    package(&repo, "a/base", "base", "[features]\non = []\noff = []\n");
+    let library = r#"
+#[cfg(any(test, feature = "on"))]
+pub const N: u8 = 1;
+#[cfg(all(feature = "on", feature = "off"))]
+pub const N: u8 = 2;
+#[cfg(not(feature = "on"))]
+pub fn secret() {}
+"#;
+    repo.write("a/base/src/lib.rs", library)
+        .write("a/src/main.rs", "fn main() { print!(\"{}\", base::N); }");
+    let code = repo.run("bundle a").exits(0).never_says("secret").stdout;
+    assert_eq!(output_alone(&code, "b.rs", RUSTC), "1");
+}
+
+#[test]
+fn rare_forms_are_refused_by_name() {
+    let repo = task("1");
+    let main = "#[cfg_attr(unix, path = \"other.rs\")]\nmod part;\nfn main() {}";
+    repo.write("a/main.rs", main).write("a/part.rs", "");
+    repo.run("bundle a").exits(2).says("`path` in `cfg_attr`");
+
+    let repo = workspace();
+    let manifest = repo.read("lib/graph/Cargo.toml");
+    let weak = manifest.replace("\"base/wide\"", "\"base\", \"base?/wide\"");
+    repo.write("lib/graph/Cargo.toml", weak);
+    repo.run("bundle a").exits(2).says("`base?/wide`");
+}

@@ -3,25 +3,30 @@
 //! Everything else stays as it was written, so the judge's own compiler still decides each `#if`.
 
 mod conditions;
-mod search;
 
 use std::collections::HashMap;
+use std::env;
 use std::path::{Component, Path, PathBuf};
 
 use super::{Budget, Draft, Kept, Original, read_source};
+use crate::build::named::{HEADER_FLAGS, flag_with_value};
 use crate::exec::system::RealPath;
-use crate::model::{Context, Result, fail};
-use crate::syntax::lines::{self, Line, split_name};
+use crate::model::{Context, Language, Result, fail, words};
+use crate::syntax::lines::{self, Include, Line, split_name};
 use crate::text;
 use conditions::{Conditional, Evaluator, Macro, Macros};
-pub use search::{Flags, HEADER_VARIABLES};
-use search::{Header, Search};
 
 /// The folder, beside a bundle that is being tried, of the headers that the judge provides.
 pub const KEPT_HEADERS: &str = "kept";
 
 /// People who lack this header make their own, but a judge that they use it on has the real one.
 const STANDARD_HEADER: &str = "bits/stdc++.h";
+
+/// The flags that give the code macros or headers which it does not ask for.
+const CODE_FLAGS: [&str; 4] = ["-D", "-U", "-include", "-imacros"];
+
+/// A library that is installed here came with the system, and is expected of the judge too.
+const SYSTEM_HEADERS: &str = "/usr/include";
 
 const MAX_DEPTH: usize = 100;
 
@@ -41,7 +46,7 @@ struct Bundler<'a> {
 pub fn bundle(original: &Original<'_>, kept: &Kept<'_>, defines: &[String]) -> Result<Draft> {
     let home = original.main.parent().unwrap_or(&original.main);
     let mut bundler = Bundler {
-        search: Search::new(original.language, original.language_name == "cpp", home),
+        search: Search::new(original.language, home),
         kept,
         macros: Macros::default(),
         once: HashMap::new(),
@@ -74,7 +79,7 @@ impl Bundler<'_> {
             return Ok(());
         }
         let source = read_source(path)?;
-        let lines = lines::split(&source);
+        let lines = Vec::from_iter(lines::split(&source));
         if let Some(guard) = lines::guard(&lines) {
             if lines::defines(&lines, guard) {
                 self.macros.introduce(guard);
@@ -176,7 +181,7 @@ impl Bundler<'_> {
 
     fn evaluate(&mut self, expression: &str, path: &Path) -> Option<bool> {
         let has_header = &mut |argument: &str| {
-            let header = Header::parse(argument)?;
+            let header = Include::parse(argument)?;
             self.search.find(&header, path)?;
             if kept_name(self.kept, &header).is_some() {
                 return None;
@@ -197,7 +202,7 @@ impl Bundler<'_> {
             Macro::Defined(body) => body,
             _ => argument,
         };
-        let Some(header) = Header::parse(argument) else {
+        let Some(header) = Include::parse(argument) else {
             fail!(
                 "{}: cannot tell which file `#include {}` means; write the header's name there",
                 text::path(includer),
@@ -224,7 +229,7 @@ impl Bundler<'_> {
         Ok(true)
     }
 
-    /// Stands in for the judge's copy of a header, and of those that it includes.
+    /// Copies a header that the judge provides, and those that it includes, for the trial build.
     fn provide(&mut self, name: &Path, path: &Path) -> Result<()> {
         let mut waiting = vec![(name.to_owned(), path.to_owned())];
         while let Some((name, path)) = waiting.pop() {
@@ -236,12 +241,9 @@ impl Bundler<'_> {
             }
             let source = read_source(&path)?;
             self.budget.spend(&path, 0)?;
-            for line in lines::split(&source) {
-                if let Some(("include", argument)) = line.directive()
-                    && let Some(header) = Header::parse(argument)
-                    && let Some(found) = self.search.find(&header, &path)
-                {
-                    let name = match header.beside(&path) {
+            for header in lines::includes(&source) {
+                if let Some(found) = self.search.find(&header, &path) {
+                    let name = match beside(&header, &path) {
                         Some(_) => name.with_file_name(&header.name),
                         None => PathBuf::from(&header.name),
                     };
@@ -262,7 +264,7 @@ fn guard_name(path: &Path, number: usize) -> String {
 }
 
 /// The name by which the judge knows a header, such as `atcoder/dsu` for `../lib/atcoder/dsu`.
-fn kept_name<'a>(kept: &Kept<'_>, header: &'a Header) -> Option<&'a str> {
+fn kept_name<'a>(kept: &Kept<'_>, header: &'a Include) -> Option<&'a str> {
     let name = header.name.as_str();
     let tails = name.match_indices('/').map(|(slash, _)| &name[slash + 1..]);
     std::iter::once(name).chain(tails).find(|tail| {
@@ -282,4 +284,76 @@ fn place_of_kept(name: &Path) -> Option<PathBuf> {
         }
     }
     Some(Path::new(KEPT_HEADERS).join(inside))
+}
+
+/// The words of a compile command, sorted by whether a judge would have them.
+#[derive(Default)]
+pub struct Flags {
+    /// The folders of the user's headers, each with the flag that names it.
+    folders: Vec<(&'static str, PathBuf)>,
+    pub others: Vec<String>,
+}
+
+impl Flags {
+    pub fn read(words: &[String]) -> Self {
+        let mut flags = Self::default();
+        let known = [&HEADER_FLAGS[..], &CODE_FLAGS].concat();
+        let mut words = words.iter().map(String::as_str);
+        while let Some(word) = words.next() {
+            let Some((flag, value)) = flag_with_value(&known, word, &mut words) else {
+                flags.others.push(word.to_owned());
+                continue;
+            };
+            if Path::new(value).starts_with(SYSTEM_HEADERS) {
+                flags.others.push(format!("{flag}{value}"));
+            } else if HEADER_FLAGS.contains(&flag) {
+                flags.folders.push((flag, value.into()));
+            }
+        }
+        flags
+    }
+}
+
+/// The path of a header, if it lies in the folder of the file that includes it.
+fn beside(header: &Include, includer: &Path) -> Option<PathBuf> {
+    let path = includer.parent()?.join(&header.name);
+    (header.is_quoted && path.is_file()).then_some(path)
+}
+
+/// Finds the user's headers where the compiler would.
+struct Search {
+    folders: Vec<(&'static str, PathBuf)>,
+}
+
+impl Search {
+    /// `home` is the folder in which the compiler runs.
+    fn new(language: &Language, home: &Path) -> Self {
+        let mut folders = Flags::read(words(&language.flags)).folders;
+        folders.extend(Flags::read(words(&language.compile)).folders);
+        let own = language.traits.header_variable.as_deref();
+        let own = own.map(|name| ("-isystem", name));
+        for (flag, name) in std::iter::once(("-I", "CPATH")).chain(own) {
+            let set = language.compile_env.as_ref().and_then(|set| set.get(name));
+            let value = set.map(Into::into).or_else(|| env::var_os(name));
+            if let Some(value) = value.filter(|value| !value.is_empty()) {
+                folders.extend(env::split_paths(&value).map(|folder| (flag, folder)));
+            }
+        }
+        folders.retain(|(_, folder)| !folder.starts_with(SYSTEM_HEADERS));
+        folders.sort_by_key(|(flag, _)| HEADER_FLAGS.iter().position(|known| known == flag));
+        for (_, folder) in &mut folders {
+            *folder = home.join(&folder);
+        }
+        Self { folders }
+    }
+
+    /// There is no path for a header of the system's.
+    fn find(&self, header: &Include, includer: &Path) -> Option<PathBuf> {
+        let folders = self.folders.iter();
+        let searched = folders.filter(|(flag, _)| header.is_quoted || *flag != "-iquote");
+        let paths = searched.map(|(_, folder)| folder.join(&header.name));
+        let absolute = Some(PathBuf::from(&header.name)).filter(|path| path.is_absolute());
+        let mut candidates = absolute.into_iter().chain(paths);
+        beside(header, includer).or_else(|| candidates.find(|path| path.is_file()))
+    }
 }

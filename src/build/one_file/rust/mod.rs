@@ -1,26 +1,26 @@
 //! Puts a Rust solution's modules, and the crates that it depends on by path, into one file.
+//!
+//! [`crates`] asks Cargo which crates and features there are. [`modules`] reads each crate as one
+//! [`tree`] of tokens, and [`link`] rewrites its paths and macros so that it can be a module of the
+//! bundle. A crate is taken only if some code names it. One from a registry is left to the judge.
 
-mod cfg;
+mod crates;
 mod link;
-mod manifest;
 mod modules;
-mod packages;
-mod survey;
-mod tokens;
+mod tree;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Budget, Draft, Kept};
+use crate::build::cargo::metadata::{Dependency, Target, package_folder};
 use crate::exec::Worker;
 use crate::model::{Result, fail};
 use crate::text;
-use link::{Import, LIBRARIES, Linker};
-use manifest::Provided;
+use crates::{Crate, Crates, Provided};
+use link::{Import, LIBRARIES, Linker, Survey};
 use modules::Reader;
-use packages::{Dependency, Package, Packages};
-use survey::Survey;
-use tokens::{Token, inner_attributes_length, render, text_at};
+use tree::{Token, inner_attributes_length, render, text_at};
 
 pub fn of_file(main: &Path) -> Result<Draft> {
     let mut draft = Draft::default();
@@ -36,12 +36,12 @@ pub fn of_file(main: &Path) -> Result<Draft> {
 
 /// `path` is a package's folder, or the main file of one of its binaries.
 pub fn of_package(path: &Path, kept: &Kept<'_>, worker: &mut Worker) -> Result<Draft> {
-    let mut folders = path.ancestors();
-    let folder = folders.find(|folder| folder.join("Cargo.toml").is_file());
-    let packages = Packages::load(folder.unwrap_or(path), worker)?;
-    let package = packages.at(folder.unwrap_or(path))?;
+    let folder = package_folder(path);
+    let crates = Crates::load(folder, worker)?;
+    let solution = crates.at(folder)?;
+    let package = &solution.package;
     let mut bundler = Bundler {
-        packages: &packages,
+        crates: &crates,
         kept,
         libraries: Vec::new(),
         provided: Provided::default(),
@@ -51,9 +51,10 @@ pub fn of_package(path: &Path, kept: &Kept<'_>, worker: &mut Worker) -> Result<D
         budget: Budget::default(),
         draft: Draft::default(),
     };
-    let code = bundler.add_solution(package, &package.binary(path)?)?;
+    let code = bundler.add_solution(solution, &package.binary(path)?.src_path)?;
     let mut draft = bundler.draft;
-    draft.surroundings = manifest::files(package, &packages.workspace, &bundler.provided, &code);
+    draft.surroundings =
+        crates::trial_package(package, &crates.workspace, &bundler.provided, &code);
     draft.code = code.into_bytes();
     Ok(draft)
 }
@@ -69,7 +70,7 @@ struct Library<'a> {
 }
 
 struct Bundler<'a> {
-    packages: &'a Packages,
+    crates: &'a Crates,
     kept: &'a Kept<'a>,
     libraries: Vec<Library<'a>>,
     provided: Provided,
@@ -82,12 +83,16 @@ struct Bundler<'a> {
 }
 
 impl<'a> Bundler<'a> {
-    fn add_solution(&mut self, package: &'a Package, main: &Path) -> Result<String> {
-        let tokens = self.read(package, main)?;
+    fn add_solution(&mut self, solution: &Crate, main: &Path) -> Result<String> {
+        let tokens = self.read(solution, main)?;
         let survey = Survey::of(&tokens);
-        let mut dependencies = package.dependencies();
-        if package.library().is_some() {
-            dependencies.push(package.as_dependency());
+        let mut dependencies = solution.dependencies();
+        if solution.package.library().is_some() {
+            dependencies.push(Dependency {
+                name: solution.package.name.clone(),
+                path: Some(solution.package.folder().to_owned()),
+                ..Dependency::default()
+            });
         }
         let imports = self.add_dependencies(dependencies, &survey)?;
         let linker = Linker::new(None, &survey, &imports);
@@ -112,10 +117,10 @@ impl<'a> Bundler<'a> {
         Ok(code + "}\n" + &render(items))
     }
 
-    fn read(&mut self, package: &Package, root: &Path) -> Result<Vec<Token>> {
+    fn read(&mut self, source: &Crate, root: &Path) -> Result<Vec<Token>> {
         let mut reader = Reader {
-            features: &package.enabled,
-            package: Some(package.folder()),
+            features: &source.features,
+            package: Some(source.package.folder()),
             budget: &mut self.budget,
             parts: &mut self.draft.parts,
         };
@@ -138,7 +143,7 @@ impl<'a> Bundler<'a> {
             let (name, dependency) = unused.remove(index);
             let is_kept = self.is_kept(&name, &dependency);
             if let Some(folder) = dependency.path.as_ref().filter(|_| !is_kept) {
-                let library = self.library(self.packages.at(folder)?)?;
+                let library = self.library(self.crates.at(folder)?)?;
                 roots.extend(library.roots_in_macros.iter().cloned());
                 imports.push(Import {
                     name,
@@ -147,7 +152,7 @@ impl<'a> Bundler<'a> {
                 });
                 continue;
             }
-            if !is_kept && manifest::git_address(&dependency).is_some() {
+            if !is_kept && dependency.git_address().is_some() {
                 let name = text::name(&dependency.name);
                 fail!(
                     "{name} comes from Git; depend on a checkout of it by `path`, or --keep it if the judge has it"
@@ -158,7 +163,7 @@ impl<'a> Bundler<'a> {
         }
         // A registry's crate may be needed though it is never named, as by a derive macro.
         for (_, dependency) in unused {
-            if dependency.path.is_none() && manifest::git_address(&dependency).is_none() {
+            if dependency.path.is_none() && dependency.git_address().is_none() {
                 self.provided.add(dependency);
             }
         }
@@ -169,7 +174,7 @@ impl<'a> Bundler<'a> {
         let mut name = dependency.key();
         if let Some(folder) = &dependency.path
             && dependency.rename.is_none()
-            && let Some(library) = self.packages.at(folder)?.library()
+            && let Some(library) = self.crates.at(folder)?.package.library()
         {
             name = &library.name;
         }
@@ -183,24 +188,14 @@ impl<'a> Bundler<'a> {
     }
 
     /// Adds a package's library to the bundle, unless it is there already.
-    fn library(&mut self, package: &'a Package) -> Result<&Library<'a>> {
+    fn library(&mut self, source: &'a Crate) -> Result<&Library<'a>> {
+        let package = &source.package;
         let folder = package.folder();
         if let Some(index) = self.libraries.iter().position(|one| one.folder == folder) {
             return Ok(&self.libraries[index]);
         }
-        let Some(target) = package.library().filter(|target| !target.is("proc-macro")) else {
-            let name = text::name(&package.name);
-            fail!(
-                "{name} is a procedural macro or has no library, so it cannot be bundled; --keep it if the judge has it"
-            );
-        };
-        if package.has_build_script() {
-            let name = text::name(&package.name);
-            fail!(
-                "{name} has a build script, which a judge would not run; --keep it if the judge has that crate"
-            );
-        }
-        let tokens = self.read(package, &target.src_path)?;
+        let target = library_to_bundle(source)?;
+        let tokens = self.read(source, &target.src_path)?;
         let survey = Survey::of(&tokens);
         let mut module = target.name.replace('-', "_");
         while self.libraries.iter().any(|other| other.module == module) {
@@ -217,7 +212,7 @@ impl<'a> Bundler<'a> {
                 .collect(),
             roots_in_macros: survey.roots_in_macros.clone(),
         });
-        let imports = self.add_dependencies(package.dependencies(), &survey)?;
+        let imports = self.add_dependencies(source.dependencies(), &survey)?;
         for import in imports
             .iter()
             .filter(|one| survey.republished.contains(&one.name))
@@ -269,4 +264,34 @@ impl<'a> Bundler<'a> {
         }
         self.library_code += &format!("{code}}}\n{}", linker.prelude());
     }
+}
+
+/// A crate's library, unless the crate needs something that a bundle cannot hold.
+fn library_to_bundle(source: &Crate) -> Result<&Target> {
+    let package = &source.package;
+    let name = text::name(&package.name);
+    let Some(target) = package
+        .library()
+        .filter(|target| !target.is_procedural_macro())
+    else {
+        fail!(
+            "{name} is a procedural macro or has no library, so it cannot be bundled; --keep it if the judge has it"
+        );
+    };
+    if package.targets.iter().any(Target::is_build_script) {
+        fail!(
+            "{name} has a build script, which a judge would not run; --keep it if the judge has that crate"
+        );
+    }
+    if let Some(feature) = source
+        .features
+        .iter()
+        .find(|feature| feature.contains("?/"))
+    {
+        let feature = text::name(feature);
+        fail!(
+            "{name} turns on the weak feature `{feature}`, which cannot be bundled; remove the `?`, or --keep the crate if the judge has it"
+        );
+    }
+    Ok(target)
 }

@@ -3,9 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Driven, free_name, read_code};
-use crate::build::unit::{Unit, tokens};
+use crate::build::unit::Unit;
 use crate::model::{Result, fail};
-use crate::syntax::lines;
+use crate::syntax::{Syntax, lines, tokens};
 use crate::text;
 
 /// What the submission's own `main` is renamed to.
@@ -23,12 +23,12 @@ const SYNTAX_ERRORS: [&str; 7] = [
 ];
 
 pub fn join(unit: &mut Unit, driven: &mut Driven) -> Result<()> {
-    if definition_of_main(&tokens::tokens(&driven.driver.text())).is_none() {
+    if definition_of_main(&tokens::words(&driven.driver.code, Syntax::C)).is_none() {
         return driven.driver.lacks_main();
     }
     for (file, code) in &mut unit.files {
         if unit.language.matches_extension_of(file) {
-            *code = tokens::replace(code, retire_main);
+            *code = without_main(code);
         }
     }
     add_includes(unit, driven)?;
@@ -40,9 +40,10 @@ pub fn join(unit: &mut Unit, driven: &mut Driven) -> Result<()> {
 }
 
 /// Renames `main` where it stands, so that every line keeps its number in a message.
-fn retire_main(tokens: &[&str]) -> Vec<(usize, String)> {
-    let Some((name, end)) = definition_of_main(tokens) else {
-        return Vec::new();
+fn without_main(code: &[u8]) -> Vec<u8> {
+    let tokens = tokens::words(code, Syntax::C);
+    let Some((name, end)) = definition_of_main(&tokens) else {
+        return code.to_vec();
     };
     let mut changes = Vec::new();
     for (index, pair) in tokens.windows(2).enumerate() {
@@ -56,7 +57,7 @@ fn retire_main(tokens: &[&str]) -> Vec<(usize, String)> {
     {
         changes.push((end, "return 0; }".to_owned()));
     }
-    changes
+    tokens::replace(code, Syntax::C, changes)
 }
 
 /// The index of the name `main` where it is defined, and that of the brace that ends it.
@@ -116,15 +117,9 @@ fn is_source(unit: &Unit, name: &Path) -> bool {
 
 /// The paths that the `#include "…"` lines of `file` lead to.
 fn quoted_includes(file: &Path, code: &[u8]) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    for line in lines::split(code) {
-        if let Some(("include", rest)) = line.directive()
-            && let Some((name, _)) = rest.strip_prefix('"').and_then(|it| it.split_once('"'))
-        {
-            paths.push(file.with_file_name(name.trim_start_matches("./")));
-        }
-    }
-    paths
+    let quoted = lines::includes(code).filter(|include| include.is_quoted);
+    let paths = quoted.map(|include| file.with_file_name(include.name.trim_start_matches("./")));
+    paths.collect()
 }
 
 /// Makes `name` lead to the submission's file of that name, or else to its main file.
@@ -161,18 +156,18 @@ pub fn is_at_fault(alone: &Unit, message: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn retired(code: &str) -> String {
-        String::from_utf8(tokens::replace(code.as_bytes(), retire_main)).unwrap()
+    fn renamed(code: &str) -> String {
+        String::from_utf8(without_main(code.as_bytes())).unwrap()
     }
 
     #[test]
     fn main_is_renamed_in_code_alone() {
         assert_eq!(
-            retired("int main(); // main()\nint main () { if (1) { puts(\"main(}\"); } } int x;"),
+            renamed("int main(); // main()\nint main () { if (1) { puts(\"main(}\"); } } int x;"),
             "int unused_main(); // main()\n\
              int unused_main () { if (1) { puts(\"main(}\"); } return 0; } int x;"
         );
-        assert_eq!(retired("void main() {}"), "void unused_main() {}");
-        assert_eq!(retired("int remain() {}"), "int remain() {}");
+        assert_eq!(renamed("void main() {}"), "void unused_main() {}");
+        assert_eq!(renamed("int remain() {}"), "int remain() {}");
     }
 }

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::{Driven, Driver};
+use crate::build::toolchain::decoded;
+use crate::build::unit::Unit;
 use crate::build::unit::files::stem;
-use crate::build::unit::java::without_byte_order_mark;
-use crate::build::unit::{Unit, java_classes, tokens};
+use crate::build::unit::jvm::find_classes;
 use crate::model::Result;
-use crate::text;
+use crate::syntax::{Syntax, imports, tokens};
 
 /// How `javac` starts an error that only tells of a class or a member which is not there.
 const MISSING_NAMES: [&str; 5] = [
@@ -20,23 +21,20 @@ const MISSING_NAMES: [&str; 5] = [
 
 pub fn join(unit: &mut Unit, driven: &mut Driven) -> Result<()> {
     let driver = &driven.driver;
-    let Some(class) = java_classes::find(&driver.text(), &stem(&driver.path)).main else {
+    let Some(class) = find_classes(&driver.code, &stem(&driver.path)).main else {
         return driver.lacks_main();
     };
-    let mut code = without_byte_order_mark(&driver.code).to_vec();
+    let mut code = decoded(&driver.code);
     if !class.contains('.') {
-        leave_package(unit, &driver.text());
+        leave_package(unit, &driver.code);
     }
     // The submission's own program may be a `Main` too.
     let name = class.rsplit('.').next().unwrap_or_default();
     let name = name.split('$').next().unwrap_or_default();
     if declares(unit, name) {
-        code = tokens::replace(&code, |tokens| {
-            rename(tokens, name, &format!("{name}Driver"))
-        });
+        code = rename(&code, name, &format!("{name}Driver"));
     }
-    let source = text::read_to_string(code.as_slice()).unwrap_or_default();
-    let classes = java_classes::find(&source, &stem(&driver.path));
+    let classes = find_classes(&code, &stem(&driver.path));
     unit.class = classes.main.unwrap_or_default();
     driven.file = match classes.public {
         Some(public) => PathBuf::from(format!("{public}.java")),
@@ -49,64 +47,47 @@ pub fn join(unit: &mut Unit, driven: &mut Driven) -> Result<()> {
 }
 
 /// An IDE puts a student's classes in a package, where a driver that is in none cannot see them.
-fn leave_package(unit: &mut Unit, driver: &str) {
-    let package = unit.files.get(&unit.main).map(|code| package_of(code));
-    let Some(package) = package.filter(|name| !name.is_empty()) else {
+fn leave_package(unit: &mut Unit, driver: &[u8]) {
+    let package_of = |code: &Vec<u8>| imports::package(code, Syntax::Java);
+    let Some(package) = unit.files.get(&unit.main).and_then(package_of) else {
         return;
     };
     // A driver may import the package itself.
-    let name = tokens::tokens(&package);
-    let is_named = |words: &[&str]| words[0] == "import" && words[1..] == name;
-    let driver = tokens::tokens(driver);
-    let driver: Vec<&str> = driver
-        .into_iter()
-        .filter(|word| *word != "static")
-        .collect();
-    if driver.windows(name.len() + 1).any(is_named) {
+    let prefix = format!("{package}.");
+    let imported = imports::modules(driver, Syntax::Java);
+    if imported.iter().any(|name| name.starts_with(&prefix)) {
         return;
     }
     for code in unit.files.values_mut() {
-        if package_of(code) == package {
-            *code = tokens::replace(code, |tokens| {
-                let indices = 0..package_line(tokens).len();
-                indices.map(|index| (index, String::new())).collect()
-            });
+        let words = tokens::words(code, Syntax::Java);
+        if words.starts_with(&["package"])
+            && package_of(code).as_ref() == Some(&package)
+            && let Some(end) = words.iter().position(|word| *word == ";")
+        {
+            let changes = (0..=end).map(|index| (index, String::new()));
+            *code = tokens::replace(code, Syntax::Java, changes.collect());
         }
-    }
-}
-
-/// The tokens of the `package` statement, which comes first if there is one.
-fn package_line<'a>(tokens: &'a [&'a str]) -> &'a [&'a str] {
-    let first = tokens.split_inclusive(|token| *token == ";").next();
-    let line = first.filter(|line| line.starts_with(&["package"]));
-    line.unwrap_or_default()
-}
-
-fn package_of(code: &[u8]) -> String {
-    let source = text::read_to_string(code).unwrap_or_default();
-    match package_line(&tokens::tokens(&source)) {
-        [_, name @ .., _] => name.concat(),
-        _ => String::new(),
     }
 }
 
 fn declares(unit: &Unit, class: &str) -> bool {
     unit.files.values().any(|code| {
-        let source = text::read_to_string(code.as_slice()).unwrap_or_default();
-        let tokens = tokens::tokens(&source);
-        tokens.windows(2).any(|pair| pair == ["class", class])
+        let words = tokens::words(code, Syntax::Java);
+        words.windows(2).any(|pair| pair == ["class", class])
     })
 }
 
-fn rename(tokens: &[&str], old: &str, new: &str) -> Vec<(usize, String)> {
-    let indices = (0..tokens.len()).filter(|&index| tokens[index] == old);
-    indices.map(|index| (index, new.to_owned())).collect()
+fn rename(code: &[u8], old: &str, new: &str) -> Vec<u8> {
+    let words = tokens::words(code, Syntax::Java);
+    let indices = (0..words.len()).filter(|&index| words[index] == old);
+    let changes = indices.map(|index| (index, new.to_owned()));
+    tokens::replace(code, Syntax::Java, changes.collect())
 }
 
 pub fn is_at_fault(driver: &Driver, message: &str) -> bool {
-    let code = driver.text();
-    let tokens = tokens::tokens(&code);
-    let inherits_names = tokens.contains(&"extends") || code.contains("import static");
+    let words = tokens::words(&driver.code, Syntax::Java);
+    let imports_members = words.windows(2).any(|pair| pair == ["import", "static"]);
+    let inherits_names = words.contains(&"extends") || imports_members;
     // A class's name starts with a capital, unless it is the problem's.
     let is_local = |name: &str| name.starts_with(char::is_lowercase) && name != driver.problem;
     message.lines().any(|line| {

@@ -5,16 +5,20 @@
 
 mod c;
 mod java;
-mod python;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::files::Files;
-use super::{Plan, Unit, encoding, plan_file_set};
+use super::files::{self, Files};
+use super::{BuildPlan, Unit, plan_file_set};
 use crate::build::Built;
-use crate::model::{Context, FileSet, Languages, Result, Source, Toolchain, fail};
+use crate::model::{Context, FileSet, Languages, Result, Source, Toolchain, Traits, fail};
+use crate::syntax::{Syntax, imports, tokens};
 use crate::text;
+
+const LAUNCHER: &str = include_str!("launcher.py");
+/// What a driver in Python may call the submission, besides the problem's name.
+const MODULE_NAMES: [&str; 3] = ["solution", "submission", "main"];
 
 /// What a driver has added to a unit.
 #[derive(Clone)]
@@ -33,21 +37,14 @@ pub struct Driven {
 #[derive(Clone)]
 pub struct Driver {
     pub path: PathBuf,
-    kind: Kind,
+    syntax: Syntax,
     code: Vec<u8>,
     /// The problem's name, by which the driver may refer to the submission.
     problem: String,
 }
 
-#[derive(Clone, Copy)]
-enum Kind {
-    C,
-    Java,
-    Python,
-}
-
 /// Plans `source` with the driver for its language.
-pub fn plan_driven(source: &Source, toolchain: &Toolchain) -> Result<Plan> {
+pub fn plan_driven(source: &Source, toolchain: &Toolchain) -> Result<BuildPlan> {
     let languages = &toolchain.languages;
     let drivers = by_language(&toolchain.languages.drivers.files, languages)?;
     let file_set = match source {
@@ -60,7 +57,7 @@ pub fn plan_driven(source: &Source, toolchain: &Toolchain) -> Result<Plan> {
         Source::Cargo(path) => return Ok(undriven(path, "rust", &drivers)),
     };
     let mut unit = match plan_file_set(&file_set, languages)? {
-        Plan::Compile(unit) => unit,
+        BuildPlan::Compile(unit) => unit,
         other => return Ok(other),
     };
     let mut candidates = drivers.iter();
@@ -68,13 +65,13 @@ pub fn plan_driven(source: &Source, toolchain: &Toolchain) -> Result<Plan> {
         return Ok(undriven(source.path(), &unit.language_name, &drivers));
     };
     Driver::read(path, name, &toolchain.languages.drivers.problem)?.join(&mut unit)?;
-    Ok(Plan::Compile(unit))
+    Ok(BuildPlan::Compile(unit))
 }
 
 /// Whether one of the problem's drivers is in the language of `source`.
 pub fn has_driver(source: &Source, toolchain: &Toolchain) -> bool {
     !toolchain.languages.drivers.files.is_empty()
-        && !matches!(plan_driven(source, toolchain), Ok(Plan::Refused(_)))
+        && !matches!(plan_driven(source, toolchain), Ok(BuildPlan::Refused(_)))
 }
 
 /// Each driver, after the name of its language.
@@ -87,37 +84,34 @@ fn by_language<'a>(
         let shown = text::path(path);
         let name = languages.of(path).map_or("", |(name, _)| name);
         if !path.is_file() {
-            fail!("cannot find the driver {shown}; mend `driver` in runner.toml");
+            fail!("cannot find the driver {shown}; fix `driver` in runner.toml");
         }
         if drivers.iter().any(|(other, _)| *other == name) {
             fail!("{shown} is a second driver in {name}; list one for each language");
         }
-        Kind::of(name, path)?;
+        syntax_of(name, path)?;
         drivers.push((name, path));
     }
     Ok(drivers)
 }
 
-fn undriven(path: &Path, language: &str, drivers: &[(&str, &Path)]) -> Plan {
+fn undriven(path: &Path, language: &str, drivers: &[(&str, &Path)]) -> BuildPlan {
     let name = text::name(path.file_name().unwrap_or_default());
     let choices: Vec<&str> = drivers.iter().map(|(name, _)| *name).collect();
-    Plan::Refused(Built::Failed(format!(
+    BuildPlan::Refused(Built::Failed(format!(
         "{name} is in {language}, but this problem has a driver only for {}",
         choices.join(" and ")
     )))
 }
 
-impl Kind {
-    fn of(language: &str, path: &Path) -> Result<Self> {
-        match language {
-            "c" | "cpp" => Ok(Self::C),
-            "java" => Ok(Self::Java),
-            "python" => Ok(Self::Python),
-            _ => fail!(
-                "the driver {} must be in C, C++, Java or Python",
-                text::path(path)
-            ),
-        }
+/// The syntax of a driver in `language`, which decides how it is joined to a submission.
+fn syntax_of(language: &str, path: &Path) -> Result<Syntax> {
+    match Traits::of(language).and_then(|traits| traits.syntax) {
+        Some(syntax @ (Syntax::C | Syntax::Java | Syntax::Python)) => Ok(syntax),
+        _ => fail!(
+            "the driver {} must be in C, C++, Java or Python",
+            text::path(path)
+        ),
     }
 }
 
@@ -125,7 +119,7 @@ impl Driver {
     fn read(path: &Path, language: &str, problem: &str) -> Result<Self> {
         Ok(Self {
             path: path.to_owned(),
-            kind: Kind::of(language, path)?,
+            syntax: syntax_of(language, path)?,
             code: read_code(path)?,
             problem: problem.to_owned(),
         })
@@ -144,17 +138,13 @@ impl Driver {
             unit.files.remove(&driven.file);
             unit.sources.retain(|source| *source != driven.file);
         }
-        match self.kind {
-            Kind::C => c::join(unit, &mut driven)?,
-            Kind::Java => java::join(unit, &mut driven)?,
-            Kind::Python => python::join(unit, &mut driven)?,
+        match self.syntax {
+            Syntax::C => c::join(unit, &mut driven)?,
+            Syntax::Java => java::join(unit, &mut driven)?,
+            _ => join_python(unit, &mut driven)?,
         }
         unit.driven = Some(driven);
         Ok(())
-    }
-
-    fn text(&self) -> String {
-        text::read_to_string(self.code.as_slice()).unwrap_or_default()
     }
 
     fn lacks_main<T>(&self) -> Result<T> {
@@ -183,12 +173,12 @@ impl Driven {
     }
 
     /// Whether what the compiler said of the driver [alone](Self::alone) shows an error that no
-    /// submission could mend. `alone` is that unit.
+    /// submission could fix. `alone` is that unit.
     pub fn is_at_fault(&self, alone: &Unit, message: &str) -> bool {
-        match self.driver.kind {
-            Kind::C => c::is_at_fault(alone, message),
-            Kind::Java => java::is_at_fault(&self.driver, message),
-            Kind::Python => message.contains("Error: "),
+        match self.driver.syntax {
+            Syntax::C => c::is_at_fault(alone, message),
+            Syntax::Java => java::is_at_fault(&self.driver, message),
+            _ => message.contains("Error: "),
         }
     }
 }
@@ -196,7 +186,7 @@ impl Driven {
 /// A file of the teacher's, as its compiler needs it.
 fn read_code(path: &Path) -> Result<Vec<u8>> {
     let code = fs::read(path).cannot_at("read", path)?;
-    Ok(encoding::mended(path, &code).unwrap_or(code))
+    Ok(files::fix_encoding(path, &code).unwrap_or(code))
 }
 
 /// `name`, or a name like it that none of the unit's files has in any case of letters.
@@ -210,4 +200,56 @@ fn free_name(unit: &Unit, name: &Path) -> PathBuf {
         name.insert_str(0, "driver_");
     }
     name.into()
+}
+
+/// A driver in Python imports the submission, which a launcher has loaded with no input or output.
+fn join_python(unit: &mut Unit, driven: &mut Driven) -> Result<()> {
+    let module = module_name(driven)?;
+    let file = PathBuf::from(format!("{module}.py"));
+    if !unit.files.contains_key(&file) {
+        rename_main(unit, driven, &file);
+    }
+    driven.file = free_name(unit, &driven.file);
+    let code = driven.driver.code.clone();
+    unit.files.insert(driven.file.clone(), code);
+    unit.sources.push(driven.file.clone());
+
+    // A string as JSON writes it is one in Python too.
+    let driver = serde_json::Value::from(driven.file.to_string_lossy());
+    let code = format!("{LAUNCHER}\n\nlaunch(\"{module}\", {driver})\n");
+    let launcher = free_name(unit, Path::new("__launcher__.py"));
+    unit.files.insert(launcher.clone(), code.into_bytes());
+    driven.launcher = Some(launcher);
+    Ok(())
+}
+
+/// The name by which the driver imports the submission.
+fn module_name(driven: &Driven) -> Result<String> {
+    let driver = &driven.driver;
+    let problem = driver.problem.rsplit('/').next().unwrap_or_default();
+    let problem = problem.replace(|next| !tokens::is_in_name(next), "_");
+    let imported = imports::modules(&driver.code, Syntax::Python);
+    // The problem's name comes last, because it may also be that of a standard module.
+    let mut names = MODULE_NAMES.into_iter().chain([problem.as_str()]);
+    match names.find(|name| imported.iter().any(|module| module == name)) {
+        Some(name) => Ok(name.to_owned()),
+        None => fail!(
+            "the driver {} does not import the submission; add `import solution`",
+            text::path(&driver.path)
+        ),
+    }
+}
+
+fn rename_main(unit: &mut Unit, driven: &mut Driven, file: &Path) {
+    let old = std::mem::replace(&mut unit.main, file.to_owned());
+    let code = unit.files.remove(&old).unwrap_or_default();
+    unit.files.insert(file.to_owned(), code);
+    unit.sources.retain(|source| *source != old);
+    unit.sources.insert(0, file.to_owned());
+    let old_name = text::name(old.file_name().unwrap_or_default());
+    for (name, _) in &mut driven.originals {
+        if *name == old_name {
+            *name = text::name(file);
+        }
+    }
 }

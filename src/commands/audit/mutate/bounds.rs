@@ -30,6 +30,7 @@ pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
         }
         Syntax::Rust => rust_range(code, at, found),
         Syntax::Python => python_range(code, at, found),
+        _ => {}
     }
 }
 

@@ -47,7 +47,10 @@ pub struct Code<'a> {
 
 impl<'a> Code<'a> {
     pub fn new(source: &'a [u8], syntax: Syntax) -> Self {
-        let tokens = tokens::split(source, syntax);
+        let mut tokens = tokens::split(source, syntax);
+        if syntax == Syntax::C {
+            tokens = with_directives_as_text(source, &tokens);
+        }
         let mut code = Self {
             source,
             syntax,
@@ -66,11 +69,9 @@ impl<'a> Code<'a> {
 
     /// The token at this index, or the empty string where there is none.
     pub fn text(&self, at: usize) -> &'a str {
-        let bytes = self
-            .tokens
+        self.tokens
             .get(at)
-            .map(|token| &self.source[token.range.clone()]);
-        str::from_utf8(bytes.unwrap_or_default()).unwrap_or_default()
+            .map_or("", |token| token.text(self.source))
     }
 
     /// The token that comes `steps` before this one.
@@ -130,7 +131,7 @@ impl<'a> Code<'a> {
         // A continued line is the same line in Python, and in a macro of C.
         let line_break = match self.syntax {
             Syntax::C | Syntax::Python => " \\\n",
-            Syntax::Rust | Syntax::Java => "\n",
+            _ => "\n",
         };
         let text = text.to_owned() + &line_break.repeat(breaks);
         Edit { range, text }
@@ -257,4 +258,25 @@ impl<'a> Code<'a> {
         let body = after + usize::from(self.text(after) == "const");
         self.partner(body).filter(|_| self.text(body) == "{")
     }
+}
+
+/// Makes one token of each directive of C that holds no code, which is any but `#define`.
+fn with_directives_as_text(source: &[u8], tokens: &[Token]) -> Vec<Token> {
+    let mut result = Vec::new();
+    for line in tokens.chunk_by(|one, next| one.line == next.line) {
+        let is_text = |at: &usize| {
+            let name = line.get(at + 1).map(|name| name.text(source));
+            line[*at].text(source) == "#" && name != Some("define")
+        };
+        let (code, directive) = line.split_at((0..line.len()).find(is_text).unwrap_or(line.len()));
+        result.extend_from_slice(code);
+        if let (Some(first), Some(last)) = (directive.first(), directive.last()) {
+            result.push(Token {
+                kind: Kind::Text,
+                range: first.range.start..last.range.end,
+                line: first.line,
+            });
+        }
+    }
+    result
 }

@@ -60,8 +60,8 @@ fn start_of_choice(code: &Code<'_>, mark: usize) -> Option<usize> {
 fn never(code: &Code<'_>, condition: Range<usize>) -> Option<Mutation> {
     let never = match code.syntax {
         Syntax::C => "0",
-        Syntax::Java | Syntax::Rust => "false",
         Syntax::Python => "False",
+        _ => "false",
     };
     let first = code.text(condition.start);
     let is_so_already = condition.len() == 1 && ["0", "false", "False"].contains(&first);

@@ -17,6 +17,7 @@ mod tests;
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
+use crate::model::Traits;
 use crate::syntax::Syntax;
 use crate::text;
 use code::Code;
@@ -101,6 +102,14 @@ impl Mutation {
         }
         mutant.extend_from_slice(&source[copied..part.end]);
         mutant
+    }
+}
+
+impl Syntax {
+    /// The syntax of the language with this name, if [`mutations`] knows its constructs.
+    pub fn of(language: &str) -> Option<Self> {
+        let syntax = Traits::of(language)?.syntax?;
+        matches!(syntax, Self::C | Self::Java | Self::Python | Self::Rust).then_some(syntax)
     }
 }
 

@@ -25,7 +25,7 @@ pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
         let nothing = match code.syntax {
             Syntax::Python => "pass",
             Syntax::Rust => "()",
-            Syntax::C | Syntax::Java => "",
+            _ => "",
         };
         found.push(code.replace(mistake, statement, nothing));
     }

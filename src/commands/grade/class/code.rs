@@ -1,21 +1,15 @@
-//! What a glance at a source shows: whether it is a program, what it defines and what it needs.
+//! Outlines a student's source: whether it is a program, what it defines and what it needs.
+//!
+//! Students hand in libraries, tests and old copies along with their programs. The outline tells
+//! these apart without compiling any. It goes by tokens alone, so it also works on code that does
+//! not compile.
 
 use std::collections::HashSet;
 
 use super::file_names::base;
-
-/// The words with which a line brings in another file, in the languages that have modules.
-const IMPORTS: [&str; 9] = [
-    "import",
-    "from",
-    "require",
-    "mod",
-    "include",
-    "path",
-    "import_module",
-    "__import__",
-    "exec",
-];
+use crate::model::Traits;
+use crate::syntax::tokens::{self, Kind, Token, is_in_name};
+use crate::syntax::{Syntax, imports, lines};
 
 #[derive(Default)]
 pub struct Outline {
@@ -33,42 +27,41 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(text: &str, language: &str) -> Self {
-        let code = bare(text, language == "python");
+        let source = text.as_bytes();
+        let syntax = syntax_of(language);
+        let words = syntax.map_or_else(Vec::new, |syntax| tokens::words(source, syntax));
         let mut outline = Self::default();
-        match language {
-            "c" | "cpp" => {
-                outline.defines = functions(&code);
+        match syntax {
+            Some(Syntax::C) => {
+                outline.defines = functions(source);
                 outline.starts = outline.defines.contains("main");
-                outline.mentions = words(&code).map(str::to_owned).collect();
-                outline.includes = text.lines().filter_map(included_path).collect();
+                outline.mentions = names(words);
+                let quoted = lines::includes(source).filter(|include| include.is_quoted);
+                outline.includes = quoted.map(|include| include.name).collect();
                 let names = outline.includes.iter().map(|path| base(path));
                 outline.included_names = names.map(str::to_ascii_lowercase).collect();
             }
-            "java" => {
-                outline.defines = words_after(&code, &["class", "interface", "enum", "record"]);
-                outline.starts = words_after(&code, &["void"]).contains("main");
-                outline.mentions = words(&code).map(str::to_owned).collect();
-                outline
-                    .mentions
-                    .retain(|word| !outline.defines.contains(word));
+            Some(Syntax::Java) => {
+                outline.defines = names_after(&words, &["class", "interface", "enum", "record"]);
+                outline.starts = names_after(&words, &["void"]).contains("main");
+                outline.mentions = &names(words) - &outline.defines;
             }
-            "csharp" => {
-                let is_bare = words_after(&code, &["class", "struct", "enum"]).is_empty();
-                outline.starts =
-                    words(&code).any(|word| word == "Main" || (is_bare && word == "Console"));
+            Some(Syntax::CSharp) => {
+                let is_bare = names_after(&words, &["class", "struct", "enum"]).is_empty();
+                outline.starts = words.contains(&"Main") || (is_bare && words.contains(&"Console"));
             }
-            "go" | "rust" | "kotlin" => {
-                outline.starts = words_after(&code, &["func", "fn", "fun"]).contains("main");
-                outline.mentions = imported_words(text);
+            Some(syntax @ (Syntax::Go | Syntax::Rust | Syntax::Kotlin)) => {
+                outline.starts = names_after(&words, &["func", "fn", "fun"]).contains("main");
+                outline.mentions = imports::possible_names(source, syntax);
             }
-            "python" | "javascript" => {
-                outline.defines = words_after(&code, &["def", "class"]);
-                outline.starts = language != "python" || code.lines().any(is_python_action);
-                outline.mentions = imported_words(text);
+            Some(syntax @ (Syntax::Python | Syntax::JavaScript)) => {
+                outline.defines = names_after(&words, &["def", "class"]);
+                outline.starts = syntax != Syntax::Python || has_python_action(source);
+                outline.mentions = imports::possible_names(source, syntax);
             }
-            _ => {
+            Some(Syntax::Ruby) | None => {
                 outline.starts = true;
-                outline.mentions = words(text).map(str::to_owned).collect();
+                outline.mentions = names(text.split(|next| !is_in_name(next)).collect());
             }
         }
         outline
@@ -77,131 +70,76 @@ impl Outline {
 
 /// The words of a driver that may name a student's function or class.
 pub fn needed_by(driver: &str, language: &str) -> HashSet<String> {
-    let own = Outline::of(driver, language).defines;
-    let code = bare(driver, language == "python");
-    let needed = words(&code).filter(|word| !own.contains(*word) && *word != "main");
-    needed.map(str::to_owned).collect()
+    let Some(syntax) = syntax_of(language) else {
+        return HashSet::new();
+    };
+    let used = names(tokens::words(driver.as_bytes(), syntax));
+    let mut needed = &used - &Outline::of(driver, language).defines;
+    needed.remove("main");
+    needed
 }
 
-fn words(code: &str) -> impl DoubleEndedIterator<Item = &str> {
-    let parts = code.split(|c: char| !c.is_alphanumeric() && c != '_');
-    parts.filter(|word| !word.is_empty())
+fn syntax_of(language: &str) -> Option<Syntax> {
+    Traits::of(language)?.syntax
 }
 
-fn words_after(code: &str, keywords: &[&str]) -> HashSet<String> {
-    let mut found = HashSet::new();
-    let mut last = "";
-    for word in words(code) {
-        if keywords.contains(&last) {
-            found.insert(word.to_owned());
+fn is_name(word: &str) -> bool {
+    word.starts_with(is_in_name)
+}
+
+fn names(words: Vec<&str>) -> HashSet<String> {
+    let names = words.into_iter().filter(|word| is_name(word));
+    names.map(str::to_owned).collect()
+}
+
+fn names_after(words: &[&str], keywords: &[&str]) -> HashSet<String> {
+    let pairs = words.windows(2).filter(|pair| keywords.contains(&pair[0]));
+    names(pairs.map(|pair| pair[1]).collect())
+}
+
+/// Whether the module itself has a statement that does more than define something.
+fn has_python_action(source: &[u8]) -> bool {
+    let tokens = tokens::split(source, Syntax::Python);
+    let is_action = |line: &[Token]| {
+        let first = &line[0];
+        let is_indented = matches!(source[..first.range.start].last(), Some(b' ' | b'\t'));
+        match first.text(source) {
+            _ if is_indented || first.kind == Kind::Text => false,
+            "def" | "class" | "import" | "from" | "async" | "@" | ")" | "]" | "}" => false,
+            "if" | "for" | "while" | "try" | "with" => true,
+            _ => line.iter().any(|token| token.text(source) == "("),
         }
-        last = word;
-    }
-    found
+    };
+    tokens::by_line(source, &tokens).any(is_action)
 }
 
-fn imported_words(text: &str) -> HashSet<String> {
-    let mut found = HashSet::new();
-    for line in text.lines().map(str::trim_start) {
-        let is_comment =
-            line.starts_with("//") || (line.starts_with('#') && !line.starts_with("#["));
-        if !is_comment && words(line).any(|word| IMPORTS.contains(&word)) {
-            found.extend(words(line).map(str::to_owned));
-        }
-    }
-    found
-}
-
-fn included_path(line: &str) -> Option<String> {
-    let directive = line.trim_start().strip_prefix('#')?.trim_start();
-    let quoted = directive.strip_prefix("include")?.trim_start();
-    let (path, _) = quoted.strip_prefix('"')?.split_once('"')?;
-    Some(path.to_owned())
-}
-
-/// Whether the line is a statement of the module itself that does more than define something.
-fn is_python_action(line: &str) -> bool {
-    if line.starts_with(|c: char| c.is_whitespace() || "@)]}".contains(c)) {
-        return false;
-    }
-    match words(line).next() {
-        None | Some("def" | "class" | "import" | "from" | "async") => false,
-        Some("if" | "for" | "while" | "try" | "with") => true,
-        Some(_) => line.contains('('),
-    }
-}
-
-/// The functions that have a body here, outside any class.
-fn functions(code: &str) -> HashSet<String> {
+/// The functions of C or C++ that have a body here, outside any class.
+fn functions(source: &[u8]) -> HashSet<String> {
+    let lines = lines::split(source).filter(|line| line.directive().is_none());
+    let code = Vec::from_iter(lines.map(|line| line.code)).join("\n");
     let mut found = HashSet::new();
     let mut depth = 0_usize;
-    let mut head = String::new();
-    let lines = code
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('#'));
-    for c in lines.flat_map(|line| line.chars().chain([' '])) {
-        match c {
-            '{' if depth == 0 => {
-                let before_parameters = head.split_once('(').map(|(before, _)| before);
-                found.extend(
-                    before_parameters
-                        .and_then(|text| words(text).next_back())
-                        .map(str::to_owned),
-                );
-                let is_open = words(&head).any(|word| word == "namespace" || word == "extern");
-                depth = usize::from(before_parameters.is_some() || !is_open);
+    // The words of the present declaration, up to its body.
+    let mut head: Vec<&str> = Vec::new();
+    for word in tokens::words(code.as_bytes(), Syntax::C) {
+        match word {
+            "{" if depth == 0 => {
+                let parameters = head.iter().position(|word| *word == "(");
+                let before_parameters = &head[..parameters.unwrap_or(0)];
+                let name = before_parameters.iter().rfind(|word| is_name(word));
+                found.extend(name.map(|name| (*name).to_owned()));
+                let is_open = head.contains(&"namespace") || head.contains(&"extern");
+                depth = usize::from(parameters.is_some() || !is_open);
                 head.clear();
             }
-            '{' => depth += 1,
-            '}' => depth = depth.saturating_sub(1),
-            ';' => head.clear(),
-            _ if depth == 0 => head.push(c),
+            "{" => depth += 1,
+            "}" => depth = depth.saturating_sub(1),
+            ";" => head.clear(),
+            _ if depth == 0 => head.push(word),
             _ => {}
         }
     }
     found
-}
-
-/// The code without its comments and its quoted text.
-fn bare(text: &str, is_python: bool) -> String {
-    let line_comment = if is_python { "#" } else { "//" };
-    let mut code = String::new();
-    let mut rest = text;
-    while let Some(start) = rest.find(['#', '/', '"', '\'']) {
-        code += &rest[..start];
-        rest = &rest[start..];
-        let skipped = if rest.starts_with(line_comment) {
-            rest.find('\n').unwrap_or(rest.len())
-        } else if !is_python && rest.starts_with("/*") {
-            rest[2..].find("*/").map_or(rest.len(), |end| end + 4)
-        } else if rest.starts_with("\"\"\"") || rest.starts_with("'''") {
-            rest[3..].find(&rest[..3]).map_or(rest.len(), |end| end + 6)
-        } else if rest.starts_with(['"', '\'']) {
-            quoted_length(rest.as_bytes())
-        } else {
-            code += &rest[..1];
-            rest = &rest[1..];
-            continue;
-        };
-        code.push(' ');
-        rest = &rest[skipped..];
-    }
-    code + rest
-}
-
-/// A quote that is never closed, such as a lifetime's, ends with its line.
-fn quoted_length(text: &[u8]) -> usize {
-    let mut is_escaped = false;
-    for (at, &byte) in text.iter().enumerate().skip(1) {
-        if byte == b'\n' {
-            return at;
-        }
-        if byte == text[0] && !is_escaped {
-            return at + 1;
-        }
-        is_escaped = byte == b'\\' && !is_escaped;
-    }
-    text.len()
 }
 
 #[cfg(test)]
@@ -223,6 +161,11 @@ mod tests {
                 .mentions
                 .contains("SumTest")
         );
+    }
+
+    #[test]
+    fn a_digit_separator_opens_no_quote() {
+        assert!(Outline::of("int a[100'000]; int main() {}", "cpp").starts);
     }
 
     proptest! {

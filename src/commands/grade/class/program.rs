@@ -1,4 +1,8 @@
 //! Gathers the files that a student's program needs, and copies them out under clean names.
+//!
+//! A hand-in may hold several programs and stray files, which would not compile together. So a
+//! program starts as its main file, and takes in only what the outlines of its parts call for, in
+//! the way that its language links sources.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -7,7 +11,7 @@ use std::{fs, io};
 use super::Absence;
 use super::file_names::{base, folder, is_scaffolding};
 use super::hand_in::{CodeFile, HandIn};
-use crate::model::{FileSet, Source};
+use crate::model::{FileSet, Linking, Source, Traits};
 
 /// Headers that include each other through folders could otherwise be placed without end.
 const MAX_PARTS: usize = 1000;
@@ -49,7 +53,6 @@ impl<'a> Program<'a> {
             undefined,
             needed,
         };
-        let language = main.language.as_deref().unwrap_or_default();
         program.add(main, clean_path(main, main.first_stem()), true);
 
         // Of two files that would do, the nearer is meant.
@@ -59,9 +62,9 @@ impl<'a> Program<'a> {
             .filter(|file| !file.is_same(main))
             .collect();
         others.sort_by_key(|file| std::cmp::Reverse(shared_folder(&file.path, &main.path).len()));
-        match language {
-            "c" | "cpp" => program.add_c_files(&others),
-            "java" => while program.link_next(&others) {},
+        match linking_of(main) {
+            Linking::Headers => program.add_c_files(&others),
+            Linking::Classes => while program.link_next(&others) {},
             _ if main.sees_its_folder() => program.add_package(&others),
             _ => while program.add_next_module(&others) {},
         }
@@ -155,11 +158,12 @@ impl<'a> Program<'a> {
 
     /// Adds one source that defines something which the program uses and lacks.
     fn link_next(&mut self, others: &[&'a CodeFile]) -> bool {
-        let is_java = self.main.language.as_deref() == Some("java");
+        // Each class may have a `main` of its own, while two such functions would not link.
+        let may_start = linking_of(self.main) == Linking::Classes;
         let mut libraries = others.to_vec();
         libraries.retain(|file| {
             let is_free = !self.has(file) && !self.has_path(&clean_path(file, file.first_stem()));
-            file.language == self.main.language && (is_java || !file.outline.starts) && is_free
+            file.language == self.main.language && (may_start || !file.outline.starts) && is_free
         });
         let files = self.parts.iter().map(|part| part.file);
         let headers = files.filter(|file| file.language.is_none());
@@ -251,6 +255,11 @@ impl<'a> Program<'a> {
         }
         Ok(file_set)
     }
+}
+
+fn linking_of(file: &CodeFile) -> Linking {
+    let traits = file.language.as_deref().and_then(Traits::of);
+    traits.map_or(Linking::Imports, |traits| traits.linking)
 }
 
 /// No tool may take the name for an option.

@@ -1,4 +1,4 @@
-//! Writes a manifest in the cache that stands in for a package's own.
+//! Writes a stub in the cache: a manifest that builds a package's sources where they lie.
 //!
 //! Cargo puts `Cargo.lock` beside the manifest. When that file is missing or out of date, and the
 //! user's folder must stay as it is, this lets Cargo write it in the cache.
@@ -18,7 +18,7 @@ const LOCK_FILE: &str = "Cargo.lock";
 /// The tables that count only in the manifest of a workspace's root.
 const ROOT_TABLES: [&str; 4] = ["workspace", "profile", "patch", "replace"];
 
-pub struct StandIn {
+pub struct Stub {
     pub folder: PathBuf,
     manifest: String,
     /// The user's own lock file, whose versions are kept where they still fit.
@@ -26,16 +26,16 @@ pub struct StandIn {
 }
 
 #[derive(Hash)]
-struct StandInKey<'a> {
+struct StubKey<'a> {
     manifest: &'a str,
     lock: &'a Option<Vec<u8>>,
 }
 
-impl StandIn {
+impl Stub {
     pub fn new(cache: &Cache, workspace: &Workspace, package: &Package) -> Result<Self> {
         let manifest = manifest_for(workspace, package)?.to_string();
         let lock = fs::read(workspace.workspace_root.join(LOCK_FILE)).ok();
-        let key = Key::of(&StandInKey {
+        let key = Key::of(&StubKey {
             manifest: &manifest,
             lock: &lock,
         });

@@ -1,8 +1,14 @@
-//! Reads Rust as a tree of tokens, and writes such a tree as it was laid out.
+//! Nests the lexer's tokens of Rust by their brackets, and writes such a tree as it was laid out.
 //!
 //! Doc comments are dropped on the way in. Other comments stay, in the space before a token.
 
+use std::mem::{replace, take};
+
+use crate::syntax::Syntax;
+use crate::syntax::tokens::{self, Kind};
+
 const MAX_DEPTH: usize = 128;
+/// The operators that stay whole. Others are split, since `>>` may close two lists of types.
 const PAIRS: [&str; 3] = ["::", "->", "=>"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +38,7 @@ impl Token {
     }
 
     pub fn is_word(&self) -> bool {
+        let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
         !self.text.is_empty() && self.name().chars().all(is_in_word)
     }
 
@@ -104,142 +111,71 @@ pub fn render(tokens: &[Token]) -> String {
     code
 }
 
-/// The last token is empty, and holds the space at the end. An error is a line and its fault.
-pub fn parse(source: &str) -> Result<Vec<Token>, (usize, &'static str)> {
-    let line_at = |rest: &str| source[..source.len() - rest.len()].matches('\n').count() + 1;
-    let mut rest = source;
-    if rest.starts_with("#!/") {
-        rest = &rest[line_length(rest)..];
+/// The last token is empty, and holds the space at the end. An error is a line and a message.
+pub fn parse(mut source: &str) -> Result<Vec<Token>, (usize, &'static str)> {
+    if source.starts_with("#!/") {
+        source = source.trim_start_matches(|next| next != '\n');
     }
-    // Each open bracket comes with the source from there on. The file itself is the outermost.
-    let mut open: Vec<(Token, &str)> = Vec::new();
+    // The groups around the innermost one, each with the line of the next group's bracket.
+    let mut open: Vec<(Token, usize)> = Vec::new();
     let mut innermost = Token::default();
-    loop {
-        let space =
-            take_space(&mut rest).ok_or_else(|| (line_at(rest), "this comment is never closed"))?;
-        if rest.is_empty() {
-            if let Some((_, start)) = open.pop() {
-                return Err((line_at(start), "this bracket is never closed"));
+    let mut space = String::new();
+    let mut is_line_dropped = false;
+    for piece in tokens::pieces(source.as_bytes(), Syntax::Rust) {
+        let text = piece.text(source.as_bytes());
+        let line = piece.line;
+        match (piece.kind, text) {
+            (Kind::Blank, "\n") if is_line_dropped => is_line_dropped = false,
+            (Kind::Blank, _) => space += text,
+            (Kind::Comment, _) => is_line_dropped = add_comment(&mut space, text),
+            (Kind::Unclosed, _) if text.starts_with("/*") => {
+                return Err((line, "this comment is never closed"));
             }
-            innermost.inner.push(Token::code(&space, ""));
-            return Ok(innermost.inner);
-        }
-        let length =
-            token_length(rest).ok_or_else(|| (line_at(rest), "this quote is never closed"))?;
-        let (text, after) = rest.split_at(length);
-        match text {
-            "(" | "[" | "{" if open.len() == MAX_DEPTH => {
-                return Err((line_at(rest), "brackets are nested too deeply"));
+            (Kind::Unclosed, _) => return Err((line, "this quote is never closed")),
+            (_, "(" | "[" | "{") if open.len() == MAX_DEPTH => {
+                return Err((line, "brackets are nested too deeply"));
             }
-            "(" | "[" | "{" => {
-                let outer = std::mem::replace(&mut innermost, Token::code(&space, text));
-                open.push((outer, rest));
+            (_, "(" | "[" | "{") => {
+                let group = Token::code(&take(&mut space), text);
+                open.push((replace(&mut innermost, group), line));
             }
-            ")" | "]" | "}" => {
-                let pair = format!("{}{text}", innermost.text);
-                let Some((outer, _)) = open.pop().filter(|_| ["()", "[]", "{}"].contains(&&*pair))
-                else {
-                    return Err((line_at(rest), "this bracket closes none of its kind"));
+            (_, ")" | "]" | "}") => {
+                let is_pair = ["()", "[]", "{}"].contains(&&*format!("{}{text}", innermost.text));
+                let Some((outer, _)) = open.pop().filter(|_| is_pair) else {
+                    return Err((line, "this bracket closes none of its kind"));
                 };
-                let mut group = std::mem::replace(&mut innermost, outer);
-                group.closing = space + text;
+                let mut group = replace(&mut innermost, outer);
+                group.closing = take(&mut space) + text;
                 innermost.inner.push(group);
             }
-            _ => innermost.inner.push(Token::code(&space, text)),
-        }
-        rest = after;
-    }
-}
-
-fn take_space(rest: &mut &str) -> Option<String> {
-    let mut space = String::new();
-    loop {
-        let length = match rest.as_bytes() {
-            [b'/', b'/', ..] => line_length(rest),
-            [b'/', b'*', ..] => block_comment_length(rest)?,
-            _ => rest.len() - rest.trim_start().len(),
-        };
-        let (piece, after) = rest.split_at(length);
-        *rest = after;
-        match piece.as_bytes() {
-            [] => return Some(space),
-            b"/**/" | [b'/', b'/', b'/', b'/', ..] | [b'/', b'*', b'*', b'*', ..] => space += piece,
-            [b'/', b'/', b'/' | b'!', ..] => {
-                space.truncate(space.trim_end_matches([' ', '\t']).len());
-                if space.ends_with('\n') {
-                    *rest = after.strip_prefix('\n').unwrap_or(after);
+            (Kind::Symbol, _) if !PAIRS.contains(&text) => {
+                for symbol in text.chars() {
+                    innermost.inner.push(Token::code(&take(&mut space), symbol));
                 }
             }
-            [b'/', b'*', b'*' | b'!', ..] => space.push(' '),
-            _ => space += piece,
+            _ => innermost.inner.push(Token::code(&take(&mut space), text)),
         }
     }
-}
-
-fn line_length(rest: &str) -> usize {
-    rest.find('\n').unwrap_or(rest.len())
-}
-
-fn block_comment_length(rest: &str) -> Option<usize> {
-    let mut depth = 0;
-    let mut at = 0;
-    loop {
-        match rest.as_bytes().get(at..at + 2)? {
-            b"/*" => depth += 1,
-            b"*/" if depth == 1 => return Some(at + 2),
-            b"*/" => depth -= 1,
-            _ => {
-                at += 1;
-                continue;
-            }
-        }
-        at += 2;
+    if let Some((_, line)) = open.pop() {
+        return Err((line, "this bracket is never closed"));
     }
+    innermost.inner.push(Token::code(&space, ""));
+    Ok(innermost.inner)
 }
 
-fn token_length(rest: &str) -> Option<usize> {
-    let word = word_length(rest);
-    let (prefix, after) = rest.split_at(word);
-    let unhashed = after.trim_start_matches('#');
-    let hashes = &after[..after.len() - unhashed.len()];
-    match prefix {
-        "r" | "br" | "cr" if unhashed.starts_with('"') => {
-            let closing = format!("\"{hashes}");
-            let length = unhashed[1..].find(&closing)?;
-            Some(word + length + 2 * closing.len())
+/// Adds a comment to `space`, unless it is a doc comment. Returns whether that leaves its line
+/// empty.
+fn add_comment(space: &mut String, comment: &str) -> bool {
+    match comment.as_bytes() {
+        b"/**/" | [b'/', b'/', b'/', b'/', ..] | [b'/', b'*', b'*', b'*', ..] => *space += comment,
+        [b'/', b'/', b'/' | b'!', ..] => {
+            space.truncate(space.trim_end_matches([' ', '\t']).len());
+            return space.ends_with('\n');
         }
-        "r" if hashes == "#" => Some(2 + word_length(unhashed)),
-        "" if rest.starts_with('"') => quoted_length(rest),
-        "" if rest.starts_with('\'') => {
-            let name = word_length(&rest[1..]);
-            let is_lifetime = name > 0 && !rest[1 + name..].starts_with('\'');
-            if is_lifetime {
-                return Some(1 + name);
-            }
-            quoted_length(rest)
-        }
-        "" if PAIRS.iter().any(|pair| rest.starts_with(pair)) => Some(2),
-        "" => rest.chars().next().map(char::len_utf8),
-        _ => Some(word),
+        [b'/', b'*', b'*' | b'!', ..] => space.push(' '),
+        _ => *space += comment,
     }
-}
-
-fn quoted_length(rest: &str) -> Option<usize> {
-    let bytes = rest.as_bytes();
-    let mut at = 1;
-    while *bytes.get(at)? != bytes[0] {
-        at += if bytes[at] == b'\\' { 2 } else { 1 };
-    }
-    Some(at + 1)
-}
-
-fn word_length(rest: &str) -> usize {
-    rest.find(|letter| !is_in_word(letter))
-        .unwrap_or(rest.len())
-}
-
-fn is_in_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
+    false
 }
 
 #[cfg(test)]
@@ -263,7 +199,7 @@ mod tests {
     }
 
     #[test]
-    fn a_fault_has_its_line() {
+    fn an_error_has_its_line() {
         assert_eq!(parse("a\n{\n()").unwrap_err().0, 2);
         assert_eq!(parse("(\n\n]").unwrap_err().0, 3);
     }
