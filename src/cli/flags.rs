@@ -1,4 +1,6 @@
-//! The flags that several commands share.
+//! The flags that several commands share, in groups that a command flattens into its arguments.
+//!
+//! A command takes a group whole. `dispatch::help` hides the flags of it that do not matter there.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -7,8 +9,7 @@ use std::sync::Arc;
 use clap::ValueEnum;
 
 use super::Globals;
-use super::console::Console;
-use super::reports::Reports;
+use super::reports::Publisher;
 use crate::engine::Observer;
 use crate::formats::{Settings, Size, Time, Tolerance};
 use crate::model::units::MIB;
@@ -36,10 +37,10 @@ pub struct General {
         display_order = 901
     )]
     pub color: clap::ColorChoice,
-    /// Show every case, and every failure in full
+    /// Show more detail, and cut no list short
     #[arg(short, long, global = true, overrides_with_all = ["quiet", "verbose"], display_order = 902)]
     pub verbose: bool,
-    /// Show only a line for each failure, and the summary
+    /// Show only what went wrong, and the result
     #[arg(short, long, global = true, overrides_with_all = ["quiet", "verbose"], display_order = 903)]
     pub quiet: bool,
 }
@@ -68,7 +69,7 @@ fn is_cargo_run() -> Option<bool> {
 }
 
 /// Which of the loaded cases to judge.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Selection", about = None, long_about = None)]
 pub struct Selection {
     /// Start no more cases after the first failure
@@ -93,7 +94,7 @@ impl Selection {
 }
 
 /// Whether to look into failures after their verdicts.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Judging", about = None, long_about = None)]
 pub struct Explaining {
     /// Look into a failure further [default when one problem is graded on a terminal]
@@ -106,16 +107,11 @@ pub struct Explaining {
 
 impl Explaining {
     /// Publishes the report, and only then looks further. Returns the report's exit status.
-    pub fn publish(
-        &self,
-        outcome: judging::Outcome,
-        reports: &Reports,
-        mut console: Console,
-    ) -> u8 {
+    pub fn publish(&self, outcome: judging::Outcome, publisher: &Publisher) -> u8 {
         let is_one_problem = outcome.report.submissions.len() == 1;
-        let status = reports.publish(outcome.report, console);
+        let status = publisher.publish(outcome.report);
 
-        console.stdout_is_taken = reports.destinations().takes_stdout();
+        let console = publisher.console();
         let by_default = is_one_problem && !self.no_explain && console.verbosity > Verbosity::Quiet;
         let effort = Effort {
             suspicious_warnings: self.explain || by_default,
@@ -181,7 +177,7 @@ pub struct Judging {
     /// Define a macro for C and C++
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
-    /// Reuse the results that nothing has changed [default in verify, grade and audit]
+    /// Reuse earlier results where nothing has changed
     #[arg(long, overrides_with = "fresh")]
     cached: bool,
     /// Build, generate and run everything again, as with an empty cache
@@ -190,10 +186,10 @@ pub struct Judging {
     /// A checkout of the Library Checker problems that PROBLEM markers name
     #[arg(long, value_name = "DIR")]
     library_checker: Option<PathBuf>,
-    /// Confine solutions and their compilers [default: only in `grade`]
+    /// Run solutions and their compilers in the sandbox
     #[arg(long, overrides_with = "no_sandbox")]
     sandbox: bool,
-    /// Do not confine them
+    /// Run solutions and their compilers outside the sandbox, with all your rights
     #[arg(long)]
     no_sandbox: bool,
     /// CPU time per case, such as 2s or 500ms

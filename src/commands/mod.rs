@@ -2,7 +2,8 @@
 //!
 //! Each folder's `mod.rs` explains the design, and has the `Args` and the `run` that
 //! [`cli::dispatch`](crate::cli::dispatch) calls. `run` returns the exit status. Commands never
-//! import each other: what two of them need lives in a layer below.
+//! import each other: what two of them need lives in a layer below. Those that publish a
+//! report are handed `grade`'s gradebooks and feedback by `dispatch`, as `FurtherOutputs`.
 
 pub mod add;
 pub mod audit;

@@ -1,7 +1,13 @@
-//! Unpacks a zip that nobody has vouched for.
+//! The one reader of zips, all of which come from someone else and are not trusted.
+//!
+//! An [`Archive`] lists entries and reads single ones into memory, and [`unpack`] writes them all
+//! to a folder. The sizes that a zip states can be false, so both count the bytes as they come,
+//! against the caller's limit. Neither follows a link, and [`inside`] keeps a name from leading
+//! out of its folder.
 
+use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
@@ -13,37 +19,152 @@ use crate::model::units::show_size;
 use crate::model::{Context, Result, fail};
 use crate::text;
 
+/// The most entries that are unpacked. Even empty files cost time and room on the disk.
 const MAX_ENTRIES: usize = 100_000;
+
+trait Source: Read + Seek {}
+
+impl<T: Read + Seek> Source for T {}
+
+/// A zip in which every entry has a readable name of its own.
+pub struct Archive(ZipArchive<Box<dyn Source>>);
+
+pub struct Entry {
+    pub index: usize,
+    /// Its name as it is stored.
+    pub name: String,
+}
+
+impl Entry {
+    /// Its name with `/` between the parts. Some tools on Windows store `\`.
+    pub fn path(&self) -> String {
+        self.name.replace('\\', "/")
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.name.ends_with(['/', '\\'])
+    }
+}
+
+/// Why a zip cannot be opened. It is shown as a phrase that follows the zip's name.
+pub enum OpenError {
+    /// This holds the cause.
+    NotZip(String),
+    /// Some file would be missing from the list of entries.
+    BadNames,
+}
+
+impl fmt::Display for OpenError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotZip(cause) => write!(out, "is not a zip that can be read ({cause})"),
+            Self::BadNames => {
+                out.write_str("holds two files of one name, or a name that cannot be read")
+            }
+        }
+    }
+}
+
+/// Why an entry cannot be read.
+pub enum ReadError {
+    Link,
+    OverLimit,
+    Io(io::Error),
+}
+
+impl Archive {
+    pub fn from_file(file: File) -> std::result::Result<Self, OpenError> {
+        Self::new(Box::new(BufReader::new(file)))
+    }
+
+    pub fn from_bytes(bytes: Vec<u8>) -> std::result::Result<Self, OpenError> {
+        Self::new(Box::new(Cursor::new(bytes)))
+    }
+
+    fn new(source: Box<dyn Source>) -> std::result::Result<Self, OpenError> {
+        let zip = ZipArchive::new(source).map_err(|cause| OpenError::NotZip(cause.to_string()))?;
+        if zip.has_duplicate_names() || zip.file_names().any(|name| name.is_err()) {
+            return Err(OpenError::BadNames);
+        }
+        Ok(Self(zip))
+    }
+
+    /// Its files and folders, in the order in which they are stored.
+    pub fn entries(&self) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for index in 0..self.0.len() {
+            if let Some(Ok(name)) = self.0.name_for_index(index) {
+                let name = name.into_owned();
+                entries.push(Entry { index, name });
+            }
+        }
+        entries
+    }
+
+    pub fn read(
+        &mut self,
+        index: usize,
+        max_bytes: u64,
+    ) -> std::result::Result<Vec<u8>, ReadError> {
+        read_within(&mut self.open_entry(index)?, max_bytes)
+    }
+
+    fn open_entry(&mut self, index: usize) -> std::result::Result<impl Read, ReadError> {
+        let entry = self.0.by_index(index);
+        let entry = entry.map_err(|cause| ReadError::Io(io::Error::other(cause)))?;
+        if entry.is_symlink() {
+            return Err(ReadError::Link);
+        }
+        Ok(entry)
+    }
+}
+
+/// All of `source`, unless it turns out to be longer than `max_bytes`.
+pub fn read_within(
+    source: &mut dyn Read,
+    max_bytes: u64,
+) -> std::result::Result<Vec<u8>, ReadError> {
+    let mut bytes = Vec::new();
+    let mut source = source.take(max_bytes.saturating_add(1));
+    source.read_to_end(&mut bytes).map_err(ReadError::Io)?;
+    if bytes.len() as u64 > max_bytes {
+        return Err(ReadError::OverLimit);
+    }
+    Ok(bytes)
+}
 
 /// Writes only plain files, only under `target`, and at most `max_bytes` in all.
 pub fn unpack(path: &Path, target: &Path, max_bytes: u64, interrupt: &Interrupt) -> Result<()> {
+    const REMEDY: &str = "unpack it, and import the folder";
     let shown = text::path(path);
-    let mut archive = open(path)?;
+    let mut archive = match Archive::from_file(File::open(path).cannot_at("read", path)?) {
+        Ok(archive) => archive,
+        Err(error) => fail!("{shown} {error}; {REMEDY}"),
+    };
+    if archive.0.len() > MAX_ENTRIES {
+        fail!("{shown} is over the limit of {MAX_ENTRIES} entries; {REMEDY}");
+    }
     let mut room = max_bytes;
-    for index in 0..archive.len() {
+    for entry in archive.entries() {
         interrupt.check()?;
-        let entry = match archive.by_index(index) {
-            Ok(entry) => entry,
-            Err(cause) => fail!(
-                "cannot unpack {shown}: {cause}; unpack it with another tool, and import the folder"
-            ),
-        };
-        let name = entry.name().cannot_at("read a name in", path)?;
-        let name = name.replace('\\', "/");
+        let name = entry.path();
         let about = format!("{} in {shown}", text::clipped(name.as_bytes(), 200));
         let Some(relative) = inside(&name) else {
             fail!(
                 "{about} lies outside the archive's folder, or too deep in it, or has a name that this system refuses; do not use this archive"
             );
         };
-        if entry.is_symlink() {
-            fail!("{about} is a symbolic link; pack the file itself");
-        }
-        if name.ends_with('/') || lies_in_by_product(&relative) {
+        let contents = match archive.open_entry(entry.index) {
+            Ok(contents) => contents.take(room.saturating_add(1)),
+            Err(ReadError::Io(cause)) => fail!(
+                "cannot unpack {shown}: {cause}; unpack it with another tool, and import the folder"
+            ),
+            Err(_) => fail!("{about} is a symbolic link; pack the file itself"),
+        };
+        if entry.is_folder() || lies_in_by_product(&relative) {
             continue;
         }
-        // The sizes that an archive states can lie, so the bytes are counted as they come.
-        let contents = entry.take(room.saturating_add(1));
+
         let written = store(contents, &target.join(relative)).cannot(&format!("unpack {about}"))?;
         if written > room {
             fail!(
@@ -54,23 +175,6 @@ pub fn unpack(path: &Path, target: &Path, max_bytes: u64, interrupt: &Interrupt)
         room -= written;
     }
     Ok(())
-}
-
-fn open(path: &Path) -> Result<ZipArchive<BufReader<File>>> {
-    const MEND: &str = "unpack it, and import the folder";
-    let shown = text::path(path);
-    let file = File::open(path).cannot_at("read", path)?;
-    let archive = match ZipArchive::new(BufReader::new(file)) {
-        Ok(archive) => archive,
-        Err(cause) => fail!("{shown} is not a zip that can be read ({cause}); {MEND}"),
-    };
-    if archive.len() > MAX_ENTRIES {
-        fail!("{shown} is over the limit of {MAX_ENTRIES} entries; {MEND}");
-    }
-    if archive.has_duplicate_names() {
-        fail!("{shown} holds two files of one name; {MEND}");
-    }
-    Ok(archive)
 }
 
 /// An entry's name as a path that can only lead down.

@@ -1,4 +1,7 @@
 //! A report as CI systems see it: suites of checks, each of which passed or did not.
+//!
+//! JUnit and GitHub know tests, and not verdicts or expectations. Both formats start from
+//! [`suites`], so that they agree on what failed, and so that a run that fails never looks green.
 
 use super::style::plain;
 use super::{
@@ -18,9 +21,9 @@ pub enum Status {
     Error,
 }
 
-/// What a check found: a verdict, or something for which there is no verdict.
+/// Why a check has its status: a verdict, or something for which there is no verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finding {
+pub enum Cause {
     Verdict(Verdict),
     Error,
     Interrupted,
@@ -32,7 +35,7 @@ pub enum Finding {
     TooMany,
 }
 
-impl Finding {
+impl Cause {
     pub fn label(self) -> &'static str {
         match self {
             Self::Verdict(verdict) => verdict.code(),
@@ -66,7 +69,7 @@ impl<'a> Suite<'a> {
 pub struct Check<'a> {
     pub name: &'a str,
     pub status: Status,
-    pub finding: Finding,
+    pub cause: Cause,
     pub message: &'a str,
     pub case: Option<&'a CaseReport>,
     /// The file to look at.
@@ -74,11 +77,11 @@ pub struct Check<'a> {
 }
 
 impl<'a> Check<'a> {
-    pub fn new(name: &'a str, status: Status, finding: Finding, message: &'a str) -> Self {
+    pub fn new(name: &'a str, status: Status, cause: Cause, message: &'a str) -> Self {
         Self {
             name,
             status,
-            finding,
+            cause,
             message,
             case: None,
             file: None,
@@ -86,20 +89,20 @@ impl<'a> Check<'a> {
     }
 
     fn error(message: &'a str) -> Self {
-        Self::new("error", Status::Error, Finding::Error, message)
+        Self::new("error", Status::Error, Cause::Error, message)
     }
 
-    pub fn is_fault(&self) -> bool {
+    pub fn is_failure(&self) -> bool {
         self.status >= Status::Failed
     }
 
     pub fn has_verdict(&self, verdict: Verdict) -> bool {
-        self.finding == Finding::Verdict(verdict)
+        self.cause == Cause::Verdict(verdict)
     }
 
     /// One line of about `width` bytes at most.
     pub fn headline(&self, width: usize) -> String {
-        let label = self.finding.label();
+        let label = self.cause.label();
         if self.has_verdict(Verdict::CompileError) {
             return format!("{label}: does not compile");
         }
@@ -107,7 +110,7 @@ impl<'a> Check<'a> {
         if first_line.is_empty() {
             return label.to_owned();
         }
-        if let Finding::NoProgram(_) = self.finding {
+        if let Cause::NoProgram(_) = self.cause {
             return text::clipped(first_line.as_bytes(), width);
         }
         format!("{label}: {}", text::clipped(first_line.as_bytes(), width))
@@ -135,16 +138,16 @@ pub fn suites(report: &Report) -> Vec<Suite<'_>> {
     for submission in &report.submissions {
         suites.push(submission_suite(report.command, submission));
     }
-    let has_fault = suites
+    let has_failure = suites
         .iter()
         .flat_map(|suite| &suite.checks)
-        .any(Check::is_fault);
-    suites.insert(0, run_suite(report, has_fault));
+        .any(Check::is_failure);
+    suites.insert(0, run_suite(report, has_failure));
     suites.retain(|suite| !suite.checks.is_empty());
     suites
 }
 
-fn run_suite(report: &Report, has_fault_elsewhere: bool) -> Suite<'_> {
+fn run_suite(report: &Report, has_failure_elsewhere: bool) -> Suite<'_> {
     let mut checks = Vec::new();
     for error in &report.notes.errors {
         checks.push(Check::error(error));
@@ -154,18 +157,18 @@ fn run_suite(report: &Report, has_fault_elsewhere: bool) -> Suite<'_> {
         checks.push(Check::new(
             "interrupted",
             Status::Error,
-            Finding::Interrupted,
+            Cause::Interrupted,
             message,
         ));
     }
     // A run that fails must not look green in CI.
-    if checks.is_empty() && !has_fault_elsewhere && report.exit_status() != 0 {
+    if checks.is_empty() && !has_failure_elsewhere && report.exit_status() != 0 {
         if report.fails_only_by_strictness() {
             let message = "--strict fails a run with warnings or anything skipped";
             checks.push(Check::new(
                 "strict",
                 Status::Failed,
-                Finding::NotAsExpected,
+                Cause::NotAsExpected,
                 message,
             ));
         } else {
@@ -173,27 +176,27 @@ fn run_suite(report: &Report, has_fault_elsewhere: bool) -> Suite<'_> {
         }
     }
     for note in &report.notes.skipped {
-        let finding = Finding::Verdict(Verdict::Skipped);
-        checks.push(Check::new("skipped", Status::Skipped, finding, note));
+        let cause = Cause::Verdict(Verdict::Skipped);
+        checks.push(Check::new("skipped", Status::Skipped, cause, note));
     }
     Suite::of_run(checks)
 }
 
 fn input_suite(problem: &ProblemReport) -> Suite<'_> {
     let mut checks = Vec::new();
-    for fault in &problem.faults {
+    for invalid in &problem.faults {
         let mut check = Check::new(
-            &fault.name,
+            &invalid.name,
             Status::Failed,
-            Finding::InvalidFile,
-            &fault.message,
+            Cause::InvalidFile,
+            &invalid.message,
         );
-        check.file = Some(&fault.file);
+        check.file = Some(&invalid.file);
         checks.push(check);
     }
-    if problem.inputs_validated > 0 && problem.faults.is_empty() {
-        let finding = Finding::Verdict(Verdict::Accepted);
-        checks.push(Check::new("all valid", Status::Passed, finding, ""));
+    if problem.has_only_valid_inputs() {
+        let cause = Cause::Verdict(Verdict::Accepted);
+        checks.push(Check::new("all valid", Status::Passed, cause, ""));
     }
     Suite {
         name: format!("{} inputs", problem.name),
@@ -225,17 +228,17 @@ fn submission_suite(command: Command, submission: &SubmissionReport) -> Suite<'_
     }
 }
 
-/// Whether the check of a whole submission has text to show, or a fault that no case shows.
+/// Whether the check of a whole submission has text to show, or a failure that no case shows.
 fn says_more(whole: &Check<'_>, cases: &[Check<'_>]) -> bool {
     let is_worst = cases.iter().all(|case| case.status < whole.status);
-    !whole.message.is_empty() || (whole.is_fault() && is_worst)
+    !whole.message.is_empty() || (whole.is_failure() && is_worst)
 }
 
 fn case_check(case: &CaseReport, is_foreseen: bool) -> Check<'_> {
     Check {
         name: &case.name,
         status: status_of(case.verdict, is_foreseen),
-        finding: Finding::Verdict(case.verdict),
+        cause: Cause::Verdict(case.verdict),
         message: &case.message,
         case: Some(case),
         file: case
@@ -250,7 +253,7 @@ fn submission_check(submission: &SubmissionReport, is_foreseen: bool) -> Check<'
     let mut check = Check {
         name: "(submission)",
         status: status_of(verdict, is_foreseen),
-        finding: Finding::Verdict(verdict),
+        cause: Cause::Verdict(verdict),
         message: &submission.message,
         case: None,
         file: Some(&submission.name),
@@ -258,11 +261,11 @@ fn submission_check(submission: &SubmissionReport, is_foreseen: bool) -> Check<'
     if verdict == Verdict::CompileError {
         check.name = "(build)";
     } else if let Some(label) = submission.work.as_ref().and_then(|work| work.state.label()) {
-        check.finding = Finding::NoProgram(label);
+        check.cause = Cause::NoProgram(label);
     } else if verdict != Verdict::JudgeError && submission.is_unexpected() {
         check.name = "(expectation)";
         check.status = Status::Failed;
-        check.finding = Finding::NotAsExpected;
+        check.cause = Cause::NotAsExpected;
     }
     check
 }

@@ -1,12 +1,110 @@
-//! A report's submissions, gathered by student or by problem.
+//! What a report says about a class: each student's work, its score, and whose marks it holds.
+//!
+//! `grade` fills this in. It lies here because the shared formats show it, and because `merge`
+//! must be able to make gradebooks and feedback from a saved report alone.
+//!
+//! One rule runs through it: a score that is not known is `None`, and never passes for a zero.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::work::{Coverage, WorkReport, WorkState};
-use super::{ProblemReport, Report, SubmissionReport, SubmissionStatus};
+use serde::{Deserialize, Serialize};
+
+use super::{Command, Report, SubmissionReport, SubmissionStatus};
 use crate::model::Verdict;
 use crate::text;
 
+const NAMES_LISTED: usize = 40;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct WorkReport {
+    pub state: WorkState,
+    /// The files that were graded.
+    pub files: Vec<String>,
+    /// The text of each of those files. A long one is cut.
+    pub sources: Vec<String>,
+    /// The folder or zip that held the class's work.
+    pub class: String,
+    /// The system that it was downloaded from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lms: Option<Lms>,
+    /// The name of the student or team in that download.
+    pub name: String,
+    /// The student's id in that system.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    pub late: bool,
+    /// The name under which that system takes feedback back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub feedback_file: Option<String>,
+    pub coverage: Coverage,
+}
+
+/// A learning management system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Lms {
+    Moodle,
+    Canvas,
+}
+
+/// Whether there was a program to judge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum WorkState {
+    #[default]
+    Found,
+    /// Nothing was handed in for the problem. It scores 0.
+    Missing,
+    /// The teacher has to look, and until then there is no score.
+    Unclear,
+    /// The problem does not take the program's language. It scores 0.
+    WrongLanguage,
+}
+
+impl WorkState {
+    /// What stands in a table in place of a verdict.
+    pub fn label(self) -> Option<&'static str> {
+        match self {
+            Self::Found => None,
+            Self::Missing => Some("missing"),
+            Self::Unclear => Some("unclear"),
+            Self::WrongLanguage => Some("wrong language"),
+        }
+    }
+}
+
+/// What the run's filters left to be graded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Coverage {
+    #[default]
+    Whole,
+    SomeProblems,
+    /// The score is not final.
+    SomeCases,
+}
+
+pub fn coverage(report: &Report) -> Coverage {
+    let works = report.submissions.iter().flat_map(|one| &one.work);
+    works.map(|work| work.coverage).max().unwrap_or_default()
+}
+
+/// Who a piece of work is from, as far as the name of its folder or its file says.
+#[derive(Clone)]
+pub struct Author {
+    /// The name, with the id if another student has the same name.
+    pub label: String,
+    pub name: String,
+    pub id: Option<String>,
+    pub is_from_lms: bool,
+}
+
+/// One student's submissions in a report.
 pub struct Student<'a> {
     pub name: &'a str,
     /// The key is the problem's place in the report.
@@ -25,7 +123,7 @@ impl<'a> Student<'a> {
         (0..self.problem_count).map(|place| self.work.get(&place).copied())
     }
 
-    /// What holds for all of the student's work, such as the id. Older reports have none.
+    /// What holds for all of the student's work, such as the id. Only `grade` reports it.
     pub fn about(&self) -> Option<&'a WorkReport> {
         self.work().find_map(|work| work.work.as_ref())
     }
@@ -42,10 +140,56 @@ impl<'a> Student<'a> {
         self.about().is_some_and(|about| about.lms.is_some())
     }
 
+    pub fn author(&self) -> Author {
+        let name = self.about().map_or(self.name, |about| &about.name);
+        Author {
+            label: self.name.to_owned(),
+            name: name.to_owned(),
+            id: self.id().map(str::to_owned),
+            is_from_lms: self.is_from_lms(),
+        }
+    }
+
+    /// What the total is out of.
+    pub fn max_total(&self) -> f64 {
+        self.work().map(|work| work.max_score).sum()
+    }
+
     /// There is no total while any of the work has no score.
     pub fn total(&self) -> Option<f64> {
         self.work().map(score).sum()
     }
+}
+
+/// The students, in natural order.
+pub fn students(report: &Report) -> Vec<Student<'_>> {
+    let mut places: HashMap<&str, usize> = HashMap::new();
+    for (place, problem) in report.problems.iter().enumerate() {
+        places.entry(&problem.name).or_insert(place);
+    }
+    let mut submissions: Vec<&SubmissionReport> = report.submissions.iter().collect();
+    submissions.sort_by(|a, b| text::natural_order(label(a), label(b)));
+
+    let mut students = Vec::new();
+    for own in submissions.chunk_by(|a, b| label(a) == label(b)) {
+        let mut work = BTreeMap::new();
+        for &submission in own {
+            if let Some(&place) = places.get(submission.problem.as_str()) {
+                work.entry(place).or_insert(submission);
+            }
+        }
+        students.push(Student {
+            name: label(own[0]),
+            work,
+            problem_count: report.problems.len(),
+        });
+    }
+    students
+}
+
+/// Outside `grade`, each submission stands as a student of its own.
+fn label(submission: &SubmissionReport) -> &str {
+    submission.student.as_deref().unwrap_or(&submission.name)
 }
 
 /// Whether there was nothing that could be run, such as no file, or two for one problem.
@@ -53,41 +197,13 @@ pub fn is_missing(work: &SubmissionReport) -> bool {
     work.verdict == Verdict::Skipped && work.status == SubmissionStatus::NotRun
 }
 
-/// A report from before states were kept calls all work missing that was not run.
+/// Work that was not run counts as missing, unless the report gives another reason.
 pub fn state(work: &SubmissionReport) -> WorkState {
     match &work.work {
         Some(about) if about.state != WorkState::Found => about.state,
         _ if is_missing(work) => WorkState::Missing,
         _ => WorkState::Found,
     }
-}
-
-pub fn coverage(report: &Report) -> Coverage {
-    let works = report.submissions.iter().flat_map(|one| &one.work);
-    works.map(|work| work.coverage).max().unwrap_or_default()
-}
-
-/// The line of a compiler's output that is most likely to say what is wrong.
-pub fn first_error(output: &str) -> &str {
-    // The linker's own lines do not say "error", and the line that does gives no cause.
-    for sign in ["undefined reference to", "multiple definition of"] {
-        if let Some(at) = output.find(sign) {
-            return output[at..].lines().next().unwrap_or_default();
-        }
-    }
-    let mut lines = output.lines();
-    let error = lines
-        .clone()
-        .find(|line| line.contains("error:") || line.contains("Error:"));
-    let mention = || {
-        lines
-            .clone()
-            .find(|line| line.to_lowercase().contains("error"))
-    };
-    error
-        .or_else(mention)
-        .or_else(|| lines.next())
-        .unwrap_or_default()
 }
 
 /// A judge's error, an interruption or unclear work must not pass for a low mark. Missing work
@@ -109,50 +225,82 @@ pub fn column_titles(report: &Report) -> Vec<&str> {
     titles
 }
 
-/// The students, in natural order.
-pub fn students(report: &Report) -> Vec<Student<'_>> {
-    let mut places: HashMap<&str, usize> = HashMap::new();
-    for (place, problem) in report.problems.iter().enumerate() {
-        places.entry(&problem.name).or_insert(place);
-    }
-    let mut submissions: Vec<&SubmissionReport> = report.submissions.iter().collect();
-    submissions.sort_by(|a, b| text::natural_order(author(a), author(b)));
+/// The students and the problems of a whole run of `grade`.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Graded {
+    /// Each student's name, under the id if there is one and otherwise under that name.
+    pub students: BTreeMap<String, String>,
+    pub problems: BTreeSet<String>,
+}
 
-    let mut students = Vec::new();
-    for own in submissions.chunk_by(|a, b| author(a) == author(b)) {
-        let mut work = BTreeMap::new();
-        for &submission in own {
-            if let Some(&place) = places.get(submission.problem.as_str()) {
-                work.entry(place).or_insert(submission);
+/// A report may be just as the runner wrote it, and still be the only copy of marks that a later
+/// run does not give again: another section's, another week's, or those of all the students but
+/// one. So each report lists what it covers, and the later run compares before it replaces it.
+impl Graded {
+    /// Other commands give no marks, and those from a part of the cases are not final.
+    pub fn of(report: &Report) -> Self {
+        let is_whole = report.shard.is_none()
+            && report.interrupted.is_none()
+            && coverage(report) != Coverage::SomeCases;
+        if report.command != Command::Grade || !is_whole {
+            return Self::default();
+        }
+        Self {
+            students: students(report).iter().map(key_and_name).collect(),
+            problems: report.problems.iter().map(|one| one.name.clone()).collect(),
+        }
+    }
+
+    /// What a JSON or HTML report of the runner's says of itself. A quote inside a JSON string is
+    /// escaped, so no student's text can pass for the field's name.
+    pub fn stated_in(report: &[u8]) -> Self {
+        const FIELD: &[u8] = b"\"graded\":";
+        let Some(start) = memchr::memmem::find(report, FIELD) else {
+            return Self::default();
+        };
+        let mut value = serde_json::Deserializer::from_slice(&report[start + FIELD.len()..]);
+        Self::deserialize(&mut value).unwrap_or_default()
+    }
+
+    /// Adds the students of `earlier`, whose marks a regrade has carried over.
+    pub fn carry_over(&mut self, earlier: &Self) {
+        for (key, name) in &earlier.students {
+            self.students.entry(key.clone()).or_insert(name.clone());
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.students.is_empty()
+    }
+
+    /// The students, or else the problems, that `later` lacks.
+    pub fn lacking_from(&self, later: &Self) -> Option<String> {
+        let mut lacking = Vec::new();
+        for (key, name) in &self.students {
+            if !later.students.contains_key(key) {
+                lacking.push(name);
             }
         }
-        students.push(Student {
-            name: author(own[0]),
-            work,
-            problem_count: report.problems.len(),
-        });
+        if lacking.is_empty() {
+            lacking.extend(self.problems.difference(&later.problems));
+        }
+        (!lacking.is_empty()).then(|| listed(&lacking))
     }
-    students
 }
 
-/// Outside `grade`, each submission stands as a student of its own.
-fn author(submission: &SubmissionReport) -> &str {
-    submission.student.as_deref().unwrap_or(&submission.name)
+/// A name may change between two downloads, and an id does not.
+fn key_and_name(student: &Student<'_>) -> (String, String) {
+    let key = student.id().unwrap_or(student.name);
+    (key.to_owned(), student.name.to_owned())
 }
 
-/// Each problem with its submissions, all in the report's order.
-pub fn by_problem(report: &Report) -> Vec<(&ProblemReport, Vec<&SubmissionReport>)> {
-    let mut submissions: HashMap<&str, Vec<&SubmissionReport>> = HashMap::new();
-    for submission in &report.submissions {
-        submissions
-            .entry(&submission.problem)
-            .or_default()
-            .push(submission);
+/// Names in a sentence. A long list is cut.
+pub fn listed(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<&str> = names.iter().take(NAMES_LISTED).map(AsRef::as_ref).collect();
+    let mut list = shown.join("; ");
+    if names.len() > NAMES_LISTED {
+        list += &format!("; and {} more", names.len() - NAMES_LISTED);
     }
-    let mut problems = Vec::new();
-    for problem in &report.problems {
-        let own = submissions.get(problem.name.as_str());
-        problems.push((problem, own.cloned().unwrap_or_default()));
-    }
-    problems
+    list
 }

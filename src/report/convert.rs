@@ -1,15 +1,21 @@
-//! The edge where the engine's outcomes become a schema-1 report.
+//! Turns the engine's outcomes into the report's types.
+//!
+//! The engine says why a submission missed its expectation with an enum. The sentences for those
+//! reasons are written here, once, and the formats only pass them on.
 
-use super::wording;
-use super::{CaseReport, Fault, GroupReport, ProblemReport, SubmissionReport, SubmissionStatus};
-use super::{TimeAdvice, TimedRun};
-use crate::engine::{self, CaseOutcome, InputFindings, JudgedCase, ProblemOutcome, SkipReason};
-use crate::engine::{SubmissionOutcome, SubmissionResult};
-use crate::model::units::{KIB, millis};
+use super::{
+    CaseReport, GroupReport, InvalidFile, ProblemReport, SubmissionReport, SubmissionStatus,
+    TimeAdvice, TimedRun,
+};
+use crate::engine::{
+    self, CaseOutcome, InputFindings, JudgedCase, Miss, ProblemOutcome, ScoreFault, SkipReason,
+    SubmissionOutcome, SubmissionResult,
+};
+use crate::model::units::{KIB, millis, show_score};
 use crate::model::{MaxScore, Objective, Problem, Scoring, Timing, Verdict};
 use crate::text;
 
-/// In schema 1, this message is all that marks a case that the run did not get to.
+/// In the JSON, this message is all that marks a case that the run did not get to.
 pub(super) const NOT_REACHED: &str = "not run";
 
 impl ProblemReport {
@@ -51,7 +57,7 @@ impl ProblemReport {
     pub fn add_findings(&mut self, findings: InputFindings) {
         self.inputs_validated = findings.validated;
         for fault in findings.faults {
-            self.faults.push(Fault {
+            self.faults.push(InvalidFile {
                 name: fault.case,
                 file: text::path(&fault.file),
                 message: fault.message,
@@ -87,7 +93,7 @@ impl SubmissionReport {
         result: SubmissionResult<'_>,
     ) -> Self {
         let verdict = result.verdict();
-        let message = wording::submission(&result);
+        let message = message(&result);
         let status = status(&result);
         let groups = result.score.groups.into_iter().map(|group| GroupReport {
             name: group.name,
@@ -153,7 +159,7 @@ impl CaseReport {
         }
         Self {
             cpu_ms: millis(case.cpu),
-            // In schema 1, a wall time above zero is what says that a case ran.
+            // In the JSON, a wall time above zero is what says that a case ran.
             wall_ms: millis(case.wall).max(0.001),
             memory_kib: case.memory / KIB,
             hint: case.hint,
@@ -166,4 +172,127 @@ impl CaseReport {
             ..Self::not_run(name, case.verdict, message)
         }
     }
+}
+
+/// Why a submission was not judged, or did not do as expected. It is empty where the verdict says
+/// it all.
+fn message(result: &SubmissionResult<'_>) -> String {
+    match &result.outcome {
+        SubmissionOutcome::Judged(None) | SubmissionOutcome::Unfinished => String::new(),
+        SubmissionOutcome::Judged(Some(miss)) => of_miss(miss, result),
+        SubmissionOutcome::Unscorable(fault) => of_score_fault(fault),
+        SubmissionOutcome::CompileError(message)
+        | SubmissionOutcome::Missing(message)
+        | SubmissionOutcome::Unsupported(message) => message.clone(),
+        SubmissionOutcome::Error(error) => error.to_string(),
+    }
+}
+
+fn of_miss(miss: &Miss, result: &SubmissionResult<'_>) -> String {
+    let got = result.score.verdict;
+    let score = show_score(result.score.points);
+    match miss {
+        Miss::Rejected => String::new(),
+        Miss::Verdict { wanted } => format!("expected {}, got {got}", codes(wanted)),
+        Miss::LostPoints { case, verdict } => {
+            format!("got {verdict} on {case}, and scores only {score}")
+        }
+        Miss::NoPartialScore => format!("expected a partial score, got {got}"),
+        Miss::BestScore => format!("expected a partial score, got the best, {score}"),
+        Miss::NotPermitted {
+            case,
+            verdict,
+            permitted,
+        } => {
+            format!(
+                "got {verdict} on {case}, where only {} is permitted",
+                codes(permitted)
+            )
+        }
+        Miss::NotSeen { cases, required } => {
+            format!(
+                "expected {} on some case{}, and got it on none",
+                codes(required),
+                in_cases(cases)
+            )
+        }
+        Miss::Unproven { case } => {
+            format!("must be accepted on {case}, which an earlier failure ruled out")
+        }
+        Miss::Remark { cases, wanted } => {
+            format!(
+                "no judge message{} holds \"{}\"",
+                in_cases(cases),
+                text::name(wanted)
+            )
+        }
+        Miss::Score {
+            cases,
+            wanted,
+            points,
+        } => {
+            let wanted = format!("expected a score of {}{}", range(*wanted), in_cases(cases));
+            match points {
+                Some(points) => format!("{wanted}, got {}", show_score(*points)),
+                None => format!("{wanted}, which is not a scored group"),
+            }
+        }
+    }
+}
+
+fn of_score_fault(fault: &ScoreFault) -> String {
+    match fault {
+        ScoreFault::AwardInPassFailProblem { case } => {
+            format!("the output validator scored {case}, but the problem's type is not `scoring`")
+        }
+        ScoreFault::AwardInPassFailGroup { case } => {
+            format!("the output validator scored {case}, which is in a pass-fail group")
+        }
+        ScoreFault::AwardForFixedScore { case } => format!(
+            "the output validator scored {case}, but problem.yaml lacks `validation: custom score`"
+        ),
+        ScoreFault::AwardMissing { case } => {
+            format!("the output validator accepted {case} but wrote no score.txt")
+        }
+        ScoreFault::AwardMissingWhereUnbounded { case } => {
+            format!("{case} is in an unbounded group, and the output validator wrote no score.txt")
+        }
+        ScoreFault::AwardOverWorth { case, points } => format!(
+            "the output validator gave {case} the score {points}, which is outside its worth"
+        ),
+        ScoreFault::OverMaximum {
+            group,
+            points,
+            maximum,
+        } => {
+            format!("the score {points} of data/{group} is over its max_score of {maximum}")
+        }
+        ScoreFault::OutOfRange {
+            group,
+            points,
+            range: (low, high),
+        } => {
+            format!("the score {points} of data/{group} is outside its `range` of {low} to {high}")
+        }
+        ScoreFault::Grader(error) => error.to_string(),
+    }
+}
+
+fn codes(verdicts: &[Verdict]) -> String {
+    let codes: Vec<&str> = verdicts.iter().map(|verdict| verdict.code()).collect();
+    codes.join(" or ")
+}
+
+fn in_cases(glob: &Option<String>) -> String {
+    match glob {
+        Some(glob) => format!(" in {}", text::name(glob)),
+        None => String::new(),
+    }
+}
+
+fn range((low, high): (f64, f64)) -> String {
+    if low == high {
+        return show_score(low);
+    }
+    format!("{} to {}", show_score(low), show_score(high))
 }

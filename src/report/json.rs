@@ -1,16 +1,21 @@
 //! The JSON report, written and read back.
+//!
+//! A saved report may have been edited, so reading one restores what the formats rely on: escaped
+//! text, an entry for each problem, and the status of each submission.
 
 use std::collections::HashSet;
 use std::io::{BufReader, Read};
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::convert::NOT_REACHED;
-use super::{CaseReport, ProblemReport, Report, SubmissionReport, SubmissionStatus};
+use super::{CaseReport, Envelope, ProblemReport, Report, SubmissionReport, SubmissionStatus};
 use crate::model::{Context, Result, Verdict, fail};
 use crate::text;
 
-pub fn render(report: &Report) -> Result<Vec<u8>> {
+/// Any report as indented JSON, with a final line end.
+pub fn render(report: &impl Serialize) -> Result<Vec<u8>> {
     let mut json = serde_json::to_vec_pretty(report).cannot("write the JSON report")?;
     json.push(b'\n');
     Ok(json)
@@ -23,7 +28,7 @@ pub fn parse(source: impl Read, file: &str) -> Result<Report> {
     let json = BufReader::new(text::decode(source));
     let mut value = Value::Object(serde_json::from_reader(json).cannot(&action)?);
     if let Some(schema) = value["schema"].as_u64()
-        && schema > u64::from(Report::SCHEMA)
+        && schema > u64::from(Envelope::SCHEMA)
     {
         fail!("{file} has schema {schema}, from a later release; upgrade the runner");
     }
@@ -62,7 +67,7 @@ fn add_unlisted_problems(report: &mut Report) {
     }
 }
 
-/// Schema 1 stores no status, so it is worked out from the messages, here and nowhere else.
+/// The JSON stores no status, so it is worked out from the messages, here and nowhere else.
 fn stored_status(submission: &SubmissionReport) -> SubmissionStatus {
     let cases = &submission.cases;
     let is_unreached =

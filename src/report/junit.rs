@@ -1,4 +1,6 @@
 //! JUnit XML, in the part of the format that GitLab and Jenkins both read.
+//!
+//! Each submission is a test suite, and each of its cases a test.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
@@ -7,7 +9,7 @@ use quick_xml::Writer;
 use quick_xml::events::BytesText;
 
 use super::Report;
-use super::checks::{self, Check, Finding, Status, Suite};
+use super::checks::{self, Cause, Check, Status, Suite};
 use crate::model::{Context, Result, Verdict};
 use crate::text;
 
@@ -104,16 +106,16 @@ impl Document {
         } else {
             Status::Skipped
         };
-        let check = Check::new("left out", status, Finding::TooMany, &message);
+        let check = Check::new("left out", status, Cause::TooMany, &message);
         self.add(&Suite::of_run(vec![check]))
     }
 }
 
 /// Whether a document of `size` bytes has room for the check.
 fn fits(check: &Check<'_>, size: usize) -> bool {
-    if check.finding == Finding::TooMany {
+    if check.cause == Cause::TooMany {
         true
-    } else if check.is_fault() {
+    } else if check.is_failure() {
         size <= FAILURES_UNTIL
     } else {
         size <= PASSES_UNTIL
@@ -235,13 +237,13 @@ impl Testcase<'_> {
                     .with_attribute(("message", self.headline().as_str()))
                     .write_empty()?;
             }
-            Status::Failed => self.write_fault(writer, "failure")?,
-            Status::Error => self.write_fault(writer, "error")?,
+            Status::Failed => self.write_failure(writer, "failure")?,
+            Status::Error => self.write_failure(writer, "error")?,
         }
         Ok(())
     }
 
-    fn write_fault(&self, writer: &mut Writer<impl Write>, element: &str) -> io::Result<()> {
+    fn write_failure(&self, writer: &mut Writer<impl Write>, element: &str) -> io::Result<()> {
         let headline = self.headline();
         let mut content = String::new();
         if !self.is_brief {
@@ -253,7 +255,7 @@ impl Testcase<'_> {
         }
         writer
             .create_element(element)
-            .with_attribute(("type", self.check.finding.label()))
+            .with_attribute(("type", self.check.cause.label()))
             .with_attribute(("message", headline.as_str()))
             .write_text_content(BytesText::new(&content))?;
         Ok(())

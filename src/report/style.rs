@@ -4,8 +4,10 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
+use super::ProblemReport;
 use crate::model::Verdict;
-use crate::model::units::{KIB, show_score, show_size};
+use crate::model::units::{KIB, show_millis, show_score, show_size};
+use crate::text;
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
@@ -48,6 +50,21 @@ pub fn points(score: f64, max_score: f64) -> String {
 
 pub fn memory(kib: u64) -> String {
     show_size(kib.saturating_mul(KIB))
+}
+
+/// The phrases beside a problem's name. A saved report need not state the limits.
+pub fn problem_facts(problem: &ProblemReport, cases: usize) -> Vec<String> {
+    let mut facts = vec![text::count(cases, "case")];
+    if problem.time_limit_ms > 0.0 {
+        facts.push(show_millis(problem.time_limit_ms));
+    }
+    if problem.memory_limit_kib > 0 {
+        facts.push(memory(problem.memory_limit_kib));
+    }
+    if problem.has_only_valid_inputs() {
+        facts.push("all inputs valid".to_owned());
+    }
+    facts
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

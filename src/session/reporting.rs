@@ -1,4 +1,8 @@
 //! Judges problems with the engine, and makes a report of what came of it.
+//!
+//! Most commands call [`ReportBuilder::judge`], which builds and judges everything. `verify` does
+//! more between those steps, so it calls the engine itself and adds each outcome. The programs that
+//! were judged can be kept as [`Graded`], for `--explain` to run again.
 
 use std::sync::Arc;
 
@@ -55,12 +59,7 @@ impl Graded {
 impl ReportBuilder {
     pub fn start(command: Command, notes: Notes) -> Self {
         Self {
-            report: Report {
-                schema: Report::SCHEMA,
-                command,
-                notes,
-                ..Report::default()
-            },
+            report: Report::new(command, notes),
         }
     }
 
@@ -83,8 +82,6 @@ impl ReportBuilder {
         options: &RunOptions,
         shard: Option<(Shard, ShardUnit)>,
     ) -> (Report, Vec<Graded>) {
-        let mut options = *options;
-        options.reuses_by_default |= self.report.command == Command::Grade;
         // A shard's fingerprint must be that of the files which it goes on to judge.
         let mut snapshots = Vec::new();
         if let Some((shard, unit)) = shard {
@@ -100,7 +97,7 @@ impl ReportBuilder {
         let busy = || problems.iter().filter(|one| !one.submissions.is_empty());
         let jury = busy().flat_map(BuildRequest::for_judging);
         let programs = engine.build(jury.chain(busy().flat_map(BuildRequest::for_submissions)));
-        for outcome in engine.judge(&problems, &programs, &options, &mut self.report.notes) {
+        for outcome in engine.judge(&problems, &programs, options, &mut self.report.notes) {
             self.add(outcome);
         }
         if let Some(shard) = &mut self.report.shard {
@@ -119,7 +116,7 @@ impl ReportBuilder {
     pub fn add(&mut self, outcome: ProblemOutcome<'_>) -> &mut ProblemReport {
         let report = &mut self.report;
         let problem = outcome.problem;
-        let place = report.problems.len();
+        let index = report.problems.len();
         report.problems.push(ProblemReport::new(&outcome));
         for result in outcome.submissions {
             if let SubmissionOutcome::Unsupported(reason) | SubmissionOutcome::Missing(reason) =
@@ -132,7 +129,7 @@ impl ReportBuilder {
             let submission = SubmissionReport::new(&problem.name, names, result);
             report.submissions.push(submission);
         }
-        &mut report.problems[place]
+        &mut report.problems[index]
     }
 
     pub fn finish(mut self, engine: &Engine) -> Report {

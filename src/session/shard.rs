@@ -1,4 +1,8 @@
 //! Splits a run between machines.
+//!
+//! Every shard loads the whole run, and keeps its own part by a rule that needs no communication.
+//! Its report carries a fingerprint of the whole run's sources, cases and settings, by which `merge`
+//! refuses to join the shards of different runs.
 
 use std::collections::BTreeMap;
 use std::fs::File;

@@ -26,6 +26,57 @@ fn the_help_groups_the_commands_and_leads_with_the_common_flags() {
 }
 
 #[test]
+fn each_commands_help_shows_only_the_flags_that_matter_to_it() {
+    let repo = Repo::new();
+    for (command, shown, hidden) in [
+        ("run", "--junit --cached --sandbox", "--csv --feedback"),
+        ("test", "--case --checker", "--gradebook --column"),
+        ("verify", "--junit --fresh", "--gradebook --cached --shard"),
+        ("grade", "--gradebook --no-sandbox", "--sandbox --cached"),
+        ("merge", "--csv --gradebook --feedback", "--time-limit"),
+        ("generate", "--jobs --fresh", "--checker --time-limit"),
+        ("exec", "--debug --interactor", "--compare --sandbox"),
+        ("bless", "--time-limit", "--float-tolerance --interactor"),
+        ("export", "--time-limit --checker", "--debug -D"),
+        ("new", "--quiet", "--verbose"),
+        ("doctor", "--color", "--verbose --quiet"),
+    ] {
+        let help = repo.run(&format!("{command} --help")).exits(0).stdout;
+        let has = |flag: &str| help.split_whitespace().any(|word| word == flag);
+        for flag in shown.split(' ') {
+            assert!(has(flag), "{command} lacks {flag}:\n{help}");
+        }
+        for flag in hidden.split(' ') {
+            assert!(!has(flag), "{command} shows {flag}:\n{help}");
+        }
+    }
+    repo.run("run --help").says("Grade each problem's solution");
+    repo.run("merge --help").says("Join the JSON reports");
+}
+
+#[test]
+fn a_flag_that_the_help_leaves_out_still_works() {
+    let repo = Repo::with_sum();
+    for (number, command) in ["", "run", "test problems/sum.c cases/sum", "verify"]
+        .iter()
+        .enumerate()
+    {
+        let flags = format!("--csv {number}.csv --feedback letters{number} --no-sandbox");
+        repo.run(format!("{command} {flags}").trim()).exits(0);
+        assert!(repo.read(&format!("{number}.csv")).contains(",100,100"));
+        let letters = repo.path(&format!("letters{number}")).read_dir().unwrap();
+        assert_eq!(letters.count(), 1);
+    }
+    repo.run("-v new one --lang c").exits(0).says("created");
+    repo.run("new two --lang c -v -q")
+        .exits(0)
+        .never_says("created");
+    repo.run("new three --lang c -q -v")
+        .exits(0)
+        .says("created");
+}
+
+#[test]
 fn a_commands_name_always_means_the_command() {
     let repo = Repo::with_sum();
     for name in ["audit", "bundle", "exec", "export", "generate"] {

@@ -1,7 +1,16 @@
-//! Arranges `--help`: the commands by who needs them, and the common flags first.
+//! How the command line describes itself: `--help`, and the scripts of `runner completions`.
+//!
+//! The main help groups the commands by who needs them. Each command's help leads with the common
+//! flags, and leaves out the shared flags that do not matter to it. A hidden flag still parses and
+//! works, so that hiding one breaks nobody's script.
 
-use clap::{Arg, Command};
+use std::io::{ErrorKind, Write};
 
+use clap::{Arg, Command, CommandFactory};
+use clap_complete::Shell;
+
+use super::Cli;
+use crate::model::{Context, Result};
 use crate::report::style::{STRONG, paint};
 
 const GROUPS: [(&str, &[&str]); 5] = [
@@ -29,6 +38,64 @@ const COMMON_FLAGS: [&str; 7] = [
     "quiet",
 ];
 
+/// Flags by their ids, and the commands whose help leaves them out.
+const HIDDEN_FLAGS: [(&[&str], &[&str]); 11] = [
+    // Only a class has marks and feedback.
+    (
+        &["csv", "gradebook", "column", "feedback"],
+        &["run", "test", "verify"],
+    ),
+    // These never compare an output with an answer.
+    (
+        &["compare", "ignore_case", "float_tolerance", "checker"],
+        &["generate", "exec", "bless"],
+    ),
+    // An interactive problem has no output to generate or to bless.
+    (&["interactor", "protocol"], &["generate", "bless"]),
+    // Generators and references have generous limits of their own.
+    (
+        &["time_limit", "memory_limit", "output_limit"],
+        &["generate"],
+    ),
+    // The first three reuse results unasked, and the others have none to reuse.
+    (
+        &["cached"],
+        &[
+            "verify", "grade", "audit", "generate", "exec", "bless", "stress", "export",
+        ],
+    ),
+    // Of these two, each command shows the one that changes its default, if it judges solutions.
+    (
+        &["sandbox"],
+        &["grade", "audit", "generate", "exec", "export"],
+    ),
+    (
+        &["no_sandbox"],
+        &[
+            "run", "test", "watch", "verify", "bless", "stress", "bundle", "generate", "exec",
+            "export",
+        ],
+    ),
+    // `export` refuses these.
+    (&["debug", "defines"], &["export"]),
+    // These work on the repository's own problems, or on a package.
+    (&["library_checker"], &["grade", "export"]),
+    // These have no more to say, or no less.
+    (
+        &["verbose"],
+        &[
+            "add",
+            "init",
+            "new",
+            "listen",
+            "import",
+            "doctor",
+            "completions",
+        ],
+    ),
+    (&["quiet"], &["doctor", "completions"]),
+];
+
 const USAGE: &str = "runner [OPTIONS] [TARGET]...    the same as `runner run`
        runner <COMMAND> ...";
 
@@ -45,13 +112,37 @@ pub fn arranged(command: Command) -> Command {
     let groups = groups(&command);
     let template =
         format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{{all-args}}{{after-help}}");
+    let globals = command.get_arguments().filter(|flag| flag.is_global_set());
+    let globals: Vec<Arg> = globals.cloned().collect();
     command
         .help_template(template)
         .override_usage(USAGE)
         .after_help(CLOSING)
         .mut_args(hide_unless_common)
         .mut_args(promote_if_common)
-        .mut_subcommands(|listed| listed.hide(true).mut_args(promote_if_common))
+        .mut_subcommands(|listed| arranged_subcommand(listed, &globals))
+}
+
+/// The command itself is hidden, since the main help lists it in its group.
+fn arranged_subcommand(mut command: Command, globals: &[Arg]) -> Command {
+    let name = command.get_name().to_owned();
+    let is_hidden = |flag: &Arg| {
+        let id = flag.get_id().as_str();
+        let mut rules = HIDDEN_FLAGS.iter();
+        rules.any(|(flags, commands)| flags.contains(&id) && commands.contains(&name.as_str()))
+    };
+    // A command's own copy of a global flag takes its place, and can be hidden there alone.
+    command = command.args(globals.iter().filter(|flag| is_hidden(flag)));
+    command
+        .hide(true)
+        .mut_args(promote_if_common)
+        .mut_args(|flag| {
+            if is_hidden(&flag) {
+                flag.hide(true)
+            } else {
+                flag
+            }
+        })
 }
 
 fn groups(command: &Command) -> String {
@@ -69,31 +160,49 @@ fn groups(command: &Command) -> String {
     text
 }
 
-fn place_among_common(flag: &Arg) -> Option<usize> {
+fn rank_among_common(flag: &Arg) -> Option<usize> {
     COMMON_FLAGS.iter().position(|id| flag.get_id() == id)
 }
 
 /// A global flag stays, since hiding it here would hide it in every command.
 fn hide_unless_common(flag: Arg) -> Arg {
     let is_shown =
-        flag.is_positional() || flag.is_global_set() || place_among_common(&flag).is_some();
+        flag.is_positional() || flag.is_global_set() || rank_among_common(&flag).is_some();
     flag.hide(!is_shown)
 }
 
 /// Flags with no heading are shown first, and a command's own flags lead them.
 fn promote_if_common(flag: Arg) -> Arg {
-    match place_among_common(&flag) {
-        Some(place) => flag.help_heading(None).display_order(500 + place),
+    match rank_among_common(&flag) {
+        Some(rank) => flag.help_heading(None).display_order(500 + rank),
         None => flag,
     }
 }
 
+/// Print a script that completes commands and flags in a shell
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  source <(runner completions bash)     in ~/.bashrc
+  source <(runner completions zsh)      in ~/.zshrc, after compinit
+  runner completions fish > ~/.config/fish/completions/runner.fish")]
+pub struct CompletionsArgs {
+    shell: Shell,
+}
+
+pub fn completions(args: &CompletionsArgs) -> Result<u8> {
+    // The generator panics when a write fails, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "runner", &mut script);
+    match std::io::stdout().write_all(&script) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
+        written => written.cannot("write the script to standard output")?,
+    }
+    Ok(0)
+}
+
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
-    use crate::cli::dispatch::Cli;
 
     #[test]
     fn every_command_is_in_one_group() {
@@ -103,5 +212,20 @@ mod tests {
         commands.sort();
         grouped.sort();
         assert_eq!(commands, grouped);
+    }
+
+    #[test]
+    fn every_hidden_flag_is_one_that_its_command_takes() {
+        let mut cli = arranged(Cli::command());
+        cli.build();
+        for (flags, commands) in HIDDEN_FLAGS {
+            for name in commands {
+                let command = cli.find_subcommand(name).expect(name);
+                for id in flags {
+                    let flag = command.get_arguments().find(|flag| flag.get_id() == id);
+                    assert!(flag.is_some_and(Arg::is_hide_set), "{id} in {name}");
+                }
+            }
+        }
     }
 }

@@ -2,8 +2,10 @@
 //!
 //! A first word that is a command's name always means that command. Any other word is a target of
 //! `run`, so `runner run audit` grades a problem named `audit`.
+//!
+//! This is the only module that knows every command, so it is also where one command is given a
+//! part of another: those that publish a report get `grade`'s flags for gradebooks and feedback.
 
-mod completions;
 mod help;
 
 use std::ffi::OsString;
@@ -28,16 +30,16 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    run: run::Args,
+    run: WithClassOutputs<run::Args>,
     #[command(flatten)]
     general: General,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    Run(run::Args),
-    Test(test::Args),
-    Verify(verify::Args),
+    Run(WithClassOutputs<run::Args>),
+    Test(WithClassOutputs<test::Args>),
+    Verify(WithClassOutputs<verify::Args>),
     Generate(generate::Args),
     Audit(audit::Args),
     Export(export::Args),
@@ -52,9 +54,18 @@ enum Command {
     Import(import::Args),
     Listen(listen::Args),
     Watch(watch::Args),
-    Merge(merge::Args),
+    Merge(WithClassOutputs<merge::Args>),
     Doctor(doctor::Args),
-    Completions(completions::Args),
+    Completions(help::CompletionsArgs),
+}
+
+// A doc comment here would replace the description of the command.
+#[derive(clap::Args)]
+struct WithClassOutputs<A: clap::Args> {
+    #[command(flatten)]
+    args: A,
+    #[command(flatten)]
+    outputs: grade::ClassOutputs,
 }
 
 pub fn main() -> ExitCode {
@@ -124,9 +135,11 @@ fn dispatch(cli: Cli, console: Console) -> Result<u8> {
         invocation: cli.general.invocation(),
     };
     match cli.command.unwrap_or(Command::Run(cli.run)) {
-        Command::Run(args) => run::run(&args, &globals).map_err(suggest_command),
-        Command::Test(args) => test::run(&args, &globals),
-        Command::Verify(args) => verify::run(&args, &globals),
+        Command::Run(it) => {
+            run::run(&it.args, Box::new(it.outputs), &globals).map_err(suggest_command)
+        }
+        Command::Test(it) => test::run(&it.args, Box::new(it.outputs), &globals),
+        Command::Verify(it) => verify::run(&it.args, Box::new(it.outputs), &globals),
         Command::Generate(args) => generate::run(&args, &globals),
         Command::Audit(args) => audit::run(&args, &globals),
         Command::Export(args) => export::run(&args, &globals),
@@ -141,9 +154,9 @@ fn dispatch(cli: Cli, console: Console) -> Result<u8> {
         Command::Import(args) => import::run(&args, &globals),
         Command::Listen(args) => listen::run(&args, &globals),
         Command::Watch(args) => watch::run(&args, &globals),
-        Command::Merge(args) => merge::run(&args, &globals),
+        Command::Merge(it) => merge::run(&it.args, Box::new(it.outputs), &globals),
         Command::Doctor(args) => doctor::run(&args, &globals),
-        Command::Completions(args) => completions::run(&args),
+        Command::Completions(args) => help::completions(&args),
     }
 }
 

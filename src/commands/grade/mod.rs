@@ -1,11 +1,27 @@
-//! `grade`: judges a class's work on the repository's cases.
+//! `runner grade`: judges a class's work on the repository's cases, and hands the marks back.
+//!
+//! 1. [`class`] reads the download, finds the students, and picks each one's program for each
+//!    problem. The programs are copied to a temporary folder, and become the problems' submissions.
+//! 2. The engine judges them like any others, but in the sandbox. A result is reused while nothing
+//!    that it depends on has changed, so grading again after one resubmission is quick.
+//! 3. [`diagnosis`] adds what a student needs to understand a failure.
+//! 4. [`outputs`] warns the teacher of patterns in the class, and writes the [`gradebook`] and each
+//!    student's [`feedback`]. [`gradescope`] is the format for one submission on that service.
+//!
+//! The last step needs only the report. So `merge` can take it too, for a class that was graded in
+//! shards: it is given a [`ClassOutputs`] by `cli::dispatch`.
+//!
+//! Two rules hold throughout. Work that the runner cannot be sure of gets no score, and never a
+//! zero. And a mark or a letter that the teacher has changed is kept, unless `--overwrite` is given.
 
-mod arguments;
-pub mod class;
-mod crashes;
-mod hidden_files;
+mod class;
+mod diagnosis;
+mod feedback;
+mod gradebook;
+mod gradescope;
+mod outputs;
 
-use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::cli::Globals;
@@ -15,33 +31,71 @@ use crate::engine::RunOptions;
 use crate::exec::Interrupt;
 use crate::formats::{Repository, Solutions};
 use crate::model::{Context, Problem, Result};
-use crate::report::work::{Coverage, WorkReport};
+use crate::report::class::Coverage;
 use crate::report::{Command, Report};
 use crate::session::publish::{Format, ReportFile};
 use crate::session::reporting::ReportBuilder;
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::session::shard::{Shard, ShardUnit};
 use crate::text;
-pub use class::Who;
-use class::{Class, Enrolment, Work};
+use class::{Class, Enrolment, Who};
+pub use outputs::ClassOutputs;
 
 const STAGING_PREFIX: &str = "runner-class-";
 
-pub struct Request<'a> {
-    /// The folder or zip that holds the students' work.
-    pub path: &'a Path,
-    pub who: Who<'a>,
-    pub filters: &'a [String],
-    pub shard: Option<Shard>,
+/// Grade a class's work on this repository's cases, in the sandbox
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  runner grade homework/ --csv grades.csv
+  runner grade download.zip --gradebook worksheet.csv --csv filled.csv --feedback feedback.zip")]
+pub struct Args {
+    /// A download from Moodle or Canvas, or a folder with a folder for each student
+    #[arg(value_name = "FOLDER|ZIP")]
+    folder: PathBuf,
+    /// Grade only these problems or cases
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+    /// Grade only the student with this name or id
+    #[arg(long, value_name = "NAME")]
+    student: Option<String>,
+    /// Take the folder as one submission, and write Gradescope's results.json
+    #[arg(long, value_name = "FILE", conflicts_with = "shard")]
+    gradescope: Option<PathBuf>,
+    /// Grade the K-th of N even parts; `merge` joins their JSON reports
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    outputs: ClassOutputs,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    reports: Reports,
 }
 
-pub fn grade(setup: &Setup, request: &Request<'_>) -> Result<Report> {
+pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
+    let mut outputs = args.outputs.clone();
+    outputs.is_regrade = args.student.is_some();
+    // A shard holds only a part of the results, and Gradescope shows the feedback itself.
+    outputs.has_default_feedback = args.shard.is_none() && args.gradescope.is_none();
+    let mut publisher = args.reports.publisher(Box::new(outputs), globals.console);
+    if let Some(path) = args.gradescope.clone() {
+        let format = Format::Custom(&gradescope::FORMAT);
+        let file = ReportFile { path, format };
+        publisher.destinations.files.push(file);
+    }
+    publisher.destinations.prepare()?;
+
+    let report = grade(args, &args.judging.setup(globals))?;
+    Ok(publisher.publish(report))
+}
+
+fn grade(args: &Args, setup: &Setup) -> Result<Report> {
     let repository = Repository::find(&setup.folder)?;
     let (mut problems, mut notes) =
-        repository.load(request.filters, &setup.settings, Solutions::None)?;
+        repository.load(&args.filters, &setup.settings, Solutions::None)?;
     let all_problems = repository.problem_names()?;
     let mut coverage = Coverage::Whole;
-    if !request.filters.is_empty() {
+    if !args.filters.is_empty() {
         coverage = filtered_coverage(setup, &repository, &problems, all_problems.len())?;
     }
     // A case or a problem that could not be loaded is lacking from every score.
@@ -53,56 +107,53 @@ pub fn grade(setup: &Setup, request: &Request<'_>) -> Result<Report> {
     let interrupt = Interrupt::on_signals()?;
     let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir();
     let staging = staging.cannot_at("make a folder in", &std::env::temp_dir())?;
+    let path = setup.path(&args.folder);
     let class = Class {
-        path: request.path,
-        who: request.who,
+        path: &path,
+        who: match &args.student {
+            Some(name) => Who::Named(name),
+            None if args.gradescope.is_some() => Who::Whole,
+            None => Who::Everyone,
+        },
         all_problems: &all_problems,
+        coverage,
         languages: &repository.config.languages,
         staging: staging.path(),
         interrupt: &interrupt,
     };
     let Enrolment { works, classmates } = class.enrol(&mut problems, &mut notes)?;
 
-    // A student's folder may be a link to somewhere else.
-    let mut untrusted = vec![request.path.to_owned(), staging.path().to_owned()];
-    let folders = std::fs::read_dir(request.path)
-        .into_iter()
-        .flatten()
-        .flatten();
-    untrusted.extend(
-        folders
-            .map(|entry| entry.path())
-            .filter(|path| path.is_dir()),
-    );
     let needs = EngineNeeds {
-        untrusted: &untrusted,
+        untrusted: &folders_to_hide(&path, staging.path()),
         interrupt: Some(interrupt.clone()),
         ..EngineNeeds::default()
     };
     let engine = setup.engine(&repository.root, &mut problems, needs, &mut notes)?;
     engine.generate_cases(&mut problems, &mut notes);
-    let shard = request.shard.map(|shard| (shard, ShardUnit::Submission));
+    let options = RunOptions {
+        reuses_by_default: true,
+        ..RunOptions::default()
+    };
+    let shard = args.shard.map(|shard| (shard, ShardUnit::Submission));
     let builder = ReportBuilder::start(Command::Grade, notes);
-    let mut report = builder.judge(&engine, problems.clone(), &RunOptions::default(), shard);
-    crashes::locate(&engine, &problems, &mut report);
+    let mut report = builder.judge(&engine, problems.clone(), &options, shard);
+    diagnosis::locate_crashes(&engine, &problems, &options, &mut report);
 
-    let mut by_author: HashMap<(&str, &str), &Work> = HashMap::new();
-    for work in &works {
-        by_author.insert((&work.student.label, &work.problem), work);
-    }
+    let is_sandboxed = engine.builder().options().secrets.is_some();
     for submission in &mut report.submissions {
-        let student = submission.student.as_deref().unwrap_or_default();
-        let Some(&work) = by_author.get(&(student, &submission.problem)) else {
+        let student = submission.student.clone().unwrap_or_default();
+        let Some(work) = works.get(&(student, submission.problem.clone())) else {
             continue;
         };
-        submission.work = Some(WorkReport::new(work, text::path(request.path), coverage));
-        if let Some(problem) = problems.iter().find(|one| one.name == work.problem) {
-            arguments::show(submission, problem);
+        submission.work = Some(work.report.clone());
+        if let Some(problem) = problems.iter().find(|one| one.name == submission.problem) {
+            diagnosis::add_case_options(submission, problem);
         }
         if let Some(language) = &work.language
-            && engine.builder().options().secrets.is_some()
+            && is_sandboxed
         {
-            hidden_files::excuse(submission, &repository, language, &mut report.notes);
+            let notes = &mut report.envelope.notes;
+            diagnosis::excuse_hidden_files(submission, &repository, language, notes);
         }
     }
     report.classmates = classmates;
@@ -111,6 +162,19 @@ pub fn grade(setup: &Setup, request: &Request<'_>) -> Result<Report> {
     Ok(report)
 }
 
+/// Where the students' work lies, which no student's program may read.
+fn folders_to_hide(class: &Path, staging: &Path) -> Vec<PathBuf> {
+    let mut folders = vec![class.to_owned(), staging.to_owned()];
+    // A student's folder may be a link to somewhere else.
+    for entry in fs::read_dir(class).into_iter().flatten().flatten() {
+        if entry.path().is_dir() {
+            folders.push(entry.path());
+        }
+    }
+    folders
+}
+
+/// How much of the repository's grading is left in `problems`, which filters have chosen.
 fn filtered_coverage(
     setup: &Setup,
     repository: &Repository,
@@ -158,58 +222,4 @@ fn name_originals(report: &mut Report, staging: &Path) {
             }
         }
     }
-}
-
-/// Grade a class's work on this repository's cases, in the sandbox
-#[derive(clap::Args)]
-#[command(after_help = "Examples:
-  runner grade homework/ --csv grades.csv
-  runner grade download.zip --gradebook worksheet.csv --csv filled.csv --feedback feedback.zip")]
-pub struct Args {
-    /// A download from Moodle or Canvas, or a folder with a folder for each student
-    #[arg(value_name = "FOLDER|ZIP")]
-    folder: PathBuf,
-    /// Grade only these problems or cases
-    #[arg(value_name = "FILTER")]
-    filters: Vec<String>,
-    /// Grade only the student with this name or id
-    #[arg(long, value_name = "NAME")]
-    student: Option<String>,
-    /// Take the folder as one submission, and write Gradescope's results.json
-    #[arg(long, value_name = "FILE", conflicts_with = "shard")]
-    gradescope: Option<PathBuf>,
-    /// Grade the K-th of N even parts; `merge` joins their JSON reports
-    #[arg(long, value_name = "K/N")]
-    shard: Option<Shard>,
-    #[command(flatten)]
-    judging: Judging,
-    #[command(flatten)]
-    reports: Reports,
-}
-
-pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
-    let mut destinations = args.reports.destinations();
-    destinations.is_regrade = args.student.is_some();
-    let mut who = Who::Everyone;
-    if let Some(path) = args.gradescope.clone() {
-        let format = Format::Gradescope;
-        destinations.files.push(ReportFile { path, format });
-        who = Who::Whole;
-    }
-    destinations.prepare()?;
-
-    let setup = args.judging.setup(globals);
-    let request = Request {
-        path: &setup.path(&args.folder),
-        who: args.student.as_deref().map_or(who, Who::Named),
-        filters: &args.filters,
-        shard: args.shard,
-    };
-    let mut report = grade(&setup, &request)?;
-    if args.gradescope.is_none() {
-        destinations.add_default_feedback(&mut report);
-    }
-    Ok(args
-        .reports
-        .publish_to(&destinations, report, globals.console))
 }

@@ -1,4 +1,10 @@
-//! `merge`: joins the reports of shards into the report of a single run.
+//! `runner merge`: joins the JSON reports of shards into the report of a single run.
+//!
+//! It first makes sure that the reports are all the shards of one run, since a missing or foreign
+//! one could make a failing run pass. Then it joins each submission's cases, and scores them again
+//! with the engine's own rules: a group's points depend on cases in several shards.
+//!
+//! One whole report passes through unchanged, to be shown again or written in another format.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -9,21 +15,34 @@ use crate::cli::Globals;
 use crate::cli::reports::Reports;
 use crate::engine::{self, CaseOutcome, Cutoffs, GroupTree, JudgedCase, SkipReason, StopPolicy};
 use crate::model::units::{MIB, show_size};
-use crate::model::{Context, Expectation, Result, Scoring, Submission, Verdict, fail};
-use crate::report::{CaseReport, Report, ShardReport, SubmissionReport, SubmissionStatus, json};
+use crate::model::{Context, Expectation, Notes, Result, Scoring, Submission, Verdict, fail};
+use crate::report::{
+    CaseReport, Command, Report, ShardReport, SubmissionReport, SubmissionStatus, json,
+};
+use crate::session::publish::FurtherOutputs;
 use crate::text;
 
 /// This holds the results of a problem with as many cases as one may have.
 const MAX_BYTES: u64 = 256 * MIB;
 
-/// A report, and the name of its file.
-struct Part {
-    file: String,
-    report: Report,
+/// Join the JSON reports of shards into the report of a single run
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  runner merge shard-*.json --junit all.xml")]
+pub struct Args {
+    /// The report of each shard; or one whole report, to show it again or convert it
+    #[arg(value_name = "REPORT", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    reports: Reports,
 }
 
-/// A whole report, given alone, passes through.
-pub fn merge(files: &[PathBuf]) -> Result<Report> {
+pub fn run(args: &Args, further: Box<dyn FurtherOutputs>, globals: &Globals) -> Result<u8> {
+    let publisher = args.reports.publisher(further, globals.console);
+    publisher.destinations.prepare()?;
+    Ok(publisher.publish(merge(&args.files)?))
+}
+
+fn merge(files: &[PathBuf]) -> Result<Report> {
     let mut parts = Vec::new();
     for path in files {
         parts.push(Part::read(path)?);
@@ -49,6 +68,12 @@ pub fn merge(files: &[PathBuf]) -> Result<Report> {
     }
     merged.conclude();
     Ok(merged)
+}
+
+/// A report, and the name of its file.
+struct Part {
+    file: String,
+    report: Report,
 }
 
 impl Part {
@@ -135,34 +160,24 @@ fn check_complete(parts: &[Part]) -> Result<usize> {
 }
 
 fn join(parts: Vec<Part>) -> Report {
-    let mut merged = Report {
-        schema: Report::SCHEMA,
-        ..Report::default()
-    };
-    let mut places: HashMap<(String, Option<String>), usize> = HashMap::new();
+    let mut merged = Report::new(Command::default(), Notes::default());
+    let mut indices: HashMap<(String, Option<String>), usize> = HashMap::new();
     for Part { report, .. } in parts {
         merged.command = report.command;
         merged.problems = report.problems;
-        merged.elapsed_ms = merged.elapsed_ms.max(report.elapsed_ms);
-        add_new(&mut merged.notes.errors, report.notes.errors);
-        add_new(&mut merged.notes.warnings, report.notes.warnings);
-        add_new(&mut merged.notes.skipped, report.notes.skipped);
+        merged.elapsed_ms = merged.elapsed_ms.max(report.envelope.elapsed_ms);
+        merged.add_notes(report.envelope.notes);
         for submission in report.submissions {
             // A solution's path depends on the machine, but a problem has only one for each author.
             let key = (submission.problem.clone(), submission.student.clone());
-            let place = *places.entry(key).or_insert(merged.submissions.len());
-            match merged.submissions.get_mut(place) {
+            let index = *indices.entry(key).or_insert(merged.submissions.len());
+            match merged.submissions.get_mut(index) {
                 Some(whole) => absorb(whole, submission),
                 None => merged.submissions.push(submission),
             }
         }
     }
     merged
-}
-
-fn add_new(all: &mut Vec<String>, mut more: Vec<String>) {
-    more.retain(|note| !all.contains(note));
-    all.extend(more);
 }
 
 /// A submission that one shard could not run was not run as a whole.
@@ -178,18 +193,18 @@ fn absorb(whole: &mut SubmissionReport, part: SubmissionReport) {
 /// Puts the submissions in the order of a single run, and scores each as a whole.
 fn rescore_all(report: &mut Report) {
     let problems = report.problems.iter().enumerate();
-    let places: HashMap<&str, usize> = problems
-        .map(|(place, one)| (one.name.as_str(), place))
+    let indices: HashMap<&str, usize> = problems
+        .map(|(index, one)| (one.name.as_str(), index))
         .collect();
-    let place = |submission: &SubmissionReport| places.get(submission.problem.as_str()).copied();
+    let index = |submission: &SubmissionReport| indices.get(submission.problem.as_str()).copied();
     report.submissions.sort_by(|a, b| {
         let [one, other] = [a, b].map(|work| work.student.as_deref().unwrap_or_default());
-        place(a)
-            .cmp(&place(b))
+        index(a)
+            .cmp(&index(b))
             .then_with(|| text::natural_order(one, other))
     });
     for submission in &mut report.submissions {
-        let scoring = place(submission).map(|place| report.problems[place].scoring());
+        let scoring = index(submission).map(|index| report.problems[index].scoring());
         rescore(submission, &scoring.unwrap_or_default());
     }
 }
@@ -247,20 +262,4 @@ fn scored_as(case: &CaseReport) -> CaseOutcome {
         award: case.award,
         ..JudgedCase::bare(case.verdict)
     }))
-}
-
-/// Join the JSON reports of shards into the report of a single run
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  runner merge shard-*.json --junit all.xml")]
-pub struct Args {
-    /// The report of each shard; or one whole report, to show it again or convert it
-    #[arg(value_name = "REPORT", required = true)]
-    files: Vec<PathBuf>,
-    #[command(flatten)]
-    reports: Reports,
-}
-
-pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
-    args.reports.check()?;
-    Ok(args.reports.publish(merge(&args.files)?, globals.console))
 }

@@ -1,10 +1,14 @@
 //! `runner run`, the default command: grades each problem's one solution on its cases.
+//!
+//! The work is in `session::judging`, which `test` shares. The report is published first, and only
+//! then is a failure looked into further, so that the verdict is never kept waiting.
 
 use crate::cli::Globals;
 use crate::cli::flags::{Explaining, Judging, Selection};
 use crate::cli::reports::Reports;
 use crate::model::Result;
 use crate::session::judging;
+use crate::session::publish::FurtherOutputs;
 
 /// Grade each problem's solution on its cases
 #[derive(clap::Args)]
@@ -23,11 +27,10 @@ pub struct Args {
     reports: Reports,
 }
 
-pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
-    args.reports.check()?;
+pub fn run(args: &Args, further: Box<dyn FurtherOutputs>, globals: &Globals) -> Result<u8> {
+    let publisher = args.reports.publisher(further, globals.console);
+    publisher.destinations.prepare()?;
     let setup = args.judging.setup(globals);
     let outcome = judging::run(&setup, &args.targets, args.selection.parsed())?;
-    Ok(args
-        .explaining
-        .publish(outcome, &args.reports, globals.console))
+    Ok(args.explaining.publish(outcome, &publisher))
 }

@@ -1,4 +1,6 @@
 //! `runner test`: grades one file on a folder of cases, with no repository needed.
+//!
+//! It differs from `run` only in how the problem is named. The work is in `session::judging`.
 
 use std::path::PathBuf;
 
@@ -7,6 +9,7 @@ use crate::cli::flags::{Explaining, Judging, Selection};
 use crate::cli::reports::Reports;
 use crate::model::Result;
 use crate::session::judging::{self, Standalone};
+use crate::session::publish::FurtherOutputs;
 
 /// Grade one source file or executable on a folder of cases
 #[derive(clap::Args)]
@@ -29,8 +32,9 @@ pub struct Args {
     reports: Reports,
 }
 
-pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
-    args.reports.check()?;
+pub fn run(args: &Args, further: Box<dyn FurtherOutputs>, globals: &Globals) -> Result<u8> {
+    let publisher = args.reports.publisher(further, globals.console);
+    publisher.destinations.prepare()?;
     let named = Standalone {
         solution: &args.solution,
         cases: args.cases.as_deref(),
@@ -38,7 +42,5 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     };
     let setup = args.judging.setup(globals);
     let outcome = judging::test(&setup, &named, args.selection.parsed())?;
-    Ok(args
-        .explaining
-        .publish(outcome, &args.reports, globals.console))
+    Ok(args.explaining.publish(outcome, &publisher))
 }

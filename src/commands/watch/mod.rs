@@ -1,4 +1,8 @@
-//! `watch`: grades again on every save.
+//! `runner watch`: grades again on every save.
+//!
+//! The [`watcher`] turns changed files into the problems that they bear on. The loop here gathers
+//! those until the files are quiet, and starts a [`round`] for them. A round runs on a thread of
+//! its own, so that a newer save can cancel it, and tells of its progress with [`Event`]s.
 
 mod round;
 mod watcher;
@@ -13,7 +17,7 @@ use walkdir::WalkDir;
 use crate::cli::Globals;
 use crate::cli::console::Console;
 use crate::cli::flags::{Explaining, Judging};
-use crate::cli::reports::Reports;
+use crate::cli::reports::Publisher;
 use crate::exec::Interrupt;
 use crate::formats::{Repository, Solutions};
 use crate::model::{Error, Result};
@@ -29,38 +33,64 @@ use watcher::{Scope, Watcher};
 /// One save is several events, so a round waits for this much quiet, though not for ever.
 const QUIET: Duration = Duration::from_millis(40);
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// A round with more problems than this gives only their number.
+const NAMED_PROBLEMS: usize = 3;
+
+/// Grade again on every save
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  runner watch two-sum")]
+pub struct Args {
+    /// A problem, some of its cases, a solution, a package or a folder: knights, knights/sample/*, a.cpp
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// Begin with the problem whose solution was saved last, not with all
+    #[arg(long)]
+    latest: bool,
+    /// Keep the earlier rounds on the screen
+    #[arg(long)]
+    no_clear: bool,
+    /// Start no more cases after the first failure
+    #[arg(long)]
+    fail_fast: bool,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    explaining: Explaining,
+}
+
+pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
+    let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+    let clears = !args.no_clear && !is_dumb && io::stdout().is_terminal();
+    let watch = Watch {
+        setup: &args.judging.setup(globals),
+        targets: &args.targets,
+        starts_with_latest: args.latest,
+        fail_fast: args.fail_fast,
+        observer: &|event| {
+            if clears && matches!(event, Event::Grading(_)) {
+                clear_screen();
+            }
+            show(event, &args.explaining, globals.console);
+        },
+    };
+    Ok(128 + watch.until_signal()?)
+}
 
 pub struct Watch<'a> {
     pub setup: &'a Setup,
-    pub targets: &'a [String],
+    targets: &'a [String],
     /// Whether the first round grades only the problem whose solution was saved last.
-    pub starts_with_latest: bool,
+    starts_with_latest: bool,
     pub fail_fast: bool,
     pub observer: &'a (dyn Fn(Event<'_>) + Sync),
 }
 
-pub enum Event<'a> {
-    /// A round begins with these problems.
-    Grading(&'a [String]),
-    /// A case that failed last time was tried first, and fails again.
-    StillFailing {
-        problem: &'a str,
-        case: &'a CaseReport,
-    },
-    /// This many cases failed last time, and all of them pass now.
-    NowPassing(usize),
-    /// A save cuts short what the explainer is asked to do.
-    Graded(Box<Outcome>),
-    Failed(Error),
-    Waiting,
-}
-
 impl Watch<'_> {
     /// Goes on until a signal comes, and returns that.
-    pub fn run(&self) -> Result<u8> {
+    fn until_signal(&self) -> Result<u8> {
         let mut root = Repository::root_around(&self.setup.folder).to_owned();
         let mut due = Scope::everything();
-        // A save can mend the settings, but not a misspelt target.
+        // A save can fix the settings, but not a misspelt target.
         if Repository::at(&root).is_ok() {
             let plan = self.plan()?;
             if self.starts_with_latest {
@@ -133,55 +163,21 @@ fn collect_saves(watcher: &mut Watcher, due: &mut Scope) {
     }
 }
 
-/// A round with more problems than this gives only their number.
-const NAMED_PROBLEMS: usize = 3;
-
-/// Grade again on every save
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  runner watch two-sum")]
-pub struct Args {
-    /// A problem, some of its cases, a solution, a package or a folder: knights, knights/sample/*, a.cpp
-    #[arg(value_name = "TARGET")]
-    targets: Vec<String>,
-    /// Begin with the problem whose solution was saved last, not with all
-    #[arg(long)]
-    latest: bool,
-    /// Keep the earlier rounds on the screen
-    #[arg(long)]
-    no_clear: bool,
-    /// Start no more cases after the first failure
-    #[arg(long)]
-    fail_fast: bool,
-    #[command(flatten)]
-    judging: Judging,
-    #[command(flatten)]
-    explaining: Explaining,
-}
-
-pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
-    let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-    let clears = !args.no_clear && !is_dumb && io::stdout().is_terminal();
-    let watch = Watch {
-        setup: &args.judging.setup(globals),
-        targets: &args.targets,
-        starts_with_latest: args.latest,
-        fail_fast: args.fail_fast,
-        observer: &|event| {
-            if clears && matches!(event, Event::Grading(_)) {
-                clear_screen();
-            }
-            show(event, &args.explaining, globals.console);
-        },
-    };
-    Ok(128 + watch.run()?)
-}
-
-/// The console would strip this when colours are off. The scrollback is kept.
-fn clear_screen() {
-    let mut stdout = io::stdout();
-    let _ = stdout
-        .write_all(b"\x1b[H\x1b[2J")
-        .and_then(|()| stdout.flush());
+/// What a round has to show.
+pub enum Event<'a> {
+    /// A round begins with these problems.
+    Grading(&'a [String]),
+    /// A case that failed last time was tried first, and fails again.
+    StillFailing {
+        problem: &'a str,
+        case: &'a CaseReport,
+    },
+    /// This many cases failed last time, and all of them pass now.
+    NowPassing(usize),
+    /// A save cuts short what the explainer is asked to do.
+    Graded(Box<Outcome>),
+    Failed(Error),
+    Waiting,
 }
 
 fn show(event: Event<'_>, explaining: &Explaining, console: Console) {
@@ -204,7 +200,7 @@ fn show(event: Event<'_>, explaining: &Explaining, console: Console) {
             console.print(&format!("now passing: the {cases} that failed last time\n"));
         }
         Event::Graded(outcome) => {
-            explaining.publish(*outcome, &Reports::default(), console);
+            explaining.publish(*outcome, &Publisher::to_terminal(console));
         }
         Event::Failed(error) => console.error(&error.to_string()),
         Event::Waiting => {
@@ -212,4 +208,12 @@ fn show(event: Event<'_>, explaining: &Explaining, console: Console) {
             console.print_aside(&format!("{line}\n\n"));
         }
     }
+}
+
+/// The console would strip this when colours are off. The scrollback is kept.
+fn clear_screen() {
+    let mut stdout = io::stdout();
+    let _ = stdout
+        .write_all(b"\x1b[H\x1b[2J")
+        .and_then(|()| stdout.flush());
 }

@@ -1,23 +1,43 @@
-//! One self-contained page. The results go in as JSON, and `page.js` draws what is on view.
-
-mod details;
+//! Reports as one self-contained web page.
+//!
+//! [`page`] is the frame that every report shares, with the common style and a policy that lets
+//! the page load nothing. For a run, [`render`] puts the results into it as JSON, and `page.js`
+//! draws only what is on view, so that a class of hundreds opens quickly.
 
 use std::collections::HashMap;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use self::details::Details;
-use super::style::{memory, plain};
-use super::{CaseReport, ProblemReport, Report, SubmissionReport, class, terminal};
-use crate::model::units::show_millis;
-use crate::model::{Context, Result, Verdict};
-use crate::text;
+use super::style::{plain, problem_facts};
+use super::{CaseReport, ProblemReport, Report, SubmissionReport, class, diff, terminal};
+use crate::model::units::{show_millis, show_score};
+use crate::model::{Award, Verdict};
 
-pub fn render(report: &Report) -> Result<Vec<u8>> {
-    let mut details = Details::default();
+/// A whole page around `body`. `style` adds to the shared style. With no `script`, none may run.
+pub fn page(style: &str, body: &str, script: Option<&str>) -> String {
+    let (script_policy, script) = match script {
+        Some(code) => (
+            "; script-src 'unsafe-inline'",
+            format!("<script>\n{code}</script>\n"),
+        ),
+        None => ("", String::new()),
+    };
+    format!(
+        include_str!("frame.html"),
+        script_policy = script_policy,
+        shared_style = include_str!("page.css"),
+        style = style,
+        body = body,
+        script = script,
+    )
+}
+
+pub fn render(report: &Report) -> String {
+    // Students fail alike, so each detail is stored once.
+    let mut details = Interner::default();
     let mut problems = Vec::new();
-    for (problem, submissions) in class::by_problem(report) {
+    for (problem, submissions) in report.by_problem() {
         problems.push(problem_data(problem, &submissions, &mut details));
     }
     let mut students = Vec::new();
@@ -33,15 +53,14 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
         "students": students,
         "problems": problems,
     });
-    let data = serde_json::to_string(&data).cannot("write the HTML report")?;
-    let page = format!(
-        include_str!("page.html"),
-        style = include_str!("page.css"),
-        script = include_str!("page.js"),
-        data = inert(&data),
-        details = inert(&details.into_lines()),
+    // Each has a line of its own, so that the page parses only those that it shows.
+    let details: String = details.items.into_iter().map(|one| one + "\n").collect();
+    let body = format!(
+        include_str!("results.html"),
+        data = inert(&data.to_string()),
+        details = inert(&details),
     );
-    Ok(page.into_bytes())
+    page("", &body, Some(include_str!("page.js")))
 }
 
 /// The same JSON, unable to end its `<script>` element or to hold a workflow command.
@@ -49,20 +68,21 @@ fn inert(json: &str) -> String {
     json.replace('<', "\\u003c").replace("##[", "##\\u005b")
 }
 
-/// The names of a problem's cases, in the order in which they were first seen.
+/// Keeps each distinct string once, numbered in the order in which they were first seen.
 #[derive(Default)]
-struct Columns<'a> {
-    names: Vec<&'a str>,
-    indices: HashMap<&'a str, usize>,
+struct Interner {
+    items: Vec<String>,
+    indices: HashMap<String, usize>,
 }
 
-impl<'a> Columns<'a> {
-    fn index_of(&mut self, name: &'a str) -> usize {
-        let index = *self.indices.entry(name).or_insert(self.names.len());
-        if index == self.names.len() {
-            self.names.push(name);
+impl Interner {
+    fn index_of(&mut self, item: &str) -> usize {
+        if let Some(&index) = self.indices.get(item) {
+            return index;
         }
-        index
+        self.indices.insert(item.to_owned(), self.items.len());
+        self.items.push(item.to_owned());
+        self.items.len() - 1
     }
 }
 
@@ -87,15 +107,15 @@ impl Cell {
 fn problem_data(
     problem: &ProblemReport,
     submissions: &[&SubmissionReport],
-    details: &mut Details,
+    details: &mut Interner,
 ) -> Value {
-    let mut columns = Columns::default();
+    let mut columns = Interner::default();
     let mut rows = Vec::new();
     for submission in submissions {
         let mut cells = Vec::new();
         for case in &submission.cases {
             let column = columns.index_of(&case.name);
-            cells.push(Cell::new(column, case, details.index_of(case)));
+            cells.push(Cell::new(column, case, details.index_of(&detail(case))));
         }
         rows.push(submission_data(submission, &cells));
     }
@@ -104,24 +124,15 @@ fn problem_data(
         "timeLimit": problem.time_limit_ms,
         "memoryLimit": problem.memory_limit_kib,
         "scored": problem.scored,
-        "facts": facts(problem, columns.names.len()),
+        "facts": facts(problem, columns.items.len()),
         "faults": problem.faults,
-        "cases": columns.names,
+        "cases": columns.items,
         "submissions": rows,
     })
 }
 
 fn facts(problem: &ProblemReport, cases: usize) -> Vec<String> {
-    let mut facts = vec![text::count(cases, "case")];
-    if problem.time_limit_ms > 0.0 {
-        facts.push(show_millis(problem.time_limit_ms));
-    }
-    if problem.memory_limit_kib > 0 {
-        facts.push(memory(problem.memory_limit_kib));
-    }
-    if problem.inputs_validated > 0 && problem.faults.is_empty() {
-        facts.push("all inputs valid".to_owned());
-    }
+    let mut facts = problem_facts(problem, cases);
     if let Some(timing) = &problem.timing
         && let Some(run) = &timing.slowest_accepted
     {
@@ -147,4 +158,43 @@ fn submission_data(submission: &SubmissionReport, cells: &[Cell]) -> Value {
         "groups": submission.groups,
         "cells": cells,
     })
+}
+
+/// What a click on a result shows, as JSON.
+fn detail(case: &CaseReport) -> String {
+    // The page gets a diff as rows that are ready to draw, not as a part of the evidence.
+    let mut evidence = case.evidence.clone();
+    let mut rows = Vec::new();
+    if let Some(evidence) = &mut evidence
+        && let Some(diff) = evidence.diff.take()
+    {
+        for row in diff::rows(&diff) {
+            rows.push((row.kind, row.number, row.text));
+        }
+    }
+    let detail = json!({
+        "message": case.message,
+        "hint": case.hint,
+        "remarks": remarks(case),
+        "diff": rows,
+        "evidence": evidence,
+    });
+    detail.to_string()
+}
+
+fn remarks(case: &CaseReport) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if case.rerun_alone {
+        remarks.push("rerun alone".to_owned());
+    }
+    if case.cached {
+        remarks.push("reused from an earlier run".to_owned());
+    }
+    if let Some(award) = case.award {
+        remarks.push(match award {
+            Award::Fraction(share) => format!("{}% of the marks", show_score(share * 100.0)),
+            Award::Points(points) => format!("{} points", show_score(points)),
+        });
+    }
+    remarks
 }

@@ -1,26 +1,211 @@
-//! The report for a person: failures first, then a line for each result, then the summary.
+//! The report for a person, in three parts that a command prints in turn.
+//!
+//! [`results`] has the failures in detail, and then a table that suits the command. [`notes`] has
+//! the errors and warnings, which go to standard error. [`summary`] is the last line. Long lists
+//! are cut unless the [`Verbosity`] asks for everything.
 
 mod failures;
-mod grades;
-mod notes;
-mod overview;
-mod summary;
+mod tables;
+mod verification;
 
-pub use notes::{NoteKind, note, notes};
-pub use summary::summary;
+use std::collections::BTreeMap;
+
+use anstyle::Style;
 
 pub use super::style::Verbosity;
-use super::{Command, Report, verification};
+use super::style::{BAD, CAUTION, GOOD, STRONG, paint};
+use super::{Command, Report, class};
+use crate::model::units::show_millis;
+use crate::model::{Notes, Verdict};
+use crate::text;
+
+const NOTES_OF_A_KIND: usize = 20;
+/// A longer list of skipped things is mostly one reason over and over, so only a few are shown.
+const SKIPPED_OF_MANY: usize = 3;
+const LINE_BYTES: usize = 2000;
 
 /// Everything but the notes and the summary.
 pub fn results(report: &Report, verbosity: Verbosity) -> String {
     let mut text = failures::render(report, verbosity);
     if verbosity > Verbosity::Quiet {
         text += &match report.command {
-            Command::Run | Command::Test => overview::render(report, verbosity),
-            Command::Verify => verification::tables(report, verbosity),
-            Command::Grade => grades::render(report),
+            Command::Run | Command::Test => tables::problems(report, verbosity),
+            Command::Verify => verification::render(report, verbosity),
+            Command::Grade => tables::students(report),
         };
     }
     text
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoteKind {
+    Error,
+    Warning,
+    Skipped,
+    Info,
+    /// What the user might do next.
+    Next,
+}
+
+impl NoteKind {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Skipped => "skipped",
+            Self::Info => "note",
+            Self::Next => "next",
+        }
+    }
+
+    fn style(self) -> Style {
+        match self {
+            Self::Error => BAD.bold(),
+            Self::Warning => CAUTION.bold(),
+            Self::Skipped | Self::Info | Self::Next => STRONG,
+        }
+    }
+}
+
+/// One message, of any number of lines.
+pub fn note(kind: NoteKind, message: &str) -> String {
+    let label = paint(kind.style(), kind.label());
+    let lines = text::lines(message.as_bytes(), LINE_BYTES);
+    format!("{label}: {}\n", lines.join("\n"))
+}
+
+/// The notes of a run, with the gravest last, where the eye falls.
+pub fn notes(notes: &Notes, verbosity: Verbosity) -> String {
+    let mut text = String::new();
+    if verbosity > Verbosity::Quiet {
+        text += &list(NoteKind::Skipped, &notes.skipped, verbosity);
+        text += &list(NoteKind::Warning, &notes.warnings, verbosity);
+    }
+    text + &list(NoteKind::Error, &notes.errors, verbosity)
+}
+
+fn list(kind: NoteKind, messages: &[String], verbosity: Verbosity) -> String {
+    let mut shown = verbosity.limit(NOTES_OF_A_KIND);
+    if kind == NoteKind::Skipped && messages.len() > shown {
+        shown = SKIPPED_OF_MANY;
+    }
+    let mut text = String::new();
+    for message in messages.iter().take(shown) {
+        text += &note(kind, message);
+    }
+    if messages.len() > shown {
+        let more = messages.len() - shown;
+        text += &note(kind, &format!("and {more} more; -v shows them all"));
+    }
+    text
+}
+
+/// The last line of a run: how it ended, and the counts that matter to its command.
+pub fn summary(report: &Report) -> String {
+    let outcome = match report.exit_status() {
+        0 => paint(GOOD.bold(), "OK"),
+        1 => paint(BAD.bold(), "FAILED"),
+        2 => paint(BAD.bold(), "ERROR"),
+        _ => paint(CAUTION.bold(), "INTERRUPTED"),
+    };
+    let mut counts = match report.command {
+        Command::Run | Command::Test => case_counts(report),
+        Command::Verify => expectation_counts(report),
+        Command::Grade => class_counts(report),
+    };
+    counts.extend(reuse_count(report));
+    counts.extend(note_counts(&report.notes));
+
+    let elapsed = show_millis(report.elapsed_ms);
+    let mut line = format!("{outcome}: {} in {elapsed}", counts.join(", "));
+    if let Some(shard) = &report.shard {
+        line += &format!(" (shard {}/{})", shard.index, shard.count);
+    }
+    if report.fails_only_by_strictness() {
+        line += "; --strict allows no warnings and nothing skipped";
+    }
+    line + "\n"
+}
+
+fn reuse_count(report: &Report) -> Option<String> {
+    let reused = report.cases().filter(|case| case.cached).count();
+    let results = report.cases().filter(|case| case.ran()).count();
+    (reused > 0).then(|| format!("{reused} of {} reused", text::count(results, "result")))
+}
+
+fn case_counts(report: &Report) -> Vec<String> {
+    let mut by_verdict: BTreeMap<Verdict, usize> = BTreeMap::new();
+    for case in report.cases() {
+        *by_verdict.entry(case.verdict).or_default() += 1;
+    }
+    // A compile error is the verdict of no case, so it is counted by submission.
+    for submission in &report.submissions {
+        if submission.verdict == Verdict::CompileError {
+            *by_verdict.entry(submission.verdict).or_default() += 1;
+        }
+    }
+    let passed = by_verdict.remove(&Verdict::Accepted).unwrap_or(0);
+    let all = text::count(report.cases().count(), "case");
+    let mut counts = vec![format!("{passed} of {all} passed")];
+    for (verdict, count) in by_verdict {
+        if verdict == Verdict::Skipped {
+            counts.push(format!("{count} not run"));
+        } else {
+            counts.push(format!("{count} {verdict}"));
+        }
+    }
+    counts
+}
+
+fn expectation_counts(report: &Report) -> Vec<String> {
+    let submissions = &report.submissions;
+    let judged = submissions.len() - submissions_with(Verdict::Skipped, report);
+    let judged = text::count(judged, "submission");
+    let met = submissions.iter().filter(|one| one.as_expected).count();
+    let mut counts = vec![format!("{met} of {judged} did as expected")];
+
+    let invalid: usize = report.problems.iter().map(|one| one.faults.len()).sum();
+    if invalid > 0 {
+        counts.push(text::count(invalid, "invalid file"));
+    }
+    counts
+}
+
+fn class_counts(report: &Report) -> Vec<String> {
+    let accepted = submissions_with(Verdict::Accepted, report);
+    let all = text::count(report.submissions.len(), "submission");
+    let mut counts = vec![
+        text::count(class::students(report).len(), "student"),
+        format!("{accepted} of {all} accepted"),
+    ];
+    for (verdict, description) in [
+        (Verdict::CompileError, "not compiling"),
+        (Verdict::Skipped, "missing or not run"),
+        (Verdict::JudgeError, "not judged"),
+    ] {
+        let count = submissions_with(verdict, report);
+        if count > 0 {
+            counts.push(format!("{count} {description}"));
+        }
+    }
+    counts
+}
+
+fn submissions_with(verdict: Verdict, report: &Report) -> usize {
+    let submissions = report.submissions.iter();
+    submissions.filter(|one| one.verdict == verdict).count()
+}
+
+fn note_counts(notes: &Notes) -> Vec<String> {
+    let mut counts = Vec::new();
+    if !notes.skipped.is_empty() {
+        counts.push(format!("{} skipped", notes.skipped.len()));
+    }
+    if !notes.warnings.is_empty() {
+        counts.push(text::count(notes.warnings.len(), "warning"));
+    }
+    if !notes.errors.is_empty() {
+        counts.push(text::count(notes.errors.len(), "error"));
+    }
+    counts
 }

@@ -5,6 +5,7 @@ use quick_xml::escape::escape;
 use super::{
     AuditReport, Change, Fate, GapReport, MutantReport, ProblemAudit, SourceListing, terminal,
 };
+use crate::report::html::page;
 use crate::report::style::plain;
 
 pub fn render(report: &AuditReport) -> String {
@@ -20,13 +21,13 @@ pub fn render(report: &AuditReport) -> String {
     for (number, problem) in report.problems.iter().enumerate() {
         body += &section(number, problem);
     }
-    format!(
-        include_str!("page.html"),
-        shared_style = include_str!("../../../report/html/page.css"),
-        style = include_str!("page.css"),
-        summary = escape(plain(&terminal::summary(report))),
-        body = body,
-    )
+    let summary = escape(plain(&terminal::summary(report)));
+    let body = format!(
+        "<header><div id=\"headline\"><h1>runner audit</h1><span>{summary}</span></div></header>\n\
+         <main>\n{body}</main>\n\
+         <footer>Each dot beside a line is a mutant of it. Click the line to see them.</footer>\n"
+    );
+    page(include_str!("page.css"), &body, None)
 }
 
 fn note(tone: &str, text: &str) -> String {

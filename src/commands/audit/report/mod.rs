@@ -1,32 +1,39 @@
-//! The report of an audit. These types are its JSON, and all text in them is already visible.
+//! The report of an audit: what became of each mutant, and what each case is good for.
+//!
+//! These types are its JSON, and all text in them is already escaped. The [`Envelope`] and the
+//! frame of the web page are those of every other report.
 
 pub mod html;
 pub mod terminal;
 
+use std::ops::{Deref, DerefMut};
+
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Context, Notes, Problem, Result, Verdict};
-use crate::report::Report;
+use crate::model::{Notes, Problem, Result, Verdict};
+use crate::report::{Conclusion, Envelope, json};
+use crate::session::publish::{Document, Format};
 
 /// How many of a problem's gaps the terminal shows with their inputs.
 pub const GAPS_IN_FULL: usize = 3;
 
-#[derive(Serialize)]
 pub struct AuditReport {
-    schema: u32,
-    command: &'static str,
-    /// Whether the exit status is 0.
-    pub ok: bool,
+    envelope: Envelope,
     /// Whether more time would find nothing more.
     pub complete: bool,
-    #[serde(skip)]
-    pub strict: bool,
-    /// The signal that cut the audit short.
-    pub interrupted: Option<u8>,
-    pub elapsed_ms: f64,
-    #[serde(flatten)]
-    pub notes: Notes,
     pub problems: Vec<ProblemAudit>,
+}
+
+/// An audit's JSON differs from a run's in two fields of the envelope: it always has
+/// `interrupted`, and never `strict`.
+#[derive(Serialize)]
+struct AuditJson<'a> {
+    #[serde(flatten)]
+    envelope: Envelope,
+    command: &'static str,
+    interrupted: Option<u8>,
+    complete: bool,
+    problems: &'a [ProblemAudit],
 }
 
 #[derive(Default, Serialize)]
@@ -36,7 +43,7 @@ pub struct ProblemAudit {
     pub solution: String,
     pub complete: bool,
     pub case_count: usize,
-    /// Whether a validator vouches for the new inputs, and not only a generator.
+    /// Whether a validator has accepted the new inputs, and not only a generator made them.
     pub validated: bool,
     pub mutants: Vec<MutantReport>,
     /// The problem's own wrong solutions.
@@ -148,14 +155,12 @@ impl AuditReport {
         elapsed_ms: f64,
     ) -> Self {
         Self {
-            schema: Report::SCHEMA,
-            command: "audit",
-            ok: false,
             complete: notes.errors.is_empty() && problems.iter().all(|problem| problem.complete),
-            strict: false,
-            interrupted,
-            elapsed_ms,
-            notes,
+            envelope: Envelope {
+                interrupted,
+                elapsed_ms,
+                ..Envelope::new(notes)
+            },
             problems,
         }
     }
@@ -168,21 +173,56 @@ impl AuditReport {
     }
 
     pub fn exit_status(&self) -> u8 {
-        if let Some(signal) = self.interrupted {
-            return 128 + signal;
-        }
-        if !self.notes.errors.is_empty() {
-            return 2;
-        }
-        let has_remarks = !self.notes.warnings.is_empty() || !self.notes.skipped.is_empty();
-        let is_in_doubt = has_remarks || !self.complete;
-        u8::from(self.count(Fate::Gap) > 0 || (self.strict && is_in_doubt))
+        let conclusion = if self.count(Fate::Gap) > 0 {
+            Conclusion::Failed
+        } else if self.complete {
+            Conclusion::Passed
+        } else {
+            Conclusion::Unfinished
+        };
+        self.status_for(conclusion)
     }
 
     pub fn to_json(&self) -> Result<Vec<u8>> {
-        let mut json = serde_json::to_vec_pretty(self).cannot("write the JSON report")?;
-        json.push(b'\n');
-        Ok(json)
+        json::render(&AuditJson {
+            envelope: Envelope {
+                interrupted: None,
+                strict: false,
+                ..self.envelope.clone()
+            },
+            command: "audit",
+            interrupted: self.interrupted,
+            complete: self.complete,
+            problems: &self.problems,
+        })
+    }
+}
+
+impl Deref for AuditReport {
+    type Target = Envelope;
+
+    fn deref(&self) -> &Envelope {
+        &self.envelope
+    }
+}
+
+impl DerefMut for AuditReport {
+    fn deref_mut(&mut self) -> &mut Envelope {
+        &mut self.envelope
+    }
+}
+
+impl Document for AuditReport {
+    fn update_ok(&mut self) {
+        self.ok = self.exit_status() == 0;
+    }
+
+    /// `audit` has flags for these two formats only.
+    fn render(&self, format: Format) -> Result<Vec<u8>> {
+        match format {
+            Format::Html => Ok(html::render(self).into_bytes()),
+            _ => self.to_json(),
+        }
     }
 }
 

@@ -5,27 +5,23 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
-use zip::ZipArchive;
 
 use super::file_names::{Visibility, visibility};
 use crate::exec::system::RealPath;
-use crate::fs::archive;
+use crate::fs::archive::{self, Archive, OpenError, ReadError};
 use crate::model::units::show_size;
 use crate::model::{Context, Result, fail};
 use crate::text;
 
-/// The most files that one student may hand in, apart from litter.
+/// The most files that one student may hand in, apart from what tools left there.
 pub const MAX_FILES: usize = 10_000;
-
-pub const UNSOUND_NAMES: &str = "holds two files of one name, or a name that cannot be read";
 
 pub struct Download {
     pub path: PathBuf,
-    archive: Option<ZipArchive<BufReader<File>>>,
+    archive: Option<Archive>,
 }
 
 /// A file or folder at the top of the download.
@@ -44,18 +40,44 @@ pub struct Entry {
     pub path: String,
     /// Its whole path, to show.
     pub origin: String,
-    pub place: Place,
+    pub location: Location,
 }
 
 #[derive(Clone)]
-pub enum Place {
+pub enum Location {
     Disk(PathBuf),
     /// Its index in the zip that lists it.
     Packed(usize),
     /// A zip lists a folder too, and it may be all that is left of a student.
     Folder,
     /// It cannot be read. This is a phrase that follows its name.
-    Fault(String),
+    Unreadable(String),
+}
+
+impl Entry {
+    /// `archive` is the zip that lists it, if any. The error is a phrase that follows its name.
+    pub fn read(
+        &self,
+        archive: Option<&mut Archive>,
+        limit: u64,
+    ) -> std::result::Result<Vec<u8>, String> {
+        let read = match (&self.location, archive) {
+            (Location::Packed(index), Some(archive)) => archive.read(*index, limit),
+            (Location::Disk(path), _) => match File::open(path) {
+                Ok(mut file) => archive::read_within(&mut file, limit),
+                Err(cause) => Err(ReadError::Io(cause)),
+            },
+            (Location::Unreadable(reason), _) => return Err(reason.clone()),
+            (Location::Packed(_), None) | (Location::Folder, _) => {
+                return Err("is not a file".to_owned());
+            }
+        };
+        read.map_err(|error| match error {
+            ReadError::Link => "is a symbolic link; hand in the file itself".to_owned(),
+            ReadError::OverLimit => format!("is over the limit of {}", show_size(limit)),
+            ReadError::Io(cause) => format!("cannot be read ({})", text::name(cause.to_string())),
+        })
+    }
 }
 
 impl Download {
@@ -64,12 +86,12 @@ impl Download {
         let mut archive = None;
         if path.is_file() {
             let file = File::open(path).cannot_at("read", path)?;
-            match ZipArchive::new(BufReader::new(file)) {
-                Ok(opened) if has_sound_names(&opened) => archive = Some(opened),
-                Ok(_) => fail!("{shown} {UNSOUND_NAMES}; unpack it, and grade the folder"),
-                Err(cause) => fail!(
+            match Archive::from_file(file) {
+                Ok(opened) => archive = Some(opened),
+                Err(OpenError::NotZip(cause)) => fail!(
                     "{shown} is not a folder, nor a zip that can be read ({cause}); download it again, or unpack it"
                 ),
+                Err(error) => fail!("{shown} {error}; unpack it, and grade the folder"),
             }
         } else if !path.is_dir() {
             fail!(
@@ -103,14 +125,9 @@ impl Download {
         }
     }
 
-    /// The error is a phrase that follows the file's name.
-    pub fn read(&mut self, place: &Place, limit: u64) -> std::result::Result<Vec<u8>, String> {
-        match (place, &mut self.archive) {
-            (Place::Packed(index), Some(archive)) => read_packed(archive, *index, limit),
-            (Place::Disk(path), _) => read_within(File::open(path).map_err(unreadable)?, limit),
-            (Place::Fault(fault), _) => Err(fault.clone()),
-            (Place::Packed(_), None) | (Place::Folder, _) => Err(unreadable("it is no file")),
-        }
+    /// The zip that its packed entries are in, if it is one.
+    pub fn archive(&mut self) -> Option<&mut Archive> {
+        self.archive.as_mut()
     }
 }
 
@@ -126,7 +143,7 @@ impl Item {
             let item = items.entry(name).or_insert_with(|| Self {
                 name: name.to_owned(),
                 origin: format!("{}/{}", self.origin, text::name(name)),
-                is_folder: !rest.is_empty() || matches!(entry.place, Place::Folder),
+                is_folder: !rest.is_empty() || matches!(entry.location, Location::Folder),
                 on_disk: None,
                 entries: Vec::new(),
             });
@@ -140,46 +157,11 @@ impl Item {
     }
 }
 
-/// Otherwise some file would be missing from the zip's list.
-pub fn has_sound_names(archive: &ZipArchive<impl Read + Seek>) -> bool {
-    !archive.has_duplicate_names() && archive.file_names().all(|name| name.is_ok())
-}
-
-pub fn unreadable(cause: impl std::fmt::Display) -> String {
-    format!("cannot be read ({})", text::name(cause.to_string()))
-}
-
-pub fn read_packed(
-    archive: &mut ZipArchive<impl Read + Seek>,
-    index: usize,
-    limit: u64,
-) -> std::result::Result<Vec<u8>, String> {
-    let entry = archive.by_index(index).map_err(unreadable)?;
-    if entry.is_symlink() {
-        return Err("is a symbolic link; hand in the file itself".to_owned());
-    }
-    read_within(entry, limit)
-}
-
-/// The sizes that an archive states can lie, so the bytes are counted as they come.
-fn read_within(source: impl Read, limit: u64) -> std::result::Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    let mut source = source.take(limit + 1);
-    source.read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > limit {
-        return Err(format!("is over the limit of {}", show_size(limit)));
-    }
-    Ok(bytes)
-}
-
 /// The files of a zip whose path is shown as `origin`.
-pub fn packed_entries(archive: &ZipArchive<impl Read + Seek>, origin: &str) -> Vec<Entry> {
+pub fn packed_entries(archive: &Archive, origin: &str) -> Vec<Entry> {
     let mut entries = Vec::new();
-    for index in 0..archive.len() {
-        let Some(Ok(name)) = archive.name_for_index(index) else {
-            continue;
-        };
-        let name = name.replace('\\', "/");
+    for packed in archive.entries() {
+        let name = packed.path();
         let parts = name
             .split('/')
             .filter(|part| !["", ".", ".."].contains(part));
@@ -187,16 +169,18 @@ pub fn packed_entries(archive: &ZipArchive<impl Read + Seek>, origin: &str) -> V
         if parts.is_empty() {
             continue;
         }
-        let place = match archive::inside(&name) {
-            _ if name.ends_with('/') => Place::Folder,
-            Some(_) => Place::Packed(index),
-            None => Place::Fault("lies outside its zip's folder, or too deep in it".to_owned()),
+        let location = match archive::inside(&name) {
+            _ if packed.is_folder() => Location::Folder,
+            Some(_) => Location::Packed(packed.index),
+            None => {
+                Location::Unreadable("lies outside its zip's folder, or too deep in it".to_owned())
+            }
         };
         let path = parts.join("/");
         entries.push(Entry {
             origin: format!("{origin}/{}", text::name(&path)),
             path,
-            place,
+            location,
         });
     }
     entries
@@ -229,18 +213,21 @@ fn item_on_disk(root: &Path) -> Item {
     let mut entries = Vec::new();
     let mut plain_files = 0;
     for found in walk {
-        let (path, place) = match found {
+        let (path, location) = match found {
             Ok(found) if found.path().is_dir() => continue,
-            Ok(found) => (found.path().to_owned(), place_on_disk(found.path(), root)),
+            Ok(found) => (
+                found.path().to_owned(),
+                location_on_disk(found.path(), root),
+            ),
             Err(cause) => {
                 let path = cause.path().unwrap_or(root).to_owned();
-                (path, Place::Fault("cannot be opened".to_owned()))
+                (path, Location::Unreadable("cannot be opened".to_owned()))
             }
         };
         let entry = Entry {
             path: within(&path),
             origin: text::path(&path),
-            place,
+            location,
         };
         plain_files += usize::from(visibility(&entry.path) == Visibility::Plain);
         entries.push(entry);
@@ -257,16 +244,16 @@ fn item_on_disk(root: &Path) -> Item {
     }
 }
 
-fn place_on_disk(path: &Path, root: &Path) -> Place {
+fn location_on_disk(path: &Path, root: &Path) -> Location {
     if path.is_symlink() {
         let ends = path.real_path().ok().zip(root.real_path().ok());
         if path == root || !ends.is_some_and(|(real, root)| real.starts_with(root)) {
-            let fault = "is a symbolic link out of the student's folder; hand in the file itself";
-            return Place::Fault(fault.to_owned());
+            let reason = "is a symbolic link out of the student's folder; hand in the file itself";
+            return Location::Unreadable(reason.to_owned());
         }
     }
     if !path.is_file() {
-        return Place::Fault("is not a regular file".to_owned());
+        return Location::Unreadable("is not a regular file".to_owned());
     }
-    Place::Disk(path.to_owned())
+    Location::Disk(path.to_owned())
 }

@@ -1,14 +1,15 @@
 //! Reads the code among one student's files, and in their zips, within limits.
+//!
+//! A zip counts as a folder. A file that cannot be read is noted, and so is a limit that stopped the
+//! reading, since either may hide the program and must not lead to a zero.
 
 use std::collections::HashSet;
-use std::io::Cursor;
 use std::path::Path;
 
-use zip::ZipArchive;
-
 use super::code::Outline;
-use super::download::{self, Download, Entry, MAX_FILES, Place, unreadable};
+use super::download::{self, Download, Entry, Location, MAX_FILES};
 use super::file_names::{self, Visibility, base, folder, visibility};
+use crate::fs::archive::{Archive, OpenError};
 use crate::model::Languages;
 use crate::model::units::{MIB, show_size};
 use crate::text;
@@ -47,14 +48,14 @@ pub struct HandIn {
     /// The paths of the sources and zips that are not read because of where they lie.
     pub set_aside: Vec<String>,
     /// What may hide a program.
-    pub faults: Vec<Fault>,
+    pub unreadable: Vec<UnreadableFile>,
     /// The limit at which reading stopped, so that no choice among the files can be trusted.
     pub excess: Option<String>,
     bytes_read: u64,
     files_seen: usize,
 }
 
-pub struct Fault {
+pub struct UnreadableFile {
     pub path: String,
     /// A phrase that follows the path.
     pub reason: String,
@@ -74,24 +75,23 @@ pub struct CodeFile {
     pub outline: Outline,
 }
 
-type Reader<'a> = &'a mut dyn FnMut(&Place, u64) -> Result<Vec<u8>, String>;
-
 impl HandIn {
     pub fn read(download: &mut Download, entries: Vec<Entry>, languages: &Languages) -> Self {
         let mut hand_in = Self::default();
-        let mut read = |place: &Place, limit| download.read(place, limit);
-        hand_in.add_all(entries, &mut read, 0, languages);
+        hand_in.add_all(entries, download.archive(), 0, languages);
         hand_in
     }
 
+    /// `archive` is the zip that lists the entries, if any, and `nesting` counts the student's own
+    /// zips around them.
     fn add_all(
         &mut self,
         mut entries: Vec<Entry>,
-        read: Reader<'_>,
+        mut archive: Option<&mut Archive>,
         nesting: usize,
         languages: &Languages,
     ) {
-        entries.retain(|entry| !matches!(entry.place, Place::Folder));
+        entries.retain(|entry| !matches!(entry.location, Location::Folder));
         entries.retain(|entry| visibility(&entry.path) != Visibility::Unlisted);
         entries.sort_by(|a, b| text::natural_order(&a.path, &b.path));
         for entry in without_environments(entries) {
@@ -106,9 +106,9 @@ impl HandIn {
             if self.excess.is_some() {
                 return;
             }
-            if let Err(reason) = self.add(&entry, read, nesting, languages) {
+            if let Err(reason) = self.add(&entry, archive.as_deref_mut(), nesting, languages) {
                 let path = entry.path;
-                self.faults.push(Fault { path, reason });
+                self.unreadable.push(UnreadableFile { path, reason });
             }
         }
     }
@@ -131,25 +131,25 @@ impl HandIn {
     fn add(
         &mut self,
         entry: &Entry,
-        read: Reader<'_>,
+        archive: Option<&mut Archive>,
         nesting: usize,
         languages: &Languages,
     ) -> Result<(), String> {
         let name = base(&entry.path);
         let lower = name.to_lowercase();
         if let Some((stem, extension)) = file_names::split_code_name(name, languages) {
-            let bytes = self.charge(read(&entry.place, MAX_SOURCE), MAX_SOURCE)?;
+            let bytes = self.charge(entry.read(archive, MAX_SOURCE), MAX_SOURCE)?;
             self.code
                 .push(CodeFile::new(entry, stem, extension, bytes, languages));
         } else if lower.ends_with(".zip") {
             if nesting == MAX_NESTING {
                 return Err(format!("lies within {MAX_NESTING} other zips"));
             }
-            let bytes = self.charge(read(&entry.place, MAX_ZIP), MAX_ZIP / 2)?;
+            let bytes = self.charge(entry.read(archive, MAX_ZIP), MAX_ZIP / 2)?;
             self.add_zip(entry, bytes, nesting, languages)?;
         } else if CLOSED.iter().any(|ending| lower.ends_with(ending)) {
             return Err("may hold the program, but only source files and zips are read".to_owned());
-        } else if let Place::Fault(reason) = &entry.place {
+        } else if let Location::Unreadable(reason) = &entry.location {
             return Err(reason.clone());
         } else {
             self.others.push(entry.path.clone());
@@ -176,21 +176,15 @@ impl HandIn {
         nesting: usize,
         languages: &Languages,
     ) -> Result<(), String> {
-        let mut archive = ZipArchive::new(Cursor::new(bytes))
-            .map_err(|_| "is damaged, or is not a zip".to_owned())?;
-        if !download::has_sound_names(&archive) {
-            return Err(download::UNSOUND_NAMES.to_owned());
-        }
+        let mut archive = Archive::from_bytes(bytes).map_err(|error| match error {
+            OpenError::NotZip(_) => "is damaged, or is not a zip".to_owned(),
+            OpenError::BadNames => error.to_string(),
+        })?;
         let mut entries = download::packed_entries(&archive, &zip.origin);
         for entry in &mut entries {
             entry.path = format!("{}/{}", zip.path, entry.path);
         }
-        let mut read = |place: &Place, limit| match place {
-            Place::Packed(index) => download::read_packed(&mut archive, *index, limit),
-            Place::Fault(reason) => Err(reason.clone()),
-            Place::Disk(_) | Place::Folder => Err(unreadable("it is not in the zip")),
-        };
-        self.add_all(entries, &mut read, nesting + 1, languages);
+        self.add_all(entries, Some(&mut archive), nesting + 1, languages);
         Ok(())
     }
 }

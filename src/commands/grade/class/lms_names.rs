@@ -1,15 +1,6 @@
 //! Reads the names that Moodle and Canvas give to the files and folders of a download.
 
-use serde::{Deserialize, Serialize};
-
-/// A learning management system.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Lms {
-    Moodle,
-    Canvas,
-}
+use crate::report::class::Lms;
 
 #[derive(Debug, PartialEq)]
 pub struct LmsName {

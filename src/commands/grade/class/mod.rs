@@ -1,7 +1,13 @@
-//! A class's work: a folder for each student, or the download of a learning management system.
+//! Finds the students and their programs, in a folder for each student or in an LMS's download.
 //!
-//! The runner itself reads these files, outside the sandbox, so it follows no link out of a
-//! student's folder. Each program is copied out with just the files that it needs.
+//! 1. [`download`] lists a folder and a zip alike.
+//! 2. [`roster`] works out whose each file is, with the [`lms_names`] of Moodle and Canvas.
+//! 3. [`hand_in`] reads one student's code, out of nested zips too, and [`code`] outlines each file.
+//! 4. [`choose`] picks the file that starts the program for each problem, helped by [`file_names`].
+//! 5. [`program`] gathers the files that it needs, and copies them out under clean names.
+//!
+//! The runner itself reads these files, outside the sandbox. So it limits how much it reads, and
+//! follows no link out of a student's folder.
 
 mod choose;
 mod code;
@@ -11,22 +17,27 @@ mod hand_in;
 mod lms_names;
 mod program;
 mod roster;
-mod top_level;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::path::Path;
 
 use crate::exec::Interrupt;
 use crate::model::{Expectation, Languages, Notes, Problem, Result, Source, Submission};
+use crate::report::class::{Author, Coverage, WorkReport, WorkState};
 use crate::text;
 use choose::Exercise;
 use download::Download;
 pub use file_names::letters_and_digits;
-use hand_in::{CodeFile, HandIn};
-pub use lms_names::{Lms, name_in_moodle_download};
+use hand_in::HandIn;
+pub use lms_names::name_in_moodle_download;
 use program::Program;
-pub use roster::{Student, Who};
+use roster::Student;
+pub use roster::Who;
+
+/// How much of a program a report holds, so that a class of hundreds stays one quick page.
+const SOURCE_BYTES: usize = 48_000;
+const LINE_BYTES: usize = 400;
 
 /// What is to be graded.
 pub struct Class<'a> {
@@ -35,6 +46,7 @@ pub struct Class<'a> {
     pub who: Who<'a>,
     /// This also names the problems that are not being graded.
     pub all_problems: &'a [String],
+    pub coverage: Coverage,
     pub languages: &'a Languages,
     /// An empty folder for the copies of the programs, which must outlast the judging.
     pub staging: &'a Path,
@@ -42,7 +54,6 @@ pub struct Class<'a> {
 }
 
 /// Why a student has no program to judge.
-#[derive(Clone, Debug)]
 pub enum Absence {
     Missing(String),
     /// There may be a program, but only the teacher can tell which, or open it.
@@ -52,41 +63,36 @@ pub enum Absence {
 }
 
 impl Absence {
-    fn message(&self) -> String {
-        match self {
-            Self::Missing(reason) => format!("missing: {reason}"),
-            Self::Unclear(reason) => format!("unclear: {reason}"),
-            Self::Refused(reason) => format!("wrong language: {reason}"),
-        }
+    fn state_and_message(&self) -> (WorkState, String) {
+        let (state, reason) = match self {
+            Self::Missing(reason) => (WorkState::Missing, reason),
+            Self::Unclear(reason) => (WorkState::Unclear, reason),
+            Self::Refused(reason) => (WorkState::WrongLanguage, reason),
+        };
+        let label = state.label().unwrap_or_default();
+        (state, format!("{label}: {reason}"))
     }
 }
 
 /// What one student handed in for one problem.
 pub struct Work {
-    pub student: Student,
-    pub problem: String,
-    /// The program's files, with the one that starts it first.
-    pub files: std::result::Result<Vec<GradedFile>, Absence>,
+    pub report: WorkReport,
     pub language: Option<String>,
 }
 
-pub struct GradedFile {
-    /// Its path within the student's work.
-    pub name: String,
-    pub code: String,
-}
-
 pub struct Enrolment {
-    pub works: Vec<Work>,
+    /// The key is the student's label and the problem's name.
+    pub works: HashMap<(String, String), Work>,
     /// Those who are left out because one student was named.
-    pub classmates: Vec<Student>,
+    pub classmates: Vec<Author>,
 }
 
 impl Class<'_> {
     /// Gives each problem one submission for each student.
     pub fn enrol(&self, problems: &mut [Problem], notes: &mut Notes) -> Result<Enrolment> {
         let mut download = Download::open(self.path)?;
-        let mut works = Vec::new();
+        let mut works = HashMap::new();
+        let mut copies = 0;
         let needs: Vec<_> = problems.iter().map(|one| self.driver_needs(one)).collect();
         let mut roster = roster::read(&mut download, self, notes)?;
         let classmates = match self.who {
@@ -109,12 +115,59 @@ impl Class<'_> {
                 });
             let choices = choose::programs(&Vec::from_iter(exercises), &hand_in);
             for (problem, choice) in problems.iter_mut().zip(choices) {
-                let folder = self.staging.join(works.len().to_string());
+                let folder = self.staging.join(copies.to_string());
+                copies += 1;
                 let staged = choice.and_then(|program| Ok((program.stage(&folder)?, program)));
-                works.push(hand_over(&student, staged, problem));
+                let work = self.submit(&student, staged, problem);
+                works.insert((student.label.clone(), problem.name.clone()), work);
             }
         }
         Ok(Enrolment { works, classmates })
+    }
+
+    /// Adds the student's submission to the problem, whether or not there is a program.
+    fn submit(
+        &self,
+        student: &Student,
+        staged: std::result::Result<(Source, Program<'_>), Absence>,
+        problem: &mut Problem,
+    ) -> Work {
+        let mut report = WorkReport {
+            class: text::path(self.path),
+            lms: student.lms,
+            name: student.name.clone(),
+            id: student.id.clone(),
+            late: student.is_late,
+            feedback_file: student.feedback.as_ref().map(text::name),
+            coverage: self.coverage,
+            ..WorkReport::default()
+        };
+        let (name, source, language) = match staged {
+            Ok((source, program)) => {
+                let files = program.files();
+                for file in &files {
+                    report.files.push(text::name(&file.path));
+                    report
+                        .sources
+                        .push(excerpt(&file.text, SOURCE_BYTES / files.len()));
+                }
+                let main = program.main;
+                (main.origin.clone(), Ok(source), main.language.clone())
+            }
+            Err(absence) => {
+                let (state, message) = absence.state_and_message();
+                report.state = state;
+                let name = format!("{}/{}", student.origin, problem.name);
+                (name, Err(message), None)
+            }
+        };
+        problem.submissions.push(Submission {
+            name,
+            source,
+            expectation: Expectation::anything(),
+            student: Some(student.label.clone()),
+        });
+        Work { report, language }
     }
 
     /// A driver that cannot be read is reported when it is built.
@@ -131,42 +184,12 @@ impl Class<'_> {
     }
 }
 
-fn hand_over(
-    student: &Student,
-    staged: std::result::Result<(Source, Program<'_>), Absence>,
-    problem: &mut Problem,
-) -> Work {
-    let mut submission = Submission {
-        name: format!("{}/{}", student.origin, problem.name),
-        source: Err(String::new()),
-        expectation: Expectation::anything(),
-        student: Some(student.label.clone()),
-    };
-    let mut language = None;
-    let files = match staged {
-        Ok((source, program)) => {
-            submission.name.clone_from(&program.main.origin);
-            submission.source = Ok(source);
-            language.clone_from(&program.main.language);
-            Ok(program.files().into_iter().map(graded_file).collect())
-        }
-        Err(absence) => {
-            submission.source = Err(absence.message());
-            Err(absence)
-        }
-    };
-    problem.submissions.push(submission);
-    Work {
-        student: student.clone(),
-        problem: problem.name.clone(),
-        files,
-        language,
+/// The start of a source, for the report.
+fn excerpt(code: &str, room: usize) -> String {
+    let end = code.floor_char_boundary(room);
+    let mut lines = text::lines(&code.as_bytes()[..end], LINE_BYTES);
+    if end < code.len() {
+        lines.push("…".to_owned());
     }
-}
-
-fn graded_file(file: &CodeFile) -> GradedFile {
-    GradedFile {
-        name: text::name(&file.path),
-        code: file.text.clone(),
-    }
+    lines.join("\n")
 }

@@ -1,13 +1,24 @@
-//! Works out whose each file of a download is.
+//! Works out who the students are, and whose each file of a download is.
+//!
+//! The students are at the download's top, or in the one folder that a packer has put around it
+//! all. There each is a folder, or a set of files with the prefix that Moodle or Canvas gave them.
+//!
+//! Leaving a student out is far worse than listing a stray folder. A hidden name proves nothing,
+//! since Moodle shows a person with one name as `. Name`. So such an item is dropped only for what
+//! it holds, or for what lies beside it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::Class;
 use super::download::{Download, Entry, Item};
-use super::file_names::{letters_and_digits, split_code_name};
-use super::hand_in::may_hold_program;
-use super::lms_names::{self, Lms, LmsName};
-use super::{Class, top_level};
+use super::file_names::{
+    has_words, is_mac_metadata, is_scaffolding, letters_and_digits, split_code_name,
+};
+use super::hand_in::{CodeFile, HandIn, may_hold_program};
+use super::lms_names::{self, LmsName};
+use crate::fs::listing::{is_by_product, is_ignored};
 use crate::model::{Languages, Notes, Result, fail};
+use crate::report::class::{Author, Lms};
 use crate::text::{self, suggestion};
 
 /// Whose work is to be graded.
@@ -20,7 +31,7 @@ pub enum Who<'a> {
     Whole,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Student {
     /// The name, with the id if another student has the same name.
     pub label: String,
@@ -40,7 +51,7 @@ type Roster = Vec<(Student, Vec<Entry>)>;
 pub fn read(download: &mut Download, class: &Class<'_>, notes: &mut Notes) -> Result<Roster> {
     let items = match class.who {
         Who::Whole => vec![download.whole()],
-        Who::Everyone | Who::Named(_) => top_level::items(download, class)?,
+        Who::Everyone | Who::Named(_) => top_items(download, class)?,
     };
     let mut roster = gather(items, class.languages, notes);
     if roster.is_empty() {
@@ -54,6 +65,91 @@ pub fn read(download: &mut Download, class: &Class<'_>, notes: &mut Notes) -> Re
     Ok(roster)
 }
 
+/// What lies at the download's top, or in the one folder that a packer has put around it all.
+fn top_items(download: &mut Download, class: &Class<'_>) -> Result<Vec<Item>> {
+    let top = without_by_products(download.items()?, download, class);
+    let [only] = &top[..] else {
+        return Ok(top);
+    };
+    if !only.is_folder || lms_name(only).is_some() {
+        return Ok(top);
+    }
+    let inner = without_by_products(only.children()?, download, class);
+    if inner.iter().any(|item| lms_name(item).is_some()) {
+        return Ok(inner);
+    }
+    // A lone student's folder may have folders too, but hardly a program in each of two.
+    let is_named_as_download = download.path.file_stem() == Some(only.name.as_ref());
+    let needed = if is_named_as_download { 1 } else { 2 };
+    let is_source =
+        |item: &Item| !item.is_folder && split_code_name(&item.name, class.languages).is_some();
+    let students = inner
+        .iter()
+        .filter(|item| is_like_student(item, download, class));
+    if !inner.iter().any(is_source) && students.take(needed).count() == needed {
+        return Ok(inner);
+    }
+    Ok(top)
+}
+
+fn lms_name(item: &Item) -> Option<LmsName> {
+    let from_canvas = || lms_names::canvas(&item.name).filter(|_| !item.is_folder);
+    lms_names::moodle(&item.name).or_else(from_canvas)
+}
+
+/// Drops what editors and archivers left beside the students.
+fn without_by_products(
+    mut items: Vec<Item>,
+    download: &mut Download,
+    class: &Class<'_>,
+) -> Vec<Item> {
+    items.retain(|item| !is_mac_metadata(&item.name));
+    let plain = Vec::from_iter(items.iter().filter(|item| !is_ignored(&item.name)));
+    let names: HashSet<String> = plain.iter().map(|item| item.name.clone()).collect();
+    let named = plain.into_iter().filter_map(lms_name);
+    let people: HashMap<_, _> = named.map(|name| (name.id, name.person)).collect();
+    items.retain(|item| {
+        if !is_ignored(&item.name) {
+            return true;
+        }
+        // An editor's lock has the id of the file that it is for, under a name of its own. A
+        // student's backup file has that student's name too, and is part of the work.
+        if let Some(name) = lms_name(item) {
+            let person = people.get(&name.id);
+            return person.is_none_or(|person| *person == name.person && !item.is_folder);
+        }
+        let is_tools = item.name.starts_with('.') && is_by_product(&item.name);
+        if is_tools || original_of(&item.name).is_some_and(|name| names.contains(name)) {
+            return false;
+        }
+        let hand_in = HandIn::read(download, item.entries.clone(), class.languages);
+        !hand_in.code.is_empty()
+    });
+    items
+}
+
+/// What a backup such as `ann.bak` or `ann~` would be a copy of.
+fn original_of(name: &str) -> Option<&str> {
+    let stem = name.rsplit_once('.').map(|(stem, _)| stem);
+    name.strip_suffix('~').or(stem)
+}
+
+fn is_like_student(item: &Item, download: &mut Download, class: &Class<'_>) -> bool {
+    let mut problems = class.all_problems.iter();
+    if !item.is_folder || problems.any(|problem| has_words(&item.name, problem)) {
+        return false;
+    }
+    let hand_in = HandIn::read(download, item.entries.clone(), class.languages);
+    let is_program = |file: &CodeFile| {
+        let path = format!("{}/{}", item.name, file.path);
+        // A driver's problem has no program that starts by itself.
+        let is_named = class.all_problems.contains(&file.stem);
+        (file.outline.starts || is_named) && !is_scaffolding(&path, &file.stem)
+    };
+    hand_in.code.iter().any(is_program)
+}
+
+/// Groups the items by student.
 fn gather(items: Vec<Item>, languages: &Languages, notes: &mut Notes) -> Roster {
     // A stray file among the students' folders may have two numbers in its name by chance.
     let folders = items.iter().filter(|item| item.is_folder).count();
@@ -61,7 +157,7 @@ fn gather(items: Vec<Item>, languages: &Languages, notes: &mut Notes) -> Roster 
     let is_canvas = items.iter().filter(is_from_canvas).count() > folders;
 
     let mut roster = Roster::new();
-    let mut places: HashMap<String, usize> = HashMap::new();
+    let mut indices: HashMap<String, usize> = HashMap::new();
     for mut item in items {
         let mut named = lms_names::moodle(&item.name);
         if named.is_none() && is_canvas && !item.is_folder {
@@ -86,11 +182,11 @@ fn gather(items: Vec<Item>, languages: &Languages, notes: &mut Notes) -> Roster 
         }
         // A team's id may be any student's, and so the name counts too.
         let key = format!("{:?} {}", named.id, named.person);
-        let place = *places.entry(key).or_insert(roster.len());
-        if place == roster.len() {
+        let index = *indices.entry(key).or_insert(roster.len());
+        if index == roster.len() {
             roster.push((lms_student(&item, &named), Vec::new()));
         }
-        let (student, entries) = &mut roster[place];
+        let (student, entries) = &mut roster[index];
         student.is_late |= named.is_late;
         // Canvas shows feedback under its attachment's name, and a source's name opens as text.
         let is_source = split_code_name(&named.file, languages).is_some();
@@ -133,7 +229,7 @@ fn label(roster: &mut Roster) {
 }
 
 /// Leaves in `roster` the one student that `typed` means, and returns the others.
-pub fn select(roster: &mut Roster, typed: &str) -> Result<Vec<Student>> {
+pub fn select(roster: &mut Roster, typed: &str) -> Result<Vec<Author>> {
     let typed = text::name(typed.trim_end_matches('/'));
     let part = letters_and_digits(&typed);
     let is_exact = |student: &Student| {
@@ -146,7 +242,13 @@ pub fn select(roster: &mut Roster, typed: &str) -> Result<Vec<Student>> {
     let has_exact = roster.iter().any(|(student, _)| is_exact(student));
     let is_meant = |student: &Student| is_exact(student) || (!has_exact && is_like(student));
     let others = roster.extract_if(.., |(student, _)| !is_meant(student));
-    let others = others.map(|(student, _)| student).collect();
+    let others = others.map(|(student, _)| Author {
+        label: student.label,
+        name: student.name,
+        id: student.id,
+        is_from_lms: student.lms.is_some(),
+    });
+    let others = others.collect();
     match &roster[..] {
         [] => fail!("no student matches `{typed}`{nearest}"),
         [(one, _), (other, _), ..] => fail!(

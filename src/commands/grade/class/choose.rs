@@ -1,0 +1,332 @@
+//! Finds each problem's program among a student's files, or says why there is none.
+//!
+//! The best claim wins: a file named after the problem, then one in a folder of that name, then one
+//! with the name as a word, and last any program if only one problem is graded. Where two files
+//! have an equal claim, or one that cannot be read may be the program, the work is unclear and the
+//! teacher decides.
+
+use std::collections::HashSet;
+
+use super::Absence;
+use super::file_names::{self, base, copies_of, folder, has_words, letters_and_digits};
+use super::hand_in::{CodeFile, HandIn, UnreadableFile};
+use super::program::Program;
+use crate::model::{Languages, Problem};
+use crate::text;
+
+const LIST_BYTES: usize = 200;
+
+/// A problem, and what is known about how its program may be named.
+pub struct Exercise<'a> {
+    pub problem: &'a Problem,
+    /// The names that the problem's drivers may call.
+    pub driver_needs: &'a HashSet<String>,
+    pub all_problems: &'a [String],
+    /// Whether it is the only problem being graded, so that a program of any name is for it.
+    pub is_alone: bool,
+    /// Whether the names were the teacher's to give, so that a misspelt one is pointed out.
+    pub wants_exact_name: bool,
+    pub languages: &'a Languages,
+}
+
+type Choice<'a> = Result<Program<'a>, Absence>;
+
+/// One choice for each exercise.
+pub fn programs<'a>(exercises: &[Exercise<'_>], hand_in: &'a HandIn) -> Vec<Choice<'a>> {
+    let found: Vec<Option<Choice<'a>>> = exercises.iter().map(|one| one.program(hand_in)).collect();
+    let mut spare: Vec<&CodeFile> = hand_in.code.iter().collect();
+    for program in found.iter().flatten().flatten() {
+        let used = program.files();
+        spare.retain(|file| !used.iter().any(|one| one.is_same(file)));
+    }
+    let mut choices = Vec::new();
+    for (exercise, choice) in exercises.iter().zip(found) {
+        choices.push(choice.unwrap_or_else(|| Err(exercise.absence(hand_in, &spare))));
+    }
+    choices
+}
+
+impl Exercise<'_> {
+    /// There is none if no file appears to be for this problem.
+    fn program<'a>(&self, hand_in: &'a HandIn) -> Option<Choice<'a>> {
+        if let Some(limit) = &hand_in.excess {
+            let reason = format!("the work is over the limit of {limit}");
+            return Some(Err(Absence::Unclear(reason)));
+        }
+        // A file that cannot be read may be the very one, so no other is taken in its place.
+        if let Some(file) = hand_in
+            .unreadable
+            .iter()
+            .find(|file| self.is_own_source(file))
+        {
+            return Some(Err(unreadable(file)));
+        }
+        let mut sources: Vec<&CodeFile> = hand_in.code.iter().collect();
+        sources.retain(|file| file.language.is_some() && !self.is_anothers(file));
+        // An editor's empty file is no rival to the program that was written beside it.
+        prefer(&mut sources, |file| !file.text.trim().is_empty());
+        let mut allowed = sources.clone();
+        allowed.retain(|file| self.allows(file));
+
+        let named = |file: &&CodeFile| self.owner(&file.stem) == Some(&self.problem.name);
+        let is_named_only_otherwise = sources.iter().any(named) && !allowed.iter().any(named);
+        let mut candidates = self.candidates(&allowed, hand_in);
+        if candidates.is_empty() || is_named_only_otherwise {
+            let refused = *self.candidates(&sources, hand_in).first()?;
+            return Some(Err(self.refusal(refused)));
+        }
+        keep_one_of_each(&mut candidates);
+        if let [library] = candidates[..]
+            && !library.outline.starts
+            && self.problem.drivers.is_empty()
+        {
+            candidates = callers(library, &allowed);
+        }
+        prefer(&mut candidates, |file| self.serves_driver(file));
+        let [main] = candidates[..] else {
+            return Some(Err(several(&candidates)));
+        };
+        let main = self.module_for_driver(main, &allowed).unwrap_or(main);
+        Some(Ok(Program::gather(main, hand_in, self.driver_needs)))
+    }
+
+    fn serves_driver(&self, file: &CodeFile) -> bool {
+        !file.outline.defines.is_disjoint(self.driver_needs)
+    }
+
+    /// A Python driver imports just one file, which may not be the one that starts the program.
+    fn module_for_driver<'a>(
+        &self,
+        main: &CodeFile,
+        sources: &[&'a CodeFile],
+    ) -> Option<&'a CodeFile> {
+        if main.language.as_deref() != Some("python") || self.serves_driver(main) {
+            return None;
+        }
+        let is_named = self.owner(&main.stem).is_some();
+        let mut modules = sources.iter().copied().filter(|file| {
+            let is_part = main.uses(file) || (!is_named && self.is_alone);
+            file.language == main.language && is_part && self.serves_driver(file)
+        });
+        modules.next().filter(|_| modules.next().is_none())
+    }
+
+    /// The files with the best claim: by name, then by folder, then by a word, then by being there.
+    fn candidates<'a>(&self, sources: &[&'a CodeFile], hand_in: &HandIn) -> Vec<&'a CodeFile> {
+        let name = &self.problem.name;
+        let having = |holds: &dyn Fn(&CodeFile) -> bool| -> Vec<&'a CodeFile> {
+            sources.iter().copied().filter(|file| holds(file)).collect()
+        };
+        let mut named = having(&|file| self.owner(&file.stem) == Some(name));
+        // What lies at the top is what was handed in, and a sub-folder holds drafts.
+        if named.iter().any(|file| folder(&file.path).is_empty()) {
+            named.retain(|file| folder(&file.path).is_empty());
+        }
+        if !named.is_empty() {
+            return named;
+        }
+        let in_folder = self.entry_points(having(&|file| self.folder_owner(file) == Some(name)));
+        if !in_folder.is_empty() {
+            return in_folder;
+        }
+        let worded = self.entry_points(having(&|file| self.word_owners(file) == [name]));
+        if !worded.is_empty() {
+            return worded;
+        }
+        let is_misspelt =
+            |file: &CodeFile| self.wants_exact_name && self.is_misspelling(&file.path);
+        let hides_code = |file: &UnreadableFile| {
+            self.is_source(file) || file.path.to_lowercase().ends_with(".zip")
+        };
+        if !self.is_alone
+            || hand_in.unreadable.iter().any(hides_code)
+            || !having(&is_misspelt).is_empty()
+        {
+            return Vec::new();
+        }
+        self.entry_points(sources.to_vec())
+    }
+
+    /// Those of `files` that are programs, and no part of another.
+    fn entry_points<'a>(&self, mut files: Vec<&'a CodeFile>) -> Vec<&'a CodeFile> {
+        let is_driver = |file: &CodeFile| {
+            let mut names = self
+                .problem
+                .drivers
+                .iter()
+                .filter_map(|path| path.file_name());
+            names.any(|name| file.is_called(&name.to_string_lossy()))
+        };
+        prefer(&mut files, |file| !is_driver(file));
+        files.retain(|file| !file_names::is_scaffolding(&file.path, &file.stem));
+        let all = files.clone();
+        prefer(&mut files, |file| file.outline.starts);
+        let programs = files.clone();
+        let is_used =
+            |file: &CodeFile, among: &[&CodeFile]| among.iter().any(|user| user.uses(file));
+        prefer(&mut files, |file| !is_used(file, &programs));
+        prefer(&mut files, |file| !is_used(file, &all));
+        files
+    }
+
+    /// The problem that a file or folder is named after. `ex-1` is no copy of `ex`, if it is one.
+    fn owner(&self, stem: &str) -> Option<&String> {
+        let problems = || self.all_problems.iter();
+        copies_of(stem).find_map(|stem| {
+            let lower = stem.to_lowercase();
+            let loose = letters_and_digits(stem);
+            let exact = problems().find(|name| *name == stem);
+            exact
+                .or_else(|| problems().find(|name| name.to_lowercase() == lower))
+                .or_else(|| {
+                    problems().find(|name| !loose.is_empty() && letters_and_digits(name) == loose)
+                })
+        })
+    }
+
+    fn folder_owner(&self, file: &CodeFile) -> Option<&String> {
+        let mut folders = folder(&file.path).rsplit('/');
+        folders.find_map(|name| self.owner(name.trim_end_matches(".zip")))
+    }
+
+    fn word_owners(&self, file: &CodeFile) -> Vec<&String> {
+        let names = self.all_problems.iter();
+        names.filter(|name| has_words(&file.stem, name)).collect()
+    }
+
+    fn is_anothers(&self, file: &CodeFile) -> bool {
+        let owner = self.owner(&file.stem).or_else(|| self.folder_owner(file));
+        match owner {
+            Some(owner) => *owner != self.problem.name,
+            None => matches!(self.word_owners(file)[..], [only] if *only != self.problem.name),
+        }
+    }
+
+    fn is_source(&self, file: &UnreadableFile) -> bool {
+        file_names::split_code_name(base(&file.path), self.languages).is_some()
+    }
+
+    fn is_own_source(&self, file: &UnreadableFile) -> bool {
+        let parts = file_names::split_code_name(base(&file.path), self.languages);
+        parts.is_some_and(|(stem, _)| self.owner(stem) == Some(&self.problem.name))
+    }
+
+    fn is_misspelling(&self, path: &str) -> bool {
+        let stem = path.split('.').next().unwrap_or(path).to_lowercase();
+        strsim::osa_distance(&stem, &self.problem.name.to_lowercase()) == 1
+    }
+
+    fn allows(&self, file: &CodeFile) -> bool {
+        let allowed = &self.problem.languages;
+        let mut names = allowed.iter().filter_map(|name| self.languages.named(name));
+        allowed.is_empty() || names.any(|(name, _)| file.language.as_deref() == Some(name))
+    }
+
+    fn refusal(&self, file: &CodeFile) -> Absence {
+        Absence::Refused(format!(
+            "{} is in {}, but {} must be solved in {}",
+            text::name(&file.path),
+            file.language.as_deref().unwrap_or_default(),
+            self.problem.name,
+            text::name(self.problem.languages.join(" or "))
+        ))
+    }
+
+    /// Why no file appears to be for this problem.
+    /// `spare` is the code that is no part of any problem's program.
+    fn absence(&self, hand_in: &HandIn, spare: &[&CodeFile]) -> Absence {
+        let name = &self.problem.name;
+        let is_open = |path: &str| {
+            let stem = base(path).split('.').next().unwrap_or_default();
+            self.owner(stem).is_none_or(|owner| owner == name)
+        };
+        if let Some(file) = hand_in.unreadable.iter().find(|file| is_open(&file.path)) {
+            return unreadable(file);
+        }
+        let mut paths: Vec<&str> = Vec::new();
+        for file in spare
+            .iter()
+            .filter(|file| file.language.is_some() && !self.is_anothers(file))
+        {
+            paths.push(&file.path);
+        }
+        let may_be_program = |path: &String| file_names::may_be_program(base(path));
+        let has_code = !paths.is_empty() || hand_in.others.iter().any(may_be_program);
+        paths.extend(hand_in.others.iter().map(String::as_str));
+        // Cases and hand-outs that a student sends back are named after the problem too.
+        let is_likely = |path: &&&str| {
+            let is_data = [".in", ".out", ".ans", ".md"]
+                .iter()
+                .any(|end| path.ends_with(end));
+            let is_named = has_words(base(path), name) || self.is_misspelling(base(path));
+            !is_data && is_named
+        };
+        let lack = format!("there is no program called {name}");
+        if let Some(path) = paths.iter().find(is_likely) {
+            let path = text::name(path);
+            return Absence::Unclear(format!("{lack} in a known language; is {path} misnamed?"));
+        }
+        let may_be_own = |path: &&String| has_words(path, name) || (self.is_alone && is_open(path));
+        if let Some(path) = hand_in.set_aside.iter().find(may_be_own) {
+            let path = text::clipped(path.as_bytes(), LIST_BYTES);
+            return Absence::Unclear(format!(
+                "{lack}; {path} is not read, since it is hidden, a backup or in a tool's folder; move it if it is the program"
+            ));
+        }
+        if paths.is_empty() {
+            return Absence::Missing(lack);
+        }
+        let listed = text::clipped(paths.join(", ").as_bytes(), LIST_BYTES);
+        let reason = format!("{lack}; not recognised: {listed}");
+        if has_code {
+            Absence::Unclear(reason)
+        } else {
+            Absence::Missing(reason)
+        }
+    }
+}
+
+/// Keeps the files for which `holds` is true, unless that leaves none.
+fn prefer(files: &mut Vec<&CodeFile>, holds: impl Fn(&CodeFile) -> bool) {
+    if files.iter().any(|file| holds(file)) {
+        files.retain(|file| holds(file));
+    }
+}
+
+/// A file that was handed in twice is still one program.
+fn keep_one_of_each(files: &mut Vec<&CodeFile>) {
+    files.sort_by_key(|file| file.path.len());
+    if let Some(&first) = files.first() {
+        let is_copy =
+            |file: &CodeFile| file.bytes == first.bytes && file.language == first.language;
+        files.retain(|file| file.is_same(first) || !is_copy(file));
+    }
+}
+
+/// The programs that a file with no start of its own belongs to, or else the file itself.
+fn callers<'a>(library: &'a CodeFile, sources: &[&'a CodeFile]) -> Vec<&'a CodeFile> {
+    let mut callers = sources.to_vec();
+    callers.retain(|file| {
+        let calls = !file.outline.mentions.is_disjoint(&library.outline.defines);
+        let is_program = file.outline.starts && !file_names::is_scaffolding(&file.path, &file.stem);
+        let is_linked = calls || library.sees_its_folder();
+        is_program && file.language == library.language && (is_linked || file.uses(library))
+    });
+    keep_one_of_each(&mut callers);
+    if callers.is_empty() {
+        callers.push(library);
+    }
+    callers
+}
+
+fn unreadable(file: &UnreadableFile) -> Absence {
+    let path = text::clipped(file.path.as_bytes(), LIST_BYTES);
+    let subject = if path.is_empty() { "the folder" } else { &path };
+    Absence::Unclear(format!("{subject} {}", file.reason))
+}
+
+fn several(files: &[&CodeFile]) -> Absence {
+    let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
+    let listed = text::clipped(paths.join(" and ").as_bytes(), LIST_BYTES);
+    Absence::Unclear(format!("{listed} could each be the program; keep one"))
+}

@@ -1,0 +1,228 @@
+//! The file that `--csv` names: the runner's own table, or a filled-in copy of an LMS's gradebook.
+//!
+//! The table has a row for each student and a column for each problem, and is made here.
+//!
+//! With `--gradebook`, the teacher's download from Moodle or Canvas is copied with one column
+//! changed, so that the copy can be uploaded again. [`sheet`] edits single cells of a CSV file,
+//! [`lms`] finds the columns, [`matching`] finds each student's row, and [`fill`] decides what goes
+//! into each cell.
+//!
+//! Either kind is saved with a [`receipt`], which tells a later run what it may replace.
+
+mod fill;
+mod lms;
+mod matching;
+mod receipt;
+mod sheet;
+
+use std::path::Path;
+
+use crate::model::units::show_score;
+use crate::model::{Context, Result, fail};
+use crate::report::Report;
+use crate::report::class::{self, Student};
+use crate::session::publish::{is_placeholder, is_stdout, is_stream, resolved, write_to_stream};
+use crate::text;
+use fill::FillOptions;
+use lms::Gradebook;
+use receipt::CsvFile;
+
+/// Without this at the start of a file, Excel reads it in the local code page.
+const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub struct GradebookOutput<'a> {
+    /// What `--csv` names.
+    pub path: &'a Path,
+    /// The gradebook to fill in. Without one, the runner's own table is written.
+    pub download: Option<&'a Path>,
+    /// The column to fill in, if the user named one.
+    pub column: Option<&'a str>,
+    /// Whether one student was graded, so that the others' marks are to be kept.
+    pub is_regrade: bool,
+    pub overwrites: bool,
+}
+
+impl GradebookOutput<'_> {
+    /// Refuses what could not be written, before the work is done.
+    pub fn check(&self) -> Result<()> {
+        let opening = match self.download {
+            Some(download) if resolved(download) == resolved(self.path) => fail!(
+                "{} is left as it was downloaded; give --csv another name for the filled-in copy",
+                text::path(download)
+            ),
+            Some(download) => Gradebook::read(download)?.opening(),
+            None => [UTF8_MARK, b"student,"].concat(),
+        };
+        if self.overwrites || is_stream(self.path) || is_placeholder(self.path) {
+            return Ok(());
+        }
+        CsvFile::open(self.path, false)?.check(&opening)
+    }
+
+    pub fn write(&self, report: &mut Report) -> Result<()> {
+        match self.download {
+            Some(download) => self.write_filled_copy(download, report),
+            None => self.write_table(report),
+        }
+    }
+
+    /// A regrade changes one row of the earlier table.
+    fn write_table(&self, report: &Report) -> Result<()> {
+        let records = records(report);
+        // A pipe leads to a script, for which the mark would be a part of the first title.
+        let mark = if is_stdout(self.path) { b"" } else { UTF8_MARK };
+        let table = encode(mark, &records)?;
+        if is_stream(self.path) {
+            return write_to_stream(self.path, &table);
+        }
+        let file = CsvFile::open(self.path, self.overwrites)?;
+        if self.is_regrade
+            && !file.is_vacant()
+            && let Some(updated) = replace_rows(&file.text()?, records, report.problems.len())
+        {
+            return file.update(&encode(mark, &updated)?, report.graded.clone());
+        }
+        file.write(&table, report.graded.clone(), file.receipt.marks.clone())
+    }
+
+    /// The copy is always made from the download, which has the teacher's latest marks.
+    fn write_filled_copy(&self, download: &Path, report: &mut Report) -> Result<()> {
+        // A problem that could not be loaded would be lacking from every total.
+        if !report.notes.errors.is_empty() {
+            fail!(
+                "{} is not filled in until the other errors are fixed",
+                text::path(download)
+            );
+        }
+        let mut file = None;
+        if !is_stream(self.path) {
+            file = Some(CsvFile::open(self.path, self.overwrites)?);
+        }
+        let updated = file.as_ref().filter(|file| {
+            let has_same_problems = file.receipt.graded.problems == report.graded.problems;
+            self.is_regrade && !file.is_vacant() && has_same_problems
+        });
+        let options = FillOptions {
+            column: self.column,
+            is_regrade: self.is_regrade,
+            repeats_marks: updated.is_some(),
+            overwrites: self.overwrites,
+        };
+        let marks = file.as_ref().map(|file| file.receipt.marks.clone());
+        let gradebook = Gradebook::read(download)?;
+        let filled = fill::fill(&gradebook, report, &options, marks.unwrap_or_default())?;
+
+        for submission in &mut report.submissions {
+            if let (Some(work), Some(student)) = (&mut submission.work, &submission.student) {
+                work.late |= filled.late.contains(student);
+            }
+        }
+        report.add_warnings(filled.warnings);
+
+        let mut graded = report.graded.clone();
+        if let Some(file) = updated.filter(|_| filled.has_earlier_marks) {
+            graded.carry_over(&file.receipt.graded);
+        }
+        match file {
+            Some(file) => file.write(&filled.bytes, graded, filled.marks),
+            None => write_to_stream(self.path, &filled.bytes),
+        }
+    }
+}
+
+/// The table `earlier` with the `fresh` rows in place of its own. There is none unless the two
+/// have the same columns.
+fn replace_rows(
+    earlier: &str,
+    fresh: Vec<Vec<String>>,
+    problems: usize,
+) -> Option<Vec<Vec<String>>> {
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .from_reader(earlier.as_bytes());
+    let mut table: Vec<Vec<String>> = Vec::new();
+    for record in reader.records() {
+        table.push(record.ok()?.iter().map(str::to_owned).collect());
+    }
+    if table.first() != fresh.first() {
+        return None;
+    }
+    // The id comes after the student, the problems and the total. Two students may share a name.
+    let id_column = problems + 2;
+    for row in fresh.into_iter().skip(1) {
+        let has_id = row.get(id_column).is_some_and(|id| !id.is_empty());
+        let key = if has_id { id_column } else { 0 };
+        match table.iter_mut().skip(1).find(|old| old[key] == row[key]) {
+            Some(old) => *old = row,
+            None => table.push(row),
+        }
+    }
+    Some(table)
+}
+
+fn encode(mark: &[u8], records: &[Vec<String>]) -> Result<Vec<u8>> {
+    const ACTION: &str = "write the gradebook";
+    let mut writer = csv::Writer::from_writer(mark.to_vec());
+    for record in records {
+        writer.write_record(record).cannot(ACTION)?;
+    }
+    writer.into_inner().cannot(ACTION)
+}
+
+/// A download's further columns come last, so that a score's column is the same in any layout.
+fn records(report: &Report) -> Vec<Vec<String>> {
+    let students = class::students(report);
+    let is_download = students.iter().any(Student::is_from_lms);
+    let mut titles = class::column_titles(report);
+    if is_download {
+        titles.extend(["id", "notes"]);
+    }
+    let mut records = vec![titles.into_iter().map(inert).collect()];
+    for student in &students {
+        let mut record = row(student);
+        if is_download {
+            record.push(inert(student.id().unwrap_or_default()));
+            record.push(inert(&notes(student)));
+        }
+        records.push(record);
+    }
+    records
+}
+
+fn notes(student: &Student<'_>) -> String {
+    let mut notes = Vec::from_iter(student.is_late().then(|| "late".to_owned()));
+    for work in student.work() {
+        if let Some(label) = class::state(work).label() {
+            notes.push(format!("{} {label}", work.problem));
+        }
+    }
+    notes.join(" / ")
+}
+
+/// A score that is not known is left empty, so that it cannot pass for a zero.
+fn row(student: &Student<'_>) -> Vec<String> {
+    let cell = |score: Option<f64>| score.map(show_score).unwrap_or_default();
+    let mut row = vec![inert(student.name)];
+    for work in student.work_by_problem() {
+        row.push(cell(work.and_then(class::score)));
+    }
+    row.push(cell(student.total()));
+    row
+}
+
+/// The name, in a form that no spreadsheet takes for a formula.
+fn inert(name: &str) -> String {
+    // Where the comma is the decimal sign, spreadsheets start a new cell at a semicolon.
+    let parts: Vec<String> = text::name(name).split(';').map(inert_cell).collect();
+    parts.join(";")
+}
+
+/// An apostrophe makes a spreadsheet take a cell as text, and keeps `::` from starting a log line.
+fn inert_cell(cell: &str) -> String {
+    let start = cell.trim_start_matches([' ', '"']);
+    if start.starts_with(|c| "=+-@＝＋－＠:'".contains(c)) {
+        format!("'{cell}")
+    } else {
+        cell.to_owned()
+    }
+}

@@ -1,0 +1,121 @@
+//! Gradescope's `results.json`, for one student's submission.
+//!
+//! Gradescope shows this file to the student, so its text is that of the feedback letter, and
+//! hidden cases are only numbered.
+
+use serde_json::{Value, json};
+
+use super::feedback::letter;
+use crate::fs::Seal;
+use crate::model::{Result, Verdict, fail, is_sample};
+use crate::report::class::{self, WorkState, state};
+use crate::report::{Report, SubmissionReport, json};
+use crate::session::publish::CustomFormat;
+
+pub const FORMAT: CustomFormat = CustomFormat {
+    flag: "--gradescope",
+    seal: Seal {
+        before: ",\n  \"extra_data\": {\"runner_checksum\": \"",
+        after: "\"}\n}\n",
+    },
+    render,
+};
+
+const NOT_JUDGED: &str =
+    "Not all of it could be judged. The fault is not in your work; tell your teacher.";
+
+fn render(report: &Report) -> Result<Vec<u8>> {
+    let students = class::students(report);
+    let [student] = &students[..] else {
+        fail!(
+            "--gradescope takes one student's results, not those of {}",
+            students.len()
+        );
+    };
+    let mut results = json!({
+        "execution_time": (report.elapsed_ms / 1000.0).ceil() as u64,
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+    });
+    // Unclear work is the student's to fix here, by handing it in again.
+    let is_settled = |work| class::has_score(work) || state(work) == WorkState::Unclear;
+    let is_whole = report.notes.errors.is_empty() && report.interrupted.is_none();
+    if is_whole && student.work().all(is_settled) {
+        results["score"] = rounded(student.work().map(|work| work.score).sum());
+        results["tests"] = student
+            .work()
+            .flat_map(|work| tests(report, work))
+            .collect();
+    } else {
+        // With no score, Gradescope reports a failure of the autograder, and gives no zero.
+        results["output"] = NOT_JUDGED.into();
+    }
+    json::render(&results)
+}
+
+fn rounded(score: f64) -> Value {
+    ((score * 100.0).round() / 100.0).into()
+}
+
+fn test(name: &str, has_passed: bool, output: &str, is_visible: bool) -> Value {
+    json!({
+        "name": name,
+        "status": if has_passed { "passed" } else { "failed" },
+        "output": output,
+        "visibility": if is_visible { "visible" } else { "hidden" },
+    })
+}
+
+/// Cases earn points in groups, so only a problem's last test has a score.
+fn tests(report: &Report, work: &SubmissionReport) -> Vec<Value> {
+    let problem = &work.problem;
+    let obstacle = letter::obstacle(work);
+    let output = letter::graded_files(work) + obstacle.as_deref().unwrap_or_default();
+    let mut tests = vec![test(
+        &format!("{problem}: your program"),
+        obstacle.is_none(),
+        &output,
+        true,
+    )];
+
+    let mut hidden = 0;
+    for case in work.cases.iter().filter(|_| obstacle.is_none()) {
+        let has_passed = case.verdict == Verdict::Accepted;
+        if is_sample(&case.name) {
+            let output = if has_passed {
+                String::new()
+            } else {
+                letter::explanation(case, work)
+            };
+            tests.push(test(
+                &format!("{problem}: {}", case.name),
+                has_passed,
+                &output,
+                true,
+            ));
+        } else {
+            hidden += 1;
+            let output = letter::broken_limit(report, work, case.verdict);
+            let output = output.unwrap_or_else(|| case.verdict.to_string());
+            tests.push(test(
+                &format!("{problem}: hidden case {hidden}"),
+                has_passed,
+                &output,
+                false,
+            ));
+        }
+    }
+
+    let has_passed = work.verdict == Verdict::Accepted;
+    let mut score = test(&format!("{problem}: score"), has_passed, "", true);
+    // Gradescope keeps `hidden` for tests that earn no points, since it never shows them.
+    if hidden > 0 {
+        score["visibility"] = "after_published".into();
+    }
+    score["score"] = rounded(work.score);
+    score["max_score"] = rounded(work.max_score);
+    tests.push(score);
+    tests
+}

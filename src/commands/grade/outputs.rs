@@ -1,0 +1,201 @@
+//! What a teacher gets from a class's report: warnings, the gradebook and the feedback.
+//!
+//! [`ClassOutputs`] holds the flags for these. It is the one part of `grade` that other commands
+//! are given, as [`FurtherOutputs`].
+//!
+//! The warnings point at what to look into before the marks go out. When most of a class fails in
+//! one way, the cases or the task are more likely to be wrong than the students.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::feedback;
+use super::gradebook::GradebookOutput;
+use crate::model::{Result, Verdict, fail, is_sample};
+use crate::report::class::{self, Graded, WorkState, listed, state};
+use crate::report::failure::first_error;
+use crate::report::{Command, ProblemReport, Report, SubmissionReport};
+use crate::session::publish::FurtherOutputs;
+use crate::text;
+
+const DEFAULT_FEEDBACK: &str = "feedback";
+/// Fewer students may well make the same mistake by chance.
+const FEWEST_ALIKE: usize = 3;
+const MESSAGE_BYTES: usize = 160;
+
+// A doc comment here would replace the description of each command that these flags are added to.
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Marks and feedback")]
+pub struct ClassOutputs {
+    /// Write the scores as a gradebook; - is standard output
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Let --csv be this worksheet from Moodle or gradebook from Canvas, filled in
+    #[arg(long, value_name = "FILE")]
+    gradebook: Option<PathBuf>,
+    /// The assignment to fill in, if the gradebook has several
+    #[arg(long, value_name = "TITLE", requires = "gradebook")]
+    column: Option<String>,
+    /// Write a text file for each student here [default for `grade`: feedback]
+    #[arg(long, value_name = "DIR|ZIP")]
+    feedback: Option<PathBuf>,
+    /// Whether one student was graded, so that the others' marks and feedback are to be kept.
+    #[arg(skip)]
+    pub(super) is_regrade: bool,
+    /// Whether feedback is written even without `--feedback`.
+    #[arg(skip)]
+    pub(super) has_default_feedback: bool,
+}
+
+impl FurtherOutputs for ClassOutputs {
+    fn file(&self) -> Option<&Path> {
+        self.csv.as_deref()
+    }
+
+    fn check(&self, overwrites: bool) -> Result<()> {
+        if let Some(gradebook) = self.gradebook_output(overwrites) {
+            gradebook.check()?;
+        } else if let Some(download) = &self.gradebook {
+            let name = text::path(download);
+            fail!("--gradebook needs --csv, to name the filled-in copy of {name}");
+        }
+        match &self.feedback {
+            Some(path) => feedback::check(path, overwrites),
+            None => Ok(()),
+        }
+    }
+
+    fn write(&self, report: &mut Report, overwrites: bool) -> Option<String> {
+        let feedback_path = self.feedback_path(report);
+        add_warnings(report);
+        report.graded = Graded::of(report);
+        // The gradebook goes first, since Moodle's is what tells the feedback who was late.
+        if let Some(gradebook) = self.gradebook_output(overwrites)
+            && let Err(error) = gradebook.write(report)
+        {
+            report.notes.errors.push(error.to_string());
+        }
+        feedback::write(feedback_path?, report, self.is_regrade, overwrites)
+    }
+}
+
+impl ClassOutputs {
+    fn gradebook_output(&self, overwrites: bool) -> Option<GradebookOutput<'_>> {
+        Some(GradebookOutput {
+            path: self.csv.as_deref()?,
+            download: self.gradebook.as_deref(),
+            column: self.column.as_deref(),
+            is_regrade: self.is_regrade,
+            overwrites,
+        })
+    }
+
+    /// Nobody asked for the default folder, so it is only a warning if that cannot be used.
+    fn feedback_path(&self, report: &mut Report) -> Option<&Path> {
+        if self.feedback.is_some() || !self.has_default_feedback {
+            return self.feedback.as_deref();
+        }
+        let folder = Path::new(DEFAULT_FEEDBACK);
+        if let Err(error) = feedback::check_outside(folder, report) {
+            report.notes.warnings.push(error.to_string());
+            return None;
+        }
+        Some(folder)
+    }
+}
+
+/// Adds warnings about the class as a whole. A shard gets none, since `merge` will see the whole.
+fn add_warnings(report: &mut Report) {
+    if report.command != Command::Grade || report.shard.is_some() || report.interrupted.is_some() {
+        return;
+    }
+    let mut warnings = Vec::from_iter(unclear_work(report));
+    for (problem, submissions) in report.by_problem() {
+        warnings.extend(common_failure(problem, &submissions));
+        warnings.extend(common_absence(problem, &submissions));
+        warnings.extend(lack_of_samples(problem, &submissions));
+    }
+    report.add_warnings(warnings);
+}
+
+fn unclear_work(report: &Report) -> Option<String> {
+    let mut students = class::students(report);
+    students.retain(|student| student.work().any(|work| state(work) == WorkState::Unclear));
+    let names: Vec<&str> = students.iter().map(|student| student.name).collect();
+    if names.is_empty() {
+        return None;
+    }
+    let count = text::count(names.len(), "student");
+    Some(format!(
+        "the work of {count} is unclear, and has no score until you have looked: {}",
+        listed(&names)
+    ))
+}
+
+/// The failure that more than half of those who handed something in have in common.
+fn common_failure(problem: &ProblemReport, submissions: &[&SubmissionReport]) -> Option<String> {
+    let mut handed_in = submissions.to_vec();
+    handed_in.retain(|work| work.verdict != Verdict::Skipped && !work.has_judge_error());
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    for way in handed_in.iter().flat_map(|work| ways_of_failing(work)) {
+        *counts.entry(way).or_default() += 1;
+    }
+    // Of several that are as common, the first is named.
+    let (way, count) = counts.into_iter().rev().max_by_key(|(_, count)| *count)?;
+    if count < FEWEST_ALIKE || count * 2 <= handed_in.len() {
+        return None;
+    }
+    Some(format!(
+        "{}: {count} of {} students fail in the same way, so the fault may be yours; \
+         check the cases, the limits and the task: {way}",
+        problem.name,
+        handed_in.len()
+    ))
+}
+
+/// A download is often for one exercise of a course, and the others must not lower every total.
+fn common_absence(problem: &ProblemReport, submissions: &[&SubmissionReport]) -> Option<String> {
+    let absent = submissions
+        .iter()
+        .filter(|work| state(work) != WorkState::Found);
+    let count = absent.count();
+    if count < FEWEST_ALIKE || count * 2 <= submissions.len() {
+        return None;
+    }
+    Some(format!(
+        "{}: {count} of {} students have no program that could be graded, so the fault may be yours; \
+         check the problem's name and `languages`, or name this assignment's problems after the folder or zip",
+        problem.name,
+        submissions.len()
+    ))
+}
+
+fn ways_of_failing(work: &SubmissionReport) -> Vec<String> {
+    if work.verdict == Verdict::CompileError {
+        // The place of an error differs from one student to the next.
+        let line = first_error(&work.message);
+        let cause = line.split_once("error: ").or(line.rsplit_once(": "));
+        let cause = cause.map_or(line, |(_, cause)| cause);
+        return vec![format!(
+            "CE, {}",
+            text::clipped(cause.as_bytes(), MESSAGE_BYTES)
+        )];
+    }
+    let mut ways = Vec::new();
+    for case in work.failures() {
+        ways.push(format!("{} on {}", case.verdict, case.name));
+    }
+    ways
+}
+
+fn lack_of_samples(problem: &ProblemReport, submissions: &[&SubmissionReport]) -> Option<String> {
+    let cases = || submissions.iter().flat_map(|work| &work.cases);
+    let has_failure = cases().any(|case| case.verdict.is_failure() && case.ran());
+    if !has_failure || cases().any(|case| is_sample(&case.name)) {
+        return None;
+    }
+    let name = &problem.name;
+    Some(format!(
+        "{name}: feedback explains no failure, since students are shown only the cases in cases/{name}/sample/"
+    ))
+}
