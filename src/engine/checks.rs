@@ -1,31 +1,27 @@
-//! Runs a problem's validators and checkers on its own files, unless the outcome is remembered.
+//! Runs a problem's validators and checkers on its own files, unless the outcome is stored.
 //!
-//! Each outcome is the answer to a question, and is a row in one table of the problem's. A fault
-//! whose message a report shows is not remembered, but found afresh.
+//! Both `verify` and the making of generated cases validate every input, and the inputs seldom
+//! change. So each outcome is stored as a yes or a no, in one table for the problem. Where a report
+//! shows the reason for a no, the program is run again to get it.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Engine;
-use super::reuse::{CaseFiles, FileReader, ProblemKey, judge_identity};
-use super::trust::{change_error, note_change};
+use super::programs::BuiltValidator;
+use super::reuse::{
+    CaseFiles, FileReader, ProblemKey, StoredAnswers, change_error, judge_identity,
+};
 use crate::build::Program;
-use crate::cache::{Cache, Key, Table};
-use crate::exec::{Trace, Worker};
+use crate::cache::Key;
+use crate::exec::Worker;
 use crate::judge::{self, Judge, Judgement, Trial};
 use crate::model::{Case, CaseOptions, Limits, Notes, Problem, Result, Validator, Verdict};
 
-/// A validator that can be run here.
-pub struct Usable<'a> {
-    pub validator: &'a Validator,
-    pub program: Arc<Program>,
-}
-
 pub struct Checks<'a> {
     problem: &'a Problem,
-    cache: &'a Cache,
     pub reader: FileReader<'a>,
-    answers: Table<'a>,
+    answers: StoredAnswers<'a>,
 }
 
 #[derive(Hash)]
@@ -63,40 +59,39 @@ impl<'a> Checks<'a> {
         let validators = problem.validators.len() + problem.answer_validators.len();
         let files = problem.cases.len() + problem.counterexamples.len();
         let key = Key::of(&ChecksKey(engine.problem_key(problem)));
-        let cache = engine.cache();
         Self {
             problem,
-            cache,
             reader: engine.file_reader(),
-            answers: cache.table(key, files * (validators + 1)),
+            answers: StoredAnswers::open(engine.cache(), key, files * (validators + 1)),
         }
     }
 
     /// The validator's objection to the case's input, if it has one.
     pub fn input(
         &self,
-        usable: &Usable<'_>,
+        built: &BuiltValidator<'_>,
         case: &Case,
         files: &CaseFiles,
         worker: &mut Worker,
     ) -> Result<Option<String>> {
-        let key = self.validation_key(usable, case, files, None);
-        self.fault(key, files, worker, |worker| {
-            self.validate(usable, case, worker)
+        let key = self.validation_key(built, case, files, None);
+        self.objection(key, files, worker, &|worker| {
+            built.objection(self.problem, case, worker)
         })
     }
 
     /// Whether any of the validators objects to the case's input.
     pub fn rejects(
         &self,
-        validators: &[Usable<'_>],
+        validators: &[BuiltValidator<'_>],
         case: &Case,
         files: &CaseFiles,
         worker: &mut Worker,
     ) -> Result<bool> {
-        for usable in validators {
-            let key = self.validation_key(usable, case, files, None);
-            let accepts = |worker: &mut Worker| Ok(self.validate(usable, case, worker)?.is_none());
+        for built in validators {
+            let key = self.validation_key(built, case, files, None);
+            let accepts =
+                |worker: &mut Worker| Ok(built.objection(self.problem, case, worker)?.is_none());
             if !self.whether(key, files, worker, &accepts)? {
                 return Ok(true);
             }
@@ -107,7 +102,7 @@ impl<'a> Checks<'a> {
     /// The validator's objection to the case's answer, if it has one.
     pub fn answer(
         &self,
-        usable: &Usable<'_>,
+        built: &BuiltValidator<'_>,
         case: &Case,
         files: &CaseFiles,
         worker: &mut Worker,
@@ -117,7 +112,7 @@ impl<'a> Checks<'a> {
         };
         let given = case.options.as_deref().cloned().unwrap_or_default();
         let mut args = vec![case.input.to_string_lossy().into_owned()];
-        let names = usable.validator.names();
+        let names = built.validator.names();
         let mut keys = names.iter().map(String::as_str).chain([""]);
         let own = keys.find_map(|key| given.answer_validator_args.get(key));
         args.extend(own.into_iter().flatten().cloned());
@@ -132,9 +127,9 @@ impl<'a> Checks<'a> {
             options: Some(Arc::new(options)),
             ..Case::default()
         };
-        let key_with = |answer| self.validation_key(usable, &as_input, files, Some(answer));
-        let validate = |worker: &mut Worker| self.validate(usable, &as_input, worker);
-        self.fault(seen.digest().and_then(key_with), files, worker, validate)
+        let key_with = |answer| self.validation_key(built, &as_input, files, Some(answer));
+        let validate = |worker: &mut Worker| built.objection(self.problem, &as_input, worker);
+        self.objection(seen.digest().and_then(key_with), files, worker, &validate)
     }
 
     /// The judgement of the file `output`, unless its verdict is `wanted`.
@@ -148,7 +143,7 @@ impl<'a> Checks<'a> {
     ) -> Result<Option<Judgement>> {
         let seen = self.reader.file(output);
         let key = self.output_key(judge, case, files, seen.digest(), wanted);
-        self.fault(key, files, worker, |worker| {
+        self.objection(key, files, worker, &|worker| {
             let judgement = check_file(judge, case, output, worker)?;
             if self.reader.has_changed(&seen) {
                 return Err(change_error(output));
@@ -174,73 +169,56 @@ impl<'a> Checks<'a> {
     }
 
     /// Keeps the answers for later runs, unless one of the programs was edited meanwhile.
-    pub fn finish<'c>(all: impl IntoIterator<Item = &'c Self>, used: &[&Program], notes: &mut Notes)
-    where
-        'a: 'c,
-    {
-        match used.iter().find_map(|program| program.changed_file()) {
-            Some(file) => note_change(file, notes),
-            None => all.into_iter().for_each(|checks| checks.answers.save()),
-        }
+    pub fn finish(&self, used: &[&Program], notes: &mut Notes) {
+        self.answers.save(used, notes);
     }
 
-    fn validate(
+    /// Looks for an objection, unless an earlier run answered `question` with a yes.
+    fn objection<T>(
         &self,
-        usable: &Usable<'_>,
-        case: &Case,
-        worker: &mut Worker,
-    ) -> Result<Option<String>> {
-        let validator = (usable.validator, &*usable.program);
-        judge::validate(self.problem, validator, case, worker)
-    }
-
-    /// Looks for a fault, unless an earlier run answered the question `key` with a yes.
-    fn fault<Fault>(
-        &self,
-        key: Option<Key>,
+        question: Option<Key>,
         files: &CaseFiles,
         worker: &mut Worker,
-        find_fault: impl Fn(&mut Worker) -> Result<Option<Fault>>,
-    ) -> Result<Option<Fault>> {
-        if self.known(key.as_ref()) == Some(true) {
+        find: &dyn Fn(&mut Worker) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        if question.as_ref().and_then(|key| self.answers.get(key)) == Some(true) {
             return Ok(None);
         }
-        let (fault, trace) = worker.observe(find_fault, Option::is_none)?;
-        self.remember(key, fault.is_none(), files, &trace);
-        Ok(fault)
+        self.ask(question, files, worker, find, Option::is_none)
     }
 
-    /// Asks the question `key`, unless an earlier run has its answer.
+    /// The answer to `question`, from an earlier run or else from `ask`.
     fn whether(
         &self,
-        key: Option<Key>,
+        question: Option<Key>,
         files: &CaseFiles,
         worker: &mut Worker,
         ask: &dyn Fn(&mut Worker) -> Result<bool>,
     ) -> Result<bool> {
-        if let Some(answer) = self.known(key.as_ref()) {
-            return Ok(answer);
+        match question.as_ref().and_then(|key| self.answers.get(key)) {
+            Some(answer) => Ok(answer),
+            None => self.ask(question, files, worker, ask, |&answer| answer),
         }
-        let (answer, trace) = worker.observe(ask, |&accepts| accepts)?;
-        self.remember(key, answer, files, &trace);
-        Ok(answer)
     }
 
-    fn known(&self, key: Option<&Key>) -> Option<bool> {
-        self.answers.get(key?)
-    }
-
-    /// A new answer ousts the old one, even if it is not kept itself.
-    fn remember(&self, key: Option<Key>, answer: bool, files: &CaseFiles, trace: &Trace) {
-        let Some(key) = key else {
-            return;
+    /// There is no `question` if a file could not be read, and then nothing is stored.
+    fn ask<T>(
+        &self,
+        question: Option<Key>,
+        files: &CaseFiles,
+        worker: &mut Worker,
+        work: &dyn Fn(&mut Worker) -> Result<T>,
+        is_yes: fn(&T) -> bool,
+    ) -> Result<T> {
+        let Some(question) = question else {
+            return work(worker);
         };
-        match self.cache.store_reads(trace) {
-            Ok(reads) if self.reader.changed_file(files).is_none() => {
-                self.answers.put(&key, &answer, &reads);
-            }
-            _ => self.answers.remove(&key),
-        }
+        let answer_of = |outcome: &T| {
+            let is_unchanged = self.reader.changed_file(files).is_none();
+            is_unchanged.then(|| is_yes(outcome))
+        };
+        self.answers
+            .run(&question, worker, work, is_yes, &answer_of)
     }
 
     fn output_key(
@@ -265,7 +243,7 @@ impl<'a> Checks<'a> {
 
     fn validation_key(
         &self,
-        usable: &Usable<'_>,
+        built: &BuiltValidator<'_>,
         case: &Case,
         files: &CaseFiles,
         answer: Option<&str>,
@@ -273,8 +251,8 @@ impl<'a> Checks<'a> {
         let problem = self.problem;
         let own_limits = problem.rules.validator_limits.as_ref();
         Some(Key::of(&ValidationKey {
-            program: usable.program.identity(),
-            validator: usable.validator,
+            program: built.program.identity(),
+            validator: built.validator,
             limits: own_limits.unwrap_or(&problem.check.limits),
             normalize: problem.normalize,
             case: &case.name,

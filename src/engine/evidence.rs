@@ -1,4 +1,8 @@
 //! Decides how much evidence each failure gets, so that a run with many stays within bounds.
+//!
+//! Evidence is what a report shows of a failure: excerpts, the whole output as a file, and the
+//! conversation with an interactor. A submission's first failures get all of it, and later ones
+//! share a budget.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -28,7 +32,7 @@ pub struct EvidenceCollector<'a> {
 }
 
 /// A run that failed.
-pub struct Failure<'a> {
+pub struct FailedRun<'a> {
     pub submission: &'a Submission,
     pub trial: &'a Trial<'a>,
     pub judged: &'a JudgedRun,
@@ -48,7 +52,7 @@ impl<'a> EvidenceCollector<'a> {
         }
     }
 
-    pub fn collect(&self, failure: &Failure<'_>, worker: &mut Worker) -> Option<Evidence> {
+    pub fn collect(&self, failure: &FailedRun<'_>, worker: &mut Worker) -> Option<Evidence> {
         let is_full = self.evidence_bytes.load(Relaxed) >= EVIDENCE_BUDGET;
         if is_full && failure.earlier >= ALWAYS_EXPLAINED {
             return None;
@@ -73,7 +77,7 @@ impl<'a> EvidenceCollector<'a> {
         Some(evidence)
     }
 
-    fn gather(&self, failure: &Failure<'_>, worker: &mut Worker) -> Result<Evidence> {
+    fn gather(&self, failure: &FailedRun<'_>, worker: &mut Worker) -> Result<Evidence> {
         let depth = self.depth(failure)?;
         let evidence = failure.trial.evidence(failure.judged, &depth, worker)?;
         self.evidence_bytes.fetch_add(evidence.size(), Relaxed);
@@ -84,7 +88,7 @@ impl<'a> EvidenceCollector<'a> {
         Ok(evidence)
     }
 
-    fn depth(&self, failure: &Failure<'_>) -> Result<Depth> {
+    fn depth(&self, failure: &FailedRun<'_>) -> Result<Depth> {
         let expectation = &failure.submission.expectation;
         let is_first = failure.earlier < ALWAYS_EXPLAINED;
         let is_surprise = !expectation.foresees(failure.judged.judgement.verdict);
@@ -105,7 +109,7 @@ impl<'a> EvidenceCollector<'a> {
         Ok(depth)
     }
 
-    fn output_path(&self, failure: &Failure<'_>) -> Result<PathBuf> {
+    fn output_path(&self, failure: &FailedRun<'_>) -> Result<PathBuf> {
         let folder = self.folder.get_or_init(|| self.cache.new_run_folder());
         let problem = failure.trial.judge.problem;
         let owner = match problem.submissions.len() {

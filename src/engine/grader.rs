@@ -1,14 +1,17 @@
-//! Runs a problem's own grader, which reads a line for each part of a group and prints one.
+//! Runs a problem's own grader, which scores a group in place of the runner's rules.
+//!
+//! It follows Kattis's protocol: the grader reads a line with a verdict and a score for each part
+//! of the group, and prints one such line. Its answers are stored, so that a run which reuses all
+//! of its results starts no program at all.
 
 use std::sync::Arc;
 
 use super::Engine;
 use super::programs::{BuildRequest, Programs};
-use super::reuse::ProblemKey;
+use super::reuse::{ProblemKey, StoredAnswers, note_change};
 use super::score::Grade;
-use super::trust::note_change;
 use crate::build::Program;
-use crate::cache::{Key, Table};
+use crate::cache::Key;
 use crate::compare::number;
 use crate::exec::Worker;
 use crate::judge::describe;
@@ -21,7 +24,7 @@ pub struct OwnGrader<'a> {
     /// There is none if the problem names no grader.
     program: Option<Result<Arc<Program>>>,
     /// What it has printed for each input, if that is to be remembered.
-    answers: Option<Table<'a>>,
+    answers: Option<StoredAnswers<'a>>,
 }
 
 #[derive(Hash)]
@@ -47,7 +50,11 @@ impl<'a> OwnGrader<'a> {
         let mut answers = None;
         if remembers && program.is_some() {
             let key = Key::of(&GradesKey(engine.problem_key(problem)));
-            answers = Some(engine.cache().table(key, problem.cases.len()));
+            answers = Some(StoredAnswers::open(
+                engine.cache(),
+                key,
+                problem.cases.len(),
+            ));
         }
         Self {
             engine,
@@ -78,24 +85,19 @@ impl<'a> OwnGrader<'a> {
             return Ok(Grade { verdict, points });
         }
         let is_sound = |grade: &Grade| grade.verdict != Verdict::JudgeError;
-        let (grade, trace) = worker.observe(run, is_sound)?;
-        match self.engine.cache().store_reads(&trace) {
-            Ok(reads) if is_sound(&grade) => {
-                answers.put(&key, &(grade.verdict, grade.points), &reads)
-            }
-            _ => answers.remove(&key),
-        }
-        Ok(grade)
+        let answer_of = |grade: &Grade| is_sound(grade).then_some((grade.verdict, grade.points));
+        answers.run(&key, &mut worker, &run, is_sound, &answer_of)
     }
 
     /// Keeps the answers for later runs, unless the grader was edited meanwhile.
     pub fn finish(&self, notes: &mut Notes) {
-        if let Some(Ok(program)) = &self.program
-            && let Some(file) = program.changed_file()
-        {
+        let Some(Ok(program)) = &self.program else {
+            return;
+        };
+        if let Some(answers) = &self.answers {
+            answers.save(&[program], notes);
+        } else if let Some(file) = program.changed_file() {
             note_change(file, notes);
-        } else if let Some(answers) = &self.answers {
-            answers.save();
         }
     }
 }

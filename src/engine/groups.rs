@@ -1,4 +1,7 @@
 //! A problem's group tree, laid over the cases that are being judged.
+//!
+//! Cases are sorted by name, and a group is a folder of them, so each group is a range of indices.
+//! The tree also fixes the order of judging, in which a group comes after those that it needs.
 
 use std::collections::HashMap;
 use std::ops::Range;

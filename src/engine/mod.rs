@@ -2,41 +2,45 @@
 //!
 //! The engine knows no command and no format. What a format decides is data on the
 //! [`Problem`](crate::model::Problem), and what a command decides is in [`RunOptions`] and in which
-//! of the engine's steps its workflow calls:
+//! of the engine's steps it calls:
 //!
-//! - [`Engine::build`] builds the programs.
-//! - [`Engine::check_inputs`] runs the validators.
-//! - [`Engine::judge`] judges every submission, and [`advise`] weighs the time limit.
-//! - [`Engine::produce`] collects one program's outputs.
-//! - [`Engine::search`] looks for the first of many attempts that finds something.
+//! | Step | What it does | Module |
+//! |---|---|---|
+//! | [`Engine::build`] | Builds programs in parallel | `programs` |
+//! | [`Engine::generate_cases`] | Makes the files of the cases that have a recipe | [`generate`] |
+//! | [`Engine::check_inputs`] | Runs the validators on the cases | `validation`, `checks` |
+//! | [`Engine::judge`] | Judges every submission on every case | `judging` |
+//! | [`Engine::produce`] | Collects one program's outputs | `judging` |
+//! | [`Engine::build_jury`] | Generates, validates, answers, tries and shrinks one input | `jury` |
+//! | [`Engine::search`] | Finds the first of many attempts that fails | `pool` |
+//!
+//! Judging is the largest step. A `submission_run` holds what one submission has so far. The
+//! `queue` hands its cases to the workers, less those that a failure makes needless (`cutoff`) and
+//! those with a stored result (`reuse`), and `schedule` reruns doubtful time-outs alone. Then
+//! `score` adds the results up by `groups`, and `assess` compares them with what was expected. The
+//! `outcome` is that of judging one case at a time, however many workers there are.
 
 mod assess;
 mod checks;
 mod cutoff;
-mod duplicates;
 mod evidence;
-mod executor;
-mod expectation;
 pub mod generate;
 mod grader;
 mod groups;
-mod inputs;
 mod judging;
-mod junk;
+mod jury;
 mod outcome;
 mod pool;
-mod produce;
 mod programs;
 mod queue;
 mod reuse;
 mod schedule;
 mod score;
-mod search;
 mod submission_run;
 #[cfg(test)]
 mod tests;
 mod timing;
-mod trust;
+mod validation;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -45,26 +49,24 @@ use crate::build::{BuildOptions, Builder};
 use crate::cache::Cache;
 use crate::exec::Interrupt;
 use crate::model::Result;
-
-pub use assess::assess;
-pub use checks::{Checks, Usable};
+pub use assess::{Miss, assess};
 pub use cutoff::{Cutoffs, StopPolicy};
-pub use executor::{judge_trial, observe_trial, run_trial};
-pub use expectation::Miss;
 pub use groups::GroupTree;
-pub use inputs::{InputFindings, is_unmade};
+pub use jury::{Jury, Shrink, ShrinkEnding, Shrunk, has_plain_checker, last_words, write_case};
 pub use outcome::*;
-pub use pool::Pool;
+pub use pool::{Pool, Search};
 pub use programs::{BuildRequest, Programs};
-pub use reuse::{ProblemKey, Reuse, Snapshot, judge_identity};
+pub use reuse::{Memo, ProblemKey, Reuse, Snapshot};
+pub use schedule::{judge_trial, run_trial};
 pub use score::ScoreFault;
-pub use search::Search;
 pub use timing::{TimeAdvice, TimedRun, advise};
+pub use validation::{InputFindings, is_unmade};
 
 /// The workers, the builder and the cache of one run. Nothing about it changes once it is made.
 #[derive(Clone)]
 pub struct Engine {
     pool: Arc<Pool>,
+    interrupt: Interrupt,
     builder: Builder,
     observer: Observer,
     reuse: Reuse,
@@ -112,7 +114,8 @@ pub type Observer = Arc<dyn Fn(Event) + Send + Sync>;
 impl Engine {
     pub fn new(builder: Builder, options: EngineOptions) -> Result<Self> {
         Ok(Self {
-            pool: Arc::new(Pool::new(options.jobs, options.interrupt)?),
+            pool: Arc::new(Pool::new(options.jobs, &options.interrupt)?),
+            interrupt: options.interrupt,
             builder,
             observer: options.observer,
             reuse: options.reuse,
@@ -142,7 +145,7 @@ impl Engine {
     }
 
     pub fn interrupt(&self) -> &Interrupt {
-        &self.pool.interrupt
+        &self.interrupt
     }
 
     pub fn shows_everything(&self) -> bool {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::expectation::Miss;
+use super::assess::Miss;
 use super::score::{Score, ScoreFault};
 use crate::cache::Reads;
 use crate::judge::{JudgedRun, Trial};

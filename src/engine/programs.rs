@@ -1,14 +1,18 @@
 //! Builds everything that a run needs, in parallel, before any case is timed.
+//!
+//! A caller lists its [`BuildRequest`]s, and looks each up in the [`Programs`] that it gets back.
+//! A build that fails is no error until someone requires that program, since a submission that
+//! does not compile only gets a verdict.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Engine, Event};
 use crate::build::{Built, Program, ProgramKind};
 use crate::exec::Worker;
-use crate::judge::Judge;
-use crate::model::{Problem, Result, Source, Toolchain, fail};
+use crate::judge::{self, Judge};
+use crate::model::{Case, MissingToolchain, Problem, Result, Source, Toolchain, Validator, fail};
 use crate::text;
 
 /// A program that is wanted, and what it is to be built with.
@@ -22,7 +26,17 @@ pub struct BuildRequest<'a> {
 /// Problems that share a toolchain share one value of it, so its address tells toolchains apart.
 type Key<'a> = (&'a Source, ProgramKind, usize);
 
-pub struct Programs<'a>(HashMap<Key<'a>, Result<Built>>);
+pub struct Programs<'a> {
+    /// Each is here once, in the order in which it was first asked for.
+    requests: Vec<BuildRequest<'a>>,
+    builds: HashMap<Key<'a>, OnceLock<Result<Built>>>,
+}
+
+/// A validator that can be run here.
+pub struct BuiltValidator<'a> {
+    pub validator: &'a Validator,
+    pub program: Arc<Program>,
+}
 
 impl<'a> BuildRequest<'a> {
     pub fn solution(problem: &'a Problem, source: &'a Source) -> Self {
@@ -86,29 +100,24 @@ impl<'a> BuildRequest<'a> {
 
 impl Engine {
     pub fn build<'a>(&self, requests: impl IntoIterator<Item = BuildRequest<'a>>) -> Programs<'a> {
-        let mut seen = HashSet::new();
-        let (crates, others): (Vec<_>, Vec<_>) = requests
-            .into_iter()
-            .filter(|request| seen.insert(request.key()))
-            .partition(BuildRequest::is_crate);
+        let programs = Programs::unbuilt(requests);
+        let requests = programs.requests.iter().copied();
+        let (crates, others): (Vec<_>, Vec<_>) = requests.partition(BuildRequest::is_crate);
 
         // Cargo has its own parallelism, so all the crates are one job.
         let mut jobs: Vec<&[BuildRequest<'a>]> = others.chunks(1).collect();
         if !crates.is_empty() {
             jobs.insert(0, &crates);
         }
-        self.notify(Event::Begin("building", seen.len()));
-        let results = self.pool.map(&jobs, |job, worker| {
-            let results = self.build_job(job, worker);
-            for _ in &results {
+        self.notify(Event::Begin("building", programs.requests.len()));
+        self.pool.map(&jobs, |job, worker| {
+            for (request, built) in job.iter().zip(self.build_job(job, worker)) {
+                programs.builds[&request.key()].get_or_init(|| built);
                 self.notify(Event::Step { failed: false });
             }
-            results
         });
         self.notify(Event::End);
-
-        let keys = jobs.into_iter().flatten().map(BuildRequest::key);
-        Programs(keys.zip(results.into_iter().flatten()).collect())
+        programs
     }
 
     fn build_job(&self, job: &[BuildRequest<'_>], worker: &mut Worker) -> Vec<Result<Built>> {
@@ -127,8 +136,51 @@ impl Engine {
 }
 
 impl<'a> Programs<'a> {
+    /// Programs that are each to be built by [`Self::build_once`], when they are first needed.
+    pub(super) fn unbuilt(all: impl IntoIterator<Item = BuildRequest<'a>>) -> Self {
+        let mut requests = Vec::new();
+        let mut builds = HashMap::new();
+        for request in all {
+            if builds.insert(request.key(), OnceLock::new()).is_none() {
+                requests.push(request);
+            }
+        }
+        Self { requests, builds }
+    }
+
+    pub(super) fn requests(&self) -> &[BuildRequest<'a>] {
+        &self.requests
+    }
+
+    /// Builds the program, or waits for the worker that is already doing so.
+    pub(super) fn build_once(
+        &self,
+        engine: &Engine,
+        request: BuildRequest<'a>,
+        worker: &mut Worker,
+    ) {
+        if let Some(build) = self.builds.get(&request.key()) {
+            let builder = &engine.builder;
+            build.get_or_init(|| {
+                builder.build(request.source, request.kind, request.toolchain, worker)
+            });
+        }
+    }
+
+    /// The programs that have been built well, in order.
+    pub fn ready(&self) -> impl Iterator<Item = &Program> {
+        let builds = self
+            .requests
+            .iter()
+            .map(|request| self.builds[&request.key()].get());
+        builds.filter_map(|build| match build {
+            Some(Ok(Built::Ready(program))) => Some(&**program),
+            _ => None,
+        })
+    }
+
     pub fn get(&self, request: BuildRequest<'a>) -> Result<Built> {
-        match self.0.get(&request.key()) {
+        match self.builds.get(&request.key()).and_then(OnceLock::get) {
             Some(built) => built.clone(),
             None => fail!("{} was not built", text::path(request.source.path())),
         }
@@ -164,5 +216,40 @@ impl<'a> Programs<'a> {
             judge.interactor = Some(self.require("interactor", request)?);
         }
         Ok(judge)
+    }
+
+    /// Why a validator is left out, if this machine lacks its language and the problem excuses that.
+    pub(super) fn skip_reason(
+        &self,
+        problem: &'a Problem,
+        validator: &'a Validator,
+    ) -> Option<String> {
+        let may_skip = problem.rules.missing_toolchain == MissingToolchain::Skip;
+        match self.get(BuildRequest::jury(problem, &validator.source)) {
+            Ok(Built::Unsupported(reason)) if may_skip => Some(reason),
+            _ => None,
+        }
+    }
+
+    pub(super) fn validator(
+        &self,
+        problem: &'a Problem,
+        validator: &'a Validator,
+    ) -> Result<BuiltValidator<'a>> {
+        let request = BuildRequest::jury(problem, &validator.source);
+        let program = self.require("validator", request)?;
+        Ok(BuiltValidator { validator, program })
+    }
+}
+
+impl BuiltValidator<'_> {
+    /// What it has against the case's input.
+    pub fn objection(
+        &self,
+        problem: &Problem,
+        case: &Case,
+        worker: &mut Worker,
+    ) -> Result<Option<String>> {
+        judge::validate(problem, (self.validator, &self.program), case, worker)
     }
 }

@@ -1,4 +1,8 @@
 //! Hands out cases to workers, and takes their results in whatever order they come.
+//!
+//! Each submission has a cursor that moves through its cases in the order of judging. A failure
+//! marks the cases that it makes needless: the cursor passes over those, and any that are already
+//! running are stopped. The queue starts no process and takes no lock itself.
 
 use std::time::Duration;
 
@@ -45,7 +49,7 @@ struct Cursor {
     /// A position in the order of judging.
     next: usize,
     needless: Vec<bool>,
-    /// The slots that have been handed out.
+    /// The cases that have been handed out, each marked at its first copy.
     taken: Vec<bool>,
     /// The cases under way, each with the means to stop its worker.
     running: Vec<(usize, Interrupt)>,
@@ -91,7 +95,7 @@ impl<'q, 'a> Queue<'q, 'a> {
             return None;
         }
         let cursor = &mut self.cursors[run];
-        cursor.taken[self.runs[run].slot(case)] = true;
+        cursor.taken[self.runs[run].first_copy(case)] = true;
         cursor.running.push((case, interrupt.clone()));
         self.running += 1;
         self.handed_out += 1;
@@ -144,7 +148,7 @@ impl<'q, 'a> Queue<'q, 'a> {
             let cursor = &self.cursors[index];
             let case = *run.cutoffs.groups.order.get(cursor.next)?;
             if run.wanted[case] && !cursor.needless[case] {
-                let is_taken = cursor.taken[run.slot(case)];
+                let is_taken = cursor.taken[run.first_copy(case)];
                 // Reusing in order means that no case starts which a remembered failure rules out.
                 if !is_taken {
                     run.reuse(case);
@@ -176,7 +180,9 @@ impl<'q, 'a> Queue<'q, 'a> {
         let run = &self.runs[index];
         let cursor = &self.cursors[index];
         for (case, interrupt) in &cursor.running {
-            if cursor.needless[*case] && !run.needed_slots(&cursor.needless)[run.slot(*case)] {
+            if cursor.needless[*case]
+                && !run.needed_results(&cursor.needless)[run.first_copy(*case)]
+            {
                 interrupt.set_dismissed(true);
             }
         }

@@ -1,17 +1,27 @@
 //! Runs the queue until every needed case has a result that can be trusted.
+//!
+//! Parallel load inflates CPU time, so a narrow time-out is doubtful. Once the queue is empty, such
+//! cases run again while nothing else does. If one passes then, the cases that its failure had cut
+//! off are needed after all, and the queue runs again. The [`Executor`] keeps this logic apart from
+//! processes, so that a test can end the tasks in any order.
 
 use std::collections::HashSet;
+use std::sync::Mutex;
 
 use super::groups::ROOT;
-use super::outcome::CaseOutcome;
+use super::jury::has_passed;
+use super::outcome::{CaseOutcome, JudgedCase};
 use super::queue::{Attempt, Queue, Task};
-use super::submission_run::SubmissionRun;
-use crate::model::Verdict;
+use super::submission_run::{INFLATION, SubmissionRun};
+use super::{Engine, Event};
+use crate::exec::{Stop, Trace, Worker, lock};
+use crate::judge::{JudgedRun, Trial};
+use crate::model::{Result, Verdict};
 
 /// After this many reruns in a row confirm a time-out, the larger cases are taken as confirmed.
 const CONFIRMATIONS: usize = 2;
 
-/// Whatever carries out tasks: the pool's workers, or a stand-in under test.
+/// Whatever carries out tasks: the pool's workers, or a mock in a test.
 pub trait Executor {
     /// Takes tasks from `queue` and finishes them, several at a time, until it has no more.
     fn drain(&self, queue: &mut Queue<'_, '_>);
@@ -32,8 +42,8 @@ pub fn judge(executor: &dyn Executor, runs: &mut [SubmissionRun<'_>], fail_fast:
         let mut is_open = false;
         for index in 0..runs.len() {
             let run = &runs[index];
-            let needed = run.needed_slots(&run.needless());
-            let has_gap = (0..needed.len()).any(|slot| needed[slot] && run.result(slot).is_none());
+            let needed = run.needed_results(&run.needless());
+            let has_gap = (0..needed.len()).any(|case| needed[case] && run.result(case).is_none());
             is_open |= has_gap && may_go_on;
             is_open |= confirm_timeouts(executor, runs, index, &needed);
         }
@@ -85,7 +95,7 @@ fn take_doubtful(run: &mut SubmissionRun<'_>, needed: &[bool]) -> Vec<usize> {
     let (mut due, postponed): (Vec<usize>, Vec<usize>) = run
         .doubtful
         .iter()
-        .partition(|&&case| needed[run.slot(case)]);
+        .partition(|&&case| needed[run.first_copy(case)]);
     run.doubtful = postponed;
     due.sort_by_cached_key(|&case| {
         let input = run.problem.cases[case].input.metadata();
@@ -99,4 +109,94 @@ fn rerun_alone(mut outcome: CaseOutcome) -> CaseOutcome {
         case.rerun_alone = true;
     }
     outcome
+}
+
+pub struct PoolExecutor<'a> {
+    pub engine: &'a Engine,
+    pub attempt: &'a (dyn Fn(&Task, &mut Worker) -> Result<Attempt> + Sync),
+}
+
+impl PoolExecutor<'_> {
+    /// An interruption leaves no result. Any other trouble of the runner's is the case's outcome.
+    fn carry_out(&self, task: &Task, worker: &mut Worker) -> Option<Attempt> {
+        match (self.attempt)(task, worker) {
+            Ok(attempt) => Some(attempt),
+            Err(_) if worker.interrupt.is_set() => None,
+            Err(error) => Some(Attempt {
+                outcome: CaseOutcome::Error(error),
+                doubtful: false,
+            }),
+        }
+    }
+}
+
+impl Executor for PoolExecutor<'_> {
+    fn drain(&self, queue: &mut Queue<'_, '_>) {
+        let queue = Mutex::new(queue);
+        self.engine.pool.everywhere(|worker| {
+            let interrupt = worker.interrupt.clone();
+            let take = || lock(&queue).take(&interrupt);
+            while let Some(task) = take() {
+                let attempt = self.carry_out(&task, worker);
+                let verdict = attempt.as_ref().map(|attempt| attempt.outcome.verdict());
+                lock(&queue).finish(&task, attempt, &interrupt);
+                if self.is_interrupted() {
+                    break;
+                }
+                let failed = verdict.is_some_and(Verdict::is_failure);
+                self.engine.notify(Event::Step { failed });
+            }
+        });
+    }
+
+    fn run_alone(&self, task: &Task) -> Option<Attempt> {
+        let stage = Event::Begin("rerunning a time-out alone", 1);
+        self.engine.notify(stage);
+        self.carry_out(task, &mut self.engine.pool.alone())
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.engine.interrupt.is_set()
+    }
+}
+
+/// Runs a trial and checks its output.
+pub fn judge_trial(trial: &Trial<'_>, worker: &mut Worker) -> Result<JudgedRun> {
+    unless_stalled(|| trial.judge(worker))
+}
+
+/// Runs a trial for the sake of its output. Accepted means only that it ended well.
+pub fn run_trial(trial: &Trial<'_>, worker: &mut Worker) -> Result<JudgedRun> {
+    unless_stalled(|| trial.produce(worker))
+}
+
+/// Does [`judge_trial`] or [`run_trial`], and returns what the programs read too.
+pub fn observe_trial(
+    run: fn(&Trial<'_>, &mut Worker) -> Result<JudgedRun>,
+    trial: &Trial<'_>,
+    worker: &mut Worker,
+) -> Result<(JudgedRun, Trace)> {
+    worker.observe(|worker| run(trial, worker), has_passed)
+}
+
+/// A run that was out of time only because the runner was suspended, as by Ctrl-Z, is repeated.
+fn unless_stalled(mut run: impl FnMut() -> Result<JudgedRun>) -> Result<JudgedRun> {
+    let judged = run()?;
+    if judged.run.stalled && judged.run.exit.stop == Some(Stop::Wall) {
+        return run();
+    }
+    Ok(judged)
+}
+
+impl Attempt {
+    pub fn new(trial: &Trial<'_>, judged: &JudgedRun, case: JudgedCase) -> Self {
+        let limit = trial.limits.time;
+        let is_borderline =
+            judged.run.exit.cpu < limit.mul_f64(INFLATION) || trial.allowance == limit;
+        let is_timeout = case.verdict == Verdict::TimeLimit;
+        Self {
+            outcome: CaseOutcome::Judged(Box::new(case)),
+            doubtful: is_timeout && is_borderline && !judged.judgement.is_deadlock,
+        }
+    }
 }

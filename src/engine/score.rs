@@ -1,4 +1,8 @@
 //! The one scorer: each group's verdict and score come from those of its parts.
+//!
+//! Every format's scoring is loaded as a tree of groups, whose settings say what a case is worth
+//! and how parts combine. So this walk from the cases up to the root serves subtasks, Kattis's
+//! graders and plain pass-or-fail problems alike.
 
 use super::groups::{GroupTree, Node, Part, ROOT};
 use super::outcome::CaseOutcome;

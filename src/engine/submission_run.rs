@@ -1,4 +1,7 @@
 //! One submission's way through a problem's cases: what it has so far, and what it still needs.
+//!
+//! Several cases may have the same files, as when a subtask repeats an easier one. They are run
+//! once, and their result is kept at the index of the first copy.
 
 use std::time::Duration;
 
@@ -19,9 +22,9 @@ pub struct SubmissionRun<'a> {
     measure_timeouts: bool,
     /// Which cases are to be judged for now.
     pub wanted: Vec<bool>,
-    /// A result is kept in the slot of the first of the cases that share it.
+    /// The results so far, by first copy.
     results: Vec<Option<CaseOutcome>>,
-    /// What earlier runs found, by slot. It may be empty.
+    /// What earlier runs found, by first copy. It may be empty.
     pub remembered: Vec<Option<JudgedCase>>,
     /// The cases whose time-outs parallel load may have caused.
     pub doubtful: Vec<usize>,
@@ -67,12 +70,13 @@ impl<'a> SubmissionRun<'a> {
         }
     }
 
-    pub fn slot(&self, case: usize) -> usize {
+    /// The first of the cases that have the same files as `case`.
+    pub fn first_copy(&self, case: usize) -> usize {
         self.problem.cases[case].same_as.unwrap_or(case)
     }
 
     pub fn result(&self, case: usize) -> Option<&CaseOutcome> {
-        self.results[self.slot(case)].as_ref()
+        self.results[self.first_copy(case)].as_ref()
     }
 
     pub fn record(&mut self, case: usize, outcome: CaseOutcome) {
@@ -81,16 +85,16 @@ impl<'a> SubmissionRun<'a> {
             let name = &self.problem.cases[case].name;
             self.unproven.retain(|rule| !rule.covers(name));
         }
-        let slot = self.slot(case);
-        self.results[slot] = Some(outcome);
+        let first = self.first_copy(case);
+        self.results[first] = Some(outcome);
     }
 
     /// Takes an earlier run's result for a case that has none, if it holds under today's limits.
     pub fn reuse(&mut self, case: usize) {
-        let slot = self.slot(case);
-        if self.results[slot].is_none()
+        let first = self.first_copy(case);
+        if self.results[first].is_none()
             && self.can_reuse(case)
-            && let Some(earlier) = self.remembered[slot].take()
+            && let Some(earlier) = self.remembered[first].take()
         {
             let reused = earlier.reused(self.limits.time);
             self.record(case, CaseOutcome::Judged(Box::new(reused)));
@@ -98,7 +102,7 @@ impl<'a> SubmissionRun<'a> {
     }
 
     fn can_reuse(&self, case: usize) -> bool {
-        let Some(Some(earlier)) = self.remembered.get(self.slot(case)) else {
+        let Some(Some(earlier)) = self.remembered.get(self.first_copy(case)) else {
             return false;
         };
         settles(earlier, self.limits.time, self.allowance(case))
@@ -106,20 +110,22 @@ impl<'a> SubmissionRun<'a> {
 
     /// Whether the result of `case` is a time-out that still awaits its rerun.
     pub fn is_doubtful(&self, case: usize) -> bool {
-        let slot = self.slot(case);
-        self.doubtful.iter().any(|&other| self.slot(other) == slot)
+        let first = self.first_copy(case);
+        self.doubtful
+            .iter()
+            .any(|&other| self.first_copy(other) == first)
     }
 
     /// Drops a result that turned out not to be trustworthy.
     pub fn forget(&mut self, case: usize) {
-        let slot = self.slot(case);
-        self.results[slot] = None;
+        let first = self.first_copy(case);
+        self.results[first] = None;
     }
 
     /// How many runs it would take to judge all the wanted cases.
     pub fn runs_left(&self) -> usize {
         let is_due = |&case: &usize| {
-            let is_open = self.slot(case) == case && self.results[case].is_none();
+            let is_open = self.first_copy(case) == case && self.results[case].is_none();
             self.wanted[case] && is_open && !self.can_reuse(case)
         };
         (0..self.wanted.len()).filter(is_due).count()
@@ -166,11 +172,11 @@ impl<'a> SubmissionRun<'a> {
         self.cutoffs.needless(|case| self.cutting_failure(case))
     }
 
-    /// For each slot, whether any of the cases that share it still needs its result.
-    pub fn needed_slots(&self, needless: &[bool]) -> Vec<bool> {
+    /// For each first copy, whether any of the cases that share its result still needs that.
+    pub fn needed_results(&self, needless: &[bool]) -> Vec<bool> {
         let mut needed = vec![false; needless.len()];
         for (case, &is_needless) in needless.iter().enumerate() {
-            needed[self.slot(case)] |= self.wanted[case] && !is_needless;
+            needed[self.first_copy(case)] |= self.wanted[case] && !is_needless;
         }
         needed
     }

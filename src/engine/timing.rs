@@ -1,4 +1,8 @@
 //! The time limit: inferred from the submissions that must fit, and weighed against the others.
+//!
+//! Where a problem states no limit, judging has two passes. The first runs only the cases that
+//! bound the limit from below, and the second runs the rest under the limit that those give.
+//! Afterwards [`advise`] finds the runs that lie closest to the limit on either side.
 
 use std::time::Duration;
 

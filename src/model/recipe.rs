@@ -1,8 +1,11 @@
 //! How the files of a case are made, where they are not stored.
+//!
+//! A format's reader only writes down a [`Recipe`], and runs nothing. The engine follows it later,
+//! so every format's generated cases are made, cached and validated by the same code.
 
 use std::path::PathBuf;
 
-use super::Source;
+use super::{Problem, Source};
 
 #[derive(Clone, Debug)]
 pub struct Recipe {
@@ -56,6 +59,19 @@ impl GeneratorCall {
             answer_file: None,
             unseeded: None,
         }
+    }
+
+    /// The calls that make the problem's inputs, each with the index of its case.
+    pub fn all_in(problem: &Problem) -> impl Iterator<Item = (usize, &Self)> {
+        let cases = problem.cases.iter().enumerate();
+        cases.filter_map(|(index, case)| match &case.recipe.as_ref()?.input {
+            Origin::Generator(call) => Some((index, call)),
+            _ => None,
+        })
+    }
+
+    pub fn differs_only_in_seed(&self, other: &Self) -> bool {
+        self.source == other.source && self.unseeded == other.unseeded
     }
 
     /// The same call with another seed, if the generator takes one.

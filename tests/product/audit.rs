@@ -99,7 +99,7 @@ fn a_mutant_that_differs_only_on_invalid_inputs_is_no_gap() {
 }
 
 #[test]
-fn with_no_validator_to_trust_only_a_generator_vouches_for_an_input() {
+fn with_no_validator_to_trust_only_what_a_generator_prints_is_valid() {
     let repo = problem("p/main.c", AT_LEAST_TEN);
     repo.write("validate.c", "int main(void) { return 0; }\n");
     audit(&repo, "").exits(0).says("accepts junk");
@@ -176,6 +176,25 @@ fn it_goes_on_from_where_it_stopped_and_ends_alike_for_any_jobs() {
 }
 
 #[test]
+fn an_audit_with_a_checker_is_remembered_until_a_file_that_was_read_changes() {
+    let repo = problem("p.c", AT_LEAST_TEN);
+    let (log, lenient) = (repo.path("log"), repo.path("lenient"));
+    let logging = format!("long long n; fputc('.', fopen({log:?}, \"a\"));");
+    let checker = format!(r#"read n < "$1"; [ -e {lenient:?} -a "$n" = 10 ] || cmp -s "$2" "$3""#);
+    repo.write("validate.c", VALIDATOR.replace("long long n;", &logging))
+        .script("check", &checker);
+    let first = audit(&repo, "--checker check").exits(1);
+    let asked = repo.read("log").len();
+    let again = audit(&repo, "--checker check").exits(1);
+    assert_eq!(repo.read("log").len(), asked);
+    assert_eq!(again.report["problems"], first.report["problems"]);
+
+    repo.write("lenient", "");
+    let outcome = audit(&repo, "--checker check").exits(0);
+    assert_eq!(mutants(&outcome, "unproved").len(), 1);
+}
+
+#[test]
 fn mutants_are_confined() {
     if !has_sandbox() {
         return;
@@ -229,4 +248,18 @@ fn a_long_source_is_reported_by_its_changed_lines() {
         "line": 2, "before": "if (a < b) x = y;", "after": "if (0) x = y;",
     });
     assert_eq!(first["changes"], Value::Array(vec![change]));
+}
+
+#[test]
+fn a_very_long_line_is_reported_by_the_part_that_is_changed() {
+    let padding = format!("/* {} */", "long ".repeat(200));
+    let code = AT_LEAST_TEN.replace("n >= 10", &format!("{padding} n >= 10 {padding}"));
+    let outcome = audit(&problem("p.c", &code), "").exits(1);
+    let change = &mutants(&outcome, "gap")[0]["changes"][0];
+    let [before, after] = ["before", "after"].map(|side| change[side].as_str().unwrap());
+    assert!(
+        before.contains("*/ n >= 10 /*") && before.len() < 100,
+        "{before}"
+    );
+    assert_eq!(after, before.replace(">=", ">"));
 }

@@ -1,48 +1,74 @@
-//! The audit of one problem: what its stages share, and the order in which they run.
+//! The audit of one problem: its stages in order, what they share, and what they find.
+//!
+//! Each stage does its work in steps, and asks the [`Memo`] for a step's result before it runs
+//! anything. Nothing else outlives a run. So an audit that was cut short is resumed by running it
+//! again: it passes quickly through the steps that are done, and then carries on.
 
-use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::fs;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::copy;
-use super::inputs::{NewInputs, QUICK_ROUNDS, ROUNDS};
+use super::catching::{CaseResults, Catcher, WrongSubmission};
+use super::inputs::{NewInputs, QUICK_ROUNDS, ROUNDS, Trust, validator_trust};
 use super::programs::AuditPrograms;
-use super::progress::{MutantProgress, Progress};
-use super::report::{Fate, GAPS_IN_FULL};
-use super::solution::Solution;
+use super::proof::{Disagreement, Gap, OnHang, Prover};
+use super::report::{Fate, GAPS_IN_FULL, SubtaskFit};
+use super::solution::{Solution, SourceFile};
+use super::subtasks;
 use crate::build::{Built, Program};
-use crate::cache::Key;
-use crate::engine::{Engine, Event};
-use crate::exec::{Trace, Worker, lock};
-use crate::model::{Problem, Result, fail};
+use crate::engine::{Engine, Event, Jury, Memo};
+use crate::exec::{Worker, lock};
+use crate::model::{CaseOptions, Problem, Result, fail};
 use crate::text;
 
 /// The survivors among this many mutants get a quick search before any more are built, so that an
 /// audit that runs out of time has still proved something.
 const BATCH: usize = 24;
 
+/// What all the stages work with. It holds none of their results.
 pub struct Auditor<'a> {
     pub engine: &'a Engine,
     pub problem: &'a Problem,
     pub programs: &'a AuditPrograms<'a>,
+    /// Every program runs through this, so the memo learns of all that is read.
+    pub jury: Jury<'a>,
+    pub memo: &'a Memo<'a>,
     pub solution: &'a Solution,
     /// The indices of the cases, without those that repeat another.
     pub cases: Vec<usize>,
-    /// How many wrong solutions each case has caught in this run.
-    pub catches: Vec<AtomicUsize>,
-    /// This is set once they have been built.
-    pub submissions: OnceLock<Vec<WrongSubmission>>,
-    progress: Mutex<Progress>,
-    /// What all the programs of this run have read.
-    trace: Mutex<Trace>,
-    original: OnceLock<Result<Arc<Program>>>,
+    original: OnceLock<Result<Built>>,
     mutants: Vec<OnceLock<Result<Built>>>,
 }
 
-/// One of the problem's own wrong solutions.
-pub struct WrongSubmission {
-    pub name: String,
-    pub program: Arc<Program>,
+/// All that an audit has found so far. It makes a true report wherever the audit is stopped.
+pub struct Findings {
+    /// There is none until the validators have been tried.
+    pub trust: Option<Trust>,
+    pub mutants: Vec<MutantFindings>,
+    /// There are none until they have been built.
+    pub submissions: Option<Vec<WrongSubmission>>,
+    pub subtask_fits: Vec<SubtaskFit>,
+}
+
+pub struct MutantFindings {
+    /// Its index among the solution's mutants.
+    pub index: usize,
+    pub build: MutantBuild,
+    pub results: CaseResults,
+    /// How many rounds of new inputs it has passed.
+    pub rounds_passed: usize,
+    pub gap: Option<Gap>,
+    /// The inputs on which it fails, but on which another accepted solution does too.
+    pub disagreements: Vec<Disagreement>,
+}
+
+#[derive(PartialEq)]
+pub enum MutantBuild {
+    Untried,
+    Failed,
+    /// Its executable is that of the solution, or of an earlier mutant.
+    Repeat,
+    /// This holds the digest of its executable, if it is one.
+    Ready(Option<String>),
 }
 
 impl<'a> Auditor<'a> {
@@ -50,128 +76,73 @@ impl<'a> Auditor<'a> {
         engine: &'a Engine,
         programs: &'a AuditPrograms<'a>,
         solution: &'a Solution,
-        progress: Progress,
+        memo: &'a Memo<'a>,
     ) -> Self {
-        let problem = programs.judge.problem;
+        let problem = programs.jury.problem();
         let mut cases: Vec<usize> = (0..problem.cases.len()).collect();
         cases.retain(|&case| problem.cases[case].same_as.is_none());
         Self {
             engine,
             problem,
             programs,
+            jury: programs.jury.with_memo(memo),
+            memo,
             solution,
             cases,
-            catches: problem.cases.iter().map(|_| AtomicUsize::new(0)).collect(),
-            submissions: OnceLock::new(),
-            progress: Mutex::new(progress),
-            trace: Mutex::default(),
             original: OnceLock::new(),
             mutants: solution.mutants.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 
-    /// Each stage passes over the work that is done, so an audit can stop anywhere and go on.
-    pub fn run(&self) -> Result<()> {
-        self.judge_original()?;
-        self.try_validators()?;
-        let mut inputs = NewInputs::new(self)?;
-        let count = self.mutants.len();
-        self.engine.notify(Event::Begin("judging mutants", count));
+    /// Runs the stages until they are done or interrupted.
+    pub fn run(&self, findings: &mut Findings) -> Result<()> {
+        let catcher = Catcher::judge_original(self)?;
+        findings.trust = Some(validator_trust(self)?);
+        let trusts_validators = findings.trusts_validators();
+        let mut inputs = NewInputs::new(&catcher, trusts_validators)?;
+        let prover = Prover {
+            auditor: self,
+            catcher: &catcher,
+            trusts_validators,
+        };
+
+        let count = findings.mutants.len();
+        self.begin("judging mutants", count);
         for start in (0..count).step_by(BATCH) {
-            let end = count.min(start + BATCH);
-            self.judge_mutants(start..end)?;
+            let so_far = &mut findings.mutants[..count.min(start + BATCH)];
+            let batch = &mut so_far[start..];
+            catcher.judge_mutants(batch)?;
             for round in 0..QUICK_ROUNDS {
-                self.search(&mut inputs, round, 0..end, false)?;
+                prover.search(batch, &mut inputs, round, OnHang::PutOff)?;
             }
-            self.shrink_gaps(GAPS_IN_FULL)?;
+            prover.shrink_gaps(so_far, GAPS_IN_FULL)?;
         }
-        self.find_subtask_fits()?;
-        self.weigh_cases()?;
-        self.engine
-            .notify(Event::Begin("trying new inputs", ROUNDS));
+
+        if trusts_validators {
+            findings.subtask_fits = subtasks::find_fits(self)?;
+        }
+        catcher.weigh_cases(findings)?;
+
+        self.begin("trying new inputs", ROUNDS);
         for round in 0..ROUNDS {
-            self.search(&mut inputs, round, 0..count, true)?;
-            self.shrink_gaps(GAPS_IN_FULL)?;
+            prover.search(&mut findings.mutants, &mut inputs, round, OnHang::Wait)?;
+            prover.shrink_gaps(&mut findings.mutants, GAPS_IN_FULL)?;
             self.step();
         }
-        self.shrink_gaps(count)
-    }
-
-    /// Keeps the progress for the next audit. Returns whether that could be done.
-    pub fn remember(&self, key: &Key) -> bool {
-        let cache = self.engine.cache();
-        let Ok(reads) = cache.store_reads(&lock(&self.trace)) else {
-            return false;
-        };
-        let mut progress = self.progress();
-        progress.reads.merge(&reads);
-        cache.put(key, &*progress);
-        true
-    }
-
-    /// Every run that the progress rests on must be observed, and pass through here.
-    pub fn noting_reads<T>(&self, observed: Result<(T, Trace)>) -> Result<T> {
-        let (outcome, trace) = observed?;
-        lock(&self.trace).merge(trace);
-        Ok(outcome)
-    }
-
-    pub fn progress(&self) -> MutexGuard<'_, Progress> {
-        lock(&self.progress)
-    }
-
-    pub fn update<T>(&self, mutant: usize, change: impl FnOnce(&mut MutantProgress) -> T) -> T {
-        change(&mut self.progress().mutants[mutant])
-    }
-
-    pub fn fate(&self, mutant: usize) -> Fate {
-        self.progress().fate(mutant, self.cases.len())
-    }
-
-    pub fn mutants_with(&self, fate: Fate, among: Range<usize>) -> Vec<usize> {
-        among.filter(|&mutant| self.fate(mutant) == fate).collect()
-    }
-
-    pub fn step(&self) {
-        self.engine.notify(Event::Step { failed: false });
-    }
-
-    /// Does `work` for each item, on all workers.
-    pub fn for_each<I: Sync, T: Send>(
-        &self,
-        items: &[I],
-        work: impl Fn(&I, &mut Worker) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let results = self.engine.pool().map(items, |item, worker| {
-            worker.interrupt.check()?;
-            work(item, worker)
-        });
-        results.into_iter().collect()
+        prover.shrink_gaps(&mut findings.mutants, count)
     }
 
     /// The unchanged solution, copied, built and confined just as its mutants are.
     pub fn original(&self, worker: &mut Worker) -> Result<&Program> {
-        let build = || {
-            let toolchain = &self.problem.rules.toolchain;
-            match copy::build(
-                self.solution,
-                None,
-                self.engine.builder(),
-                toolchain,
-                worker,
-            )? {
-                Built::Ready(program) => Ok(program),
-                Built::Failed(message) | Built::Unsupported(message) => fail!(
-                    "a copy of {} does not compile{}:\n{message}",
-                    text::path(self.solution.source.path()),
-                    self.sandbox_remark()
-                ),
-            }
-        };
-        self.original
-            .get_or_init(build)
-            .as_deref()
-            .map_err(Clone::clone)
+        match self.original.get_or_init(|| self.build_copy(None, worker)) {
+            Ok(Built::Ready(program)) => Ok(program),
+            Ok(Built::Failed(message) | Built::Unsupported(message)) => fail!(
+                "a copy of {} does not compile{}:\n{message}",
+                text::path(self.solution.source.path()),
+                self.sandbox_remark()
+            ),
+            Err(error) => Err(error.clone()),
+        }
     }
 
     /// There is no program if it does not compile.
@@ -179,10 +150,7 @@ impl<'a> Auditor<'a> {
         let build = || {
             // That build makes the precompiled header, which is worth waiting for.
             self.original(worker)?;
-            let changed = self.solution.mutated(&self.solution.mutants[index]);
-            let toolchain = &self.problem.rules.toolchain;
-            let builder = self.engine.builder();
-            copy::build(self.solution, Some(&changed), builder, toolchain, worker)
+            self.build_copy(Some(&self.solution.mutated(index)), worker)
         };
         match self.mutants[index].get_or_init(build) {
             Ok(Built::Ready(program)) => Ok(Some(program)),
@@ -201,11 +169,101 @@ impl<'a> Auditor<'a> {
         }
     }
 
+    fn build_copy(&self, changed: Option<&SourceFile>, worker: &mut Worker) -> Result<Built> {
+        let toolchain = &self.problem.rules.toolchain;
+        let builder = self.engine.builder();
+        self.solution
+            .build_copy(changed, builder, toolchain, worker)
+    }
+
     /// What to add to a message about a failure of the solution that the sandbox may have caused.
     pub fn sandbox_remark(&self) -> &'static str {
         match self.engine.builder().options().secrets {
             Some(_) => " in the sandbox (--no-sandbox leaves that out)",
             None => "",
+        }
+    }
+
+    pub fn smallest_case(&self) -> usize {
+        let cases = self.cases.iter().copied();
+        cases.min_by_key(|&case| self.size_of(case)).unwrap_or(0)
+    }
+
+    pub fn size_of(&self, case: usize) -> u64 {
+        let metadata = fs::metadata(&self.problem.cases[case].input);
+        metadata.map_or(u64::MAX, |metadata| metadata.len())
+    }
+
+    pub fn options_of(&self, case: Option<usize>) -> Option<Arc<CaseOptions>> {
+        self.problem.cases[case?].options.clone()
+    }
+
+    /// Does `work` for each item, on all workers.
+    pub fn map<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&I, &mut Worker) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let results = self.engine.pool().map(items, |item, worker| {
+            worker.interrupt.check()?;
+            work(item, worker)
+        });
+        results.into_iter().collect()
+    }
+
+    /// As [`Self::map`], for work that changes its item. The changes stay if the work is cut short.
+    pub fn update_each<I: Send>(
+        &self,
+        items: Vec<I>,
+        work: &(dyn Fn(&mut I, &mut Worker) -> Result<()> + Sync),
+    ) -> Result<()> {
+        let items: Vec<Mutex<I>> = items.into_iter().map(Mutex::new).collect();
+        self.map(&items, |item, worker| work(&mut lock(item), worker))?;
+        Ok(())
+    }
+
+    pub fn begin(&self, stage: &'static str, steps: usize) {
+        self.engine.notify(Event::Begin(stage, steps));
+    }
+
+    pub fn step(&self) {
+        self.engine.notify(Event::Step { failed: false });
+    }
+}
+
+impl Findings {
+    pub fn new(auditor: &Auditor<'_>) -> Self {
+        let untried = |index| MutantFindings {
+            index,
+            build: MutantBuild::Untried,
+            results: CaseResults::new(auditor.cases.len()),
+            rounds_passed: 0,
+            gap: None,
+            disagreements: Vec::new(),
+        };
+        Self {
+            trust: None,
+            mutants: (0..auditor.solution.mutants.len()).map(untried).collect(),
+            submissions: None,
+            subtask_fits: Vec::new(),
+        }
+    }
+
+    pub fn trusts_validators(&self) -> bool {
+        matches!(self.trust, Some(Trust::Trusted))
+    }
+}
+
+impl MutantFindings {
+    pub fn fate(&self) -> Fate {
+        match self.build {
+            MutantBuild::Untried => Fate::Untried,
+            MutantBuild::Failed => Fate::NotCompiled,
+            MutantBuild::Repeat => Fate::SameBinary,
+            _ if self.results.is_caught() => Fate::Caught,
+            _ if !self.results.has_met_all() => Fate::Untried,
+            _ if self.gap.is_some() => Fate::Gap,
+            _ => Fate::Unproved,
         }
     }
 }

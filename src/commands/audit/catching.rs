@@ -1,229 +1,437 @@
-//! Finds out which wrong solutions the cases catch, and which hang on a single case.
+//! Runs the wrong solutions on the problem's cases, to see which cases catch which of them.
+//!
+//! Most mutants fail at once, so each runs only until a case catches it, and meets first the cases
+//! that have caught most for their cost. Later the cases are weighed: each wrong solution runs on
+//! until a second case catches it. Where none does, the first case is one that the problem needs.
+//!
+//! The order of the cases depends on the workers' pace. What is reported does not: that is only
+//! whether no case, exactly one or several catch a solution.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
-use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::auditor::{Auditor, WrongSubmission};
-use super::copy::{binary_digest, with_readable};
-use super::progress::{Baseline, Build, Results};
+use serde::{Deserialize, Serialize};
+
+use super::auditor::{Auditor, Findings, MutantBuild, MutantFindings};
 use super::report::Fate;
+use super::solution::binary_digest;
 use crate::build::{Built, Program};
-use crate::engine::{BuildRequest, Event};
-use crate::exec::Worker;
-use crate::model::{Intent, Result, Source, Verdict, fail};
+use crate::cache::Key;
+use crate::engine::{BuildRequest, has_plain_checker};
+use crate::exec::{Worker, lock};
+use crate::model::{Case, Intent, Limits, Result, Source, Verdict, fail};
 use crate::text;
 
 /// About what it costs to start a program, however little that does.
 const STARTING_COST: Duration = Duration::from_millis(2);
+/// Many mutants loop for ever. One is stopped at this many times the solution's time, plus `SLACK`.
+const PATIENCE: u32 = 5;
+const SLACK: Duration = Duration::from_millis(250);
 
-/// A wrong solution, and where its results are kept.
+pub struct Catcher<'a> {
+    pub auditor: &'a Auditor<'a>,
+    /// The problem's time limit, or one that suits the solution if the problem leaves it open.
+    pub time_limit: Duration,
+    /// How the accepted solution did, by the index of the case.
+    baselines: BTreeMap<usize, Baseline>,
+    /// How many wrong solutions each case has caught.
+    catches: Vec<AtomicUsize>,
+    /// The first mutant that is known to have each executable, or `None` for the solution's own.
+    executables: Mutex<HashMap<String, Option<usize>>>,
+}
+
+/// How the accepted solution did on one input.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Baseline {
+    pub cpu: Duration,
+    /// Whether it printed the very bytes of the answer, so that no checker need look at those.
+    pub is_exact: bool,
+}
+
+/// One of the problem's own wrong solutions.
+pub struct WrongSubmission {
+    pub name: String,
+    pub results: CaseResults,
+    program: Arc<Program>,
+}
+
+/// The indices of the cases that a wrong solution has met.
+pub struct CaseResults {
+    case_count: usize,
+    passed: BTreeSet<usize>,
+    failed: BTreeSet<usize>,
+    /// Those of `failed` on which it was stopped for being slow, before the time limit.
+    cut_short: BTreeSet<usize>,
+}
+
 #[derive(Clone, Copy)]
-enum Wrong<'a> {
+enum WrongSolution<'a> {
     Mutant(usize),
-    /// One of the problem's own.
     Submission(&'a Program),
 }
 
-impl Auditor<'_> {
-    /// Nothing can be learnt from the mutants of a solution that fails.
-    pub fn judge_original(&self) -> Result<()> {
-        let mut cases = self.cases.clone();
-        cases.retain(|case| !self.progress().baselines.contains_key(case));
-        if cases.is_empty() {
-            return Ok(());
-        }
-        self.engine
-            .notify(Event::Begin("judging the solution", cases.len()));
-        self.for_each(&cases, |&index, worker| {
-            let program = self.original(worker)?;
-            if index == cases[0] {
-                let binary = binary_digest(program, worker)?;
-                self.progress().binary = binary;
-            }
-            let baseline = self.baseline(program, index, worker)?;
-            self.progress().baselines.insert(index, baseline);
-            self.step();
-            Ok(())
-        })?;
-        Ok(())
-    }
+/// Why a case is run. Each has a verdict of its own in the memo.
+#[derive(Clone, Copy, Hash, PartialEq)]
+enum RunKind {
+    /// It is stopped once it is most likely in an endless loop.
+    Quick,
+    WholeLimit,
+    /// It has passed, but that may have been luck.
+    Recheck,
+}
 
-    fn baseline(&self, program: &Program, index: usize, worker: &mut Worker) -> Result<Baseline> {
-        let case = &self.problem.cases[index];
-        let judged = self.judge(program, case, self.problem.limits.time, worker)?;
-        let verdict = judged.judgement.verdict;
-        if verdict != Verdict::Accepted {
-            let is_crash = verdict == Verdict::RuntimeError;
-            fail!(
-                "{} gets {verdict} on {}{}, and only an accepted solution can be mutated: {}",
-                text::path(self.solution.source.path()),
-                case.name,
-                if is_crash { self.sandbox_remark() } else { "" },
-                judged.judgement.message
-            );
+#[derive(Hash)]
+struct BaselineKey(usize);
+
+/// This is for a mutant, or with `None` for the solution itself.
+#[derive(Hash)]
+struct BuildKey(Option<usize>);
+
+#[derive(Hash)]
+enum VerdictKey<'a> {
+    Mutant(usize, usize, RunKind),
+    Submission(&'a Key, usize, RunKind),
+}
+
+impl<'a> Catcher<'a> {
+    /// Nothing can be learnt from the mutants of a solution that fails, so that is an error.
+    pub fn judge_original(auditor: &'a Auditor<'a>) -> Result<Self> {
+        let (memo, problem) = (auditor.memo, auditor.problem);
+        auditor.begin("judging the solution", auditor.cases.len());
+        let baselines = auditor.map(&auditor.cases, |&case, worker| {
+            let run = || baseline(auditor, &problem.cases[case], worker);
+            let baseline = memo.get_or_run(&Key::of(&BaselineKey(case)), run)?;
+            auditor.step();
+            Ok((case, baseline))
+        })?;
+        let executable: Option<String> = memo.get_or_run(&Key::of(&BuildKey(None)), || {
+            let worker = &mut auditor.engine.pool().alone();
+            binary_digest(auditor.original(worker)?, worker)
+        })?;
+
+        let mut time_limit = problem.limits.time;
+        if problem.timing.infer {
+            let slowest = baselines.iter().map(|(_, baseline)| baseline.cpu).max();
+            let factor = problem.timing.accepted_factor.min(100.0);
+            let derived = slowest.unwrap_or_default().mul_f64(factor);
+            time_limit = derived.max(Limits::default().time);
         }
-        let answer = case.answer.as_ref().filter(|_| self.has_plain_checker());
-        let answer = answer.and_then(|file| fs::read(file).ok());
-        Ok(Baseline {
-            cpu: judged.run.exit.cpu,
-            is_exact: answer.is_some() && answer == judged.output.bytes().ok(),
+        let executables = executable.into_iter().map(|digest| (digest, None));
+        Ok(Self {
+            auditor,
+            time_limit,
+            baselines: baselines.into_iter().collect(),
+            catches: problem.cases.iter().map(|_| AtomicUsize::new(0)).collect(),
+            executables: Mutex::new(executables.collect()),
         })
     }
 
     /// Builds each mutant, and runs it until a case catches it.
-    pub fn judge_mutants(&self, batch: Range<usize>) -> Result<()> {
-        self.for_each(&Vec::from_iter(batch), |&index, worker| {
-            if self.update(index, |mutant| mutant.build.is_none()) {
-                let build = match self.mutant(index, worker)? {
-                    Some(program) => Build::Ready(binary_digest(program, worker)?),
-                    None => Build::Failed,
-                };
-                self.update(index, |mutant| mutant.build = Some(build));
+    pub fn judge_mutants(&self, mutants: &mut [MutantFindings]) -> Result<()> {
+        let all = mutants.iter_mut().collect();
+        let outcome = self.auditor.update_each(all, &|mutant, worker| {
+            mutant.build = self.build(mutant.index, worker)?;
+            self.mark_if_repeat(mutant);
+            if mutant.fate() == Fate::Untried {
+                let wrong = WrongSolution::Mutant(mutant.index);
+                self.run_until_caught(wrong, &mut mutant.results, 1, worker)?;
             }
-            if self.fate(index) == Fate::Untried {
-                self.run_until_caught(Wrong::Mutant(index), 1, worker)?;
-            }
-            self.step();
+            self.auditor.step();
             Ok(())
-        })?;
-        Ok(())
+        });
+        // Of two mutants with one executable, the later may have been built first.
+        for mutant in mutants {
+            self.mark_if_repeat(mutant);
+        }
+        outcome
     }
 
-    /// Looks for a second case that catches each wrong solution. Where there is none, the first
-    /// one is needed; and a case that is never needed catches nothing that the others miss.
-    pub fn weigh_cases(&self) -> Result<()> {
-        let submissions = self.wrong_submissions()?;
-        let caught = self.mutants_with(Fate::Caught, 0..self.solution.mutants.len());
-        let mut all: Vec<Wrong<'_>> = caught.into_iter().map(Wrong::Mutant).collect();
-        all.extend(
-            submissions
-                .iter()
-                .map(|one| Wrong::Submission(&one.program)),
-        );
-
-        self.engine
-            .notify(Event::Begin("weighing the cases", all.len()));
-        self.for_each(&all, |&wrong, worker| {
-            self.run_until_caught(wrong, 2, worker)?;
-            let results = self.results(wrong, |results| results.clone());
-            if let (1, Some(&case)) = (results.failed.len(), results.cut_short.first()) {
-                self.run_case(wrong, case, self.time_limit(), worker)?;
-            }
-            self.step();
-            Ok(())
+    fn build(&self, index: usize, worker: &mut Worker) -> Result<MutantBuild> {
+        let key = Key::of(&BuildKey(Some(index)));
+        let (compiles, digest) = self.auditor.memo.get_or_run(&key, || {
+            Ok(match self.auditor.mutant(index, worker)? {
+                Some(program) => (true, binary_digest(program, worker)?),
+                None => (false, None),
+            })
         })?;
-        Ok(())
+        if !compiles {
+            return Ok(MutantBuild::Failed);
+        }
+        Ok(MutantBuild::Ready(digest))
+    }
+
+    fn mark_if_repeat(&self, mutant: &mut MutantFindings) {
+        let MutantBuild::Ready(Some(digest)) = &mutant.build else {
+            return;
+        };
+        let own = Some(mutant.index);
+        let mut executables = lock(&self.executables);
+        let first = executables.entry(digest.clone()).or_insert(own);
+        *first = own.min(*first);
+        if *first != own {
+            mutant.build = MutantBuild::Repeat;
+        }
+    }
+
+    /// Looks for a second case that catches each wrong solution, the problem's own included.
+    pub fn weigh_cases(&self, findings: &mut Findings) -> Result<()> {
+        let mut all = Vec::new();
+        for mutant in &mut findings.mutants {
+            if mutant.fate() == Fate::Caught {
+                all.push((WrongSolution::Mutant(mutant.index), &mut mutant.results));
+            }
+        }
+        for submission in findings.submissions.insert(self.wrong_submissions()?) {
+            let wrong = WrongSolution::Submission(&submission.program);
+            all.push((wrong, &mut submission.results));
+        }
+
+        self.auditor.begin("weighing the cases", all.len());
+        self.auditor.update_each(all, &|(wrong, results), worker| {
+            self.run_until_caught(*wrong, results, 2, worker)?;
+            // A case must not be called needed for a solution that only seemed too slow on it.
+            if let (1, Some(&case)) = (results.failed.len(), results.cut_short.first()) {
+                let verdict = self.run_case(*wrong, case, RunKind::WholeLimit, worker)?;
+                self.record(results, case, RunKind::WholeLimit, verdict);
+            }
+            self.auditor.step();
+            Ok(())
+        })
     }
 
     /// The problem's own wrong solutions that can be built here.
-    fn wrong_submissions(&self) -> Result<&[WrongSubmission]> {
+    fn wrong_submissions(&self) -> Result<Vec<WrongSubmission>> {
+        let Auditor {
+            engine,
+            problem,
+            solution,
+            ..
+        } = self.auditor;
         let mut flawed: Vec<(&String, &Source)> = Vec::new();
-        for submission in &self.problem.submissions {
-            if let (Intent::Flawed, Ok(source)) =
-                (submission.expectation.intent, &submission.source)
+        for submission in &problem.submissions {
+            if submission.expectation.intent == Intent::Flawed
+                && let Ok(source) = &submission.source
             {
                 flawed.push((&submission.name, source));
             }
         }
-        let cache = self.engine.cache();
-        let toolchain = with_readable(&self.problem.rules.toolchain, self.solution, cache, None);
+        let toolchain = solution.with_readable(&problem.rules.toolchain, engine.cache(), None);
         let request = |source| BuildRequest {
             toolchain: &toolchain,
-            ..BuildRequest::solution(self.problem, source)
+            ..BuildRequest::solution(problem, source)
         };
-        let programs = self
-            .engine
-            .build(flawed.iter().map(|(_, source)| request(source)));
-        self.engine.interrupt().check()?;
+        let programs = engine.build(flawed.iter().map(|(_, source)| request(source)));
+        engine.interrupt().check()?;
         let mut built = Vec::new();
         for (name, source) in flawed {
-            let Built::Ready(program) = programs.get(request(source))? else {
-                continue;
-            };
-            let name = name.clone();
-            built.push(WrongSubmission { name, program });
+            if let Built::Ready(program) = programs.get(request(source))? {
+                built.push(WrongSubmission {
+                    name: name.clone(),
+                    results: CaseResults::new(self.auditor.cases.len()),
+                    program,
+                });
+            }
         }
-        Ok(self.submissions.get_or_init(|| built))
+        Ok(built)
+    }
+
+    /// Runs a survivor on every case once more, and returns one that catches it after all.
+    pub fn recheck(&self, mutant: usize, worker: &mut Worker) -> Result<Option<usize>> {
+        let wrong = WrongSolution::Mutant(mutant);
+        for &case in &self.auditor.cases {
+            if self.run_case(wrong, case, RunKind::Recheck, worker)? != Verdict::Accepted {
+                return Ok(Some(case));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The verdict of a mutant that is stopped once it is most likely in an endless loop.
+    pub fn quick_verdict(
+        &self,
+        mutant: usize,
+        case: &Case,
+        baseline: Baseline,
+        worker: &mut Worker,
+    ) -> Result<Verdict> {
+        let program = self.auditor.built_mutant(mutant, worker)?;
+        self.verdict(program, case, baseline, RunKind::Quick, worker)
     }
 
     /// Runs the cases that it has not met, until `wanted` cases have caught it.
-    fn run_until_caught(&self, wrong: Wrong<'_>, wanted: usize, worker: &mut Worker) -> Result<()> {
-        let known = self.results(wrong, |results| results.clone());
-        for case in self.cases_by_yield() {
-            if self.results(wrong, |results| {
-                results.is_settled(wanted, self.cases.len())
-            }) {
+    fn run_until_caught(
+        &self,
+        wrong: WrongSolution<'_>,
+        results: &mut CaseResults,
+        wanted: usize,
+        worker: &mut Worker,
+    ) -> Result<()> {
+        let kind = match wrong {
+            WrongSolution::Mutant(_) => RunKind::Quick,
+            WrongSolution::Submission(_) => RunKind::WholeLimit,
+        };
+        let mut cases = self.cases_by_yield();
+        cases.retain(|case| !results.passed.contains(case) && !results.failed.contains(case));
+        // An earlier audit may have taken the cases in another order, so its verdicts come first.
+        let mut unknown = Vec::new();
+        for case in cases {
+            match self.auditor.memo.get(&wrong.key(case, kind)) {
+                Some(verdict) => self.record(results, case, kind, verdict),
+                None => unknown.push(case),
+            }
+        }
+        for case in unknown {
+            if results.failed.len() >= wanted {
                 break;
             }
-            if known.passed.contains(&case) || known.failed.contains(&case) {
-                continue;
-            }
-            let baseline = self.progress().baselines[&case];
-            let time = match wrong {
-                Wrong::Mutant(_) => self.short_time(baseline),
-                Wrong::Submission(..) => self.time_limit(),
-            };
-            self.run_case(wrong, case, time, worker)?;
+            let verdict = self.run_case(wrong, case, kind, worker)?;
+            self.record(results, case, kind, verdict);
         }
         Ok(())
     }
 
-    /// Runs a survivor on every case once more. One that only passed by luck is caught after all.
-    pub fn survives_again(&self, mutant: usize, worker: &mut Worker) -> Result<bool> {
-        for &case in &self.cases {
-            if !self.run_case(Wrong::Mutant(mutant), case, self.time_limit(), worker)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Records the result, and returns whether it passed.
-    fn run_case(
-        &self,
-        wrong: Wrong<'_>,
-        case: usize,
-        time: Duration,
-        worker: &mut Worker,
-    ) -> Result<bool> {
-        let program = match wrong {
-            Wrong::Mutant(index) => self.built_mutant(index, worker)?,
-            Wrong::Submission(program) => program,
-        };
-        let baseline = self.progress().baselines[&case];
-        let verdict = self.verdict(program, (&self.problem.cases[case], baseline), time, worker)?;
-        let has_passed = verdict == Verdict::Accepted;
-        let is_cut_short = verdict == Verdict::TimeLimit && time < self.time_limit();
-        self.catches[case].fetch_add(usize::from(!has_passed), Relaxed);
-        self.results(wrong, |results| {
-            results.record(case, has_passed, is_cut_short)
-        });
-        Ok(has_passed)
-    }
-
     /// The cases, with those first that have caught most for their cost.
     fn cases_by_yield(&self) -> Vec<usize> {
-        let progress = self.progress();
-        let mut cases = self.cases.clone();
+        let mut cases = self.auditor.cases.clone();
         cases.sort_by_cached_key(|case| {
-            let cost = progress.baselines[case].cpu + STARTING_COST;
+            let cost = self.baselines[case].cpu + STARTING_COST;
             let catches = self.catches[*case].load(Relaxed) as u128 + 1;
             Reverse(catches * Duration::from_hours(1).as_micros() / cost.as_micros())
         });
         cases
     }
 
-    fn results<T>(&self, wrong: Wrong<'_>, work: impl FnOnce(&mut Results) -> T) -> T {
-        let mut progress = self.progress();
-        work(match wrong {
-            Wrong::Mutant(index) => &mut progress.mutants[index].results,
-            Wrong::Submission(program) => {
-                let key = program.identity().clone();
-                progress.submissions.entry(key).or_default()
-            }
+    fn run_case(
+        &self,
+        wrong: WrongSolution<'_>,
+        index: usize,
+        kind: RunKind,
+        worker: &mut Worker,
+    ) -> Result<Verdict> {
+        self.auditor.memo.get_or_run(&wrong.key(index, kind), || {
+            let program = match wrong {
+                WrongSolution::Mutant(mutant) => self.auditor.built_mutant(mutant, worker)?,
+                WrongSolution::Submission(program) => program,
+            };
+            let case = &self.auditor.problem.cases[index];
+            self.verdict(program, case, self.baselines[&index], kind, worker)
         })
+    }
+
+    fn verdict(
+        &self,
+        program: &Program,
+        case: &Case,
+        baseline: Baseline,
+        kind: RunKind,
+        worker: &mut Worker,
+    ) -> Result<Verdict> {
+        let jury = &self.auditor.jury;
+        let time = self.time_for(baseline, kind);
+        if baseline.is_exact {
+            return jury.judge_unless_identical(program, case, time, worker);
+        }
+        Ok(jury.judge(program, case, time, worker)?.judgement.verdict)
+    }
+
+    fn time_for(&self, baseline: Baseline, kind: RunKind) -> Duration {
+        match kind {
+            RunKind::Quick => self.time_limit.min(baseline.cpu * PATIENCE + SLACK),
+            RunKind::WholeLimit | RunKind::Recheck => self.time_limit,
+        }
+    }
+
+    fn record(&self, results: &mut CaseResults, case: usize, kind: RunKind, verdict: Verdict) {
+        if verdict == Verdict::Accepted {
+            results.failed.remove(&case);
+            results.cut_short.remove(&case);
+            results.passed.insert(case);
+            return;
+        }
+        self.catches[case].fetch_add(1, Relaxed);
+        results.record_failure(case);
+        let was_hurried = self.time_for(self.baselines[&case], kind) < self.time_limit;
+        if verdict == Verdict::TimeLimit && was_hurried {
+            results.cut_short.insert(case);
+        }
+    }
+}
+
+fn baseline(auditor: &Auditor<'_>, case: &Case, worker: &mut Worker) -> Result<Baseline> {
+    let problem = auditor.problem;
+    let program = auditor.original(worker)?;
+    let judged = auditor
+        .jury
+        .judge(program, case, problem.limits.time, worker)?;
+    let verdict = judged.judgement.verdict;
+    if verdict != Verdict::Accepted {
+        let is_crash = verdict == Verdict::RuntimeError;
+        fail!(
+            "{} gets {verdict} on {}{}, and only an accepted solution can be mutated: {}",
+            text::path(auditor.solution.source.path()),
+            case.name,
+            if is_crash {
+                auditor.sandbox_remark()
+            } else {
+                ""
+            },
+            judged.judgement.message
+        );
+    }
+    let answer = case.answer.as_ref().filter(|_| has_plain_checker(problem));
+    let answer = answer.and_then(|file| fs::read(file).ok());
+    Ok(Baseline {
+        cpu: judged.run.exit.cpu,
+        is_exact: answer.is_some() && answer == judged.output.bytes().ok(),
+    })
+}
+
+impl WrongSolution<'_> {
+    fn key(self, case: usize, kind: RunKind) -> Key {
+        Key::of(&match self {
+            Self::Mutant(index) => VerdictKey::Mutant(index, case, kind),
+            Self::Submission(program) => VerdictKey::Submission(program.identity(), case, kind),
+        })
+    }
+}
+
+impl CaseResults {
+    pub fn new(case_count: usize) -> Self {
+        Self {
+            case_count,
+            passed: BTreeSet::new(),
+            failed: BTreeSet::new(),
+            cut_short: BTreeSet::new(),
+        }
+    }
+
+    /// Replaces any earlier result on the case with a failure under the whole limit.
+    pub fn record_failure(&mut self, case: usize) {
+        self.passed.remove(&case);
+        self.cut_short.remove(&case);
+        self.failed.insert(case);
+    }
+
+    pub fn is_caught(&self) -> bool {
+        !self.failed.is_empty()
+    }
+
+    pub fn has_met_all(&self) -> bool {
+        self.passed.len() + self.failed.len() == self.case_count
+    }
+
+    /// The one case that catches it, once all the others are known not to.
+    pub fn only_catcher(&self) -> Option<usize> {
+        let is_only = self.failed.len() == 1 && self.is_weighed();
+        self.failed.first().copied().filter(|_| is_only)
+    }
+
+    /// Whether it is known if no case, one case or several catch it.
+    pub fn is_weighed(&self) -> bool {
+        self.failed.len() >= 2 || (self.has_met_all() && self.cut_short.is_empty())
     }
 }

@@ -1,21 +1,28 @@
 //! Makes new valid inputs, from the generators and by varying the cases.
 //!
 //! They come in rounds, each a function of the rounds before it. So they are the same in every
-//! run, however many workers make them and whichever mutants are left.
+//! run, however many workers make them and whichever mutants are left, and the memo can name an
+//! input by its round and its number.
+//!
+//! An input is only as valid as the validators are strict, so those are tested first. If they
+//! cannot be trusted, the only new inputs are those that a generator prints for a new seed.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::auditor::Auditor;
+use super::catching::{Baseline, Catcher};
 use super::programs::Generator;
-use super::progress::{Baseline, InputOrigin};
-use super::validity::put;
 use super::vary::{Random, Reach, vary};
+use crate::cache::Key;
+use crate::engine::write_case;
 use crate::exec::{Scratch, Worker};
 use crate::fs::Digest;
 use crate::model::units::KIB;
-use crate::model::{Case, Context, Result, Verdict};
+use crate::model::{Case, Context, Error, Limits, Result, Verdict};
 use crate::{judge, text};
 
 /// How many variations each round tries, and how far they may go.
@@ -38,12 +45,30 @@ const FIRST_SEED: u64 = 7001;
 pub const SMALL: u64 = 4 * KIB;
 /// If no case is small, the smallest is varied as long as it is within this size.
 const VARIABLE: u64 = 256 * KIB;
+const JUNK: &[u8] = b"~q7 \x07{ ;k@\\ 0x`|\n&^ 9$m] \x1b_T#<\n";
 
-/// A valid input that is none of the problem's cases.
+/// Whether the validators' word counts.
+#[derive(Serialize, Deserialize)]
+pub enum Trust {
+    Trusted,
+    /// It proves nothing, for this reason.
+    Doubted(String),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct InputOrigin {
+    /// A case's name, or a generator's command.
+    pub source: String,
+    pub is_varied: bool,
+    /// The index of the case whose options it has.
+    pub like_case: Option<usize>,
+}
+
+/// A valid input that has no answer yet.
 #[derive(Clone)]
-pub struct Draft {
-    pub input: Vec<u8>,
-    pub origin: InputOrigin,
+struct Draft {
+    input: Vec<u8>,
+    origin: InputOrigin,
 }
 
 /// A new input as a case, with the accepted solution's answer.
@@ -55,6 +80,8 @@ pub struct NewCase {
 
 pub struct NewInputs<'a> {
     auditor: &'a Auditor<'a>,
+    catcher: &'a Catcher<'a>,
+    trusts_validators: bool,
     folder: Scratch,
     /// The inputs that are varied. The first `own_parents` are the problem's cases.
     parents: Vec<Draft>,
@@ -64,8 +91,33 @@ pub struct NewInputs<'a> {
     cases: [Option<Vec<Option<NewCase>>>; ROUNDS],
 }
 
+/// Validators that accept junk, or that reject the problem's own case, prove nothing.
+pub fn validator_trust(auditor: &Auditor<'_>) -> Result<Trust> {
+    #[derive(Hash)]
+    struct TrustKey;
+
+    let jury = &auditor.jury;
+    auditor.memo.get_or_run(&Key::of(&TrustKey), || {
+        let worker = &mut auditor.engine.pool().alone();
+        let case = &auditor.problem.cases[auditor.smallest_case()];
+        let doubt = if auditor.problem.validators.is_empty() {
+            "it has no validator".to_owned()
+        } else if !jury.can_validate() {
+            "a validator cannot be run here".to_owned()
+        } else if !jury.accepts(case, worker)? {
+            format!("its validator rejects {}", case.name)
+        } else if jury.is_valid(JUNK, case.options.clone(), worker)? {
+            "its validator accepts junk".to_owned()
+        } else {
+            return Ok(Trust::Trusted);
+        };
+        Ok(Trust::Doubted(doubt))
+    })
+}
+
 impl<'a> NewInputs<'a> {
-    pub fn new(auditor: &'a Auditor<'a>) -> Result<Self> {
+    pub fn new(catcher: &'a Catcher<'a>, trusts_validators: bool) -> Result<Self> {
+        let auditor = catcher.auditor;
         let mut cases = auditor.cases.clone();
         cases.retain(|&case| auditor.size_of(case) <= SMALL);
         let smallest = auditor.smallest_case();
@@ -86,6 +138,8 @@ impl<'a> NewInputs<'a> {
         }
         Ok(Self {
             auditor,
+            catcher,
+            trusts_validators,
             folder: Scratch::new()?,
             seen: parents.iter().map(digest).collect(),
             own_parents: parents.len(),
@@ -106,12 +160,12 @@ impl<'a> NewInputs<'a> {
                 }
             }
             let drafts = self.drafts[round].replace(Vec::new()).unwrap_or_default();
-            let auditor = self.auditor;
-            let folder = self.folder.path();
             let numbered = Vec::from_iter(drafts.iter().enumerate());
-            self.cases[round] = Some(auditor.for_each(&numbered, |&(at, draft), worker| {
-                auditor.new_case(draft, &folder.join(format!("{round}-{at}")), worker)
-            })?);
+            let cases = self.auditor.map(&numbered, |&(number, draft), worker| {
+                let stem = self.folder.path().join(format!("{round}-{number}"));
+                NewCase::write(self.catcher, &draft.input, &draft.origin, &stem, worker)
+            })?;
+            self.cases[round] = Some(cases);
         }
         Ok(self.cases[round].as_deref().unwrap_or_default())
     }
@@ -134,30 +188,33 @@ impl<'a> NewInputs<'a> {
 
     fn vary(&self, round: usize) -> Result<Vec<Draft>> {
         let auditor = self.auditor;
-        if self.parents.is_empty() || !auditor.trusts_validators() {
+        if self.parents.is_empty() || !self.trusts_validators {
             return Ok(Vec::new());
         }
         let (count, reach) = PLAN[round];
         let parents = &self.parents;
         let own_parents = self.own_parents;
-        let drafts = auditor.for_each(&Vec::from_iter(0..count), |&number, worker| {
+        let drafts = auditor.map(&Vec::from_iter(0..count), |&number, worker| {
             let mut random = Random::new((round * 1000 + number) as u64);
             let is_own = own_parents > 0 && random.chance(25);
             let parent = &parents[random.below(if is_own { own_parents } else { parents.len() })];
             let Ok(old) = str::from_utf8(&parent.input) else {
                 return Ok(None);
             };
-            let mut is_valid =
-                |new: &str| auditor.is_valid(new.as_bytes(), parent.origin.like_case, worker);
-            Ok(
-                vary(old, reach, &mut random, &mut is_valid)?.map(|new| Draft {
-                    input: new.into_bytes(),
-                    origin: InputOrigin {
-                        is_varied: true,
-                        ..parent.origin.clone()
-                    },
-                }),
-            )
+            let options = auditor.options_of(parent.origin.like_case);
+            let mut is_valid = |new: &str| {
+                auditor
+                    .jury
+                    .is_valid(new.as_bytes(), options.clone(), worker)
+            };
+            let varied = vary(old, reach, &mut random, &mut is_valid)?;
+            Ok(varied.map(|new| Draft {
+                input: new.into_bytes(),
+                origin: InputOrigin {
+                    is_varied: true,
+                    ..parent.origin.clone()
+                },
+            }))
         })?;
         Ok(drafts.into_iter().flatten().collect())
     }
@@ -167,15 +224,12 @@ impl<'a> NewInputs<'a> {
         let auditor = self.auditor;
         let is_large = PLAN[round].1 == Reach::Large;
         let mut generators = Vec::new();
-        for generator in auditor.usable_generators() {
+        for generator in auditor.programs.usable_generators(self.trusts_validators) {
             let size = match generator.case {
                 Some(case) => auditor.size_of(case),
                 None => {
-                    let first = auditor.generate(
-                        generator,
-                        FIRST_SEED,
-                        &mut auditor.engine.pool().alone(),
-                    )?;
+                    let worker = &mut auditor.engine.pool().alone();
+                    let first = self.generate_one(generator, FIRST_SEED, worker)?;
                     first.map_or(0, |draft| draft.input.len() as u64)
                 }
             };
@@ -188,25 +242,15 @@ impl<'a> NewInputs<'a> {
         }
         let count = if is_large { LARGE_SEEDS } else { SMALL_SEEDS };
         let turns = Vec::from_iter(round * count..(round + 1) * count);
-        let drafts = auditor.for_each(&turns, |&turn, worker| {
+        let drafts = auditor.map(&turns, |&turn, worker| {
             let generator = generators[turn % generators.len()];
-            auditor.generate(generator, FIRST_SEED + turn as u64, worker)
+            self.generate_one(generator, FIRST_SEED + turn as u64, worker)
         })?;
         Ok(drafts.into_iter().flatten().collect())
     }
-}
-
-impl Auditor<'_> {
-    /// With no validator, an input is valid only on the word of a generator that takes a seed.
-    pub fn usable_generators(&self) -> Vec<&Generator> {
-        let generators = self.programs.generators.iter();
-        generators
-            .filter(|generator| !generator.is_guessed || self.trusts_validators())
-            .collect()
-    }
 
     /// There is no input if the generator fails, or if a validator rejects what it made.
-    fn generate(
+    fn generate_one(
         &self,
         generator: &Generator,
         seed: u64,
@@ -215,17 +259,13 @@ impl Auditor<'_> {
         let Some(call) = generator.call.with_seed(seed) else {
             return Ok(None);
         };
-        let limits = &self.problem.check.limits;
-        let spec = generator.program.set_up(limits, &worker.scratch, "judge")?;
-        let spec = spec.arguments(&call.arguments);
-        let run = |worker: &mut Worker| worker.output(&spec, b"");
-        let observed = worker.observe(run, |(run, _)| run.exit.succeeded());
-        let (run, printed) = self.noting_reads(observed)?;
-        let mut files = call.input_files.iter();
-        let written = files.find_map(|name| fs::read(Path::new(&spec.folder).join(name)).ok());
-        let input = written.unwrap_or(printed);
-        let is_made = run.exit.succeeded() && !input.is_empty();
-        if !is_made || !self.is_valid(&input, generator.case, worker)? {
+        let jury = &self.auditor.jury;
+        let input = match jury.generate(&call, worker) {
+            Ok(input) => input,
+            Err(Error::Invalid(_)) => return Ok(None),
+            Err(error) => return Err(error),
+        };
+        if !jury.is_valid(&input, self.auditor.options_of(generator.case), worker)? {
             return Ok(None);
         }
         let mut command = text::name(call.source.path().file_name().unwrap_or_default());
@@ -241,35 +281,36 @@ impl Auditor<'_> {
             },
         }))
     }
+}
 
+impl NewCase {
     /// Writes the case's files at `stem`. There is no case if the solution does not run well.
-    pub fn new_case(
-        &self,
-        draft: &Draft,
+    pub fn write(
+        catcher: &Catcher<'_>,
+        input: &[u8],
+        origin: &InputOrigin,
         stem: &Path,
         worker: &mut Worker,
-    ) -> Result<Option<NewCase>> {
-        let answer_file = stem.with_extension("ans");
-        let case = Case {
-            name: "a new input".to_owned(),
-            input: put(stem.with_extension("in"), &draft.input)?,
-            answer: Some(put(answer_file.clone(), b"")?),
-            options: self.options_of(draft.origin.like_case),
-            ..Case::default()
+    ) -> Result<Option<Self>> {
+        let auditor = catcher.auditor;
+        let mut case = write_case(stem, input, None, auditor.options_of(origin.like_case))?;
+        let limits = Limits {
+            time: catcher.time_limit,
+            ..auditor.problem.limits
         };
-        let judged = self.answer(&case, self.time_limit(), worker)?;
+        let solution = auditor.original(worker)?;
+        let judged = auditor.jury.answer(solution, &mut case, limits, worker)?;
         if judged.judgement.verdict != Verdict::Accepted {
             fs::remove_file(&case.input).cannot_at("remove", &case.input)?;
             return Ok(None);
         }
-        put(answer_file, &judged.output.bytes()?)?;
-        Ok(Some(NewCase {
+        Ok(Some(Self {
             case,
             baseline: Baseline {
                 cpu: judged.run.exit.cpu,
                 is_exact: true,
             },
-            origin: draft.origin.clone(),
+            origin: origin.clone(),
         }))
     }
 }

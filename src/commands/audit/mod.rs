@@ -1,24 +1,39 @@
 //! `audit`: finds out whether a problem's cases would catch a wrong solution.
 //!
-//! An accepted [`solution`] is mutated, and [`catching`] runs each mutant on the cases. A mutant
-//! that passes them all may simply be correct, so [`proof`] looks among new valid [`inputs`] for one
-//! on which it fails. [`auditor`] puts these stages in order, and [`progress`] outlives the run.
+//! It makes small mistakes in an accepted solution, and judges each such *mutant*. One that passes
+//! every case is a *survivor*. A survivor may simply be correct, so it counts as a *gap* in the
+//! cases only once there is a valid input on which it fails.
+//!
+//! This file shares the time among the problems, and sets up each one's audit. Read
+//! [`Auditor::run`] next, which is the list of the stages.
+//!
+//! | Module | Its part |
+//! |---|---|
+//! | [`programs`] | Chooses the solution to mutate and the generators, and builds them |
+//! | [`solution`], [`mutate`] | Read the solution, make its mutants, and build copies |
+//! | [`auditor`] | Runs the stages in order, and holds what they find |
+//! | [`catching`] | Runs the mutants on the cases, and finds which cases are needed |
+//! | [`inputs`], [`vary`] | Make new valid inputs |
+//! | [`proof`] | Runs the survivors on those, then confirms and shrinks each failure |
+//! | [`subtasks`] | Finds the cases that would fit an easier subtask |
+//! | [`saving`] | Adds the inputs that prove gaps as cases |
+//! | [`summary`], [`report`] | Turn the findings into a report, and show it |
+//!
+//! An audit often needs more time than it is given. The result of every step is kept in a
+//! [`Memo`], so the next audit gets further. All that is tried is fixed in advance, so a finished
+//! audit is the same at any `-j`, and however often it was cut short.
 
 mod auditor;
 mod catching;
-mod copy;
 mod inputs;
 pub mod mutate;
 mod programs;
-mod progress;
 mod proof;
 pub mod report;
-mod running;
 mod saving;
 mod solution;
 mod subtasks;
 mod summary;
-mod validity;
 mod vary;
 
 use std::collections::HashMap;
@@ -30,7 +45,7 @@ use crate::build::Precompile;
 use crate::cache::Key;
 use crate::cli::Globals;
 use crate::cli::flags::Judging;
-use crate::engine::{Engine, Event, ProblemKey, Snapshot};
+use crate::engine::{Engine, Event, Memo, ProblemKey, Snapshot};
 use crate::exec::{Interrupt, sandbox};
 use crate::formats::{Solutions, Time};
 use crate::model::units::millis;
@@ -40,9 +55,8 @@ use crate::session::load::{self, Loaded};
 use crate::session::publish::{Destinations, Format, ReportFile};
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::text;
-use auditor::Auditor;
-use programs::AuditPrograms;
-use progress::Progress;
+use auditor::{Auditor, Findings};
+use programs::{AuditPrograms, find_generators};
 use report::{AuditReport, ProblemAudit, html, terminal};
 use solution::Solution;
 
@@ -50,240 +64,6 @@ use solution::Solution;
 const LEAST_SHARE: Duration = Duration::from_secs(15);
 /// The work stops this long before the time is up, so that the reports are written within it.
 const CLOSING_TIME: Duration = Duration::from_millis(400);
-
-pub struct Audit<'a> {
-    pub targets: &'a [String],
-    /// This is for all the problems together.
-    pub time: Duration,
-    /// Whether the inputs that prove gaps become cases.
-    pub save: bool,
-}
-
-/// One problem's turn at being audited.
-struct Turn<'a> {
-    setup: &'a Setup,
-    root: &'a Path,
-    interrupt: &'a Interrupt,
-    /// The solution that `run` would judge.
-    main: Option<&'a Source>,
-    save: bool,
-}
-
-/// All that the findings depend on, apart from what the programs read.
-#[derive(Hash)]
-struct AuditKey<'a> {
-    problem: ProblemKey<'a>,
-    solution: &'a Key,
-    programs: Key,
-    is_sandboxed: Option<bool>,
-    limits: Limits,
-    /// If the time limit is derived, the bits of the factor that it is derived with.
-    time_factor: Option<u64>,
-    subtasks: Vec<&'a str>,
-    cases: Vec<CaseKey<'a>>,
-}
-
-#[derive(Hash)]
-struct CaseKey<'a> {
-    name: &'a str,
-    files: Option<Key>,
-    options: Option<&'a CaseOptions>,
-    same_as: Option<usize>,
-}
-
-impl Audit<'_> {
-    pub fn run(&self, setup: &Setup) -> Result<AuditReport> {
-        let started = Instant::now();
-        let deadline = started + self.time - CLOSING_TIME.min(self.time / 10);
-        let Loaded {
-            root,
-            problems,
-            mut notes,
-        } = load::load(setup, self.targets, Solutions::All)?;
-        let mains = main_solutions(setup, self.targets);
-        let interrupt = Interrupt::on_signals()?;
-        let mut setup = setup.clone();
-        let can_confine = sandbox::support().is_ok() && !setup.debug;
-        setup.sandbox = setup.sandbox.or(Some(can_confine));
-
-        let mut results: Vec<(Option<ProblemAudit>, Notes)> = Vec::new();
-        results.extend(
-            problems
-                .iter()
-                .map(|it| (Some(ProblemAudit::unstarted(it)), Notes::default())),
-        );
-        let mut waiting: Vec<usize> = (0..problems.len()).collect();
-        // The time that the quick problems leave over goes to the slow ones, in a second turn.
-        for _ in 0..2 {
-            for (turns_taken, &index) in waiting.iter().enumerate() {
-                let left = deadline.saturating_duration_since(Instant::now());
-                if left.is_zero() || interrupt.is_set() {
-                    break;
-                }
-                let share = left / (waiting.len() - turns_taken) as u32;
-                let problem = &problems[index];
-                let turn = Turn {
-                    setup: &setup,
-                    root: &root,
-                    interrupt: &interrupt,
-                    main: mains.get(&problem.name),
-                    save: self.save,
-                };
-                let mut notes = Notes::default();
-                let time = share.max(LEAST_SHARE).min(left);
-                match within(time, &interrupt, || turn.take(problem.clone(), &mut notes)) {
-                    Ok(audit) => results[index] = (Some(audit), notes),
-                    Err(Error::Interrupted) => {}
-                    Err(error) => {
-                        notes.errors.push(format!("{}: {error}", problem.name));
-                        results[index] = (None, notes);
-                    }
-                }
-                (setup.observer)(Event::End);
-            }
-            // Saved cases would be saved again, since `problems` does not have them.
-            let goes_on = |audit: &ProblemAudit| !audit.complete && !audit.has_saved_cases();
-            waiting.retain(|&index| results[index].0.as_ref().is_some_and(goes_on));
-        }
-
-        let mut audits = Vec::new();
-        for (audit, own) in results {
-            audits.extend(audit);
-            add_new(&mut notes.errors, own.errors);
-            add_new(&mut notes.warnings, own.warnings);
-            add_new(&mut notes.skipped, own.skipped);
-        }
-        let elapsed_ms = millis(started.elapsed());
-        Ok(AuditReport::new(
-            audits,
-            notes,
-            interrupt.signal(),
-            elapsed_ms,
-        ))
-    }
-}
-
-impl Turn<'_> {
-    fn take(&self, mut problem: Problem, notes: &mut Notes) -> Result<ProblemAudit> {
-        if problem.cases.is_empty() {
-            fail!("it has no cases to audit; add some");
-        }
-        let needs = EngineNeeds {
-            interrupt: Some(self.interrupt.clone()),
-            ..EngineNeeds::default()
-        };
-        let problems = std::slice::from_mut(&mut problem);
-        let engine = self.setup.engine(self.root, problems, needs, notes)?;
-        engine.generate_cases(problems, notes);
-        self.interrupt.check()?;
-        if !notes.errors.is_empty() {
-            fail!("it cannot be audited without all of its cases");
-        }
-        // Only a build outside the sandbox shows which of the user's files the solution needs.
-        let unconfined = engine.with_build_options(|options| options.secrets = None);
-        let programs = AuditPrograms::build(&unconfined, &problem, self.main, notes)?;
-        let engine =
-            engine.with_build_options(|options| options.precompile = Precompile::SystemHeaders);
-        let (source, program) = &programs.accepted;
-        let solution = Solution::read(source, program, &problem.rules.toolchain.languages)?;
-
-        let snapshot = engine.identify_cases(&problem);
-        let cache = engine.cache();
-        let key = self.key(&engine, &programs, &solution, &snapshot);
-        let earlier = Progress::recall(cache, &key);
-        let progress = earlier.unwrap_or_else(|| Progress::new(solution.mutants.len()));
-        let auditor = Auditor::new(&engine, &programs, &solution, progress);
-        let outcome = auditor.run();
-
-        let changed_cases = engine.changed_files(&snapshot);
-        let changed_program = programs.all().find_map(|program| program.changed_file());
-        let changed_case = changed_cases.iter().find_map(Option::as_deref);
-        if let Some(file) = changed_case.or(changed_program) {
-            fail!("{} changed during the audit; run again", text::path(file));
-        }
-        if !auditor.remember(&key) && outcome.is_err() {
-            notes.warnings.push(format!(
-                "{}: what its programs read is not known, so the next audit starts again; give it more --time",
-                problem.name
-            ));
-        }
-        let is_complete = match outcome {
-            Ok(()) => true,
-            Err(_) if self.interrupt.is_set() => false,
-            Err(error) => return Err(error),
-        };
-        auditor.add_warnings(notes);
-        let mut saved = HashMap::new();
-        if self.save {
-            saved = auditor.save_gaps(self.setup, notes);
-        }
-        Ok(auditor.report(is_complete, &saved))
-    }
-
-    fn key(
-        &self,
-        engine: &Engine,
-        programs: &AuditPrograms<'_>,
-        solution: &Solution,
-        snapshot: &Snapshot<'_>,
-    ) -> Key {
-        let problem = programs.judge.problem;
-        let cases = problem.cases.iter().zip(&snapshot.cases);
-        let cases = cases.map(|(case, files)| CaseKey {
-            name: &case.name,
-            files: files.identity(case),
-            options: case.options.as_deref(),
-            same_as: case.same_as,
-        });
-        let timing = problem.timing;
-        Key::of(&AuditKey {
-            problem: engine.problem_key(problem),
-            solution: &solution.key,
-            programs: programs.identity(),
-            is_sandboxed: self.setup.sandbox,
-            limits: problem.limits,
-            time_factor: timing.infer.then_some(timing.accepted_factor.to_bits()),
-            subtasks: subtasks::names(problem),
-            cases: cases.collect(),
-        })
-    }
-}
-
-/// The solution that `run` would judge, by the name of its problem.
-fn main_solutions(setup: &Setup, targets: &[String]) -> HashMap<String, Source> {
-    let loaded = load::load(setup, targets, Solutions::Main);
-    let mut mains = HashMap::new();
-    for problem in loaded.map(|loaded| loaded.problems).unwrap_or_default() {
-        if let Some(Ok(source)) = problem.submissions.first().map(|first| &first.source) {
-            mains.insert(problem.name.clone(), source.clone());
-        }
-    }
-    mains
-}
-
-/// Does `work`, which is interrupted once `time` has passed.
-fn within<T>(time: Duration, interrupt: &Interrupt, work: impl FnOnce() -> T) -> T {
-    let (alive, ended) = mpsc::channel::<()>();
-    let result = std::thread::scope(|scope| {
-        scope.spawn(move || {
-            if ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
-                interrupt.set_cancelled(true);
-            }
-        });
-        let _alive = alive;
-        work()
-    });
-    interrupt.set_cancelled(false);
-    result
-}
-
-fn add_new(all: &mut Vec<String>, more: Vec<String>) {
-    for note in more {
-        if !all.contains(&note) {
-            all.push(note);
-        }
-    }
-}
 
 /// Find wrong solutions that the cases let through, by mutating an accepted one
 #[derive(clap::Args)]
@@ -326,12 +106,7 @@ struct Reports {
 pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     let destinations = args.reports.destinations();
     destinations.prepare()?;
-    let audit = Audit {
-        targets: &args.targets,
-        time: args.time.0,
-        save: args.save,
-    };
-    let mut report = audit.run(&args.judging.setup(globals))?;
+    let mut report = audit_all(args, &args.judging.setup(globals))?;
     report.strict = args.reports.strict;
     for file in &destinations.files {
         report.ok = report.exit_status() == 0;
@@ -370,6 +145,232 @@ impl Reports {
             files,
             overwrites: self.overwrite,
             ..Destinations::default()
+        }
+    }
+}
+
+/// Audits the problems one after another, each within its share of the time.
+fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
+    let started = Instant::now();
+    let Time(budget) = args.time;
+    let deadline = started + budget - CLOSING_TIME.min(budget / 10);
+    let Loaded {
+        root,
+        problems,
+        mut notes,
+    } = load::load(setup, &args.targets, Solutions::All)?;
+    let mains = main_solutions(setup, &args.targets);
+    let interrupt = Interrupt::on_signals()?;
+    let mut setup = setup.clone();
+    let can_confine = sandbox::support().is_ok() && !setup.debug;
+    setup.sandbox = setup.sandbox.or(Some(can_confine));
+
+    let unstarted = |problem| (Some(ProblemAudit::unstarted(problem)), Notes::default());
+    let mut results: Vec<(Option<ProblemAudit>, Notes)> = problems.iter().map(unstarted).collect();
+    let mut waiting: Vec<usize> = (0..problems.len()).collect();
+    // The time that the quick problems leave over goes to the slow ones, in a second turn.
+    for _ in 0..2 {
+        for (turns_taken, &index) in waiting.iter().enumerate() {
+            let left = deadline.saturating_duration_since(Instant::now());
+            if left.is_zero() || interrupt.is_set() {
+                break;
+            }
+            let share = left / (waiting.len() - turns_taken) as u32;
+            let problem = &problems[index];
+            let turn = Turn {
+                setup: &setup,
+                root: &root,
+                interrupt: &interrupt,
+                main: mains.get(&problem.name),
+                save: args.save,
+            };
+            let mut notes = Notes::default();
+            let time = share.max(LEAST_SHARE).min(left);
+            match within(time, &interrupt, || turn.take(problem.clone(), &mut notes)) {
+                Ok(audit) => results[index] = (Some(audit), notes),
+                Err(Error::Interrupted) => {}
+                Err(error) => {
+                    notes.errors.push(format!("{}: {error}", problem.name));
+                    results[index] = (None, notes);
+                }
+            }
+            (setup.observer)(Event::End);
+        }
+        // Saved cases would be saved again, since `problems` does not have them.
+        let goes_on = |audit: &ProblemAudit| !audit.complete && !audit.has_saved_cases();
+        waiting.retain(|&index| results[index].0.as_ref().is_some_and(goes_on));
+    }
+
+    let mut audits = Vec::new();
+    for (audit, own) in results {
+        audits.extend(audit);
+        add_new(&mut notes.errors, own.errors);
+        add_new(&mut notes.warnings, own.warnings);
+        add_new(&mut notes.skipped, own.skipped);
+    }
+    let elapsed_ms = millis(started.elapsed());
+    Ok(AuditReport::new(
+        audits,
+        notes,
+        interrupt.signal(),
+        elapsed_ms,
+    ))
+}
+
+/// One problem's turn at being audited.
+struct Turn<'a> {
+    setup: &'a Setup,
+    root: &'a Path,
+    interrupt: &'a Interrupt,
+    /// The solution that `run` would judge.
+    main: Option<&'a Source>,
+    save: bool,
+}
+
+/// All that the findings depend on, apart from what the programs read.
+#[derive(Hash)]
+struct AuditKey<'a> {
+    problem: ProblemKey<'a>,
+    solution: &'a Key,
+    programs: Key,
+    is_sandboxed: Option<bool>,
+    limits: Limits,
+    /// If the time limit is derived, the bits of the factor that it is derived with.
+    time_factor: Option<u64>,
+    subtasks: Vec<&'a str>,
+    cases: Vec<CaseKey<'a>>,
+}
+
+#[derive(Hash)]
+struct CaseKey<'a> {
+    name: &'a str,
+    files: Option<Key>,
+    options: Option<&'a CaseOptions>,
+    same_as: Option<usize>,
+}
+
+impl Turn<'_> {
+    fn take(&self, mut problem: Problem, notes: &mut Notes) -> Result<ProblemAudit> {
+        if problem.cases.is_empty() {
+            fail!("it has no cases to audit; add some");
+        }
+        let needs = EngineNeeds {
+            interrupt: Some(self.interrupt.clone()),
+            ..EngineNeeds::default()
+        };
+        let problems = std::slice::from_mut(&mut problem);
+        let engine = self.setup.engine(self.root, problems, needs, notes)?;
+        engine.generate_cases(problems, notes);
+        self.interrupt.check()?;
+        if !notes.errors.is_empty() {
+            fail!("it cannot be audited without all of its cases");
+        }
+        // Only a build outside the sandbox shows which of the user's files the solution needs.
+        let unconfined = engine.with_build_options(|options| options.secrets = None);
+        let generators = find_generators(&problem);
+        let programs = AuditPrograms::build(&unconfined, &problem, &generators, self.main, notes)?;
+        let engine =
+            engine.with_build_options(|options| options.precompile = Precompile::SystemHeaders);
+        let (source, program) = &programs.accepted;
+        let solution = Solution::read(source, program, &problem.rules.toolchain.languages)?;
+
+        let snapshot = engine.identify_cases(&problem);
+        let memo = Memo::open(&engine, self.key(&engine, &programs, &solution, &snapshot)?);
+        let auditor = Auditor::new(&engine, &programs, &solution, &memo);
+        let mut report = summary::outline(&auditor);
+        let mut findings = Findings::new(&auditor);
+        let outcome = auditor.run(&mut findings);
+
+        let changed_cases = engine.changed_files(&snapshot);
+        let changed_program = programs.all().find_map(|program| program.changed_file());
+        let changed_case = changed_cases.iter().find_map(Option::as_deref);
+        if let Some(file) = changed_case.or(changed_program) {
+            fail!("{} changed during the audit; run again", text::path(file));
+        }
+        if !memo.save() && outcome.is_err() {
+            notes.warnings.push(format!(
+                "{}: what its programs read is not known, so the next audit starts again; give it more --time",
+                problem.name
+            ));
+        }
+        report.complete = match outcome {
+            Ok(()) => true,
+            Err(_) if self.interrupt.is_set() => false,
+            Err(error) => return Err(error),
+        };
+        summary::add_warnings(&auditor, &findings, notes);
+        let mut saved = HashMap::new();
+        if self.save
+            && let Err(error) =
+                saving::save_gaps(&auditor, &findings, self.setup, &mut saved, notes)
+        {
+            notes.errors.push(format!("{}: {error}", problem.name));
+        }
+        summary::fill_in(&mut report, &auditor, findings, &saved);
+        Ok(report)
+    }
+
+    fn key(
+        &self,
+        engine: &Engine,
+        programs: &AuditPrograms<'_>,
+        solution: &Solution,
+        snapshot: &Snapshot<'_>,
+    ) -> Result<Key> {
+        let problem = programs.jury.problem();
+        let cases = problem.cases.iter().zip(&snapshot.cases);
+        let cases = cases.map(|(case, files)| CaseKey {
+            name: &case.name,
+            files: files.identity(case),
+            options: case.options.as_deref(),
+            same_as: case.same_as,
+        });
+        let timing = problem.timing;
+        Ok(Key::of(&AuditKey {
+            problem: engine.problem_key(problem),
+            solution: &solution.key,
+            programs: programs.identity()?,
+            is_sandboxed: self.setup.sandbox,
+            limits: problem.limits,
+            time_factor: timing.infer.then_some(timing.accepted_factor.to_bits()),
+            subtasks: subtasks::names(problem),
+            cases: cases.collect(),
+        }))
+    }
+}
+
+/// The solution that `run` would judge, by the name of its problem.
+fn main_solutions(setup: &Setup, targets: &[String]) -> HashMap<String, Source> {
+    let loaded = load::load(setup, targets, Solutions::Main);
+    let mut mains = HashMap::new();
+    for problem in loaded.map(|loaded| loaded.problems).unwrap_or_default() {
+        if let Some(Ok(source)) = problem.submissions.first().map(|first| &first.source) {
+            mains.insert(problem.name.clone(), source.clone());
+        }
+    }
+    mains
+}
+
+/// Does `work`, which is interrupted once `time` has passed.
+fn within<T>(time: Duration, interrupt: &Interrupt, work: impl FnOnce() -> T) -> T {
+    let (alive, ended) = mpsc::channel::<()>();
+    let result = std::thread::scope(|scope| {
+        scope.spawn(move || {
+            if ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
+                interrupt.set_cancelled(true);
+            }
+        });
+        let _alive = alive;
+        work()
+    });
+    interrupt.set_cancelled(false);
+    result
+}
+
+fn add_new(all: &mut Vec<String>, more: Vec<String>) {
+    for note in more {
+        if !all.contains(&note) {
+            all.push(note);
         }
     }
 }

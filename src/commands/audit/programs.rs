@@ -1,17 +1,15 @@
 //! Chooses and builds the programs of an audit, apart from the mutants.
+//!
+//! One accepted solution is mutated, and a few more give a second opinion on its answers. New
+//! inputs come from the generators of the problem's own cases, each with new seeds.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::solution::can_be_mutated;
-use crate::build::{Built, Program};
+use crate::build::Program;
 use crate::cache::Key;
-use crate::engine::{BuildRequest, Engine, judge_identity};
-use crate::judge::Judge;
-use crate::model::{
-    GeneratorCall, Intent, MissingToolchain, Notes, Origin, Problem, Result, Source, Validator,
-    fail,
-};
+use crate::engine::{BuildRequest, Engine, Jury};
+use crate::model::{GeneratorCall, Intent, MissingToolchain, Notes, Problem, Result, Source, fail};
 use crate::session::neighbours::{GENERATOR_STEM, sources_named};
 use crate::text;
 
@@ -19,107 +17,87 @@ use crate::text;
 const SECOND_OPINIONS: usize = 2;
 
 pub struct AuditPrograms<'a> {
-    pub judge: Judge<'a>,
-    /// The judge without its checkers, which need an answer.
-    pub unchecked: Judge<'a>,
+    pub jury: Jury<'a>,
     /// The accepted solution that is mutated, as it is usually built.
     pub accepted: (&'a Source, Arc<Program>),
     pub other_accepted: Vec<(&'a Source, Arc<Program>)>,
-    /// There are none unless all of them can be run here.
-    pub validators: Vec<(&'a Validator, Arc<Program>)>,
-    pub generators: Vec<Generator>,
+    /// These are the ones that could be built.
+    generators: Vec<&'a Generator>,
 }
 
 /// A way to make any number of inputs.
+#[derive(Hash)]
 pub struct Generator {
     /// It has [`GeneratorCall::unseeded`].
     pub call: GeneratorCall,
-    pub program: Arc<Program>,
     /// The index of a case that it makes.
     pub case: Option<usize>,
     /// Whether it is only a guess that its last argument is a seed.
-    pub is_guessed: bool,
+    is_guessed: bool,
 }
 
 impl<'a> AuditPrograms<'a> {
     /// `main` is the solution that `run` would judge.
     pub fn build(
-        engine: &Engine,
+        engine: &'a Engine,
         problem: &'a Problem,
+        generators: &'a [Generator],
         main: Option<&Source>,
         notes: &mut Notes,
     ) -> Result<Self> {
         let candidates = accepted_sources(problem, main);
-        let mut requests: Vec<BuildRequest<'a>> = Vec::new();
-        let validators = problem.validators.iter();
-        requests.extend(validators.map(|one| BuildRequest::jury(problem, &one.source)));
-        requests.extend(BuildRequest::for_judging(problem));
+        let request =
+            |generator: &'a Generator| BuildRequest::jury(problem, &generator.call.source);
         let likely = candidates.iter().take(1 + SECOND_OPINIONS);
-        requests.extend(likely.map(|source| BuildRequest::solution(problem, source)));
-        let programs = engine.build(requests);
-        engine.interrupt().check()?;
+        let solutions = likely.map(|source| BuildRequest::solution(problem, source));
+        let requests = solutions.chain(generators.iter().map(request));
+        let jury = engine.build_jury(problem, requests.collect())?;
+        let skipped = jury.skipped_validators().into_iter();
+        notes.skipped.extend(skipped.map(|(_, reason)| reason));
 
-        let mut validators = Vec::new();
-        let mut lacks_one = false;
-        for validator in &problem.validators {
-            let request = BuildRequest::jury(problem, &validator.source);
-            if let Ok(Built::Unsupported(reason)) = programs.get(request)
-                && problem.rules.missing_toolchain == MissingToolchain::Skip
-            {
-                notes.skipped.push(reason);
-                lacks_one |= !is_put_aside(validator.source.path(), problem);
-                continue;
-            }
-            validators.push((validator, programs.require("validator", request)?));
-        }
-        if lacks_one {
-            validators.clear();
-        }
         let mut other_accepted = build_accepted(engine, problem, &candidates)?;
+        let mut built = Vec::new();
+        for generator in generators {
+            match jury.programs().require("generator", request(generator)) {
+                Ok(_) => built.push(generator),
+                Err(error) => notes.skipped.push(error.to_string()),
+            }
+        }
         Ok(Self {
-            judge: programs.judge(problem)?,
-            unchecked: Judge {
-                checkers: Vec::new(),
-                ..programs.judge(problem)?
-            },
+            jury,
             accepted: other_accepted.remove(0),
             other_accepted,
-            validators,
-            generators: generators(engine, problem, notes)?,
+            generators: built,
         })
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Arc<Program>> {
+    /// With no validator, an input is valid only on the word of a generator that takes a seed.
+    pub fn usable_generators(&self, trusts_validators: bool) -> Vec<&'a Generator> {
+        let mut generators = self.generators.clone();
+        generators.retain(|generator| trusts_validators || !generator.is_guessed);
+        generators
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Program> {
         let accepted = self.other_accepted.iter().chain([&self.accepted]);
-        let validators = self.validators.iter().map(|(_, program)| program);
-        let generators = self.generators.iter().map(|one| &one.program);
-        let judges = self.judge.checkers.iter().chain(&self.judge.interactor);
-        let solutions = accepted.map(|(_, program)| program);
-        solutions.chain(validators).chain(generators).chain(judges)
+        let solutions = accepted.map(|(_, program)| &**program);
+        solutions.chain(self.jury.programs().ready())
     }
 
     /// What they all are, and how they are called.
-    pub fn identity(&self) -> Key {
+    pub fn identity(&self) -> Result<Key> {
         #[derive(Hash)]
         struct ProgramsKey<'a> {
-            judge: Key,
+            jury: Key,
             programs: Vec<&'a Key>,
-            validators: Vec<&'a Validator>,
-            generators: Vec<&'a GeneratorCall>,
+            generators: &'a [&'a Generator],
         }
-        Key::of(&ProgramsKey {
-            judge: judge_identity(&self.judge),
-            programs: self.all().map(|program| program.identity()).collect(),
-            validators: self.validators.iter().map(|(one, _)| *one).collect(),
-            generators: self.generators.iter().map(|one| &one.call).collect(),
-        })
+        Ok(Key::of(&ProgramsKey {
+            jury: self.jury.identity()?,
+            programs: self.all().map(Program::identity).collect(),
+            generators: &self.generators,
+        }))
     }
-}
-
-/// Whether a source was taken out of use by a second extension, as in `format.ctd.old`.
-fn is_put_aside(file: &Path, problem: &Problem) -> bool {
-    let languages = &problem.rules.toolchain.languages;
-    languages.of(file).is_none() && languages.of(&file.with_extension("")).is_some()
 }
 
 /// The correct solutions, with those that can be mutated first, and the main one first of all.
@@ -174,65 +152,39 @@ fn build_accepted<'a>(
     }
 }
 
-fn generators(engine: &Engine, problem: &Problem, notes: &mut Notes) -> Result<Vec<Generator>> {
-    let calls = generator_calls(problem);
-    let sources = calls.iter().map(|(call, _)| &call.source);
-    let programs = engine.build(sources.map(|source| BuildRequest::jury(problem, source)));
-    engine.interrupt().check()?;
+/// The calls that make the problem's cases, or else each `gen.*` in its folder.
+pub fn find_generators(problem: &Problem) -> Vec<Generator> {
+    let mut calls = GeneratorCall::all_in(problem).peekable();
     let mut generators: Vec<Generator> = Vec::new();
-    for (call, case) in &calls {
-        let request = BuildRequest::jury(problem, &call.source);
-        let program = match programs.require("generator", request) {
-            Ok(program) => program,
-            Err(error) => {
-                notes.skipped.push(error.to_string());
-                continue;
-            }
-        };
-        let is_guessed = call.unseeded.is_none();
-        let call = GeneratorCall {
-            unseeded: call
-                .unseeded
-                .clone()
-                .or_else(|| guess_seed(&call.arguments)),
-            ..call.clone()
-        };
-        let is_same = |known: &Generator| {
-            known.call.source == call.source && known.call.unseeded == call.unseeded
-        };
-        if call.unseeded.is_some() && !generators.iter().any(is_same) {
+    if calls.peek().is_none() {
+        for file in sources_named(GENERATOR_STEM, &problem.home.folder, problem) {
+            let mut call = GeneratorCall::new(Source::File(file), Vec::new());
+            call.unseeded = Some(vec![GeneratorCall::SEED.to_owned()]);
             generators.push(Generator {
                 call,
-                program,
-                case: *case,
+                case: None,
+                is_guessed: false,
+            });
+        }
+    }
+    for (case, call) in calls {
+        let mut call = call.clone();
+        let is_guessed = call.unseeded.is_none();
+        if is_guessed {
+            call.unseeded = guess_seed(&call.arguments);
+        }
+        let is_known = generators
+            .iter()
+            .any(|known| known.call.differs_only_in_seed(&call));
+        if call.unseeded.is_some() && !is_known {
+            generators.push(Generator {
+                call,
+                case: Some(case),
                 is_guessed,
             });
         }
     }
-    Ok(generators)
-}
-
-/// The calls that make the cases, or else each `gen.*` in the problem's folder.
-fn generator_calls(problem: &Problem) -> Vec<(GeneratorCall, Option<usize>)> {
-    let mut calls = Vec::new();
-    for (index, case) in problem.cases.iter().enumerate() {
-        if let Some(recipe) = &case.recipe
-            && let Origin::Generator(call) = &recipe.input
-        {
-            calls.push((call.clone(), Some(index)));
-        }
-    }
-    if !calls.is_empty() {
-        return calls;
-    }
-    for file in sources_named(GENERATOR_STEM, &problem.home.folder, problem) {
-        let call = GeneratorCall {
-            unseeded: Some(vec![GeneratorCall::SEED.to_owned()]),
-            ..GeneratorCall::new(Source::File(file), Vec::new())
-        };
-        calls.push((call, None));
-    }
-    calls
+    generators
 }
 
 /// A generator's last argument is often its seed, if it is a number.

@@ -1,21 +1,24 @@
 //! Adds the inputs that prove gaps to the problem's cases.
+//!
+//! This only chooses where they go. A new case joins the subtask of the case that it was made from,
+//! since it was validated under those limits, and it never becomes a sample.
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::auditor::Auditor;
-use super::progress::Gap;
-use crate::authoring::Changes;
+use super::auditor::{Auditor, Findings};
+use super::proof::Gap;
+use super::report::Fate;
 use crate::authoring::store::save_case;
-use crate::formats::contest::NewCases;
+use crate::formats::contest::{FilePairs, NewCases};
 use crate::model::{Case, Context, Notes, Problem, Result, fail, is_sample};
 use crate::session::load::place_for_cases;
 use crate::session::setup::Setup;
 use crate::text;
 
 /// Where the new cases of a problem go.
-enum Place {
+enum Destination {
     /// Where `add` would put them.
     Usual(NewCases),
     /// Beside the cases of a package, which takes every pair of files that it finds.
@@ -24,103 +27,107 @@ enum Place {
     Aside(PathBuf),
 }
 
-impl Auditor<'_> {
-    /// Returns the file that holds each gap's input, by the index of the mutant.
-    pub fn save_gaps(&self, setup: &Setup, notes: &mut Notes) -> HashMap<usize, PathBuf> {
-        let mut saved = HashMap::new();
-        if let Err(error) = self.save_each(setup, &mut saved, notes) {
-            notes.errors.push(format!("{}: {error}", self.problem.name));
-        }
-        saved
+/// Adds to `saved` the file that holds each gap's input, by the index of the mutant.
+pub fn save_gaps(
+    auditor: &Auditor<'_>,
+    findings: &Findings,
+    setup: &Setup,
+    saved: &mut HashMap<usize, PathBuf>,
+    notes: &mut Notes,
+) -> Result<()> {
+    let proved = findings
+        .mutants
+        .iter()
+        .filter(|one| one.fate() == Fate::Gap);
+    let gaps: Vec<(usize, &Gap)> = proved
+        .filter_map(|one| Some((one.index, one.gap.as_ref()?)))
+        .collect();
+    if gaps.is_empty() {
+        return Ok(());
     }
-
-    fn save_each(
-        &self,
-        setup: &Setup,
-        saved: &mut HashMap<usize, PathBuf>,
-        notes: &mut Notes,
-    ) -> Result<()> {
-        let gaps = self.gaps();
-        if gaps.is_empty() {
-            return Ok(());
-        }
-        let place = self.place(setup)?;
-        // One input often proves several gaps.
-        let mut by_input: HashMap<Vec<u8>, PathBuf> = HashMap::new();
-        for (mutant, gap) in gaps {
-            let read = |name: &str| fs::read(gap.folder.join(name)).cannot_at("read", &gap.folder);
-            let input = read(Gap::INPUT)?;
-            let like = gap.origin.like_case.map(|case| &self.problem.cases[case]);
-            if let Some(case) = like.filter(|case| has_more_files(case)) {
-                notes.warnings.push(format!(
-                    "{} is not saved, since it needs the arguments, files or status of {}; copy them by hand",
-                    text::path(&gap.folder.join(Gap::INPUT)),
-                    case.name
-                ));
-                continue;
-            }
-            if !by_input.contains_key(&input) {
-                let file = place.add(self.problem, like, input.clone(), read(Gap::ANSWER)?)?;
-                by_input.insert(input.clone(), file);
-            }
-            saved.insert(mutant, by_input[&input].clone());
-        }
-        if let Place::Aside(folder) = place {
+    let problem = auditor.problem;
+    let destination = Destination::of(auditor, setup)?;
+    // One input often proves several gaps.
+    let mut by_input: HashMap<Vec<u8>, PathBuf> = HashMap::new();
+    for (mutant, gap) in gaps {
+        let read = |name: &str| fs::read(gap.folder.join(name)).cannot_at("read", &gap.folder);
+        let input = read(Gap::INPUT)?;
+        let like = gap.origin.like_case.map(|case| &problem.cases[case]);
+        if let Some(case) = like.filter(|case| has_more_files(case)) {
             notes.warnings.push(format!(
-                "{} lists its cases, so those in {} count only once you add them to the list",
-                self.problem.name,
-                text::path(&folder)
+                "{} is not saved, since it needs the arguments, files or status of {}; copy them by hand",
+                text::path(&gap.folder.join(Gap::INPUT)),
+                case.name
             ));
+            continue;
         }
-        Ok(())
+        if !by_input.contains_key(&input) {
+            let (place, group) = destination.for_case(problem, like)?;
+            let case = save_case(
+                &place,
+                Some(&group),
+                input.clone(),
+                Some(read(Gap::ANSWER)?),
+            )?;
+            let file = case.written.into_iter().next().map(|file| file.path);
+            by_input.insert(input.clone(), file.unwrap_or_default());
+        }
+        saved.insert(mutant, by_input[&input].clone());
     }
+    if let Destination::Aside(folder) = destination {
+        notes.warnings.push(format!(
+            "{} lists its cases, so those in {} count only once you add them to the list",
+            problem.name,
+            text::path(&folder)
+        ));
+    }
+    Ok(())
+}
 
-    fn place(&self, setup: &Setup) -> Result<Place> {
-        let problem = self.problem;
-        let solution = self.solution.source.path().to_string_lossy();
+impl Destination {
+    fn of(auditor: &Auditor<'_>, setup: &Setup) -> Result<Self> {
+        let problem = auditor.problem;
+        let solution = auditor.solution.source.path().to_string_lossy();
         let found = place_for_cases(setup, &solution).ok();
         match found.filter(|_| setup.library_checker.is_none()) {
             Some((_, NewCases::Refused(_))) | None => {}
             Some((_, NewCases::Folder(folder))) => {
                 let folder = problem.home.cases.clone().unwrap_or(folder);
-                return Ok(Place::Usual(NewCases::Folder(folder)));
+                return Ok(Self::Usual(NewCases::Folder(folder)));
             }
-            Some((_, place)) => return Ok(Place::Usual(place)),
+            Some((_, place)) => return Ok(Self::Usual(place)),
         }
-        if problem.home.folder.starts_with(self.engine.cache().root()) {
+        if problem
+            .home
+            .folder
+            .starts_with(auditor.engine.cache().root())
+        {
             fail!("no case can be added to a zip; unpack it, and audit the folder");
         }
         let is_plain = |case: &Case| {
             case.recipe.is_none() && case.input.extension().is_some_and(|it| it == "in")
         };
         if problem.home.cases.is_some() || problem.cases.iter().all(is_plain) {
-            return Ok(Place::AmongCases);
+            return Ok(Self::AmongCases);
         }
-        Ok(Place::Aside(problem.home.folder.join("audit")))
+        Ok(Self::Aside(problem.home.folder.join("audit")))
     }
-}
 
-impl Place {
-    /// Writes a case that was made from `like`, and returns the file that holds its input.
-    fn add(
-        &self,
-        problem: &Problem,
-        like: Option<&Case>,
-        input: Vec<u8>,
-        answer: Vec<u8>,
-    ) -> Result<PathBuf> {
+    /// The place and the group for a case that was made from `like`.
+    fn for_case(&self, problem: &Problem, like: Option<&Case>) -> Result<(NewCases, String)> {
         let like = like.filter(|case| !is_sample(&case.name));
-        match self {
+        let folder = match self {
             Self::Usual(place) => {
-                // In a subtask it bears on the score, and it was validated under those limits.
                 let group = like.and_then(|case| case.options.as_ref()?.group.as_ref());
-                let folder = group.map_or("audit/".to_owned(), |group| format!("{group}/audit/"));
-                let saved = save_case(place, Some(&folder), input, Some(answer))?;
-                let first = saved.written.into_iter().next();
-                Ok(first.map(|file| file.path).unwrap_or_default())
+                let group = group.map_or("audit/".to_owned(), |group| format!("{group}/audit/"));
+                return Ok((place.clone(), group));
             }
-            Self::AmongCases => add_pair(&folder_of_secrets(problem, like), input, answer),
-            Self::Aside(folder) => add_pair(folder, input, answer),
+            Self::AmongCases => folder_of_secrets(problem, like),
+            Self::Aside(folder) => folder.clone(),
+        };
+        match FilePairs::new(&folder, "/*.in", "/*.ans") {
+            Some(pairs) => Ok((NewCases::Pairs(pairs), "audit/".to_owned())),
+            None => fail!("no case can be saved in {}", text::path(&folder)),
         }
     }
 }
@@ -139,22 +146,6 @@ fn folder_of_secrets(problem: &Problem, like: Option<&Case>) -> PathBuf {
         return folder.with_file_name("secret");
     }
     folder.to_owned()
-}
-
-fn add_pair(folder: &Path, input: Vec<u8>, answer: Vec<u8>) -> Result<PathBuf> {
-    let mut number = 1;
-    loop {
-        let files = ["in", "ans"].map(|side| folder.join(format!("audit-{number}.{side}")));
-        if files.iter().all(|file| file.symlink_metadata().is_err()) {
-            let [input_file, answer_file] = files;
-            let mut changes = Changes::default();
-            changes.create(input_file.clone(), input);
-            changes.create(answer_file, answer);
-            changes.apply()?;
-            return Ok(input_file);
-        }
-        number += 1;
-    }
 }
 
 fn has_more_files(case: &Case) -> bool {

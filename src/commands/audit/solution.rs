@@ -1,26 +1,34 @@
-//! The accepted solution's files as they were read once, and the mutants of them.
+//! The accepted solution's files, its mutants, and the building of both.
+//!
+//! The files are read once. Each mutant is built from a copy of them in the cache, so the user's
+//! files are never changed. The solution itself is built from such a copy too, so that a mutant
+//! differs from it in the mutation alone.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::fs::{self, File, TryLockError};
+use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::mutate::{Mutation, mutations};
-use crate::build::Program;
-use crate::cache::Key;
+use crate::build::{Builder, Built, Program, ProgramKind};
+use crate::cache::{Cache, Key};
+use crate::exec::Worker;
 use crate::fs::listing::is_hidden;
-use crate::model::{Context, Languages, Result, Source, is_header};
+use crate::fs::{save, sha256_of};
+use crate::model::{Context, FileSet, Languages, Limits, Result, Source, Toolchain, is_header};
 use crate::syntax::Syntax;
 use crate::text;
 
 const MANIFEST: &str = "Cargo.toml";
+/// Each copy of a workspace has its dependencies built anew, so there are only a few.
+const WORKSPACE_COPIES: usize = 4;
 
 pub struct Solution {
     pub source: Source,
     /// All that a copy needs in order to be built.
     pub files: Vec<SourceFile>,
     /// The headers and modules that it loads, which a copy may still find where they lie.
-    pub dependencies: Vec<PathBuf>,
+    dependencies: Vec<PathBuf>,
     pub mutants: Vec<Mutant>,
     /// This stands for `files`.
     pub key: Key,
@@ -38,13 +46,29 @@ pub struct Mutant {
     pub mutation: Mutation,
 }
 
+#[derive(Hash)]
+struct CopyKey<'a> {
+    solution: &'a Key,
+    changed: Option<&'a SourceFile>,
+}
+
+#[derive(Hash)]
+struct WorkspaceKey<'a> {
+    solution: &'a Key,
+    number: usize,
+}
+
 impl Solution {
     /// `program` is the build of `source`, which knows the headers and modules that it loads.
     pub fn read(source: &Source, program: &Program, languages: &Languages) -> Result<Self> {
-        let own = own_files(source)?;
-        let mut paths = own.clone();
+        let mut paths = listed_files(source)?;
+        let own: Vec<PathBuf> = paths
+            .iter()
+            .filter(|file| is_own(file, source))
+            .cloned()
+            .collect();
         match source {
-            Source::Files(file_set) => paths.extend(files_in(&file_set.path)?),
+            Source::Files(_) => {}
             Source::File(_) => paths.extend_from_slice(&program.dependencies),
             Source::Cargo(path) => paths.extend(workspace_files(path, program)?),
         }
@@ -84,21 +108,83 @@ impl Solution {
     }
 
     /// The changed file of a mutant.
-    pub fn mutated(&self, mutant: &Mutant) -> SourceFile {
+    pub fn mutated(&self, index: usize) -> SourceFile {
+        let mutant = &self.mutants[index];
         let file = &self.files[mutant.file];
         SourceFile {
             path: file.path.clone(),
             contents: mutant.mutation.apply(&file.contents),
         }
     }
+
+    /// Builds a copy with `changed` in the place of that file, if there is one.
+    pub fn build_copy(
+        &self,
+        changed: Option<&SourceFile>,
+        builder: &Builder,
+        toolchain: &Toolchain,
+        worker: &mut Worker,
+    ) -> Result<Built> {
+        let cache = builder.cache();
+        // Cargo rebuilds only what has changed, so a crate's mutants take turns in the same folders.
+        let (folder, _lock) = if matches!(self.source, Source::Cargo(_)) {
+            let (folder, lock) = free_workspace(cache, &self.key)?;
+            (folder, Some(lock))
+        } else {
+            let solution = &self.key;
+            (
+                cache.folder(&Key::of(&CopyKey { solution, changed }))?,
+                None,
+            )
+        };
+        for file in &self.files {
+            let wanted = changed.filter(|changed| changed.path == file.path);
+            let contents = &wanted.unwrap_or(file).contents;
+            let copy = place_in(&folder, &file.path);
+            if fs::read(&copy).ok().as_ref() != Some(contents) {
+                save::replace(&copy, contents)?;
+            }
+        }
+
+        let path = place_in(&folder, self.source.path());
+        let source = match &self.source {
+            Source::Cargo(_) => Source::Cargo(path),
+            Source::Files(file_set) => Source::Files(Box::new(FileSet {
+                path,
+                ..FileSet::clone(file_set)
+            })),
+            Source::File(_) => Source::File(path),
+        };
+        let toolchain = self.with_readable(toolchain, cache, Some(folder));
+        builder.build(&source, ProgramKind::Solution, &toolchain, worker)
+    }
+
+    /// The sandbox shows a program only its main file, unless its language names more. This adds the
+    /// files that the solution loads, and the `folder` of a copy.
+    pub fn with_readable(
+        &self,
+        toolchain: &Toolchain,
+        cache: &Cache,
+        folder: Option<PathBuf>,
+    ) -> Toolchain {
+        let mut needed = self.dependencies.clone();
+        needed.retain(|file| !file.starts_with(cache.root()));
+        needed.extend(folder);
+        let mut toolchain = toolchain.clone();
+        for (_, language) in &mut toolchain.languages.all {
+            let readable = language.sandbox_read.get_or_insert_default();
+            readable.extend_from_slice(&needed);
+        }
+        toolchain
+    }
 }
 
 /// Whether some of the source is in a language that can be mutated.
 pub fn can_be_mutated(source: &Source, languages: &Languages) -> bool {
-    let files = own_files(source).unwrap_or_default();
+    let files = listed_files(source).unwrap_or_default();
     files
         .iter()
-        .any(|file| syntax_of(file, languages).is_some())
+        .any(|file| is_own(file, source) && syntax_of(file, languages).is_some())
 }
 
 fn syntax_of(file: &Path, languages: &Languages) -> Option<Syntax> {
@@ -118,15 +204,18 @@ fn read_source(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The solution's own files, without the libraries that it uses.
-fn own_files(source: &Source) -> Result<Vec<PathBuf>> {
-    let mut files = match source {
-        Source::Cargo(folder) if folder.is_dir() => files_in(&folder.join("src"))?,
-        _ => files_in(source.path())?,
-    };
-    // A build never takes a hidden file for a source: `._main.c` holds a Mac's metadata.
-    files.retain(|file| file == source.path() || !is_hidden(file));
-    Ok(files)
+/// The files at the solution's path, without the libraries that it uses.
+fn listed_files(source: &Source) -> Result<Vec<PathBuf>> {
+    match source {
+        Source::Cargo(folder) if folder.is_dir() => files_in(&folder.join("src")),
+        _ => files_in(source.path()),
+    }
+}
+
+/// A hidden file is copied, since it may be included, but it is never mutated: `._main.c` holds a
+/// Mac's metadata.
+fn is_own(file: &Path, source: &Source) -> bool {
+    file == source.path() || !is_hidden(file)
 }
 
 /// What Cargo reads in the package's workspace, and in the packages outside it that it uses.
@@ -188,4 +277,50 @@ fn files_in(top: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
+}
+
+/// A digest of the program's executable, if it is nothing but that.
+pub fn binary_digest(program: &Program, worker: &Worker) -> Result<Option<String>> {
+    let spec = program.set_up(&Limits::default(), &worker.scratch, "work")?;
+    let [executable] = &spec.argv[..] else {
+        return Ok(None);
+    };
+    let path = Path::new(executable);
+    // A `run` script is the same whatever it starts.
+    if path.ends_with("run") {
+        return Ok(None);
+    }
+    sha256_of(path).map(Some)
+}
+
+/// The whole path is repeated in `folder`, so that `../lib.h` still leads to the same file.
+fn place_in(folder: &Path, path: &Path) -> PathBuf {
+    let mut place = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::Normal(name) => place.push(name),
+            Component::ParentDir => drop(place.pop()),
+            Component::Prefix(_) | Component::RootDir | Component::CurDir => {}
+        }
+    }
+    folder.join(place)
+}
+
+/// A folder that no other worker and no other runner builds in, for as long as the file is open.
+fn free_workspace(cache: &Cache, solution: &Key) -> Result<(PathBuf, File)> {
+    let mut number = 1;
+    loop {
+        let folder = cache.folder(&Key::of(&WorkspaceKey { solution, number }))?;
+        let path = folder.join("lock");
+        let lock = File::create(&path).cannot_at("create", &path)?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) if number < WORKSPACE_COPIES => {
+                number += 1;
+                continue;
+            }
+            Err(_) => lock.lock().cannot_at("lock", &path)?,
+        }
+        return Ok((folder, lock));
+    }
 }

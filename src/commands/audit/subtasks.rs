@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::auditor::Auditor;
 use super::report::SubtaskFit;
 use crate::cache::Key;
-use crate::engine::Event;
 use crate::model::{Case, CaseOptions, Group, MaxScore, Problem, Result, is_sample};
 use crate::text;
 
@@ -27,37 +26,34 @@ struct AdmissionKey<'a> {
     subtask: &'a str,
 }
 
-impl Auditor<'_> {
-    pub fn find_subtask_fits(&self) -> Result<()> {
-        // The groups' points may have changed. What the validators said is remembered.
-        self.progress().subtask_fits = None;
-        let mut subtasks = Vec::new();
-        add_subtasks(self.problem, &self.problem.scoring.root, &mut subtasks);
-        let are_alike = |pair: &[Subtask<'_>]| {
-            let [one, other] = [&pair[0].options, &pair[1].options];
-            one.validator_args == other.validator_args && one.group == other.group
-        };
-        if !self.trusts_validators() || subtasks.windows(2).all(are_alike) {
-            subtasks.clear();
-        }
-        let cases = &self.problem.cases;
-        let steps = subtasks.len() * cases.len();
-        self.engine
-            .notify(Event::Begin("comparing the subtasks", steps));
-        for subtask in &mut subtasks {
-            subtask.admits = self.for_each(cases, |case, worker| {
-                self.step();
-                let moved = subtask.with_limits(case);
-                let key = Key::of(&AdmissionKey {
-                    case: &case.name,
-                    subtask: &subtask.group.name,
-                });
-                self.remembered(key, || self.accepts(&moved, worker))
-            })?;
-        }
-        self.progress().subtask_fits = Some(fits(cases, &subtasks));
-        Ok(())
+/// The validators must be trusted.
+pub fn find_fits(auditor: &Auditor<'_>) -> Result<Vec<SubtaskFit>> {
+    let problem = auditor.problem;
+    let mut subtasks = Vec::new();
+    add_subtasks(problem, &problem.scoring.root, &mut subtasks);
+    let are_alike = |pair: &[Subtask<'_>]| {
+        let [one, other] = [&pair[0].options, &pair[1].options];
+        one.validator_args == other.validator_args && one.group == other.group
+    };
+    if subtasks.windows(2).all(are_alike) {
+        return Ok(Vec::new());
     }
+    auditor.begin(
+        "comparing the subtasks",
+        subtasks.len() * problem.cases.len(),
+    );
+    for subtask in &mut subtasks {
+        subtask.admits = auditor.map(&problem.cases, |case, worker| {
+            auditor.step();
+            let key = Key::of(&AdmissionKey {
+                case: &case.name,
+                subtask: &subtask.group.name,
+            });
+            let ask = || auditor.jury.accepts(&subtask.with_limits(case), worker);
+            auditor.memo.get_or_run(&key, ask)
+        })?;
+    }
+    Ok(fits(&problem.cases, &subtasks))
 }
 
 pub fn names(problem: &Problem) -> Vec<&str> {

@@ -1,159 +1,187 @@
 //! Makes the report of one problem from what its audit has found.
+//!
+//! A long source has tens of thousands of mutants, and to describe them all takes a while. So that
+//! is done before the audit, within its time, and only their fates are filled in afterwards.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::auditor::{Auditor, WrongSubmission};
-use super::inputs::ROUNDS;
-use super::progress::{Gap, Results, Trust};
+use super::auditor::{Auditor, Findings};
+use super::catching::CaseResults;
+use super::inputs::{ROUNDS, Trust};
+use super::proof::Gap;
 use super::report::{
     CaseRole, Change, Fate, GapReport, MutantReport, Passage, ProblemAudit, SourceListing,
     SubmissionRole,
 };
+use super::solution::{Mutant, Solution};
 use crate::model::{Intent, Notes};
 use crate::text;
 
 const SHOWN_LINES: usize = 12;
 const LINE_WIDTH: usize = 100;
 const CODE_WIDTH: usize = 400;
+/// How much of a line that is wider than `CODE_WIDTH` is shown on each side of a change.
+const CONTEXT_WIDTH: usize = 40;
 
-impl Auditor<'_> {
-    pub fn gaps(&self) -> Vec<(usize, Gap)> {
-        let proved = self.mutants_with(Fate::Gap, 0..self.solution.mutants.len());
-        let with_gap = |index| Some((index, self.update(index, |mutant| mutant.gap.clone())?));
-        proved.into_iter().filter_map(with_gap).collect()
-    }
-
-    /// `saved` has the file that each gap's input was saved as.
-    pub fn report(&self, is_complete: bool, saved: &HashMap<usize, PathBuf>) -> ProblemAudit {
-        let mut mutants = Vec::new();
-        for index in 0..self.solution.mutants.len() {
-            mutants.push(self.mutant_report(index, saved.get(&index)));
-        }
-        let progress = self.progress().clone();
-        let count = self.cases.len();
-        let mut is_weighed = self.submissions.get().is_some();
-        for (report, mutant) in mutants.iter().zip(&progress.mutants) {
-            is_weighed &= report.fate != Fate::Caught || mutant.results.is_final(count);
-        }
-        let mut submissions = Vec::new();
-        for submission in self.submissions.get().into_iter().flatten() {
-            let results = progress.submissions.get(submission.program.identity());
-            let results = results.cloned().unwrap_or_default();
-            is_weighed &= results.is_final(count);
-            if results.is_final(count) {
-                submissions.push(SubmissionRole {
-                    name: submission.name.clone(),
-                    caught: !results.failed.is_empty(),
-                    only_caught_by: self.only_catcher(&results),
-                });
-            }
-        }
-        let mut cases = Vec::new();
-        for &index in self.cases.iter().filter(|_| is_weighed) {
-            let name = &self.problem.cases[index].name;
-            cases.push(CaseRole::new(name, &mutants, &submissions));
-        }
-        ProblemAudit {
-            name: self.problem.name.clone(),
-            solution: text::path(self.solution.source.path()),
-            complete: is_complete,
-            case_count: count,
-            validated: self.trusts_validators(),
-            mutants,
-            submissions,
-            cases,
-            subtask_fits: progress.subtask_fits.unwrap_or_default(),
-            sources: self.listings(),
+/// The report before anything has been run.
+pub fn outline(auditor: &Auditor<'_>) -> ProblemAudit {
+    let solution = auditor.solution;
+    let names: Vec<String> = solution
+        .files
+        .iter()
+        .map(|file| text::path(&file.path))
+        .collect();
+    let describe = |mutant: &Mutant| MutantReport {
+        file: names[mutant.file].clone(),
+        line: mutant.mutation.line,
+        mistake: mutant.mutation.mistake.description(),
+        changes: changes(solution, mutant),
+        fate: Fate::Untried,
+        only_caught_by: None,
+        search_unfinished: false,
+        gap: None,
+    };
+    let mut sources = Vec::new();
+    for (index, file) in solution.files.iter().enumerate() {
+        if solution.mutants.iter().any(|one| one.file == index) {
+            let lines = lines_of(file.contents.trim_ascii_end());
+            sources.push(SourceListing {
+                file: names[index].clone(),
+                lines: lines.map(code_line).collect(),
+            });
         }
     }
+    ProblemAudit {
+        name: auditor.problem.name.clone(),
+        solution: text::path(solution.source.path()),
+        case_count: auditor.cases.len(),
+        mutants: solution.mutants.iter().map(describe).collect(),
+        sources,
+        ..ProblemAudit::default()
+    }
+}
 
-    /// Says what kept the audit from proving more.
-    pub fn add_warnings(&self, notes: &mut Notes) {
-        let name = &self.problem.name;
-        let solution = text::path(self.solution.source.path());
-        for (other, input) in &self.progress().disagreements {
-            notes.warnings.push(format!(
-                "{name}: {solution} and {other} disagree on {}; one of them is wrong, or the validator should reject it",
-                text::path(input)
-            ));
-        }
-        for submission in &self.problem.submissions {
-            let is_missing =
-                |built: &Vec<WrongSubmission>| built.iter().all(|one| one.name != submission.name);
-            if submission.expectation.intent == Intent::Flawed
-                && self.submissions.get().is_some_and(is_missing)
-            {
-                let remark = self.sandbox_remark();
-                let reason = format!("{} cannot be built{remark}", submission.name);
-                notes.skipped.push(reason);
+/// Adds the findings to an [`outline`]. `saved` has the file that each gap's input was saved as.
+pub fn fill_in(
+    report: &mut ProblemAudit,
+    auditor: &Auditor<'_>,
+    findings: Findings,
+    saved: &HashMap<usize, PathBuf>,
+) {
+    let name_of = |case: usize| &auditor.problem.cases[case].name;
+    let only_catcher = |results: &CaseResults| results.only_catcher().map(name_of).cloned();
+    let mut is_weighed = findings.submissions.is_some();
+    for (shown, mutant) in report.mutants.iter_mut().zip(&findings.mutants) {
+        shown.fate = mutant.fate();
+        match (shown.fate, &mutant.gap) {
+            (Fate::Caught, _) => {
+                is_weighed &= mutant.results.is_weighed();
+                shown.only_caught_by = only_catcher(&mutant.results);
             }
+            (Fate::Unproved, _) => shown.search_unfinished = mutant.rounds_passed < ROUNDS,
+            (Fate::Gap, Some(gap)) => shown.gap = Some(gap_report(gap, saved.get(&mutant.index))),
+            _ => {}
         }
-        let Trust::Doubted(doubt) = self.progress().trust.clone() else {
-            return;
-        };
-        let warning = if self.usable_generators().is_empty() {
+    }
+    for submission in findings.submissions.iter().flatten() {
+        is_weighed &= submission.results.is_weighed();
+        if submission.results.is_weighed() {
+            report.submissions.push(SubmissionRole {
+                name: submission.name.clone(),
+                caught: submission.results.is_caught(),
+                only_caught_by: only_catcher(&submission.results),
+            });
+        }
+    }
+    if is_weighed {
+        let role =
+            |&case: &usize| CaseRole::new(name_of(case), &report.mutants, &report.submissions);
+        report.cases = auditor.cases.iter().map(role).collect();
+    }
+    report.validated = findings.trusts_validators();
+    report.subtask_fits = findings.subtask_fits;
+}
+
+/// Says what kept the audit from proving more.
+pub fn add_warnings(auditor: &Auditor<'_>, findings: &Findings, notes: &mut Notes) {
+    let name = &auditor.problem.name;
+    let solution = text::path(auditor.solution.source.path());
+    let mut disagreements: BTreeMap<&String, &Path> = BTreeMap::new();
+    for one in findings
+        .mutants
+        .iter()
+        .flat_map(|mutant| &mutant.disagreements)
+    {
+        disagreements.entry(&one.solution).or_insert(&one.input);
+    }
+    for (other, input) in disagreements {
+        notes.warnings.push(format!(
+            "{name}: {solution} and {other} disagree on {}; one of them is wrong, or the validator should reject it",
+            text::path(input)
+        ));
+    }
+    for submission in &auditor.problem.submissions {
+        if submission.expectation.intent == Intent::Flawed
+            && let Some(built) = &findings.submissions
+            && built.iter().all(|one| one.name != submission.name)
+        {
+            let remark = auditor.sandbox_remark();
+            let reason = format!("{} cannot be built{remark}", submission.name);
+            notes.skipped.push(reason);
+        }
+    }
+    if let Some(Trust::Doubted(doubt)) = &findings.trust {
+        let consequence = if auditor.programs.usable_generators(false).is_empty() {
             "no new input can be called valid, and no gap can be proved; a validator or a generator that takes a seed would allow that"
         } else {
             "only what its generators print counts as valid, and nothing is varied or shrunk"
         };
-        notes
-            .warnings
-            .push(format!("{name}: {doubt}, so {warning}"));
+        let warning = format!("{name}: {doubt}, so {consequence}");
+        notes.warnings.push(warning);
     }
+}
 
-    fn mutant_report(&self, index: usize, saved: Option<&PathBuf>) -> MutantReport {
-        let mutant = &self.solution.mutants[index];
-        let file = &self.solution.files[mutant.file];
-        let (original, changed) = mutant.mutation.excerpts(&file.contents);
-        let mut changes = Vec::new();
-        let pairs = lines_of(original).zip(lines_of(&changed));
-        for (line, (before, after)) in (mutant.mutation.line..).zip(pairs) {
-            if before != after {
-                changes.push(Change {
-                    line,
-                    before: code_line(before),
-                    after: code_line(after),
-                });
-            }
-        }
-        let fate = self.fate(index);
-        let progress = self.update(index, |progress| progress.clone());
-        let gap = progress.gap.filter(|_| fate == Fate::Gap);
-        MutantReport {
-            file: text::path(&file.path),
-            line: mutant.mutation.line,
-            mistake: mutant.mutation.mistake.description(),
-            changes,
-            fate,
-            only_caught_by: self
-                .only_catcher(&progress.results)
-                .filter(|_| fate == Fate::Caught),
-            search_unfinished: fate == Fate::Unproved && progress.next_input.0 < ROUNDS,
-            gap: gap.map(|gap| gap_report(&gap, saved)),
+fn changes(solution: &Solution, mutant: &Mutant) -> Vec<Change> {
+    let (original, changed) = mutant
+        .mutation
+        .excerpts(&solution.files[mutant.file].contents);
+    let mut changes = Vec::new();
+    let pairs = lines_of(original).zip(lines_of(&changed));
+    for (line, (before, after)) in (mutant.mutation.line..).zip(pairs) {
+        if before != after {
+            let [before, after] = shown_pair(before, after);
+            changes.push(Change {
+                line,
+                before,
+                after,
+            });
         }
     }
+    changes
+}
 
-    fn only_catcher(&self, results: &Results) -> Option<String> {
-        let case = results.only_catcher(self.cases.len())?;
-        Some(self.problem.cases[case].name.clone())
+/// Two versions of a line. Of a very long one, only the part around the change is shown.
+fn shown_pair(before: &[u8], after: &[u8]) -> [String; 2] {
+    if before.len().max(after.len()) <= CODE_WIDTH {
+        return [before, after].map(code_line);
     }
-
-    fn listings(&self) -> Vec<SourceListing> {
-        let mut listings = Vec::new();
-        for (index, file) in self.solution.files.iter().enumerate() {
-            if self.solution.mutants.iter().any(|one| one.file == index) {
-                listings.push(SourceListing {
-                    file: text::path(&file.path),
-                    lines: lines_of(file.contents.trim_ascii_end())
-                        .map(code_line)
-                        .collect(),
-                });
-            }
-        }
-        listings
-    }
+    let is_same = |(one, other): &(&u8, &u8)| one == other;
+    let same_start = before.iter().zip(after).take_while(is_same).count();
+    let ends = before[same_start..]
+        .iter()
+        .rev()
+        .zip(after[same_start..].iter().rev());
+    let same_end = ends.take_while(is_same).count();
+    let start = text::character_start(before, same_start.saturating_sub(CONTEXT_WIDTH));
+    let dropped_end = same_end.saturating_sub(CONTEXT_WIDTH);
+    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
+    [before, after].map(|line| {
+        let end = text::character_start(line, line.len() - dropped_end).max(start);
+        let shown = code_line(&line[start..end]);
+        [mark(start > 0), &shown, mark(dropped_end > 0)].concat()
+    })
 }
 
 fn gap_report(gap: &Gap, saved: Option<&PathBuf>) -> GapReport {

@@ -1,4 +1,8 @@
 //! `generate`: writes the generated cases as files, where each problem's layout keeps them.
+//!
+//! Other commands use generated cases straight from the cache. This one is for tools that need
+//! them on disk. It makes them as `run` would, and then copies each into place, unless a file of
+//! the user's is there.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -6,10 +10,8 @@ use std::path::PathBuf;
 use crate::cli::Globals;
 use crate::cli::console::Console;
 use crate::cli::flags::Judging;
-pub use crate::engine::generate::written::Standing;
-use crate::engine::generate::written::{self, FileCopy};
-use crate::engine::generate::{self};
-use crate::engine::{Engine, is_unmade};
+use crate::engine::generate::written::{self, CopyState, FileCopy};
+use crate::engine::{Engine, generate, is_unmade};
 use crate::formats::Solutions;
 use crate::model::{Case, Notes, Problem, Result};
 use crate::report::style::{BAD, CAUTION, GOOD, paint};
@@ -18,16 +20,55 @@ use crate::session::load;
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::text;
 
-#[derive(Default)]
-pub struct Generated {
-    /// Each file that is now in its place, with what was there before.
-    pub files: Vec<(PathBuf, Standing)>,
-    pub notes: Notes,
-    /// The signal that stopped the work.
-    pub interrupted: Option<u8>,
+/// Write the generated cases as files
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  runner generate\n  runner generate contest/pairs -v")]
+pub struct Args {
+    /// A problem, a package, or a folder of them [default: all that are here]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// Exit with 1 after a warning, or if anything was skipped
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    judging: Judging,
 }
 
-pub fn generate(setup: &Setup, targets: &[String]) -> Result<Generated> {
+pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
+    let console = globals.console;
+    let generated = write_all(&args.judging.setup(globals), &args.targets)?;
+    let notes = &generated.notes;
+    console.print_aside(&terminal::notes(notes, console.verbosity));
+    if let Some(signal) = generated.interrupted {
+        console.info("interrupted, so some files may be missing");
+        return Ok(128 + signal);
+    }
+    let has_remarks = !notes.warnings.is_empty() || !notes.skipped.is_empty();
+    let mut status = u8::from(args.strict && has_remarks);
+    if !notes.errors.is_empty() {
+        status = 2;
+    }
+    if console.verbosity == Verbosity::Verbose {
+        list_files(console, &generated);
+    }
+    let result = match status {
+        0 => paint(GOOD.bold(), "OK"),
+        _ => paint(BAD.bold(), "FAILED"),
+    };
+    console.print(&format!("{result}: {}\n", summary(&generated)));
+    Ok(status)
+}
+
+#[derive(Default)]
+struct Generated {
+    /// Each file that is now in its place, with what was there before.
+    files: Vec<(PathBuf, CopyState)>,
+    notes: Notes,
+    /// The signal that stopped the work.
+    interrupted: Option<u8>,
+}
+
+fn write_all(setup: &Setup, targets: &[String]) -> Result<Generated> {
     let mut loaded = load::load(setup, targets, Solutions::None)?;
     let mut notes = loaded.notes;
     for problem in &mut loaded.problems {
@@ -90,11 +131,11 @@ impl Generated {
         let before = record.to_text();
         for copy in copies.iter().take_while(|_| !engine.interrupt().is_set()) {
             match copy.write(&mut record, engine.cache()) {
-                Ok(Standing::Foreign) => self.notes.errors.push(format!(
+                Ok(CopyState::Foreign) => self.notes.errors.push(format!(
                     "{} differs from the generated file and may be your own work, so it is left as it is; remove it or rename it",
                     text::path(copy.place)
                 )),
-                Ok(standing) => self.files.push((copy.place.to_owned(), standing)),
+                Ok(state) => self.files.push((copy.place.to_owned(), state)),
                 Err(error) => self.notes.errors.push(error.to_string()),
             }
         }
@@ -105,51 +146,12 @@ impl Generated {
     }
 }
 
-/// Write the generated cases as files
-#[derive(clap::Args)]
-#[command(after_help = "Examples:\n  runner generate\n  runner generate contest/pairs -v")]
-pub struct Args {
-    /// A problem, a package, or a folder of them [default: all that are here]
-    #[arg(value_name = "TARGET")]
-    targets: Vec<String>,
-    /// Exit with 1 after a warning, or if anything was skipped
-    #[arg(long)]
-    strict: bool,
-    #[command(flatten)]
-    judging: Judging,
-}
-
-pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
-    let console = globals.console;
-    let generated = generate(&args.judging.setup(globals), &args.targets)?;
-    let notes = &generated.notes;
-    console.print_aside(&terminal::notes(notes, console.verbosity));
-    if let Some(signal) = generated.interrupted {
-        console.info("interrupted, so some files may be missing");
-        return Ok(128 + signal);
-    }
-    let has_remarks = !notes.warnings.is_empty() || !notes.skipped.is_empty();
-    let mut status = u8::from(args.strict && has_remarks);
-    if !notes.errors.is_empty() {
-        status = 2;
-    }
-    if console.verbosity == Verbosity::Verbose {
-        list_files(console, &generated);
-    }
-    let result = match status {
-        0 => paint(GOOD.bold(), "OK"),
-        _ => paint(BAD.bold(), "FAILED"),
-    };
-    console.print(&format!("{result}: {}\n", summary(&generated)));
-    Ok(status)
-}
-
 fn list_files(console: Console, generated: &Generated) {
     for (path, before) in &generated.files {
         let word = match before {
-            Standing::Absent => paint(GOOD, "created"),
-            Standing::Outdated => paint(CAUTION, "changed"),
-            Standing::Current | Standing::Foreign => continue,
+            CopyState::Absent => paint(GOOD, "created"),
+            CopyState::Outdated => paint(CAUTION, "changed"),
+            CopyState::Current | CopyState::Foreign => continue,
         };
         console.print(&format!("{word} {}\n", text::path(path)));
     }
@@ -157,9 +159,9 @@ fn list_files(console: Console, generated: &Generated) {
 
 fn summary(generated: &Generated) -> String {
     let kinds = [
-        (Standing::Absent, "created"),
-        (Standing::Outdated, "changed"),
-        (Standing::Current, "unchanged"),
+        (CopyState::Absent, "created"),
+        (CopyState::Outdated, "changed"),
+        (CopyState::Current, "unchanged"),
     ];
     let mut parts = Vec::new();
     for (kind, word) in kinds {

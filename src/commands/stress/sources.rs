@@ -1,11 +1,15 @@
-//! Chooses the generator and the reference: those that were named, or else the problem's own.
+//! Chooses the generator and the reference of a stress test.
+//!
+//! One that is named on the command line comes first. Next comes a file with the usual name, such
+//! as `gen.py` or `brute.cpp`, and then the problem's own: the generators of its cases, and the
+//! solution that writes their answers.
 
 use std::ffi::OsStr;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::formats::{Solutions, source_at};
-use crate::model::{CaseOptions, GeneratorCall, Origin, Problem, Result, Source, fail};
+use crate::model::{CaseOptions, GeneratorCall, Problem, Result, Source, fail};
 use crate::session::load::{load_one, package_around};
 use crate::session::neighbours::{GENERATOR_STEM, REFERENCE_STEM, sources_named};
 use crate::session::setup::Setup;
@@ -18,8 +22,6 @@ pub struct Sources {
     pub solution: Source,
     /// The settings under which every input is validated and judged.
     pub options: Option<Arc<CaseOptions>>,
-    /// Whether a validator may be in a language that this machine lacks.
-    pub may_skip_validators: bool,
 }
 
 pub struct Generators {
@@ -46,7 +48,6 @@ impl Chooser<'_> {
             reference: self.reference(reference)?,
             solution: self.solution.clone(),
             options: last_case.and_then(|case| case.options.clone()),
-            may_skip_validators: is_package,
         })
     }
 
@@ -161,21 +162,14 @@ impl Chooser<'_> {
     }
 
     fn own_calls(&self) -> impl Iterator<Item = &GeneratorCall> {
-        let cases = self.problem.cases.iter();
-        cases.filter_map(|case| match &case.recipe.as_ref()?.input {
-            Origin::Generator(call) => Some(call),
-            _ => None,
-        })
+        GeneratorCall::all_in(self.problem).map(|(_, call)| call)
     }
 
     /// The problem's own calls that take a seed, each once.
     fn seeded_calls(&self) -> Vec<GeneratorCall> {
         let mut calls: Vec<GeneratorCall> = Vec::new();
         for call in self.own_calls().filter(|call| call.unseeded.is_some()) {
-            let is_same = |known: &GeneratorCall| {
-                known.source == call.source && known.unseeded == call.unseeded
-            };
-            if !calls.iter().any(is_same) {
+            if !calls.iter().any(|known| known.differs_only_in_seed(call)) {
                 calls.push(call.clone());
             }
         }
@@ -226,9 +220,9 @@ impl Chooser<'_> {
 
 impl Generators {
     /// The call whose turn it is at `seed`. Seed 1 has the first.
-    pub fn turn(&self, seed: u64) -> usize {
+    pub fn at_turn(&self, seed: u64) -> &GeneratorCall {
         let count = self.calls.len() as u64;
-        ((seed % count + count - 1) % count) as usize
+        &self.calls[((seed % count + count - 1) % count) as usize]
     }
 }
 

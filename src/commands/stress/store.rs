@@ -1,43 +1,49 @@
-//! Saves a failure as an ordinary case, and gathers the evidence to show with it.
+//! Saves a failure as an ordinary case, named after its seed.
+//!
+//! The input as it was generated is saved beside the shrunk one, in case the shrinking has broken a
+//! rule of the problem's. To find the same failure again adds nothing, and no file is replaced.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Failure, StressPrograms};
+use super::search::FailingInput;
 use crate::authoring::Changes;
 use crate::authoring::store::save_case;
-use crate::cache::Key;
-use crate::engine::{Engine, JudgedCase};
-use crate::exec::Worker;
+use crate::cache::{Cache, Key};
 use crate::formats::contest::{FilePairs, NewCases};
-use crate::judge::{Depth, JudgedRun, Output};
-use crate::model::{Case, Origin, Result, Verdict, fail};
-use crate::report::CaseReport;
+use crate::model::{Case, Origin, Result, fail};
 use crate::session::load::One;
 use crate::text;
-
-pub struct Saved {
-    pub report: CaseReport,
-    /// The file of the input as it was generated, if that was saved beside a smaller one.
-    pub original: Option<PathBuf>,
-    /// Whether the solution passed the saved case when it was run once more.
-    pub is_flaky: bool,
-    /// Whether the problem takes no new cases, so that the files went to the cache.
-    pub is_in_cache: bool,
-}
 
 /// Where a failure goes.
 pub enum Destination {
     Files {
         pairs: FilePairs,
-        /// What a case's name starts with.
+        /// What the name of a file starts with.
         prefix: &'static str,
         /// The group that the problem puts before that name.
         group: &'static str,
     },
     /// One file that holds all the cases, and those that it held at the start.
     Document(PathBuf, Vec<Case>),
+    /// The problem takes no new cases.
     Cache,
+}
+
+/// What was found at one seed.
+pub struct Finding {
+    pub seed: u64,
+    pub original: FailingInput,
+    pub smallest: Option<FailingInput>,
+}
+
+/// The case as it has been saved.
+pub struct Saved {
+    pub name: String,
+    pub input: PathBuf,
+    pub answer: PathBuf,
+    /// The file of the input as it was generated, if that was saved beside a smaller one.
+    pub original: Option<PathBuf>,
 }
 
 impl Destination {
@@ -49,7 +55,7 @@ impl Destination {
         };
         Ok(match (&one.new_cases, &one.problem.home.cases) {
             (NewCases::Folder(folder), _) if folder.starts_with(one.root.join("cases")) => {
-                files(pairs_in(folder, "out")?, "stress/", "")
+                files(pairs_in(&folder.join("stress"), "out")?, "", "stress/")
             }
             // Other tools do not look into folders below their own.
             (NewCases::Folder(folder), _) => files(pairs_in(folder, "out")?, "stress-", ""),
@@ -61,6 +67,34 @@ impl Destination {
             (NewCases::Refused(_), None) => Self::Cache,
         })
     }
+
+    pub fn save(&self, finding: &Finding, cache: &Cache) -> Result<Saved> {
+        #[derive(Hash)]
+        struct FailingInputKey<'a>(&'a [u8]);
+
+        match self {
+            Self::Files {
+                pairs,
+                prefix,
+                group,
+            } => {
+                let mut saved = save_as_files(pairs, prefix, finding)?;
+                saved.name.insert_str(0, group);
+                Ok(saved)
+            }
+            Self::Document(file, known) => save_in_document(file, known, finding.best()),
+            Self::Cache => {
+                let folder = cache.folder(&Key::of(&FailingInputKey(&finding.original.input)))?;
+                save_as_files(&pairs_in(&folder, "out")?, "", finding)
+            }
+        }
+    }
+}
+
+impl Finding {
+    pub fn best(&self) -> &FailingInput {
+        self.smallest.as_ref().unwrap_or(&self.original)
+    }
 }
 
 fn pairs_in(folder: &Path, answer_extension: &str) -> Result<FilePairs> {
@@ -70,128 +104,66 @@ fn pairs_in(folder: &Path, answer_extension: &str) -> Result<FilePairs> {
     }
 }
 
-/// What was found at one seed.
-#[derive(Clone, Copy)]
-pub struct Found<'a> {
-    pub seed: u64,
-    pub original: &'a Failure,
-    pub smallest: Option<&'a Failure>,
-}
-
-impl Found<'_> {
-    fn failure(&self) -> &Failure {
-        self.smallest.unwrap_or(self.original)
-    }
-}
-
-/// The case as it has been saved.
-struct Written {
-    name: String,
-    input: PathBuf,
-    answer: PathBuf,
-    original: Option<PathBuf>,
-}
-
-pub fn store(
-    engine: &Engine,
-    programs: &StressPrograms<'_>,
-    destination: &Destination,
-    found: Found<'_>,
-) -> Result<Saved> {
-    let failure = found.failure();
-    let written = match destination {
-        Destination::Files {
-            pairs,
-            prefix,
-            group,
-        } => {
-            let mut written = write_files(pairs, prefix, found)?;
-            written.name.insert_str(0, group);
-            written
+/// Saves the case `seed-<seed>`, and `seed-<seed>-original` beside it.
+fn save_as_files(pairs: &FilePairs, prefix: &str, finding: &Finding) -> Result<Saved> {
+    let cases_named = |name: &str| {
+        let mut cases = vec![(name.to_owned(), finding.best())];
+        if finding.smallest.is_some() {
+            cases.push((format!("{name}-original"), &finding.original));
         }
-        Destination::Document(file, known) => write_in_document(file, known, failure)?,
-        Destination::Cache => {
-            #[derive(Hash)]
-            struct FailingInputKey<'a>(&'a [u8]);
-            let key = Key::of(&FailingInputKey(&found.original.input));
-            let folder = engine.cache().folder(&key)?;
-            write_files(&pairs_in(&folder, "out")?, "", found)?
-        }
+        cases
     };
-    let is_in_cache = matches!(destination, Destination::Cache);
-    let mut worker = engine.pool().alone();
-    let (mut result, is_flaky) = judge_again(programs, &written.name, failure, &mut worker)?;
-    if let Some(evidence) = &mut result.evidence {
-        evidence.input_file = text::path(&written.input);
-        evidence.answer_file = failure.answer.as_ref().map(|_| text::path(&written.answer));
-        evidence.rerun.take_if(|_| is_in_cache);
-    }
-    Ok(Saved {
-        report: CaseReport::judged(&written.name, result),
-        original: written.original,
-        is_flaky,
-        is_in_cache,
-    })
-}
-
-/// Writes the case `seed-<seed>`, and `seed-<seed>-original` beside it.
-fn write_files(pairs: &FilePairs, prefix: &str, found: Found<'_>) -> Result<Written> {
-    let first = format!("{prefix}seed-{}", found.seed);
+    let first = format!("{prefix}seed-{}", finding.seed);
     let mut name = first.clone();
     let mut copy = 1;
-    let changes = loop {
-        if let Some(changes) = plan_files(pairs, &name, found) {
-            break changes;
-        }
+    while cases_named(&name)
+        .iter()
+        .any(|(name, failure)| is_taken(pairs, name, failure))
+    {
         copy += 1;
         name = format!("{first}-{copy}");
-    };
-    changes.apply()?;
-    Ok(Written {
+    }
+
+    let cases = cases_named(&name);
+    for (name, failure) in &cases {
+        let answer = failure.answer.clone();
+        if !exists(&pairs.input(name)) {
+            let place = NewCases::Pairs(pairs.clone());
+            save_case(&place, Some(name), failure.input.clone(), answer)?;
+        } else if let Some(answer) = answer.filter(|_| !exists(&pairs.answer(name))) {
+            // An earlier run found this input, but had no reference.
+            let mut changes = Changes::default();
+            changes.create(pairs.answer(name), answer);
+            changes.apply()?;
+        }
+    }
+    Ok(Saved {
         input: pairs.input(&name),
         answer: pairs.answer(&name),
-        original: found.smallest.map(|_| pairs.input(&original_name(&name))),
+        original: cases.get(1).map(|(name, _)| pairs.input(name)),
         name,
     })
 }
 
-fn original_name(name: &str) -> String {
-    format!("{name}-original")
-}
-
-/// There is no plan if other files have the name. Finding the same failure again adds nothing.
-fn plan_files(pairs: &FilePairs, name: &str, found: Found<'_>) -> Option<Changes> {
-    let mut cases = vec![(name.to_owned(), found.failure())];
-    if found.smallest.is_some() {
-        cases.push((original_name(name), found.original));
+/// Whether the name is that of another case than `failure`.
+fn is_taken(pairs: &FilePairs, name: &str, failure: &FailingInput) -> bool {
+    let input = pairs.input(name);
+    let answer = pairs.answer(name);
+    // An answer may have either extension.
+    let others = ["out", "ans"].map(|extension| input.with_extension(extension));
+    if others.iter().any(|other| *other != answer && exists(other)) {
+        return true;
     }
-    let mut changes = Changes::default();
-    for (name, failure) in cases {
-        let input = pairs.input(&name);
-        let answer = pairs.answer(&name);
-        // An answer may have either extension.
-        let mut others = ["out", "ans"]
-            .map(|other| input.with_extension(other))
-            .into_iter();
-        if others.any(|other| other != answer && exists(&other)) {
-            return None;
-        }
-        for (path, contents) in [
-            (input, Some(&failure.input)),
-            (answer, failure.answer.as_ref()),
-        ] {
-            match contents {
-                Some(contents) if !exists(&path) => changes.create(path, contents.clone()),
-                _ if exists(&path) && fs::read(&path).ok().as_ref() != contents => return None,
-                _ => {}
-            }
-        }
+    if !exists(&input) {
+        return exists(&answer);
     }
-    Some(changes)
+    let holds = |file: &Path, contents| fs::read(file).ok().as_ref() == contents;
+    let has_other_answer = exists(&answer) && !holds(&answer, failure.answer.as_ref());
+    has_other_answer || !holds(&input, Some(&failure.input))
 }
 
 /// The editor shows every case in full, so the large original is left out.
-fn write_in_document(file: &Path, known: &[Case], failure: &Failure) -> Result<Written> {
+fn save_in_document(file: &Path, known: &[Case], failure: &FailingInput) -> Result<Saved> {
     let holds = |origin: &Origin, bytes: Option<&Vec<u8>>| match origin {
         Origin::Text(text) => Some(text) == bytes,
         _ => bytes.is_none_or(Vec::is_empty),
@@ -207,43 +179,12 @@ fn write_in_document(file: &Path, known: &[Case], failure: &Failure) -> Result<W
         Some(case) => case.name.clone(),
         None => save_case(&place, None, failure.input.clone(), failure.answer.clone())?.name,
     };
-    Ok(Written {
+    Ok(Saved {
         name,
         input: file.to_owned(),
         answer: file.to_owned(),
         original: None,
     })
-}
-
-/// Gives the result with its evidence, and whether the solution has passed this time.
-fn judge_again(
-    programs: &StressPrograms<'_>,
-    name: &str,
-    failure: &Failure,
-    worker: &mut Worker,
-) -> Result<(JudgedCase, bool)> {
-    let mut case = programs.case(&failure.input, failure.answer.as_deref(), worker)?;
-    case.name = name.to_owned();
-    let trial = programs.trial(&case);
-    // After an interrupt nothing more can run, and the run that found it has to do.
-    let again = programs.judge_or_run(&trial, worker).ok();
-    let is_flaky = again
-        .as_ref()
-        .is_some_and(|judged| judged.judgement.verdict == Verdict::Accepted);
-    let judged = again
-        .filter(|judged| judged.judgement.verdict == failure.judgement.verdict)
-        .unwrap_or_else(|| JudgedRun {
-            judgement: failure.judgement.clone(),
-            run: failure.run.clone(),
-            output: Output::Memory(failure.output.clone()),
-        });
-    let depth = Depth {
-        conversation: !worker.interrupt.is_set(),
-        ..Depth::default()
-    };
-    let mut result = JudgedCase::new(&trial, &judged);
-    result.evidence = trial.evidence(&judged, &depth, worker).ok().map(Box::new);
-    Ok((result, is_flaky))
 }
 
 fn exists(path: &Path) -> bool {

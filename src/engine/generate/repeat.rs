@@ -7,12 +7,14 @@ use std::collections::HashSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io, thread};
 
-use super::input::{run_generator, with_arguments};
+use super::make::with_arguments;
 use super::store::{GeneratorRun, Made};
-use super::{Job, Maker};
+use super::{Maker, PendingCase};
+use crate::engine::jury::generator_limits;
 use crate::exec::Worker;
 use crate::fs::{Hashed, sha256_of};
 use crate::model::{Error, GeneratorCall, Origin, Problem, Result, fail};
+use crate::text;
 
 /// Each generator may spend this on repeats, and a tenth of its own time besides.
 const FREE_TIME: Duration = Duration::from_millis(100);
@@ -31,8 +33,8 @@ struct Unconfirmed<'j, 'a> {
 }
 
 /// An error for each generator that does not repeat itself.
-pub fn check<'a>(maker: &Maker<'a>, jobs: &[Job<'a>]) -> Vec<String> {
-    let mut runs: Vec<Unconfirmed<'_, 'a>> = jobs.iter().filter_map(unconfirmed).collect();
+pub fn check<'a>(maker: &Maker<'a>, all: &[PendingCase<'a>]) -> Vec<String> {
+    let mut runs: Vec<Unconfirmed<'_, 'a>> = all.iter().filter_map(unconfirmed).collect();
     let mut seen = HashSet::new();
     runs.retain(|run| seen.insert(&run.made.key));
     runs.sort_by_key(|run| (run.call.source.path(), run.facts.cpu));
@@ -47,15 +49,15 @@ pub fn check<'a>(maker: &Maker<'a>, jobs: &[Job<'a>]) -> Vec<String> {
 }
 
 /// A recorded SHA-256 is proof enough.
-fn unconfirmed<'j, 'a>(job: &'j Job<'a>) -> Option<Unconfirmed<'j, 'a>> {
-    let Origin::Generator(call) = &job.recipe.input else {
+fn unconfirmed<'j, 'a>(pending: &'j PendingCase<'a>) -> Option<Unconfirmed<'j, 'a>> {
+    let Origin::Generator(call) = &pending.recipe.input else {
         return None;
     };
-    let made = job.input.get()?.as_ref().ok()?.made.as_ref()?;
+    let made = pending.input.get()?.as_ref().ok()?.made.as_ref()?;
     let facts = &made.entry.value;
-    let is_proved = facts.is_confirmed || job.recipe.input_sha256.is_some();
+    let is_proved = facts.is_confirmed || pending.recipe.input_sha256.is_some();
     (!is_proved).then_some(Unconfirmed {
-        problem: job.problem,
+        problem: pending.problem,
         call,
         made,
         facts,
@@ -112,14 +114,16 @@ fn repeat<'a>(maker: &Maker<'a>, first: Unconfirmed<'_, 'a>, worker: &mut Worker
         made,
         facts,
     } = first;
-    let tool = maker.tools.get(problem, &call.source)?;
     if let Some(ended) = facts.ended
         && may_read_clock(call)
     {
         wait_for_next_second(ended);
     }
     let mut output = Hashed::new(io::sink());
-    let (run, folder) = run_generator(tool, problem, &facts.arguments, &mut output, worker)?;
+    let jury = maker.jury(problem);
+    let limits = generator_limits(problem);
+    let (run, folder) =
+        jury.run_generator(&call.source, &facts.arguments, &limits, &mut output, worker)?;
     let mut names = call.input_files.iter();
     let (before, again) = match names.find_map(|name| Some((made.written(name)?, name))) {
         Some((before, name)) => (before, sha256_of(&folder.join(name)).ok()),
@@ -128,8 +132,8 @@ fn repeat<'a>(maker: &Maker<'a>, first: Unconfirmed<'_, 'a>, worker: &mut Worker
     if !run.exit.succeeded() || again != Some(before.sha256) {
         let how = with_arguments("a second run wrote another input", &facts.arguments);
         fail!(
-            "{} does not repeat itself: {how}; seed its random numbers from its arguments alone",
-            tool.title()
+            "the generator {} does not repeat itself: {how}; seed its random numbers from its arguments alone",
+            text::path(call.source.path())
         );
     }
     Ok(())

@@ -1,4 +1,7 @@
 //! Keeps what generators and reference solutions have made, as entries in the cache.
+//!
+//! An entry is a folder with the files of one run, and their digests. Cases point straight at those
+//! files, so nothing is copied, and nothing is hashed twice.
 
 use std::collections::HashMap;
 use std::fs::{self, File};

@@ -18,7 +18,7 @@ pub struct FileCopy<'a> {
 
 /// What is in a copy's place.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum CopyState {
     Absent,
     Current,
     /// An earlier version that the runner wrote, and that nobody has edited.
@@ -74,30 +74,30 @@ pub fn open_record(problem: &Problem) -> Result<Record> {
 }
 
 impl FileCopy<'_> {
-    pub fn standing(&self, record: &Record, cache: &Cache) -> Result<Standing> {
+    pub fn state(&self, record: &Record, cache: &Cache) -> Result<CopyState> {
         if self.place.is_file() && cache.sha256(self.place)? == cache.sha256(self.made)? {
-            return Ok(Standing::Current);
+            return Ok(CopyState::Current);
         }
-        record.standing(self.place).map(Standing::from)
+        record.standing(self.place).map(CopyState::from)
     }
 
     /// Writes the copy if it is absent or outdated, and returns what was there before.
-    pub fn write(&self, record: &mut Record, cache: &Cache) -> Result<Standing> {
-        match self.standing(record, cache)? {
+    pub fn write(&self, record: &mut Record, cache: &Cache) -> Result<CopyState> {
+        match self.state(record, cache)? {
             // A file that was there already stays the user's, even if a recipe gives the same bytes.
-            standing @ (Standing::Current | Standing::Foreign) => Ok(standing),
-            Standing::Absent | Standing::Outdated => {
+            state @ (CopyState::Current | CopyState::Foreign) => Ok(state),
+            CopyState::Absent | CopyState::Outdated => {
                 let contents = File::open(self.made).cannot_at("read", self.made)?;
-                record.write(self.place, contents).map(Standing::from)
+                record.write(self.place, contents).map(CopyState::from)
             }
         }
     }
 }
 
 /// This is for a file that differs from the generated one.
-impl From<fs::Standing> for Standing {
-    fn from(standing: fs::Standing) -> Self {
-        match standing {
+impl From<fs::Standing> for CopyState {
+    fn from(state: fs::Standing) -> Self {
+        match state {
             fs::Standing::Vacant => Self::Absent,
             fs::Standing::Untouched => Self::Outdated,
             fs::Standing::Edited | fs::Standing::Foreign => Self::Foreign,

@@ -95,6 +95,15 @@ fn without_a_reference_only_crashes_count() {
 }
 
 #[test]
+fn a_case_that_was_saved_without_a_reference_gets_its_answer_later() {
+    let repo = repo("if (large >= 2) abort();");
+    repo.run("stress sum --generator gen.c").exits(1);
+    repo.run(super::STRESS).exits(1);
+    assert_eq!(saved(&repo, ".out"), "1996\n");
+    assert_eq!(files_in(&repo, "cases/sum/stress").len(), 4);
+}
+
+#[test]
 fn a_problem_lends_its_own_generator_and_reference() {
     let repo = repo(FAULT);
     let settings =

@@ -1,25 +1,32 @@
-//! The step that judges every submission of some problems.
-
-mod memory;
+//! The steps that run programs on all the cases of a problem.
+//!
+//! [`Engine::judge`] works in four parts. It sets aside the submissions that cannot run, recalls
+//! the stored results of the others, runs the cases that are left, and scores each submission. All
+//! problems share one queue, so no worker idles at the end of a problem. [`Engine::produce`] uses
+//! the same queue for one program whose outputs are wanted.
 
 use std::sync::Arc;
 
 use super::assess::{assess, assess_unrun};
-use super::evidence::{EvidenceCollector, Failure};
-use super::executor::{PoolExecutor, judge_trial, observe_trial};
+use super::evidence::{EvidenceCollector, FailedRun};
 use super::grader::OwnGrader;
 use super::groups::GroupTree;
 use super::outcome::{CaseOutcome, JudgedCase, ProblemOutcome, SubmissionOutcome};
 use super::programs::{BuildRequest, Programs};
 use super::queue::{Attempt, Task};
+use super::reuse::{Changes, Snapshot, SubmissionResults, case_keys};
+use super::schedule::{self, PoolExecutor, judge_trial, observe_trial, run_trial};
 use super::score::Grade;
 use super::submission_run::SubmissionRun;
-use super::{Engine, Event, RunOptions, schedule, timing};
+use super::{Engine, Event, RunOptions, timing};
 use crate::build::{Built, Program};
-use crate::cache::Cache;
+use crate::cache::{Cache, Key};
 use crate::exec::Worker;
-use crate::judge::{Judge, Trial};
-use crate::model::{Case, Error, MissingToolchain, Notes, Problem, Result, Submission};
+use crate::judge::{Judge, Output, Trial};
+use crate::model::{
+    Case, Error, Expectation, MissingToolchain, Notes, Problem, Result, Scoring, Submission,
+    Verdict,
+};
 use crate::text;
 
 /// A problem, with what all its submissions share.
@@ -36,6 +43,18 @@ struct ReadySubmission<'a> {
     judge: &'a Judge<'a>,
     program: Arc<Program>,
 }
+
+/// What was known of one problem before its cases were run.
+pub struct StoredResults<'a> {
+    submissions: &'a [ReadySubmission<'a>],
+    snapshot: Snapshot<'a>,
+    /// Each case's row in the tables. It is empty if there is nothing to store or to compare with.
+    rows: Vec<Option<Key>>,
+    tables: Vec<SubmissionResults<'a>>,
+}
+
+/// Takes the output of the case with this index, while it is still at hand.
+pub type Keep<'a> = &'a (dyn Fn(usize, &Output) -> Result<()> + Sync);
 
 impl Engine {
     /// `programs` must hold the problems' submissions, and what judging them needs.
@@ -70,9 +89,9 @@ impl Engine {
         let is_compile_error =
             |outcome: &SubmissionOutcome| matches!(outcome, SubmissionOutcome::CompileError(_));
         if !(options.fail_fast && refusals.iter().flatten().any(is_compile_error)) {
-            let memories = self.recall_results(&ready, &mut runs, remembers);
+            let all_stored = self.recall_results(&ready, &mut runs, remembers);
             self.run_cases(&ready, &mut runs, options, remembers, notes);
-            self.store_results(memories, &mut runs, notes);
+            self.store_results(all_stored, &mut runs, notes);
         }
         self.notify(Event::End);
 
@@ -107,6 +126,45 @@ impl Engine {
         outcomes
     }
 
+    /// A case is accepted if the program ended well. Only then is its output passed to `keep`.
+    pub fn produce(
+        &self,
+        problem: &Problem,
+        program: &Program,
+        keep: Keep<'_>,
+    ) -> Vec<CaseOutcome> {
+        let judge = Judge {
+            problem,
+            checkers: Vec::new(),
+            interactor: None,
+        };
+        let attempt = |task: &Task, worker: &mut Worker| {
+            let trial = Trial::new(&judge, program, &problem.cases[task.case]);
+            let judged = run_trial(&trial, worker)?;
+            if judged.judgement.verdict == Verdict::Accepted {
+                keep(task.case, &judged.output)?;
+            }
+            let result = JudgedCase::new(&trial, &judged);
+            Ok(Attempt::new(&trial, &judged, result))
+        };
+        let executor = PoolExecutor {
+            engine: self,
+            attempt: &attempt,
+        };
+
+        // Every output is wanted, so the problem's own groups must cut nothing off.
+        let scoring = Scoring::default();
+        let names = problem.cases.iter().map(|case| case.name.as_str());
+        let groups = GroupTree::new(&scoring, names.collect());
+        let expectation = Expectation::anything();
+        let mut run = SubmissionRun::new(problem, &groups, &expectation, &RunOptions::default());
+
+        self.notify(Event::Begin("running", run.runs_left()));
+        schedule::judge(&executor, std::slice::from_mut(&mut run), false);
+        self.notify(Event::End);
+        run.into_outcomes()
+    }
+
     /// The submission ready to be judged, or the outcome that it has without running.
     fn admit<'p, 'a: 'p>(
         &self,
@@ -115,7 +173,7 @@ impl Engine {
         programs: &Programs<'a>,
     ) -> std::result::Result<ReadySubmission<'p>, SubmissionOutcome> {
         let trouble = |error: Error| {
-            if self.pool.interrupt.is_set() {
+            if self.interrupt.is_set() {
                 return SubmissionOutcome::Unfinished;
             }
             SubmissionOutcome::Error(error)
@@ -145,6 +203,67 @@ impl Engine {
         })
     }
 
+    /// If results are to be reused, this gives each run what is remembered of it.
+    fn recall_results<'a>(
+        &'a self,
+        ready: &'a [ReadySubmission<'a>],
+        runs: &mut [SubmissionRun<'_>],
+        remembers: bool,
+    ) -> Vec<StoredResults<'a>> {
+        let tables = self.pool.map(ready, |one, _| {
+            SubmissionResults::open(self, one.judge, one.submission, &one.program)
+        });
+        let mut tables = tables.into_iter();
+        let mut runs = runs.iter_mut();
+        let mut all_stored = Vec::new();
+        for submissions in ready.chunk_by(|one, other| std::ptr::eq(one.judge, other.judge)) {
+            let problem = submissions[0].judge.problem;
+            let mut tables: Vec<_> = tables.by_ref().take(submissions.len()).collect();
+            let mut rows = Vec::new();
+            let snapshot;
+            if remembers || !tables.iter().all(SubmissionResults::is_new) {
+                snapshot = self.identify_cases(problem);
+                rows = case_keys(self, problem, &snapshot);
+            } else {
+                snapshot = self.stat_cases(problem);
+            }
+            for (table, run) in tables.iter_mut().zip(&mut runs) {
+                table.load(&rows);
+                if remembers {
+                    run.remembered = table.recall();
+                }
+            }
+            all_stored.push(StoredResults {
+                submissions,
+                snapshot,
+                rows,
+                tables,
+            });
+        }
+        all_stored
+    }
+
+    /// Turns into errors the results that may rest on two versions of a file, and stores the others.
+    fn store_results(
+        &self,
+        all_stored: Vec<StoredResults<'_>>,
+        runs: &mut [SubmissionRun<'_>],
+        notes: &mut Notes,
+    ) {
+        let mut runs = runs.iter_mut();
+        for mut stored in all_stored {
+            let changes = Changes::find(self, stored.submissions[0].judge, &stored.snapshot);
+            let submissions = stored.submissions.iter().zip(&mut stored.tables);
+            for ((one, table), run) in submissions.zip(&mut runs) {
+                changes.void_results(&one.program, run, notes);
+                // The signal may have reached the programs too.
+                if !self.interrupt.is_set() {
+                    table.update(&stored.rows, run, notes);
+                }
+            }
+        }
+    }
+
     fn run_cases(
         &self,
         ready: &[ReadySubmission<'_>],
@@ -169,7 +288,7 @@ impl Engine {
             timing::want_lower_bounds(runs);
             judge_wanted(runs, false);
             let unknown = timing::infer_limits(runs);
-            if !self.pool.interrupt.is_set() {
+            if !self.interrupt.is_set() {
                 notes.errors.extend(unknown);
             }
         }
@@ -237,7 +356,7 @@ impl<'a> ReadySubmission<'a> {
             }
         }
         if result.verdict.is_failure() {
-            let failure = Failure {
+            let failure = FailedRun {
                 submission: self.submission,
                 trial: &trial,
                 judged: &judged,
@@ -252,11 +371,11 @@ impl<'a> ReadySubmission<'a> {
 }
 
 fn no_answer(case: &Case) -> Error {
-    let mend = match case.input.extension() {
+    let missing = match case.input.extension() {
         // Its input lies in the cache, where a file of the user's would not be looked for.
         _ if case.recipe.is_some() => format!("one to the case {}", case.name),
         Some(extension) if extension == "in" => text::path(&case.input.with_extension("out")),
         _ => format!("one for {}", text::path(&case.input)),
     };
-    Error::Invalid(format!("no expected output: add {mend}"))
+    Error::Invalid(format!("no expected output: add {missing}"))
 }

@@ -1,18 +1,25 @@
-//! The step that checks a problem's data: its inputs are valid, and its validators and checkers
-//! reject what they should.
+//! The steps that check a problem's own data, with no submission involved.
+//!
+//! [`Engine::check_inputs`] has the validators look at every case. It also tests the validators
+//! and checkers themselves, since one that accepts anything checks nothing: they must reject the
+//! problem's counterexamples, and some junk. [`Engine::find_duplicates`] finds cases with the same
+//! input.
 
+use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::checks::{Checks, Usable};
-use super::junk;
-use super::programs::{BuildRequest, Programs};
+use super::checks::Checks;
+use super::jury::has_plain_checker;
+use super::programs::{BuiltValidator, Programs};
 use super::reuse::CaseFiles;
 use super::{Engine, Event};
-use crate::build::{Built, Program};
+use crate::build::Program;
 use crate::exec::Worker;
+use crate::exec::system::RealPath;
+use crate::fs::Digest;
 use crate::judge::Judge;
-use crate::model::{Case, Claim, Error, MissingToolchain, Notes, Problem, Result};
-use crate::model::{Validator, Verdict};
+use crate::model::{Case, Claim, Context, Error, Notes, Problem, Result, Validator, Verdict};
 use crate::text;
 
 #[derive(Default)]
@@ -33,8 +40,8 @@ struct InputChecker<'a> {
     checks: Checks<'a>,
     judge: Result<Judge<'a>>,
     /// These are the validators that can be run here.
-    validators: Vec<Usable<'a>>,
-    answer_validators: Vec<Usable<'a>>,
+    validators: Vec<BuiltValidator<'a>>,
+    answer_validators: Vec<BuiltValidator<'a>>,
 }
 
 impl Engine {
@@ -81,7 +88,7 @@ impl Engine {
             if !checker.has_all_validators() {
                 validators = &[];
             }
-            let warnings = junk::warnings(
+            let warnings = junk_warnings(
                 self,
                 problem,
                 &checker.checks,
@@ -90,15 +97,39 @@ impl Engine {
             );
             notes.warnings.extend(warnings);
         }
-        Checks::finish([&checker.checks], &checker.programs(), notes);
+        checker.checks.finish(&checker.programs(), notes);
 
         let is_complete = notes.errors.len() == errors_before
-            && !self.pool.interrupt.is_set()
+            && !self.interrupt.is_set()
             && !problem.cases.iter().any(is_unmade);
         if is_complete && !checker.validators.is_empty() {
             findings.validated = problem.cases.len();
         }
         findings
+    }
+
+    /// Each case that repeats an earlier one, with that one.
+    pub fn find_duplicates<'a>(&self, problem: &'a Problem) -> Vec<(&'a Case, &'a Case)> {
+        let snapshot = self.identify_texts(problem);
+        let mut real_files = HashSet::new();
+        let mut originals: HashMap<String, &Case> = HashMap::new();
+        let mut repeats = Vec::new();
+        for (case, files) in problem.cases.iter().zip(&snapshot.cases) {
+            // An unreadable input is reported when it is judged.
+            let Some(digest) = digest(case, files) else {
+                continue;
+            };
+            let original = *originals.entry(digest).or_insert(case);
+            if std::ptr::eq(original, case) {
+                continue;
+            }
+            // Links to one file are a way to share a case, and no mistake.
+            real_files.insert(original.input.real_path().unwrap_or_default());
+            if real_files.insert(case.input.real_path().unwrap_or_default()) {
+                repeats.push((case, original));
+            }
+        }
+        repeats
     }
 }
 
@@ -107,18 +138,15 @@ fn usable<'a>(
     validators: &'a [Validator],
     programs: &Programs<'a>,
     notes: &mut Notes,
-) -> Vec<Usable<'a>> {
+) -> Vec<BuiltValidator<'a>> {
     let mut usable = Vec::new();
     for validator in validators {
-        let request = BuildRequest::jury(problem, &validator.source);
-        if let Ok(Built::Unsupported(reason)) = programs.get(request)
-            && problem.rules.missing_toolchain == MissingToolchain::Skip
-        {
+        if let Some(reason) = programs.skip_reason(problem, validator) {
             notes.skipped.push(reason);
             continue;
         }
-        match programs.require("validator", request) {
-            Ok(program) => usable.push(Usable { validator, program }),
+        match programs.validator(problem, validator) {
+            Ok(built) => usable.push(built),
             Err(Error::Interrupted) => {}
             Err(error) => notes.errors.push(error.to_string()),
         }
@@ -282,4 +310,105 @@ fn fault(case: &Case, file: &Path, message: String) -> InputFault {
         file: file.to_owned(),
         message,
     }
+}
+
+/// What no problem should take for an input or an output.
+struct Junk {
+    description: &'static str,
+    contents: &'static [u8],
+}
+
+const JUNK: [Junk; 3] = [
+    Junk {
+        description: "an empty file",
+        contents: b"",
+    },
+    Junk {
+        description: "binary junk",
+        contents: b"\x07\xc3\x00\xfe\x91\x1b\xa8\x02\xff\x80\x10\xd7\x00\xe5\x7f\x9c",
+    },
+    Junk {
+        description: "random text",
+        contents: b"q7~Z{ ;k@\\ 0x`|Wd\n&^ 9$m] _T#<v 'e\"!\n%(J ,+r?*= 3}Gp>\n",
+    },
+];
+
+/// A warning for the validators if they accept some junk, and one for the checkers.
+fn junk_warnings(
+    engine: &Engine,
+    problem: &Problem,
+    checks: &Checks<'_>,
+    validators: &[BuiltValidator<'_>],
+    judge: Option<&Judge<'_>>,
+) -> Vec<String> {
+    let Some(first) = problem.cases.first() else {
+        return Vec::new();
+    };
+    let name = &problem.name;
+    let mut warnings = Vec::new();
+    if !validators.is_empty() {
+        let accepted = accepted_junk(engine, &|input, worker| {
+            let case = Case {
+                name: first.name.clone(),
+                input,
+                options: first.options.clone(),
+                ..Case::default()
+            };
+            let files = checks.reader.case(&case);
+            Ok(!checks.rejects(validators, &case, &files, worker)?)
+        });
+        warnings.extend(accepted.map(|junk| {
+            format!("{name}: the input validators accept {junk}; they should reject such input")
+        }));
+    }
+    if let Some(judge) = judge.filter(|_| has_plain_checker(problem)) {
+        let accepted = accepted_junk(engine, &|output, worker| {
+            // An empty output, above all, may be right for some of the cases.
+            for case in &problem.cases {
+                if !checks.accepts(judge, case, &output, worker)? {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        });
+        warnings.extend(accepted.map(|junk| {
+            format!(
+                "{name}: the output validator accepts {junk} on every case; it should reject such output"
+            )
+        }));
+    }
+    warnings
+}
+
+/// Says whether the file at this path is accepted.
+type Accepts<'a> = &'a (dyn Fn(PathBuf, &mut Worker) -> Result<bool> + Sync);
+
+/// The kinds of junk that are accepted, in words. A program that fails on one has not accepted it.
+fn accepted_junk(engine: &Engine, accepts: Accepts<'_>) -> Option<String> {
+    let answers = engine.pool.map(&JUNK, |junk, worker| {
+        let file = worker.scratch.clean_folder("junk")?.join("junk");
+        fs::write(&file, junk.contents).cannot_at("write", &file)?;
+        accepts(file, worker)
+    });
+    let mut accepted = Vec::new();
+    for (junk, answer) in JUNK.iter().zip(answers) {
+        if answer == Ok(true) {
+            accepted.push(junk.description);
+        }
+    }
+    match accepted.split_last()? {
+        (only, []) => Some((*only).to_owned()),
+        (last, others) => Some(format!("{} and {last}", others.join(", "))),
+    }
+}
+
+/// A digest of all that a solution is given.
+fn digest(case: &Case, files: &CaseFiles) -> Option<String> {
+    let mut digest = Digest::default();
+    digest.add(files.input.digest()?);
+    for argument in case.options.iter().flat_map(|options| &options.args) {
+        digest.add(argument);
+    }
+    digest.add(files.data_digest()?);
+    Some(digest.hex())
 }
