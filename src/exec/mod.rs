@@ -24,18 +24,14 @@
 mod attached;
 mod dialogue;
 mod features;
-mod input;
 mod interrupt;
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod os;
-mod overhear;
 pub mod sandbox;
 mod scratch;
-mod sides;
 mod spec;
 mod stamp;
-mod stderr;
 mod streams;
 pub mod system;
 mod trace;
@@ -44,16 +40,14 @@ mod worker;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use attached::{ControlC, run_attached};
-pub use dialogue::Dialogue;
+pub use dialogue::{Dialogue, Speaker};
 pub use features::Feature;
-pub use input::Input;
 pub use interrupt::Interrupt;
 pub use os::{is_launcher, serve};
-pub use overhear::Speaker;
 pub use scratch::{Scratch, copy_folder, disk_is_full, remove_all};
 pub use spec::{Exit, Spec, Status, Stop};
 pub use stamp::{FileKind, Stamp};
-pub use stderr::Stderr;
+pub use streams::{Input, Stderr};
 pub use trace::{Lookup, PathState, Trace};
 pub use worker::{Run, Worker};
 

@@ -1,28 +1,38 @@
 //! The one error type. A failing solution is data; an `Error` means the runner could not judge.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::path::Path;
 
 use crate::text;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Each message names the file, the cause and the mend. Code decides by the variant alone.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+/// Each message names the file, the cause and the fix. Code decides by the variant alone.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Error {
     /// A signal or a newer save stopped the work.
-    #[error("interrupted")]
     Interrupted,
     /// The system or a library refused something that the runner tried.
-    #[error("cannot {action}: {cause}")]
     Failed { action: String, cause: String },
     /// A name on the command line is no problem's, and is like none.
-    #[error("{message}")]
     UnknownProblem { typed: String, message: String },
     /// The user's files, flags or programs cannot be used as they are.
-    #[error("{0}")]
     Invalid(String),
 }
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Interrupted => formatter.write_str("interrupted"),
+            Self::Failed { action, cause } => write!(formatter, "cannot {action}: {cause}"),
+            Self::UnknownProblem { message, .. } | Self::Invalid(message) => {
+                formatter.write_str(message)
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}
 
 impl Error {
     /// Rewrites the message, for a caller that knows more. An interruption stays what it is.

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::sync::{Arc, Weak};
 
-use super::procfs;
+use super::processes;
 use crate::compare::ReadBuffer;
 use crate::exec::Feature;
 
@@ -44,7 +44,7 @@ pub fn large_copy(source: impl Read) -> io::Result<Arc<File>> {
     file.set_len(length)?;
     file.set_permissions(Permissions::from_mode(0o600))?;
     // Opening it again gives the program an offset and flags of its own.
-    let lent = Arc::new(procfs::reopen(&file)?);
+    let lent = Arc::new(processes::reopen(&file)?);
     let loan = Arc::downgrade(&lent);
     SPARE.set(Some(Spare { file, loan }));
     Ok(lent)

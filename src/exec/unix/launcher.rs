@@ -12,10 +12,10 @@ use rustix::process::{Resource, Rlimit, setrlimit};
 
 use super::monitor::{FIRST_SAMPLE, Monitor};
 use super::observer::Observer;
-use super::sandbox::{Cell, Jail};
+use super::sandbox::{ChildSandbox, LauncherSandbox};
+use super::signals;
 use super::spawn::{Prepared, Spawner};
 use super::wire::{Request, Response, Wire};
-use super::{footprint, signals};
 use crate::exec::sandbox::Sandbox;
 use crate::exec::{Exit, Feature, Spec, Trace, scratch};
 use crate::model::units::MIB;
@@ -90,7 +90,7 @@ struct Launcher {
     child_ended: UnixStream,
     spawner: Spawner,
     observer: Option<Observer>,
-    jail: Option<Jail>,
+    sandbox: Option<LauncherSandbox>,
     program: Result<(Spec, Prepared)>,
 }
 
@@ -113,7 +113,7 @@ impl Launcher {
             child_ended,
             spawner: Spawner::new(),
             observer: start_observer(),
-            jail: None,
+            sandbox: None,
             program,
         })
     }
@@ -131,31 +131,31 @@ impl Launcher {
         // the code that read this request could cause a false MLE.
         let limit = self.program.as_ref().map(|(spec, _)| spec.memory);
         if is_first || limit.is_ok_and(|limit| limit < TIGHT_MEMORY_LIMIT) {
-            footprint::shed();
+            shrink_resident_memory();
         }
         let response: Response = self.run().map_err(|error| error.to_string());
         self.wire.send(&response, &[])?;
         // Sampling brings in much code.
         if response.is_ok_and(|(exit, _)| exit.wall >= FIRST_SAMPLE) {
-            footprint::shed();
+            shrink_resident_memory();
         }
         Ok(())
     }
 
     fn prepare(&mut self, spec: &Spec) -> Result<Prepared> {
-        let cell = match &spec.sandbox {
+        let confinement = match &spec.sandbox {
             Some(sandbox) => Some(self.confine(sandbox)?),
             None => None,
         };
-        Prepared::new(spec, cell).map_err(|cause| cannot_start(spec, &cause))
+        Prepared::new(spec, confinement).map_err(|cause| cannot_start(spec, &cause))
     }
 
-    fn confine(&mut self, sandbox: &Sandbox) -> Result<Cell> {
-        let jail = match self.jail.take() {
-            Some(jail) => jail,
-            None => Jail::enter(sandbox)?,
+    fn confine(&mut self, sandbox: &Sandbox) -> Result<ChildSandbox> {
+        let entered = match self.sandbox.take() {
+            Some(entered) => entered,
+            None => LauncherSandbox::enter(sandbox)?,
         };
-        self.jail.insert(jail).cell(sandbox)
+        self.sandbox.insert(entered).for_child(sandbox)
     }
 
     fn run(&mut self) -> Result<(Exit, Option<Trace>)> {
@@ -184,7 +184,7 @@ impl Launcher {
 
 pub(super) fn cannot_start(spec: &Spec, cause: &io::Error) -> Error {
     let program = spec.argv.first().map_or(Path::new(""), Path::new);
-    let mend = match cause.raw_os_error() {
+    let fix = match cause.raw_os_error() {
         Some(libc::ENOEXEC) => {
             "; it is not a program for this machine, and a script needs a `#!` line"
         }
@@ -196,6 +196,55 @@ pub(super) fn cannot_start(spec: &Spec, cause: &io::Error) -> Error {
     };
     Error::Failed {
         action: format!("start {}", text::path(program)),
-        cause: format!("{cause}{mend}"),
+        cause: format!("{cause}{fix}"),
     }
 }
+
+/// Keeps the launcher's resident memory small, since no program's peak can read less than that. It
+/// forgets the pages of code that are not needed for every case, and the peak that they made.
+#[cfg(target_os = "linux")]
+pub fn shrink_resident_memory() {
+    // SAFETY: the callback has the required signature, and ignores its data pointer.
+    unsafe { libc::dl_iterate_phdr(Some(unmap_read_only), std::ptr::null_mut()) };
+    // 5 resets the peak to the present size: see proc_pid_clear_refs(5).
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
+}
+
+/// The loader calls this for the executable and for each library.
+#[cfg(target_os = "linux")]
+extern "C" fn unmap_read_only(
+    object: *mut libc::dl_phdr_info,
+    _: usize,
+    _: *mut libc::c_void,
+) -> libc::c_int {
+    const STRIPE: usize = 64 * 1024;
+    // SAFETY: the loader passes a valid description.
+    let base = unsafe { (*object).dlpi_addr } as usize;
+    // SAFETY: that description's headers number `dlpi_phnum`.
+    let headers =
+        unsafe { std::slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into()) };
+    let page = rustix::param::page_size();
+    for header in headers {
+        if header.p_type != libc::PT_LOAD || header.p_flags & libc::PF_W != 0 {
+            continue;
+        }
+        let start = base.wrapping_add(header.p_vaddr as usize);
+        let first = start.next_multiple_of(page);
+        let end = (start + header.p_filesz as usize) / page * page;
+        let advise = |from: usize, to: usize, advice: libc::c_int| {
+            // SAFETY: these whole pages map a file and were never written, so whatever the
+            // advice does with them, they come back unchanged when they are next used.
+            unsafe { libc::madvise(from as *mut libc::c_void, to.saturating_sub(from), advice) };
+        };
+        // One fault can map megabytes of the page cache, but never crosses into another
+        // mapping. Different advice on every other stripe makes each a mapping of its own.
+        for stripe in (first..end).step_by(2 * STRIPE) {
+            advise(stripe, end.min(stripe + STRIPE), libc::MADV_RANDOM);
+        }
+        advise(first, end, libc::MADV_DONTNEED);
+    }
+    0
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn shrink_resident_memory() {}

@@ -11,8 +11,6 @@
 //! - When the socket closes, because the runner was killed, it is still there to clean up.
 
 mod attached;
-mod features;
-mod footprint;
 mod input;
 mod launcher;
 mod monitor;
@@ -26,7 +24,6 @@ mod monitor;
 mod observer;
 mod pipes;
 mod processes;
-mod procfs;
 pub mod sandbox;
 mod signals;
 mod spawn;
@@ -38,18 +35,55 @@ mod view;
 mod waiting;
 mod wire;
 
+use std::path::Path;
+use std::sync::LazyLock;
+
+use super::Feature;
+use observer::Observer;
+
 pub use attached::run_attached;
-pub use features::has_feature;
 pub use input::{large_copy, private_copy};
 pub use launcher::{is_launcher, serve};
 pub use pipes::{Event, Reader, Writer, wait};
 pub use signals::catch_interrupts;
 pub use std::io::pipe;
 pub use supervisor::Supervisor;
+
 #[cfg(target_os = "linux")]
 pub use view::read_only_view;
 
 #[cfg(not(target_os = "linux"))]
 pub fn read_only_view(_: &std::path::Path) -> Option<std::fs::File> {
     None
+}
+
+/// Where there is no cheap way to tell, a feature counts as present, and its use may still fail.
+pub fn has_feature(feature: Feature) -> bool {
+    static PROC: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/self/stat").exists());
+    static CHILDREN: LazyLock<bool> =
+        LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
+    static SUBREAPER: LazyLock<bool> = LazyLock::new(become_subreaper);
+    static OBSERVE: LazyLock<bool> = LazyLock::new(Observer::is_allowed);
+    if !cfg!(target_os = "linux") {
+        return false;
+    }
+    match feature {
+        Feature::Proc => *PROC,
+        Feature::Mounts => Feature::Proc.present(),
+        Feature::Observe => Feature::Proc.present() && *OBSERVE,
+        Feature::Children => *CHILDREN && Feature::Proc.present(),
+        Feature::Subreaper => *SUBREAPER,
+        Feature::Clone | Feature::Memfd | Feature::Landlock | Feature::Scopes => true,
+    }
+}
+
+/// Makes this process the parent of its descendants' orphans, and says whether that worked.
+#[cfg(target_os = "linux")]
+fn become_subreaper() -> bool {
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid())).is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn become_subreaper() -> bool {
+    false
 }

@@ -10,8 +10,8 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use super::pipes::{Event, wait};
 use super::processes::{self, Process, Reaped};
 use super::sandbox::quota;
+use super::waiting;
 use super::wire::{Request, Wire};
-use super::{procfs, waiting};
 use crate::exec::{Exit, Feature, Spec, Status, Stop};
 use crate::model::units::{KIB, MIB};
 use crate::model::{Result, fail};
@@ -214,14 +214,14 @@ impl<'a> Monitor<'a> {
         let mut together = 0;
         if self.live.len() > 1 && residents().sum::<u64>() > worth_reading.max(LEAST_MEMORY_LIMIT) {
             // Forked processes share pages, which their proportional sizes count only once.
-            let share = |process: &Process| procfs::figure(process.pid, "smaps_rollup", "Pss:");
+            let share = |process: &Process| processes::figure(process.pid, "smaps_rollup", "Pss:");
             together = self.live.iter().filter_map(share).sum::<u64>() * KIB;
         }
         // A `vfork` child briefly shows all its parent's memory, so a sum must last two samples.
         let lasting = together.min(self.shared_memory);
         self.exit.memory = peak.max(lasting);
         self.shared_memory = together;
-        if let Some(kib) = procfs::figure(self.pid, "status", "VmStk:") {
+        if let Some(kib) = processes::figure(self.pid, "status", "VmStk:") {
             self.exit.stack = kib * KIB;
         }
     }

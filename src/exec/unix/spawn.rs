@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::sandbox::Cell;
+use super::sandbox::ChildSandbox;
 use super::signals;
 use crate::exec::Spec;
 
@@ -19,7 +19,7 @@ pub struct Prepared {
     env: Strings,
     folder: CString,
     limits: Vec<(Resource, Rlimit)>,
-    cell: Option<Cell>,
+    confinement: Option<ChildSandbox>,
 }
 
 /// C strings and the null-terminated array of pointers to them.
@@ -67,7 +67,7 @@ fn resource_limits(spec: &Spec) -> Vec<(Resource, Rlimit)> {
 }
 
 impl Prepared {
-    pub fn new(spec: &Spec, cell: Option<Cell>) -> io::Result<Self> {
+    pub fn new(spec: &Spec, confinement: Option<ChildSandbox>) -> io::Result<Self> {
         let argv = spec.argv.iter().map(|word| word.as_bytes().to_vec());
         let env = spec
             .env
@@ -78,7 +78,7 @@ impl Prepared {
             env: Strings::new(env)?,
             folder: CString::new(spec.folder.as_bytes())?,
             limits: resource_limits(spec),
-            cell,
+            confinement,
         })
     }
 
@@ -100,8 +100,8 @@ impl Prepared {
         for &(resource, limit) in &self.limits {
             setrlimit(resource, limit)?;
         }
-        if let Some(cell) = &mut self.cell {
-            cell.enter()?;
+        if let Some(confinement) = &mut self.confinement {
+            confinement.enter()?;
         }
         signals::block(&[]);
         // SAFETY: the child has its own table of handlers. Both arrays end in null, and point
@@ -135,7 +135,7 @@ impl Spawner {
     /// Returns the child's process id once it runs the program.
     pub fn spawn(&mut self, prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<i32> {
         #[cfg(target_os = "linux")]
-        if crate::exec::Feature::Clone.present() || prepared.cell.is_some() {
+        if crate::exec::Feature::Clone.present() || prepared.confinement.is_some() {
             return self.clone_and_exec(prepared, streams);
         }
         fork_and_exec(prepared, streams)
@@ -159,7 +159,10 @@ impl Spawner {
             job.failure = job.prepared.exec(job.streams).err();
             127
         }
-        let key = prepared.cell.as_ref().map_or(0, Cell::clone_key);
+        let key = prepared
+            .confinement
+            .as_ref()
+            .map_or(0, ChildSandbox::clone_key);
         let mut job = Job {
             prepared,
             streams,

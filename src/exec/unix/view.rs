@@ -9,9 +9,10 @@ use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::procfs;
+use super::processes;
 use crate::exec::Feature;
 
 /// Whether the system has refused a user namespace, or a mount in one.
@@ -29,7 +30,7 @@ pub fn read_only_view(path: &Path) -> Option<File> {
         IS_REFUSED.fetch_or(is_refusal(&mount), Relaxed);
     }
     // Closing the mount's descriptor unmounts it, after which nobody can make it writable again.
-    procfs::reopen(&mount.ok()?).ok()
+    processes::reopen(&mount.ok()?).ok()
 }
 
 /// Whether the error would be the same for any file.

@@ -4,8 +4,7 @@ use std::fs;
 use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
-use super::processes::{Process, descendants};
-use super::procfs::{figure, numbered_entries, of_each_thread};
+use super::processes::{Process, descendants, figure, numbered_entries, of_each_thread};
 use crate::exec::Feature;
 
 /// The longest that any thread of the process has queued for a core.

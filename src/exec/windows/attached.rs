@@ -1,17 +1,22 @@
-//! Runs a program on the runner's own console.
+//! Runs a program on the runner's own console, and turns that console's Ctrl-C into a flag.
 
 use std::fs::File;
-use std::io;
 use std::os::windows::io::AsHandle;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
+use std::sync::{Arc, Mutex, Once};
 use std::time::Duration;
+use std::{io, thread};
 
+use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
+
+use super::checked;
 use super::job::Job;
 use super::monitor::{Monitor, Requests};
 use super::spawn::{Console, spawn};
+use crate::exec::interrupt::CONTROL_C;
 use crate::exec::worker::HEARTBEAT;
-use crate::exec::{Exit, Spec};
+use crate::exec::{Exit, Spec, lock};
 use crate::model::{Result, fail};
 
 /// Waits for the program, and kills it and its descendants once `must_end` says so.
@@ -45,4 +50,31 @@ pub fn run_attached(
         };
         exit
     })
+}
+
+static FLAGS: Mutex<Vec<Arc<AtomicUsize>>> = Mutex::new(Vec::new());
+
+/// From here on, Ctrl-C and Ctrl-Break set `flag` instead of ending the process.
+pub fn catch_interrupts(flag: &Arc<AtomicUsize>) -> io::Result<()> {
+    static REGISTERED: Once = Once::new();
+    let mut flags = lock(&FLAGS);
+    flags.push(Arc::clone(flag));
+    let mut result = Ok(());
+    REGISTERED.call_once(|| {
+        // SAFETY: the handler has the signature that Windows expects, and lives for ever.
+        result = checked(unsafe { SetConsoleCtrlHandler(Some(handle), 1) });
+    });
+    result
+}
+
+/// Windows calls this on a new thread, so it may take a lock. When the console closes, the process
+/// ends whatever a handler does, and the job objects end the programs.
+extern "system" fn handle(event: u32) -> i32 {
+    if event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT {
+        return 0;
+    }
+    for flag in lock(&FLAGS).iter() {
+        flag.store(CONTROL_C, Relaxed);
+    }
+    1
 }

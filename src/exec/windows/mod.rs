@@ -6,8 +6,6 @@
 
 mod attached;
 mod busy;
-mod command_line;
-mod console;
 mod job;
 mod monitor;
 mod names;
@@ -24,12 +22,10 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-pub use attached::run_attached;
-pub use console::catch_interrupts;
+use super::Feature;
+pub use attached::{catch_interrupts, run_attached};
 pub use pipes::{Event, Reader, Writer, pipe, wait};
 pub use supervisor::Supervisor;
-
-use super::Feature;
 
 /// The optional features are all Linux's.
 pub fn has_feature(_: Feature) -> bool {

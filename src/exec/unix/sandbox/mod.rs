@@ -10,14 +10,14 @@
     )),
     path = "unsupported.rs"
 )]
-mod jail;
+mod linux;
 pub(super) mod quota;
 
 use std::fs;
 use std::path::PathBuf;
 
-pub use jail::support;
-pub(super) use jail::{Cell, Jail};
+pub use linux::support;
+pub(super) use linux::{ChildSandbox, LauncherSandbox};
 
 const SYSTEM: [&str; 14] = [
     "/usr",

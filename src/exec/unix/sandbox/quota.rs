@@ -5,8 +5,7 @@ use std::io::ErrorKind;
 use walkdir::WalkDir;
 
 use crate::exec::Stop;
-use crate::exec::os::processes::Process;
-use crate::exec::os::procfs;
+use crate::exec::os::processes::{self, Process};
 use crate::exec::sandbox::{MAX_TASKS, Sandbox};
 
 const MAX_FILES: usize = 2000;
@@ -20,7 +19,7 @@ pub fn breach(sandbox: &Sandbox, live: &[Process]) -> Option<Stop> {
     // An unlinked file is in no folder, so all that a process writes is bounded too.
     for process in live {
         for label in ["wchar:", "write_bytes:"] {
-            let written = procfs::figure(process.pid, "io", label).unwrap_or(0);
+            let written = processes::figure(process.pid, "io", label).unwrap_or(0);
             if written > 4 * sandbox.quota {
                 return Some(Stop::Disk);
             }

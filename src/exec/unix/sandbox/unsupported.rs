@@ -1,4 +1,4 @@
-//! Stands in for the sandbox where there is none. It refuses, and so confines nothing by mistake.
+//! The sandbox of a system that has none. It refuses, and so confines nothing by mistake.
 
 use std::io;
 
@@ -11,20 +11,20 @@ pub fn support() -> std::result::Result<String, String> {
     Err(CAUSE.to_owned())
 }
 
-pub enum Jail {}
-pub enum Cell {}
+pub enum LauncherSandbox {}
+pub enum ChildSandbox {}
 
-impl Jail {
+impl LauncherSandbox {
     pub fn enter(_: &Sandbox) -> Result<Self> {
         Err(CAUSE).cannot("set up the sandbox")
     }
 
-    pub fn cell(&self, _: &Sandbox) -> Result<Cell> {
+    pub fn for_child(&self, _: &Sandbox) -> Result<ChildSandbox> {
         match *self {}
     }
 }
 
-impl Cell {
+impl ChildSandbox {
     #[cfg(target_os = "linux")]
     pub fn clone_key(&self) -> u64 {
         match *self {}

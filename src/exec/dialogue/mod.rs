@@ -10,14 +10,18 @@
 //!
 //! So an interactor always rejects something that the solution said, or its clean exit.
 
+mod relay;
+mod sides;
+
 use std::io::PipeWriter;
 use std::time::{Duration, Instant};
 
 use super::os::{self, Reader};
-use super::sides::{ACTION, BOTH, INTERACTOR, SOLUTION, Side, other};
 use super::worker::HEARTBEAT;
 use super::{Exit, Run, Spec, Stderr, Stop, Worker};
 use crate::model::{Context, Result};
+pub use relay::Speaker;
+use sides::{ACTION, BOTH, INTERACTOR, SOLUTION, Side, other};
 
 /// How often to look whether a side has closed its output, or both are stuck.
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);

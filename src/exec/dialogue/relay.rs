@@ -3,10 +3,10 @@
 use std::io::PipeWriter;
 use std::time::{Duration, Instant};
 
-use super::os::{Event, Writer};
 use super::sides::{ACTION, BOTH, INTERACTOR, SOLUTION};
-use super::streams::Pipe;
-use super::{Spec, Worker};
+use crate::exec::os::{Event, Writer};
+use crate::exec::streams::Pipe;
+use crate::exec::{Spec, Worker};
 use crate::model::{Context, Result};
 
 /// Once one side has ended, the other gets this long for its last words.

@@ -1,11 +1,42 @@
-//! Decides what a confined program may read: the system and its toolchain, less any secrets.
+//! Confines an untrusted program, or its compiler, with no privileges. See `docs/sandbox.md`.
+//!
+//! This is what the sandbox allows, as data: the system and the program's toolchain, less any
+//! [`Secrets`]. The back end enforces it, or refuses to run the program.
 
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::OWN_MEMORY_MAP;
-use crate::exec::os;
+use serde::{Deserialize, Serialize};
+
+use super::os;
+pub use super::os::sandbox::support;
+
+/// Among the files that may be read, this stands for the confined process's own map of its memory.
+/// Mono finds the bounds of its stack there, and cannot start without it.
+pub const OWN_MEMORY_MAP: &str = "/proc/self/maps";
+
+/// Processes and threads together.
+pub const MAX_TASKS: u64 = 128;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sandbox {
+    pub role: Role,
+    /// Files and folders that it may read and execute.
+    pub read: Vec<OsString>,
+    /// Folders that it may change, up to `quota` bytes in all.
+    pub write: Vec<OsString>,
+    /// A toolchain's own cache, which it may change freely.
+    pub cache: Option<OsString>,
+    pub quota: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Role {
+    Program,
+    /// May also start processes and set file modes.
+    Compiler,
+}
 
 /// Folders that stay unreadable even when they lie in a system folder, such as `/usr/src/course`.
 pub struct Secrets {

@@ -3,9 +3,9 @@
 use std::io::PipeWriter;
 use std::time::Duration;
 
-use super::os::{self, Event, Reader, Supervisor};
-use super::streams::{Pipe, Stdin, Streams};
-use super::{Exit, Spec, Stderr, Worker};
+use crate::exec::os::{self, Event, Reader, Supervisor};
+use crate::exec::streams::{Pipe, Stdin, Streams};
+use crate::exec::{Exit, Spec, Stderr, Worker};
 use crate::model::{Context, Result};
 
 pub const ACTION: &str = "connect the solution and the interactor";

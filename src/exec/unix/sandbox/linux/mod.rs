@@ -1,26 +1,26 @@
 //! Applies the sandbox, in two steps.
 //!
 //! Compiling a seccomp filter costs as much as starting a small program, so the launcher enters
-//! a [`Jail`] once and its children inherit the filter. Landlock is applied to each child, as a
-//! [`Cell`], because a program could signal or trace a launcher inside its own Landlock domain.
+//! a [`LauncherSandbox`] once and its children inherit the filter. Landlock is applied to each
+//! child, as a [`ChildSandbox`], because a program could signal or trace a launcher inside its own
+//! Landlock domain.
 
-mod allowlist;
-mod syscalls;
+mod landlock;
+mod seccomp;
 
 use std::error::Error;
 use std::io::{self, Read};
-use std::os::fd::{AsRawFd, IntoRawFd, OwnedFd, RawFd};
+use std::os::fd::AsFd;
+use std::path::Path;
 
-use landlock::{
-    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
-};
 use rustix::fs::{Mode, OFlags};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use self::syscalls::OwnSignalsOnly;
 use crate::exec::Feature;
 use crate::exec::sandbox::{OWN_MEMORY_MAP, Role, Sandbox};
 use crate::model::{self, Context};
+use landlock::Ruleset;
+use seccomp::OwnSignalsOnly;
 
 const ACTION: &str = "set up the sandbox";
 /// The first version that guards truncation (Linux 6.2).
@@ -29,18 +29,8 @@ const LEAST_VERSION: i64 = 3;
 const SCOPES_VERSION: i64 = 6;
 
 fn landlock_version() -> i64 {
-    const CREATE_RULESET_VERSION: u32 = 1;
-    // SAFETY: with this flag the call takes a null pointer and only returns a number.
-    let version = unsafe {
-        libc::syscall(
-            libc::SYS_landlock_create_ruleset,
-            0usize,
-            0usize,
-            CREATE_RULESET_VERSION,
-        )
-    };
     if Feature::Landlock.present() {
-        version
+        landlock::version()
     } else {
         0
     }
@@ -64,13 +54,13 @@ pub fn support() -> Result<String, String> {
     }
 }
 
-pub struct Jail {
+pub struct LauncherSandbox {
     /// A random number that lets the launcher, but not its children, start a process.
     clone_key: u64,
     has_scopes: bool,
 }
 
-impl Jail {
+impl LauncherSandbox {
     pub fn enter(sandbox: &Sandbox) -> model::Result<Self> {
         support().cannot(ACTION)?;
         Self::confine_launcher(sandbox.role).cannot(ACTION)
@@ -80,7 +70,7 @@ impl Jail {
         let mut key = [0; 8];
         std::fs::File::open("/dev/urandom")?.read_exact(&mut key)?;
         let has_scopes = landlock_version() >= SCOPES_VERSION && Feature::Scopes.present();
-        let jail = Self {
+        let entered = Self {
             clone_key: u64::from_ne_bytes(key),
             has_scopes,
         };
@@ -95,41 +85,25 @@ impl Jail {
             },
         )?;
         // This also sets no_new_privs, so `exec` gives none of them back.
-        seccompiler::apply_filter(&syscalls::allowed(role, jail.clone_key)?)?;
-        Ok(jail)
+        seccompiler::apply_filter(&seccomp::allowed(role, entered.clone_key)?)?;
+        Ok(entered)
     }
 
-    pub fn cell(&self, sandbox: &Sandbox) -> model::Result<Cell> {
-        self.build_cell(sandbox).cannot(ACTION)
+    pub fn for_child(&self, sandbox: &Sandbox) -> model::Result<ChildSandbox> {
+        self.build_for_child(sandbox).cannot(ACTION)
     }
 
-    fn build_cell(&self, sandbox: &Sandbox) -> Result<Cell, Box<dyn Error>> {
-        let all = AccessFs::from_all(ABI::V3);
-        let special = AccessFs::MakeChar
-            | AccessFs::MakeBlock
-            | AccessFs::MakeSock
-            | AccessFs::MakeFifo
-            | AccessFs::MakeSym;
-        let mut ruleset = Ruleset::default().handle_access(all)?;
-        if self.has_scopes {
-            ruleset = ruleset.scope(Scope::from_all(ABI::V6))?;
+    fn build_for_child(&self, sandbox: &Sandbox) -> Result<ChildSandbox, Box<dyn Error>> {
+        let ruleset = Ruleset::new(self.has_scopes)?;
+        for path in sandbox.read.iter().filter(|path| *path != OWN_MEMORY_MAP) {
+            ruleset.allow(Path::new(path), landlock::READ)?;
         }
-        let ruleset = ruleset
-            .create()?
-            .add_rules(path_beneath_rules(
-                sandbox.read.iter().filter(|path| *path != OWN_MEMORY_MAP),
-                AccessFs::from_read(ABI::V3),
-            ))?
-            .add_rules(path_beneath_rules(
-                sandbox.write.iter().chain(&sandbox.cache),
-                all & !special,
-            ))?
-            .add_rules(path_beneath_rules(
-                ["/dev/null"],
-                AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate,
-            ))?;
-        Ok(Cell {
-            ruleset: Option::<OwnedFd>::from(ruleset).ok_or("Landlock made no ruleset")?,
+        for path in sandbox.write.iter().chain(&sandbox.cache) {
+            ruleset.allow(Path::new(path), landlock::READ_AND_WRITE)?;
+        }
+        ruleset.allow(Path::new("/dev/null"), landlock::READ_AND_WRITE_FILE)?;
+        Ok(ChildSandbox {
+            ruleset,
             signals: if self.has_scopes {
                 None
             } else {
@@ -141,14 +115,14 @@ impl Jail {
     }
 }
 
-pub struct Cell {
-    ruleset: OwnedFd,
+pub struct ChildSandbox {
+    ruleset: Ruleset,
     signals: Option<OwnSignalsOnly>,
     clone_key: u64,
     reads_own_map: bool,
 }
 
-impl Cell {
+impl ChildSandbox {
     pub fn clone_key(&self) -> u64 {
         self.clone_key
     }
@@ -158,12 +132,7 @@ impl Cell {
         if self.reads_own_map {
             self.allow_own_map()?;
         }
-        let ruleset = self.ruleset.as_raw_fd();
-        // SAFETY: the call takes a descriptor, which `self` keeps open, and flags.
-        let result = unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset, 0u32) };
-        if result != 0 {
-            return Err(io::Error::last_os_error());
-        }
+        self.ruleset.restrict_self()?;
         if let Some(signals) = &mut self.signals {
             signals.apply()?;
         }
@@ -173,32 +142,10 @@ impl Cell {
     /// Only the child can name its own file in `/proc`. The rule stays in the shared ruleset, but
     /// it is for this process's file alone, which ends with the process.
     fn allow_own_map(&self) -> io::Result<()> {
-        const RULE_PATH_BENEATH: u32 = 1;
-        #[repr(C, packed)]
-        struct PathBeneath {
-            allowed_access: u64,
-            parent_fd: RawFd,
-        }
-        // It stays open in the program, or the kernel could forget the file and make a new one.
         let map = rustix::fs::open(OWN_MEMORY_MAP, OFlags::PATH, Mode::empty())?;
-        let rule = PathBeneath {
-            allowed_access: AccessFs::ReadFile as u64,
-            parent_fd: map.into_raw_fd(),
-        };
-        // SAFETY: the call only reads `rule`, which has the layout of `landlock_path_beneath_attr`,
-        // and both descriptors are open.
-        let result = unsafe {
-            libc::syscall(
-                libc::SYS_landlock_add_rule,
-                self.ruleset.as_raw_fd(),
-                RULE_PATH_BENEATH,
-                &raw const rule,
-                0u32,
-            )
-        };
-        if result != 0 {
-            return Err(io::Error::last_os_error());
-        }
+        self.ruleset.allow_open(map.as_fd(), landlock::READ_FILE)?;
+        // It stays open in the program, or the kernel could forget the file and make a new one.
+        std::mem::forget(map);
         Ok(())
     }
 }

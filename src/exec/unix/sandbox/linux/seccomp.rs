@@ -1,5 +1,7 @@
 //! The system calls that a confined program may make. Any other fails with ENOSYS, on which
 //! libraries fall back to an older call, such as from `clone3`, whose flags seccomp cannot read.
+//!
+//! The calls that depend on their arguments come first, and the lists of all the others follow.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -10,7 +12,6 @@ use seccompiler::{
     SeccompFilter, SeccompRule,
 };
 
-use super::allowlist::{COMPILER, FREE, OLDER_COMPILER, OLDER_FREE};
 use crate::exec::sandbox::Role;
 
 /// For each call, the cases in which it matches. A call with no cases always matches.
@@ -129,3 +130,168 @@ impl OwnSignalsOnly {
         seccompiler::apply_filter(&self.program).map_err(|_| io::Error::last_os_error())
     }
 }
+
+/// Any confined program may make these.
+pub const FREE: &[c_long] = &[
+    // Memory.
+    SYS_brk,
+    SYS_mmap,
+    SYS_munmap,
+    SYS_mremap,
+    SYS_mprotect,
+    SYS_madvise,
+    SYS_msync,
+    SYS_mincore,
+    SYS_membarrier,
+    // Descriptors that it already holds.
+    SYS_read,
+    SYS_readv,
+    SYS_pread64,
+    SYS_preadv,
+    SYS_write,
+    SYS_writev,
+    SYS_pwrite64,
+    SYS_pwritev,
+    SYS_lseek,
+    SYS_close,
+    SYS_close_range,
+    SYS_dup,
+    SYS_dup3,
+    SYS_pipe2,
+    SYS_fstat,
+    SYS_fstatfs,
+    SYS_ftruncate,
+    SYS_fsync,
+    SYS_fdatasync,
+    SYS_getdents64,
+    SYS_ppoll,
+    SYS_pselect6,
+    SYS_epoll_create1,
+    SYS_epoll_ctl,
+    SYS_epoll_pwait,
+    SYS_eventfd2,
+    SYS_sendmsg,
+    SYS_recvmsg,
+    SYS_sendto,
+    SYS_recvfrom,
+    SYS_getsockname,
+    SYS_getsockopt,
+    // Paths, which Landlock guards.
+    SYS_openat,
+    SYS_newfstatat,
+    SYS_statx,
+    SYS_faccessat,
+    SYS_faccessat2,
+    SYS_readlinkat,
+    SYS_getcwd,
+    SYS_chdir,
+    SYS_fchdir,
+    SYS_mkdirat,
+    SYS_unlinkat,
+    SYS_renameat,
+    SYS_renameat2,
+    SYS_umask,
+    SYS_execve,
+    // Threads, time and facts about itself.
+    SYS_futex,
+    SYS_set_tid_address,
+    SYS_set_robust_list,
+    SYS_rseq,
+    SYS_sched_yield,
+    SYS_sched_getaffinity,
+    SYS_sched_getparam,
+    SYS_sched_getscheduler,
+    SYS_exit,
+    SYS_exit_group,
+    SYS_restart_syscall,
+    SYS_nanosleep,
+    SYS_clock_nanosleep,
+    SYS_clock_gettime,
+    SYS_clock_getres,
+    SYS_gettimeofday,
+    SYS_times,
+    SYS_getrusage,
+    SYS_setitimer,
+    SYS_getitimer,
+    SYS_timer_create,
+    SYS_timer_settime,
+    SYS_timer_gettime,
+    SYS_timer_delete,
+    SYS_getpid,
+    SYS_getppid,
+    SYS_gettid,
+    SYS_getuid,
+    SYS_geteuid,
+    SYS_getgid,
+    SYS_getegid,
+    SYS_getcpu,
+    SYS_getrandom,
+    SYS_uname,
+    SYS_sysinfo,
+    SYS_capget,
+    // Signals, which a `ChildSandbox` keeps from other processes.
+    SYS_rt_sigaction,
+    SYS_rt_sigprocmask,
+    SYS_rt_sigreturn,
+    SYS_rt_sigsuspend,
+    SYS_rt_sigtimedwait,
+    SYS_sigaltstack,
+    SYS_kill,
+    SYS_tgkill,
+    // The launcher's own needs, harmless to anyone else.
+    SYS_wait4,
+    SYS_waitid,
+    SYS_setpgid,
+    SYS_seccomp,
+    SYS_landlock_create_ruleset,
+    SYS_landlock_add_rule,
+    SYS_landlock_restrict_self,
+];
+
+/// Landlock does not guard file modes or times, so only a compiler may set them.
+pub const COMPILER: &[c_long] = &[
+    SYS_clone,
+    SYS_fchmod,
+    SYS_fchmodat,
+    SYS_utimensat,
+    SYS_flock,
+    SYS_linkat,
+    SYS_statfs,
+    SYS_fallocate,
+];
+
+/// The older forms of the calls in [`FREE`], which only x86-64 has.
+#[cfg(target_arch = "x86_64")]
+pub const OLDER_FREE: &[c_long] = &[
+    SYS_open,
+    SYS_creat,
+    SYS_stat,
+    SYS_lstat,
+    SYS_access,
+    SYS_readlink,
+    SYS_mkdir,
+    SYS_rmdir,
+    SYS_unlink,
+    SYS_rename,
+    SYS_dup2,
+    SYS_pipe,
+    SYS_poll,
+    SYS_select,
+    SYS_epoll_wait,
+    SYS_epoll_create,
+    SYS_arch_prctl,
+    SYS_time,
+    SYS_alarm,
+    SYS_pause,
+    SYS_getpgrp,
+    SYS_getrlimit,
+    SYS_setrlimit,
+];
+#[cfg(not(target_arch = "x86_64"))]
+pub const OLDER_FREE: &[c_long] = &[];
+
+/// The older forms of the calls in [`COMPILER`].
+#[cfg(target_arch = "x86_64")]
+pub const OLDER_COMPILER: &[c_long] = &[SYS_fork, SYS_vfork, SYS_chmod, SYS_link];
+#[cfg(not(target_arch = "x86_64"))]
+pub const OLDER_COMPILER: &[c_long] = &[];
