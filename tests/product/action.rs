@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::harness::{Outcome, PROJECT, RUNNER, Repo, has};
+use crate::harness::{Outcome, PROJECT, RUNNER, Repo, has, usual_path};
 
 const ARCHIVE: &str = "runner-x86_64-linux.tar.gz";
 
@@ -37,7 +37,7 @@ fn install(repo: &Repo) -> Outcome {
 }
 
 fn judge(repo: &Repo, folder: &str, arguments: &str) -> Outcome {
-    let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
+    let path = format!("{folder}:{}", usual_path());
     let mut command = script(repo, "judge.sh");
     Outcome::of(
         command

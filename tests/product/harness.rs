@@ -116,6 +116,7 @@ impl Repo {
                 "RUNNER_CACHE_DIR",
                 Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
             )
+            .env("PATH", usual_path())
             .envs(self.env.iter().cloned());
         command
     }
@@ -129,6 +130,12 @@ impl Repo {
 
     pub fn run(&self, arguments: &str) -> Outcome {
         Outcome::of(self.command(arguments).output().unwrap())
+    }
+
+    /// Runs `doctor` where it finds no compiler, since starting every one takes seconds.
+    pub fn doctor(&self) -> Outcome {
+        let output = self.command("doctor").env("PATH", "/nonexistent").output();
+        Outcome::of(output.unwrap())
     }
 
     /// Runs with `--json -`, so that the text for people is on standard error.
@@ -230,6 +237,21 @@ impl Outcome {
     }
 }
 
+/// The `PATH` that tests run under. Its `python3` is a virtual environment with no packages. The
+/// tests start Python thousands of times, and a developer's packages can slow each start tenfold.
+pub fn usual_path() -> &'static str {
+    static PATH: LazyLock<String> = LazyLock::new(|| {
+        let outer = std::env::var("PATH").unwrap();
+        let bare = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python");
+        let mut venv = Command::new("python3");
+        venv.args(["-m", "venv", "--without-pip"]).arg(&bare);
+        // Without Python there is no such folder, and the tests that need it say so.
+        let _ = venv.output();
+        format!("{}/bin:{outer}", bare.display())
+    });
+    &PATH
+}
+
 /// Whether the test can go on. Under CI a missing tool is a failure.
 pub fn has(tool: &str) -> bool {
     let found = std::env::split_paths(&std::env::var_os("PATH").unwrap())
@@ -258,7 +280,7 @@ pub fn note_skipped(what: &str) {
 
 pub fn has_sandbox() -> bool {
     static FOUND: LazyLock<bool> =
-        LazyLock::new(|| Repo::new().run("doctor").stdout.contains("and seccomp"));
+        LazyLock::new(|| Repo::new().doctor().stdout.contains("and seccomp"));
     available(*FOUND, "the sandbox")
 }
 

@@ -3,7 +3,19 @@
 use crate::harness::*;
 
 /// `count` cases, in each of which the interactor follows one script and the solution another.
+/// No load on the machine brings them near the time limit.
 fn conversing(protocol: &str, interactor: &str, solution: &str, count: usize) -> Outcome {
+    conversing_within("20s", protocol, interactor, solution, count)
+}
+
+/// The wall deadline is twice `limit` and half a second.
+fn conversing_within(
+    limit: &str,
+    protocol: &str,
+    interactor: &str,
+    solution: &str,
+    count: usize,
+) -> Outcome {
     let repo = Repo::new();
     let (accept, reject) = if protocol == "kattis" {
         (42, 43)
@@ -20,7 +32,7 @@ fn conversing(protocol: &str, interactor: &str, solution: &str, count: usize) ->
     (0..count)
         .for_each(|n| _ = repo.write(&format!("tests/{n}.in"), format!("eof {reject} {script}")));
     repo.judge(&format!(
-        "test sol.c --interactor judge.c --protocol {protocol} --time-limit 200ms -j 4"
+        "test sol.c --interactor judge.c --protocol {protocol} --time-limit {limit} -j 4"
     ))
 }
 
@@ -66,8 +78,9 @@ fn a_deadlock_is_explained_with_the_conversation() {
         .says("both sides are waiting")
         .says("flush")
         .says("| < line 1\n              | > line 1\n              | < line 2\n");
+    // A pause that spans several checks for a deadlock is none.
     conversing("kattis", "sleep 400 say 1 hear 1 accept", "hear 1 say 1", 1).has_verdicts("AC");
-    conversing("kattis", "hear 1 accept", "sleep 20000", 1)
+    conversing_within("200ms", "kattis", "hear 1 accept", "sleep 20000", 1)
         .has_verdicts("TLE")
         .never_says("both sides");
 }
@@ -114,9 +127,10 @@ fn an_interactor_may_close_its_output_but_not_dawdle() {
     repo.script("talk", "echo a; exec >&-; read count; [ $count = 1 ]")
         .judge("test sol --interactor talk")
         .has_verdicts("AC");
-    conversing(
+    conversing_within(
+        "100ms",
         "testlib",
-        "sleep 1500 say 1 hear 1 accept",
+        "sleep 3000 say 1 hear 1 accept",
         "hear 1 say 1",
         1,
     )

@@ -56,26 +56,39 @@ fn time_is_cpu_time_of_all_threads_and_children() {
                 "spin 20000",
                 "threads 120",
                 "children 120",
-                "sleep 400",
                 "sleep 20000",
             ],
         );
         let outcome = repo
             .judge("--time-limit 200ms -j 1")
             .exits(1)
-            .has_verdicts("AC TLE TLE TLE AC TLE");
+            .has_verdicts("AC TLE TLE TLE TLE");
         assert!(
             outcome.case(1)["cpu_ms"].as_f64().unwrap() < 1000.0,
             "the backstop, not the sampling, stopped it"
         );
         assert!(outcome.case(1)["hint"].is_null());
         assert!(
-            outcome.case(5)["hint"]
+            outcome.case(4)["hint"]
                 .as_str()
                 .unwrap()
                 .contains("slept or waited")
         );
     }
+}
+
+#[test]
+fn sleep_is_no_cpu_time() {
+    // The sleep is longer than the limit, and still two seconds short of the wall deadline.
+    let sleeps = |disabled| {
+        let repo = misbehaving(disabled, &["sleep 2100"]);
+        repo.judge("--time-limit 2s").has_verdicts("AC");
+    };
+    std::thread::scope(|scope| {
+        for disabled in PATHS {
+            scope.spawn(move || sleeps(disabled));
+        }
+    });
 }
 
 #[test]
@@ -265,7 +278,7 @@ fn a_dead_launcher_is_reported_in_a_container_too() {
 
 #[test]
 fn a_file_that_cannot_be_written_is_the_runners_error() {
-    // A limit on file sizes stands in for a full disk, which a test cannot make without root.
+    // A limit on file sizes imitates a full disk, which a test cannot make without root.
     let repo = misbehaving("", &["flood 1000000"]);
     repo.run("").exits(1);
     let limited = repo

@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use super::background::Background;
-use crate::harness::{PROJECT, RUNNER, Repo, has, has_sandbox};
+use crate::harness::{PROJECT, RUNNER, Repo, has, has_sandbox, usual_path};
 
 #[test]
 fn the_contestants_tutorial_works() {
@@ -32,7 +32,7 @@ fn follow_tutorial(name: &str) {
     let path = format!(
         "{}:{}",
         Path::new(RUNNER).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
+        usual_path()
     );
     let repo = Repo::new().env("PATH", path);
     let page = Path::new(PROJECT).join("docs/tutorials").join(name);

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{expecting_one, manifest, member_manifest, rust_printing};
-use crate::harness::Outcome;
+use crate::harness::{Outcome, usual_path};
 
 #[test]
 fn crates_of_one_name_may_share_a_target_folder() {
@@ -135,7 +135,7 @@ fn a_vendored_crate_is_followed() {
 #[test]
 fn a_crate_is_built_again_for_another_path_but_not_for_another_crate() {
     let repo = expecting_one();
-    let usual = std::env::var("PATH").unwrap();
+    let usual = usual_path();
     let log = repo.path("links");
     repo.script("first/cc", &format!("echo >> {log:?}\nexec gcc \"$@\""))
         .script("second/cc", "exit 1")

@@ -1,7 +1,7 @@
 //! What goes into a build, beside its source.
 
 use super::{PRINT_V, expecting_one};
-use crate::harness::{Outcome, Repo, has};
+use crate::harness::{Outcome, Repo, has, usual_path};
 
 /// The run passes while `file` holds `text` with a 1 for its `@`, and fails with a 2.
 fn follows(repo: &Repo, file: &str, text: &str) {
@@ -174,7 +174,7 @@ fn a_tool_that_the_compiler_finds_on_another_path_is_used() {
     repo.write("runner.toml", format!("[languages.c]\ncompile = {compile}"));
     for (value, code) in [(1, 0), (2, 1)] {
         repo.script(&format!("{value}/number"), &format!("echo {value}"));
-        let usual = std::env::var("PATH").unwrap();
+        let usual = usual_path();
         let path = format!("{}/{value}:{usual}", repo.root.display());
         let output = repo.command("--cached").env("PATH", path).output();
         Outcome::of(output.unwrap()).exits(code);
@@ -250,7 +250,7 @@ fn java_is_found_behind_a_shim() {
     if !has("javac") {
         return;
     }
-    let path = std::env::var("PATH").unwrap();
+    let path = usual_path();
     let repo = expecting_one();
     repo.script("manager/bin/manager", &format!("PATH='{path}' exec \"$@\""));
     for tool in ["java", "javac"] {

@@ -71,7 +71,7 @@ fn it_needs_no_root() {
 #[test]
 fn without_it_no_result_is_reused_and_a_build_only_on_its_compilers_list() {
     let repo = with_own_cache().env("RUNNER_DISABLE", "observe");
-    repo.run("doctor").says("results are not reused");
+    repo.doctor().says("results are not reused");
     repo.script(
         "cc",
         "[ $1 = --version ] || echo >> ../builds\nexec gcc \"$@\"",
@@ -121,6 +121,6 @@ fn a_runner_that_can_observe_shares_nothing_with_one_that_cannot() {
 
 #[test]
 fn doctor_says_that_it_works() {
-    let outcome = Repo::new().run("doctor");
+    let outcome = Repo::new().doctor();
     outcome.says("the files that each run reads are observed");
 }
