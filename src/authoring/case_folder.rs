@@ -13,9 +13,8 @@ use walkdir::WalkDir;
 use super::changes::Changes;
 use super::names;
 use crate::exec::system::RealPath;
-use crate::formats::cases::MAX_DEPTH;
 use crate::formats::layout::{self, Side};
-use crate::fs::listing::{is_by_product, is_ignored};
+use crate::fs::listing::{MAX_DEPTH, is_by_product, is_ignored};
 use crate::model::{Context, Result, fail};
 use crate::text;
 

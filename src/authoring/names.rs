@@ -1,8 +1,7 @@
 //! Which names may become files, and how free text is made into one.
 
 use crate::exec::system;
-use crate::formats::cases::MAX_DEPTH;
-use crate::fs::listing::is_ignored;
+use crate::fs::listing::{MAX_DEPTH, is_ignored};
 use crate::model::{Result, fail};
 use crate::text;
 

@@ -5,7 +5,7 @@
 //! readers only ever see folders.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 pub use super::library_checker::{LibraryRequest, library_tests};
@@ -15,7 +15,7 @@ use crate::exec::{Interrupt, Stamp};
 use crate::fs::archive;
 use crate::fs::listing::{is_hidden, list_with_hidden};
 use crate::model::units::GIB;
-use crate::model::{Context, Notes, Problem, Result, Toolchain};
+use crate::model::{Context, MissingToolchain, Notes, Problem, Result, Rules, Toolchain};
 use crate::text::{self, file_stem};
 
 /// Every format of package that is read. The first that recognises a folder loads it.
@@ -213,4 +213,27 @@ pub fn unread(top: &Path) -> Result<Vec<String>> {
         true
     })?;
     Ok(messages)
+}
+
+/// The rules of any package. Its author chose how outputs are compared, and may have solutions in
+/// languages that this machine lacks.
+pub fn package_rules(toolchain: Toolchain) -> Rules {
+    Rules {
+        toolchain: Arc::new(toolchain),
+        missing_toolchain: MissingToolchain::Skip,
+        comparison_is_fixed: true,
+        ..Rules::default()
+    }
+}
+
+/// Whether a path that a package gives stays inside the folder that it starts from.
+pub fn stays_inside(relative: &Path) -> bool {
+    let mut parts = relative.components();
+    parts.all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+/// The number of the line in which a parser stopped, `offset` bytes into `document`.
+pub fn line_at(document: &str, offset: usize) -> usize {
+    let before = document.bytes().take(offset);
+    before.filter(|&byte| byte == b'\n').count() + 1
 }

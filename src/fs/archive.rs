@@ -12,9 +12,8 @@ use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
 
-use super::listing::is_by_product;
+use super::listing::{MAX_DEPTH, is_by_product};
 use crate::exec::{Interrupt, system};
-use crate::formats::cases::MAX_DEPTH;
 use crate::model::units::show_size;
 use crate::model::{Context, Result, fail};
 use crate::text;

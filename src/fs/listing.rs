@@ -13,6 +13,9 @@ use std::path::{Path, PathBuf};
 use crate::model::{Context, Result};
 use crate::text::{self, file_name};
 
+/// How deep folders may be nested, in a folder of cases or in a zip.
+pub const MAX_DEPTH: usize = 32;
+
 const BY_PRODUCT_STARTS: [&str; 3] = ["._", ".#", "~$"];
 const BY_PRODUCT_ENDS: [&str; 4] = ["~", ".bak", ".orig", ".swp"];
 /// Those that are folders may hold copies of cases and of solutions.

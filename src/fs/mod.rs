@@ -7,7 +7,7 @@
 //! - A [`Seal`] ends the file itself, where the format has room for a comment or one more field.
 //! - A [`Record`] is a file of checksums, for files that have no such room.
 //!
-//! Both tell a file's [`Standing`]. Ask for it before long work, to refuse early, and again just
+//! Both tell a file's [`FileStatus`]. Ask for it before long work, to refuse early, and again just
 //! before writing, since the user may have saved the file meanwhile. [`save`] then writes the file
 //! whole or not at all.
 
@@ -19,4 +19,4 @@ pub mod save;
 mod status;
 
 pub use digest::{Digest, Hashed, sha256_of};
-pub use status::{Record, Seal, Standing, copy_with_checksum};
+pub use status::{FileStatus, Record, Seal, copy_with_checksum};

@@ -1,6 +1,6 @@
 //! Whether a file is as the runner wrote it, and so may be replaced.
 //!
-//! The answer is a [`Standing`], and it comes from a checksum in one of two places: a [`Seal`] at
+//! The answer is a [`FileStatus`], and it comes from a checksum in one of two places: a [`Seal`] at
 //! the end of the file, or a [`Record`] beside it.
 //!
 //! Checksums leave out carriage returns. Git adds and removes those as it checks a file in and
@@ -20,23 +20,23 @@ use crate::text;
 
 /// What is in the place where the runner means to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum FileStatus {
     /// There is nothing to lose.
-    Vacant,
+    Missing,
     /// The runner wrote it, and nobody has changed it.
-    Untouched,
+    Unchanged,
     /// The runner wrote it, and somebody has changed it since.
     Edited,
     /// Nothing shows that the runner wrote it.
     Foreign,
 }
 
-impl Standing {
+impl FileStatus {
     /// Compares a file with the checksum that the runner noted for it, if it noted one. A link is
     /// not followed, since the runner makes none.
     pub fn of_file(path: &Path, noted: Option<&str>) -> Result<Self> {
         let metadata = match path.symlink_metadata() {
-            Err(error) if is_absent(&error) => return Ok(Self::Vacant),
+            Err(error) if is_absent(&error) => return Ok(Self::Missing),
             other => other.cannot_at("write", path)?,
         };
         if !metadata.is_file() {
@@ -52,19 +52,19 @@ impl Standing {
             return Ok(Self::Foreign);
         };
         if copy_with_checksum(contents, io::sink())? == noted {
-            return Ok(Self::Untouched);
+            return Ok(Self::Unchanged);
         }
         Ok(Self::Edited)
     }
 
     pub fn is_replaceable(self) -> bool {
-        matches!(self, Self::Vacant | Self::Untouched)
+        matches!(self, Self::Missing | Self::Unchanged)
     }
 
     /// Refuses to go on if the file at `path` must be kept. `fix` says what the user can do.
     pub fn require_replaceable(self, path: &Path, fix: &str) -> Result<()> {
         let cause = match self {
-            Self::Vacant | Self::Untouched => return Ok(()),
+            Self::Missing | Self::Unchanged => return Ok(()),
             Self::Edited => "was changed after the runner wrote it",
             Self::Foreign => "is not known to be the runner's own output",
         };
@@ -98,35 +98,35 @@ impl Seal {
     }
 
     /// A link is followed. An empty file counts as none, since scripts make one to reserve a name.
-    pub fn standing(self, path: &Path) -> Result<Standing> {
+    pub fn status(self, path: &Path) -> Result<FileStatus> {
         let metadata = match fs::metadata(path) {
-            Err(error) if is_absent(&error) => return Ok(Standing::Vacant),
+            Err(error) if is_absent(&error) => return Ok(FileStatus::Missing),
             other => other.cannot_at("write", path)?,
         };
         if !metadata.is_file() || metadata.len() > MAX_SEALED_BYTES {
-            return Ok(Standing::Foreign);
+            return Ok(FileStatus::Foreign);
         }
         let file = File::open(path).cannot_at("read", path)?;
-        self.standing_of(file).cannot_at("read", path)
+        self.status_of(file).cannot_at("read", path)
     }
 
-    /// As [`Self::standing`], for contents that lie elsewhere, such as in a zip.
-    pub fn standing_of(self, contents: impl Read) -> io::Result<Standing> {
+    /// As [`Self::status`], for contents that lie elsewhere, such as in a zip.
+    pub fn status_of(self, contents: impl Read) -> io::Result<FileStatus> {
         let mut bytes = Vec::new();
         contents.take(MAX_SEALED_BYTES).read_to_end(&mut bytes)?;
         if bytes.is_empty() {
-            return Ok(Standing::Vacant);
+            return Ok(FileStatus::Missing);
         }
         let length = drop_returns(&mut bytes);
         bytes.truncate(length);
         let Some(start) = memmem::rfind(&bytes, self.before.as_bytes()) else {
-            return Ok(Standing::Foreign);
+            return Ok(FileStatus::Foreign);
         };
         let (body, seal) = bytes.split_at(start);
         if seal.trim_ascii_end() == self.text_for(body).trim_end().as_bytes() {
-            return Ok(Standing::Untouched);
+            return Ok(FileStatus::Unchanged);
         }
-        Ok(Standing::Edited)
+        Ok(FileStatus::Edited)
     }
 }
 
@@ -154,7 +154,7 @@ impl Record {
             other => other.cannot_at("read", path)?,
         };
         if !text.is_empty() && !text.contains(RECORD_HEADING.trim_end()) {
-            Standing::Foreign
+            FileStatus::Foreign
                 .require_replaceable(path, "move it, since the runner needs its name")?;
         }
         let mut record = Self::parse(text.as_bytes()).cannot_at("read", path)?;
@@ -173,23 +173,23 @@ impl Record {
         Ok(record)
     }
 
-    pub fn standing(&self, file: &Path) -> Result<Standing> {
-        Standing::of_file(file, self.checksum(file))
+    pub fn status(&self, file: &Path) -> Result<FileStatus> {
+        FileStatus::of_file(file, self.checksum(file))
     }
 
-    /// Writes `file` unless it must be kept, and returns its standing from before. Call
+    /// Writes `file` unless it must be kept, and returns its status from before. Call
     /// [`Self::save`] after the last file, even if one of them failed.
-    pub fn write(&mut self, file: &Path, contents: impl Read) -> Result<Standing> {
+    pub fn write(&mut self, file: &Path, contents: impl Read) -> Result<FileStatus> {
         let mut draft = save::Draft::beside(file)?;
         let checksum = copy_with_checksum(contents, draft.file()).cannot_at("write", file)?;
-        let standing = self.standing(file)?;
-        match standing {
-            Standing::Vacant => draft.create()?,
-            Standing::Untouched => draft.replace()?,
-            Standing::Edited | Standing::Foreign => return Ok(standing),
+        let status = self.status(file)?;
+        match status {
+            FileStatus::Missing => draft.create()?,
+            FileStatus::Unchanged => draft.replace()?,
+            FileStatus::Edited | FileStatus::Foreign => return Ok(status),
         }
         self.note(file, checksum);
-        Ok(standing)
+        Ok(status)
     }
 
     pub fn save(&self) -> Result<()> {
@@ -280,9 +280,9 @@ mod tests {
         fn a_seal_outlasts_a_checkout_but_no_edit(body in "[a#\n]{0,8}", place in 0usize..30) {
             let mut sealed = format!("{body}{}", SEAL.text_for(body.as_bytes()));
             let checked_out = sealed.replace('\n', "\r\n");
-            prop_assert_eq!(SEAL.standing_of(checked_out.as_bytes()).unwrap(), Standing::Untouched);
+            prop_assert_eq!(SEAL.status_of(checked_out.as_bytes()).unwrap(), FileStatus::Unchanged);
             sealed.insert(place.min(sealed.len()), 'x');
-            prop_assert_eq!(SEAL.standing_of(sealed.as_bytes()).unwrap(), Standing::Edited);
+            prop_assert_eq!(SEAL.status_of(sealed.as_bytes()).unwrap(), FileStatus::Edited);
         }
 
         #[test]
@@ -292,8 +292,8 @@ mod tests {
             let noted = copy_with_checksum(source, &mut copy).unwrap();
             let written = start + &end;
             prop_assert_eq!(copy, written.as_bytes());
-            let standing = Standing::of_contents(now.as_bytes(), Some(&noted)).unwrap();
-            prop_assert_eq!(standing.is_replaceable(), now.replace('\r', "") == written.replace('\r', ""));
+            let status = FileStatus::of_contents(now.as_bytes(), Some(&noted)).unwrap();
+            prop_assert_eq!(status.is_replaceable(), now.replace('\r', "") == written.replace('\r', ""));
         }
     }
 }

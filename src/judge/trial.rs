@@ -155,7 +155,7 @@ impl<'a> Trial<'a> {
             let enough = first.cpu * 4 + Duration::from_millis(300);
             specs[0].wall = specs[0].wall.min(enough);
         }
-        worker.overhear(specs.each_ref(), listener)
+        worker.relay(specs.each_ref(), listener)
     }
 
     /// One run of the solution, and the check of its output.

@@ -19,7 +19,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::exec::system::RealPath;
 use crate::formats::{Config, is_part_of_build, layout};
-use crate::fs::{Seal, Standing, save};
+use crate::fs::{FileStatus, Seal, save};
 use crate::model::{Context, Languages, Result, fail};
 use crate::report::class::Graded;
 use crate::report::{Envelope, Report, github, html, json, junit};
@@ -204,12 +204,12 @@ impl ReportFile {
         if overwrites || is_stream(&self.path) || is_placeholder(&self.path) {
             return Ok(());
         }
-        let standing = if is_empty_file(&self.path) {
-            Standing::Foreign
+        let status = if is_empty_file(&self.path) {
+            FileStatus::Foreign
         } else {
-            self.format.seal().standing(&self.path)?
+            self.format.seal().status(&self.path)?
         };
-        standing.require_replaceable(&self.path, &remedy(self.format.flag()))
+        status.require_replaceable(&self.path, &remedy(self.format.flag()))
     }
 
     fn write(&self, report: &dyn Document, destinations: &Destinations) -> Result<()> {

@@ -141,7 +141,8 @@ fn python_finds_what_pip_installed_for_the_user() {
     }
     let repo = Repo::new();
     let base = repo.path("../base");
-    let repo = repo.env("PYTHONUSERBASE", base);
+    let outer = std::env::var("PATH").unwrap();
+    let repo = repo.env("PYTHONUSERBASE", base).env("PATH", outer);
     let asked = repo
         .program("python3")
         .args(["-m", "site", "--user-site"])
@@ -181,10 +182,7 @@ fn a_language_can_be_added_and_a_missing_tool_is_not_ce() {
     )
     .run("")
     .exits(0);
-    repo.run("doctor")
-        .exits(0)
-        .says("shell")
-        .says("memory limit");
+    repo.doctor().exits(0).says("shell").says("memory limit");
     let repo = Repo::with_sum();
     repo.write("runner.toml", "[languages.c]\ntool = 'no-such-cc'")
         .judge("")

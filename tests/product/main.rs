@@ -25,6 +25,7 @@ mod identity;
 mod interaction;
 mod languages;
 mod large;
+mod layers;
 mod library_checker;
 mod limits;
 mod lms;

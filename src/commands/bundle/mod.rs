@@ -16,7 +16,7 @@ use crate::cli::console::Console;
 use crate::cli::flags::Judging;
 use crate::engine::{BuildRequest, Engine, RunOptions};
 use crate::formats::Solutions;
-use crate::fs::{Seal, Standing, save};
+use crate::fs::{FileStatus, Seal, save};
 use crate::model::{Context, Notes, Problem, Result, Source, Submission, fail};
 use crate::report::terminal::{self, Verbosity};
 use crate::report::{Command, Report};
@@ -189,11 +189,11 @@ fn check_destination(path: &Path) -> Result<()> {
     if !path.is_file() {
         return Ok(());
     }
-    let mut standing = AFTER_SLASHES.standing(path)?;
-    if standing == Standing::Foreign {
-        standing = AFTER_HASH.standing(path)?;
+    let mut status = AFTER_SLASHES.status(path)?;
+    if status == FileStatus::Foreign {
+        status = AFTER_HASH.status(path)?;
     }
-    standing.require_replaceable(path, "remove it, or give -o another name")
+    status.require_replaceable(path, "remove it, or give -o another name")
 }
 
 fn print_code(code: &[u8]) -> Result<()> {

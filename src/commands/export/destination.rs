@@ -16,7 +16,7 @@ use zip::{DateTime, System, ZipArchive, ZipWriter};
 use super::Format;
 use super::package::{Contents, Package};
 use crate::exec::{Interrupt, system};
-use crate::fs::{Record, Standing, copy_with_checksum};
+use crate::fs::{FileStatus, Record, copy_with_checksum};
 use crate::model::units::GIB;
 use crate::model::{Context, Result, fail};
 use crate::session::setup::Setup;
@@ -117,7 +117,7 @@ impl Destination {
         let advice = "remove it, or give -o another name";
         match occupant {
             Occupant::Replaceable => Ok(()),
-            Occupant::Foreign => Standing::Foreign.require_replaceable(&self.path, advice),
+            Occupant::Foreign => FileStatus::Foreign.require_replaceable(&self.path, advice),
             Occupant::Edited(file) => fail!(
                 "{file} in {} was changed or added after the export, so the package is left as it is; {advice}",
                 text::path(&self.path)
@@ -140,7 +140,7 @@ fn occupant_of_folder(folder: &Path) -> Result<Occupant> {
         if entry.file_type().is_dir() || entry.path() == record_path {
             continue;
         }
-        if !record.standing(entry.path())?.is_replaceable() {
+        if !record.status(entry.path())?.is_replaceable() {
             return Ok(Occupant::Edited(text::name(entry.relative_path())));
         }
     }
@@ -162,7 +162,7 @@ fn occupant_of_zip(path: &Path) -> Option<Occupant> {
             continue;
         }
         let noted = record.checksum(name.strip_prefix(prefix)?.as_ref());
-        if !Standing::of_contents(entry, noted).ok()?.is_replaceable() {
+        if !FileStatus::of_contents(entry, noted).ok()?.is_replaceable() {
             return Some(Occupant::Edited(text::name(name)));
         }
     }
@@ -176,8 +176,8 @@ fn write_folder(package: &Package, folder: &Path, interrupt: &Interrupt) -> Resu
         interrupt.check()?;
         let path = folder.join(name);
         // A file system that ignores the case of letters may take two names for one.
-        let standing = record.write(&path, open(contents)?)?;
-        standing.require_replaceable(&path, "export the package as a zip")?;
+        let status = record.write(&path, open(contents)?)?;
+        status.require_replaceable(&path, "export the package as a zip")?;
         if matches!(contents, Contents::Script(_)) {
             system::make_executable(&path).cannot_at("write", &path)?;
         }

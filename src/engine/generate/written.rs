@@ -78,7 +78,7 @@ impl FileCopy<'_> {
         if self.place.is_file() && cache.sha256(self.place)? == cache.sha256(self.made)? {
             return Ok(CopyState::Current);
         }
-        record.standing(self.place).map(CopyState::from)
+        record.status(self.place).map(CopyState::from)
     }
 
     /// Writes the copy if it is absent or outdated, and returns what was there before.
@@ -95,12 +95,12 @@ impl FileCopy<'_> {
 }
 
 /// This is for a file that differs from the generated one.
-impl From<fs::Standing> for CopyState {
-    fn from(state: fs::Standing) -> Self {
+impl From<fs::FileStatus> for CopyState {
+    fn from(state: fs::FileStatus) -> Self {
         match state {
-            fs::Standing::Vacant => Self::Absent,
-            fs::Standing::Untouched => Self::Outdated,
-            fs::Standing::Edited | fs::Standing::Foreign => Self::Foreign,
+            fs::FileStatus::Missing => Self::Absent,
+            fs::FileStatus::Unchanged => Self::Outdated,
+            fs::FileStatus::Edited | fs::FileStatus::Foreign => Self::Foreign,
         }
     }
 }

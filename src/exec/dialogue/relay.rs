@@ -24,16 +24,16 @@ type Listener<'a> = dyn FnMut(Speaker, &[u8]) + 'a;
 
 impl Worker {
     /// Relays the dialogue past `listener`. That is too slow to judge by, so it yields no result.
-    pub fn overhear(
+    pub fn relay(
         &mut self,
         specs: [&Spec; 2],
         mut listener: impl FnMut(Speaker, &[u8]),
     ) -> Result<()> {
-        let result = self.try_overhear(specs, &mut listener);
+        let result = self.try_relay(specs, &mut listener);
         self.interrupt.explain(result)
     }
 
-    fn try_overhear(&mut self, specs: [&Spec; 2], listener: &mut Listener<'_>) -> Result<()> {
+    fn try_relay(&mut self, specs: [&Spec; 2], listener: &mut Listener<'_>) -> Result<()> {
         let to_solution = Pipe::new().cannot(ACTION)?;
         let to_interactor = Pipe::new().cannot(ACTION)?;
         let mut relays = [

@@ -11,10 +11,10 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{CaseFile, MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
+use super::{CaseFile, MAX_CASES, MAX_FOLDERS};
 use crate::formats::layout::{self, Extra, Side};
 use crate::fs::file;
-use crate::fs::listing::{is_by_product, is_hidden};
+use crate::fs::listing::{MAX_DEPTH, is_by_product, is_hidden};
 use crate::model::units::MIB;
 use crate::model::{Case, CaseOptions, Context, Result, fail};
 use crate::text::{self, file_name};

@@ -21,7 +21,6 @@ use crate::model::{Case, Mode, Notes, Problem, Result, fail};
 use crate::text::{self, file_name};
 use listing::{Extras, Root};
 
-pub const MAX_DEPTH: usize = 32;
 pub const MAX_CASES: usize = 500_000;
 pub const MAX_FOLDERS: usize = 50_000;
 

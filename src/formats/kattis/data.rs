@@ -17,9 +17,9 @@ use super::generators::{self, Listing};
 use super::metadata::{Kind, Metadata};
 use super::{arguments, is_valid_name, name_warning};
 use crate::exec::system::RealPath;
-use crate::formats::cases::{self, MAX_CASES, MAX_DEPTH, MAX_FOLDERS};
+use crate::formats::cases::{self, MAX_CASES, MAX_FOLDERS};
 use crate::formats::yaml::Section;
-use crate::fs::listing::{is_hidden, list_with_hidden};
+use crate::fs::listing::{MAX_DEPTH, is_hidden, list_with_hidden};
 use crate::model::{
     Case, CaseOptions, Check, Claim, Counterexample, Notes, Origin, Problem, Result, fail,
     is_sample,

@@ -14,7 +14,6 @@
 //! error.
 
 mod arguments;
-pub mod common;
 mod data;
 mod expectations;
 mod generators;
@@ -25,7 +24,7 @@ mod submissions;
 
 use std::path::Path;
 
-use super::packages::{LoadRequest, PackageFormat};
+use super::packages::{self, LoadRequest, PackageFormat};
 use crate::fs::file;
 use crate::fs::listing::list;
 use crate::model::{
@@ -142,7 +141,7 @@ fn rules(toolchain: Toolchain, metadata: &Metadata, root: &data::Folder) -> Resu
         tries_junk: true,
         validator_limits: metadata.validator_limits(),
         checker_sees_submission: !metadata.is_legacy,
-        ..common::package_rules(toolchain)
+        ..packages::package_rules(toolchain)
     })
 }
 

@@ -18,8 +18,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::kattis::common::{line_at, package_rules, stays_inside};
-use super::packages::{LoadRequest, PackageFormat};
+use super::packages::{LoadRequest, PackageFormat, line_at, package_rules, stays_inside};
 use crate::fs::file;
 use crate::model::units::{GIB, MIB, parse_time};
 use crate::model::{

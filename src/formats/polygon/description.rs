@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use crate::formats::kattis::common::{line_at, stays_inside};
+use crate::formats::packages::{line_at, stays_inside};
 use crate::fs::file;
 use crate::model::units::MIB;
 use crate::model::{Error, Result};

@@ -13,8 +13,7 @@ mod testset;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::kattis::common::package_rules;
-use super::packages::{LoadRequest, PackageFormat};
+use super::packages::{LoadRequest, PackageFormat, package_rules};
 use crate::fs::file;
 use crate::fs::listing::list;
 use crate::model::units::{MIB, parse_size, parse_time};

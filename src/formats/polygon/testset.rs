@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::description::{Description, Element};
 use super::programs::Programs;
-use crate::fs::{Record, Standing};
+use crate::fs::{FileStatus, Record};
 use crate::model::{
     Case, CaseOptions, Claim, Counterexample, GENERATED_RECORD, GeneratorCall, Origin, Recipe,
     Result, Source,
@@ -153,7 +153,7 @@ impl Testset<'_> {
 /// falls behind when the generator or the main solution is edited.
 fn is_stored(file: &Path, record: &Record) -> Result<bool> {
     let is_noted = record.checksum(file).is_some();
-    Ok(file.is_file() && !(is_noted && record.standing(file)? == Standing::Untouched))
+    Ok(file.is_file() && !(is_noted && record.status(file)? == FileStatus::Unchanged))
 }
 
 /// Tells every validator which testset and group an input is in.

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use serde_saphyr::granit_parser::{Event, Parser, Span, StrInput, Tag};
+use granit_parser::{Event, Parser, Span, StrInput, Tag};
 
 use super::is_number_or_boolean;
 use crate::text;

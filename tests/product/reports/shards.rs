@@ -3,7 +3,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{BROKEN_C, THREE_C};
-use crate::harness::{Outcome, PROJECT, RUNNER, Repo, SUM_C, has};
+use crate::harness::{Outcome, PROJECT, RUNNER, Repo, SUM_C, has, usual_path};
 
 /// The report, less what differs between any two runs.
 fn stable(mut value: Value) -> Value {
@@ -198,7 +198,7 @@ fn the_script_runs_under_gnu_parallel() {
     let path = format!(
         "{}:{}",
         Path::new(RUNNER).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
+        usual_path()
     );
     let home = tempfile::tempdir().unwrap();
     let script = |arguments: &[&str]| {

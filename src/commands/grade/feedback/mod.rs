@@ -16,7 +16,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::fs::archive::{Archive, OpenError, ReadError};
-use crate::fs::{Seal, Standing, save};
+use crate::fs::{FileStatus, Seal, save};
 use crate::model::units::MIB;
 use crate::model::{Context, Result, fail};
 use crate::report::class::listed;
@@ -177,24 +177,24 @@ impl Delivery {
         }
         // A student's name must not lead the runner to a file elsewhere.
         if path.is_symlink() || !path.is_file() {
-            return Standing::Foreign.require_replaceable(path, "move it");
+            return FileStatus::Foreign.require_replaceable(path, "move it");
         }
         let file = File::open(path).cannot_at("read", path)?;
         let earlier = text::read_to_string(file).cannot_at("read", path)?;
         if !self.overwrites && earlier != letter.text {
-            let standing = SEAL.standing_of(earlier.as_bytes());
-            let standing = standing.cannot_at("read", path)?;
+            let status = SEAL.status_of(earlier.as_bytes());
+            let status = status.cannot_at("read", path)?;
             // The same checksum shows that the teacher started from this very letter.
-            if standing == Standing::Edited && earlier.contains(seal.trim()) {
+            if status == FileStatus::Edited && earlier.contains(seal.trim()) {
                 self.edited.push(text::path(path));
                 return Ok(());
             }
-            standing.require_replaceable(path, REMEDY)?;
+            status.require_replaceable(path, REMEDY)?;
             if letter.is_for_namesake_of(&earlier) {
                 let path = text::path(path);
                 fail!("{path} is for another student of that name, and is left as it is; {REMEDY}");
             }
-            if standing == Standing::Untouched && letter.says_less_than(&earlier) {
+            if status == FileStatus::Unchanged && letter.says_less_than(&earlier) {
                 self.kept.push(letter.student);
                 return Ok(());
             }
@@ -281,7 +281,7 @@ fn read_zip(path: &Path, overwrites: bool) -> Result<Letters> {
         Ok(archive) => archive,
         Err(OpenError::NotZip(_)) => {
             if !overwrites {
-                Standing::Foreign.require_replaceable(path, REMEDY)?;
+                FileStatus::Foreign.require_replaceable(path, REMEDY)?;
             }
             return Ok(letters);
         }
@@ -300,13 +300,13 @@ fn read_zip(path: &Path, overwrites: bool) -> Result<Letters> {
                 text::path(path)
             ),
         };
-        match SEAL.standing_of(&letter[..]).cannot_at("read", path)? {
-            Standing::Untouched => {}
+        match SEAL.status_of(&letter[..]).cannot_at("read", path)? {
+            FileStatus::Unchanged => {}
             _ if overwrites => {}
-            Standing::Edited => {
-                Standing::Edited.require_replaceable(&path.join(&entry.name), REMEDY)?
+            FileStatus::Edited => {
+                FileStatus::Edited.require_replaceable(&path.join(&entry.name), REMEDY)?
             }
-            _ => Standing::Foreign.require_replaceable(path, REMEDY)?,
+            _ => FileStatus::Foreign.require_replaceable(path, REMEDY)?,
         }
         letters.insert(entry.name, letter);
     }

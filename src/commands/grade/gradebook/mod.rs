@@ -77,7 +77,7 @@ impl GradebookOutput<'_> {
         }
         let file = CsvFile::open(self.path, self.overwrites)?;
         if self.is_regrade
-            && !file.is_vacant()
+            && !file.is_missing()
             && let Some(updated) = replace_rows(&file.text()?, records, report.problems.len())
         {
             return file.update(&encode(mark, &updated)?, report.graded.clone());
@@ -100,7 +100,7 @@ impl GradebookOutput<'_> {
         }
         let updated = file.as_ref().filter(|file| {
             let has_same_problems = file.receipt.graded.problems == report.graded.problems;
-            self.is_regrade && !file.is_vacant() && has_same_problems
+            self.is_regrade && !file.is_missing() && has_same_problems
         });
         let options = FillOptions {
             column: self.column,

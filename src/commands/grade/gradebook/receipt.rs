@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::fill::GivenMarks;
-use crate::fs::{Standing, copy_with_checksum, save};
+use crate::fs::{FileStatus, copy_with_checksum, save};
 use crate::model::{Context, Result};
 use crate::report::class::Graded;
 use crate::report::json;
@@ -34,7 +34,7 @@ pub struct CsvFile {
     overwrites: bool,
     /// It is empty if there is none.
     pub receipt: Receipt,
-    standing: Standing,
+    status: FileStatus,
 }
 
 impl CsvFile {
@@ -42,20 +42,20 @@ impl CsvFile {
         let path = resolved(typed);
         let receipt = read_receipt(&receipt_path(&path), overwrites)?;
         let noted = receipt.as_ref().map(|receipt| receipt.checksum.as_str());
-        let mut standing = Standing::of_file(&path, noted)?;
+        let mut status = FileStatus::of_file(&path, noted)?;
         if is_placeholder(&path) {
-            standing = Standing::Vacant;
+            status = FileStatus::Missing;
         }
         Ok(Self {
             path,
             overwrites,
             receipt: receipt.unwrap_or_default(),
-            standing,
+            status,
         })
     }
 
-    pub fn is_vacant(&self) -> bool {
-        self.standing == Standing::Vacant
+    pub fn is_missing(&self) -> bool {
+        self.status == FileStatus::Missing
     }
 
     pub fn text(&self) -> Result<String> {
@@ -66,7 +66,7 @@ impl CsvFile {
     /// Refuses before the run. A file that has come without its receipt may turn out to be just
     /// what the run writes, unless it differs already in the `opening` that is known beforehand.
     pub fn check(&self, opening: &[u8]) -> Result<()> {
-        if self.standing == Standing::Foreign && self.starts_with(opening) {
+        if self.status == FileStatus::Foreign && self.starts_with(opening) {
             return Ok(());
         }
         self.require_replaceable()
@@ -75,11 +75,11 @@ impl CsvFile {
     /// `graded` and `marks` describe `table`.
     pub fn write(&self, table: &[u8], graded: Graded, marks: GivenMarks) -> Result<()> {
         let checksum = copy_with_checksum(table, io::sink()).cannot_at("write", &self.path)?;
-        let changes_nothing = Standing::of_file(&self.path, Some(&checksum))?.is_replaceable();
+        let changes_nothing = FileStatus::of_file(&self.path, Some(&checksum))?.is_replaceable();
         if !changes_nothing {
             self.require_replaceable()?;
         }
-        if !changes_nothing && !self.overwrites && !self.is_vacant() {
+        if !changes_nothing && !self.overwrites && !self.is_missing() {
             require_no_lost_marks(&self.path, FLAG, &self.receipt.graded, &graded)?;
         }
         let receipt = Receipt {
@@ -96,7 +96,7 @@ impl CsvFile {
     pub fn update(&self, table: &[u8], mut graded: Graded) -> Result<()> {
         self.require_replaceable()?;
         // The other rows may be the teacher's work, so the receipt must not cover them.
-        if !self.standing.is_replaceable() {
+        if !self.status.is_replaceable() {
             return save::replace(&self.path, table);
         }
         graded.carry_over(&self.receipt.graded);
@@ -107,7 +107,7 @@ impl CsvFile {
         if self.overwrites {
             return Ok(());
         }
-        self.standing.require_replaceable(&self.path, &remedy(FLAG))
+        self.status.require_replaceable(&self.path, &remedy(FLAG))
     }
 
     fn starts_with(&self, opening: &[u8]) -> bool {
@@ -128,7 +128,7 @@ fn read_receipt(path: &Path, overwrites: bool) -> Result<Option<Receipt>> {
     let json = File::open(path).and_then(text::read_to_string);
     let receipt = serde_json::from_str(&json.cannot_at("read", path)?).ok();
     if receipt.is_none() && !overwrites {
-        Standing::Foreign.require_replaceable(path, &remedy(FLAG))?;
+        FileStatus::Foreign.require_replaceable(path, &remedy(FLAG))?;
     }
     Ok(receipt)
 }
