@@ -38,9 +38,18 @@ pub fn main() -> std::process::ExitCode {
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {
     proptest::test_runner::Config {
-        cases: 2000,
+        cases: samples(2000),
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         ..Default::default()
+    }
+}
+
+/// How many inputs a property test tries: all of `thorough` under CI, and otherwise the first fifth.
+#[cfg(test)]
+fn samples(thorough: u32) -> u32 {
+    match std::env::var_os("CI") {
+        Some(_) => thorough,
+        None => thorough.div_ceil(5),
     }
 }

@@ -23,20 +23,20 @@ impl Timing {
     }
 }
 
-/// Times a command, and then or before that the same one in the twin folder, if there is one.
+/// Times a command, and then or before that the same one in the baseline folder, if there is one.
 pub fn time(work: &WorkFolder, command: &str) -> Result<Timing> {
-    let Some(twin) = &work.twin else {
+    let Some(baseline) = &work.baseline else {
         return time_alone(work, command);
     };
     // The order is left to chance, so that neither build always finds the machine warmed up.
     let is_twin_first = RandomState::new().hash_one(command).is_multiple_of(2);
     let (own, other);
     if is_twin_first {
-        other = time_alone(twin, command)?;
+        other = time_alone(baseline, command)?;
         own = time_alone(work, command)?;
     } else {
         own = time_alone(work, command)?;
-        other = time_alone(twin, command)?;
+        other = time_alone(baseline, command)?;
     }
     Ok(Timing {
         to_other_build: Some(own.seconds / other.seconds),

@@ -15,16 +15,16 @@ pub struct WorkFolder {
     /// This finds the runner under test first, then the user's programs, then the peers.
     search_path: OsString,
     /// A folder with the same files and a cache of its own, for another build of the runner.
-    pub twin: Option<Box<Self>>,
+    pub baseline: Option<Box<Self>>,
 }
 
 impl WorkFolder {
-    /// It has a twin if `BENCH_BESIDE` names another build of the runner.
+    /// It has a baseline if `BENCH_BESIDE` names another build of the runner.
     pub fn new() -> Result<Self> {
         let mut work = Self::for_runner(Path::new(env!("CARGO_BIN_EXE_runner")))?;
         if let Some(other) = env::var_os("BENCH_BESIDE") {
             let other = fs::canonicalize(other)?;
-            work.twin = Some(Box::new(Self::for_runner(&other)?));
+            work.baseline = Some(Box::new(Self::for_runner(&other)?));
         }
         Ok(work)
     }
@@ -34,7 +34,7 @@ impl WorkFolder {
         let work = Self {
             folder: tempfile::tempdir()?,
             search_path: search_path(runner)?,
-            twin: None,
+            baseline: None,
         };
         let programs = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/speed/programs");
         for entry in fs::read_dir(programs)? {
@@ -72,8 +72,8 @@ impl WorkFolder {
             fs::create_dir_all(parent)?;
         }
         fs::write(path, contents)?;
-        let mut twins = self.twin.iter();
-        twins.try_for_each(|twin| twin.write(name, contents))
+        let mut baselines = self.baseline.iter();
+        baselines.try_for_each(|baseline| baseline.write(name, contents))
     }
 
     pub fn command(&self, program: &Path) -> Command {
@@ -94,7 +94,9 @@ impl WorkFolder {
         if !status.success() {
             return Err(format!("failed: {script}").into());
         }
-        self.twin.iter().try_for_each(|twin| twin.shell(script))
+        self.baseline
+            .iter()
+            .try_for_each(|baseline| baseline.shell(script))
     }
 }
 

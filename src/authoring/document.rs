@@ -136,7 +136,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 64, ..crate::seeded() })]
+        #![proptest_config(ProptestConfig { cases: crate::samples(64), ..crate::seeded() })]
 
         #[test]
         fn a_new_table_leaves_all_the_old_text_in_place_as_utf8(

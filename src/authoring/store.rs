@@ -5,7 +5,6 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -46,6 +45,7 @@ pub struct CaseWriter<'a> {
     changes: Changes,
     /// Where the files that are planned so far really lie.
     planned: HashSet<PathBuf>,
+    follows_links: bool,
 }
 
 /// A [`NewCases`], with what it holds already.
@@ -61,13 +61,25 @@ impl<'a> CaseWriter<'a> {
             NewCases::Folder(folder) => Store::Folder(CaseFolder::read(folder.clone())?),
             NewCases::Pairs(pairs) => Store::Pairs(pairs),
             NewCases::Cph(file) => Store::Cph(CphFile::read(file)?),
-            NewCases::Refused(reason) => fail!("{reason}"),
+            NewCases::Package { .. } | NewCases::Refused(_) => {
+                fail!("{}", place.refusal().unwrap_or_default())
+            }
         };
         Ok(Self {
             place,
             store,
             changes: Changes::default(),
             planned: HashSet::new(),
+            follows_links: false,
+        })
+    }
+
+    /// A writer for inputs that a search has found. It also adds files to a folder that is a link,
+    /// since a refusal would come only after the search, and would lose its result.
+    pub fn for_findings(place: &'a NewCases) -> Result<Self> {
+        Ok(Self {
+            follows_links: true,
+            ..Self::open(place)?
         })
     }
 
@@ -85,6 +97,11 @@ impl<'a> CaseWriter<'a> {
             Store::Folder(folder) => folder.add(typed, input, answer, &mut self.changes),
             Store::Pairs(pairs) => {
                 let name = free_name(pairs, typed, &self.planned)?;
+                if !self.follows_links {
+                    for file in [pairs.input(&name), pairs.answer(&name)] {
+                        file.parent().map_or(Ok(()), refuse_link)?;
+                    }
+                }
                 self.planned.insert(location(&pairs.input(&name)));
                 self.changes.create(pairs.input(&name), input);
                 if let Some(answer) = answer {
@@ -166,9 +183,6 @@ fn free_name(pairs: &FilePairs, typed: Option<&str>, planned: &HashSet<PathBuf>)
         let file = text::path(&pairs.input(&name));
         fail!("{file} exists already; choose another name, or leave it out to get a number");
     }
-    for file in [pairs.input(&name), pairs.answer(&name)] {
-        file.parent().map_or(Ok(()), refuse_link)?;
-    }
     Ok(name)
 }
 
@@ -225,10 +239,7 @@ impl CphFile {
     /// One side of a case as a JSON string, small enough that the file can still be read.
     fn text(&self, bytes: &[u8]) -> Result<String> {
         let max_bytes = cph::MAX_BYTES / 4;
-        let mut decoded = Vec::new();
-        let read = text::decode(bytes).read_to_end(&mut decoded);
-        read.cannot("read the case")?;
-        match String::from_utf8(decoded) {
+        match String::from_utf8(text::decoded(bytes)) {
             Ok(text) if (text.len() as u64) < max_bytes => Ok(text),
             _ => fail!(
                 "{} can hold only UTF-8 text of under {} for a case, so nothing was written",

@@ -217,14 +217,6 @@ pub fn read_code(path: &Path) -> Option<String> {
     text::read_to_string(file::open(path, MAX_CODE_BYTES).ok()?).ok()
 }
 
-/// `code` after [`text::decode`], so with no byte-order mark. Bytes that are not UTF-8 are kept.
-pub fn decoded(code: &[u8]) -> Vec<u8> {
-    let mut decoded = Vec::new();
-    // Reading from memory cannot fail.
-    let _ = text::decode(code).read_to_end(&mut decoded);
-    decoded
-}
-
 /// What follows `#!` on the first line, if the file is a script.
 pub fn shebang(path: &Path) -> Option<String> {
     let file = File::open(path).ok()?;

@@ -12,7 +12,7 @@ fn cache_in(folder: &Path) -> Cache {
 
 fn few_cases() -> proptest::test_runner::Config {
     proptest::test_runner::Config {
-        cases: 100,
+        cases: crate::samples(100),
         ..crate::seeded()
     }
 }

@@ -63,7 +63,7 @@ fn similar_texts() -> impl Strategy<Value = (String, String)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 50_000, ..crate::seeded() })]
+    #![proptest_config(ProptestConfig { cases: crate::samples(50_000), ..crate::seeded() })]
 
     #[test]
     fn streaming_agrees_with_the_definition(
@@ -103,7 +103,7 @@ fn respaced_texts() -> impl Strategy<Value = (String, String)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 10_000, ..crate::seeded() })]
+    #![proptest_config(ProptestConfig { cases: crate::samples(10_000), ..crate::seeded() })]
 
     #[test]
     fn runs_of_differing_gaps_agree_with_the_definition(
@@ -174,8 +174,7 @@ proptest! {
             }
             Ok(text)
         });
-        let is_refused = is_cut || units.contains(&0xfffd);
-        let expected = String::from_utf16(&units[1..]).ok().filter(|_| !is_refused);
+        let expected = String::from_utf16(&units[1..]).ok().filter(|_| !is_cut);
         prop_assert_eq!(read.ok(), expected.map(String::into_bytes));
     }
 

@@ -2,7 +2,8 @@
 //!
 //! A [`Jury`] holds a problem's own programs: its generators, validators, reference solutions,
 //! checkers and interactor. Whoever needs an input that is not a stored case goes through it, so
-//! generated cases, `stress` and `audit` run those programs in one way and under one set of limits.
+//! generated cases, `stress` and `audit` build and start those programs in one way. A generated case
+//! may be too large for memory, so it takes the operations on files, with a higher limit on output.
 //!
 //! | Operation | For an input in memory | For a case, whose input is a file |
 //! |---|---|---|
@@ -17,8 +18,7 @@
 //! run on, so the caller also chooses what runs in parallel.
 
 use std::cell::Cell;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,7 +30,7 @@ use crate::build::Program;
 use crate::cache::Key;
 use crate::exec::{Input, Run, Stop, Worker, system};
 use crate::inputs::{self, Stopped};
-use crate::judge::{Depth, Judge, JudgedRun, Judgement, Output, Trial, describe};
+use crate::judge::{self, Depth, Judge, JudgedRun, Judgement, Output, Trial, describe};
 use crate::model::units::GIB;
 use crate::model::{Case, CaseOptions, Context, Error, GeneratorCall, Limits, Problem, Result};
 use crate::model::{Source, Validator, Verdict, fail};
@@ -300,7 +300,8 @@ impl<'a> Jury<'a> {
         let judged = self.run(reference, case, limits, worker)?;
         if judged.judgement.verdict == Verdict::Accepted {
             let file = case.input.with_extension("ans");
-            case.answer = Some(write_anew(file, &mut judged.output.open()?)?);
+            judge::store(judged.output.open()?, &file)?;
+            case.answer = Some(file);
         }
         Ok(judged)
     }
@@ -534,25 +535,21 @@ impl<'a> Jury<'a> {
 /// Writes an input and its answer to `<stem>.in` and `<stem>.ans`, and makes a case of them.
 pub fn write_case(
     stem: &Path,
-    mut input: &[u8],
+    input: &[u8],
     answer: Option<&[u8]>,
     options: Option<Arc<CaseOptions>>,
 ) -> Result<Case> {
-    let answer = answer.map(|mut answer| write_anew(stem.with_extension("ans"), &mut answer));
+    let write = |extension: &str, contents: &[u8]| -> Result<PathBuf> {
+        let path = stem.with_extension(extension);
+        judge::store(contents, &path)?;
+        Ok(path)
+    };
     Ok(Case {
-        input: write_anew(stem.with_extension("in"), &mut input)?,
-        answer: answer.transpose()?,
+        input: write("in", input)?,
+        answer: answer.map(|answer| write("ans", answer)).transpose()?,
         options,
         ..Case::default()
     })
-}
-
-/// Truncating the old file would make ext4 flush it on close, which is slow.
-fn write_anew(path: PathBuf, contents: &mut dyn Read) -> Result<PathBuf> {
-    let _ = fs::remove_file(&path);
-    let mut file = File::create_new(&path).cannot_at("write", &path)?;
-    io::copy(contents, &mut file).cannot_at("write", &path)?;
-    Ok(path)
 }
 
 /// The input, if the generator has written it to a file in `folder`.

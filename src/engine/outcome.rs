@@ -1,4 +1,7 @@
 //! What the engine found. Reports are made from these types, and never the other way round.
+//!
+//! They keep the reasons as data, such as why a case was skipped or an expectation missed. Wording is
+//! left to `report/`, so that no decision depends on a message.
 
 use std::time::Duration;
 

@@ -1,4 +1,7 @@
 //! What the rest of the crate asks of the operating system, in portable terms.
+//!
+//! Code outside `exec/` makes no call that is particular to a system. For links, permissions and
+//! the names that files may have, it calls a function here, which each back end provides.
 
 use std::ffi::OsString;
 use std::fs::{File, Metadata};

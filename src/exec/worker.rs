@@ -1,4 +1,8 @@
 //! One thread's means of running programs: a scratch folder and its supervisors.
+//!
+//! A [`Worker`] starts a program through a supervisor, and then reads its output itself, so no case
+//! data passes through another process. The supervisor enforces every limit but that on output.
+//! Supervisors are kept between runs, because starting one costs more than a small case does.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};

@@ -193,14 +193,14 @@ impl Repository {
                 text::name(&self.root)
             );
         }
-        self.check_tables()?;
         let filters = Filters::new(typed, names)?;
         let mut problems = Vec::new();
         for name in names {
             if !options.includes(name) || !filters.selects_problem(name) {
                 continue;
             }
-            if self.config.skips(name) && !filters.names(name) {
+            // To be among `only` is to be named.
+            if self.config.skips(name) && !filters.names(name) && !is_partial {
                 notes.skipped.push(format!("{name} has `skip = true`"));
                 continue;
             }
@@ -209,6 +209,13 @@ impl Repository {
                 Err(error) => notes.errors.push(error.to_string()),
             }
         }
+        // A problem that is only begun can be run and bundled while other settings are at fault.
+        let is_only_begun =
+            options.allows_unfinished && matches!(&problems[..], [one] if one.cases.is_empty());
+        if is_only_begun {
+            return Ok(problems);
+        }
+        self.check_tables()?;
         if !is_partial {
             notes.errors.extend(filters.unmatched());
             if typed.is_empty() {
@@ -228,7 +235,9 @@ impl Repository {
         notes: &mut Notes,
     ) -> Result<Option<Problem>> {
         let (mut problem, found) = self.problem(name, flags)?;
-        notes.errors.extend(self.stray_settings(name));
+        if !problem.cases.is_empty() || !options.allows_unfinished {
+            notes.errors.extend(self.stray_settings(name));
+        }
         found.note(&|case| filters.selects(name, case), notes);
         if !problem.cases.is_empty() {
             if let Some(table) = self.config.table(name) {
@@ -340,7 +349,6 @@ impl Repository {
         cases::note_fixed_answers(&mut problem);
         problem.home.folder = self.problem_folder(name);
         problem.home.statement = statement_in(&problem.home.folder);
-        problem.home.cases = Some(folder);
         problem.new_cases = self.new_cases(name);
         Ok((problem, found))
     }

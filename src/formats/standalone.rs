@@ -6,10 +6,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::contest::{self, FilePairs, Store, Task};
+use super::contest::{self, Store, Task};
 use super::{Filters, Repository, Settings, cases, source_at, without_parent_steps};
 use crate::exec::system::RealPath;
-use crate::model::{Notes, Problem, Result, Submission, fail};
+use crate::model::{FilePairs, Notes, Problem, Result, Submission, fail};
 use crate::text::{self, file_name, file_stem};
 
 /// The repository, or the folder with settings, that `solution` is judged in. The current folder

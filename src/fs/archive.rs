@@ -108,7 +108,8 @@ impl Archive {
         read_within(&mut self.open_entry(index)?, max_bytes)
     }
 
-    fn open_entry(&mut self, index: usize) -> std::result::Result<impl Read, ReadError> {
+    /// An entry as a stream, which the caller must bound.
+    pub fn open_entry(&mut self, index: usize) -> std::result::Result<impl Read, ReadError> {
         let entry = self.0.by_index(index);
         let entry = entry.map_err(|cause| ReadError::Io(io::Error::other(cause)))?;
         if entry.is_symlink() {

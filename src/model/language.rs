@@ -76,6 +76,12 @@ pub struct Traits {
     pub needs_utf8: bool,
     /// The environment variable that lists folders of headers for this language alone.
     pub header_variable: Option<String>,
+    /// The environment variable that lists folders of modules, where a library is found that way.
+    pub module_variable: Option<String>,
+    /// The flag that adds line numbers to an optimised build, for a profiler.
+    pub line_numbers_flag: Option<String>,
+    /// How an exported package builds and runs a checker in this language on the judge.
+    pub on_judge: Option<JudgeCommands>,
     /// The flags with which a judge sets `ONLINE_JUDGE`, where `-D` for the compiler does not.
     pub judge_flags: Vec<String>,
     /// The tools that take `judge_flags`, if not all do.
@@ -84,6 +90,18 @@ pub struct Traits {
     pub old_compiler_errors: Vec<String>,
     /// What to tell a user who meets one of those.
     pub old_compiler_hint: String,
+}
+
+/// Lines of shell. `{main}`, `{sources}`, `{class}`, `{binary}` and `{flags}` are filled in, and
+/// `$here` is the program's folder.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct JudgeCommands {
+    pub build: Option<String>,
+    pub run: String,
+    /// Whether every judge has the tools.
+    #[serde(default)]
+    pub is_always_installed: bool,
 }
 
 /// How one source of a program comes to use another.
@@ -113,6 +131,11 @@ pub enum MainClass {
 }
 
 impl Traits {
+    /// Whether the language is C or C++, which share their headers and their compilers' flags.
+    pub fn is_c_family(&self) -> bool {
+        self.syntax == Some(Syntax::C)
+    }
+
     /// Those of the language called `name`. A language that is not built in has none.
     pub fn of(name: &str) -> Option<&'static Self> {
         let (_, language) = BUILT_IN.iter().find(|(known, _)| *known == name)?;

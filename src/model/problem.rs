@@ -75,9 +75,6 @@ impl Problem {
 pub struct Home {
     /// The folder of its own programs, where a generator or a slow solution would be.
     pub folder: PathBuf,
-    /// The folder in which the layout takes any pair of files as a case. A Kattis package has one,
-    /// which `stress` and `audit` save to although its [`NewCases`] refuses a user's cases.
-    pub cases: Option<PathBuf>,
     pub title: Option<String>,
     /// The statement in each form that it comes in, with the pictures that it uses.
     pub statement: Vec<PathBuf>,
@@ -91,6 +88,13 @@ pub enum NewCases {
     Pairs(FilePairs),
     /// A `.prob` file of the editor extension cph, which holds all the cases as JSON.
     Cph(PathBuf),
+    /// A package, whose format has its own rules for cases, so the user writes them by hand.
+    Package {
+        name: String,
+        /// The folder in which it takes any `.in` and `.ans` as a case, if it has one. The inputs
+        /// that `stress` and `audit` find go there.
+        secret: Option<PathBuf>,
+    },
     /// None can be added, for this reason.
     Refused(String),
 }
@@ -102,6 +106,17 @@ impl Default for NewCases {
 }
 
 impl NewCases {
+    /// Why a case or an expected output of the user's cannot be written, if it cannot.
+    pub fn refusal(&self) -> Option<String> {
+        match self {
+            Self::Folder(_) | Self::Pairs(_) | Self::Cph(_) => None,
+            Self::Package { name, .. } => Some(format!(
+                "{name} is a package, and its format decides where cases go; write the files by hand"
+            )),
+            Self::Refused(reason) => Some(reason.clone()),
+        }
+    }
+
     /// Whether an expected output can be written for `case`, as it was loaded.
     pub fn takes_answer_of(&self, case: &Case) -> bool {
         // A generated case gets its expected output from its recipe, each time that it is made.

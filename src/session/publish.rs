@@ -212,12 +212,9 @@ impl ReportFile {
         status.require_replaceable(&self.path, &remedy(self.format.flag()))
     }
 
+    /// Seals and saves a report, or sends it to its stream as it is.
     fn write(&self, report: &dyn Document, destinations: &Destinations) -> Result<()> {
-        self.write_bytes(report.render(self.format)?, destinations)
-    }
-
-    /// Seals and saves a rendered report, or sends it to its stream as it is.
-    pub fn write_bytes(&self, mut bytes: Vec<u8>, destinations: &Destinations) -> Result<()> {
+        let mut bytes = report.render(self.format)?;
         if is_stream(&self.path) {
             return write_to_stream(&self.path, &bytes);
         }

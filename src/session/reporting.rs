@@ -2,7 +2,7 @@
 //!
 //! Most commands call [`ReportBuilder::judge`], which builds and judges everything. `verify` does
 //! more between those steps, so it calls the engine itself and adds each outcome. The programs that
-//! were judged can be kept as [`Graded`], for `--explain` to run again.
+//! were judged can be kept as [`JudgedSolution`], for `--explain` to run again.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub struct ReportBuilder {
 }
 
 /// A problem, with the very programs that its first submission was judged with.
-pub struct Graded {
+pub struct JudgedSolution {
     pub problem: Problem,
     pub source: Source,
     pub program: Arc<Program>,
@@ -30,7 +30,7 @@ pub struct Graded {
     interactor: Option<Arc<Program>>,
 }
 
-impl Graded {
+impl JudgedSolution {
     /// There is none unless everything was built. The problem is left for the caller to move in.
     fn without_problem<'a>(problem: &'a Problem, programs: &Programs<'a>) -> Option<Self> {
         let request = BuildRequest::for_submissions(problem).next()?;
@@ -81,7 +81,7 @@ impl ReportBuilder {
         mut problems: Vec<Problem>,
         options: &RunOptions,
         shard: Option<(Shard, ShardUnit)>,
-    ) -> (Report, Vec<Graded>) {
+    ) -> (Report, Vec<JudgedSolution>) {
         // A shard's fingerprint must be that of the files which it goes on to judge.
         let mut snapshots = Vec::new();
         if let Some((shard, unit)) = shard {
@@ -105,10 +105,11 @@ impl ReportBuilder {
         }
         engine.note_changes(&snapshots, &mut self.report.notes);
 
-        let built = |problem| Graded::without_problem(problem, &programs);
-        let built: Vec<Option<Graded>> = problems.iter().map(built).collect();
+        let built = |problem| JudgedSolution::without_problem(problem, &programs);
+        let built: Vec<Option<JudgedSolution>> = problems.iter().map(built).collect();
         let pairs = problems.into_iter().zip(built);
-        let graded = pairs.filter_map(|(problem, built)| Some(Graded { problem, ..built? }));
+        let graded =
+            pairs.filter_map(|(problem, built)| Some(JudgedSolution { problem, ..built? }));
         (self.finish(engine), graded.collect())
     }
 

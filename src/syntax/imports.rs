@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 
 use super::Syntax;
-use super::tokens::{self, Kind, Token};
+use super::tokens::{self, Kind};
 
 /// The words with which a line may bring in another file, in any of the languages.
 const LOADING_WORDS: [&str; 9] = [
@@ -64,28 +64,33 @@ fn java_names(source: &[u8]) -> Vec<String> {
     names
 }
 
-/// Every such string counts, since `require` is a function and may be given a variable.
+/// Every such string counts, since `require` is a function and may be given a variable. Only a
+/// parser can tell a regular expression from a division, and one may hold what looks like the start
+/// of a comment. So this goes by quotes alone, and a module too many does no harm.
 fn relative_paths(source: &[u8]) -> Vec<String> {
-    let mut paths = Vec::new();
-    for token in tokens::pieces(source, Syntax::JavaScript) {
-        let path = token.text(source).trim_matches(['"', '\'', '`']);
-        if token.kind == Kind::Text && (path.starts_with("./") || path.starts_with("../")) {
-            paths.push(path.to_owned());
-        }
-    }
-    paths
+    let source = String::from_utf8_lossy(source);
+    let quoted = source.split(['"', '\'', '`']);
+    let paths = quoted.filter(|text| text.starts_with("./") || text.starts_with("../"));
+    paths.map(str::to_owned).collect()
 }
 
-/// Every word, in strings too, of the lines that may load another file. This errs on the side of
+/// Every word of the lines that may load another file, in any language. This errs on the side of
 /// too many, and so also finds a file that is loaded as in `exec(open("a.py").read())`.
 pub fn possible_names(source: &[u8], syntax: Syntax) -> HashSet<String> {
-    let tokens = tokens::split(source, syntax);
-    let loads = |token: &Token| LOADING_WORDS.contains(&token.text(source));
-    let lines = tokens::by_line(source, &tokens).filter(|line| line.iter().any(loads));
+    let mut code = source.to_vec();
+    // These two have regular expressions, in which the lexer may see a comment that is none.
+    if !matches!(syntax, Syntax::JavaScript | Syntax::Ruby) {
+        for comment in tokens::pieces(source, syntax).filter(|piece| piece.kind == Kind::Comment) {
+            code[comment.range].fill(b' ');
+        }
+    }
     let mut names = HashSet::new();
-    for token in lines.flatten() {
-        let words = token.text(source).split(|next| !tokens::is_in_name(next));
-        names.extend(words.filter(|word| !word.is_empty()).map(str::to_owned));
+    for line in String::from_utf8_lossy(&code).lines() {
+        let words = line.split(|next| !tokens::is_in_name(next));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        if words.iter().any(|word| LOADING_WORDS.contains(word)) {
+            names.extend(words.into_iter().map(str::to_owned));
+        }
     }
     names
 }
@@ -117,12 +122,23 @@ mod tests {
     }
 
     #[test]
-    fn java_and_javascript_import_nothing_in_a_comment() {
+    fn java_imports_nothing_in_a_comment() {
         let java = b"package a\n.b; /* import c; */ import static d.E.f; import g.*; class H {}";
         assert_eq!(modules(java, Syntax::Java), ["d.E.f", "g.*"]);
         assert_eq!(package(java, Syntax::Java).unwrap(), "a.b");
-        let script = b"// it's './a'\nrequire('./b'); import c from \"../c\"; require('fs')";
+    }
+
+    #[test]
+    fn a_regular_expression_hides_no_module() {
+        let script = b"s.replace(/\\/*$/, '') // it's\nrequire('./b'); import c from \"../c\"; require('fs')";
         assert_eq!(modules(script, Syntax::JavaScript), ["./b", "../c"]);
+        assert!(possible_names(script, Syntax::JavaScript).contains("b"));
+    }
+
+    #[test]
+    fn a_raw_string_of_kotlin_may_end_in_a_backslash() {
+        let code = br#"val separator = """\"""; package a"#;
+        assert_eq!(package(code, Syntax::Kotlin).unwrap(), "a");
     }
 
     #[test]

@@ -193,10 +193,13 @@ fn quote_length(rest: &[u8], syntax: Syntax) -> Option<usize> {
             }
             Some(quoted_length(rest))
         }
-        (
-            [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..],
-            Syntax::Python | Syntax::Java | Syntax::Kotlin | Syntax::CSharp,
-        ) => block_length(rest, 3),
+        // In these two, a backslash between triple quotes escapes nothing.
+        ([b'"', b'"', b'"', ..], Syntax::Kotlin | Syntax::CSharp) => {
+            length_through(rest, 3, b"\"\"\"")
+        }
+        ([b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..], Syntax::Python | Syntax::Java) => {
+            block_length(rest, 3)
+        }
         _ => Some(quoted_length(rest)),
     }
 }

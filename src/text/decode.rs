@@ -3,10 +3,13 @@
 //! A byte-order mark decides the encoding. Without one nothing is guessed: the bytes pass
 //! unchanged, whether or not they are UTF-8.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
+use encoding_rs::{Decoder, DecoderResult, UTF_16LE};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-use memchr::memmem;
+
+/// The byte-order mark of UTF-8. Without it, Excel reads a CSV file in the local code page.
+pub const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// What is said of a case file that cannot be taken as text. It follows the file's name.
 pub const NOT_UTF8: &str =
@@ -18,6 +21,14 @@ pub fn decode<R: Read>(source: R) -> DecodeReaderBytes<R, Vec<u8>> {
         .utf8_passthru(true)
         .strip_bom(true)
         .build(source)
+}
+
+/// `bytes` after [`decode`], so with no byte-order mark. Bytes that are not UTF-8 are kept.
+pub fn decoded(bytes: &[u8]) -> Vec<u8> {
+    let mut decoded = Vec::new();
+    // Reading from memory cannot fail.
+    let _ = decode(bytes).read_to_end(&mut decoded);
+    decoded
 }
 
 /// All of `source`, decoded. A byte that is not UTF-8 becomes U+FFFD.
@@ -47,31 +58,49 @@ impl ByteOrderMark {
 
 /// As [`decode`], for a `source` that starts with `mark` and that a verdict rests on.
 ///
-/// The decoder gives U+FFFD for all malformed UTF-16, so two different files could read the same
-/// and a wrong output could pass. This reader fails instead. The decoder does not say whether it
-/// made that character or found it, so UTF-16 that really holds U+FFFD is refused too.
+/// That decoder gives U+FFFD for all malformed UTF-16, so two different files could read the same
+/// and a wrong output could pass. This reader fails instead.
 pub fn decode_lossless<R: Read>(source: R, mark: ByteOrderMark) -> BufReader<Lossless<R>> {
-    // Given room, the decoder never splits a character between two reads. The buffer ensures that.
-    BufReader::new(Lossless {
-        decoded: decode(source),
-        mark,
+    // The buffer ensures that the decoder always has room for a whole character.
+    BufReader::new(match mark {
+        ByteOrderMark::Utf8 => Lossless::Utf8(decode(source)),
+        // The decoder takes the order of the bytes from the mark.
+        ByteOrderMark::Utf16 => {
+            Lossless::Utf16(BufReader::new(source), Some(UTF_16LE.new_decoder()))
+        }
     })
 }
 
 /// The reader behind [`decode_lossless`].
-pub struct Lossless<R> {
-    decoded: DecodeReaderBytes<R, Vec<u8>>,
-    mark: ByteOrderMark,
+pub enum Lossless<R> {
+    Utf8(DecodeReaderBytes<R, Vec<u8>>),
+    /// There is no decoder once the end has been reached.
+    Utf16(BufReader<R>, Option<Decoder>),
 }
 
 impl<R: Read> Read for Lossless<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.decoded.read(buffer)?;
-        if self.mark == ByteOrderMark::Utf16
-            && memmem::find(&buffer[..length], "\u{fffd}".as_bytes()).is_some()
-        {
-            return Err(io::Error::other(format!("it {NOT_UTF8}")));
+        let (source, unfinished) = match self {
+            Self::Utf8(decoded) => return decoded.read(buffer),
+            Self::Utf16(source, decoder) => (source, decoder),
+        };
+        while let Some(decoder) = unfinished {
+            let input = source.fill_buf()?;
+            let is_last = input.is_empty();
+            let (result, read, written) =
+                decoder.decode_to_utf8_without_replacement(input, buffer, is_last);
+            source.consume(read);
+            match result {
+                DecoderResult::Malformed(..) => {
+                    return Err(io::Error::other(format!("it {NOT_UTF8}")));
+                }
+                DecoderResult::InputEmpty if is_last => *unfinished = None,
+                _ => {}
+            }
+            if written > 0 {
+                return Ok(written);
+            }
         }
-        Ok(length)
+        Ok(0)
     }
 }

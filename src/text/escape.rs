@@ -1,4 +1,7 @@
 //! Escapes and cuts users' bytes, so that they stay text in a terminal or a command.
+//!
+//! Control characters, invisible characters and bytes that are not UTF-8 are spelt out, so that two
+//! texts that differ also look different. Long text is cut at a character's boundary.
 
 use std::fmt::Write;
 

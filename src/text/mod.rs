@@ -11,7 +11,9 @@ mod names;
 
 use std::collections::BTreeMap;
 
-pub use decode::{ByteOrderMark, Lossless, NOT_UTF8, decode, decode_lossless, read_to_string};
+pub use decode::{
+    ByteOrderMark, Lossless, NOT_UTF8, UTF8_MARK, decode, decode_lossless, decoded, read_to_string,
+};
 pub use escape::{
     character_start, clipped, command_line, is_continuation, lines, shell_bytes, shell_word,
     visible,
@@ -26,11 +28,29 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{ending}")
 }
 
-/// `text` with each `{{name}}` replaced by the value of that constant.
-pub fn with_constants(text: &str, constants: &BTreeMap<String, String>) -> String {
-    let mut text = text.to_owned();
-    for (name, value) in constants {
-        text = text.replace(&format!("{{{{{name}}}}}"), value);
+/// `text` with each `{{name}}` replaced by the value of that constant, unless the result would be
+/// longer than `max_bytes`. A value is not searched for more names.
+pub fn with_constants(
+    text: &str,
+    constants: &BTreeMap<String, String>,
+    max_bytes: usize,
+) -> Option<String> {
+    let mut filled = String::new();
+    for piece in text.split_inclusive("}}") {
+        let reference = piece
+            .strip_suffix("}}")
+            .and_then(|open| open.rsplit_once("{{"));
+        if let Some((before, name)) = reference
+            && let Some(value) = constants.get(name)
+        {
+            filled.push_str(before);
+            filled.push_str(value);
+        } else {
+            filled.push_str(piece);
+        }
+        if filled.len() > max_bytes {
+            return None;
+        }
     }
-    text
+    Some(filled)
 }

@@ -147,9 +147,17 @@ fn an_output_that_the_checker_accepts_is_no_gap() {
 fn an_endless_loop_is_proved_under_the_whole_limit() {
     let looping = "#include <stdio.h>\nint main(void) {\nvolatile int n; scanf(\"%d\", (int *)&n);\nif (n == 10) n = 11;\nfor (unsigned i = 4000000000; n == 10 && i; i--) n = n * n % 30;\nprintf(\"%d\\n\", n / 11 != 0);\n}\n";
     let repo = problem("p.c", looping);
+    let slow = "[languages.slow]\nextensions = ['slow']\ncompile = 'sleep 20'\nrun = 'true'\n";
+    repo.write("runner.toml", repo.read("runner.toml") + slow);
     let outcome = audit(&repo, "--time-limit 0.5s").exits(1);
     assert_eq!(mutants(&outcome, "gap")[0]["gap"]["verdict"], "TLE");
     assert_eq!(gap_inputs(&outcome), ["10"]);
+
+    // The gap is still known when a new submission, which is slow to build, takes all the time.
+    repo.write("problems/p/submissions/wrong_answer/new.slow", "");
+    let resumed = repo.judge("audit --time 4s --time-limit 0.5s").exits(1);
+    assert_eq!(resumed.report["complete"], false);
+    assert_eq!(gap_inputs(&resumed), ["10"]);
 }
 
 #[test]

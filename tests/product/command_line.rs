@@ -29,12 +29,12 @@ fn the_help_groups_the_commands_and_leads_with_the_common_flags() {
 fn each_commands_help_shows_only_the_flags_that_matter_to_it() {
     let repo = Repo::new();
     for (command, shown, hidden) in [
-        ("run", "--junit --cached --sandbox", "--csv --feedback"),
+        ("run", "--junit --csv --cached --sandbox", "--feedback"),
         ("test", "--case --checker", "--gradebook --column"),
         ("verify", "--junit --fresh", "--gradebook --cached --shard"),
         ("grade", "--gradebook --no-sandbox", "--sandbox --cached"),
         ("merge", "--csv --gradebook --feedback", "--time-limit"),
-        ("generate", "--jobs --fresh", "--checker --time-limit"),
+        ("generate", "--jobs --fresh", "--checker --memory-limit"),
         ("exec", "--debug --interactor", "--compare --sandbox"),
         ("bless", "--time-limit", "--float-tolerance --interactor"),
         ("export", "--time-limit --checker", "--debug -D"),

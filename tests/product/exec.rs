@@ -158,3 +158,16 @@ fn gdb_stops_at_the_fault_with_the_source_and_the_input() {
         .says("SIGABRT")
         .says("in main () at crash.c:5");
 }
+
+#[test]
+fn a_problem_with_no_cases_keeps_its_settings_beside_a_table_of_no_problem() {
+    let repo = Repo::new();
+    let reader = "#include <stdio.h>\nint main(void) { return !fopen(\"a.txt\", \"r\"); }";
+    repo.write(
+        "runner.toml",
+        "[problems.gone]\n[problems.p]\ninput_file = 'a.txt'",
+    )
+    .write("problems/p/main.c", reader);
+    repo.run("exec p").exits(0);
+    repo.run("exec problems/p/main.c").exits(0);
+}

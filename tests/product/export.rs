@@ -50,7 +50,9 @@ fn agree(repo: &Repo, target: &str, key: &str, wanted: &[&str]) {
 /// The problem `sum`, in Python, with a sample, two small cases and a large one.
 fn sum(settings: &str) -> Repo {
     let repo = Repo::new();
-    let settings = format!("time_limit = 10\n[problems.sum]\n{settings}\n");
+    let settings = format!(
+        "time_limit = 10\n[languages.python]\ntool = 'python3'\n[problems.sum]\n{settings}\n"
+    );
     repo.write("runner.toml", settings)
         .write("problems/sum/main.py", SUM_PY)
         .case("cases/sum/sample/1", "1 2\n", "3\n")
@@ -74,6 +76,8 @@ fn the_examples_keep_their_verdicts_and_scores() {
         return;
     }
     let repo = Repo::new();
+    // A package would get PyPy, which takes longer to start than these programs take to run.
+    repo.write("runner.toml", "[languages.python]\ntool = 'python3'");
     for (problem, key, wanted) in [
         ("circle", "verdict", &["main AC", "short_pi WA"][..]),
         ("guess", "verdict", &["counts_up WA", "main AC"]),

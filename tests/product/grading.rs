@@ -256,13 +256,13 @@ fn bad_settings_are_shown_at_their_line() {
             "did you mean `python`?",
         ),
     ];
-    for (settings, place, mend) in faults {
+    for (settings, place, fix) in faults {
         Repo::with_sum()
             .write("runner.toml", settings)
             .run("")
             .exits(2)
             .says(place)
-            .says(mend);
+            .says(fix);
     }
 }
 

@@ -56,6 +56,13 @@ impl Repo {
         self
     }
 
+    /// With the machine's own `python3`, for what a virtual environment turns off.
+    pub fn with_user_packages(self, base: &str) -> Self {
+        let base = self.path(base);
+        self.env("PYTHONUSERBASE", base)
+            .env("PATH", std::env::var("PATH").unwrap())
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.root.join(relative)
     }
@@ -268,6 +275,14 @@ pub fn available(found: bool, what: &str) -> bool {
         note_skipped(what);
     }
     found
+}
+
+/// How often a test repeats a race or a random step: all of `thorough` under CI, and otherwise a fifth.
+pub fn samples(thorough: usize) -> usize {
+    match std::env::var_os("CI") {
+        Some(_) => thorough,
+        None => thorough.div_ceil(5),
+    }
 }
 
 pub fn note_skipped(what: &str) {

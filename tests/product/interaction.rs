@@ -51,10 +51,11 @@ fn the_verdict_is_the_same_whichever_side_ends_first() {
         ("say 1 hear 1 accept", "exit 0", "WA"),
         ("crash 0", "eof 1 hear 1", "JE"),
     ];
+    let count = samples(200);
     for protocol in ["testlib", "kattis"] {
         for (interactor, solution, verdict) in races {
-            conversing(protocol, interactor, solution, 200)
-                .has_verdicts(&vec![verdict; 200].join(" "));
+            conversing(protocol, interactor, solution, count)
+                .has_verdicts(&vec![verdict; count].join(" "));
         }
     }
 }

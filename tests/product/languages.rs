@@ -95,6 +95,10 @@ fn a_package_names_the_class_that_kotlin_starts() {
         return;
     }
     let repo = Repo::new();
+    let log = repo.path("../builds");
+    let counting = format!("echo >> '{}'\nexec kotlinc \"$@\"", log.display());
+    repo.script("kc", &counting)
+        .write("runner.toml", "[languages.kotlin]\ntool = './kc'");
     let entry = "accepted/two:\n  language: kotlin\n  entrypoint: a.RightKt\n";
     repo.write(
         "p/problem.yaml",
@@ -111,7 +115,10 @@ fn a_package_names_the_class_that_kotlin_starts() {
     )
     .write("p/data/secret/1.in", "1 2\n")
     .write("p/data/secret/1.ans", "3\n");
-    repo.judge("verify p").has_verdicts("AC");
+    for _ in 0..2 {
+        repo.judge("verify p").has_verdicts("AC");
+    }
+    assert_eq!(repo.read("../builds").len(), 1, "the build is made once");
 }
 
 #[test]
@@ -139,10 +146,7 @@ fn python_finds_what_pip_installed_for_the_user() {
     if !has("python3") || !has_sandbox() {
         return;
     }
-    let repo = Repo::new();
-    let base = repo.path("../base");
-    let outer = std::env::var("PATH").unwrap();
-    let repo = repo.env("PYTHONUSERBASE", base).env("PATH", outer);
+    let repo = Repo::new().with_user_packages("../base");
     let asked = repo
         .program("python3")
         .args(["-m", "site", "--user-site"])

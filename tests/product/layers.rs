@@ -42,7 +42,7 @@ fn may_import(module: &[&str], path: &str) -> bool {
         }
     }
     match (module, &target[..]) {
-        (_, ["seeded"]) => true,
+        (_, ["seeded" | "samples"]) => true,
         (["commands", own, ..], ["commands", other, ..]) => own == other,
         // What is in no layer counts as above them all.
         _ => layer(module).is_some() && layer(module) <= layer(&target),
@@ -56,7 +56,8 @@ fn paths_in(line: &str) -> Vec<String> {
         return modules.map(|module| format!("crate::{module}")).collect();
     }
     let code = line.split("//").next().unwrap();
-    let words = code.split(|c: char| !c.is_alphanumeric() && !"_:\"".contains(c));
+    let code = Vec::from_iter(code.split('"').step_by(2)).join(" ");
+    let words = code.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
     let paths = words.filter(|word| word.starts_with("crate::") || word.starts_with("super::"));
     paths.map(str::to_owned).collect()
 }

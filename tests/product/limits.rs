@@ -165,7 +165,7 @@ fn each_run_starts_clean_and_cannot_touch_its_case() {
     for disabled in PATHS {
         let repo = misbehaving(
             disabled,
-            &["litter 0", "litter 0", "scribble 0", "map 0", "env 0"],
+            &["leftover 0", "leftover 0", "scribble 0", "map 0", "env 0"],
         )
         .env("SECRET", "1");
         repo.write("cases/bad/4.out", "ASAN_OPTIONS PATH LANG HOME TMPDIR ok");

@@ -11,7 +11,7 @@ const SUM: &str = "read a b; echo $((a + b))";
 const THREE: &str = "echo 3";
 const CRASH: &str = "echo 'out of ideas' >&2; exit 3";
 
-/// Shell scripts are the solutions. The stand-in compiler's message is the same on every machine.
+/// Shell scripts are the solutions. The stub compiler's message is the same on every machine.
 const LANGUAGES: &str = "\
 [languages.shell]
 extensions = ['sh']

@@ -17,7 +17,6 @@ use walkdir::WalkDir;
 
 use super::Builder;
 use super::named::HEADER_VARIABLES;
-use super::toolchain::decoded;
 use crate::cache::{Cache, Key};
 use crate::exec::Worker;
 use crate::fs::listing::is_ignored;
@@ -27,7 +26,7 @@ use crate::model::{
     Context, FileSet, Language, Languages, Result, Source, Toolchain, Words, fail, words,
 };
 use crate::syntax::Syntax;
-use crate::text;
+use crate::text::{self, decoded};
 use c::Flags;
 
 /// No judge takes anything near this size.
@@ -155,7 +154,15 @@ impl Draft {
             && !files.constants.is_empty()
         {
             let code = String::from_utf8_lossy(&draft.code);
-            draft.code = text::with_constants(&code, &files.constants).into_bytes();
+            let Some(filled) = text::with_constants(&code, &files.constants, MAX_BYTES as usize)
+            else {
+                let limit = show_size(MAX_BYTES);
+                fail!(
+                    "{} is over the limit of {limit} with its constants; shorten them",
+                    text::path(&files.path)
+                );
+            };
+            draft.code = filled.into_bytes();
         }
         Ok(draft)
     }

@@ -10,12 +10,11 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::build::toolchain::decoded;
 use crate::model::units::MIB;
 use crate::model::{Context, Result, Traits, fail};
 use crate::syntax::Syntax;
 use crate::syntax::tokens::{self, Kind};
-use crate::text;
+use crate::text::{self, decoded};
 
 pub const MAX_BYTES: u64 = 64 * MIB;
 pub const MAX_FILES: usize = 5000;
@@ -95,7 +94,7 @@ fn read_some_into(
     Ok(Extent::Whole)
 }
 
-/// Replaces each `{{name}}` in the files that are text. A value is not searched for more names.
+/// Replaces each `{{name}}` in the files that are text.
 pub fn fill_constants(files: &mut Files, constants: &BTreeMap<String, String>) -> Extent {
     let mut room = MAX_BYTES as usize;
     for contents in files.values_mut() {
@@ -103,7 +102,7 @@ pub fn fill_constants(files: &mut Files, constants: &BTreeMap<String, String>) -
             && !constants.is_empty()
             && code.contains("{{")
         {
-            let Some(filled) = with_constants(code, constants, room) else {
+            let Some(filled) = text::with_constants(code, constants, room) else {
                 return Extent::OverLimit;
             };
             *contents = filled.into_bytes();
@@ -111,27 +110,6 @@ pub fn fill_constants(files: &mut Files, constants: &BTreeMap<String, String>) -
         room = room.saturating_sub(contents.len());
     }
     Extent::Whole
-}
-
-fn with_constants(code: &str, constants: &BTreeMap<String, String>, room: usize) -> Option<String> {
-    let mut filled = String::new();
-    for piece in code.split_inclusive("}}") {
-        let reference = piece
-            .strip_suffix("}}")
-            .and_then(|open| open.rsplit_once("{{"));
-        if let Some((before, name)) = reference
-            && let Some(value) = constants.get(name)
-        {
-            filled.push_str(before);
-            filled.push_str(value);
-        } else {
-            filled.push_str(piece);
-        }
-        if filled.len() > room {
-            return None;
-        }
-    }
-    Some(filled)
 }
 
 /// A file's name without its extension.

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::Unit;
 use super::files::stem;
-use crate::build::toolchain::decoded;
 use crate::syntax::tokens::{self, is_in_name};
 use crate::syntax::{Syntax, imports};
+use crate::text::decoded;
 
 /// A name this long may be too long for a file, so the compiler is left to refuse the class.
 const OVERLONG_NAME: usize = 200;

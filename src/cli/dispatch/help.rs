@@ -40,9 +40,9 @@ const COMMON_FLAGS: [&str; 7] = [
 
 /// Flags by their ids, and the commands whose help leaves them out.
 const HIDDEN_FLAGS: [(&[&str], &[&str]); 11] = [
-    // Only a class has marks and feedback.
+    // Only a class has a gradebook to fill in, and feedback.
     (
-        &["csv", "gradebook", "column", "feedback"],
+        &["gradebook", "column", "feedback"],
         &["run", "test", "verify"],
     ),
     // These never compare an output with an answer.
@@ -52,11 +52,8 @@ const HIDDEN_FLAGS: [(&[&str], &[&str]); 11] = [
     ),
     // An interactive problem has no output to generate or to bless.
     (&["interactor", "protocol"], &["generate", "bless"]),
-    // Generators and references have generous limits of their own.
-    (
-        &["time_limit", "memory_limit", "output_limit"],
-        &["generate"],
-    ),
+    // Generators and references have generous limits of their own. Only the time limit raises one.
+    (&["memory_limit", "output_limit"], &["generate"]),
     // The first three reuse results unasked, and the others have none to reuse.
     (
         &["cached"],

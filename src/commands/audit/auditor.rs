@@ -121,7 +121,12 @@ impl<'a> Auditor<'a> {
         if trusts_validators {
             findings.subtask_fits = subtasks::find_fits(self)?;
         }
-        catcher.weigh_cases(findings)?;
+        // A new submission gives this stage new work. If the time runs out on that, the next stage
+        // must still recall the gaps that earlier runs have proved.
+        let weighed = catcher.weigh_cases(findings);
+        if weighed.is_err() && !self.engine.interrupt().is_set() {
+            return weighed;
+        }
 
         self.begin("trying new inputs", ROUNDS);
         for round in 0..ROUNDS {
@@ -129,7 +134,8 @@ impl<'a> Auditor<'a> {
             prover.shrink_gaps(&mut findings.mutants, GAPS_IN_FULL)?;
             self.step();
         }
-        prover.shrink_gaps(&mut findings.mutants, count)
+        prover.shrink_gaps(&mut findings.mutants, count)?;
+        weighed
     }
 
     /// The unchanged solution, copied, built and confined just as its mutants are.

@@ -171,6 +171,7 @@ impl<'a> Catcher<'a> {
         let own = Some(mutant.index);
         let mut executables = lock(&self.executables);
         let first = executables.entry(digest.clone()).or_insert(own);
+        // The solution itself is `None`, which comes before every mutant.
         *first = own.min(*first);
         if *first != own {
             mutant.build = MutantBuild::Repeat;

@@ -159,6 +159,7 @@ impl<'a> NewInputs<'a> {
                     self.drafts[earlier] = Some(self.draft_round(earlier)?);
                 }
             }
+            // The empty list frees the memory, and still shows that the round has been drafted.
             let drafts = self.drafts[round].replace(Vec::new()).unwrap_or_default();
             let numbered = Vec::from_iter(drafts.iter().enumerate());
             let cases = self.auditor.map(&numbered, |&(number, draft), worker| {

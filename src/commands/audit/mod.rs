@@ -26,10 +26,10 @@
 mod auditor;
 mod catching;
 mod inputs;
-pub mod mutate;
+mod mutate;
 mod programs;
 mod proof;
-pub mod report;
+mod report;
 mod saving;
 mod solution;
 mod subtasks;
@@ -37,7 +37,7 @@ mod summary;
 mod vary;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -45,6 +45,7 @@ use crate::build::Precompile;
 use crate::cache::Key;
 use crate::cli::Globals;
 use crate::cli::flags::Judging;
+use crate::cli::reports::ReportFlags;
 use crate::engine::{Engine, Event, Memo, ProblemKey, Snapshot};
 use crate::exec::{Interrupt, sandbox};
 use crate::formats::{Solutions, Time};
@@ -52,12 +53,11 @@ use crate::model::units::millis;
 use crate::model::{CaseOptions, Error, Limits, Notes, Problem, Result, Source, fail};
 use crate::report::terminal::notes;
 use crate::session::load::{self, Loaded};
-use crate::session::publish::{Destinations, Format, ReportFile};
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::text;
 use auditor::{Auditor, Findings};
 use programs::{AuditPrograms, find_generators};
-use report::{AuditReport, ProblemAudit, html, terminal};
+use report::{AuditReport, ProblemAudit, terminal};
 use solution::Solution;
 
 /// With less time than this, a problem would spend it all on its first builds.
@@ -68,7 +68,7 @@ const CLOSING_TIME: Duration = Duration::from_millis(400);
 /// Find wrong solutions that the cases let through, by mutating an accepted one
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  runner audit knights\n  runner audit contest/ --time 10m --html audit.html\n\nThe exit status is 1 if a gap is proved."
+    after_help = "Examples:\n  runner audit knights\n  runner audit contest/ --time 10m --html audit.html\n\nThe exit status is 1 if a gap is proved, and under --strict if the audit is unfinished."
 )]
 pub struct Args {
     /// A problem, a package, a folder of them, or an accepted solution [default: all that is here]
@@ -83,24 +83,7 @@ pub struct Args {
     #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
-    reports: Reports,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Reports (- is standard output)", about = None, long_about = None)]
-struct Reports {
-    /// Write every mutant and finding as JSON
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-    /// Write one web page, with the source annotated
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Replace reports that would otherwise be kept
-    #[arg(long)]
-    overwrite: bool,
-    /// Let warnings, anything skipped and an unfinished audit make the exit status 1
-    #[arg(long, help_heading = "Judging")]
-    strict: bool,
+    reports: ReportFlags,
 }
 
 pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
@@ -108,12 +91,7 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     destinations.prepare()?;
     let mut report = audit_all(args, &args.judging.setup(globals))?;
     report.strict = args.reports.strict;
-    for file in &destinations.files {
-        report.ok = report.exit_status() == 0;
-        if let Err(error) = write(file, &report, &destinations) {
-            report.notes.errors.push(error.to_string());
-        }
-    }
+    destinations.write_files(&mut report);
 
     let mut console = globals.console;
     console.stdout_is_taken = destinations.takes_stdout();
@@ -124,29 +102,6 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
         console.next(advice);
     }
     Ok(report.exit_status())
-}
-
-fn write(file: &ReportFile, report: &AuditReport, destinations: &Destinations) -> Result<()> {
-    let bytes = match file.format {
-        Format::Html => html::render(report).into_bytes(),
-        _ => report.to_json()?,
-    };
-    file.write_bytes(bytes, destinations)
-}
-
-impl Reports {
-    /// The JSON comes last, so that it can tell of a page that could not be written.
-    fn destinations(&self) -> Destinations {
-        let mut files = Vec::new();
-        for (path, format) in [(&self.html, Format::Html), (&self.json, Format::Json)] {
-            files.extend(path.clone().map(|path| ReportFile { path, format }));
-        }
-        Destinations {
-            files,
-            overwrites: self.overwrite,
-            ..Destinations::default()
-        }
-    }
 }
 
 /// Audits the problems one after another, each within its share of the time.
@@ -301,8 +256,7 @@ impl Turn<'_> {
         summary::add_warnings(&auditor, &findings, notes);
         let mut saved = HashMap::new();
         if self.save
-            && let Err(error) =
-                saving::save_gaps(&auditor, &findings, self.setup, &mut saved, notes)
+            && let Err(error) = saving::save_gaps(&auditor, &findings, &mut saved, notes)
         {
             notes.errors.push(format!("{}: {error}", problem.name));
         }

@@ -70,13 +70,14 @@ pub enum OnHang {
     Wait,
 }
 
-/// What came of trying one mutant on some inputs.
+/// What the memo keeps of one step for one mutant: a round of inputs, or the shrinking of its gap.
 #[derive(Default, Serialize, Deserialize)]
 struct Attempt {
     outcome: Outcome,
     disagreements: Vec<Disagreement>,
 }
 
+/// What a step has shown about the mutant itself.
 #[derive(Default, Serialize, Deserialize)]
 enum Outcome {
     #[default]
@@ -103,7 +104,10 @@ struct InputKey {
 }
 
 #[derive(Hash)]
-struct ShrinkingKey<'a>(usize, &'a Path);
+struct ShrinkingKey<'a> {
+    mutant: usize,
+    gap: &'a Path,
+}
 
 #[derive(Hash)]
 struct GapKey<'a> {
@@ -354,7 +358,10 @@ impl Prover<'_> {
             let Some(gap) = &mutant.gap else {
                 return Ok(());
             };
-            let key = Key::of(&ShrinkingKey(mutant.index, &gap.folder));
+            let key = Key::of(&ShrinkingKey {
+                mutant: mutant.index,
+                gap: &gap.folder,
+            });
             let attempt = match self.recall(&key) {
                 Some(attempt) => attempt,
                 None => self.shrink(mutant.index, gap, worker)?,

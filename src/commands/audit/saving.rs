@@ -10,17 +10,14 @@ use std::path::PathBuf;
 use super::auditor::{Auditor, Findings};
 use super::proof::Gap;
 use super::report::Fate;
-use crate::authoring::store::save_case;
-use crate::formats::contest::{FilePairs, NewCases};
-use crate::model::{Case, Context, Notes, Problem, Result, fail, is_sample};
-use crate::session::load::place_for_cases;
-use crate::session::setup::Setup;
+use crate::authoring::store::CaseWriter;
+use crate::model::{Case, Context, FilePairs, NewCases, Notes, Problem, Result, fail, is_sample};
 use crate::text;
 
 /// Where the new cases of a problem go.
 enum Destination {
     /// Where `add` would put them.
-    Usual(NewCases),
+    Usual,
     /// Beside the cases of a package, which takes every pair of files that it finds.
     AmongCases,
     /// In a folder that the package does not read, since it lists its cases.
@@ -31,7 +28,6 @@ enum Destination {
 pub fn save_gaps(
     auditor: &Auditor<'_>,
     findings: &Findings,
-    setup: &Setup,
     saved: &mut HashMap<usize, PathBuf>,
     notes: &mut Notes,
 ) -> Result<()> {
@@ -46,7 +42,7 @@ pub fn save_gaps(
         return Ok(());
     }
     let problem = auditor.problem;
-    let destination = Destination::of(auditor, setup)?;
+    let destination = Destination::of(auditor)?;
     // One input often proves several gaps.
     let mut by_input: HashMap<Vec<u8>, PathBuf> = HashMap::new();
     for (mutant, gap) in gaps {
@@ -63,13 +59,10 @@ pub fn save_gaps(
         }
         if !by_input.contains_key(&input) {
             let (place, group) = destination.for_case(problem, like)?;
-            let case = save_case(
-                &place,
-                Some(&group),
-                input.clone(),
-                Some(read(Gap::ANSWER)?),
-            )?;
-            let file = case.written.into_iter().next().map(|file| file.path);
+            let mut writer = CaseWriter::for_findings(&place)?;
+            writer.add(Some(&group), input.clone(), Some(read(Gap::ANSWER)?))?;
+            let written = writer.into_changes().apply()?;
+            let file = written.into_iter().next().map(|file| file.path);
             by_input.insert(input.clone(), file.unwrap_or_default());
         }
         saved.insert(mutant, by_input[&input].clone());
@@ -85,17 +78,10 @@ pub fn save_gaps(
 }
 
 impl Destination {
-    fn of(auditor: &Auditor<'_>, setup: &Setup) -> Result<Self> {
+    fn of(auditor: &Auditor<'_>) -> Result<Self> {
         let problem = auditor.problem;
-        let solution = auditor.solution.source.path().to_string_lossy();
-        let found = place_for_cases(setup, &solution).ok();
-        match found.filter(|_| setup.library_checker.is_none()) {
-            Some((_, NewCases::Refused(_))) | None => {}
-            Some((_, NewCases::Folder(folder))) => {
-                let folder = problem.home.cases.clone().unwrap_or(folder);
-                return Ok(Self::Usual(NewCases::Folder(folder)));
-            }
-            Some((_, place)) => return Ok(Self::Usual(place)),
+        if problem.new_cases.refusal().is_none() {
+            return Ok(Self::Usual);
         }
         if problem
             .home
@@ -107,7 +93,14 @@ impl Destination {
         let is_plain = |case: &Case| {
             case.recipe.is_none() && case.input.extension().is_some_and(|it| it == "in")
         };
-        if problem.home.cases.is_some() || problem.cases.iter().all(is_plain) {
+        let has_folder = matches!(
+            problem.new_cases,
+            NewCases::Package {
+                secret: Some(_),
+                ..
+            }
+        );
+        if has_folder || problem.cases.iter().all(is_plain) {
             return Ok(Self::AmongCases);
         }
         Ok(Self::Aside(problem.home.folder.join("audit")))
@@ -117,10 +110,10 @@ impl Destination {
     fn for_case(&self, problem: &Problem, like: Option<&Case>) -> Result<(NewCases, String)> {
         let like = like.filter(|case| !is_sample(&case.name));
         let folder = match self {
-            Self::Usual(place) => {
+            Self::Usual => {
                 let group = like.and_then(|case| case.options.as_ref()?.group.as_ref());
                 let group = group.map_or("audit/".to_owned(), |group| format!("{group}/audit/"));
-                return Ok((place.clone(), group));
+                return Ok((problem.new_cases.clone(), group));
             }
             Self::AmongCases => folder_of_secrets(problem, like),
             Self::Aside(folder) => folder.clone(),
@@ -135,7 +128,11 @@ impl Destination {
 /// The problem's folder for new cases, or else that of `like` or of the last case, unless that
 /// would make the new case a sample.
 fn folder_of_secrets(problem: &Problem, like: Option<&Case>) -> PathBuf {
-    if let Some(folder) = &problem.home.cases {
+    if let NewCases::Package {
+        secret: Some(folder),
+        ..
+    } = &problem.new_cases
+    {
         return folder.clone();
     }
     let Some(case) = like.or(problem.cases.last()) else {

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::mutate::{Mutation, mutations};
+use super::mutate::{self, Mutation, mutations};
 use crate::build::{Builder, Built, Program, ProgramKind};
 use crate::cache::{Cache, Key};
 use crate::exec::Worker;
@@ -191,13 +191,17 @@ fn syntax_of(file: &Path, languages: &Languages) -> Option<Syntax> {
     if is_header(file) {
         return Some(Syntax::C);
     }
-    Syntax::of(languages.of(file)?.0)
+    let (_, language) = languages.of(file)?;
+    language
+        .traits
+        .syntax
+        .filter(|&syntax| mutate::knows(syntax))
 }
 
 /// UTF-16 is decoded, as it is for the compiler. Other bytes are kept as they are.
 fn read_source(path: &Path) -> Result<Vec<u8>> {
     let bytes = fs::read(path).cannot_at("read", path)?;
-    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+    if text::ByteOrderMark::of(&bytes) == Some(text::ByteOrderMark::Utf16) {
         let decoded = text::read_to_string(bytes.as_slice()).cannot_at("read", path)?;
         return Ok(decoded.into_bytes());
     }

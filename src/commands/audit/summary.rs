@@ -226,7 +226,7 @@ fn lines_of(contents: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn code_line(line: &[u8]) -> String {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    let line = line.strip_prefix(text::UTF8_MARK).unwrap_or(line);
     let parts = line.trim_ascii_end().split(|&byte| byte == b'\t');
     text::clipped(&parts.collect::<Vec<_>>().join(&b"    "[..]), CODE_WIDTH)
 }

@@ -19,7 +19,7 @@ use crate::engine::{BuildRequest, CaseOutcome, Engine};
 use crate::formats::{Solutions, source_at};
 use crate::judge::{self, Output};
 use crate::model::{
-    Case, Context, Error, NewCases, Notes, Origin, Problem, Recipe, Result, Source, Verdict, fail,
+    Case, Context, Error, Notes, Origin, Problem, Recipe, Result, Source, Verdict, fail,
 };
 use crate::report::style::{BAD, CAUTION, GOOD, badge, paint};
 use crate::report::terminal::{self, Verbosity};
@@ -131,7 +131,7 @@ fn load_problem(args: &Args, setup: &Setup, notes: &mut Notes) -> Result<One> {
     if let Some(fault) = one.notes.errors.first() {
         fail!("{fault}");
     }
-    if let NewCases::Refused(reason) = &one.problem.new_cases {
+    if let Some(reason) = one.problem.new_cases.refusal() {
         fail!("{reason}");
     }
     if one.problem.cases.is_empty() {
@@ -141,7 +141,7 @@ fn load_problem(args: &Args, setup: &Setup, notes: &mut Notes) -> Result<One> {
     Ok(one)
 }
 
-/// The program whose outputs are taken, after what errors call it.
+/// The program whose outputs are taken, with its role as messages name it.
 fn trusted_program(args: &Args, setup: &Setup, one: &One) -> Result<(&'static str, Source)> {
     if let Some(typed) = &args.reference {
         let path = setup.folder.join(typed);

@@ -56,7 +56,7 @@ pub struct Args {
 }
 
 /// What came of trying a bundle.
-enum Trial {
+enum Outcome {
     Judged(Box<Report>),
     /// It was only built. `failure` is the compiler's message.
     Built {
@@ -65,7 +65,7 @@ enum Trial {
     },
 }
 
-impl Trial {
+impl Outcome {
     fn exit_status(&self) -> u8 {
         match self {
             Self::Judged(report) => report.exit_status(),
@@ -83,10 +83,10 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     if let Some(output) = &output {
         check_destination(output)?;
     }
-    let (draft, trial) = bundle(args, &setup)?;
-    let status = trial.exit_status();
+    let (draft, outcome) = bundle(args, &setup)?;
+    let status = outcome.exit_status();
     if status != 0 {
-        print_trial(&trial, console);
+        print_trial(&outcome, console);
         if status == 1 {
             draft.hints.iter().for_each(|hint| console.info(hint));
         }
@@ -101,14 +101,14 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
         }
         None => print_code(&draft.code)?,
     }
-    print_trial(&trial, console);
+    print_trial(&outcome, console);
     if console.verbosity != Verbosity::Quiet {
         print_success(&draft, typed, console);
     }
     Ok(0)
 }
 
-fn bundle(args: &Args, setup: &Setup) -> Result<(Draft, Trial)> {
+fn bundle(args: &Args, setup: &Setup) -> Result<(Draft, Outcome)> {
     let one = load::load_one(setup, &args.target, Solutions::Main)?;
     let source = one.solution()?.clone();
     let mut notes = one.notes;
@@ -144,11 +144,11 @@ fn bundle(args: &Args, setup: &Setup) -> Result<(Draft, Trial)> {
     let staged = draft.stage(&original, engine.cache())?;
     let toolchain = judges_toolchain(&problem.rules.toolchain, &original, &staged, &draft);
     problem.rules.solution_toolchain = Some(Arc::new(toolchain));
-    let trial = try_out(&engine, problem, staged.source, notes)?;
-    Ok((draft, trial))
+    let outcome = try_out(&engine, problem, staged.source, notes)?;
+    Ok((draft, outcome))
 }
 
-fn try_out(engine: &Engine, mut problem: Problem, source: Source, notes: Notes) -> Result<Trial> {
+fn try_out(engine: &Engine, mut problem: Problem, source: Source, notes: Notes) -> Result<Outcome> {
     if problem.cases.is_empty() {
         let request = BuildRequest::solution(&problem, &source);
         let failure = match engine.build([request]).get(request)? {
@@ -156,14 +156,14 @@ fn try_out(engine: &Engine, mut problem: Problem, source: Source, notes: Notes) 
             Built::Failed(message) => Some(message),
             Built::Unsupported(message) => fail!("{message}"),
         };
-        return Ok(Trial::Built { failure, notes });
+        return Ok(Outcome::Built { failure, notes });
     }
     problem.submissions = vec![Submission::solution(text::path(source.path()), source)];
     // The usual command would run the solution as it lies, which may well pass.
     problem.rerun = None;
     let builder = ReportBuilder::start(Command::Run, notes);
     let report = builder.judge(engine, vec![problem], &RunOptions::default(), None);
-    Ok(Trial::Judged(Box::new(report)))
+    Ok(Outcome::Judged(Box::new(report)))
 }
 
 /// Ends `code` with a comment that holds its checksum.
@@ -222,16 +222,16 @@ fn for_terminal(code: &[u8]) -> String {
     shown
 }
 
-fn print_trial(trial: &Trial, console: Console) {
-    match trial {
-        Trial::Judged(report) => {
+fn print_trial(outcome: &Outcome, console: Console) {
+    match outcome {
+        Outcome::Judged(report) => {
             if !report.ok || console.verbosity == Verbosity::Verbose {
                 console.print_aside(&terminal::results(report, console.verbosity));
             }
             console.print_aside(&terminal::notes(&report.notes, console.verbosity));
             console.print_aside(&terminal::summary(report));
         }
-        Trial::Built { failure, notes } => {
+        Outcome::Built { failure, notes } => {
             console.print_aside(&terminal::notes(notes, console.verbosity));
             if let Some(message) = failure {
                 console.error(&format!("the bundle does not compile:\n{message}"));

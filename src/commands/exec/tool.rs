@@ -77,10 +77,10 @@ impl Tool {
         setup.debug |= self.is_debugger();
         if !setup.debug {
             let toolchain = Arc::make_mut(&mut problem.rules.toolchain);
-            for (name, language) in &mut toolchain.languages.all {
-                if ["c", "cpp", "rust"].contains(&name.as_str()) {
+            for (_, language) in &mut toolchain.languages.all {
+                if let Some(flag) = &language.traits.line_numbers_flag {
                     let flags = language.flags.get_or_insert_default();
-                    flags.0.push("-g".to_owned());
+                    flags.0.push(flag.clone());
                 }
             }
         }

@@ -17,7 +17,9 @@ use crate::compare::Normalized;
 use crate::engine::{BuildRequest, Engine};
 use crate::fs::file::{self, MAX_SOURCE_BYTES};
 use crate::fs::listing::list;
-use crate::model::{FileSet, Languages, Problem, Result, Source, fail, is_header};
+use crate::model::{
+    FileSet, Languages, MainClass, Problem, Result, Source, Traits, fail, is_header,
+};
 use crate::text::{self, file_name, file_stem};
 
 /// The code of each of the problem's submissions, checkers, interactors and validators.
@@ -102,8 +104,9 @@ impl Code {
             let extension = usual.map_or_else(|| text::name(extension), str::to_owned);
             main = format!("{main}.{}", extension.replace('+', "x"));
         }
+        let main_class = language.and_then(|(_, language)| language.traits.main_class);
         let language = language.map(|(name, _)| name.to_owned());
-        if language.as_deref() == Some("java")
+        if main_class == Some(MainClass::Declared)
             && let Some(class) = public_class(&text)
         {
             main = format!("{class}.java");
@@ -203,6 +206,12 @@ impl Code {
     pub fn uses(&self, words: &str) -> bool {
         let mut files = self.files.iter();
         files.any(|(name, code)| !is_header(Path::new(name)) && contains(code, words))
+    }
+
+    /// Whether its main file must bear the name of its class, as in Java.
+    pub fn declares_main_class(&self) -> bool {
+        let traits = self.language.as_deref().and_then(Traits::of);
+        traits.is_some_and(|traits| traits.main_class == Some(MainClass::Declared))
     }
 
     pub fn is_script(&self) -> bool {

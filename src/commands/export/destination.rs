@@ -6,16 +6,17 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
-use zip::{DateTime, System, ZipArchive, ZipWriter};
+use zip::{DateTime, System, ZipWriter};
 
 use super::Format;
 use super::package::{Contents, Package};
 use crate::exec::{Interrupt, system};
+use crate::fs::archive::Archive;
 use crate::fs::{FileStatus, Record, copy_with_checksum};
 use crate::model::units::GIB;
 use crate::model::{Context, Result, fail};
@@ -149,21 +150,21 @@ fn occupant_of_folder(folder: &Path) -> Result<Occupant> {
 
 /// `None` if it has no record, or cannot be read.
 fn occupant_of_zip(path: &Path) -> Option<Occupant> {
-    let mut zip = ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok()?;
+    let mut zip = Archive::from_file(File::open(path).ok()?).ok()?;
+    let mut files = zip.entries();
+    files.retain(|entry| !entry.is_folder());
     let is_record = |name: &str| name.split_once('/').map_or(name, |(_, rest)| rest) == RECORD;
-    let found = zip.file_names().flatten().find(|name| is_record(name));
-    let record_name = found?.into_owned();
-    let prefix = record_name.strip_suffix(RECORD)?;
-    let record = Record::parse(zip.by_name(&record_name).ok()?).ok()?;
-    for index in 0..zip.len() {
-        let entry = zip.by_index(index).ok()?;
-        let name = entry.name().ok()?.into_owned();
-        if name.ends_with('/') || name == record_name {
-            continue;
-        }
-        let noted = record.checksum(name.strip_prefix(prefix)?.as_ref());
-        if !FileStatus::of_contents(entry, noted).ok()?.is_replaceable() {
-            return Some(Occupant::Edited(text::name(name)));
+    let record = files.remove(files.iter().position(|file| is_record(&file.name))?);
+    let prefix = record.name.strip_suffix(RECORD)?;
+    let record = Record::parse(zip.open_entry(record.index).ok()?).ok()?;
+    for file in files {
+        let noted = record.checksum(file.name.strip_prefix(prefix)?.as_ref());
+        let contents = zip.open_entry(file.index).ok()?;
+        if !FileStatus::of_contents(contents, noted)
+            .ok()?
+            .is_replaceable()
+        {
+            return Some(Occupant::Edited(text::name(file.name)));
         }
     }
     Some(Occupant::Replaceable)

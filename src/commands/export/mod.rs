@@ -32,7 +32,7 @@ use crate::cli::flags::Judging;
 use crate::engine::{BuildRequest, Engine};
 use crate::formats::Solutions;
 use crate::model::units::show_score;
-use crate::model::{Claim, Intent, Notes, Origin, Problem, Recipe, Result, fail};
+use crate::model::{Claim, Intent, NewCases, Notes, Origin, Problem, Recipe, Result, fail};
 use crate::report::style::{BAD, GOOD, paint};
 use crate::report::terminal;
 use crate::session::load::{self, One};
@@ -194,7 +194,8 @@ fn load_whole(setup: &Setup, target: &str) -> Result<One> {
     let named = load::load_one(setup, target, Solutions::None)?;
     let (whole, _) = load::place_for_cases(setup, target)?;
     let mut setup = setup.clone();
-    if named.problem.home.cases == Some(named.root.join("cases").join(&whole)) {
+    let in_repository = named.root.join("cases").join(&whole);
+    if matches!(named.problem.new_cases, NewCases::Folder(folder) if folder == in_repository) {
         setup.folder = named.root;
     }
     load::load_one(&setup, &whole, Solutions::All)

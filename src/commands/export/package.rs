@@ -18,20 +18,9 @@ use super::validators::{self, OutputCheck, Validation};
 use super::yaml::{Yaml, quoted};
 use super::{Args, Format, cases, submissions};
 use crate::model::units::{MIB, show_size};
-use crate::model::{Case, CaseOptions, Mode, Problem, Result, SubtaskScoring, fail};
+use crate::model::{Case, CaseOptions, Mode, Problem, Result, SubtaskScoring, Traits, fail};
 use crate::text;
 
-/// The languages that the format has a code for, where that is the runner's name too.
-const LANGUAGES: [&str; 8] = [
-    "c",
-    "cpp",
-    "csharp",
-    "go",
-    "java",
-    "javascript",
-    "kotlin",
-    "rust",
-];
 /// What a judge gives an output validator, unless it is asked for more.
 const VALIDATION_TIME: Duration = Duration::from_secs(60);
 
@@ -289,11 +278,10 @@ fn language_codes(problem: &Problem) -> Result<Vec<String>> {
         let name = languages
             .named(typed)
             .map_or(typed.as_str(), |(name, _)| name);
-        match name {
-            "python" => codes.push("python3".to_owned()),
-            _ if LANGUAGES.contains(&name) => codes.push(name.to_owned()),
-            _ => fail!("the runner knows no Kattis code for `{name}`; take it out of `languages`"),
-        }
+        let Some(traits) = Traits::of(name) else {
+            fail!("the runner knows no Kattis code for `{name}`; take it out of `languages`");
+        };
+        codes.push(traits.kattis_code.as_deref().unwrap_or(name).to_owned());
     }
     Ok(codes)
 }

@@ -14,7 +14,7 @@ use super::groups::{Groups, SAMPLE, SECRET};
 use super::package::{Export, Package};
 use super::yaml::{Yaml, quoted};
 use super::{Format, names};
-use crate::model::{Expectation, Intent, Result, Rule, Source, Verdict, fail};
+use crate::model::{Expectation, Intent, Result, Rule, Source, Traits, Verdict, fail};
 use crate::text::file_stem;
 
 /// A judge's ranges include their ends, so "less than the best" stops this far short of it.
@@ -77,8 +77,8 @@ fn entries(export: &Export<'_>, package: &mut Package) -> Result<Vec<Entry>> {
         let stem = free_stem(source, expected.folder, &mut taken);
         let main = Path::new(&code.main);
         // Java's file keeps the name of its class, so only a folder can bear another.
-        let is_java = code.language.as_deref() == Some("java");
-        let is_folder = code.files.len() > 1 || (is_java && file_stem(main) != stem);
+        let is_folder =
+            code.files.len() > 1 || (code.declares_main_class() && file_stem(main) != stem);
         let mut path = format!("{}/{stem}", expected.folder);
         if let Some((_, extension)) = code.main.rsplit_once('.').filter(|_| !is_folder) {
             path = format!("{path}.{extension}");
@@ -118,11 +118,14 @@ impl Entry {
     fn entry_point(&self) -> Option<String> {
         let main = &self.code.main;
         let stem = file_stem(Path::new(main));
-        match self.code.language.as_deref()? {
-            "java" if self.code.uses(&format!("class {stem}")) => Some(stem),
-            "python" | "python2" | "javascript" if self.is_folder => Some(main.clone()),
-            _ => None,
+        if self.code.declares_main_class() {
+            return self.code.uses(&format!("class {stem}")).then_some(stem);
         }
+        // With no build, the judge is left to choose which file of a folder to start.
+        let traits = self.code.language.as_deref().and_then(Traits::of);
+        let commands = traits.and_then(|traits| traits.on_judge.as_ref());
+        let has_no_build = commands.is_some_and(|commands| commands.build.is_none());
+        (self.is_folder && (has_no_build || self.is_python2())).then(|| main.clone())
     }
 
     fn is_python2(&self) -> bool {

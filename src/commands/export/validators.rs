@@ -12,15 +12,13 @@ use super::code::{Code, Codes};
 use super::package::{Contents, Export, Package};
 use super::{Format, names};
 use crate::model::{
-    Case, Comparison, Mode, PartialCredit, Problem, Protocol, Result, Source, Subtask,
-    SubtaskScoring, fail, words,
+    Case, Comparison, JudgeCommands, Mode, PartialCredit, Problem, Protocol, Result, Source,
+    Subtask, SubtaskScoring, Traits, fail, words,
 };
 use crate::text::{self, file_stem};
 
 const OUTPUT_VALIDATOR: &str = include_str!("templates/output_validator.sh");
 const COMPARER: &str = include_str!("templates/compare.cpp");
-/// A script may count on a judge to have the tools of these languages.
-const ALWAYS_INSTALLED: [&str; 3] = ["c", "cpp", "python"];
 
 pub struct Validation {
     pub output: OutputCheck,
@@ -279,7 +277,7 @@ impl<'a> ValidatorFolder<'a> {
             );
         };
         if let Some(language) = code.language.as_deref()
-            && !ALWAYS_INSTALLED.contains(&language)
+            && on_judge(language).is_some_and(|commands| !commands.is_always_installed)
         {
             warnings.push(format!(
                 "the {role} {shown} is in {language}, so it works only on a judge that has that toolchain"
@@ -303,22 +301,16 @@ impl<'a> ValidatorFolder<'a> {
             .concat()
             .join(" ");
         let flags = self.flags(language);
-        let binary = format!("{role}.bin");
-        let build = match language {
-            "c" => format!("cc {flags} -I. -o {binary} {sources} -lm -pthread"),
-            "cpp" => format!("c++ {flags} -I. -o {binary} {sources}"),
-            "rust" => format!("rustc {flags} --crate-name main -o {binary} {main}"),
-            "go" => format!("GOCACHE=\"$PWD/.cache\" go build -o {binary} {sources}"),
-            "python" => return Some((None, format!("python3 -B \"$here/{main}\""))),
-            "javascript" => return Some((None, format!("node \"$here/{main}\""))),
-            "java" => {
-                let build = format!("javac -encoding UTF-8 -d . {sources}");
-                let class = file_stem(Path::new(main));
-                return Some((Some(build), format!("java -cp \"$here\" {class}")));
-            }
-            _ => return None,
+        let fill = |command: &String| {
+            command
+                .replace("{binary}", &format!("{role}.bin"))
+                .replace("{class}", &file_stem(Path::new(main)))
+                .replace("{main}", main)
+                .replace("{sources}", &sources)
+                .replace("{flags}", &flags)
         };
-        Some((Some(build), format!("\"$here/{binary}\"")))
+        let commands = on_judge(language)?;
+        Some((commands.build.as_ref().map(fill), fill(&commands.run)))
     }
 
     /// The language's flags, less those that name folders of this machine.
@@ -349,4 +341,8 @@ impl<'a> ValidatorFolder<'a> {
                 .insert(format!("{destination}/{name}"), contents);
         }
     }
+}
+
+fn on_judge(language: &str) -> Option<&'static JudgeCommands> {
+    Traits::of(language)?.on_judge.as_ref()
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use crate::engine::{Engine, RunOptions};
 use crate::formats::Repository;
 use crate::model::{
-    Language, Notes, Problem, Scoring, Source, Submission, Verdict, is_sample, words,
+    Language, Notes, Problem, Scoring, Source, Submission, Traits, Verdict, is_sample, words,
 };
 use crate::report::{CaseReport, Command, Report, SubmissionReport};
 use crate::session::reporting::ReportBuilder;
@@ -109,7 +109,8 @@ fn is_c_or_cpp(submission: &Submission) -> bool {
     let Ok(Source::Files(file_set)) = &submission.source else {
         return false;
     };
-    matches!(file_set.language.as_deref(), Some("c" | "cpp"))
+    let traits = file_set.language.as_deref().and_then(Traits::of);
+    traits.is_some_and(Traits::is_c_family)
 }
 
 fn add_finding(case: &mut CaseReport, finding: &CaseReport) {

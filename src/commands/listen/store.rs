@@ -269,7 +269,7 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 100, ..crate::seeded() })]
+        #![proptest_config(ProptestConfig { cases: crate::samples(100), ..crate::seeded() })]
 
         #[test]
         fn whatever_is_sent_the_settings_still_load(

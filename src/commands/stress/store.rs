@@ -7,11 +7,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::search::FailingInput;
-use crate::authoring::Changes;
-use crate::authoring::store::save_case;
+use crate::authoring::store::{CaseWriter, save_case};
 use crate::cache::{Cache, Key};
-use crate::formats::contest::{FilePairs, NewCases};
-use crate::model::{Case, Origin, Result, fail};
+use crate::fs::file::exists;
+use crate::model::{Case, FilePairs, NewCases, Origin, Result, fail};
 use crate::session::load::One;
 use crate::text;
 
@@ -53,18 +52,19 @@ impl Destination {
             prefix,
             group,
         };
-        Ok(match (&one.new_cases, &one.problem.home.cases) {
-            (NewCases::Folder(folder), _) if folder.starts_with(one.root.join("cases")) => {
+        Ok(match &one.problem.new_cases {
+            NewCases::Folder(folder) if folder.starts_with(one.root.join("cases")) => {
                 files(pairs_in(&folder.join("stress"), "out")?, "", "stress/")
             }
             // Other tools do not look into folders below their own.
-            (NewCases::Folder(folder), _) => files(pairs_in(folder, "out")?, "stress-", ""),
-            (NewCases::Pairs(pairs), _) => files(pairs.clone(), "stress-", ""),
-            (NewCases::Cph(file), _) => Self::Document(file.clone(), one.problem.cases.clone()),
-            (NewCases::Refused(_), Some(folder)) => {
-                files(pairs_in(folder, "ans")?, "stress-", "secret/")
-            }
-            (NewCases::Refused(_), None) => Self::Cache,
+            NewCases::Folder(folder) => files(pairs_in(folder, "out")?, "stress-", ""),
+            NewCases::Pairs(pairs) => files(pairs.clone(), "stress-", ""),
+            NewCases::Cph(file) => Self::Document(file.clone(), one.problem.cases.clone()),
+            NewCases::Package {
+                secret: Some(folder),
+                ..
+            } => files(pairs_in(folder, "ans")?, "stress-", "secret/"),
+            NewCases::Package { .. } | NewCases::Refused(_) => Self::Cache,
         })
     }
 
@@ -125,18 +125,23 @@ fn save_as_files(pairs: &FilePairs, prefix: &str, finding: &Finding) -> Result<S
     }
 
     let cases = cases_named(&name);
+    let place = NewCases::Pairs(pairs.clone());
+    let mut writer = CaseWriter::for_findings(&place)?;
+    let mut late_answers = Vec::new();
     for (name, failure) in &cases {
         let answer = failure.answer.clone();
         if !exists(&pairs.input(name)) {
-            let place = NewCases::Pairs(pairs.clone());
-            save_case(&place, Some(name), failure.input.clone(), answer)?;
+            writer.add(Some(name), failure.input.clone(), answer)?;
         } else if let Some(answer) = answer.filter(|_| !exists(&pairs.answer(name))) {
             // An earlier run found this input, but had no reference.
-            let mut changes = Changes::default();
-            changes.create(pairs.answer(name), answer);
-            changes.apply()?;
+            late_answers.push((pairs.answer(name), answer));
         }
     }
+    let mut changes = writer.into_changes();
+    for (file, answer) in late_answers {
+        changes.create(file, answer);
+    }
+    changes.apply()?;
     Ok(Saved {
         input: pairs.input(&name),
         answer: pairs.answer(&name),
@@ -185,8 +190,4 @@ fn save_in_document(file: &Path, known: &[Case], failure: &FailingInput) -> Resu
         answer: file.to_owned(),
         original: None,
     })
-}
-
-fn exists(path: &Path) -> bool {
-    path.symlink_metadata().is_ok()
 }

@@ -15,7 +15,7 @@ use crate::report::{Command, Report};
 use crate::session::explain::Explainer;
 use crate::session::judging::{Failures, Outcome};
 use crate::session::load::Plan;
-use crate::session::reporting::{Graded, ReportBuilder};
+use crate::session::reporting::{JudgedSolution, ReportBuilder};
 use crate::session::setup::EngineNeeds;
 
 pub struct Round<'a> {
@@ -135,7 +135,7 @@ fn judge(
     problems: Vec<Problem>,
     notes: Notes,
     fail_fast: bool,
-) -> (Report, Vec<Graded>) {
+) -> (Report, Vec<JudgedSolution>) {
     let options = RunOptions {
         fail_fast,
         ..RunOptions::default()

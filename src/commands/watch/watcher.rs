@@ -119,7 +119,7 @@ impl Watcher {
     fn watch_tree(&mut self, top: &Path, max_folders: usize) -> Result<()> {
         let root = self.root.clone();
         let is_left_out = |path: &Path| {
-            is_ignored(&root, path) || MAIN_FOLDERS.iter().any(|name| path == root.join(name))
+            is_unwatched(&root, path) || MAIN_FOLDERS.iter().any(|name| path == root.join(name))
         };
         let entries = WalkDir::new(top)
             .follow_links(true)
@@ -191,7 +191,7 @@ impl Watcher {
         );
         for path in &event.paths {
             let is_folder = self.folders.contains(path) || path.is_dir();
-            if is_ignored(&self.root, path) || (is_folder && !comes_or_goes) {
+            if is_unwatched(&self.root, path) || (is_folder && !comes_or_goes) {
                 continue;
             }
             if is_folder {
@@ -220,7 +220,7 @@ impl Watcher {
     }
 }
 
-fn is_ignored(root: &Path, path: &Path) -> bool {
+fn is_unwatched(root: &Path, path: &Path) -> bool {
     let name = text::name(path.file_name().unwrap_or_default());
     let is_beside_manifest =
         || path.parent() == Some(root) || path.with_file_name("Cargo.toml").exists();

@@ -253,7 +253,7 @@ pub fn validate<'a>(
     Ok(())
 }
 
-/// The solution that has to be run for the pending's answer, if any.
+/// The solution that has to be run for the case's answer, if any.
 ///
 /// What a solution says to an interactor is no answer. Only a checker that comes after a testlib
 /// interactor has a use for one, which is the interactor's log of the reference.

@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::checks::Checks;
 use super::{BuildRequest, Engine, Event, Jury, Programs};
-use crate::build::{Built, Program};
+use crate::build::Built;
 use crate::exec::Worker;
 use crate::model::{
     Case, Claim, Error, Intent, Notes, Origin, Problem, Recipe, Result, Source, fail,
@@ -80,9 +80,13 @@ fn make_files(engine: &Engine, problems: &[Problem], notes: &mut Notes) -> Vec<O
     notes.errors.extend(repeat::check(&maker, &all));
     engine.notify(Event::End);
     add_notes(&maker, &all, notes);
-    let used: Vec<&Program> = maker.programs.ready().collect();
+    // The programs' files are looked at once here, and not once for each problem.
+    let edited = maker
+        .programs
+        .ready()
+        .find(|program| program.changed_file().is_some());
     for checks in maker.checks.values() {
-        checks.finish(&used, notes);
+        checks.finish(edited.as_slice(), notes);
     }
     all.iter().map(|pending| pending.made().cloned()).collect()
 }
@@ -317,11 +321,11 @@ fn provenance(origin: &Origin) -> String {
 
 /// Adds what a report has to say about the making of cases.
 fn add_notes<'a>(maker: &Maker<'a>, all: &[PendingCase<'a>], notes: &mut Notes) {
-    for all in all.chunk_by(|a, b| std::ptr::eq(a.problem, b.problem)) {
-        let problem = all[0].problem;
-        notes.errors.extend(failures(problem, all));
-        notes.warnings.extend(own_reference(problem, all));
-        notes.warnings.extend(unused_files(maker, all));
+    for cases in all.chunk_by(|a, b| std::ptr::eq(a.problem, b.problem)) {
+        let problem = cases[0].problem;
+        notes.errors.extend(failures(problem, cases));
+        notes.warnings.extend(own_reference(problem, cases));
+        notes.warnings.extend(unused_files(maker, cases));
         notes.skipped.extend(unused_validators(maker, problem));
     }
 }

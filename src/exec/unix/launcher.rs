@@ -1,4 +1,8 @@
 //! The launcher process: runs one program after another until its socket closes.
+//!
+//! For each request it prepares the program, unless that is the last one again, starts it, hands it
+//! to a [`Monitor`], and answers with how it ended. It has left the runner's session and blocks the
+//! signals that would end it, so that it always lives to kill what it started.
 
 use std::ffi::c_int;
 use std::io;

@@ -1,4 +1,8 @@
 //! In the launcher: follows one program to its end, holds it to its limits, and clears up after it.
+//!
+//! Limits are enforced by sampling the CPU time and the resident memory of the program and all its
+//! descendants. The kernel's own limits count the wrong things: see `docs/architecture.md`. A program
+//! that ends before the first sample is measured by what the kernel reports when it is reaped.
 
 use std::io::Read;
 use std::os::fd::BorrowedFd;

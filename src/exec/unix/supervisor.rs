@@ -1,4 +1,7 @@
 //! The worker's handle on one launcher process.
+//!
+//! It sends requests over the launcher's socket, and reads back how each program ended. A launcher
+//! that dies or stops answering is the runner's error, and never the solution's.
 
 use std::io::PipeWriter;
 use std::os::fd::{AsFd, OwnedFd};

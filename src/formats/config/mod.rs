@@ -327,7 +327,7 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 500, ..crate::seeded() })]
+        #![proptest_config(ProptestConfig { cases: crate::samples(500), ..crate::seeded() })]
 
         #[test]
         fn any_text_loads_or_names_its_file(text in r#"(time_limit|compare|\[problems.é|.groups.a|.generate|.expect|languages|run|count|points|needs|[\[\]="“ 第\r\n\t\x00]|1e99|-1|a){0,14}"#) {

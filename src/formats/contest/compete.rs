@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 
 use toml::Table;
 
-use super::{FilePairs, LoadedTask, NewCases, Store, Task, inline_case, obstacle};
+use super::{LoadedTask, Store, Task, inline_case, obstacle};
 use crate::formats::settings::Layers;
 use crate::formats::yaml::Section;
 use crate::fs::file::read_text;
 use crate::fs::listing::list;
 use crate::model::units::{self, MIB};
-use crate::model::{Case, Comparison, Context, Mode, Notes, Problem, Result, Source, Tolerance};
+use crate::model::{
+    Case, Comparison, Context, FilePairs, Mode, NewCases, Notes, Problem, Result, Source, Tolerance,
+};
 use crate::text::{self, file_name, file_stem};
 
 /// Each type of suite, and whether it is interactive.

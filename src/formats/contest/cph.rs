@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{LoadedTask, NewCases, inline_case, obstacle};
+use super::{LoadedTask, inline_case, obstacle};
 use crate::formats::settings::Layers;
 use crate::fs::file::read_text;
 use crate::model::units::{self, MIB};
-use crate::model::{Context, Problem, Result};
+use crate::model::{Context, NewCases, Problem, Result};
 use crate::text;
 
 pub const FOLDER: &str = ".cph";

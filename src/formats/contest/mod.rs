@@ -15,7 +15,7 @@ use super::settings::Layers;
 use super::{Config, Settings, source_at};
 use crate::fs::listing::list_with_hidden;
 use crate::model::{Case, Notes, Origin, Problem, Recipe, Result, Source, Submission};
-pub use crate::model::{FilePairs, NewCases};
+use crate::model::{FilePairs, NewCases};
 use crate::text;
 pub use search::{around, below, named};
 

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{LoadedTask, NewCases, Store, Task};
+use super::{LoadedTask, Store, Task};
 use crate::formats::{cases, layout};
-use crate::model::{Notes, Problem, Result};
+use crate::model::{NewCases, Notes, Problem, Result};
 use crate::text::{self, file_name, file_stem};
 
 const FOLDERS: [&str; 2] = ["test", "tests"];
@@ -85,7 +85,6 @@ pub fn load(folder: &Path, mut problem: Problem, notes: &mut Notes) -> Result<Lo
         "the cases in {shown} are not named like 1.in and 1.out; write the new files by hand"
     ));
     if is_plain {
-        problem.home.cases = Some(folder.to_owned());
         new_cases = NewCases::Folder(folder.to_owned());
     }
     Ok(LoadedTask {

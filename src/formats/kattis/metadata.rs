@@ -244,17 +244,15 @@ fn bytes(section: &Section, usual: f64, unit: u64) -> Result<u64> {
 /// Each factor has a key in 2025-09, which beats the legacy one.
 fn timing(limits: &Section, is_legacy: bool, infer: bool) -> Result<Timing> {
     let multipliers = limits.get("time_multipliers");
-    let accepted = multipliers
-        .get("ac_to_time_limit")
-        .or(limits.get("time_multiplier"));
-    let timeout = multipliers
-        .get("time_limit_to_tle")
-        .or(limits.get("time_safety_margin"));
+    let legacy_accepted = positive(&limits.get("time_multiplier"))?;
+    let legacy_timeout = positive(&limits.get("time_safety_margin"))?;
+    let accepted = positive(&multipliers.get("ac_to_time_limit"))?.or(legacy_accepted);
+    let timeout = positive(&multipliers.get("time_limit_to_tle"))?.or(legacy_timeout);
     let (usual_accepted, usual_timeout) = if is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
     Ok(Timing {
         infer,
-        accepted_factor: positive(&accepted)?.unwrap_or(usual_accepted),
-        timeout_factor: positive(&timeout)?.unwrap_or(usual_timeout).min(100.0),
+        accepted_factor: accepted.unwrap_or(usual_accepted),
+        timeout_factor: timeout.unwrap_or(usual_timeout).min(100.0),
         resolution: seconds(&limits.get("time_resolution"))?.unwrap_or(Duration::from_secs(1)),
     })
 }

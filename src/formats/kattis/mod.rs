@@ -22,13 +22,14 @@ mod programs;
 mod scoring;
 mod submissions;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::packages::{self, LoadRequest, PackageFormat};
 use crate::fs::file;
 use crate::fs::listing::list;
 use crate::model::{
-    Home, Intent, Notes, PartialCredit, Problem, Result, Rules, Submission, Timing, Toolchain, fail,
+    Home, Intent, NewCases, Notes, PartialCredit, Problem, Result, Rules, Submission, Timing,
+    Toolchain, fail,
 };
 use crate::text::{self, file_name};
 use metadata::{Kind, Metadata};
@@ -118,7 +119,11 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         validators: programs.input_validators(notes)?,
         answer_validators: programs.answer_validators(notes)?,
         rules: rules(toolchain, &metadata, &data.root)?,
-        home: home(folder, &metadata, &data.root)?,
+        home: home(folder, &metadata)?,
+        new_cases: NewCases::Package {
+            name: request.name.to_owned(),
+            secret: folder_for_new_cases(folder, &metadata, &data.root),
+        },
         scoring,
         cases: data.cases,
         submissions: submissions.all,
@@ -185,10 +190,18 @@ fn check_submissions(folder: &Path, submissions: &[Submission], notes: &mut Note
 
 /// Where a case can be added by hand: not among groups, and not if `generators.yaml` lists the
 /// cases.
-fn home(folder: &Path, metadata: &Metadata, root: &data::Folder) -> Result<Home> {
+fn folder_for_new_cases(
+    folder: &Path,
+    metadata: &Metadata,
+    root: &data::Folder,
+) -> Option<PathBuf> {
     let secret = root.folders.iter().find(|child| child.name == "secret");
     let is_plain = secret.is_some_and(|secret| !secret.folders.iter().any(|group| group.has_yaml));
     let takes_cases = is_plain && !metadata.is(Kind::Scoring) && !generators::file(folder).exists();
+    takes_cases.then(|| folder.join("data/secret"))
+}
+
+fn home(folder: &Path, metadata: &Metadata) -> Result<Home> {
     let mut statement = list(&folder.join("statement"))?;
     statement.extend(list(&folder.join("problem_statement"))?);
     for name in ["problem.pdf", "problem.html", "problem.txt"] {
@@ -196,7 +209,6 @@ fn home(folder: &Path, metadata: &Metadata, root: &data::Folder) -> Result<Home>
     }
     Ok(Home {
         folder: folder.to_owned(),
-        cases: takes_cases.then(|| folder.join("data/secret")),
         title: metadata.title.clone(),
         statement,
     })

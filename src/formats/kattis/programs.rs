@@ -18,8 +18,9 @@ use crate::fs::file::{MAX_SOURCE_BYTES, read};
 use crate::fs::listing::{list, list_with_hidden};
 use crate::model::{
     Case, Check, FileSet, Language, Languages, Notes, Problem, Protocol, Result, Source, Toolchain,
-    Validator, Words, fail, is_header,
+    Traits, Validator, Words, fail, is_header,
 };
+use crate::syntax::{Syntax, imports, tokens};
 use crate::text::{self, file_name, file_stem};
 
 pub struct Programs<'a> {
@@ -209,9 +210,11 @@ fn companions(main: &Path) -> Result<Vec<PathBuf>> {
 
 fn loads(code: &[u8], library: &Path) -> bool {
     let name = file_stem(library);
-    let has = |line: &[u8], word: &str| memchr::memmem::find(line, word.as_bytes()).is_some();
-    let mut lines = code.split(|&byte| byte == b'\n');
-    lines.any(|line| (has(line, "import") || has(line, "include")) && has(line, &name))
+    let syntax = Traits::of_file(library).and_then(|traits| traits.syntax);
+    let names = imports::possible_names(code, syntax.unwrap_or(Syntax::C));
+    // A name such as `my-checks` is in there as its words.
+    let mut words = name.split(|next| !tokens::is_in_name(next));
+    words.all(|word| word.is_empty() || names.contains(word))
 }
 
 /// Whether `g++` knows C++23, which came with GCC 11.

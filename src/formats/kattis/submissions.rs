@@ -224,15 +224,12 @@ fn code_size(path: &Path) -> u64 {
         .sum()
 }
 
-/// The languages' names are Kattis's codes, but for Python's.
 fn language_code<'a>(file_set: &'a FileSet, languages: &'a Languages) -> Option<&'a str> {
     if let Some(code) = &file_set.language {
         return Some(code);
     }
-    match languages.of(&file_set.path)? {
-        ("python", _) => Some("python3"),
-        (name, _) => Some(name),
-    }
+    let (name, language) = languages.of(&file_set.path)?;
+    Some(language.traits.kattis_code.as_deref().unwrap_or(name))
 }
 
 /// A key of `submissions.yaml` that is a glob, of submissions or of cases, with what is under it.

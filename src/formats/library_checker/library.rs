@@ -430,18 +430,16 @@ fn source_of(file: &Path) -> Source {
 fn with_root(base: &Toolchain, root: &Path) -> Toolchain {
     let mut toolchain = base.clone();
     let written = root.to_string_lossy().into_owned();
-    for (name, language) in &mut toolchain.languages.all {
-        match name.as_str() {
-            "c" | "cpp" => {
-                let command = &mut language.compile.get_or_insert_default().0;
-                command.extend(["-I".to_owned(), written.clone()]);
-            }
-            "python" => {
-                let variables = language.env.get_or_insert_default();
-                let search_path = variables.entry("PYTHONPATH".to_owned());
-                search_path.or_insert_with(|| written.clone());
-            }
-            _ => continue,
+    for (_, language) in &mut toolchain.languages.all {
+        if language.traits.is_c_family() {
+            let command = &mut language.compile.get_or_insert_default().0;
+            command.extend(["-I".to_owned(), written.clone()]);
+        } else if let Some(variable) = &language.traits.module_variable {
+            let variables = language.env.get_or_insert_default();
+            let search_path = variables.entry(variable.clone());
+            search_path.or_insert_with(|| written.clone());
+        } else {
+            continue;
         }
         let readable = language.sandbox_read.get_or_insert_default();
         readable.push(root.to_owned());

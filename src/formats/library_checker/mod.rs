@@ -72,7 +72,6 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
             folder: folder.to_owned(),
             title: info.title,
             statement,
-            ..Home::default()
         },
         ..Problem::default()
     })

@@ -11,6 +11,7 @@ use crate::cache::{Cache, Key};
 use crate::fs::file::{self, MAX_SOURCE_BYTES};
 use crate::fs::save;
 use crate::model::{Context, FileSet, Language, Result, Source, Toolchain, Words, fail};
+use crate::syntax::lines;
 use crate::text::{self, file_name};
 
 const PARAMS: &str = "params.h";
@@ -123,10 +124,8 @@ fn includes_only_testlib(program: &Path) -> bool {
     let Ok(code) = file::read_text(program, MAX_SOURCE_BYTES) else {
         return false;
     };
-    let mut includes = code
-        .lines()
-        .filter(|line| line.contains("include") && line.contains('"'));
-    includes.all(|line| line.contains("\"testlib.h\""))
+    let mut quoted = lines::includes(code.as_bytes()).filter(|include| include.is_quoted);
+    quoted.all(|include| include.name == "testlib.h")
         && !program.with_file_name("testlib.h").exists()
 }
 

@@ -218,7 +218,6 @@ fn home(description: &Description<'_>) -> Result<Home> {
         folder: description.folder.join("files"),
         title: title.map(str::to_owned),
         statement: statement(description)?,
-        ..Home::default()
     })
 }
 

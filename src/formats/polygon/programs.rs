@@ -139,7 +139,7 @@ fn is_for_solutions(resource: &Element) -> bool {
 pub fn toolchain(base: &Toolchain, root: &Element) -> Toolchain {
     let mut toolchain = base.clone();
     for (name, language) in &mut toolchain.languages.all {
-        if name != "c" && name != "cpp" {
+        if !language.traits.is_c_family() {
             continue;
         }
         let flags = &mut language.flags.get_or_insert_default().0;

@@ -62,16 +62,9 @@ pub fn parse(
     mut source: String,
     constants: &BTreeMap<String, String>,
 ) -> Result<Rc<Value>, String> {
-    for (name, value) in constants {
-        let placeholder = format!("{{{{{name}}}}}");
-        let growth = source
-            .matches(&placeholder)
-            .count()
-            .saturating_mul(value.len());
-        if growth > MAX_TEXT_BYTES.saturating_sub(source.len()) {
-            return Err(too_much_text());
-        }
-        source = source.replace(&placeholder, value);
+    if !constants.is_empty() {
+        source =
+            text::with_constants(&source, constants, MAX_TEXT_BYTES).ok_or_else(too_much_text)?;
     }
     let mut builder = TreeBuilder {
         parser: Parser::new_from_str(&source),
@@ -288,7 +281,8 @@ fn from_base64(text: &str) -> Option<String> {
             bytes.push((bits >> bit_count) as u8);
         }
     }
-    String::from_utf8(bytes).ok()
+    // One digit too many for a whole byte means that the text was cut short.
+    String::from_utf8(bytes).ok().filter(|_| bit_count < 6)
 }
 
 #[cfg(test)]

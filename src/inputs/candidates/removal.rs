@@ -1,4 +1,4 @@
-//! Takes positions out of one dimension, and mends all that depends on it.
+//! Takes positions out of one dimension, and fixes all that depends on it.
 //!
 //! Every list, grid and string that the dimension counts loses its items at those positions. The
 //! numbers that refer to positions are then renumbered, and the counts are lowered.

@@ -38,7 +38,7 @@ fn fails_at_random(input: &[u8]) -> bool {
 }
 
 proptest! {
-    #![proptest_config(proptest::test_runner::Config { cases: 150, ..crate::seeded() })]
+    #![proptest_config(proptest::test_runner::Config { cases: crate::samples(150), ..crate::seeded() })]
 
     #[test]
     fn every_candidate_is_valid(format in 0..FORMATS.len(), seed in 1..100u64, salt: u8) {
@@ -48,7 +48,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(proptest::test_runner::Config { cases: 400, ..crate::seeded() })]
+    #![proptest_config(proptest::test_runner::Config { cases: crate::samples(400), ..crate::seeded() })]
 
     #[test]
     fn any_text_is_parsed_without_loss_and_shrunk_without_panic(

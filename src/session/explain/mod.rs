@@ -15,7 +15,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use super::reporting::Graded;
+use super::reporting::JudgedSolution;
 use super::setup::Setup;
 use crate::build::{Built, Precompile, ProgramKind};
 use crate::engine::{Engine, Event};
@@ -51,7 +51,7 @@ pub struct Explainer {
 
 /// A solution as it was judged.
 struct Solution {
-    graded: Graded,
+    graded: JudgedSolution,
     /// Its first failures, with the smallest input first.
     failures: Vec<FailedCase>,
 }
@@ -66,7 +66,12 @@ struct FailedCase {
 type Listener<'a> = dyn Fn(&Finding) + 'a;
 
 impl Explainer {
-    pub fn new(setup: &Setup, engine: Engine, graded: Vec<Graded>, report: &Report) -> Self {
+    pub fn new(
+        setup: &Setup,
+        engine: Engine,
+        graded: Vec<JudgedSolution>,
+        report: &Report,
+    ) -> Self {
         let mut solutions = Vec::new();
         for graded in graded.into_iter().filter(|_| report.interrupted.is_none()) {
             let mut results = report.submissions.iter();
@@ -183,7 +188,7 @@ impl Solution {
     }
 }
 
-fn failures(graded: &Graded, result: &SubmissionReport) -> Vec<FailedCase> {
+fn failures(graded: &JudgedSolution, result: &SubmissionReport) -> Vec<FailedCase> {
     let mut failures = Vec::new();
     if !result.is_unexpected() {
         return failures;

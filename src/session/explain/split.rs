@@ -207,7 +207,7 @@ mod tests {
 
     fn few() -> ProptestConfig {
         ProptestConfig {
-            cases: 60,
+            cases: crate::samples(60),
             ..crate::seeded()
         }
     }

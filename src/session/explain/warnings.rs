@@ -91,14 +91,13 @@ pub(super) fn ask_for_more(
 ) -> Result<Vec<String>> {
     let graded = &solution.graded;
     let mut toolchain = Toolchain::clone(&graded.problem.rules.toolchain);
-    let mut languages = graded.program.sources.iter();
-    let name = languages.find_map(|(_, path)| toolchain.languages.of(path));
-    let Some(name @ ("c" | "cpp")) = name.map(|(name, _)| name) else {
+    let mut sources = graded.program.sources.iter();
+    let language = sources.find_map(|(_, path)| toolchain.languages.of(path));
+    if !language.is_some_and(|(_, language)| language.traits.is_c_family()) {
         return Ok(Vec::new());
-    };
-    let name = name.to_owned();
-    for (known, language) in &mut toolchain.languages.all {
-        if *known == name {
+    }
+    for (_, language) in &mut toolchain.languages.all {
+        if language.traits.is_c_family() {
             let flags = language.flags.get_or_insert_default();
             flags.0.extend(MORE_WARNINGS.map(str::to_owned));
         }

@@ -39,8 +39,6 @@ pub struct One {
     pub root: PathBuf,
     pub problem: Problem,
     pub notes: Notes,
-    /// A copy of the problem's own.
-    pub new_cases: NewCases,
 }
 
 impl One {
@@ -69,8 +67,8 @@ pub fn load_one(setup: &Setup, target: &str, solutions: Solutions) -> Result<One
     plan.load_one(setup, target)
 }
 
-/// What to type for the one problem that `target` names, and where a new case of it goes. In our
-/// layout nothing is loaded, so a case can be added while the others are at fault.
+/// What to type for the one problem that `target` names, and where a new case of it goes. No
+/// more is loaded than that takes, so a case can be added while other settings are at fault.
 pub fn place_for_cases(setup: &Setup, target: &str) -> Result<(String, NewCases)> {
     let mut plan = Plan::new(setup, &[target.to_owned()], Solutions::None)?;
     let mut name = plan.narrow_to_one(target)?;
@@ -78,8 +76,15 @@ pub fn place_for_cases(setup: &Setup, target: &str) -> Result<(String, NewCases)
         let new_cases = part.repository.new_cases(&name);
         return Ok((name, new_cases));
     }
+    let options = LoadOptions {
+        allows_unfinished: true,
+        ..LoadOptions::of(Solutions::None)
+    };
     if let Some(entry) = plan.entries().next() {
         name = text::path(entry.path());
+        if let Some(problem) = entry.load(setup, options, &mut Notes::default())? {
+            return Ok((name, problem.new_cases));
+        }
     }
     let one = plan.load_one(setup, target)?;
     Ok((name, one.problem.new_cases))
@@ -157,7 +162,6 @@ impl Plan {
         };
         Ok(One {
             root: loaded.root,
-            new_cases: problem.new_cases.clone(),
             problem,
             notes: loaded.notes,
         })

@@ -12,7 +12,7 @@ use crate::formats::{Config, Solutions, source_at, standalone};
 use crate::model::units::show_time;
 use crate::model::{
     Expectation, FileSet, Intent, Limits, MissingToolchain, NewCases, Notes, Problem, Result,
-    Source, Submission, fail,
+    Source, Submission, Traits, fail,
 };
 use crate::session::setup::Setup;
 use crate::text;
@@ -66,10 +66,12 @@ pub(super) fn check_flags(setup: &Setup) -> Result<()> {
     Ok(())
 }
 
+/// For a package that lists its cases, and so takes none that is only put among them.
 fn no_new_cases(name: &str) -> NewCases {
-    NewCases::Refused(format!(
-        "{name} is a package, and its format decides where cases go; write the files by hand"
-    ))
+    NewCases::Package {
+        name: name.to_owned(),
+        secret: None,
+    }
 }
 
 /// The whole package, with every case and every submission.
@@ -90,7 +92,9 @@ fn read(
     if problem.home.folder.as_os_str().is_empty() {
         problem.home.folder = package.folder.clone();
     }
-    problem.new_cases = no_new_cases(name);
+    if let NewCases::Refused(_) = problem.new_cases {
+        problem.new_cases = no_new_cases(name);
+    }
     Ok(problem)
 }
 
@@ -196,10 +200,8 @@ fn is_own_accepted(submission: &Submission, problem: &Problem) -> bool {
 fn main_solution(problem: &Problem) -> Result<Submission> {
     let rank = |submission: &&Submission| {
         let is_reference = submission.source.as_ref().ok() == problem.reference.as_ref();
-        let extension = path_of(submission)
-            .and_then(Path::extension)
-            .unwrap_or_default();
-        let is_native = ["cpp", "cc", "c"].iter().any(|known| extension == *known);
+        let traits = path_of(submission).and_then(Traits::of_file);
+        let is_native = traits.is_some_and(Traits::is_c_family);
         (!is_reference, !is_native)
     };
     let is_accepted =

@@ -66,3 +66,14 @@ fn a_refusal_writes_nothing() {
     refuses(&repo, "add sum", "no input");
     refuses(&repo, "add sum --output -", "cannot hold both");
 }
+
+#[test]
+fn a_table_of_no_problem_does_not_stop_a_case_from_being_added() {
+    let repo = Repo::new();
+    repo.write("runner.toml", "[problems.gone]")
+        .write("a/main.c", "")
+        .case("a/test/1", "", "")
+        .write("new", "7\n");
+    repo.run("add a --input new").exits(0);
+    assert_eq!(repo.read("a/test/2.in"), "7\n");
+}

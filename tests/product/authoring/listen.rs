@@ -93,7 +93,7 @@ fn a_repeated_post_loses_nothing() {
     let (mut runner, port) = listen(&repo, "");
     post(port, &task("Sum", "a", 1));
     repo.write("problems/sum/main.c", SUM_C)
-        .write("cases/sum/sample/1.out", "mended\n");
+        .write("cases/sum/sample/1.out", "fixed\n");
     repo.write(
         "runner.toml",
         repo.read("runner.toml").replace("1500ms", "9s"),

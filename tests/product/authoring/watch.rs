@@ -42,14 +42,14 @@ fn round(runner: &mut Background, problems: &str, wanted: &str) {
 fn only_the_problem_that_changed_is_graded() {
     let repo = two_problems();
     let mut runner = watch(&repo, "");
-    for litter in [
+    for temporary in [
         "problems/cat/.main.c.swp",
         "problems/cat/main.c~",
         "problems/cat/4913",
         "target/a.rs",
         "notes.md",
     ] {
-        repo.write(litter, "");
+        repo.write(temporary, "");
     }
     repo.read("problems/cat/main.c");
     save(
@@ -66,6 +66,18 @@ fn only_the_problem_that_changed_is_graded() {
     round(&mut runner, "sum", "still failing: WA   sum/sample/2");
     save(&repo, "problems/sum.c", SUM_C);
     round(&mut runner, "sum", "now passing: the 1 case");
+    assert_eq!(runner.interrupt(), Some(130));
+}
+
+#[test]
+fn a_skipped_problem_that_was_named_is_graded_on_a_save() {
+    let repo = two_problems();
+    let mut runner = watch(
+        repo.write("runner.toml", "[problems.cat]\nskip = true"),
+        ". cat",
+    );
+    save(&repo, "problems/cat/main.c", "int main(void) {}");
+    round(&mut runner, "cat", "WA");
     assert_eq!(runner.interrupt(), Some(130));
 }
 

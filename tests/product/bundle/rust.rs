@@ -172,6 +172,8 @@ fn a_condition_on_several_features_keeps_its_meaning() {
 pub const N: u8 = 1;
 #[cfg(all(feature = "on", feature = "off"))]
 pub const N: u8 = 2;
+#[cfg(any(test, feature = "off"))]
+pub fn secret_too() {}
 #[cfg(not(feature = "on"))]
 pub fn secret() {}
 "#;

@@ -3,7 +3,7 @@
 use super::expecting_one;
 use crate::harness::{Repo, has, has_sandbox};
 
-/// A small header stands in for the standard one, and the compiler logs the headers that it reads.
+/// A small header takes the place of the standard one, and the compiler logs the headers that it reads.
 fn with_compiler(compiler: &str) -> Repo {
     let repo = expecting_one();
     let log = repo.path("log");

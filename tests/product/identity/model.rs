@@ -7,7 +7,7 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::{PRINT_V, backdate, manifest, rust_printing};
-use crate::harness::{Outcome, Repo, has};
+use crate::harness::{Outcome, Repo, has, samples};
 
 /// A solution that prints 1, 2 or 3, and all that can decide which.
 struct Model<'a> {
@@ -32,7 +32,7 @@ impl Model<'_> {
         let mut seen = Vec::new();
         // A walk that has not yet changed the answer has shown nothing, so it goes on.
         for step in 0..4 * self.steps {
-            if step >= self.steps && seen.len() > 2 {
+            if step >= samples(self.steps) && seen.len() > 2 {
                 return;
             }
             let (file, text) = self.changing[pick(self.changing.len())];

@@ -176,9 +176,7 @@ fn a_script_that_imports_an_installed_package_is_reused() {
     if !has("python3") {
         return;
     }
-    let repo = with_own_cache();
-    let user_base = repo.path("user");
-    let repo = repo.env("PYTHONUSERBASE", user_base);
+    let repo = with_own_cache().with_user_packages("user");
     let asked = repo
         .program("python3")
         .args(["-m", "site", "--user-site"])

@@ -63,6 +63,16 @@ fn a_lone_source_gets_a_folder_of_cases_and_nothing_else() {
 }
 
 #[test]
+fn a_failure_is_saved_in_a_folder_that_is_a_link() {
+    let repo = beside("main.c", "a");
+    repo.case("real/1", "1\n5\n", "5\n")
+        .link("a/test", "../real");
+    repo.run("stress a/main.c").exits(1);
+    let saved = format!("real/stress-seed-{}.in", failing_seed());
+    assert_eq!(repo.read(&saved), SMALLEST);
+}
+
+#[test]
 fn cph_gets_the_case_in_its_own_file_once() {
     let repo = beside("a.c", "round");
     let file = "round/.cph/.a.c_0.prob";
@@ -133,6 +143,13 @@ fn a_package_is_judged_by_its_own_rules() {
     let case = format!("p/data/secret/stress-seed-{}", failing_seed());
     assert_eq!(repo.read(&format!("{case}.in")), SMALLEST);
     assert_eq!(repo.read(&format!("{case}.ans")), "1996\n");
+
+    // A validator that this machine cannot run does not stop the search.
+    let missing =
+        "[languages.rare]\nextensions = ['rare']\ntool = 'no-such-tool'\nrun = '{tool} {source}'";
+    repo.write("runner.toml", missing)
+        .write("p/input_validators/v.rare", "");
+    repo.run(stress).exits(1).says("fails with WA");
 }
 
 #[test]

@@ -358,13 +358,29 @@ fn enclosed(space: &str, opening: &str, mut inner: Vec<Token>, closing: &str) ->
     }
 }
 
-/// The value of `test`, of a feature or of the opposite of either. Any other predicate is for the
-/// judge's compiler to work out.
+/// The value of a predicate such as `not(test)`, unless that is for the judge's compiler to say.
 fn evaluate(predicate: &[Token], features: &Features) -> Option<bool> {
     match predicate {
         [name] if UNSET.contains(&name.text.as_str()) => Some(false),
         [key, _, name] if key.text == "feature" => Some(features.contains(&name.string()?)),
-        [not, operand] if not.text == "not" => Some(!evaluate(&operand.inner, features)?),
+        [operator, operands] => {
+            let operands = operands.inner.split(|token| token.text == ",");
+            let operands = operands.filter(|operand| !operand.is_empty());
+            let values: Vec<_> = operands.map(|one| evaluate(one, features)).collect();
+            // One decisive operand settles it, even beside others that are not known.
+            let settled_by = |decisive: bool| {
+                if values.contains(&Some(decisive)) {
+                    return Some(decisive);
+                }
+                (!values.contains(&None)).then_some(!decisive)
+            };
+            match operator.text.as_str() {
+                "not" => settled_by(true).map(|value| !value),
+                "any" => settled_by(true),
+                "all" => settled_by(false),
+                _ => None,
+            }
+        }
         _ => None,
     }
 }

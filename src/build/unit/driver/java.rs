@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use super::{Driven, Driver};
-use crate::build::toolchain::decoded;
 use crate::build::unit::Unit;
 use crate::build::unit::files::stem;
 use crate::build::unit::jvm::find_classes;
 use crate::model::Result;
 use crate::syntax::{Syntax, imports, tokens};
+use crate::text::decoded;
 
 /// How `javac` starts an error that only tells of a class or a member which is not there.
 const MISSING_NAMES: [&str; 5] = [

@@ -17,7 +17,6 @@ mod tests;
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use crate::model::Traits;
 use crate::syntax::Syntax;
 use crate::text;
 use code::Code;
@@ -105,12 +104,12 @@ impl Mutation {
     }
 }
 
-impl Syntax {
-    /// The syntax of the language with this name, if [`mutations`] knows its constructs.
-    pub fn of(language: &str) -> Option<Self> {
-        let syntax = Traits::of(language)?.syntax?;
-        matches!(syntax, Self::C | Self::Java | Self::Python | Self::Rust).then_some(syntax)
-    }
+/// Whether [`mutations`] knows the constructs of this syntax.
+pub fn knows(syntax: Syntax) -> bool {
+    matches!(
+        syntax,
+        Syntax::C | Syntax::Java | Syntax::Python | Syntax::Rust
+    )
 }
 
 /// Every mutation of `source`. The mistakes take turns, so that any start of the list has all kinds.

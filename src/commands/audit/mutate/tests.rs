@@ -195,7 +195,7 @@ fn the_edits_of_deeply_nested_code_are_not_as_long_as_the_code() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 500, ..crate::seeded() })]
+    #![proptest_config(ProptestConfig { cases: crate::samples(500), ..crate::seeded() })]
 
     #[test]
     fn a_mutant_of_any_text_differs_and_keeps_its_lines(

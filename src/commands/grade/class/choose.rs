@@ -12,6 +12,7 @@ use super::file_names::{self, base, copies_of, folder, has_words, letters_and_di
 use super::hand_in::{CodeFile, HandIn, UnreadableFile};
 use super::program::Program;
 use crate::model::{Languages, Problem};
+use crate::syntax::Syntax;
 use crate::text;
 
 const LIST_BYTES: usize = 200;
@@ -100,7 +101,8 @@ impl Exercise<'_> {
         main: &CodeFile,
         sources: &[&'a CodeFile],
     ) -> Option<&'a CodeFile> {
-        if main.language.as_deref() != Some("python") || self.serves_driver(main) {
+        let is_python = main.traits()?.syntax == Some(Syntax::Python);
+        if !is_python || self.serves_driver(main) {
             return None;
         }
         let is_named = self.owner(&main.stem).is_some();
@@ -223,7 +225,7 @@ impl Exercise<'_> {
     }
 
     fn refusal(&self, file: &CodeFile) -> Absence {
-        Absence::Refused(format!(
+        Absence::WrongLanguage(format!(
             "{} is in {}, but {} must be solved in {}",
             text::name(&file.path),
             file.language.as_deref().unwrap_or_default(),

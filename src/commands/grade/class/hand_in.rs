@@ -12,6 +12,7 @@ use super::file_names::{self, Visibility, base, folder, visibility};
 use crate::fs::archive::{Archive, OpenError};
 use crate::model::Languages;
 use crate::model::units::{MIB, show_size};
+use crate::model::{Linking, Traits};
 use crate::text;
 
 const MAX_SOURCE: u64 = 4 * MIB;
@@ -261,7 +262,17 @@ impl CodeFile {
 
     /// Whether its language lets it use the files beside it without naming them.
     pub fn sees_its_folder(&self) -> bool {
-        matches!(self.language.as_deref(), Some("go" | "kotlin" | "csharp"))
+        self.linking() == Linking::Folder
+    }
+
+    pub fn traits(&self) -> Option<&'static Traits> {
+        Traits::of(self.language.as_deref()?)
+    }
+
+    fn linking(&self) -> Linking {
+        self.traits()
+            .map(|traits| traits.linking)
+            .unwrap_or_default()
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
@@ -274,12 +285,14 @@ impl CodeFile {
             return false;
         }
         let outline = &self.outline;
-        match self.language.as_deref() {
-            Some("c" | "cpp") => other
+        match self.linking() {
+            Linking::Headers => other
                 .names()
                 .any(|name| outline.included_names.contains(&name)),
-            Some("java") => !outline.mentions.is_disjoint(&other.outline.defines),
-            _ => other.first_stem() != "main" && outline.mentions.contains(other.first_stem()),
+            Linking::Classes => !outline.mentions.is_disjoint(&other.outline.defines),
+            Linking::Imports | Linking::Folder => {
+                other.first_stem() != "main" && outline.mentions.contains(other.first_stem())
+            }
         }
     }
 

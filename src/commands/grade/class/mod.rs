@@ -59,7 +59,7 @@ pub enum Absence {
     /// There may be a program, but only the teacher can tell which, or open it.
     Unclear(String),
     /// The program is in a language that the problem does not take.
-    Refused(String),
+    WrongLanguage(String),
 }
 
 impl Absence {
@@ -67,7 +67,7 @@ impl Absence {
         let (state, reason) = match self {
             Self::Missing(reason) => (WorkState::Missing, reason),
             Self::Unclear(reason) => (WorkState::Unclear, reason),
-            Self::Refused(reason) => (WorkState::WrongLanguage, reason),
+            Self::WrongLanguage(reason) => (WorkState::WrongLanguage, reason),
         };
         let label = state.label().unwrap_or_default();
         (state, format!("{label}: {reason}"))

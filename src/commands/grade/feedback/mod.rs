@@ -285,7 +285,10 @@ fn read_zip(path: &Path, overwrites: bool) -> Result<Letters> {
             }
             return Ok(letters);
         }
-        Err(error) => fail!("{} {error}; move it", text::path(path)),
+        Err(error) => fail!(
+            "{} {error}; move it, or grade the whole class with --overwrite",
+            text::path(path)
+        ),
     };
     for entry in archive.entries() {
         if entry.is_folder() {

@@ -17,8 +17,9 @@ use crate::report::Report;
 use crate::report::class::{self, Coverage, Student, listed};
 use crate::text;
 
-/// By the column's title and the student's id, the marks that are the runner's own: the one in
-/// the download if it is that, and last the one in the copy, which may never be uploaded.
+/// The marks that the runner itself has given, by the column's title and the student's id. The last
+/// of each list is the one in the latest copy. That copy may never be uploaded, so the runner's
+/// earlier mark is kept too, if the download held it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct GivenMarks(BTreeMap<String, BTreeMap<String, Vec<f64>>>);
 

@@ -4,15 +4,13 @@
 //! The teacher may have saved the file from a spreadsheet, with another delimiter or decimal sign,
 //! and Moodle translates its titles. Where the right column is in doubt, `--column` is asked for.
 
-use std::io::Read;
 use std::path::Path;
 
-use super::UTF8_MARK;
 use super::sheet::{Edit, Row, Sheet};
 use crate::commands::grade::class::letters_and_digits;
 use crate::fs;
 use crate::model::units::MIB;
-use crate::model::{Context, Result, fail};
+use crate::model::{Result, fail};
 use crate::report::class::{Lms, listed};
 use crate::text;
 
@@ -24,7 +22,7 @@ pub struct Gradebook {
     pub sheet: Sheet,
     pub lms: Lms,
     /// Whether the file began with a byte-order mark, so that the copy needs one too.
-    has_mark: bool,
+    has_bom: bool,
     header: usize,
     pub id_column: usize,
 }
@@ -64,9 +62,7 @@ impl Gradebook {
     pub fn read(path: &Path) -> Result<Self> {
         let file = text::path(path);
         let raw = fs::file::read(path, MAX_BYTES)?;
-        let mut bytes = Vec::new();
-        let decoded = text::decode(raw.as_slice()).read_to_end(&mut bytes);
-        decoded.cannot_at("read", path)?;
+        let bytes = text::decoded(&raw);
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             fail!(
                 "{file} is a workbook or a zip; give --gradebook the CSV file, or save it as one"
@@ -79,7 +75,7 @@ impl Gradebook {
                     file,
                     sheet,
                     lms,
-                    has_mark: text::ByteOrderMark::of(&raw).is_some(),
+                    has_bom: text::ByteOrderMark::of(&raw).is_some(),
                     header,
                     id_column,
                 });
@@ -99,7 +95,7 @@ impl Gradebook {
     }
 
     pub fn edited(&self, edits: Vec<Edit>) -> Vec<u8> {
-        let mark = if self.has_mark { UTF8_MARK } else { b"" };
+        let mark = if self.has_bom { text::UTF8_MARK } else { b"" };
         [mark, &self.sheet.edited(edits)].concat()
     }
 

@@ -27,9 +27,6 @@ use fill::FillOptions;
 use lms::Gradebook;
 use receipt::CsvFile;
 
-/// Without this at the start of a file, Excel reads it in the local code page.
-const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
-
 pub struct GradebookOutput<'a> {
     /// What `--csv` names.
     pub path: &'a Path,
@@ -51,7 +48,7 @@ impl GradebookOutput<'_> {
                 text::path(download)
             ),
             Some(download) => Gradebook::read(download)?.opening(),
-            None => [UTF8_MARK, b"student,"].concat(),
+            None => [text::UTF8_MARK, b"student,"].concat(),
         };
         if self.overwrites || is_stream(self.path) || is_placeholder(self.path) {
             return Ok(());
@@ -70,7 +67,11 @@ impl GradebookOutput<'_> {
     fn write_table(&self, report: &Report) -> Result<()> {
         let records = records(report);
         // A pipe leads to a script, for which the mark would be a part of the first title.
-        let mark = if is_stdout(self.path) { b"" } else { UTF8_MARK };
+        let mark = if is_stdout(self.path) {
+            b""
+        } else {
+            text::UTF8_MARK
+        };
         let table = encode(mark, &records)?;
         if is_stream(self.path) {
             return write_to_stream(self.path, &table);

@@ -158,7 +158,10 @@ fn call(
     keys: &Inherited,
     sources: &mut Sources<'_>,
 ) -> Result<GeneratorCall> {
-    let mut line = text::with_constants(line, &sources.metadata.constants);
+    const MAX_BYTES: usize = 1 << 20;
+    let Some(mut line) = text::with_constants(line, &sources.metadata.constants, MAX_BYTES) else {
+        return Err(place.expected("a command of at most 1 MiB, with its constants"));
+    };
     if let Some(count) = count {
         line = line.replace("{count}", &count.to_string());
     }

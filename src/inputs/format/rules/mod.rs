@@ -1,4 +1,4 @@
-//! Constraints that every generated test obeys. They stand in for a validator.
+//! Constraints that every generated test obeys. They take the place of a validator.
 //!
 //! Every rule that could apply is proposed, and those that any sample breaks are thrown away. A
 //! rule that holds by chance is kept too: it costs a larger result, but never a malformed one.

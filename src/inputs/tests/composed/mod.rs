@@ -14,7 +14,7 @@ use crate::inputs::tokens::hash;
 use crate::inputs::{Plan, shrink};
 use reader::{Reader, ensure};
 
-const FORMATS: u64 = 120;
+const FORMATS: u32 = 120;
 /// Each format gets this many candidates, which keeps the test quick.
 const CANDIDATES: usize = 150;
 
@@ -153,7 +153,8 @@ impl Composed {
 fn no_candidate_of_any_composed_format_is_malformed() {
     let mut faults = Vec::new();
     let mut shorter = 0;
-    for seed in 0..FORMATS {
+    let formats = u64::from(crate::samples(FORMATS));
+    for seed in 0..formats {
         let format = Composed::new(seed);
         let input = format.input(1000 + seed);
         let names: Vec<&str> = format.sections.iter().map(|it| it.name).collect();
@@ -168,5 +169,5 @@ fn no_candidate_of_any_composed_format_is_malformed() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     // Leaving every input as it is would be safe too, and of no use.
-    assert!(shorter > FORMATS * 2 / 3, "only {shorter} were shrunk");
+    assert!(shorter > formats * 2 / 3, "only {shorter} were shrunk");
 }
