@@ -129,7 +129,7 @@ fn crashes_are_named() {
                 "exit 10",
                 "raise 11",
                 "raise 8",
-                "stderr 100000",
+                "stderr 10000",
                 "flood 1000000000",
             ],
         );

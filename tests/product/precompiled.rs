@@ -14,7 +14,7 @@ use std::{env, fs};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use crate::harness::{Repo, has};
+use crate::harness::{Repo, has, samples};
 
 /// Stands for `g++`. It keeps what the last build said, and whether GCC took a precompiled header
 /// for it, which `-H` marks with `!`. The calls that make a header do not list their files with `-`.
@@ -248,8 +248,8 @@ fn write_sample(repo: &Repo, random: &mut Random, trap: &str, is_guarded: bool) 
     all
 }
 
-/// Each trap is tried with a guard and without, beside a sample that has none. `PCH_SEED` gives
-/// other samples.
+/// Under CI, each trap is tried with a guard and without, beside a sample that has none. `PCH_SEED`
+/// gives other samples.
 #[test]
 fn generated_sources_build_as_they_do_plainly() {
     if !has("g++") || !has("strip") {
@@ -271,7 +271,8 @@ fn generated_sources_build_as_they_do_plainly() {
     let twin = fs::File::open(repo.path("problems/p/twin.h")).unwrap();
     twin.set_modified(UNIX_EPOCH).unwrap();
     let mut uses = 0;
-    for trap in TRAPS {
+    let traps = &TRAPS[..samples(TRAPS.len())];
+    for trap in traps {
         for (trap, is_guarded) in [(*trap, true), (*trap, false), ("", true)] {
             let sample = write_sample(&repo, &mut random, trap, is_guarded);
             let search = random.pick(&["-I", "-I", "-isystem"]);
@@ -283,9 +284,9 @@ fn generated_sources_build_as_they_do_plainly() {
             }
         }
     }
-    println!("{uses} of {} samples used a header", 3 * TRAPS.len());
+    println!("{uses} of {} samples used a header", 3 * traps.len());
     assert!(
-        uses >= TRAPS.len() * 2 / 3,
+        uses >= traps.len() * 2 / 3,
         "only {uses} samples used a header"
     );
 }
