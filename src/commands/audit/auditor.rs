@@ -39,12 +39,13 @@ pub struct Auditor<'a> {
     mutants: Vec<OnceLock<Result<Built>>>,
 }
 
-/// All that an audit has found so far. It makes a true report wherever the audit is stopped.
+/// All that an audit has found so far. It is updated step by step, so an accurate report can be
+/// made from it wherever the audit stops.
 pub struct Findings {
-    /// There is none until the validators have been tried.
+    /// Whether the validators can be trusted. It is `None` until they have been tested.
     pub trust: Option<Trust>,
     pub mutants: Vec<MutantFindings>,
-    /// There are none until they have been built.
+    /// The problem's own wrong solutions. It is `None` until they have been built.
     pub submissions: Option<Vec<WrongSubmission>>,
     pub subtask_fits: Vec<SubtaskFit>,
 }
@@ -67,7 +68,7 @@ pub enum MutantBuild {
     Failed,
     /// Its executable is that of the solution, or of an earlier mutant.
     Repeat,
-    /// This holds the digest of its executable, if it is one.
+    /// It compiled. This holds the digest of its executable, if the program is a single executable.
     Ready(Option<String>),
 }
 
@@ -151,10 +152,11 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    /// There is no program if it does not compile.
+    /// Builds a mutant on first use. Returns `None` if it does not compile.
     pub fn mutant(&self, index: usize, worker: &mut Worker) -> Result<Option<&Program>> {
         let build = || {
-            // That build makes the precompiled header, which is worth waiting for.
+            // The original is built first, since that makes the precompiled header that the mutants
+            // use.
             self.original(worker)?;
             self.build_copy(Some(&self.solution.mutated(index)), worker)
         };
@@ -165,7 +167,7 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    /// A mutant that has compiled before.
+    /// Returns the program of a mutant that is known to compile, perhaps from an earlier audit.
     pub fn built_mutant(&self, index: usize, worker: &mut Worker) -> Result<&Program> {
         match self.mutant(index, worker)? {
             Some(program) => Ok(program),
@@ -267,7 +269,7 @@ impl MutantFindings {
             MutantBuild::Failed => Fate::NotCompiled,
             MutantBuild::Repeat => Fate::SameBinary,
             _ if self.results.is_caught() => Fate::Caught,
-            _ if !self.results.has_met_all() => Fate::Untried,
+            _ if !self.results.has_run_all() => Fate::Untried,
             _ if self.gap.is_some() => Fate::Gap,
             _ => Fate::Unproved,
         }

@@ -1,11 +1,12 @@
 //! Runs the wrong solutions on the problem's cases, to see which cases catch which of them.
 //!
-//! Most mutants fail at once, so each runs only until a case catches it, and meets first the cases
-//! that have caught most for their cost. Later the cases are weighed: each wrong solution runs on
-//! until a second case catches it. Where none does, the first case is one that the problem needs.
+//! Most mutants fail at once, so each runs only until a case catches it, starting with the cases
+//! that have caught the most for their running time. Later the cases are *weighed*: each wrong
+//! solution runs on until a second case catches it. If no second case does, the problem needs the
+//! first one.
 //!
-//! The order of the cases depends on the workers' pace. What is reported does not: that is only
-//! whether no case, exactly one or several catch a solution.
+//! The order of the cases depends on how the workers are scheduled. The report does not, since it
+//! says only whether no case, exactly one or several catch a solution.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -28,10 +29,12 @@ use crate::text;
 
 /// About what it costs to start a program, however little that does.
 const STARTING_COST: Duration = Duration::from_millis(2);
-/// Many mutants loop for ever. One is stopped at this many times the solution's time, plus `SLACK`.
-const PATIENCE: u32 = 5;
-const SLACK: Duration = Duration::from_millis(250);
+/// Many mutants loop for ever, so a quick run stops at this many times the solution's time, plus
+/// [`QUICK_TIME_SLACK`].
+const QUICK_TIME_FACTOR: u32 = 5;
+const QUICK_TIME_SLACK: Duration = Duration::from_millis(250);
 
+/// Judges wrong solutions on the problem's cases, and learns which cases to try first.
 pub struct Catcher<'a> {
     pub auditor: &'a Auditor<'a>,
     /// The problem's time limit, or one that suits the solution if the problem leaves it open.
@@ -59,13 +62,13 @@ pub struct WrongSubmission {
     program: Arc<Program>,
 }
 
-/// The indices of the cases that a wrong solution has met.
+/// The cases that a wrong solution has passed and failed so far, by their indices.
 pub struct CaseResults {
     case_count: usize,
     passed: BTreeSet<usize>,
     failed: BTreeSet<usize>,
     /// Those of `failed` on which it was stopped for being slow, before the time limit.
-    cut_short: BTreeSet<usize>,
+    stopped_early: BTreeSet<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,44 +77,63 @@ enum WrongSolution<'a> {
     Submission(&'a Program),
 }
 
-/// Why a case is run. Each has a verdict of its own in the memo.
+/// The purpose of a run, which sets its time limit. The memo keeps a separate verdict for each
+/// kind.
 #[derive(Clone, Copy, Hash, PartialEq)]
 enum RunKind {
-    /// It is stopped once it is most likely in an endless loop.
+    /// A run with a short limit, after which the program is most likely in an endless loop.
     Quick,
+    /// A run with the problem's full time limit.
     WholeLimit,
-    /// It has passed, but that may have been luck.
+    /// A second run of a case that was passed, in case the pass was luck.
     Recheck,
 }
 
+/// The memo's key for the accepted solution's result on one case.
 #[derive(Hash)]
-struct BaselineKey(usize);
+struct BaselineKey {
+    case: usize,
+}
 
-/// This is for a mutant, or with `None` for the solution itself.
+/// The memo's key for the result of one build.
 #[derive(Hash)]
-struct BuildKey(Option<usize>);
+struct BuildKey {
+    /// The index of the mutant, or `None` for the unchanged solution.
+    mutant: Option<usize>,
+}
 
+/// The memo's key for the verdict of one wrong solution on one case.
 #[derive(Hash)]
 enum VerdictKey<'a> {
-    Mutant(usize, usize, RunKind),
-    Submission(&'a Key, usize, RunKind),
+    Mutant {
+        mutant: usize,
+        case: usize,
+        kind: RunKind,
+    },
+    Submission {
+        program: &'a Key,
+        case: usize,
+        kind: RunKind,
+    },
 }
 
 impl<'a> Catcher<'a> {
-    /// Nothing can be learnt from the mutants of a solution that fails, so that is an error.
+    /// Judges the unchanged solution on every case, to get the baselines and the time limit. It is
+    /// an error if the solution fails, since its mutants would then show nothing.
     pub fn judge_original(auditor: &'a Auditor<'a>) -> Result<Self> {
         let (memo, problem) = (auditor.memo, auditor.problem);
         auditor.begin("judging the solution", auditor.cases.len());
         let baselines = auditor.map(&auditor.cases, |&case, worker| {
             let run = || baseline(auditor, &problem.cases[case], worker);
-            let baseline = memo.get_or_run(&Key::of(&BaselineKey(case)), run)?;
+            let baseline = memo.get_or_run(&Key::of(&BaselineKey { case }), run)?;
             auditor.step();
             Ok((case, baseline))
         })?;
-        let executable: Option<String> = memo.get_or_run(&Key::of(&BuildKey(None)), || {
-            let worker = &mut auditor.engine.pool().alone();
-            binary_digest(auditor.original(worker)?, worker)
-        })?;
+        let executable: Option<String> =
+            memo.get_or_run(&Key::of(&BuildKey { mutant: None }), || {
+                let worker = &mut auditor.engine.pool().alone();
+                binary_digest(auditor.original(worker)?, worker)
+            })?;
 
         let mut time_limit = problem.limits.time;
         if problem.timing.infer {
@@ -151,7 +173,9 @@ impl<'a> Catcher<'a> {
     }
 
     fn build(&self, index: usize, worker: &mut Worker) -> Result<MutantBuild> {
-        let key = Key::of(&BuildKey(Some(index)));
+        let key = Key::of(&BuildKey {
+            mutant: Some(index),
+        });
         let (compiles, digest) = self.auditor.memo.get_or_run(&key, || {
             Ok(match self.auditor.mutant(index, worker)? {
                 Some(program) => (true, binary_digest(program, worker)?),
@@ -195,7 +219,7 @@ impl<'a> Catcher<'a> {
         self.auditor.update_each(all, &|(wrong, results), worker| {
             self.run_until_caught(*wrong, results, 2, worker)?;
             // A case must not be called needed for a solution that only seemed too slow on it.
-            if let (1, Some(&case)) = (results.failed.len(), results.cut_short.first()) {
+            if let (1, Some(&case)) = (results.failed.len(), results.stopped_early.first()) {
                 let verdict = self.run_case(*wrong, case, RunKind::WholeLimit, worker)?;
                 self.record(results, case, RunKind::WholeLimit, verdict);
             }
@@ -263,7 +287,7 @@ impl<'a> Catcher<'a> {
         self.verdict(program, case, baseline, RunKind::Quick, worker)
     }
 
-    /// Runs the cases that it has not met, until `wanted` cases have caught it.
+    /// Runs `wrong` on the cases that it has no result for, until `wanted` cases have caught it.
     fn run_until_caught(
         &self,
         wrong: WrongSolution<'_>,
@@ -295,7 +319,7 @@ impl<'a> Catcher<'a> {
         Ok(())
     }
 
-    /// The cases, with those first that have caught most for their cost.
+    /// Sorts the cases by their catches per unit of running time, with the best first.
     fn cases_by_yield(&self) -> Vec<usize> {
         let mut cases = self.auditor.cases.clone();
         cases.sort_by_cached_key(|case| {
@@ -341,7 +365,9 @@ impl<'a> Catcher<'a> {
 
     fn time_for(&self, baseline: Baseline, kind: RunKind) -> Duration {
         match kind {
-            RunKind::Quick => self.time_limit.min(baseline.cpu * PATIENCE + SLACK),
+            RunKind::Quick => self
+                .time_limit
+                .min(baseline.cpu * QUICK_TIME_FACTOR + QUICK_TIME_SLACK),
             RunKind::WholeLimit | RunKind::Recheck => self.time_limit,
         }
     }
@@ -349,15 +375,15 @@ impl<'a> Catcher<'a> {
     fn record(&self, results: &mut CaseResults, case: usize, kind: RunKind, verdict: Verdict) {
         if verdict == Verdict::Accepted {
             results.failed.remove(&case);
-            results.cut_short.remove(&case);
+            results.stopped_early.remove(&case);
             results.passed.insert(case);
             return;
         }
         self.catches[case].fetch_add(1, Relaxed);
         results.record_failure(case);
-        let was_hurried = self.time_for(self.baselines[&case], kind) < self.time_limit;
-        if verdict == Verdict::TimeLimit && was_hurried {
-            results.cut_short.insert(case);
+        let had_shorter_limit = self.time_for(self.baselines[&case], kind) < self.time_limit;
+        if verdict == Verdict::TimeLimit && had_shorter_limit {
+            results.stopped_early.insert(case);
         }
     }
 }
@@ -394,8 +420,12 @@ fn baseline(auditor: &Auditor<'_>, case: &Case, worker: &mut Worker) -> Result<B
 impl WrongSolution<'_> {
     fn key(self, case: usize, kind: RunKind) -> Key {
         Key::of(&match self {
-            Self::Mutant(index) => VerdictKey::Mutant(index, case, kind),
-            Self::Submission(program) => VerdictKey::Submission(program.identity(), case, kind),
+            Self::Mutant(mutant) => VerdictKey::Mutant { mutant, case, kind },
+            Self::Submission(program) => VerdictKey::Submission {
+                program: program.identity(),
+                case,
+                kind,
+            },
         })
     }
 }
@@ -406,14 +436,14 @@ impl CaseResults {
             case_count,
             passed: BTreeSet::new(),
             failed: BTreeSet::new(),
-            cut_short: BTreeSet::new(),
+            stopped_early: BTreeSet::new(),
         }
     }
 
     /// Replaces any earlier result on the case with a failure under the whole limit.
     pub fn record_failure(&mut self, case: usize) {
         self.passed.remove(&case);
-        self.cut_short.remove(&case);
+        self.stopped_early.remove(&case);
         self.failed.insert(case);
     }
 
@@ -421,7 +451,7 @@ impl CaseResults {
         !self.failed.is_empty()
     }
 
-    pub fn has_met_all(&self) -> bool {
+    pub fn has_run_all(&self) -> bool {
         self.passed.len() + self.failed.len() == self.case_count
     }
 
@@ -431,8 +461,8 @@ impl CaseResults {
         self.failed.first().copied().filter(|_| is_only)
     }
 
-    /// Whether it is known if no case, one case or several catch it.
+    /// Whether enough cases have run to tell how many catch it: none, one or several.
     pub fn is_weighed(&self) -> bool {
-        self.failed.len() >= 2 || (self.has_met_all() && self.cut_short.is_empty())
+        self.failed.len() >= 2 || (self.has_run_all() && self.stopped_early.is_empty())
     }
 }

@@ -41,17 +41,17 @@ const SMALL_SEEDS: usize = 24;
 const LARGE_SEEDS: usize = 6;
 /// The problem's own cases are unlikely to have used the seeds from here on.
 const FIRST_SEED: u64 = 7001;
-/// An input of up to this size is cheap enough to be varied in its turn.
+/// An input of up to this size is cheap enough to serve as the parent of further variations.
 pub const SMALL: u64 = 4 * KIB;
 /// If no case is small, the smallest is varied as long as it is within this size.
-const VARIABLE: u64 = 256 * KIB;
+const MAX_FALLBACK_SIZE: u64 = 256 * KIB;
 const JUNK: &[u8] = b"~q7 \x07{ ;k@\\ 0x`|\n&^ 9$m] \x1b_T#<\n";
 
-/// Whether the validators' word counts.
+/// Whether an input can be called valid because the validators accept it.
 #[derive(Serialize, Deserialize)]
 pub enum Trust {
     Trusted,
-    /// It proves nothing, for this reason.
+    /// The validators prove nothing, for this reason.
     Doubted(String),
 }
 
@@ -83,9 +83,9 @@ pub struct NewInputs<'a> {
     catcher: &'a Catcher<'a>,
     trusts_validators: bool,
     folder: Scratch,
-    /// The inputs that are varied. The first `own_parents` are the problem's cases.
+    /// The inputs that are varied. The first `case_parent_count` are the problem's cases.
     parents: Vec<Draft>,
-    own_parents: usize,
+    case_parent_count: usize,
     seen: HashSet<String>,
     drafts: [Option<Vec<Draft>>; ROUNDS],
     cases: [Option<Vec<Option<NewCase>>>; ROUNDS],
@@ -121,7 +121,7 @@ impl<'a> NewInputs<'a> {
         let mut cases = auditor.cases.clone();
         cases.retain(|&case| auditor.size_of(case) <= SMALL);
         let smallest = auditor.smallest_case();
-        if cases.is_empty() && auditor.size_of(smallest) <= VARIABLE {
+        if cases.is_empty() && auditor.size_of(smallest) <= MAX_FALLBACK_SIZE {
             cases.push(smallest);
         }
         let mut parents = Vec::new();
@@ -142,18 +142,20 @@ impl<'a> NewInputs<'a> {
             trusts_validators,
             folder: Scratch::new()?,
             seen: parents.iter().map(digest).collect(),
-            own_parents: parents.len(),
+            case_parent_count: parents.len(),
             parents,
             drafts: Default::default(),
             cases: Default::default(),
         })
     }
 
-    /// The inputs of a round. One on which the accepted solution does not run well is `None`.
+    /// Returns the inputs of a round, and makes them on first use. An input that the accepted
+    /// solution fails on is `None`, so that the others keep their numbers.
     pub fn round(&mut self, round: usize) -> Result<&[Option<NewCase>]> {
         if self.cases[round].is_none() {
             for (earlier, (_, reach)) in PLAN.into_iter().enumerate().take(round + 1) {
-                // No input comes from a large one, so a large round that is over is not made again.
+                // Earlier rounds supply the parents of this one. Large inputs are never parents, so
+                // an earlier large round need not be drafted.
                 let is_needed = earlier == round || reach != Reach::Large;
                 if is_needed && self.drafts[earlier].is_none() {
                     self.drafts[earlier] = Some(self.draft_round(earlier)?);
@@ -194,11 +196,15 @@ impl<'a> NewInputs<'a> {
         }
         let (count, reach) = PLAN[round];
         let parents = &self.parents;
-        let own_parents = self.own_parents;
+        let case_parent_count = self.case_parent_count;
         let drafts = auditor.map(&Vec::from_iter(0..count), |&number, worker| {
             let mut random = Random::new((round * 1000 + number) as u64);
-            let is_own = own_parents > 0 && random.chance(25);
-            let parent = &parents[random.below(if is_own { own_parents } else { parents.len() })];
+            let is_own = case_parent_count > 0 && random.chance(25);
+            let parent = &parents[random.below(if is_own {
+                case_parent_count
+            } else {
+                parents.len()
+            })];
             let Ok(old) = str::from_utf8(&parent.input) else {
                 return Ok(None);
             };
@@ -220,7 +226,8 @@ impl<'a> NewInputs<'a> {
         Ok(drafts.into_iter().flatten().collect())
     }
 
-    /// The generators take turns, from one round to the next too.
+    /// Runs the generators with new seeds. The seeds are assigned to the generators round-robin,
+    /// and each round has its own range of seeds.
     fn generate(&self, round: usize) -> Result<Vec<Draft>> {
         let auditor = self.auditor;
         let is_large = PLAN[round].1 == Reach::Large;
@@ -242,10 +249,10 @@ impl<'a> NewInputs<'a> {
             return Ok(Vec::new());
         }
         let count = if is_large { LARGE_SEEDS } else { SMALL_SEEDS };
-        let turns = Vec::from_iter(round * count..(round + 1) * count);
-        let drafts = auditor.map(&turns, |&turn, worker| {
-            let generator = generators[turn % generators.len()];
-            self.generate_one(generator, FIRST_SEED + turn as u64, worker)
+        let seed_offsets = Vec::from_iter(round * count..(round + 1) * count);
+        let drafts = auditor.map(&seed_offsets, |&offset, worker| {
+            let generator = generators[offset % generators.len()];
+            self.generate_one(generator, FIRST_SEED + offset as u64, worker)
         })?;
         Ok(drafts.into_iter().flatten().collect())
     }

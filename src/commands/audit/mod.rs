@@ -19,9 +19,9 @@
 //! | [`saving`] | Adds the inputs that prove gaps as cases |
 //! | [`summary`], [`report`] | Turn the findings into a report, and show it |
 //!
-//! An audit often needs more time than it is given. The result of every step is kept in a
-//! [`Memo`], so the next audit gets further. All that is tried is fixed in advance, so a finished
-//! audit is the same at any `-j`, and however often it was cut short.
+//! An audit often needs more time than it is given. The result of every step is kept in a [`Memo`],
+//! so the next audit gets further. The mutants and the inputs are deterministic, so a finished
+//! audit is the same at any `-j`, and however often it was interrupted.
 
 mod auditor;
 mod catching;
@@ -61,9 +61,9 @@ use report::{AuditReport, ProblemAudit, terminal};
 use solution::Solution;
 
 /// With less time than this, a problem would spend it all on its first builds.
-const LEAST_SHARE: Duration = Duration::from_secs(15);
+const MIN_TIME_SHARE: Duration = Duration::from_secs(15);
 /// The work stops this long before the time is up, so that the reports are written within it.
-const CLOSING_TIME: Duration = Duration::from_millis(400);
+const REPORTING_TIME: Duration = Duration::from_millis(400);
 
 /// Find wrong solutions that the cases let through, by mutating an accepted one
 #[derive(clap::Args)]
@@ -108,7 +108,7 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
 fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
     let started = Instant::now();
     let Time(budget) = args.time;
-    let deadline = started + budget - CLOSING_TIME.min(budget / 10);
+    let deadline = started + budget - REPORTING_TIME.min(budget / 10);
     let Loaded {
         root,
         problems,
@@ -123,16 +123,16 @@ fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
     let unstarted = |problem| (Some(ProblemAudit::unstarted(problem)), Notes::default());
     let mut results: Vec<(Option<ProblemAudit>, Notes)> = problems.iter().map(unstarted).collect();
     let mut waiting: Vec<usize> = (0..problems.len()).collect();
-    // The time that the quick problems leave over goes to the slow ones, in a second turn.
+    // The time that the quick problems leave over goes to the slow ones, in a second pass.
     for _ in 0..2 {
-        for (turns_taken, &index) in waiting.iter().enumerate() {
+        for (position, &index) in waiting.iter().enumerate() {
             let left = deadline.saturating_duration_since(Instant::now());
             if left.is_zero() || interrupt.is_set() {
                 break;
             }
-            let share = left / (waiting.len() - turns_taken) as u32;
+            let share = left / (waiting.len() - position) as u32;
             let problem = &problems[index];
-            let turn = Turn {
+            let job = AuditJob {
                 setup: &setup,
                 root: &root,
                 interrupt: &interrupt,
@@ -140,8 +140,8 @@ fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
                 save: args.save,
             };
             let mut notes = Notes::default();
-            let time = share.max(LEAST_SHARE).min(left);
-            match within(time, &interrupt, || turn.take(problem.clone(), &mut notes)) {
+            let time = share.max(MIN_TIME_SHARE).min(left);
+            match with_timeout(time, &interrupt, || job.run(problem.clone(), &mut notes)) {
                 Ok(audit) => results[index] = (Some(audit), notes),
                 Err(Error::Interrupted) => {}
                 Err(error) => {
@@ -151,17 +151,18 @@ fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
             }
             (setup.observer)(Event::End);
         }
-        // Saved cases would be saved again, since `problems` does not have them.
-        let goes_on = |audit: &ProblemAudit| !audit.complete && !audit.has_saved_cases();
-        waiting.retain(|&index| results[index].0.as_ref().is_some_and(goes_on));
+        // A problem that has saved cases gets no second pass. `problems` was loaded without those
+        // cases, so the same gaps would be saved again.
+        let needs_second_pass = |audit: &ProblemAudit| !audit.complete && !audit.has_saved_cases();
+        waiting.retain(|&index| results[index].0.as_ref().is_some_and(needs_second_pass));
     }
 
     let mut audits = Vec::new();
     for (audit, own) in results {
         audits.extend(audit);
-        add_new(&mut notes.errors, own.errors);
-        add_new(&mut notes.warnings, own.warnings);
-        add_new(&mut notes.skipped, own.skipped);
+        extend_unique(&mut notes.errors, own.errors);
+        extend_unique(&mut notes.warnings, own.warnings);
+        extend_unique(&mut notes.skipped, own.skipped);
     }
     let elapsed_ms = millis(started.elapsed());
     Ok(AuditReport::new(
@@ -172,8 +173,8 @@ fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
     ))
 }
 
-/// One problem's turn at being audited.
-struct Turn<'a> {
+/// The settings for auditing one problem, within one share of the time.
+struct AuditJob<'a> {
     setup: &'a Setup,
     root: &'a Path,
     interrupt: &'a Interrupt,
@@ -182,7 +183,8 @@ struct Turn<'a> {
     save: bool,
 }
 
-/// All that the findings depend on, apart from what the programs read.
+/// The key of the audit's [`Memo`]. It holds all that the findings depend on, apart from the files
+/// that the programs read, which the memo tracks itself.
 #[derive(Hash)]
 struct AuditKey<'a> {
     problem: ProblemKey<'a>,
@@ -204,8 +206,10 @@ struct CaseKey<'a> {
     same_as: Option<usize>,
 }
 
-impl Turn<'_> {
-    fn take(&self, mut problem: Problem, notes: &mut Notes) -> Result<ProblemAudit> {
+impl AuditJob<'_> {
+    /// Builds the programs, runs the stages, and reports what they found. If the time runs out
+    /// during the stages, the result is an incomplete report and not an error.
+    fn run(&self, mut problem: Problem, notes: &mut Notes) -> Result<ProblemAudit> {
         if problem.cases.is_empty() {
             fail!("it has no cases to audit; add some");
         }
@@ -305,8 +309,9 @@ fn main_solutions(setup: &Setup, targets: &[String]) -> HashMap<String, Source> 
     mains
 }
 
-/// Does `work`, which is interrupted once `time` has passed.
-fn within<T>(time: Duration, interrupt: &Interrupt, work: impl FnOnce() -> T) -> T {
+/// Runs `work`, and sets `interrupt` if it takes longer than `time`. The cancellation is cleared
+/// afterwards, so that the next problem can start.
+fn with_timeout<T>(time: Duration, interrupt: &Interrupt, work: impl FnOnce() -> T) -> T {
     let (alive, ended) = mpsc::channel::<()>();
     let result = std::thread::scope(|scope| {
         scope.spawn(move || {
@@ -321,7 +326,7 @@ fn within<T>(time: Duration, interrupt: &Interrupt, work: impl FnOnce() -> T) ->
     result
 }
 
-fn add_new(all: &mut Vec<String>, more: Vec<String>) {
+fn extend_unique(all: &mut Vec<String>, more: Vec<String>) {
     for note in more {
         if !all.contains(&note) {
             all.push(note);

@@ -21,19 +21,19 @@ pub struct AuditPrograms<'a> {
     /// The accepted solution that is mutated, as it is usually built.
     pub accepted: (&'a Source, Arc<Program>),
     pub other_accepted: Vec<(&'a Source, Arc<Program>)>,
-    /// These are the ones that could be built.
+    /// The generators that could be built.
     generators: Vec<&'a Generator>,
 }
 
 /// A way to make any number of inputs.
 #[derive(Hash)]
 pub struct Generator {
-    /// It has [`GeneratorCall::unseeded`].
+    /// The command to run. Its [`GeneratorCall::unseeded`] is always set.
     pub call: GeneratorCall,
     /// The index of a case that it makes.
     pub case: Option<usize>,
     /// Whether it is only a guess that its last argument is a seed.
-    is_guessed: bool,
+    seed_is_guessed: bool,
 }
 
 impl<'a> AuditPrograms<'a> {
@@ -71,10 +71,12 @@ impl<'a> AuditPrograms<'a> {
         })
     }
 
-    /// With no validator, an input is valid only on the word of a generator that takes a seed.
+    /// Returns the generators whose output can be called valid. Trusted validators check every
+    /// input, so then all generators qualify. Otherwise those with a guessed seed are left out,
+    /// since the changed argument might be a size, and make the input invalid.
     pub fn usable_generators(&self, trusts_validators: bool) -> Vec<&'a Generator> {
         let mut generators = self.generators.clone();
-        generators.retain(|generator| trusts_validators || !generator.is_guessed);
+        generators.retain(|generator| trusts_validators || !generator.seed_is_guessed);
         generators
     }
 
@@ -84,7 +86,7 @@ impl<'a> AuditPrograms<'a> {
         solutions.chain(self.jury.programs().ready())
     }
 
-    /// What they all are, and how they are called.
+    /// Returns a cache key that covers every program, and the arguments of the generators.
     pub fn identity(&self) -> Result<Key> {
         #[derive(Hash)]
         struct ProgramsKey<'a> {
@@ -163,14 +165,14 @@ pub fn find_generators(problem: &Problem) -> Vec<Generator> {
             generators.push(Generator {
                 call,
                 case: None,
-                is_guessed: false,
+                seed_is_guessed: false,
             });
         }
     }
     for (case, call) in calls {
         let mut call = call.clone();
-        let is_guessed = call.unseeded.is_none();
-        if is_guessed {
+        let seed_is_guessed = call.unseeded.is_none();
+        if seed_is_guessed {
             call.unseeded = guess_seed(&call.arguments);
         }
         let is_known = generators
@@ -180,7 +182,7 @@ pub fn find_generators(problem: &Problem) -> Vec<Generator> {
             generators.push(Generator {
                 call,
                 case: Some(case),
-                is_guessed,
+                seed_is_guessed,
             });
         }
     }

@@ -26,11 +26,12 @@ use crate::{judge, text};
 const REPEATS: usize = 3;
 /// A time-out proves a gap only if the mutant needs this many times the limit.
 const TIME_MARGIN: f64 = 1.5;
-/// A limit that is to be derived may come from a much slower solution than the mutated one.
+/// This replaces [`TIME_MARGIN`] if the time limit is derived, since the real limit may come from a
+/// much slower solution than the mutated one.
 const DERIVED_MARGIN: f64 = 5.0;
 /// How many smaller inputs are tried. It is a count, so that the result is the same on any machine.
 const SHRINKING_STEPS: usize = 120;
-/// Each smaller input costs much where it is still large, or where the mutant hangs on it.
+/// Fewer are tried if the input is large or the mutant hangs on it, since each try is then slow.
 const COSTLY_SHRINKING_STEPS: usize = 30;
 /// From how many of the cases the shrinker learns the format.
 const SAMPLES: usize = 20;
@@ -38,7 +39,7 @@ const SAMPLES: usize = 20;
 pub struct Prover<'a> {
     pub auditor: &'a Auditor<'a>,
     pub catcher: &'a Catcher<'a>,
-    /// Without that, no smaller input can be called valid.
+    /// Gaps are shrunk only if this is true, since only a validator can vouch for a smaller input.
     pub trusts_validators: bool,
 }
 
@@ -154,7 +155,8 @@ impl Prover<'_> {
         })
     }
 
-    /// A gap whose files have been evicted from the cache has to be found again.
+    /// Reads the result of a step from the memo. A gap whose files have been evicted from the cache
+    /// counts as unknown, so that it is found again.
     fn recall(&self, step: &Key) -> Option<Attempt> {
         let attempt: Attempt = self.auditor.memo.get(step)?;
         match &attempt.outcome {
@@ -331,7 +333,8 @@ impl Prover<'_> {
         self.catcher.time_limit.mul_f64(margin)
     }
 
-    /// Copies a new case to a folder in the cache, which is its own and this `code`'s.
+    /// Copies a new case to a folder in the cache, and returns the folder. Its key includes the
+    /// mutant's `code`, so that two mutants that fail on one input keep separate files.
     fn keep(&self, case: &Case, code: &[u8]) -> Result<PathBuf> {
         let input = read(&case.input)?;
         let answer = case.answer.as_deref().map(read).transpose()?;
@@ -389,7 +392,7 @@ impl Prover<'_> {
         })
     }
 
-    /// There is none if nothing smaller fails in the same way.
+    /// Searches for a smaller valid input on which the mutant gets the same verdict.
     fn smallest_failing(
         &self,
         mutant: usize,

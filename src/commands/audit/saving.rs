@@ -49,7 +49,7 @@ pub fn save_gaps(
         let read = |name: &str| fs::read(gap.folder.join(name)).cannot_at("read", &gap.folder);
         let input = read(Gap::INPUT)?;
         let like = gap.origin.like_case.map(|case| &problem.cases[case]);
-        if let Some(case) = like.filter(|case| has_more_files(case)) {
+        if let Some(case) = like.filter(|case| needs_more_than_input(case)) {
             notes.warnings.push(format!(
                 "{} is not saved, since it needs the arguments, files or status of {}; copy them by hand",
                 text::path(&gap.folder.join(Gap::INPUT)),
@@ -145,7 +145,7 @@ fn folder_of_secrets(problem: &Problem, like: Option<&Case>) -> PathBuf {
     folder.to_owned()
 }
 
-fn has_more_files(case: &Case) -> bool {
+fn needs_more_than_input(case: &Case) -> bool {
     let options = case.options.as_ref();
     options.is_some_and(|it| !it.args.is_empty() || it.files.is_some() || it.status != 0)
 }

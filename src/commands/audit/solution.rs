@@ -27,10 +27,10 @@ pub struct Solution {
     pub source: Source,
     /// All that a copy needs in order to be built.
     pub files: Vec<SourceFile>,
-    /// The headers and modules that it loads, which a copy may still find where they lie.
+    /// The headers and modules that it loads. A copy may still read them at their original paths.
     dependencies: Vec<PathBuf>,
     pub mutants: Vec<Mutant>,
-    /// This stands for `files`.
+    /// The cache key of the paths and contents of `files`.
     pub key: Key,
 }
 
@@ -64,7 +64,7 @@ impl Solution {
         let mut paths = listed_files(source)?;
         let own: Vec<PathBuf> = paths
             .iter()
-            .filter(|file| is_own(file, source))
+            .filter(|file| is_mutation_target(file, source))
             .cloned()
             .collect();
         match source {
@@ -85,25 +85,26 @@ impl Solution {
             }
         }
 
-        let mut in_turns = Vec::new();
+        let mut ranked = Vec::new();
         for (file, code) in files.iter().enumerate() {
             let syntax = syntax_of(&code.path, languages).filter(|_| own.contains(&code.path));
             if let Some(syntax) = syntax {
                 let mutations = mutations(&code.contents, syntax).into_iter();
-                in_turns.extend(
+                ranked.extend(
                     mutations
                         .map(|mutation| Mutant { file, mutation })
                         .enumerate(),
                 );
             }
         }
-        in_turns.sort_by_key(|(turn, _)| *turn);
+        // The files are interleaved, so that an unfinished audit has tried some mutants of each.
+        ranked.sort_by_key(|(rank, _)| *rank);
         Ok(Self {
             source: source.clone(),
             key: Key::of(&files),
             files,
             dependencies: program.dependencies.clone(),
-            mutants: in_turns.into_iter().map(|(_, mutant)| mutant).collect(),
+            mutants: ranked.into_iter().map(|(_, mutant)| mutant).collect(),
         })
     }
 
@@ -126,9 +127,9 @@ impl Solution {
         worker: &mut Worker,
     ) -> Result<Built> {
         let cache = builder.cache();
-        // Cargo rebuilds only what has changed, so a crate's mutants take turns in the same folders.
+        // Cargo rebuilds only what has changed, so a crate's mutants reuse the same few folders.
         let (folder, _lock) = if matches!(self.source, Source::Cargo(_)) {
-            let (folder, lock) = free_workspace(cache, &self.key)?;
+            let (folder, lock) = lock_workspace(cache, &self.key)?;
             (folder, Some(lock))
         } else {
             let solution = &self.key;
@@ -140,13 +141,13 @@ impl Solution {
         for file in &self.files {
             let wanted = changed.filter(|changed| changed.path == file.path);
             let contents = &wanted.unwrap_or(file).contents;
-            let copy = place_in(&folder, &file.path);
+            let copy = path_of_copy(&folder, &file.path);
             if fs::read(&copy).ok().as_ref() != Some(contents) {
                 save::replace(&copy, contents)?;
             }
         }
 
-        let path = place_in(&folder, self.source.path());
+        let path = path_of_copy(&folder, self.source.path());
         let source = match &self.source {
             Source::Cargo(_) => Source::Cargo(path),
             Source::Files(file_set) => Source::Files(Box::new(FileSet {
@@ -184,7 +185,7 @@ pub fn can_be_mutated(source: &Source, languages: &Languages) -> bool {
     let files = listed_files(source).unwrap_or_default();
     files
         .iter()
-        .any(|file| is_own(file, source) && syntax_of(file, languages).is_some())
+        .any(|file| is_mutation_target(file, source) && syntax_of(file, languages).is_some())
 }
 
 fn syntax_of(file: &Path, languages: &Languages) -> Option<Syntax> {
@@ -195,7 +196,7 @@ fn syntax_of(file: &Path, languages: &Languages) -> Option<Syntax> {
     language
         .traits
         .syntax
-        .filter(|&syntax| mutate::knows(syntax))
+        .filter(|&syntax| mutate::supports(syntax))
 }
 
 /// UTF-16 is decoded, as it is for the compiler. Other bytes are kept as they are.
@@ -218,7 +219,7 @@ fn listed_files(source: &Source) -> Result<Vec<PathBuf>> {
 
 /// A hidden file is copied, since it may be included, but it is never mutated: `._main.c` holds a
 /// Mac's metadata.
-fn is_own(file: &Path, source: &Source) -> bool {
+fn is_mutation_target(file: &Path, source: &Source) -> bool {
     file == source.path() || !is_hidden(file)
 }
 
@@ -283,7 +284,8 @@ fn files_in(top: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// A digest of the program's executable, if it is nothing but that.
+/// Hashes the program's executable, so that identical builds can be recognised. Returns `None` if
+/// the program is started by a script or with arguments, as by an interpreter.
 pub fn binary_digest(program: &Program, worker: &Worker) -> Result<Option<String>> {
     let spec = program.set_up(&Limits::default(), &worker.scratch, "work")?;
     let [executable] = &spec.argv[..] else {
@@ -297,8 +299,9 @@ pub fn binary_digest(program: &Program, worker: &Worker) -> Result<Option<String
     sha256_of(path).map(Some)
 }
 
-/// The whole path is repeated in `folder`, so that `../lib.h` still leads to the same file.
-fn place_in(folder: &Path, path: &Path) -> PathBuf {
+/// Returns where the copy of `path` goes. The whole path is repeated under `folder`, so that a
+/// relative include such as `../lib.h` still resolves.
+fn path_of_copy(folder: &Path, path: &Path) -> PathBuf {
     let mut place = PathBuf::new();
     for component in path.components() {
         match component {
@@ -310,8 +313,9 @@ fn place_in(folder: &Path, path: &Path) -> PathBuf {
     folder.join(place)
 }
 
-/// A folder that no other worker and no other runner builds in, for as long as the file is open.
-fn free_workspace(cache: &Cache, solution: &Key) -> Result<(PathBuf, File)> {
+/// Locks one of the folders that a crate is built in, and waits if all are in use. No other worker
+/// or runner builds there until the returned file is closed.
+fn lock_workspace(cache: &Cache, solution: &Key) -> Result<(PathBuf, File)> {
     let mut number = 1;
     loop {
         let folder = cache.folder(&Key::of(&WorkspaceKey { solution, number }))?;

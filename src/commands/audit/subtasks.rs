@@ -26,7 +26,7 @@ struct AdmissionKey<'a> {
     subtask: &'a str,
 }
 
-/// The validators must be trusted.
+/// Finds the cases that fit an easier subtask. Call it only if the validators are trusted.
 pub fn find_fits(auditor: &Auditor<'_>) -> Result<Vec<SubtaskFit>> {
     let problem = auditor.problem;
     let mut subtasks = Vec::new();

@@ -133,7 +133,9 @@ pub fn add_warnings(auditor: &Auditor<'_>, findings: &Findings, notes: &mut Note
         }
     }
     if let Some(Trust::Doubted(doubt)) = &findings.trust {
-        let consequence = if auditor.programs.usable_generators(false).is_empty() {
+        let trusts_validators = findings.trusts_validators();
+        let generators = auditor.programs.usable_generators(trusts_validators);
+        let consequence = if generators.is_empty() {
             "no new input can be called valid, and no gap can be proved; a validator or a generator that takes a seed would allow that"
         } else {
             "only what its generators print counts as valid, and nothing is varied or shrunk"
@@ -176,11 +178,11 @@ fn shown_pair(before: &[u8], after: &[u8]) -> [String; 2] {
     let same_end = ends.take_while(is_same).count();
     let start = text::character_start(before, same_start.saturating_sub(CONTEXT_WIDTH));
     let dropped_end = same_end.saturating_sub(CONTEXT_WIDTH);
-    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
+    let ellipsis = |is_cut: bool| if is_cut { "…" } else { "" };
     [before, after].map(|line| {
         let end = text::character_start(line, line.len() - dropped_end).max(start);
         let shown = code_line(&line[start..end]);
-        [mark(start > 0), &shown, mark(dropped_end > 0)].concat()
+        [ellipsis(start > 0), &shown, ellipsis(dropped_end > 0)].concat()
     })
 }
 

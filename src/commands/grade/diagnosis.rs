@@ -20,7 +20,8 @@ use crate::text;
 const LIST_BYTES: usize = 400;
 const SAMPLES_RERUN: usize = 3;
 
-/// What a sanitizer says, and the same in a beginner's words. The first that fits is taken.
+/// Phrases of a sanitizer's report, each with an explanation for beginners. The first match is
+/// used.
 const CAUSES: [(&[&str], &str); 4] = [
     (
         &[
@@ -57,10 +58,10 @@ pub fn locate_crashes(
     }
     let mut reruns = Vec::new();
     let mut crashed = Vec::new();
-    for work in &mut report.submissions {
-        if let Some(rerun) = rerun_of(work, problems) {
+    for submission in &mut report.submissions {
+        if let Some(rerun) = rerun_of(submission, problems) {
             reruns.push(rerun);
-            crashed.push(work);
+            crashed.push(submission);
         }
     }
     if reruns.is_empty() {
@@ -69,8 +70,8 @@ pub fn locate_crashes(
     let debugging = engine.with_build_options(|options| options.debug = true);
     let builder = ReportBuilder::start(Command::Grade, Notes::default());
     let findings = builder.judge(&debugging, reruns, options, None);
-    for (work, rerun) in crashed.into_iter().zip(&findings.submissions) {
-        for case in &mut work.cases {
+    for (submission, rerun) in crashed.into_iter().zip(&findings.submissions) {
+        for case in &mut submission.cases {
             if let Some(finding) = rerun.cases.iter().find(|one| one.name == case.name) {
                 add_finding(case, finding);
             }
@@ -81,12 +82,13 @@ pub fn locate_crashes(
 }
 
 /// The student's problem, with their program alone and the first cases that it crashed on.
-fn rerun_of(work: &SubmissionReport, problems: &[Problem]) -> Option<Problem> {
-    let crashes = || work.cases.iter().filter(|case| lacks_line(case));
+fn rerun_of(submission: &SubmissionReport, problems: &[Problem]) -> Option<Problem> {
+    let crashes = || submission.cases.iter().filter(|case| lacks_line(case));
     crashes().next()?;
-    let problem = problems.iter().find(|one| one.name == work.problem)?;
+    let problem = problems.iter().find(|one| one.name == submission.problem)?;
     let mut submissions = problem.submissions.iter();
-    let submission = submissions.find(|one| one.student == work.student && is_c_or_cpp(one))?;
+    let submission =
+        submissions.find(|one| one.student == submission.student && is_c_or_cpp(one))?;
 
     let samples = crashes().filter(|case| is_sample(&case.name));
     let mut chosen: Vec<&CaseReport> = samples.take(SAMPLES_RERUN).collect();
@@ -127,8 +129,8 @@ fn add_finding(case: &mut CaseReport, finding: &CaseReport) {
 }
 
 /// Adds each case's arguments and data files to its evidence.
-pub fn add_case_options(work: &mut SubmissionReport, problem: &Problem) {
-    for (result, case) in work.cases.iter_mut().zip(&problem.cases) {
+pub fn add_case_options(submission: &mut SubmissionReport, problem: &Problem) {
+    for (result, case) in submission.cases.iter_mut().zip(&problem.cases) {
         let Some((evidence, options)) = result.evidence.as_mut().zip(case.options.as_ref()) else {
             continue;
         };
@@ -150,8 +152,10 @@ fn joined(parts: Vec<String>, separator: &str) -> Option<String> {
     (!parts.is_empty()).then(|| text::clipped(parts.join(separator).as_bytes(), LIST_BYTES))
 }
 
-/// A build that was refused a file which the settings of the language `name` use is the judge's
-/// error. Where a program failed and such a file may be why, the teacher is warned.
+/// Keeps a student from being blamed for a file that the sandbox hid, if the settings of the
+/// language `name` refer to it. A compile error that shows access to the file was denied becomes a
+/// judge error. After any other compile error or crash, the teacher is warned of such files in the
+/// repository.
 pub fn excuse_hidden_files(
     submission: &mut SubmissionReport,
     repository: &Repository,
@@ -178,7 +182,7 @@ pub fn excuse_hidden_files(
         let is_refusal = |line: &str| line.contains(&shown) && line.contains("Permission denied");
         if submission.verdict == Verdict::CompileError && submission.message.lines().any(is_refusal)
         {
-            return withdraw(submission, message);
+            return set_judge_error(submission, message);
         }
         if path.starts_with(&repository.root) && !notes.warnings.contains(&message) {
             notes.warnings.push(message);
@@ -186,7 +190,7 @@ pub fn excuse_hidden_files(
     }
 }
 
-fn withdraw(submission: &mut SubmissionReport, message: String) {
+fn set_judge_error(submission: &mut SubmissionReport, message: String) {
     for case in &mut submission.cases {
         *case = CaseReport::not_run(&case.name, Verdict::JudgeError, message.clone());
     }

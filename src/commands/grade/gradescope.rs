@@ -40,13 +40,14 @@ fn render(report: &Report) -> Result<Vec<u8>> {
         "stdout_visibility": "hidden",
     });
     // Unclear work is the student's to fix here, by handing it in again.
-    let is_settled = |work| class::has_score(work) || state(work) == WorkState::Unclear;
+    let is_settled =
+        |submission| class::has_score(submission) || state(submission) == WorkState::Unclear;
     let is_whole = report.notes.errors.is_empty() && report.interrupted.is_none();
     if is_whole && student.work().all(is_settled) {
-        results["score"] = rounded(student.work().map(|work| work.score).sum());
+        results["score"] = rounded(student.work().map(|submission| submission.score).sum());
         results["tests"] = student
             .work()
-            .flat_map(|work| tests(report, work))
+            .flat_map(|submission| tests(report, submission))
             .collect();
     } else {
         // With no score, Gradescope reports a failure of the autograder, and gives no zero.
@@ -69,25 +70,25 @@ fn test(name: &str, has_passed: bool, output: &str, is_visible: bool) -> Value {
 }
 
 /// Cases earn points in groups, so only a problem's last test has a score.
-fn tests(report: &Report, work: &SubmissionReport) -> Vec<Value> {
-    let problem = &work.problem;
-    let obstacle = letter::obstacle(work);
-    let output = letter::graded_files(work) + obstacle.as_deref().unwrap_or_default();
+fn tests(report: &Report, submission: &SubmissionReport) -> Vec<Value> {
+    let problem = &submission.problem;
+    let reason_not_run = letter::reason_not_run(submission);
+    let output = letter::graded_files(submission) + reason_not_run.as_deref().unwrap_or_default();
     let mut tests = vec![test(
         &format!("{problem}: your program"),
-        obstacle.is_none(),
+        reason_not_run.is_none(),
         &output,
         true,
     )];
 
     let mut hidden = 0;
-    for case in work.cases.iter().filter(|_| obstacle.is_none()) {
+    for case in submission.cases.iter().filter(|_| reason_not_run.is_none()) {
         let has_passed = case.verdict == Verdict::Accepted;
         if is_sample(&case.name) {
             let output = if has_passed {
                 String::new()
             } else {
-                letter::explanation(case, work)
+                letter::explanation(case, submission)
             };
             tests.push(test(
                 &format!("{problem}: {}", case.name),
@@ -97,7 +98,7 @@ fn tests(report: &Report, work: &SubmissionReport) -> Vec<Value> {
             ));
         } else {
             hidden += 1;
-            let output = letter::broken_limit(report, work, case.verdict);
+            let output = letter::broken_limit(report, submission, case.verdict);
             let output = output.unwrap_or_else(|| case.verdict.to_string());
             tests.push(test(
                 &format!("{problem}: hidden case {hidden}"),
@@ -108,14 +109,14 @@ fn tests(report: &Report, work: &SubmissionReport) -> Vec<Value> {
         }
     }
 
-    let has_passed = work.verdict == Verdict::Accepted;
+    let has_passed = submission.verdict == Verdict::Accepted;
     let mut score = test(&format!("{problem}: score"), has_passed, "", true);
     // Gradescope keeps `hidden` for tests that earn no points, since it never shows them.
     if hidden > 0 {
         score["visibility"] = "after_published".into();
     }
-    score["score"] = rounded(work.score);
-    score["max_score"] = rounded(work.max_score);
+    score["score"] = rounded(submission.score);
+    score["max_score"] = rounded(submission.max_score);
     tests.push(score);
     tests
 }

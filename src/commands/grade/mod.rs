@@ -11,6 +11,11 @@
 //! The last step needs only the report. So `merge` can take it too, for a class that was graded in
 //! shards: it is given a [`ClassOutputs`] by `cli::dispatch`.
 //!
+//! A *hand-in* is all the files of one student. A *submission* is one student's entry for one
+//! problem, even if no program was found; the report's shared types call that the student's `work`.
+//! A *score* is the points that the cases give, and a *mark* is what goes into a gradebook. An
+//! *LMS* is a learning management system, here Moodle or Canvas.
+//!
 //! Two rules hold throughout. Work that the runner cannot be sure of gets no score, and never a
 //! zero. And a mark or a letter that the teacher has changed is kept, unless `--overwrite` is given.
 
@@ -41,6 +46,7 @@ use crate::text;
 use class::{Class, Enrolment, Who};
 pub use outputs::ClassOutputs;
 
+/// The start of the name of the temporary folder that the students' programs are copied to.
 const STAGING_PREFIX: &str = "runner-class-";
 
 /// Grade a class's work on this repository's cases, in the sandbox
@@ -121,7 +127,10 @@ fn grade(args: &Args, setup: &Setup) -> Result<Report> {
         staging: staging.path(),
         interrupt: &interrupt,
     };
-    let Enrolment { works, classmates } = class.enrol(&mut problems, &mut notes)?;
+    let Enrolment {
+        details_by_submission,
+        classmates,
+    } = class.enrol(&mut problems, &mut notes)?;
 
     let needs = EngineNeeds {
         untrusted: &folders_to_hide(&path, staging.path()),
@@ -142,14 +151,15 @@ fn grade(args: &Args, setup: &Setup) -> Result<Report> {
     let is_sandboxed = engine.builder().options().secrets.is_some();
     for submission in &mut report.submissions {
         let student = submission.student.clone().unwrap_or_default();
-        let Some(work) = works.get(&(student, submission.problem.clone())) else {
+        let Some(details) = details_by_submission.get(&(student, submission.problem.clone()))
+        else {
             continue;
         };
-        submission.work = Some(work.report.clone());
+        submission.work = Some(details.report.clone());
         if let Some(problem) = problems.iter().find(|one| one.name == submission.problem) {
             diagnosis::add_case_options(submission, problem);
         }
-        if let Some(language) = &work.language
+        if let Some(language) = &details.language
             && is_sandboxed
         {
             let notes = &mut report.envelope.notes;
@@ -157,12 +167,12 @@ fn grade(args: &Args, setup: &Setup) -> Result<Report> {
         }
     }
     report.classmates = classmates;
-    name_originals(&mut report, staging.path());
+    replace_staged_paths(&mut report, staging.path());
     report.conclude();
     Ok(report)
 }
 
-/// Where the students' work lies, which no student's program may read.
+/// Lists the paths that hold the hand-ins and their copies, which the sandbox must hide.
 fn folders_to_hide(class: &Path, staging: &Path) -> Vec<PathBuf> {
     let mut folders = vec![class.to_owned(), staging.to_owned()];
     // A student's folder may be a link to somewhere else.
@@ -194,14 +204,20 @@ fn filtered_coverage(
     })
 }
 
-/// What follows `<staging>/<number>/<side>/` in a text that starts with a copy's path.
-fn within_copy(line: &str) -> Option<&str> {
+/// Removes the staging folders from a line that starts with the path of a copied file.
+///
+/// The path is `<STAGING_PREFIX><random>/<number>/<compiled or beside>/<file>`. [`Class::enrol`]
+/// adds the number and `Program::copy_to` the folder below it, so the count of parts here must
+/// change with them. Only the prefix is matched, since a reused result names an earlier run's
+/// folder.
+fn strip_staging_folder(line: &str) -> Option<&str> {
     let (_, rest) = line.split_once(STAGING_PREFIX)?;
     rest.splitn(4, ['/', '\\']).nth(3)
 }
 
-/// A message about a program names its copy, which is gone when the teacher reads it.
-fn name_originals(report: &mut Report, staging: &Path) {
+/// Replaces the paths of the temporary copies in messages and crash locations, since the copies are
+/// gone by the time that anyone reads the report.
+fn replace_staged_paths(report: &mut Report, staging: &Path) {
     let staging = text::path(staging);
     for submission in &mut report.submissions {
         let cases = submission.cases.iter_mut().map(|case| &mut case.message);
@@ -217,7 +233,7 @@ fn name_originals(report: &mut Report, staging: &Path) {
             .iter_mut()
             .flat_map(|case| &mut case.evidence);
         for line in evidence.flat_map(|evidence| &mut evidence.source_line) {
-            if let Some(within) = within_copy(line) {
+            if let Some(within) = strip_staging_folder(line) {
                 *line = within.to_owned();
             }
         }

@@ -120,7 +120,11 @@ fn add_warnings(report: &mut Report) {
 
 fn unclear_work(report: &Report) -> Option<String> {
     let mut students = class::students(report);
-    students.retain(|student| student.work().any(|work| state(work) == WorkState::Unclear));
+    students.retain(|student| {
+        student
+            .work()
+            .any(|submission| state(submission) == WorkState::Unclear)
+    });
     let names: Vec<&str> = students.iter().map(|student| student.name).collect();
     if names.is_empty() {
         return None;
@@ -132,12 +136,17 @@ fn unclear_work(report: &Report) -> Option<String> {
     ))
 }
 
-/// The failure that more than half of those who handed something in have in common.
+/// Warns if more than half of the judged submissions fail in the same way.
 fn common_failure(problem: &ProblemReport, submissions: &[&SubmissionReport]) -> Option<String> {
     let mut handed_in = submissions.to_vec();
-    handed_in.retain(|work| work.verdict != Verdict::Skipped && !work.has_judge_error());
+    handed_in.retain(|submission| {
+        submission.verdict != Verdict::Skipped && !submission.has_judge_error()
+    });
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    for way in handed_in.iter().flat_map(|work| ways_of_failing(work)) {
+    for way in handed_in
+        .iter()
+        .flat_map(|submission| ways_of_failing(submission))
+    {
         *counts.entry(way).or_default() += 1;
     }
     // Of several that are as common, the first is named.
@@ -153,11 +162,12 @@ fn common_failure(problem: &ProblemReport, submissions: &[&SubmissionReport]) ->
     ))
 }
 
-/// A download is often for one exercise of a course, and the others must not lower every total.
+/// Warns if most students have no program for a problem. The download may be for just one exercise
+/// of a course, and then the other problems would lower every total.
 fn common_absence(problem: &ProblemReport, submissions: &[&SubmissionReport]) -> Option<String> {
     let absent = submissions
         .iter()
-        .filter(|work| state(work) != WorkState::Found);
+        .filter(|submission| state(submission) != WorkState::Found);
     let count = absent.count();
     if count < FEWEST_ALIKE || count * 2 <= submissions.len() {
         return None;
@@ -170,10 +180,10 @@ fn common_absence(problem: &ProblemReport, submissions: &[&SubmissionReport]) ->
     ))
 }
 
-fn ways_of_failing(work: &SubmissionReport) -> Vec<String> {
-    if work.verdict == Verdict::CompileError {
+fn ways_of_failing(submission: &SubmissionReport) -> Vec<String> {
+    if submission.verdict == Verdict::CompileError {
         // The place of an error differs from one student to the next.
-        let line = first_error(&work.message);
+        let line = first_error(&submission.message);
         let cause = line.split_once("error: ").or(line.rsplit_once(": "));
         let cause = cause.map_or(line, |(_, cause)| cause);
         return vec![format!(
@@ -182,14 +192,14 @@ fn ways_of_failing(work: &SubmissionReport) -> Vec<String> {
         )];
     }
     let mut ways = Vec::new();
-    for case in work.failures() {
+    for case in submission.failures() {
         ways.push(format!("{} on {}", case.verdict, case.name));
     }
     ways
 }
 
 fn lack_of_samples(problem: &ProblemReport, submissions: &[&SubmissionReport]) -> Option<String> {
-    let cases = || submissions.iter().flat_map(|work| &work.cases);
+    let cases = || submissions.iter().flat_map(|submission| &submission.cases);
     let has_failure = cases().any(|case| case.verdict.is_failure() && case.ran());
     if !has_failure || cases().any(|case| is_sample(&case.name)) {
         return None;

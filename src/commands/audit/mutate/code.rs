@@ -1,4 +1,13 @@
-//! A source as a list of tokens, with what little structure the mutations need.
+//! Holds a source as a list of tokens, for the mutation rules to match and edit.
+//!
+//! There is no parser. [`Code::new`] works out three things in advance: which brackets pair up,
+//! which `<` and `>` enclose type arguments, and which tokens are *live*. Assertions, debug output,
+//! Rust's test items and unused C functions and macros are not live, so no build is spent on
+//! mutating them.
+//!
+//! A rule names a token by its index, usually `at`. The text of a token beyond either end is empty,
+//! so a rule can look around without checking bounds. An edit keeps the line breaks that it
+//! replaces, so a mutant has the line numbers of the original.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -205,7 +214,8 @@ impl<'a> Code<'a> {
         None
     }
 
-    /// A mutant costs a compilation, so it pays to leave out the unused part of a template.
+    /// Marks the tokens that cannot affect the answer, such as the unused part of an author's
+    /// library. In C and C++, a function or macro counts as unused if its name appears only once.
     fn mark_dead_code(&mut self) {
         let mut uses: HashMap<&str, usize> = HashMap::new();
         for at in 0..self.tokens.len() {

@@ -8,7 +8,7 @@ use crate::syntax::Syntax;
 
 const CONNECTIVES: [&str; 4] = ["&&", "||", "and", "or"];
 /// What may stand just before the condition of a `?`, apart from an assignment.
-const BEFORE_CHOICE: [&str; 9] = ["return", "(", "[", "{", "}", ",", ";", ":", "?"];
+const BEFORE_TERNARY: [&str; 9] = ["return", "(", "[", "{", "}", ",", ";", ":", "?"];
 
 pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
     let is_short = |tokens: &Range<usize>| (1..=MAX_SPAN).contains(&tokens.len());
@@ -16,7 +16,7 @@ pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
         return;
     };
     if code.text(at) != "while" {
-        found.extend(never(code, condition.clone()));
+        found.extend(always_false(code, condition.clone()));
     }
     without_each_clause(code, condition, found);
 }
@@ -28,7 +28,7 @@ fn condition(code: &Code<'_>, at: usize) -> Option<Range<usize>> {
         (Syntax::C | Syntax::Java, "if" | "while") if code.text(start) == "(" => {
             Some(start + 1..code.partner(start)?)
         }
-        (Syntax::C | Syntax::Java, "?") => Some(start_of_choice(code, at)?..at),
+        (Syntax::C | Syntax::Java, "?") => Some(start_of_ternary(code, at)?..at),
         (Syntax::Rust, "if" | "while") if code.text(start) != "let" => {
             Some(start..code.find_outside_brackets(start, &["{", "=>"])?)
         }
@@ -41,23 +41,23 @@ fn condition(code: &Code<'_>, at: usize) -> Option<Range<usize>> {
 }
 
 /// The first token of the condition before a `?`, if that is on the same line.
-fn start_of_choice(code: &Code<'_>, mark: usize) -> Option<usize> {
-    let mut start = mark;
+fn start_of_ternary(code: &Code<'_>, question_mark: usize) -> Option<usize> {
+    let mut start = question_mark;
     loop {
         let last = start.checked_sub(1)?;
         let word = code.text(last);
         let is_assignment = word.ends_with('=') && !["==", "!=", "<=", ">="].contains(&word);
-        if is_assignment || BEFORE_CHOICE.contains(&word) {
+        if is_assignment || BEFORE_TERNARY.contains(&word) {
             return Some(start);
         }
-        if code.line(last) != code.line(mark) || mark - last > MAX_SPAN {
+        if code.line(last) != code.line(question_mark) || question_mark - last > MAX_SPAN {
             return None;
         }
         start = code.partner(last).unwrap_or(last).min(last);
     }
 }
 
-fn never(code: &Code<'_>, condition: Range<usize>) -> Option<Mutation> {
+fn always_false(code: &Code<'_>, condition: Range<usize>) -> Option<Mutation> {
     let never = match code.syntax {
         Syntax::C => "0",
         Syntax::Python => "False",
@@ -68,7 +68,8 @@ fn never(code: &Code<'_>, condition: Range<usize>) -> Option<Mutation> {
     (!is_so_already).then(|| code.replace(Mistake::NoSpecialCase, condition, never))
 }
 
-/// `a && b` becomes `b`, and `a`.
+/// Makes one mutation for each clause of a condition, which leaves that clause out: `a && b` gives
+/// `b` and `a`.
 fn without_each_clause(code: &Code<'_>, condition: Range<usize>, found: &mut Vec<Mutation>) {
     let next_connective = |from: usize| {
         let connective = code.find_outside_brackets_in(from..condition.end, &CONNECTIVES);

@@ -105,14 +105,15 @@ impl Mutation {
 }
 
 /// Whether [`mutations`] knows the constructs of this syntax.
-pub fn knows(syntax: Syntax) -> bool {
+pub fn supports(syntax: Syntax) -> bool {
     matches!(
         syntax,
         Syntax::C | Syntax::Java | Syntax::Python | Syntax::Rust
     )
 }
 
-/// Every mutation of `source`. The mistakes take turns, so that any start of the list has all kinds.
+/// Returns every mutation of `source`. The kinds of mistake are interleaved round-robin, so that an
+/// audit that runs out of time has still tried a mix of them.
 pub fn mutations(source: &[u8], syntax: Syntax) -> Vec<Mutation> {
     let code = Code::new(source, syntax);
     let mut found = numbers::narrow_everywhere(&code);
@@ -126,14 +127,14 @@ pub fn mutations(source: &[u8], syntax: Syntax) -> Vec<Mutation> {
 
     let mut seen = HashSet::new();
     let mut counts: BTreeMap<Mistake, usize> = BTreeMap::new();
-    let mut in_turns: Vec<(usize, Mutation)> = Vec::new();
+    let mut ranked: Vec<(usize, Mutation)> = Vec::new();
     for mutation in found {
         if seen.insert(mutation.edits.clone()) {
             let count = counts.entry(mutation.mistake).or_default();
             *count += 1;
-            in_turns.push((*count, mutation));
+            ranked.push((*count, mutation));
         }
     }
-    in_turns.sort_by_key(|(turn, mutation)| (*turn, mutation.mistake));
-    in_turns.into_iter().map(|(_, mutation)| mutation).collect()
+    ranked.sort_by_key(|(rank, mutation)| (*rank, mutation.mistake));
+    ranked.into_iter().map(|(_, mutation)| mutation).collect()
 }

@@ -1,4 +1,12 @@
-//! An audit as one self-contained page, with each mutant beside its line. It needs no script.
+//! Renders an audit as one self-contained web page.
+//!
+//! Each problem has a listing of the mutated source, with lists of the findings beside it. A line
+//! that has mutants is a `<details>` element, so it unfolds without a script, and it starts open if
+//! it has a gap. The lists link to the mutants by anchors made of the problem's index and the
+//! mutant's.
+//!
+//! The summary and the counts come from [`terminal`], so that both formats use the same words. The
+//! report's text is escaped only for a terminal, so it is escaped for HTML here.
 
 use quick_xml::escape::escape;
 
@@ -34,6 +42,7 @@ fn note(tone: &str, text: &str) -> String {
     format!("<p class=\"note {tone}\">{}</p>\n", escape(text))
 }
 
+/// Returns the CSS class that gives a fate its colour.
 fn tone(fate: Fate) -> &'static str {
     match fate {
         Fate::Gap => "bad",
@@ -113,10 +122,10 @@ fn listing(number: usize, problem: &ProblemAudit, source: &SourceListing) -> Str
             html += &format!("<div class=\"row\">{row}</div>\n");
             continue;
         };
-        let mut marks = String::new();
+        let mut dots = String::new();
         let mut cards = String::new();
         for (index, mutant) in mutants.iter() {
-            marks += &format!(
+            dots += &format!(
                 "<i class=\"{}\" title=\"{}\"></i>",
                 tone(mutant.fate),
                 label(mutant.fate)
@@ -125,7 +134,7 @@ fn listing(number: usize, problem: &ProblemAudit, source: &SourceListing) -> Str
         }
         let open = if worst == Fate::Gap { " open" } else { "" };
         html += &format!(
-            "<details{open}><summary class=\"row {}\">{row}<span class=\"marks\">{marks}</span></summary>\n{cards}</details>\n",
+            "<details{open}><summary class=\"row {}\">{row}<span class=\"marks\">{dots}</span></summary>\n{cards}</details>\n",
             tone(worst)
         );
     }
@@ -147,15 +156,15 @@ fn card(anchor: &str, mutant: &MutantReport) -> String {
         let line = change.line;
         html += &format!(
             "<pre><span class=\"number\">{line}</span>{}</pre>\n",
-            marked(change)
+            inline_diff(change)
         );
     }
     html.extend(mutant.gap.as_ref().map(evidence));
     html + "</div>\n"
 }
 
-/// The line with what was taken out, and what was put in.
-fn marked(change: &Change) -> String {
+/// Shows a changed line with the removed words in `<del>` and the added ones in `<ins>`.
+fn inline_diff(change: &Change) -> String {
     let before = words(change.before.trim());
     let after = words(change.after.trim());
     let start = before

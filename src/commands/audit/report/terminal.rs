@@ -1,4 +1,10 @@
-//! An audit as the terminal shows it.
+//! Renders an audit as text for the terminal.
+//!
+//! Each problem shows its gaps, then its unproved survivors, then what its cases catch. The first
+//! few gaps come with their changed lines and inputs, and the rest get one line each. Long lists
+//! are cut unless `-v` is given, and quiet output names only the gaps.
+//!
+//! The functions return strings and print nothing, so [`super::html`] can reuse their wording.
 
 use std::collections::HashSet;
 
@@ -82,6 +88,7 @@ pub fn next_step(report: &AuditReport, saves: bool, verbosity: Verbosity) -> Opt
     }
 }
 
+/// Describes the size of the audit, for the line beside the problem's name.
 pub(super) fn facts(problem: &ProblemAudit) -> String {
     let cases = text::count(problem.case_count, "case");
     if problem.solution.is_empty() {
@@ -91,7 +98,7 @@ pub(super) fn facts(problem: &ProblemAudit) -> String {
     format!("{cases}, {mutants} of {}", problem.solution)
 }
 
-/// How many mutants have each fate, for those that any has.
+/// Describes how many mutants have each fate, leaving out the fates that none has.
 pub(super) fn counts(problem: &ProblemAudit) -> Vec<(Fate, String)> {
     let mut counts = Vec::new();
     for (fate, words) in [
@@ -239,9 +246,13 @@ fn around_change(change: &Change) -> String {
         .saturating_sub(CODE_WIDTH / 2)
         .min(after.len().saturating_sub(CODE_WIDTH));
     let end = after.len().min(start + CODE_WIDTH);
-    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
+    let ellipsis = |is_cut: bool| if is_cut { "…" } else { "" };
     let code = String::from_iter(&after[start..end]);
-    format!("{}{code}{}", mark(start > 0), mark(end < after.len()))
+    format!(
+        "{}{code}{}",
+        ellipsis(start > 0),
+        ellipsis(end < after.len())
+    )
 }
 
 fn cases(problem: &ProblemAudit, verbosity: Verbosity) -> String {

@@ -2,12 +2,12 @@
 //!
 //! The best claim wins: a file named after the problem, then one in a folder of that name, then one
 //! with the name as a word, and last any program if only one problem is graded. Where two files
-//! have an equal claim, or one that cannot be read may be the program, the work is unclear and the
-//! teacher decides.
+//! have an equal claim, or one that cannot be read may be the program, the submission is unclear
+//! and the teacher decides.
 
 use std::collections::HashSet;
 
-use super::Absence;
+use super::NoProgram;
 use super::file_names::{self, base, copies_of, folder, has_words, letters_and_digits};
 use super::hand_in::{CodeFile, HandIn, UnreadableFile};
 use super::program::Program;
@@ -24,13 +24,13 @@ pub struct Exercise<'a> {
     pub driver_needs: &'a HashSet<String>,
     pub all_problems: &'a [String],
     /// Whether it is the only problem being graded, so that a program of any name is for it.
-    pub is_alone: bool,
+    pub is_only_problem: bool,
     /// Whether the names were the teacher's to give, so that a misspelt one is pointed out.
     pub wants_exact_name: bool,
     pub languages: &'a Languages,
 }
 
-type Choice<'a> = Result<Program<'a>, Absence>;
+type Choice<'a> = Result<Program<'a>, NoProgram>;
 
 /// One choice for each exercise.
 pub fn programs<'a>(exercises: &[Exercise<'_>], hand_in: &'a HandIn) -> Vec<Choice<'a>> {
@@ -42,17 +42,18 @@ pub fn programs<'a>(exercises: &[Exercise<'_>], hand_in: &'a HandIn) -> Vec<Choi
     }
     let mut choices = Vec::new();
     for (exercise, choice) in exercises.iter().zip(found) {
-        choices.push(choice.unwrap_or_else(|| Err(exercise.absence(hand_in, &spare))));
+        choices.push(choice.unwrap_or_else(|| Err(exercise.explain_no_program(hand_in, &spare))));
     }
     choices
 }
 
 impl Exercise<'_> {
-    /// There is none if no file appears to be for this problem.
+    /// Chooses this problem's program. Returns `None` if no file appears to be for it, and an error
+    /// if one does but cannot be graded.
     fn program<'a>(&self, hand_in: &'a HandIn) -> Option<Choice<'a>> {
-        if let Some(limit) = &hand_in.excess {
+        if let Some(limit) = &hand_in.exceeded_limit {
             let reason = format!("the work is over the limit of {limit}");
-            return Some(Err(Absence::Unclear(reason)));
+            return Some(Err(NoProgram::Unclear(reason)));
         }
         // A file that cannot be read may be the very one, so no other is taken in its place.
         if let Some(file) = hand_in
@@ -63,9 +64,9 @@ impl Exercise<'_> {
             return Some(Err(unreadable(file)));
         }
         let mut sources: Vec<&CodeFile> = hand_in.code.iter().collect();
-        sources.retain(|file| file.language.is_some() && !self.is_anothers(file));
+        sources.retain(|file| file.language.is_some() && !self.is_for_other_problem(file));
         // An editor's empty file is no rival to the program that was written beside it.
-        prefer(&mut sources, |file| !file.text.trim().is_empty());
+        narrow_if_any(&mut sources, |file| !file.text.trim().is_empty());
         let mut allowed = sources.clone();
         allowed.retain(|file| self.allows(file));
 
@@ -78,12 +79,12 @@ impl Exercise<'_> {
         }
         keep_one_of_each(&mut candidates);
         if let [library] = candidates[..]
-            && !library.outline.starts
+            && !library.outline.has_entry_point
             && self.problem.drivers.is_empty()
         {
             candidates = callers(library, &allowed);
         }
-        prefer(&mut candidates, |file| self.serves_driver(file));
+        narrow_if_any(&mut candidates, |file| self.serves_driver(file));
         let [main] = candidates[..] else {
             return Some(Err(several(&candidates)));
         };
@@ -107,7 +108,7 @@ impl Exercise<'_> {
         }
         let is_named = self.owner(&main.stem).is_some();
         let mut modules = sources.iter().copied().filter(|file| {
-            let is_part = main.uses(file) || (!is_named && self.is_alone);
+            let is_part = main.uses(file) || (!is_named && self.is_only_problem);
             file.language == main.language && is_part && self.serves_driver(file)
         });
         modules.next().filter(|_| modules.next().is_none())
@@ -140,7 +141,7 @@ impl Exercise<'_> {
         let hides_code = |file: &UnreadableFile| {
             self.is_source(file) || file.path.to_lowercase().ends_with(".zip")
         };
-        if !self.is_alone
+        if !self.is_only_problem
             || hand_in.unreadable.iter().any(hides_code)
             || !having(&is_misspelt).is_empty()
         {
@@ -159,19 +160,20 @@ impl Exercise<'_> {
                 .filter_map(|path| path.file_name());
             names.any(|name| file.is_called(&name.to_string_lossy()))
         };
-        prefer(&mut files, |file| !is_driver(file));
+        narrow_if_any(&mut files, |file| !is_driver(file));
         files.retain(|file| !file_names::is_scaffolding(&file.path, &file.stem));
         let all = files.clone();
-        prefer(&mut files, |file| file.outline.starts);
+        narrow_if_any(&mut files, |file| file.outline.has_entry_point);
         let programs = files.clone();
         let is_used =
             |file: &CodeFile, among: &[&CodeFile]| among.iter().any(|user| user.uses(file));
-        prefer(&mut files, |file| !is_used(file, &programs));
-        prefer(&mut files, |file| !is_used(file, &all));
+        narrow_if_any(&mut files, |file| !is_used(file, &programs));
+        narrow_if_any(&mut files, |file| !is_used(file, &all));
         files
     }
 
-    /// The problem that a file or folder is named after. `ex-1` is no copy of `ex`, if it is one.
+    /// Returns the problem that a file or folder is named after. The whole name is tried before any
+    /// copy suffix is removed, so a problem called `ex-1` wins over one called `ex`.
     fn owner(&self, stem: &str) -> Option<&String> {
         let problems = || self.all_problems.iter();
         copies_of(stem).find_map(|stem| {
@@ -196,7 +198,7 @@ impl Exercise<'_> {
         names.filter(|name| has_words(&file.stem, name)).collect()
     }
 
-    fn is_anothers(&self, file: &CodeFile) -> bool {
+    fn is_for_other_problem(&self, file: &CodeFile) -> bool {
         let owner = self.owner(&file.stem).or_else(|| self.folder_owner(file));
         match owner {
             Some(owner) => *owner != self.problem.name,
@@ -224,8 +226,8 @@ impl Exercise<'_> {
         allowed.is_empty() || names.any(|(name, _)| file.language.as_deref() == Some(name))
     }
 
-    fn refusal(&self, file: &CodeFile) -> Absence {
-        Absence::WrongLanguage(format!(
+    fn refusal(&self, file: &CodeFile) -> NoProgram {
+        NoProgram::WrongLanguage(format!(
             "{} is in {}, but {} must be solved in {}",
             text::name(&file.path),
             file.language.as_deref().unwrap_or_default(),
@@ -236,7 +238,7 @@ impl Exercise<'_> {
 
     /// Why no file appears to be for this problem.
     /// `spare` is the code that is no part of any problem's program.
-    fn absence(&self, hand_in: &HandIn, spare: &[&CodeFile]) -> Absence {
+    fn explain_no_program(&self, hand_in: &HandIn, spare: &[&CodeFile]) -> NoProgram {
         let name = &self.problem.name;
         let is_open = |path: &str| {
             let stem = base(path).split('.').next().unwrap_or_default();
@@ -248,7 +250,7 @@ impl Exercise<'_> {
         let mut paths: Vec<&str> = Vec::new();
         for file in spare
             .iter()
-            .filter(|file| file.language.is_some() && !self.is_anothers(file))
+            .filter(|file| file.language.is_some() && !self.is_for_other_problem(file))
         {
             paths.push(&file.path);
         }
@@ -266,30 +268,31 @@ impl Exercise<'_> {
         let lack = format!("there is no program called {name}");
         if let Some(path) = paths.iter().find(is_likely) {
             let path = text::name(path);
-            return Absence::Unclear(format!("{lack} in a known language; is {path} misnamed?"));
+            return NoProgram::Unclear(format!("{lack} in a known language; is {path} misnamed?"));
         }
-        let may_be_own = |path: &&String| has_words(path, name) || (self.is_alone && is_open(path));
+        let may_be_own =
+            |path: &&String| has_words(path, name) || (self.is_only_problem && is_open(path));
         if let Some(path) = hand_in.set_aside.iter().find(may_be_own) {
             let path = text::clipped(path.as_bytes(), LIST_BYTES);
-            return Absence::Unclear(format!(
+            return NoProgram::Unclear(format!(
                 "{lack}; {path} is not read, since it is hidden, a backup or in a tool's folder; move it if it is the program"
             ));
         }
         if paths.is_empty() {
-            return Absence::Missing(lack);
+            return NoProgram::Missing(lack);
         }
         let listed = text::clipped(paths.join(", ").as_bytes(), LIST_BYTES);
         let reason = format!("{lack}; not recognised: {listed}");
         if has_code {
-            Absence::Unclear(reason)
+            NoProgram::Unclear(reason)
         } else {
-            Absence::Missing(reason)
+            NoProgram::Missing(reason)
         }
     }
 }
 
 /// Keeps the files for which `holds` is true, unless that leaves none.
-fn prefer(files: &mut Vec<&CodeFile>, holds: impl Fn(&CodeFile) -> bool) {
+fn narrow_if_any(files: &mut Vec<&CodeFile>, holds: impl Fn(&CodeFile) -> bool) {
     if files.iter().any(|file| holds(file)) {
         files.retain(|file| holds(file));
     }
@@ -305,12 +308,13 @@ fn keep_one_of_each(files: &mut Vec<&CodeFile>) {
     }
 }
 
-/// The programs that a file with no start of its own belongs to, or else the file itself.
+/// Returns the programs that use a file with no entry point, or the file itself if there are none.
 fn callers<'a>(library: &'a CodeFile, sources: &[&'a CodeFile]) -> Vec<&'a CodeFile> {
     let mut callers = sources.to_vec();
     callers.retain(|file| {
         let calls = !file.outline.mentions.is_disjoint(&library.outline.defines);
-        let is_program = file.outline.starts && !file_names::is_scaffolding(&file.path, &file.stem);
+        let is_program =
+            file.outline.has_entry_point && !file_names::is_scaffolding(&file.path, &file.stem);
         let is_linked = calls || library.sees_its_folder();
         is_program && file.language == library.language && (is_linked || file.uses(library))
     });
@@ -321,14 +325,14 @@ fn callers<'a>(library: &'a CodeFile, sources: &[&'a CodeFile]) -> Vec<&'a CodeF
     callers
 }
 
-fn unreadable(file: &UnreadableFile) -> Absence {
+fn unreadable(file: &UnreadableFile) -> NoProgram {
     let path = text::clipped(file.path.as_bytes(), LIST_BYTES);
     let subject = if path.is_empty() { "the folder" } else { &path };
-    Absence::Unclear(format!("{subject} {}", file.reason))
+    NoProgram::Unclear(format!("{subject} {}", file.reason))
 }
 
-fn several(files: &[&CodeFile]) -> Absence {
+fn several(files: &[&CodeFile]) -> NoProgram {
     let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
     let listed = text::clipped(paths.join(" and ").as_bytes(), LIST_BYTES);
-    Absence::Unclear(format!("{listed} could each be the program; keep one"))
+    NoProgram::Unclear(format!("{listed} could each be the program; keep one"))
 }

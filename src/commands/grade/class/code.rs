@@ -14,7 +14,7 @@ use crate::syntax::{Syntax, imports, lines};
 #[derive(Default)]
 pub struct Outline {
     /// Whether it does something when it is run, and does not only define things.
-    pub starts: bool,
+    pub has_entry_point: bool,
     /// The functions of a C or C++ file, the classes of a Java file, or both in Python.
     pub defines: HashSet<String>,
     /// The words outside comments by which it may refer to another file.
@@ -34,7 +34,7 @@ impl Outline {
         match syntax {
             Some(Syntax::C) => {
                 outline.defines = functions(source);
-                outline.starts = outline.defines.contains("main");
+                outline.has_entry_point = outline.defines.contains("main");
                 outline.mentions = names(words);
                 let quoted = lines::includes(source).filter(|include| include.is_quoted);
                 outline.includes = quoted.map(|include| include.name).collect();
@@ -43,24 +43,26 @@ impl Outline {
             }
             Some(Syntax::Java) => {
                 outline.defines = names_after(&words, &["class", "interface", "enum", "record"]);
-                outline.starts = names_after(&words, &["void"]).contains("main");
+                outline.has_entry_point = names_after(&words, &["void"]).contains("main");
                 outline.mentions = &names(words) - &outline.defines;
             }
             Some(Syntax::CSharp) => {
                 let is_bare = names_after(&words, &["class", "struct", "enum"]).is_empty();
-                outline.starts = words.contains(&"Main") || (is_bare && words.contains(&"Console"));
+                outline.has_entry_point =
+                    words.contains(&"Main") || (is_bare && words.contains(&"Console"));
             }
             Some(syntax @ (Syntax::Go | Syntax::Rust | Syntax::Kotlin)) => {
-                outline.starts = names_after(&words, &["func", "fn", "fun"]).contains("main");
+                outline.has_entry_point =
+                    names_after(&words, &["func", "fn", "fun"]).contains("main");
                 outline.mentions = imports::possible_names(source, syntax);
             }
             Some(syntax @ (Syntax::Python | Syntax::JavaScript)) => {
                 outline.defines = names_after(&words, &["def", "class"]);
-                outline.starts = syntax != Syntax::Python || has_python_action(source);
+                outline.has_entry_point = syntax != Syntax::Python || has_python_action(source);
                 outline.mentions = imports::possible_names(source, syntax);
             }
             Some(Syntax::Ruby) | None => {
-                outline.starts = true;
+                outline.has_entry_point = true;
                 outline.mentions = names(text.split(|next| !is_in_name(next)).collect());
             }
         }
@@ -154,8 +156,11 @@ mod tests {
             "cpp",
         );
         assert_eq!(Vec::from_iter(c.defines), ["add"]);
-        assert!(Outline::of("using namespace std;\nint\nmain ()\n{}", "cpp").starts);
-        assert!(!Outline::of("\"\"\"\nprint(1)\n\"\"\"\ndef f():\n  print(2)\n", "python").starts);
+        assert!(Outline::of("using namespace std;\nint\nmain ()\n{}", "cpp").has_entry_point);
+        assert!(
+            !Outline::of("\"\"\"\nprint(1)\n\"\"\"\ndef f():\n  print(2)\n", "python")
+                .has_entry_point
+        );
         assert!(
             !Outline::of("/* SumTest */ class Sum {}", "java")
                 .mentions
@@ -165,7 +170,7 @@ mod tests {
 
     #[test]
     fn a_digit_separator_opens_no_quote() {
-        assert!(Outline::of("int a[100'000]; int main() {}", "cpp").starts);
+        assert!(Outline::of("int a[100'000]; int main() {}", "cpp").has_entry_point);
     }
 
     proptest! {
@@ -177,7 +182,7 @@ mod tests {
                 Outline::of(&noise, language);
             }
             let code = format!("/* {noise} */ int main() {{}}");
-            prop_assert!(Outline::of(&code, "c").starts);
+            prop_assert!(Outline::of(&code, "c").has_entry_point);
         }
     }
 }

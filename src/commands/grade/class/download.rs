@@ -36,7 +36,7 @@ pub struct Item {
 
 #[derive(Clone)]
 pub struct Entry {
-    /// Its path within its item or its student's work, with `/` between the parts.
+    /// Its path within its item or its student's hand-in, with `/` between the parts.
     pub path: String,
     /// Its whole path, to show.
     pub origin: String,
@@ -102,7 +102,7 @@ impl Download {
         Ok(Self { path, archive })
     }
 
-    /// All of it, as the work of one student.
+    /// All of it, as the hand-in of one student.
     pub fn whole(&self) -> Item {
         let Some(archive) = &self.archive else {
             return item_on_disk(&self.path);

@@ -1,4 +1,11 @@
-//! What students' file names mean, once browsers, editors and uploads have changed them.
+//! Interprets students' file names, which browsers, editors and uploads have often changed.
+//!
+//! A program for `sum` may arrive as `sum (1).c`, `sum.c.txt` or `Lab2_Sum.c`. The functions here
+//! remove copy suffixes and extra extensions, and compare names by their words. They also recognise
+//! what is no program: backups, tools' folders and tests.
+//!
+//! They look only at names, and open no file. Paths have `/` between their parts on every system,
+//! so the same rules serve a folder and a zip.
 
 use std::path::Path;
 
@@ -16,14 +23,15 @@ const TOOL_FOLDERS: [&str; 5] = [
 /// How far below a hidden folder, or a tool's, a misplaced program is still noticed.
 const NOTICED_DEPTH: usize = 2;
 
-/// What the parts of a path say about a file in a student's work.
+/// What the parts of a path say about a file in a hand-in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Visibility {
     Plain,
     /// It is hidden, a backup, or in a tool's folder. It is not graded, but is pointed out if the
     /// student has no other program.
     SetAside,
-    /// It lies deep among a tool's files, which may be countless, or is no file of its own.
+    /// It is ignored altogether, since it lies deep among a tool's countless files or is a Mac's
+    /// metadata.
     Unlisted,
 }
 
@@ -76,7 +84,7 @@ pub fn is_included_only(name: &str) -> bool {
 pub fn split_code_name<'a>(name: &'a str, languages: &Languages) -> Option<(&'a str, &'a str)> {
     let is_code = |name: &str| languages.of(Path::new(name)).is_some() || is_included_only(name);
     let (stem, extension) = name.rsplit_once('.')?;
-    let inner = without_copy_marks(stem);
+    let inner = without_copy_suffixes(stem);
     let is_doubled = inner
         .rsplit_once('.')
         .is_some_and(|(_, first)| first == extension);
@@ -96,16 +104,17 @@ pub fn may_be_program(name: &str) -> bool {
 }
 
 /// `sum (1)`, `sum-1` and `sum - Copy` are all `sum`.
-pub fn without_copy_marks(stem: &str) -> &str {
+pub fn without_copy_suffixes(stem: &str) -> &str {
     copies_of(stem).last().unwrap_or(stem)
 }
 
-/// The stem, and then what it was before each mark of a copy was added.
+/// Yields the stem, and then the stem with one more copy suffix removed each time: `sum-1 (2)`,
+/// `sum-1`, `sum`.
 pub fn copies_of(stem: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(stem), |stem| without_copy_mark(stem))
+    std::iter::successors(Some(stem), |stem| without_copy_suffix(stem))
 }
 
-fn without_copy_mark(stem: &str) -> Option<&str> {
+fn without_copy_suffix(stem: &str) -> Option<&str> {
     let numbered = |text: &'_ str, opening: &str| {
         let before = text.trim_end_matches(|c: char| c.is_ascii_digit());
         let is_counter = (1..=2).contains(&(text.len() - before.len()));
@@ -117,7 +126,7 @@ fn without_copy_mark(stem: &str) -> Option<&str> {
     let bracketed = stem.strip_suffix(')').and_then(|rest| numbered(rest, "("));
     let worded = [" - Copy", " copy"]
         .iter()
-        .find_map(|mark| stem.strip_suffix(mark));
+        .find_map(|suffix| stem.strip_suffix(suffix));
     let end = bracketed.or(numbered(stem, "-")).or(worded.map(str::len))?;
     Some(stem[..end].trim_end()).filter(|rest| !rest.is_empty())
 }

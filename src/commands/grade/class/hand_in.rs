@@ -25,7 +25,7 @@ const MAX_NESTING: usize = 3;
 /// Where a virtual environment keeps scripts, apart from `site-packages`.
 const ENVIRONMENT_FOLDERS: [&str; 2] = ["bin/", "Scripts/"];
 /// Archives, documents and entries that may hold a program, though the runner cannot get it out.
-const CLOSED: [&str; 13] = [
+const UNSUPPORTED_CONTAINERS: [&str; 13] = [
     ".rar",
     ".7z",
     ".tar",
@@ -48,10 +48,10 @@ pub struct HandIn {
     pub others: Vec<String>,
     /// The paths of the sources and zips that are not read because of where they lie.
     pub set_aside: Vec<String>,
-    /// What may hide a program.
+    /// The files that could not be read, and so may hold a program.
     pub unreadable: Vec<UnreadableFile>,
     /// The limit at which reading stopped, so that no choice among the files can be trusted.
-    pub excess: Option<String>,
+    pub exceeded_limit: Option<String>,
     bytes_read: u64,
     files_seen: usize,
 }
@@ -63,7 +63,7 @@ pub struct UnreadableFile {
 }
 
 pub struct CodeFile {
-    /// Its path within the student's work. A zip counts as a folder.
+    /// Its path within the hand-in. A zip counts as a folder.
     pub path: String,
     /// Its whole path, to show.
     pub origin: String,
@@ -103,8 +103,8 @@ impl HandIn {
                 continue;
             }
             self.files_seen += 1;
-            self.excess = self.broken_limit();
-            if self.excess.is_some() {
+            self.exceeded_limit = self.broken_limit();
+            if self.exceeded_limit.is_some() {
                 return;
             }
             if let Err(reason) = self.add(&entry, archive.as_deref_mut(), nesting, languages) {
@@ -148,7 +148,10 @@ impl HandIn {
             }
             let bytes = self.charge(entry.read(archive, MAX_ZIP), MAX_ZIP / 2)?;
             self.add_zip(entry, bytes, nesting, languages)?;
-        } else if CLOSED.iter().any(|ending| lower.ends_with(ending)) {
+        } else if UNSUPPORTED_CONTAINERS
+            .iter()
+            .any(|ending| lower.ends_with(ending))
+        {
             return Err("may hold the program, but only source files and zips are read".to_owned());
         } else if let Location::Unreadable(reason) = &entry.location {
             return Err(reason.clone());
@@ -158,7 +161,8 @@ impl HandIn {
         Ok(())
     }
 
-    /// A read that failed counts too, or a zip full of oversized files would take without end.
+    /// Counts a read against [`MAX_READ`]. A failed read counts as `cost_of_failure` bytes, so that
+    /// a zip full of oversized files reaches the limit too.
     fn charge(
         &mut self,
         read: Result<Vec<u8>, String>,
@@ -193,7 +197,10 @@ impl HandIn {
 /// Whether the file is a source, or something that students put their programs in.
 pub fn may_hold_program(name: &str, languages: &Languages) -> bool {
     let lower = name.to_lowercase();
-    let is_container = lower.ends_with(".zip") || CLOSED.iter().any(|end| lower.ends_with(end));
+    let is_container = lower.ends_with(".zip")
+        || UNSUPPORTED_CONTAINERS
+            .iter()
+            .any(|end| lower.ends_with(end));
     is_container || file_names::split_code_name(name, languages).is_some()
 }
 
@@ -255,9 +262,9 @@ impl CodeFile {
         }
     }
 
-    /// Its stem without the marks of a copy.
-    pub fn first_stem(&self) -> &str {
-        file_names::without_copy_marks(&self.stem)
+    /// Its stem without a suffix that copying added, such as ` (1)`.
+    pub fn original_stem(&self) -> &str {
+        file_names::without_copy_suffixes(&self.stem)
     }
 
     /// Whether its language lets it use the files beside it without naming them.
@@ -291,7 +298,7 @@ impl CodeFile {
                 .any(|name| outline.included_names.contains(&name)),
             Linking::Classes => !outline.mentions.is_disjoint(&other.outline.defines),
             Linking::Imports | Linking::Folder => {
-                other.first_stem() != "main" && outline.mentions.contains(other.first_stem())
+                other.original_stem() != "main" && outline.mentions.contains(other.original_stem())
             }
         }
     }

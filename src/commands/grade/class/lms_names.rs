@@ -1,4 +1,11 @@
-//! Reads the names that Moodle and Canvas give to the files and folders of a download.
+//! Parses the names that Moodle and Canvas give to the files and folders of a download.
+//!
+//! Both put the student's name and id before the file's own name, joined by underscores. Names may
+//! hold underscores too, so [`moodle`] splits at the fixed word `assignsubmission`, and [`canvas`]
+//! looks for the numeric ids. Each returns `None` for a name of another form.
+//!
+//! Both systems match uploaded feedback to a student by the same prefix, so the name of the
+//! feedback file is made here as well.
 
 use crate::report::class::Lms;
 
@@ -6,12 +13,12 @@ use crate::report::class::Lms;
 pub struct LmsName {
     pub lms: Lms,
     pub person: String,
-    /// Moodle's default team has none.
+    /// The LMS's id for the student or the team. Moodle's default team has none.
     pub id: Option<String>,
     pub is_late: bool,
     /// The name that the student gave the file. It is empty for a folder.
     pub file: String,
-    /// The name under which the same system takes feedback back, if it does.
+    /// The name that a feedback file must have for the LMS to accept it, if it accepts one.
     pub feedback: Option<String>,
 }
 
@@ -68,9 +75,9 @@ pub fn canvas(name: &str) -> Option<LmsName> {
         ["LATE" | "", "anon", _, ..] => Some(2),
         _ => None,
     };
-    let after_mark = parts.iter().position(|part| *part == "LATE");
-    let after_mark = after_mark.map(|at| at + 1).filter(|at| *at < parts.len());
-    let mut places = after_mark.into_iter().chain(1..parts.len());
+    let after_late = parts.iter().position(|part| *part == "LATE");
+    let after_late = after_late.map(|at| at + 1).filter(|at| *at < parts.len());
+    let mut places = after_late.into_iter().chain(1..parts.len());
     let at = anonymous
         .filter(is_user)
         .or_else(|| places.find(|at| is_number(parts[*at]) && is_user(at)))?;

@@ -32,7 +32,7 @@ pub use file_names::letters_and_digits;
 use hand_in::HandIn;
 pub use lms_names::name_in_moodle_download;
 use program::Program;
-use roster::Student;
+use roster::RosterStudent;
 pub use roster::Who;
 
 /// How much of a program a report holds, so that a class of hundreds stays one quick page.
@@ -54,7 +54,7 @@ pub struct Class<'a> {
 }
 
 /// Why a student has no program to judge.
-pub enum Absence {
+pub enum NoProgram {
     Missing(String),
     /// There may be a program, but only the teacher can tell which, or open it.
     Unclear(String),
@@ -62,7 +62,7 @@ pub enum Absence {
     WrongLanguage(String),
 }
 
-impl Absence {
+impl NoProgram {
     fn state_and_message(&self) -> (WorkState, String) {
         let (state, reason) = match self {
             Self::Missing(reason) => (WorkState::Missing, reason),
@@ -74,15 +74,16 @@ impl Absence {
     }
 }
 
-/// What one student handed in for one problem.
-pub struct Work {
+/// What is known about a submission before judging, and is added to its report afterwards.
+pub struct SubmissionDetails {
     pub report: WorkReport,
     pub language: Option<String>,
 }
 
+/// What [`Class::enrol`] found out, besides the submissions that it added to the problems.
 pub struct Enrolment {
     /// The key is the student's label and the problem's name.
-    pub works: HashMap<(String, String), Work>,
+    pub details_by_submission: HashMap<(String, String), SubmissionDetails>,
     /// Those who are left out because one student was named.
     pub classmates: Vec<Author>,
 }
@@ -91,7 +92,7 @@ impl Class<'_> {
     /// Gives each problem one submission for each student.
     pub fn enrol(&self, problems: &mut [Problem], notes: &mut Notes) -> Result<Enrolment> {
         let mut download = Download::open(self.path)?;
-        let mut works = HashMap::new();
+        let mut details_by_submission = HashMap::new();
         let mut copies = 0;
         let needs: Vec<_> = problems.iter().map(|one| self.driver_needs(one)).collect();
         let mut roster = roster::read(&mut download, self, notes)?;
@@ -109,29 +110,34 @@ impl Class<'_> {
                     problem,
                     driver_needs: needs,
                     all_problems: self.all_problems,
-                    is_alone: problems.len() == 1,
+                    is_only_problem: problems.len() == 1,
                     wants_exact_name: student.lms.is_none() && !matches!(self.who, Who::Whole),
                     languages: self.languages,
                 });
             let choices = choose::programs(&Vec::from_iter(exercises), &hand_in);
             for (problem, choice) in problems.iter_mut().zip(choices) {
+                // `strip_staging_folder` in `grade/mod.rs` counts on this one level of folders.
                 let folder = self.staging.join(copies.to_string());
                 copies += 1;
                 let staged = choice.and_then(|program| Ok((program.stage(&folder)?, program)));
-                let work = self.submit(&student, staged, problem);
-                works.insert((student.label.clone(), problem.name.clone()), work);
+                let details = self.submit(&student, staged, problem);
+                details_by_submission
+                    .insert((student.label.clone(), problem.name.clone()), details);
             }
         }
-        Ok(Enrolment { works, classmates })
+        Ok(Enrolment {
+            details_by_submission,
+            classmates,
+        })
     }
 
     /// Adds the student's submission to the problem, whether or not there is a program.
     fn submit(
         &self,
-        student: &Student,
-        staged: std::result::Result<(Source, Program<'_>), Absence>,
+        student: &RosterStudent,
+        staged: std::result::Result<(Source, Program<'_>), NoProgram>,
         problem: &mut Problem,
-    ) -> Work {
+    ) -> SubmissionDetails {
         let mut report = WorkReport {
             class: text::path(self.path),
             lms: student.lms,
@@ -154,8 +160,8 @@ impl Class<'_> {
                 let main = program.main;
                 (main.origin.clone(), Ok(source), main.language.clone())
             }
-            Err(absence) => {
-                let (state, message) = absence.state_and_message();
+            Err(no_program) => {
+                let (state, message) = no_program.state_and_message();
                 report.state = state;
                 let name = format!("{}/{}", student.origin, problem.name);
                 (name, Err(message), None)
@@ -167,7 +173,7 @@ impl Class<'_> {
             expectation: Expectation::anything(),
             student: Some(student.label.clone()),
         });
-        Work { report, language }
+        SubmissionDetails { report, language }
     }
 
     /// A driver that cannot be read is reported when it is built.

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::{fs, io};
 
-use super::Absence;
+use super::NoProgram;
 use super::file_names::{base, folder, is_scaffolding};
 use super::hand_in::{CodeFile, HandIn};
 use crate::model::{FileSet, Linking, Source, Traits};
@@ -20,7 +20,7 @@ pub struct Program<'a> {
     pub main: &'a CodeFile,
     /// The first is `main`.
     parts: Vec<Part<'a>>,
-    /// These sum up the parts, so that no question about them goes through them all.
+    /// This and the sets below index `parts`, so that a lookup need not scan them.
     files: HashSet<*const CodeFile>,
     paths: HashSet<String>,
     mentions: HashSet<&'a str>,
@@ -53,7 +53,7 @@ impl<'a> Program<'a> {
             undefined,
             needed,
         };
-        program.add(main, clean_path(main, main.first_stem()), true);
+        program.add(main, clean_path(main, main.original_stem()), true);
 
         // Of two files that would do, the nearer is meant.
         let mut others: Vec<&CodeFile> = hand_in
@@ -162,13 +162,16 @@ impl<'a> Program<'a> {
         let may_start = linking_of(self.main) == Linking::Classes;
         let mut libraries = others.to_vec();
         libraries.retain(|file| {
-            let is_free = !self.has(file) && !self.has_path(&clean_path(file, file.first_stem()));
-            file.language == self.main.language && (may_start || !file.outline.starts) && is_free
+            let is_free =
+                !self.has(file) && !self.has_path(&clean_path(file, file.original_stem()));
+            file.language == self.main.language
+                && (may_start || !file.outline.has_entry_point)
+                && is_free
         });
         let files = self.parts.iter().map(|part| part.file);
         let headers = files.filter(|file| file.language.is_none());
-        let headers: HashSet<&str> = headers.map(CodeFile::first_stem).collect();
-        let has_header = |file: &&&CodeFile| headers.contains(file.first_stem());
+        let headers: HashSet<&str> = headers.map(CodeFile::original_stem).collect();
+        let has_header = |file: &&&CodeFile| headers.contains(file.original_stem());
         let is_needed = |file: &&&CodeFile| {
             let mut names = self.needed.iter();
             names.any(|name| file.outline.defines.contains(*name))
@@ -177,15 +180,15 @@ impl<'a> Program<'a> {
         let Some(&file) = next.or_else(|| libraries.iter().find(is_needed)) else {
             return false;
         };
-        self.add(file, clean_path(file, file.first_stem()), true);
+        self.add(file, clean_path(file, file.original_stem()), true);
         true
     }
 
     fn add_package(&mut self, others: &[&'a CodeFile]) {
         for &file in others {
-            let path = clean_path(file, file.first_stem());
+            let path = clean_path(file, file.original_stem());
             let is_beside = folder(&file.path) == folder(&self.main.path);
-            let is_library = !file.outline.starts && !is_scaffolding("", &file.stem);
+            let is_library = !file.outline.has_entry_point && !is_scaffolding("", &file.stem);
             if file.language == self.main.language
                 && is_beside
                 && is_library
@@ -206,7 +209,7 @@ impl<'a> Program<'a> {
             let stem = if is_named(&file.stem) {
                 &file.stem
             } else {
-                file.first_stem()
+                file.original_stem()
             };
             let path = clean_path(file, stem);
             let is_imported = is_named(stem) || below.split('/').any(is_named);
@@ -219,15 +222,18 @@ impl<'a> Program<'a> {
     }
 
     /// Copies it into `target`. A program's identity comes from its files, not from where they lie.
-    pub fn stage(&self, target: &Path) -> Result<Source, Absence> {
+    pub fn stage(&self, target: &Path) -> Result<Source, NoProgram> {
         match self.copy_to(target) {
             Ok(file_set) => Ok(Source::Files(Box::new(file_set))),
-            Err(cause) => Err(Absence::Unclear(format!(
+            Err(cause) => Err(NoProgram::Unclear(format!(
                 "its files cannot be copied: {cause}"
             ))),
         }
     }
 
+    /// Writes the files that the compiler is given under `target/compiled`, and those that are only
+    /// included or imported under `target/beside`. `strip_staging_folder` in `grade/mod.rs` counts
+    /// on there being exactly one such level.
     fn copy_to(&self, target: &Path) -> io::Result<FileSet> {
         let main = self.parts[0].path.as_str();
         let root = self
@@ -262,7 +268,8 @@ fn linking_of(file: &CodeFile) -> Linking {
     traits.map_or(Linking::Imports, |traits| traits.linking)
 }
 
-/// No tool may take the name for an option.
+/// Returns the file's path with `stem` as its stem. A leading `-` or `@` gets an underscore before
+/// it, so that no compiler takes the name for an option.
 fn clean_path(file: &CodeFile, stem: &str) -> String {
     let guard = if stem.starts_with(['-', '@']) {
         "_"
@@ -281,7 +288,7 @@ fn shared_folder<'a>(one: &'a str, other: &str) -> &'a str {
     shared
 }
 
-/// The path that `relative` leads to from `folder`, unless it leaves the student's work.
+/// The path that `relative` leads to from `folder`, unless it leaves the hand-in.
 fn joined(folder: &str, relative: &str) -> Option<String> {
     if relative.starts_with('/') || relative.contains([':', '\\']) {
         return None;

@@ -27,25 +27,29 @@ pub enum Who<'a> {
     Everyone,
     /// The student with this id, name or part of a name.
     Named(&'a str),
-    /// The folder is no class, but the work of one student.
+    /// The whole folder or zip is one student's hand-in.
     Whole,
 }
 
+/// A student or a team, as the names in the download describe them.
+///
+/// Two shared types stand for the same person later. [`Author`] is the part of this that is matched
+/// to a gradebook's rows, and [`crate::report::class::Student`] holds the results after judging.
 #[derive(Default)]
-pub struct Student {
+pub struct RosterStudent {
     /// The name, with the id if another student has the same name.
     pub label: String,
     pub name: String,
     pub id: Option<String>,
     pub lms: Option<Lms>,
     pub is_late: bool,
-    /// The name under which the same system takes feedback back.
+    /// The name that a feedback file must have for the LMS to accept it as an upload.
     pub feedback: Option<String>,
     /// The path of the student's folder, or first file.
     pub origin: String,
 }
 
-type Roster = Vec<(Student, Vec<Entry>)>;
+type Roster = Vec<(RosterStudent, Vec<Entry>)>;
 
 /// The students in natural order, each with the files that they handed in.
 pub fn read(download: &mut Download, class: &Class<'_>, notes: &mut Notes) -> Result<Roster> {
@@ -113,7 +117,7 @@ fn without_by_products(
             return true;
         }
         // An editor's lock has the id of the file that it is for, under a name of its own. A
-        // student's backup file has that student's name too, and is part of the work.
+        // student's backup file has that student's name too, and is part of the hand-in.
         if let Some(name) = lms_name(item) {
             let person = people.get(&name.id);
             return person.is_none_or(|person| *person == name.person && !item.is_folder);
@@ -144,7 +148,7 @@ fn is_like_student(item: &Item, download: &mut Download, class: &Class<'_>) -> b
         let path = format!("{}/{}", item.name, file.path);
         // A driver's problem has no program that starts by itself.
         let is_named = class.all_problems.contains(&file.stem);
-        (file.outline.starts || is_named) && !is_scaffolding(&path, &file.stem)
+        (file.outline.has_entry_point || is_named) && !is_scaffolding(&path, &file.stem)
     };
     hand_in.code.iter().any(is_program)
 }
@@ -198,16 +202,16 @@ fn gather(items: Vec<Item>, languages: &Languages, notes: &mut Notes) -> Roster 
     roster
 }
 
-fn plain_student(item: &Item) -> Student {
-    Student {
+fn plain_student(item: &Item) -> RosterStudent {
+    RosterStudent {
         name: text::name(&item.name),
         origin: item.origin.clone(),
-        ..Student::default()
+        ..RosterStudent::default()
     }
 }
 
-fn lms_student(item: &Item, named: &LmsName) -> Student {
-    Student {
+fn lms_student(item: &Item, named: &LmsName) -> RosterStudent {
+    RosterStudent {
         name: text::name(&named.person),
         id: named.id.as_ref().map(text::name),
         lms: Some(named.lms),
@@ -215,6 +219,7 @@ fn lms_student(item: &Item, named: &LmsName) -> Student {
     }
 }
 
+/// Gives each student a label, which adds the id if several students have the same name.
 fn label(roster: &mut Roster) {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for (student, _) in roster.iter() {
@@ -232,15 +237,16 @@ fn label(roster: &mut Roster) {
 pub fn select(roster: &mut Roster, typed: &str) -> Result<Vec<Author>> {
     let typed = text::name(typed.trim_end_matches('/'));
     let part = letters_and_digits(&typed);
-    let is_exact = |student: &Student| {
+    let is_exact = |student: &RosterStudent| {
         student.label == typed || student.name == typed || student.id.as_ref() == Some(&typed)
     };
-    let is_like =
-        |student: &Student| !part.is_empty() && letters_and_digits(&student.label).contains(&part);
+    let is_like = |student: &RosterStudent| {
+        !part.is_empty() && letters_and_digits(&student.label).contains(&part)
+    };
     let labels = roster.iter().map(|(student, _)| student.label.as_str());
     let nearest = suggestion(&typed, labels);
     let has_exact = roster.iter().any(|(student, _)| is_exact(student));
-    let is_meant = |student: &Student| is_exact(student) || (!has_exact && is_like(student));
+    let is_meant = |student: &RosterStudent| is_exact(student) || (!has_exact && is_like(student));
     let others = roster.extract_if(.., |(student, _)| !is_meant(student));
     let others = others.map(|(student, _)| Author {
         label: student.label,

@@ -24,7 +24,7 @@ const ID: &str = "Id:      ";
 const PARTIAL: &str = "\nThis covers only a part of the grading, and the marks are not final.\n";
 const EXPLAINED: usize = 10;
 const VERDICTS_IN_A_ROW: usize = 8;
-const KEY: &str = "\
+const VERDICT_LEGEND: &str = "\
 AC accepted, WA wrong answer, TLE too slow, MLE too much memory, OLE too much output,
 RE crashed, CE does not compile, JE could not be judged, SKIP not run.
 ";
@@ -48,7 +48,8 @@ const COMPILER_ADVICE: [(&str, &str); 4] = [
 pub struct Letter {
     pub student: String,
     pub file_name: String,
-    /// There is none if the system that the work came from would not take the letter back.
+    /// Its name in a zip of feedback. It is `None` if the student's LMS would not accept the
+    /// letter.
     pub name_in_zip: Option<String>,
     pub text: String,
     coverage: Coverage,
@@ -136,43 +137,52 @@ fn letter(report: &Report, student: &Student<'_>, is_partial: bool) -> String {
     if is_partial {
         text += PARTIAL;
     }
-    for work in student.work() {
-        text += &heading(work);
-        text += &graded_files(work);
-        text += &body(report, work);
+    for submission in student.work() {
+        text += &heading(submission);
+        text += &graded_files(submission);
+        text += &body(report, submission);
     }
-    text + "\n" + KEY
+    text + "\n" + VERDICT_LEGEND
 }
 
-fn heading(work: &SubmissionReport) -> String {
-    let score = if has_score(work) {
-        points(work.score, work.max_score)
+fn heading(submission: &SubmissionReport) -> String {
+    let score = if has_score(submission) {
+        points(submission.score, submission.max_score)
     } else {
         "no score yet".to_owned()
     };
-    let result = class::state(work).label().unwrap_or(work.verdict.code());
-    format!("\n== {}: {result}, {score} ==\n\n", work.problem)
+    let result = class::state(submission)
+        .label()
+        .unwrap_or(submission.verdict.code());
+    format!("\n== {}: {result}, {score} ==\n\n", submission.problem)
 }
 
-pub fn graded_files(work: &SubmissionReport) -> String {
-    match work.work.as_ref().filter(|about| !about.files.is_empty()) {
+pub fn graded_files(submission: &SubmissionReport) -> String {
+    match submission
+        .work
+        .as_ref()
+        .filter(|about| !about.files.is_empty())
+    {
         Some(about) => format!("Graded: {}\n", about.files.join(", ")),
         None => String::new(),
     }
 }
 
-/// Why the work was not run, if the student can fix that. Any other message of a submission is
-/// for the teacher, and may quote a checker or name a hidden case.
-pub fn obstacle(work: &SubmissionReport) -> Option<String> {
-    if work.verdict == Verdict::CompileError {
-        return Some(compiler_output(work));
+/// Why the submission was not run, if the student can fix that. Any other message of a submission
+/// is for the teacher, and may quote a checker or name a hidden case.
+pub fn reason_not_run(submission: &SubmissionReport) -> Option<String> {
+    if submission.verdict == Verdict::CompileError {
+        return Some(compiler_output(submission));
     }
-    is_missing(work).then(|| without_folders(&work.message, &work.name) + "\n")
+    is_missing(submission).then(|| without_folders(&submission.message, &submission.name) + "\n")
 }
 
 /// All that a student may see of a sample case.
-pub fn explanation(case: &CaseReport, work: &SubmissionReport) -> String {
-    let mut text = plain(&failure::explain(&case.name, &redacted(case, &work.name)));
+pub fn explanation(case: &CaseReport, submission: &SubmissionReport) -> String {
+    let mut text = plain(&failure::explain(
+        &case.name,
+        &redacted(case, &submission.name),
+    ));
     if let Some(evidence) = &case.evidence {
         let last_words = evidence.stderr.lines.last();
         if last_words.is_some_and(|line| line.starts_with("ImportError: cannot import name")) {
@@ -191,8 +201,12 @@ pub fn explanation(case: &CaseReport, work: &SubmissionReport) -> String {
 }
 
 /// A sentence on the limit that a verdict stands for. It tells nothing about any case.
-pub fn broken_limit(report: &Report, work: &SubmissionReport, verdict: Verdict) -> Option<String> {
-    let problem = problem_of(report, work)?;
+pub fn broken_limit(
+    report: &Report,
+    submission: &SubmissionReport,
+    verdict: Verdict,
+) -> Option<String> {
+    let problem = problem_of(report, submission)?;
     let deed = match verdict {
         Verdict::TimeLimit if problem.time_limit_ms > 0.0 => {
             format!(
@@ -214,27 +228,29 @@ pub fn broken_limit(report: &Report, work: &SubmissionReport, verdict: Verdict) 
     Some(format!("{verdict}: the program {deed}.\n"))
 }
 
-fn problem_of<'a>(report: &'a Report, work: &SubmissionReport) -> Option<&'a ProblemReport> {
+fn problem_of<'a>(report: &'a Report, submission: &SubmissionReport) -> Option<&'a ProblemReport> {
     report
         .problems
         .iter()
-        .find(|problem| problem.name == work.problem)
+        .find(|problem| problem.name == submission.problem)
 }
 
-fn body(report: &Report, work: &SubmissionReport) -> String {
-    if let Some(mut obstacle) = obstacle(work) {
-        if class::state(work) == WorkState::Unclear {
-            obstacle += "Your teacher has to look at this before it gets a mark.\n";
+fn body(report: &Report, submission: &SubmissionReport) -> String {
+    if let Some(mut reason_not_run) = reason_not_run(submission) {
+        if class::state(submission) == WorkState::Unclear {
+            reason_not_run += "Your teacher has to look at this before it gets a mark.\n";
         }
-        return obstacle;
+        return reason_not_run;
     }
     let mut text = String::new();
-    if work.has_judge_error() {
+    if submission.has_judge_error() {
         text += "Not all of it could be judged. The fault is not in your work.\n";
     }
-    text += &group_scores(report, work);
-    let (samples, hidden): (Vec<&CaseReport>, Vec<&CaseReport>) =
-        work.cases.iter().partition(|case| is_sample(&case.name));
+    text += &group_scores(report, submission);
+    let (samples, hidden): (Vec<&CaseReport>, Vec<&CaseReport>) = submission
+        .cases
+        .iter()
+        .partition(|case| is_sample(&case.name));
     text += &pass_count("Sample cases", &samples);
     text += &pass_count("Hidden cases", &hidden);
     if hidden.iter().any(|case| case.verdict != Verdict::Accepted) {
@@ -246,22 +262,22 @@ fn body(report: &Report, work: &SubmissionReport) -> String {
         Verdict::OutputLimit,
     ] {
         if hidden.iter().any(|case| case.verdict == verdict) {
-            text.extend(broken_limit(report, work, verdict));
+            text.extend(broken_limit(report, submission, verdict));
         }
     }
-    text.extend(hidden_crash(&hidden, work));
-    text + &sample_failures(&samples, work)
+    text.extend(hidden_crash(&hidden, submission));
+    text + &sample_failures(&samples, submission)
 }
 
 /// The line of the first crash on a hidden case, if it is the student's own and not a driver's.
-fn hidden_crash(hidden: &[&CaseReport], work: &SubmissionReport) -> Option<String> {
+fn hidden_crash(hidden: &[&CaseReport], submission: &SubmissionReport) -> Option<String> {
     let is_crash = |case: &&CaseReport| case.verdict == Verdict::RuntimeError;
     let index = hidden.iter().position(is_crash)?;
     let line = hidden[index].evidence.as_ref()?.source_line.as_ref()?;
     let (_, code) = line.split_once(": ")?;
-    let sources = &work.work.as_ref()?.sources;
+    let sources = &submission.work.as_ref()?.sources;
     let is_own = sources.iter().any(|source| source.contains(code));
-    let line = without_folders(line, &work.name);
+    let line = without_folders(line, &submission.name);
     is_own.then(|| {
         format!(
             "RE: on hidden case {}, the program crashed at {line}\n",
@@ -270,15 +286,15 @@ fn hidden_crash(hidden: &[&CaseReport], work: &SubmissionReport) -> Option<Strin
     })
 }
 
-fn compiler_output(work: &SubmissionReport) -> String {
+fn compiler_output(submission: &SubmissionReport) -> String {
     let mut text = "It does not compile:\n".to_owned();
-    for line in work.message.lines() {
+    for line in submission.message.lines() {
         // The name of the setting that stopped the compiler is for the teacher.
         let line = line.trim_end_matches(" (compile_time_limit)");
-        let line = without_folders(line, &work.name);
+        let line = without_folders(line, &submission.name);
         text += &plain(&failure::quoted("", &line));
     }
-    let error = failure::first_error(&work.message);
+    let error = failure::first_error(&submission.message);
     if let Some((_, advice)) = COMPILER_ADVICE
         .iter()
         .find(|(sign, _)| error.contains(sign))
@@ -289,9 +305,9 @@ fn compiler_output(work: &SubmissionReport) -> String {
 }
 
 /// Groups are numbered, since a group's name is a part of the names of its hidden cases.
-fn group_scores(report: &Report, work: &SubmissionReport) -> String {
-    let declared = problem_of(report, work).map_or(&[][..], |problem| &problem.groups);
-    let mut groups: Vec<&GroupReport> = work.groups.iter().collect();
+fn group_scores(report: &Report, submission: &SubmissionReport) -> String {
+    let declared = problem_of(report, submission).map_or(&[][..], |problem| &problem.groups);
+    let mut groups: Vec<&GroupReport> = submission.groups.iter().collect();
     groups.sort_by_key(|group| {
         declared
             .iter()
@@ -330,7 +346,7 @@ fn numbered_verdicts(cases: &[&CaseReport]) -> String {
     text
 }
 
-fn sample_failures(samples: &[&CaseReport], work: &SubmissionReport) -> String {
+fn sample_failures(samples: &[&CaseReport], submission: &SubmissionReport) -> String {
     let failures = samples
         .iter()
         .filter(|case| case.verdict.is_failure() && case.verdict != Verdict::JudgeError);
@@ -338,9 +354,12 @@ fn sample_failures(samples: &[&CaseReport], work: &SubmissionReport) -> String {
     for (index, case) in failures.enumerate() {
         text.push('\n');
         if index < EXPLAINED {
-            text += &explanation(case, work);
+            text += &explanation(case, submission);
         } else {
-            text += &plain(&failure::headline(&case.name, &redacted(case, &work.name)));
+            text += &plain(&failure::headline(
+                &case.name,
+                &redacted(case, &submission.name),
+            ));
         }
     }
     text

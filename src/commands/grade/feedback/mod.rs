@@ -1,9 +1,9 @@
 //! Writes each student's [`letter`], as a file in a folder or in a zip that the LMS takes back.
 //!
-//! Teachers add their own words to letters, so each ends with a seal, and one that was edited is
-//! kept. So is an earlier letter that covers more than a filtered run, or is for another student
-//! of the same name. A folder is decided file by file. A zip is replaced whole, and so only if
-//! nothing in it would be lost.
+//! Teachers add their own words to letters, so each ends with a checksum, the [`Seal`], and one
+//! that was edited is kept. So is an earlier letter that covers more than a filtered run, or is for
+//! another student of the same name. In a folder, each file is kept or replaced separately. A zip
+//! is replaced whole, and so only if nothing in it would be lost.
 
 pub mod letter;
 
@@ -50,7 +50,7 @@ struct Delivery {
     errors: Vec<String>,
 }
 
-/// Refuses a place that could not be written to, before the work is done.
+/// Refuses a place that could not be written to, before judging starts.
 pub fn check(place: &Path, overwrites: bool) -> Result<()> {
     if is_zip(place) && overwrites {
         return Ok(());
@@ -233,8 +233,8 @@ fn require_no_lost_student(path: &Path, left: &Letters) -> Result<()> {
     Ok(())
 }
 
-/// The folders on this machine that hold the students' work.
-fn work_folders(report: &Report) -> BTreeSet<&Path> {
+/// The folders on this machine that hold the hand-ins.
+fn hand_in_folders(report: &Report) -> BTreeSet<&Path> {
     let mut folders = BTreeSet::new();
     if report.command != Command::Grade {
         return folders;
@@ -244,18 +244,22 @@ fn work_folders(report: &Report) -> BTreeSet<&Path> {
         let own = own.filter(|folder| folder.is_dir());
         folders.extend(own);
         match &submission.work {
-            Some(work) => folders.extend([Path::new(&work.class)]),
+            Some(details) => folders.extend([Path::new(&details.class)]),
             None => folders.extend(own.and_then(Path::parent)),
         }
     }
     folders
 }
 
-/// Inside the class's folder, feedback would be one student's to read, or be graded as a student.
+/// Refuses a place inside the class's folder. Feedback there could be read by one student, or be
+/// taken for a hand-in by the next run.
 pub fn check_outside(place: &Path, report: &Report) -> Result<()> {
     let real = resolved(place);
-    let folders = work_folders(report);
-    if folders.iter().any(|work| real.starts_with(resolved(work))) {
+    let folders = hand_in_folders(report);
+    if folders
+        .iter()
+        .any(|folder| real.starts_with(resolved(folder)))
+    {
         fail!(
             "no feedback is written, since {} lies among the students' work; \
              name a folder elsewhere with --feedback",

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::lms::{Gradebook, Maximum, Member, Target, number};
-use super::matching::{self, Owners};
+use super::matching::{self, RowMatch};
 use super::sheet::Edit;
 use crate::model::units::show_score;
 use crate::model::{Result, fail};
@@ -44,7 +44,7 @@ pub struct Filled {
     pub late: HashSet<String>,
 }
 
-/// The column that is being filled in, and who must be named for what became of their cells.
+/// The column that is being filled in, with the edits so far and the students to warn about.
 struct Column<'a> {
     gradebook: &'a Gradebook,
     target: Target<'a>,
@@ -52,7 +52,8 @@ struct Column<'a> {
     given: BTreeMap<String, Vec<f64>>,
     edits: Vec<Edit>,
     excused: Vec<String>,
-    /// Those who have another mark than the runner would give, and not from the runner.
+    /// Describes each mark in the download that the runner did not give, and that conflicts with
+    /// this run.
     contested: Vec<String>,
 }
 
@@ -75,8 +76,9 @@ pub fn fill(
     let has_earlier_marks = earlier
         .as_ref()
         .is_some_and(|given| given.keys().all(|id| ids.contains(id)));
-    let owners = matching::owners(gradebook, &members, &target, &students, &report.classmates);
-    let mut warnings = unmatched(gradebook, &students, &owners)?;
+    let row_matches =
+        matching::match_rows(gradebook, &members, &target, &students, &report.classmates);
+    let mut warnings = unmatched(gradebook, &students, &row_matches)?;
 
     let mut column = Column {
         gradebook,
@@ -88,8 +90,8 @@ pub fn fill(
         contested: Vec::new(),
     };
     let mut graded = vec![None; members.len()];
-    for (student, owners) in students.iter().zip(&owners) {
-        for index in owners.rows() {
+    for (student, row_match) in students.iter().zip(&row_matches) {
+        for index in row_match.rows() {
             graded[*index] = Some(student);
         }
     }
@@ -101,7 +103,7 @@ pub fn fill(
             late.extend(gradebook.is_late(member).then(|| student.name.to_owned()));
             continue;
         }
-        column.pass_over(member);
+        column.note_ungraded(member);
         if options.repeats_marks {
             column.repeat(member);
         } else if !options.is_regrade {
@@ -126,7 +128,7 @@ pub fn fill(
     })
 }
 
-/// Marks that are not whole must not reach a gradebook.
+/// Refuses to fill in a gradebook from a partial run, or from another LMS's download.
 fn check(gradebook: &Gradebook, report: &Report, students: &[Student<'_>]) -> Result<()> {
     let file = &gradebook.file;
     if report.shard.is_some() || report.interrupted.is_some() {
@@ -151,23 +153,23 @@ fn check(gradebook: &Gradebook, report: &Report, students: &[Student<'_>]) -> Re
 fn unmatched(
     gradebook: &Gradebook,
     students: &[Student<'_>],
-    owners: &[Owners],
+    row_matches: &[RowMatch],
 ) -> Result<Vec<String>> {
     let file = &gradebook.file;
-    if owners.iter().all(|one| *one == Owners::Unlisted) {
+    if row_matches.iter().all(|one| *one == RowMatch::Unlisted) {
         fail!("none of the students is in {file}; is it this assignment's?");
     }
-    let those = |wanted: Owners| {
-        let pairs = students.iter().zip(owners);
-        let pairs = pairs.filter(|(_, owners)| **owners == wanted);
+    let those = |wanted: RowMatch| {
+        let pairs = students.iter().zip(row_matches);
+        let pairs = pairs.filter(|(_, row_match)| **row_match == wanted);
         let names: Vec<&str> = pairs.map(|(student, _)| student.name).collect();
         (!names.is_empty()).then(|| names.join("; "))
     };
     let mut warnings = Vec::new();
-    if let Some(names) = those(Owners::Unlisted) {
+    if let Some(names) = those(RowMatch::Unlisted) {
         warnings.push(format!("graded, but not in {file}: {names}"));
     }
-    if let Some(names) = those(Owners::InDoubt) {
+    if let Some(names) = those(RowMatch::InDoubt) {
         warnings.push(format!(
                 "no mark is given for this work, since {file} does not show whose it is; \
                  check that the file is this assignment's and is saved as UTF-8, or give the marks by hand: {names}"
@@ -177,9 +179,11 @@ fn unmatched(
 }
 
 impl Column<'_> {
+    /// Writes a student's mark, unless the student is excused, has no total, or has a mark from the
+    /// teacher that is to be kept.
     fn give(&mut self, member: &Member<'_>, student: &Student<'_>) -> Result<()> {
         let cell = member.row.cell(self.target.column);
-        let own = self.own_mark(member);
+        let own = self.mark_from_runner(member);
         self.given.remove(&member.id);
         if let Some(own) = own {
             self.given.insert(member.id.clone(), vec![own]);
@@ -209,8 +213,9 @@ impl Column<'_> {
         Ok(())
     }
 
-    /// A mark for someone who was not graded shows too that a column may be another assignment's.
-    fn pass_over(&mut self, member: &Member<'_>) {
+    /// Notes the mark of a student who was not graded, if the column was only guessed. Such a mark
+    /// suggests that the column is another assignment's.
+    fn note_ungraded(&mut self, member: &Member<'_>) {
         let cell = member.row.cell(self.target.column);
         if !self.target.is_named && number(cell).is_some() {
             let contest = format!("{} has {}", member.label(), text::name(cell));
@@ -221,7 +226,7 @@ impl Column<'_> {
     /// Writes the mark of the earlier copy again, unless the teacher has given another since.
     fn repeat(&mut self, member: &Member<'_>) {
         let is_empty = member.row.cell(self.target.column).is_empty();
-        if (is_empty || self.own_mark(member).is_some())
+        if (is_empty || self.mark_from_runner(member).is_some())
             && let Some(&mark) = self.given.get(&member.id).and_then(|marks| marks.last())
         {
             self.write(member, mark);
@@ -229,7 +234,7 @@ impl Column<'_> {
     }
 
     /// The mark in the download, if the runner gave it.
-    fn own_mark(&self, member: &Member<'_>) -> Option<f64> {
+    fn mark_from_runner(&self, member: &Member<'_>) -> Option<f64> {
         let mark = number(member.row.cell(self.target.column))?;
         self.given.get(&member.id)?.contains(&mark).then_some(mark)
     }

@@ -27,7 +27,7 @@ pub struct Gradebook {
     pub id_column: usize,
 }
 
-/// A student's row.
+/// A student as the gradebook lists them, with their row.
 pub struct Member<'a> {
     pub index: usize,
     pub row: &'a Row,
@@ -95,8 +95,8 @@ impl Gradebook {
     }
 
     pub fn edited(&self, edits: Vec<Edit>) -> Vec<u8> {
-        let mark = if self.has_bom { text::UTF8_MARK } else { b"" };
-        [mark, &self.sheet.edited(edits)].concat()
+        let bom = if self.has_bom { text::UTF8_MARK } else { b"" };
+        [bom, &self.sheet.edited(edits)].concat()
     }
 
     fn is_translated(&self) -> bool {
@@ -124,7 +124,7 @@ impl Gradebook {
         (last_known + 1..target.column).collect()
     }
 
-    /// Whether Moodle says that the work was late. Only an English worksheet is understood.
+    /// Whether Moodle says that the hand-in was late. Only an English worksheet is understood.
     pub fn is_late(&self, member: &Member<'_>) -> bool {
         let column = self.titles().find("Status");
         let status = column.map_or("", |column| member.row.cell(column));

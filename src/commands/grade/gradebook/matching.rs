@@ -1,9 +1,11 @@
-//! Finds the gradebook's rows that each student's work belongs to.
+//! Finds the gradebook's rows that each student's mark goes to.
 //!
-//! An id means nothing without its kind. Moodle numbers teams and participants apart, and names
-//! the folders of both alike. A teacher's folder `101` may be an LMS's id or a school's. The kind
-//! is the same for a whole class, so it is settled first, from all the work together. Work whose
-//! owner is then in doubt gets no row.
+//! The same number can be several kinds of id. Moodle numbers teams and participants separately,
+//! but names the folders of both alike. A folder `101` that a teacher made may be an LMS's id or a
+//! school's. The kind is the same for a whole class, so it is settled first, from all the students
+//! together. A student whose row is still in doubt gets none.
+//!
+//! A student of the download is an [`Author`] here, and a student of the gradebook a [`Member`].
 
 use std::collections::{HashMap, HashSet};
 
@@ -21,16 +23,16 @@ const KEY_TITLES: [&str; 5] = [
     "Email address",
 ];
 
-/// Whose rows a student's mark goes to.
+/// The rows that a student's mark goes to, or why there are none.
 #[derive(Clone, PartialEq)]
-pub enum Owners {
+pub enum RowMatch {
     /// Indices in the list of members. A team has several.
     Members(Vec<usize>),
     Unlisted,
     InDoubt,
 }
 
-impl Owners {
+impl RowMatch {
     fn of(rows: Vec<usize>) -> Self {
         if rows.is_empty() {
             return Self::Unlisted;
@@ -48,13 +50,13 @@ impl Owners {
 
 /// One entry for each of the `graded` students. Their `classmates` were not graded, but take part
 /// so that one student is matched just as in a run of the whole class.
-pub fn owners(
+pub fn match_rows(
     gradebook: &Gradebook,
     members: &[Member<'_>],
     target: &Target<'_>,
     graded: &[Student<'_>],
     classmates: &[Author],
-) -> Vec<Owners> {
+) -> Vec<RowMatch> {
     let mut students: Vec<Author> = graded.iter().map(Student::author).collect();
     students.extend_from_slice(classmates);
     let matcher = Matcher {
@@ -68,9 +70,9 @@ pub fn owners(
     };
     let keys = matcher.keys();
     let mut all = Vec::new();
-    for (student, owners) in students.iter().zip(downloaded) {
+    for (student, row_match) in students.iter().zip(downloaded) {
         if student.is_from_lms {
-            all.push(owners);
+            all.push(row_match);
         } else {
             all.push(matcher.by_folder_name(&student.label, &keys));
         }
@@ -87,7 +89,7 @@ struct Matcher<'a> {
 }
 
 /// The values of one kind of id or login.
-struct Key<'a> {
+struct IdColumn<'a> {
     /// One for each member.
     values: Vec<&'a str>,
     /// Whether the folders that are named by a number have this kind of number.
@@ -95,8 +97,8 @@ struct Key<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    fn each(&self, owners: impl Fn(&Author) -> Owners) -> Vec<Owners> {
-        self.students.iter().map(owners).collect()
+    fn each(&self, row_match: impl Fn(&Author) -> RowMatch) -> Vec<RowMatch> {
+        self.students.iter().map(row_match).collect()
     }
 
     fn rows(&self, fits: impl Fn(&Member<'_>) -> bool) -> Vec<usize> {
@@ -104,20 +106,22 @@ impl<'a> Matcher<'a> {
         rows.filter(|index| fits(&self.members[*index])).collect()
     }
 
-    fn by_id(&self, student: &Author) -> Owners {
-        Owners::of(self.rows(|member| Some(member.id.as_str()) == student.id.as_deref()))
+    fn by_id(&self, student: &Author) -> RowMatch {
+        RowMatch::of(self.rows(|member| Some(member.id.as_str()) == student.id.as_deref()))
     }
 
-    /// Reads the download as participants' or as teams', whichever more of its names bear out.
-    fn in_worksheet(&self, target: &Target<'_>) -> Vec<Owners> {
+    /// Matches the students to a Moodle worksheet both as participants and as teams, and takes the
+    /// reading that more names confirm. In a tie, a match stands only if both readings agree.
+    fn in_worksheet(&self, target: &Target<'_>) -> Vec<RowMatch> {
         let as_participants = self.each(|student| self.by_id(student));
         let mut participants = 0;
-        for (student, owners) in self.students.iter().zip(&as_participants) {
-            let is_named = |index: &usize| self.bears_out(&self.members[*index], student);
-            participants += usize::from(owners.rows().iter().any(is_named));
+        for (student, row_match) in self.students.iter().zip(&as_participants) {
+            let is_named = |index: &usize| self.name_confirms_id(&self.members[*index], student);
+            participants += usize::from(row_match.rows().iter().any(is_named));
         }
 
-        let count = |all: &Vec<Owners>| all.iter().filter(|one| **one != Owners::Unlisted).count();
+        let count =
+            |all: &Vec<RowMatch>| all.iter().filter(|one| **one != RowMatch::Unlisted).count();
         let columns = self.gradebook.team_columns(target).into_iter();
         let readings = columns.rev().map(|column| self.by_team(column));
         let as_teams = readings.max_by_key(count).unwrap_or_default();
@@ -130,11 +134,11 @@ impl<'a> Matcher<'a> {
             return self.each(|student| self.by_id_unless_misnamed(student));
         }
         let mut agreed = Vec::new();
-        for (index, owners) in as_participants.into_iter().enumerate() {
-            if owners == *as_teams.get(index).unwrap_or(&Owners::Unlisted) {
-                agreed.push(owners);
+        for (index, row_match) in as_participants.into_iter().enumerate() {
+            if row_match == *as_teams.get(index).unwrap_or(&RowMatch::Unlisted) {
+                agreed.push(row_match);
             } else {
-                agreed.push(Owners::InDoubt);
+                agreed.push(RowMatch::InDoubt);
             }
         }
         agreed
@@ -142,7 +146,7 @@ impl<'a> Matcher<'a> {
 
     /// Whether the row that has the student's id has the student's name too. A site may order a
     /// full name in two ways, or put a login before it.
-    fn bears_out(&self, member: &Member<'_>, student: &Author) -> bool {
+    fn name_confirms_id(&self, member: &Member<'_>, student: &Author) -> bool {
         let own = rough_words(&student.name);
         self.names_of(member).iter().any(|name| match name.len() {
             0 => false,
@@ -153,17 +157,17 @@ impl<'a> Matcher<'a> {
 
     /// A name may change between two downloads, or be lost in a spreadsheet. But one that has no
     /// word in common with the folder's is someone else's.
-    fn by_id_unless_misnamed(&self, student: &Author) -> Owners {
+    fn by_id_unless_misnamed(&self, student: &Author) -> RowMatch {
         let own = rough_words(&student.name);
         let is_misnamed = |index: &usize| {
             let [name, anonymous] = self.names_of(&self.members[*index]);
             !name.is_empty() && name.is_disjoint(&own) && anonymous != own
         };
-        let owners = self.by_id(student);
-        if owners.rows().iter().any(is_misnamed) {
-            return Owners::InDoubt;
+        let row_match = self.by_id(student);
+        if row_match.rows().iter().any(is_misnamed) {
+            return RowMatch::InDoubt;
         }
-        owners
+        row_match
     }
 
     /// The member's own name, and the word that stands for every name under blind marking.
@@ -174,7 +178,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// A worksheet has no ids of teams, so a team is known by its exact name alone.
-    fn by_team(&self, column: usize) -> Vec<Owners> {
+    fn by_team(&self, column: usize) -> Vec<RowMatch> {
         let mut teams: HashMap<String, Vec<usize>> = HashMap::new();
         for (index, member) in self.members.iter().enumerate() {
             let name = name_in_moodle_download(member.row.cell(column));
@@ -183,20 +187,20 @@ impl<'a> Matcher<'a> {
         teams.remove("");
         self.each(|student| {
             let Some(rows) = teams.get(&student.name) else {
-                return Owners::Unlisted;
+                return RowMatch::Unlisted;
             };
             let cell = |index: &usize| self.members[*index].row.cell(column);
             let is_one_team = rows.iter().all(|index| cell(index) == cell(&rows[0]));
             // The name that is shown has the id in it if another team's folder has the same name.
             if is_one_team && student.label == student.name {
-                Owners::Members(rows.clone())
+                RowMatch::Members(rows.clone())
             } else {
-                Owners::InDoubt
+                RowMatch::InDoubt
             }
         })
     }
 
-    fn keys(&self) -> Vec<Key<'a>> {
+    fn keys(&self) -> Vec<IdColumn<'a>> {
         let ids = self.members.iter().map(|member| member.id.as_str());
         let mut kinds: Vec<Vec<&str>> = vec![ids.collect()];
         for title in KEY_TITLES {
@@ -214,7 +218,7 @@ impl<'a> Matcher<'a> {
         let fitting =
             |values: &Vec<&str>| numbers.iter().filter(|one| values.contains(one)).count();
         let most = kinds.iter().map(fitting).max();
-        let key = |values| Key {
+        let key = |values| IdColumn {
             is_for_numbers: Some(fitting(&values)) == most,
             values,
         };
@@ -222,7 +226,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// A login or an id must be exact. A person's name may have other signs between its words.
-    fn by_folder_name(&self, name: &str, keys: &[Key<'_>]) -> Owners {
+    fn by_folder_name(&self, name: &str, keys: &[IdColumn<'_>]) -> RowMatch {
         let mut rows = Vec::new();
         for key in keys {
             if key.is_for_numbers || !is_number(name) {
@@ -237,21 +241,21 @@ impl<'a> Matcher<'a> {
         rows.sort_unstable();
         rows.dedup();
         if rows.len() > 1 {
-            return Owners::InDoubt;
+            return RowMatch::InDoubt;
         }
-        Owners::of(rows)
+        RowMatch::of(rows)
     }
 }
 
-/// A row that fits two students' work gets the mark of neither.
-fn doubt_shared_rows(all: &mut [Owners]) {
+/// Puts in doubt every match that shares a row with another, so that the row gets no mark.
+fn doubt_shared_rows(all: &mut [RowMatch]) {
     let mut claims: HashMap<usize, usize> = HashMap::new();
-    for index in all.iter().flat_map(Owners::rows) {
+    for index in all.iter().flat_map(RowMatch::rows) {
         *claims.entry(*index).or_default() += 1;
     }
-    for owners in all {
-        if owners.rows().iter().any(|index| claims[index] > 1) {
-            *owners = Owners::InDoubt;
+    for row_match in all {
+        if row_match.rows().iter().any(|index| claims[index] > 1) {
+            *row_match = RowMatch::InDoubt;
         }
     }
 }

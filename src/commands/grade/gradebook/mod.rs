@@ -40,7 +40,7 @@ pub struct GradebookOutput<'a> {
 }
 
 impl GradebookOutput<'_> {
-    /// Refuses what could not be written, before the work is done.
+    /// Refuses what could not be written, before judging starts.
     pub fn check(&self) -> Result<()> {
         let opening = match self.download {
             Some(download) if resolved(download) == resolved(self.path) => fail!(
@@ -66,13 +66,14 @@ impl GradebookOutput<'_> {
     /// A regrade changes one row of the earlier table.
     fn write_table(&self, report: &Report) -> Result<()> {
         let records = records(report);
-        // A pipe leads to a script, for which the mark would be a part of the first title.
-        let mark = if is_stdout(self.path) {
+        // Spreadsheets need a byte-order mark to recognise UTF-8. Standard output goes to a script,
+        // which would take it for a part of the first title.
+        let bom = if is_stdout(self.path) {
             b""
         } else {
             text::UTF8_MARK
         };
-        let table = encode(mark, &records)?;
+        let table = encode(bom, &records)?;
         if is_stream(self.path) {
             return write_to_stream(self.path, &table);
         }
@@ -81,7 +82,7 @@ impl GradebookOutput<'_> {
             && !file.is_missing()
             && let Some(updated) = replace_rows(&file.text()?, records, report.problems.len())
         {
-            return file.update(&encode(mark, &updated)?, report.graded.clone());
+            return file.update(&encode(bom, &updated)?, report.graded.clone());
         }
         file.write(&table, report.graded.clone(), file.receipt.marks.clone())
     }
@@ -114,8 +115,8 @@ impl GradebookOutput<'_> {
         let filled = fill::fill(&gradebook, report, &options, marks.unwrap_or_default())?;
 
         for submission in &mut report.submissions {
-            if let (Some(work), Some(student)) = (&mut submission.work, &submission.student) {
-                work.late |= filled.late.contains(student);
+            if let (Some(details), Some(student)) = (&mut submission.work, &submission.student) {
+                details.late |= filled.late.contains(student);
             }
         }
         report.add_warnings(filled.warnings);
@@ -161,16 +162,17 @@ fn replace_rows(
     Some(table)
 }
 
-fn encode(mark: &[u8], records: &[Vec<String>]) -> Result<Vec<u8>> {
+fn encode(bom: &[u8], records: &[Vec<String>]) -> Result<Vec<u8>> {
     const ACTION: &str = "write the gradebook";
-    let mut writer = csv::Writer::from_writer(mark.to_vec());
+    let mut writer = csv::Writer::from_writer(bom.to_vec());
     for record in records {
         writer.write_record(record).cannot(ACTION)?;
     }
     writer.into_inner().cannot(ACTION)
 }
 
-/// A download's further columns come last, so that a score's column is the same in any layout.
+/// Makes the runner's table, titles first. The `id` and `notes` of an LMS's download come last, so
+/// that the scores are in the same columns with or without them.
 fn records(report: &Report) -> Vec<Vec<String>> {
     let students = class::students(report);
     let is_download = students.iter().any(Student::is_from_lms);
@@ -178,12 +180,12 @@ fn records(report: &Report) -> Vec<Vec<String>> {
     if is_download {
         titles.extend(["id", "notes"]);
     }
-    let mut records = vec![titles.into_iter().map(inert).collect()];
+    let mut records = vec![titles.into_iter().map(escape_formulas).collect()];
     for student in &students {
         let mut record = row(student);
         if is_download {
-            record.push(inert(student.id().unwrap_or_default()));
-            record.push(inert(&notes(student)));
+            record.push(escape_formulas(student.id().unwrap_or_default()));
+            record.push(escape_formulas(&notes(student)));
         }
         records.push(record);
     }
@@ -192,9 +194,9 @@ fn records(report: &Report) -> Vec<Vec<String>> {
 
 fn notes(student: &Student<'_>) -> String {
     let mut notes = Vec::from_iter(student.is_late().then(|| "late".to_owned()));
-    for work in student.work() {
-        if let Some(label) = class::state(work).label() {
-            notes.push(format!("{} {label}", work.problem));
+    for submission in student.work() {
+        if let Some(label) = class::state(submission).label() {
+            notes.push(format!("{} {label}", submission.problem));
         }
     }
     notes.join(" / ")
@@ -203,23 +205,23 @@ fn notes(student: &Student<'_>) -> String {
 /// A score that is not known is left empty, so that it cannot pass for a zero.
 fn row(student: &Student<'_>) -> Vec<String> {
     let cell = |score: Option<f64>| score.map(show_score).unwrap_or_default();
-    let mut row = vec![inert(student.name)];
-    for work in student.work_by_problem() {
-        row.push(cell(work.and_then(class::score)));
+    let mut row = vec![escape_formulas(student.name)];
+    for submission in student.work_by_problem() {
+        row.push(cell(submission.and_then(class::score)));
     }
     row.push(cell(student.total()));
     row
 }
 
 /// The name, in a form that no spreadsheet takes for a formula.
-fn inert(name: &str) -> String {
+fn escape_formulas(name: &str) -> String {
     // Where the comma is the decimal sign, spreadsheets start a new cell at a semicolon.
-    let parts: Vec<String> = text::name(name).split(';').map(inert_cell).collect();
+    let parts: Vec<String> = text::name(name).split(';').map(escape_cell).collect();
     parts.join(";")
 }
 
 /// An apostrophe makes a spreadsheet take a cell as text, and keeps `::` from starting a log line.
-fn inert_cell(cell: &str) -> String {
+fn escape_cell(cell: &str) -> String {
     let start = cell.trim_start_matches([' ', '"']);
     if start.starts_with(|c| "=+-@＝＋－＠:'".contains(c)) {
         format!("'{cell}")

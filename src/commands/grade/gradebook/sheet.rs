@@ -1,4 +1,7 @@
-//! A CSV file in which single cells can be changed, while every other byte stays as it is.
+//! Edits single cells of a CSV file, and leaves every other byte as it is.
+//!
+//! Writing the parsed rows out again could change the quoting, the line ends or the encoding. So
+//! the original bytes are kept, and each new cell is spliced into them.
 
 use std::ops::Range;
 
@@ -9,7 +12,7 @@ pub struct Sheet {
 }
 
 pub struct Row {
-    /// Where it starts in the file, or where the line ends before it do.
+    /// Its byte offset in the file. This may point at the line breaks that come before the row.
     start: usize,
     pub line: u64,
     cells: Vec<String>,
