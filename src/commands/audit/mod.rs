@@ -57,7 +57,7 @@ use crate::session::setup::{EngineNeeds, Setup};
 use crate::text;
 use auditor::{Auditor, Findings};
 use programs::{AuditPrograms, find_generators};
-use report::{AuditReport, ProblemAudit, terminal};
+use report::{AuditReport, Fate, ProblemAudit, terminal};
 use solution::Solution;
 
 /// With less time than this, a problem would spend it all on its first builds.
@@ -140,8 +140,12 @@ fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
                 save: args.save,
             };
             let mut notes = Notes::default();
+            let earlier = results[index].0.as_ref();
+            let known_gaps = earlier.map_or(0, |audit| audit.count(Fate::Gap));
             let time = share.max(MIN_TIME_SHARE).min(left);
             match with_timeout(time, &interrupt, || job.run(problem.clone(), &mut notes)) {
+                // With little time left, a second pass may end before it has recalled the first.
+                Ok(audit) if !audit.complete && audit.count(Fate::Gap) < known_gaps => {}
                 Ok(audit) => results[index] = (Some(audit), notes),
                 Err(Error::Interrupted) => {}
                 Err(error) => {

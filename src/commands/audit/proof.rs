@@ -465,7 +465,7 @@ impl Gap {
 
     fn has_files(&self) -> bool {
         let files = [Self::INPUT, Self::ANSWER, Self::OUTPUT];
-        files.iter().all(|name| self.folder.join(name).is_file())
+        files.iter().all(|name| self.folder.join(name).is_file()) && self.mutant_file.is_file()
     }
 }
 
