@@ -38,6 +38,14 @@ pub fn save_case(
     Ok(SavedCase { name, written })
 }
 
+/// The cases `<name>.in` and `<name>.<answer_extension>` that lie directly in `folder`.
+pub fn pairs_in(folder: &Path, answer_extension: &str) -> Result<FilePairs> {
+    match FilePairs::new(folder, "/*.in", &format!("/*.{answer_extension}")) {
+        Some(pairs) => Ok(pairs),
+        None => fail!("no case can be saved in {}", text::path(folder)),
+    }
+}
+
 /// Plans writes to one problem's cases. Nothing is written until its changes are applied.
 pub struct CaseWriter<'a> {
     place: &'a NewCases,

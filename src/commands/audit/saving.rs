@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use super::auditor::{Auditor, Findings};
 use super::proof::Gap;
 use super::report::Fate;
-use crate::authoring::store::CaseWriter;
-use crate::model::{Case, Context, FilePairs, NewCases, Notes, Problem, Result, fail, is_sample};
+use crate::authoring::store::{CaseWriter, pairs_in};
+use crate::model::{Case, Context, NewCases, Notes, Problem, Result, fail, is_sample};
 use crate::text;
 
 /// Where the new cases of a problem go.
@@ -118,10 +118,10 @@ impl Destination {
             Self::AmongCases => folder_of_secrets(problem, like),
             Self::Aside(folder) => folder.clone(),
         };
-        match FilePairs::new(&folder, "/*.in", "/*.ans") {
-            Some(pairs) => Ok((NewCases::Pairs(pairs), "audit/".to_owned())),
-            None => fail!("no case can be saved in {}", text::path(&folder)),
-        }
+        Ok((
+            NewCases::Pairs(pairs_in(&folder, "ans")?),
+            "audit/".to_owned(),
+        ))
     }
 }
 

@@ -7,12 +7,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::search::FailingInput;
-use crate::authoring::store::{CaseWriter, save_case};
+use crate::authoring::store::{CaseWriter, pairs_in, save_case};
 use crate::cache::{Cache, Key};
 use crate::fs::file::exists;
-use crate::model::{Case, FilePairs, NewCases, Origin, Result, fail};
+use crate::model::{Case, FilePairs, NewCases, Origin, Result};
 use crate::session::load::One;
-use crate::text;
 
 /// Where a failure goes.
 pub enum Destination {
@@ -94,13 +93,6 @@ impl Destination {
 impl Finding {
     pub fn best(&self) -> &FailingInput {
         self.smallest.as_ref().unwrap_or(&self.original)
-    }
-}
-
-fn pairs_in(folder: &Path, answer_extension: &str) -> Result<FilePairs> {
-    match FilePairs::new(folder, "/*.in", &format!("/*.{answer_extension}")) {
-        Some(pairs) => Ok(pairs),
-        None => fail!("no case can be saved in {}", text::path(folder)),
     }
 }
 

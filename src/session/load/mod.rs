@@ -76,12 +76,9 @@ pub fn place_for_cases(setup: &Setup, target: &str) -> Result<(String, NewCases)
         let new_cases = part.repository.new_cases(&name);
         return Ok((name, new_cases));
     }
-    let options = LoadOptions {
-        allows_unfinished: true,
-        ..LoadOptions::of(Solutions::None)
-    };
     if let Some(entry) = plan.entries().next() {
         name = text::path(entry.path());
+        let options = plan.options_for_one();
         if let Some(problem) = entry.load(setup, options, &mut Notes::default())? {
             return Ok((name, problem.new_cases));
         }
@@ -145,12 +142,16 @@ impl Plan {
         self.load_with(setup, options)
     }
 
-    fn load_one(&self, setup: &Setup, target: &str) -> Result<One> {
-        let options = LoadOptions {
+    /// A command that works on one problem also takes one that has no cases or no solution yet.
+    fn options_for_one(&self) -> LoadOptions<'static> {
+        LoadOptions {
             allows_unfinished: true,
             ..LoadOptions::of(self.solutions)
-        };
-        let loaded = self.load_with(setup, options)?;
+        }
+    }
+
+    fn load_one(&self, setup: &Setup, target: &str) -> Result<One> {
+        let loaded = self.load_with(setup, self.options_for_one())?;
         let Ok([problem]) = <[Problem; 1]>::try_from(loaded.problems) else {
             let mut causes = loaded.notes.errors;
             if setup.library_checker.is_some() {

@@ -19,8 +19,7 @@ use super::repository::RepositoryPart;
 use super::{Place, Plan, package_around};
 use crate::formats::contest::{self, Task};
 use crate::formats::{
-    Config, Filters, Repository, Solutions, no_such_problem, packages, unique_start,
-    without_parent_steps,
+    Filters, Repository, Solutions, no_such_problem, packages, unique_start, without_parent_steps,
 };
 use crate::model::{Result, fail};
 use crate::session::setup::Setup;
@@ -80,11 +79,6 @@ pub fn plan(setup: &Setup, targets: &[String], solutions: Solutions) -> Result<P
 
 fn absolute(setup: &Setup, typed: &str) -> PathBuf {
     without_parent_steps(&setup.path(Path::new(typed)))
-}
-
-/// Whether `root` has problems in our layout, and not merely settings or a folder so named.
-fn is_repository(root: &Path) -> bool {
-    Repository::is_at(root) || (root.join(Config::FILE).is_file() && root.join("problems").is_dir())
 }
 
 impl Resolver<'_> {
@@ -199,7 +193,7 @@ impl Resolver<'_> {
         let is_inside = ["problems", "cases"]
             .iter()
             .any(|top| existing.starts_with(root.join(top)));
-        if is_repository(root) && (is_inside || existing == root) {
+        if Repository::is_at(root) && (is_inside || existing == root) {
             let is_foreign = existing.ancestors().skip(2).any(|above| above == root)
                 && !self.repository(root)?.owns(existing);
             let may_hold_others = !Repository::is_at(root)
