@@ -4,7 +4,7 @@
 //! from changing a case that was not meant. Nothing is written through a link. And before a file is
 //! replaced, each link to it becomes a copy of what it held ([`detach_links`]).
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -24,13 +24,13 @@ const MAX_HOPS: usize = 40;
 /// Unlike the loader it lists every file, even an expected output that has no input.
 pub struct CaseFolder {
     folder: PathBuf,
-    files: BTreeMap<(String, Side), Vec<PathBuf>>,
+    files: HashMap<(String, Side), Vec<PathBuf>>,
 }
 
 impl CaseFolder {
     /// A folder that does not exist yet has no files.
     pub fn read(folder: PathBuf) -> Result<Self> {
-        let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut files: HashMap<_, Vec<_>> = HashMap::new();
         if !folder.is_dir() {
             return Ok(Self { folder, files });
         }
@@ -67,6 +67,7 @@ impl CaseFolder {
             .map_or(&[], Vec::as_slice)
     }
 
+    /// The input files, in no particular order.
     pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         self.files
             .iter()

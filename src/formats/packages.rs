@@ -64,7 +64,7 @@ pub fn find(path: &Path) -> Result<Vec<Package>> {
     if is_zip(path) {
         top = unpack(path)?;
         // A zip that was made of a folder holds that folder, which is not one more level.
-        if let [only] = &list_with_hidden(&top, |_| true)?[..]
+        if let [only] = &list_with_hidden(&top, &|_| true)?[..]
             && only.is_dir()
         {
             top = only.clone();
@@ -104,7 +104,7 @@ fn search(top: &Path, mut claim: impl FnMut(&Path) -> bool) -> Result<()> {
         let mut next_level = Vec::new();
         for folder in level.into_iter().filter(|path| path.is_dir()) {
             if !claim(&folder) && (folder == top || !is_hidden(&folder)) {
-                next_level.extend(list_with_hidden(&folder, Path::is_dir)?);
+                next_level.extend(list_with_hidden(&folder, &Path::is_dir)?);
             }
         }
         level = next_level;

@@ -322,7 +322,7 @@ impl Repository {
 
     /// An error for the first case file that lies directly in `cases/`.
     fn stray_case(&self) -> Result<Option<String>> {
-        for path in list_with_hidden(&self.root.join("cases"), Path::is_file)? {
+        for path in list_with_hidden(&self.root.join("cases"), &Path::is_file)? {
             if path.is_file() && cases::holds_any(&path) {
                 let name = self.name_of(&path);
                 let error = format!("{name} belongs to no problem; move it to cases/<problem>/");
@@ -389,8 +389,7 @@ impl Repository {
             found.extras.attach_to(&mut case)?;
             found.cases.push(case);
         }
-        let cases = &mut found.cases;
-        cases.sort_by(|a, b| text::natural_order(&a.name, &b.name));
+        cases::sort_by_name(&mut found.cases);
         Ok(())
     }
 
@@ -453,9 +452,13 @@ impl Repository {
 
     /// As [`Self::check_tables`], for each file that went into one of `settings`.
     pub fn check_tables_of<'a>(settings: impl IntoIterator<Item = &'a Config>) -> Result<()> {
-        let files = settings.into_iter().flat_map(Config::files);
-        let roots = files.filter(|file| file.has_tables()).map(Config::root);
-        for root in BTreeSet::from_iter(roots) {
+        let mut roots = BTreeSet::new();
+        for config in settings {
+            for file in config.files().filter(|file| file.has_tables()) {
+                roots.insert(file.root());
+            }
+        }
+        for root in roots {
             Self::at(root)?.check_tables()?;
         }
         Ok(())
@@ -501,12 +504,12 @@ impl Index {
         for name in config.problems_with_references() {
             index.add(name.as_ref())?;
         }
-        for path in list_with_hidden(&root.join("cases"), cases::holds_any)? {
+        for path in list_with_hidden(&root.join("cases"), &cases::holds_any)? {
             if path.is_dir() {
                 index.add(path.file_name().unwrap_or_default())?;
             }
         }
-        for path in list_with_hidden(&root.join("problems"), |_| true)? {
+        for path in list_with_hidden(&root.join("problems"), &|_| true)? {
             if path.is_dir() && holds_solution(&path, languages) {
                 index.add(path.file_name().unwrap_or_default())?;
             } else if path.is_file() && languages.of(&path).is_some() {

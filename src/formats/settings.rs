@@ -4,8 +4,10 @@
 //! table, or the flags. [`Layers`] stacks them. The rest of this file is the forms that values may
 //! take. The doc comments on the keys and values are published, as the schema of `runner.toml`.
 
+#[cfg(test)]
 use std::collections::BTreeMap;
 use std::fmt;
+use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -69,24 +71,24 @@ pub struct Settings {
     /// A source that is built with each submission and calls it, or one for each language.
     pub driver: Option<Paths>,
     /// Cases that a generator makes, by name. In a problem's table only.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "entries")]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, Generated>", skip_serializing))]
-    pub generate: BTreeMap<Spanned<String>, Generated>,
+    pub generate: Entries<Generated>,
     /// What submissions must score, by their paths from `submissions/`. In a problem's table only.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "entries")]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, Expected>", skip_serializing))]
-    pub expect: BTreeMap<Spanned<String>, Expected>,
+    pub expect: Entries<Expected>,
     /// Points for sub-folders of the problem's cases.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "entries")]
     #[cfg_attr(
         test,
         schemars(with = "BTreeMap<String, GroupSettings>", skip_serializing)
     )]
-    pub groups: BTreeMap<Spanned<String>, GroupSettings>,
+    pub groups: Entries<GroupSettings>,
     /// Settings for single problems. Top level only.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "entries")]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, Settings>", skip_serializing))]
-    pub problems: BTreeMap<Spanned<String>, Settings>,
+    pub problems: Entries<Settings>,
     /// A list of the languages that submissions may use. At the top level it may instead hold
     /// tables, which change and add languages.
     #[serde(default)]
@@ -413,12 +415,39 @@ impl<'de> Visitor<'de> for GeneratedVisitor {
     }
 }
 
+/// A table whose keys the user chooses. The parser gives them sorted, and refuses one that repeats.
+pub type Entries<T> = Vec<(Spanned<String>, T)>;
+
+fn entries<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    table: D,
+) -> Result<Entries<T>, D::Error> {
+    table.deserialize_map(EntriesVisitor(PhantomData))
+}
+
+struct EntriesVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for EntriesVisitor<T> {
+    type Value = Entries<T>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Self::Value, A::Error> {
+        let mut entries = Vec::new();
+        while let Some(entry) = table.next_entry()? {
+            entries.push(entry);
+        }
+        Ok(entries)
+    }
+}
+
 /// The key `languages`, which is either a list of names or a table for each language.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "LanguagesForm"))]
 pub struct LanguagesKey {
     pub allowed: Option<Vec<Spanned<String>>>,
-    pub tables: BTreeMap<Spanned<String>, Language>,
+    pub tables: Entries<Language>,
 }
 
 #[cfg(test)]
@@ -455,8 +484,21 @@ impl<'de> Visitor<'de> for LanguagesVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, tables: A) -> Result<Self::Value, A::Error> {
         Ok(LanguagesKey {
-            tables: BTreeMap::deserialize(MapAccessDeserializer::new(tables))?,
+            tables: EntriesVisitor(PhantomData).visit_map(tables)?,
             ..LanguagesKey::default()
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_come_sorted_whatever_their_order_in_the_file() {
+        let settings: Settings =
+            toml::from_str("[problems.b]\n[problems.c]\n[problems.a]").unwrap();
+        let keys = settings.problems.iter().map(|(key, _)| key.get_ref());
+        assert_eq!(Vec::from_iter(keys), ["a", "b", "c"]);
     }
 }

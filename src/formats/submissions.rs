@@ -48,7 +48,7 @@ pub fn programs_in(folder: &Path, languages: &Languages) -> Result<Vec<PathBuf>>
         Ok(files) if path.is_dir() => files.iter().any(|file| is_source(file)),
         _ => is_source(path),
     };
-    let mut paths = list_with_hidden(folder, is_program)?;
+    let mut paths = list_with_hidden(folder, &is_program)?;
     paths.retain(|path| !is_prose_or_header(path));
     Ok(paths)
 }

@@ -73,7 +73,8 @@ impl<W> Hashed<W> {
 }
 
 impl Hashed<io::Sink> {
-    pub fn all_of(reader: impl Read) -> io::Result<Self> {
+    pub fn all_of(mut reader: impl Read) -> io::Result<Self> {
+        let reader: &mut dyn Read = &mut reader;
         let mut hashed = Self::new(io::sink());
         io::copy(&mut BufReader::with_capacity(1 << 16, reader), &mut hashed)?;
         Ok(hashed)

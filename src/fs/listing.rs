@@ -56,11 +56,11 @@ pub fn is_ignored(name: &str) -> bool {
 
 /// The entries of `folder` that are not hidden, in natural order. A missing folder has none.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    list_with_hidden(folder, |_| false)
+    list_with_hidden(folder, &|_| false)
 }
 
 /// As [`list`], but with each hidden entry that `matters`.
-pub fn list_with_hidden(folder: &Path, matters: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+pub fn list_with_hidden(folder: &Path, matters: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     if !folder.exists() {
         return Ok(Vec::new());
     }

@@ -225,18 +225,21 @@ fn is_absent(error: &io::Error) -> bool {
 }
 
 /// Copies all of `source` to `target`, and returns the checksum to note for it.
-pub fn copy_with_checksum(source: impl Read, target: impl Write) -> io::Result<String> {
-    let contents = Copying { source, target };
+pub fn copy_with_checksum(mut source: impl Read, mut target: impl Write) -> io::Result<String> {
+    let contents = Copying {
+        source: &mut source,
+        target: &mut target,
+    };
     Ok(Digest::default().add_contents(contents)?.hex())
 }
 
 /// A reader that copies its source as it is, and yields it without carriage returns.
-struct Copying<R, W> {
-    source: R,
-    target: W,
+struct Copying<'a> {
+    source: &'a mut dyn Read,
+    target: &'a mut dyn Write,
 }
 
-impl<R: Read, W: Write> Read for Copying<R, W> {
+impl Read for Copying<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let length = self.source.read(buffer)?;

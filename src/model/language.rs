@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
+use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use crate::syntax::Syntax;
 
@@ -282,15 +283,16 @@ fn built_in(is_windows: bool) -> Languages {
 /// `traits` is read apart from the other keys, so that a user's table cannot have it.
 fn parse_built_in(text: &str) -> Result<BTreeMap<String, Language>, toml::de::Error> {
     let mut languages = BTreeMap::new();
-    for (name, mut table) in text.parse::<toml::Table>()? {
-        let traits = table
-            .as_table_mut()
-            .and_then(|table| table.remove("traits"));
-        let mut language: Language = table.try_into()?;
+    for (name, mut table) in DeTable::parse(text)?.into_inner() {
+        let traits = match table.get_mut() {
+            DeValue::Table(keys) => keys.remove("traits"),
+            _ => None,
+        };
+        let mut language = Language::deserialize(ValueDeserializer::from(table))?;
         if let Some(traits) = traits {
-            language.traits = traits.try_into()?;
+            language.traits = Traits::deserialize(ValueDeserializer::from(traits))?;
         }
-        languages.insert(name, language);
+        languages.insert(name.into_inner().into_owned(), language);
     }
     Ok(languages)
 }

@@ -246,10 +246,14 @@ impl Graded {
         if report.command != Command::Grade || !is_whole {
             return Self::default();
         }
-        Self {
-            students: students(report).iter().map(key_and_name).collect(),
-            problems: report.problems.iter().map(|one| one.name.clone()).collect(),
-        }
+        let mut graded = Self::default();
+        graded
+            .students
+            .extend(students(report).iter().map(key_and_name));
+        graded
+            .problems
+            .extend(report.problems.iter().map(|one| one.name.clone()));
+        graded
     }
 
     /// What a JSON or HTML report of the runner's says of itself. A quote inside a JSON string is

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
 use unicode_width::UnicodeWidthStr;
 
 use crate::model::{Diff, Window};
@@ -13,6 +14,9 @@ use crate::text;
 const TIME_TO_ALIGN: Duration = Duration::from_millis(50);
 /// A stored report may have been edited to hold any column.
 const LAST_COLUMN: usize = 1000;
+/// These are not UTF-8, so they equal no line of a window.
+const EXPECTED_MARK: &[u8] = b"\xfe";
+const ACTUAL_MARK: &[u8] = b"\xff";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -77,14 +81,13 @@ pub fn rows(diff: &Diff) -> Vec<Row> {
 fn steps(Diff { expected, actual }: &Diff) -> Vec<DiffOp> {
     // The first lines differ even if they look alike, as when one lacks its line end.
     let look_alike = expected.from.first() == actual.from.first();
-    let old = keys(expected, look_alike.then_some(Side::Expected));
-    let new = keys(actual, look_alike.then_some(Side::Actual));
+    let old = keys(expected, look_alike.then_some(EXPECTED_MARK));
+    let new = keys(actual, look_alike.then_some(ACTUAL_MARK));
     let paired = pair_lines(&old, &new);
     if line_count(expected) == line_count(actual) {
         return paired;
     }
-    let deadline = Instant::now() + TIME_TO_ALIGN;
-    let mut steps = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
+    let mut steps = align_lines(&old, &new, TIME_TO_ALIGN);
     // After a missing line the windows end at different places, which is no difference.
     if steps.len() > 1 && (expected.remaining > 0 || actual.remaining > 0) {
         steps.pop_if(|step| matches!(step.tag(), DiffTag::Delete | DiffTag::Insert));
@@ -96,9 +99,18 @@ fn steps(Diff { expected, actual }: &Diff) -> Vec<DiffOp> {
     }
 }
 
+/// The edits that turn `old` into `new`. After `time_limit` it settles for a longer list of them.
+pub fn align_lines(old: &[&[u8]], new: &[&[u8]], time_limit: Duration) -> Vec<DiffOp> {
+    let deadline = Some(Instant::now() + time_limit);
+    let mut edits = Compact::new(Replace::new(Capture::new()), old, new);
+    // `similar::capture_diff_slices` would compile every algorithm that the library has.
+    let Ok(()) = myers::diff_deadline(&mut edits, old, 0..old.len(), new, 0..new.len(), deadline);
+    edits.into_inner().into_inner().into_ops()
+}
+
 /// Sets each line against the one in the same place. An alignment would find a missing line in
 /// any run of `YES` and `NO`.
-fn pair_lines<T: PartialEq>(old: &[T], new: &[T]) -> Vec<DiffOp> {
+fn pair_lines(old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffOp> {
     let mut steps = Vec::new();
     for index in 0..old.len().max(new.len()) {
         if old.get(index) == new.get(index) {
@@ -135,21 +147,13 @@ fn changed_lines(steps: &[DiffOp]) -> usize {
         .sum()
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Side {
-    Expected,
-    Actual,
-}
-
-/// The lines to compare. A first line that is marked with its side equals no other line.
-fn keys(window: &Window, first_mark: Option<Side>) -> Vec<(Option<Side>, &str)> {
-    let mut keys: Vec<_> = window
-        .from
-        .iter()
-        .map(|line| (None, line.as_str()))
-        .collect();
-    if let Some((mark, _)) = keys.first_mut() {
-        *mark = first_mark;
+/// The lines to compare, with `first_mark` in place of the first.
+fn keys<'a>(window: &'a Window, first_mark: Option<&'a [u8]>) -> Vec<&'a [u8]> {
+    let mut keys: Vec<&[u8]> = window.from.iter().map(String::as_bytes).collect();
+    if let Some(mark) = first_mark
+        && let Some(first) = keys.first_mut()
+    {
+        *first = mark;
     }
     keys
 }

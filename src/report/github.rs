@@ -152,9 +152,11 @@ fn table_blocks(report: &Report) -> Vec<String> {
     if report.submissions.is_empty() {
         return Vec::new();
     }
-    let mut submissions: Vec<&SubmissionReport> = report.submissions.iter().collect();
-    // The surprises come first.
-    submissions.sort_by_key(|submission| submission.as_expected);
+    let (expected, surprises): (Vec<_>, Vec<_>) = report
+        .submissions
+        .iter()
+        .partition(|submission| submission.as_expected);
+    let submissions = [surprises, expected].concat();
     let mut blocks = vec![TABLE_HEAD.to_owned()];
     for submission in submissions.iter().take(MOST_ROWS) {
         blocks.push(row(report.command, submission));

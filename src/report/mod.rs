@@ -14,7 +14,7 @@
 mod checks;
 pub mod class;
 mod convert;
-mod diff;
+pub mod diff;
 pub mod failure;
 pub mod github;
 pub mod html;

@@ -24,18 +24,21 @@ pub fn decode<R: Read>(source: R) -> DecodeReaderBytes<R, Vec<u8>> {
 }
 
 /// `bytes` after [`decode`], so with no byte-order mark. Bytes that are not UTF-8 are kept.
-pub fn decoded(bytes: &[u8]) -> Vec<u8> {
-    let mut decoded = Vec::new();
+pub fn decoded(mut bytes: &[u8]) -> Vec<u8> {
     // Reading from memory cannot fail.
-    let _ = decode(bytes).read_to_end(&mut decoded);
-    decoded
+    decode_all(&mut bytes).unwrap_or_default()
 }
 
 /// All of `source`, decoded. A byte that is not UTF-8 becomes U+FFFD.
-pub fn read_to_string(source: impl Read) -> io::Result<String> {
+pub fn read_to_string(mut source: impl Read) -> io::Result<String> {
+    let bytes = decode_all(&mut source)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn decode_all(source: &mut dyn Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     decode(source).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes)
 }
 
 /// The byte-order marks that [`decode`] acts on.

@@ -89,9 +89,13 @@ impl<T: Name + ?Sized> Name for &T {
 
 /// The candidate that `typed` is most likely a misspelling of.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    most_alike(typed, &mut candidates.into_iter())
+}
+
+/// Of several that are equally alike, this gives the last.
+fn most_alike<'a>(typed: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     let typed: String = typed.to_lowercase().chars().take(200).collect();
     candidates
-        .into_iter()
         .map(|candidate| (likeness(&typed, &candidate.to_lowercase()), candidate))
         .filter(|(likeness, _)| *likeness > 0.75)
         .max_by(|a, b| a.0.total_cmp(&b.0))
@@ -146,9 +150,10 @@ pub fn file_stem(path: &Path) -> String {
 
 /// `; did you mean x?`, or nothing.
 pub fn suggestion<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(typed, candidates).map_or(String::new(), |nearest| {
-        format!("; did you mean `{nearest}`?")
-    })
+    match nearest(typed, candidates) {
+        Some(nearest) => format!("; did you mean `{nearest}`?"),
+        None => String::new(),
+    }
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 //! Each built-in language has a template in this folder, and `runner.toml` may name the user's own.
 //! The example that `init` writes is the same template, with a sum in place of one marked line.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::time::SystemTime;
 
@@ -235,7 +235,7 @@ struct Usage {
 
 /// The language of most of the solutions. In a tie, it is that of the one changed last.
 fn usual_language(repository: &Repository) -> Option<&str> {
-    let mut usages: BTreeMap<&str, Usage> = BTreeMap::new();
+    let mut usages: HashMap<&str, Usage> = HashMap::new();
     for problem in repository.problem_names().ok()? {
         let Ok(Some(solution)) = repository.solution(&problem) else {
             continue;
@@ -249,7 +249,10 @@ fn usual_language(repository: &Repository) -> Option<&str> {
             usage.last_changed = usage.last_changed.max(changed.ok());
         }
     }
-    let (language, _) = usages.into_iter().max_by_key(|&(_, usage)| usage)?;
+    // The name settles a full tie, so that the map's order does not.
+    let (language, _) = usages
+        .into_iter()
+        .max_by_key(|&(name, usage)| (usage, name))?;
     Some(language)
 }
 

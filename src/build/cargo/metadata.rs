@@ -3,7 +3,7 @@
 //! `cargo metadata` describes a [`Workspace`], for building and for bundling alike. A build then
 //! prints a [`Message`] for each artifact and each diagnostic.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -94,8 +94,8 @@ struct Diagnostic {
 
 impl Workspace {
     /// The packages, by the real paths of their folders.
-    pub fn packages_by_folder(&self) -> BTreeMap<PathBuf, &Package> {
-        let mut packages = BTreeMap::new();
+    pub fn packages_by_folder(&self) -> HashMap<PathBuf, &Package> {
+        let mut packages = HashMap::new();
         for package in &self.packages {
             if let Ok(folder) = package.folder().real_path() {
                 packages.insert(folder, package);

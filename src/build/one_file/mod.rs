@@ -50,7 +50,7 @@ pub struct Original<'a> {
 
 impl<'a> Original<'a> {
     pub fn of(source: &'a Source, languages: &'a Languages) -> Result<Self> {
-        let mut files = match source {
+        let sources = match source {
             Source::Cargo(_) => vec![PathBuf::from("main.rs")],
             _ => sources_at(source.path(), languages)?,
         };
@@ -58,7 +58,8 @@ impl<'a> Original<'a> {
             let stem = file.file_stem().unwrap_or_default();
             stem.eq_ignore_ascii_case("main")
         };
-        files.sort_by_key(|file| !is_main(file));
+        let (mains, others): (Vec<_>, Vec<_>) = sources.into_iter().partition(is_main);
+        let mut files = [mains, others].concat();
         let Some((language_name, language)) = files.first().and_then(|main| languages.of(main))
         else {
             let path = text::path(source.path());

@@ -4,7 +4,7 @@
 //! copied over them. Companions are copied beside them, and the compiler is given one only if it is
 //! a library that the compiler would not find by itself.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::iter;
 use std::path::{Path, PathBuf};
 
@@ -294,14 +294,18 @@ fn by_code<'a>(code: &str, path: &Path, languages: &'a Languages) -> LanguageCho
 }
 
 fn by_extensions<'a>(files: &Files, path: &Path, languages: &'a Languages) -> LanguageChoice<'a> {
-    let mut found: BTreeMap<&str, &Language> =
-        files.keys().filter_map(|file| languages.of(file)).collect();
-    if found.len() > 1 {
-        let names = Vec::from_iter(found.into_keys()).join(" and ");
+    let mut names = BTreeSet::new();
+    let mut found = None;
+    for (name, language) in files.keys().filter_map(|file| languages.of(file)) {
+        names.insert(name);
+        found = Some((name, language));
+    }
+    if names.len() > 1 {
+        let names = Vec::from_iter(names).join(" and ");
         let path = text::path(path);
         return Err(Built::Failed(format!("{path} mixes the languages {names}")));
     }
-    match found.pop_first() {
+    match found {
         Some((name, language)) => Ok((name, language.clone())),
         None => Err(unknown(path, "neither executable nor in a known language")),
     }

@@ -56,11 +56,13 @@ impl Unit {
     fn of_file_in_place(path: &Path, name: &str, language: &Language) -> Result<Self> {
         let main = PathBuf::from(path.file_name().unwrap_or_default());
         let contents = fs::read(path).cannot_at("read", path)?;
+        let mut files = Files::new();
+        files.insert(main.clone(), contents);
         Ok(Self {
             language_name: name.to_owned(),
             language: language.clone(),
             in_place: path.parent().map(Path::to_owned),
-            files: Files::from([(main.clone(), contents)]),
+            files,
             sources: vec![main.clone()],
             class: stem(&main),
             main,

@@ -219,10 +219,12 @@ fn pair(mut files: Vec<CaseFile>, layout: Layout, root: &Root<'_>) -> Result<Fou
         }
     }
     root.check_case_limit(found.cases.len())?;
-    found
-        .cases
-        .sort_by(|a, b| text::natural_order(&a.name, &b.name));
+    sort_by_name(&mut found.cases);
     Ok(found)
+}
+
+pub(super) fn sort_by_name(cases: &mut [Case]) {
+    cases.sort_by(|a, b| text::natural_order(&a.name, &b.name));
 }
 
 /// The case that the files of one name make, or why they make none. The inputs come first.

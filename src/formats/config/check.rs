@@ -11,7 +11,7 @@ use toml::Spanned;
 use super::Config;
 use super::table::{ProblemTable, is_case_name};
 use crate::formats::cases::MAX_CASES;
-use crate::formats::settings::{Generated, Settings};
+use crate::formats::settings::{Entries, Generated, Settings};
 use crate::model::{Error, Result, words};
 use crate::text::{self, suggestion};
 
@@ -33,32 +33,37 @@ fn check_top_level(config: &Config) -> Result<()> {
     let top = &config.top;
     let misplaced = [
         (
-            top.groups.keys().next(),
+            first_key(&top.groups),
             "groups belong to a problem: write [problems.<problem>.groups.<group>]",
         ),
         (
-            top.generate.keys().next(),
+            first_key(&top.generate),
             "generated cases belong to a problem: write [problems.<problem>.generate]",
         ),
         (
-            top.expect.keys().next(),
+            first_key(&top.expect),
             "expected scores belong to a problem: write [problems.<problem>.expect]",
         ),
     ];
     for (key, message) in misplaced {
         if let Some(key) = key {
-            return Err(config.error(key.span(), message));
+            return Err(config.error(key, message));
         }
     }
     Ok(())
 }
 
+/// Where the table's first key is in the file, if it has any.
+fn first_key<T>(table: &Entries<T>) -> Option<Range<usize>> {
+    let (key, _) = table.first()?;
+    Some(key.span())
+}
+
 fn check_problem_table(config: &Config, name: &str, table: &Settings) -> Result<()> {
-    let mut misplaced: Vec<Range<usize>> = Vec::new();
-    misplaced.extend(table.problems.keys().map(Spanned::span));
-    misplaced.extend(table.languages.tables.keys().map(Spanned::span));
-    misplaced.extend(table.compile_time_limit.iter().map(Spanned::span));
-    if let Some(span) = misplaced.into_iter().next() {
+    let misplaced = first_key(&table.problems)
+        .or(first_key(&table.languages.tables))
+        .or(table.compile_time_limit.as_ref().map(Spanned::span));
+    if let Some(span) = misplaced {
         let message = "this belongs at the top level, not in a problem's table";
         return Err(config.error(span, message));
     }
@@ -114,7 +119,8 @@ fn check_language_name(config: &Config, name: &Spanned<String>) -> Result<()> {
 
 fn check_language_tables(config: &Config) -> Result<()> {
     for (name, language) in config.languages.iter() {
-        let Some((key, _)) = config.top.languages.tables.get_key_value(name) else {
+        let mut tables = config.top.languages.tables.iter();
+        let Some((key, _)) = tables.find(|(key, _)| key.get_ref() == name) else {
             continue;
         };
         if language.extensions().next().is_none() || words(&language.run).is_empty() {
@@ -169,10 +175,12 @@ pub fn check_tables(
             );
             return Err(config.error(key.span(), &message));
         }
-        let parts = table.groups.keys().chain(table.generate.keys());
-        if let Some(part) = parts.chain(table.expect.keys()).next() {
+        let part = first_key(&table.groups)
+            .or(first_key(&table.generate))
+            .or(first_key(&table.expect));
+        if let Some(part) = part {
             let message = "only a problem in problems/ and cases/ can have this; remove it";
-            return Err(config.error(part.span(), message));
+            return Err(config.error(part, message));
         }
     }
     Ok(())

@@ -14,7 +14,7 @@
 mod check;
 mod table;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -37,8 +37,8 @@ pub struct Config {
     pub languages: Languages,
     pub toolchain: Arc<Toolchain>,
     top: Settings,
-    /// The key of each problem's table, by the problem's name as it is shown.
-    table_keys: HashMap<String, String>,
+    /// Where each table is in `top.problems`, by its name as that is shown.
+    table_indices: HashMap<String, usize>,
     /// The settings that this file changes. Only the built-in ones have none.
     parent: Option<Arc<Config>>,
 }
@@ -55,7 +55,7 @@ static BUILT_IN: LazyLock<Arc<Config>> = LazyLock::new(|| {
         languages,
         toolchain: Arc::new(toolchain),
         top: Settings::default(),
-        table_keys: HashMap::new(),
+        table_indices: HashMap::new(),
         parent: None,
     })
 });
@@ -86,16 +86,17 @@ impl Config {
             languages: Languages::default(),
             toolchain: Arc::default(),
             top: Settings::default(),
-            table_keys: HashMap::new(),
+            table_indices: HashMap::new(),
             parent: Some(parent.clone()),
         };
         config.top =
             toml::from_str(&config.text).map_err(|error| check::syntax_error(&config, &error))?;
         let root = config.root().to_owned();
         anchor(&mut config.top, &root);
-        for key in config.top.problems.keys() {
-            let key = key.get_ref();
-            config.table_keys.insert(text::name(key), key.clone());
+        for (index, (key, _)) in config.top.problems.iter().enumerate() {
+            config
+                .table_indices
+                .insert(text::name(key.get_ref()), index);
         }
         let toolchain = config.change_toolchain(&parent.toolchain);
         config.languages = toolchain.languages.clone();
@@ -141,9 +142,11 @@ impl Config {
     }
 
     fn change_toolchain(&self, base: &Toolchain) -> Toolchain {
-        let tables = self.top.languages.tables.iter();
-        let changes = tables.map(|(name, language)| (name.get_ref().clone(), language.clone()));
-        let languages = base.languages.clone().with_changes(changes.collect());
+        let mut changes = BTreeMap::new();
+        for (name, language) in &self.top.languages.tables {
+            changes.insert(name.get_ref().clone(), language.clone());
+        }
+        let languages = base.languages.clone().with_changes(changes);
         let mut toolchain = Toolchain {
             languages: languages.with_root(self.root()),
             compile_time_limit: base.compile_time_limit,
@@ -156,8 +159,8 @@ impl Config {
 
     /// The table of one of a repository's problems.
     pub fn table(&self, problem: &str) -> Option<ProblemTable<'_>> {
-        let (name, key) = self.table_keys.get_key_value(problem)?;
-        let settings = self.top.problems.get(key.as_str())?;
+        let (name, &index) = self.table_indices.get_key_value(problem)?;
+        let (_, settings) = &self.top.problems[index];
         Some(ProblemTable::new(self, name, settings))
     }
 
@@ -249,7 +252,7 @@ impl Config {
 
     /// The paths of this file's tables that are for none of the repository's `problems`.
     pub fn task_paths(&self, problems: &[String]) -> Vec<PathBuf> {
-        let keys = self.top.problems.keys().map(|key| key.get_ref());
+        let keys = self.top.problems.iter().map(|(key, _)| key.get_ref());
         let keys = keys.filter(|key| !problems.contains(&text::name(key)));
         keys.map(|key| self.path_of(key)).collect()
     }
@@ -292,10 +295,10 @@ fn anchor(table: &mut Settings, root: &Path) {
     for path in paths {
         *path = root.join(&path);
     }
-    for language in table.languages.tables.values_mut() {
+    for (_, language) in &mut table.languages.tables {
         anchor_language(language, root);
     }
-    for table in table.problems.values_mut() {
+    for (_, table) in &mut table.problems {
         anchor(table, root);
     }
 }

@@ -62,8 +62,8 @@ impl<'a> ProblemTable<'a> {
     fn group_names(&self) -> impl Iterator<Item = &str> {
         self.settings
             .groups
-            .keys()
-            .map(|name| name.get_ref().as_str())
+            .iter()
+            .map(|(name, _)| name.get_ref().as_str())
     }
 
     fn check_not_nested(&self, name: &Spanned<String>) -> Result<()> {
@@ -83,7 +83,8 @@ impl<'a> ProblemTable<'a> {
         let mut unvisited: Vec<&Spanned<String>> = direct.iter().collect();
         while let Some(need) = unvisited.pop() {
             let needed = need.get_ref().as_str();
-            let Some(group) = self.settings.groups.get(needed) else {
+            let mut groups = self.settings.groups.iter();
+            let Some((_, group)) = groups.find(|(key, _)| key.get_ref() == needed) else {
                 let nearest = suggestion(needed, self.group_names());
                 let message = format!("there is no group `{needed}`{nearest}");
                 return Err(self.config.error(need.span(), &message));
@@ -123,7 +124,7 @@ impl<'a> ProblemTable<'a> {
 
     /// A group with no cases is most likely a misspelling, and its points could never be earned.
     pub fn check_group_names(&self, cases: &[Case]) -> Result<()> {
-        for key in self.settings.groups.keys() {
+        for (key, _) in &self.settings.groups {
             let name = text::name(key.get_ref());
             if cases.iter().any(|case| text::is_under(&case.name, &name)) {
                 continue;

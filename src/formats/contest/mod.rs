@@ -134,7 +134,7 @@ impl FilePairs {
     /// The cases that lie on the disk. It is here because `model` reads no files.
     pub fn cases(&self) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
-        for input in list_with_hidden(&self.inputs.folder, Path::is_file)? {
+        for input in list_with_hidden(&self.inputs.folder, &Path::is_file)? {
             if let Some(name) = self.inputs.case_of(&input)
                 && input.is_file()
             {

@@ -58,7 +58,7 @@ pub fn below(top: &Path, is_taken: &mut dyn FnMut(&Path) -> bool) -> Result<Vec<
             continue;
         }
         let is_in_hidden = depth > 0 && is_hidden(&folder);
-        let entries = match list_with_hidden(&folder, |_| true) {
+        let entries = match list_with_hidden(&folder, &|_| true) {
             Ok(entries) => entries,
             Err(error) if depth == 0 => return Err(error),
             Err(_) if is_in_hidden => continue,
@@ -132,7 +132,7 @@ pub fn around(path: &Path) -> Result<Vec<Task>> {
 
 /// The tasks of `folder` itself. One that cannot be listed has none.
 fn tasks_of(folder: &Path) -> Result<Vec<Task>> {
-    let entries = list_with_hidden(folder, |_| true).unwrap_or_default();
+    let entries = list_with_hidden(folder, &|_| true).unwrap_or_default();
     Ok(tasks_in(
         folder,
         &entries,

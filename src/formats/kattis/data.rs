@@ -216,7 +216,7 @@ impl Reader<'_> {
                     .map(|name| (name.clone(), Child::Folder)),
             );
         }
-        for child in list_with_hidden(path, cases::holds_any)? {
+        for child in list_with_hidden(path, &cases::holds_any)? {
             let extension = child.extension().and_then(OsStr::to_str);
             let extension = extension.unwrap_or_default();
             let case = (file_stem(&child), Child::Case);

@@ -288,7 +288,7 @@ fn has_shell_program(package: &Path) -> bool {
         name.ends_with("_validators") || name == "graders"
     });
     folders.extend(list(&package.join("submissions")).unwrap_or_default());
-    let entries = |folder: &PathBuf| list_with_hidden(folder, |_| true).unwrap_or_default();
+    let entries = |folder: &PathBuf| list_with_hidden(folder, &|_| true).unwrap_or_default();
     let mut files = folders.iter().flat_map(entries);
     files.any(|file| file.extension().is_some_and(|extension| extension == "sh"))
 }

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use super::description::{Description, Element};
 use super::testset::Test;
+use crate::formats::cases::sort_by_name;
 use crate::model::{Case, Result, Subtask, SubtaskScoring};
-use crate::text;
 
 const SAMPLES: &str = "sample";
 /// The folder of the tests that are in no group.
@@ -184,7 +184,7 @@ pub fn cases(groups: &[Group]) -> Vec<Case> {
         let samples = group.tests.iter().filter(|test| test.is_sample);
         cases.extend(samples.map(|test| case_in(SAMPLES, test)));
     }
-    cases.sort_by(|a, b| text::natural_order(&a.name, &b.name));
+    sort_by_name(&mut cases);
     let repeated = cases.len();
     for part in groups.iter().flat_map(Group::parts) {
         for test in part.tests {

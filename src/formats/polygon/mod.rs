@@ -96,8 +96,7 @@ fn main_testset<'a>(
     problem: &str,
     notes: &mut Notes,
 ) -> Result<&'a Element> {
-    let mut testsets = description.root.all("judging/testset");
-    testsets.sort_by_key(|testset| testset.attribute("name") != Some("tests"));
+    let testsets = preferring(description.root.all("judging/testset"), "name", "tests");
     let Some((main, others)) = testsets.split_first() else {
         return Err(description.error("<judging> has no <testset>; add one"));
     };
@@ -210,9 +209,18 @@ fn take_points_as_awarded(problem: &mut Problem) {
     }
 }
 
+/// `elements` in their order, but with those first whose `attribute` has this `value`.
+fn preferring<'a>(
+    mut elements: Vec<&'a Element>,
+    attribute: &str,
+    value: &str,
+) -> Vec<&'a Element> {
+    elements.sort_by_key(|element| element.attribute(attribute) != Some(value));
+    elements
+}
+
 fn home(description: &Description<'_>) -> Result<Home> {
-    let mut names = description.root.all("names/name");
-    names.sort_by_key(|name| name.attribute("language") != Some("english"));
+    let names = preferring(description.root.all("names/name"), "language", "english");
     let title = names.iter().find_map(|name| name.attribute("value"));
     Ok(Home {
         folder: description.folder.join("files"),
@@ -223,8 +231,11 @@ fn home(description: &Description<'_>) -> Result<Home> {
 
 /// English comes first. Each file lies in a folder that is named for its language.
 fn statement(description: &Description<'_>) -> Result<Vec<PathBuf>> {
-    let mut statements = description.root.all("statements/statement");
-    statements.sort_by_key(|statement| statement.attribute("language") != Some("english"));
+    let statements = preferring(
+        description.root.all("statements/statement"),
+        "language",
+        "english",
+    );
     let mut files = Vec::new();
     for statement in statements {
         let path = description.path(statement.attribute("path").unwrap_or_default())?;

@@ -164,8 +164,10 @@ fn group_options(testset: Option<&str>, group: Option<&str>) -> CaseOptions {
             arguments.extend([flag.to_owned(), value.to_owned()]);
         }
     }
+    let mut validator_args = BTreeMap::new();
+    validator_args.insert(String::new(), arguments);
     CaseOptions {
-        validator_args: BTreeMap::from([(String::new(), arguments)]),
+        validator_args,
         group: group.map(str::to_owned),
         ..CaseOptions::default()
     }

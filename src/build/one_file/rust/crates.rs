@@ -3,7 +3,7 @@
 //! A bundle has no features, so those of each crate are worked out here as Cargo would. The trial
 //! package depends only on the crates that the judge provides.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -30,7 +30,7 @@ pub struct Crate {
 
 /// The crates that the solution reaches, by the real paths of their folders.
 pub struct Crates {
-    all: BTreeMap<PathBuf, Crate>,
+    all: HashMap<PathBuf, Crate>,
     /// That of the solution.
     pub workspace: Workspace,
 }
@@ -40,7 +40,7 @@ impl Crates {
     pub fn load(folder: &Path, worker: &mut Worker) -> Result<Self> {
         let mut workspace = cargo::describe(folder, worker)?;
         let mut described = std::mem::take(&mut workspace.packages);
-        let mut all: BTreeMap<PathBuf, Crate> = BTreeMap::new();
+        let mut all: HashMap<PathBuf, Crate> = HashMap::new();
         let mut waiting = vec![(folder.to_owned(), Vec::new())];
         while let Some((folder, wanted)) = waiting.pop() {
             let folder = real_path(&folder)?;

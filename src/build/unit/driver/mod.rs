@@ -160,8 +160,10 @@ impl Driven {
     pub fn alone(&self, unit: &Unit) -> Result<Unit> {
         let extension = self.file.extension().unwrap_or_default();
         let main = Path::new("empty_submission").with_extension(extension);
+        let mut files = Files::new();
+        files.insert(main.clone(), Vec::new());
         let mut alone = Unit {
-            files: Files::from([(main.clone(), Vec::new())]),
+            files,
             sources: vec![main.clone()],
             main,
             origin: self.driver.path.clone(),

@@ -7,7 +7,7 @@
 
 mod case;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -51,7 +51,7 @@ pub struct Listing {
 pub struct ListedFolder {
     /// What takes the place of its `test_group.yaml`.
     pub settings: Option<Section>,
-    pub cases: BTreeMap<String, Rc<ListedCase>>,
+    pub cases: HashMap<String, Rc<ListedCase>>,
     pub folders: Vec<String>,
 }
 
