@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use super::generators::{self, Listing};
 use super::metadata::{Kind, Metadata};
-use super::{arguments, is_valid_name, name_warning};
+use super::{arguments, is_valid_name, name_warning, scoring};
 use crate::exec::system::RealPath;
 use crate::formats::cases::{self, MAX_CASES, MAX_FOLDERS};
 use crate::formats::yaml::Section;
@@ -35,19 +35,9 @@ const COUNTEREXAMPLE_FOLDERS: [&str; 5] = [
     "valid_output",
 ];
 
-/// The keys that get no warning in `test_group.yaml`, in `testdata.yaml`, or in the file of one
-/// case.
-const SETTINGS_KEYS: [&str; 24] = [
-    "on_reject",
-    "grading",
-    "grader_flags",
-    "accept_score",
-    "reject_score",
-    "range",
-    "scoring",
-    "max_score",
-    "score_aggregation",
-    "require_pass",
+/// The keys, besides those of scoring, that get no warning in `test_group.yaml`, in
+/// `testdata.yaml`, or in the file of one case.
+const SETTINGS_KEYS: [&str; 14] = [
     "static_validation_score",
     "static_validator_args",
     "args",
@@ -272,7 +262,13 @@ impl Reader<'_> {
     }
 
     fn options(&mut self, yaml: &Section, inherited: &CaseOptions) -> Result<CaseOptions> {
-        yaml.warn_about_unknown_keys(&SETTINGS_KEYS, &mut self.notes.warnings);
+        let known = [
+            &scoring::LEGACY_KEYS[..],
+            &scoring::NEW_KEYS,
+            &SETTINGS_KEYS,
+        ]
+        .concat();
+        yaml.warn_about_unknown_keys(&known, &mut self.notes.warnings);
         arguments::read(yaml, inherited, self.metadata, self.check)
     }
 

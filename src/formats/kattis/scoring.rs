@@ -13,14 +13,14 @@ use crate::model::{
     SubtaskScoring, VerdictRule, fail,
 };
 
-const NEW_KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "scoring"];
+pub const NEW_KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "scoring"];
 const AGGREGATIONS: [(&str, SubtaskScoring); 3] = [
     ("pass-fail", SubtaskScoring::All),
     ("sum", SubtaskScoring::Each),
     ("min", SubtaskScoring::Min),
 ];
 
-const LEGACY_KEYS: [&str; 6] = [
+pub const LEGACY_KEYS: [&str; 6] = [
     "on_reject",
     "grading",
     "grader_flags",
