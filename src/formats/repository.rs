@@ -60,6 +60,13 @@ impl LoadOptions<'_> {
         self.only
             .is_none_or(|names| names.iter().any(|name| name == problem))
     }
+
+    /// Whether `problem` is exempt from the checks of the repository's settings. With no cases it
+    /// gets no verdict that a misplaced setting could change, and its solution can still be run
+    /// and bundled.
+    fn exempts(&self, problem: &Problem) -> bool {
+        self.allows_unfinished && problem.cases.is_empty()
+    }
 }
 
 /// Its problems are listed once, so a caller that waits for changes opens it anew.
@@ -209,10 +216,7 @@ impl Repository {
                 Err(error) => notes.errors.push(error.to_string()),
             }
         }
-        // A problem that is only begun can be run and bundled while other settings are at fault.
-        let is_only_begun =
-            options.allows_unfinished && matches!(&problems[..], [one] if one.cases.is_empty());
-        if is_only_begun {
+        if matches!(&problems[..], [only] if options.exempts(only)) {
             return Ok(problems);
         }
         self.check_tables()?;
@@ -235,7 +239,7 @@ impl Repository {
         notes: &mut Notes,
     ) -> Result<Option<Problem>> {
         let (mut problem, found) = self.problem(name, flags)?;
-        if !problem.cases.is_empty() || !options.allows_unfinished {
+        if !options.exempts(&problem) {
             notes.errors.extend(self.stray_settings(name));
         }
         found.note(&|case| filters.selects(name, case), notes);
