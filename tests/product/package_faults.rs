@@ -83,6 +83,33 @@ fn answers_and_the_outputs_of_samples_are_checked() {
 }
 
 #[test]
+fn a_tag_that_does_not_fit_its_value_is_refused() {
+    package("name: p\nlimits:\n  time_limit: !!null 5", &ONE)
+        .run("verify p")
+        .exits(2)
+        .says("p/problem.yaml: line 3,")
+        .says("expected null after !!null; change the value, or remove the tag");
+}
+
+#[test]
+fn a_bad_scoring_value_is_refused_even_where_nothing_is_scored() {
+    for file in [
+        "secret/1.yaml",
+        "sample/testdata.yaml",
+        "invalid_input/testdata.yaml",
+    ] {
+        package("name: p", &ONE)
+            .write(
+                &format!("p/data/{file}"),
+                "# Scores\non_reject: break\naccept_score: lots",
+            )
+            .run("verify p")
+            .exits(2)
+            .says(&format!("{file}: accept_score: expected a number (line 3)"));
+    }
+}
+
+#[test]
 fn crlf_is_warned_of() {
     package(NEW, &[("secret/1", "a\r\n", "a\n")])
         .run("verify p")

@@ -269,6 +269,7 @@ impl Reader<'_> {
         ]
         .concat();
         yaml.warn_about_unknown_keys(&known, &mut self.notes.warnings);
+        scoring::check_legacy_values(yaml)?;
         arguments::read(yaml, inherited, self.metadata, self.check)
     }
 

@@ -73,6 +73,13 @@ pub fn is_legacy(root: &Folder, metadata: &Metadata) -> Result<bool> {
     }
 }
 
+/// Refuses a bad value of a legacy key, even in a file that no score is read from: that of one case,
+/// of a folder with no cases, or of invalid inputs. A contest system may read it all the same.
+pub fn check_legacy_values(yaml: &Section) -> Result<()> {
+    LegacyKeys::DEFAULTS.overridden_by(yaml)?;
+    Ok(())
+}
+
 /// The first place in or under `folder` that sets one of `keys`.
 fn first_use(folder: &Folder, keys: &[&str]) -> Option<Section> {
     let mut own = keys.iter().map(|key| folder.yaml.get(key));
@@ -164,14 +171,6 @@ fn required_folders(section: &Section, earlier: &[Group]) -> Result<Vec<String>>
 }
 
 fn legacy_scoring(root: &Folder, metadata: &Metadata, grader: Option<Source>) -> Result<Scoring> {
-    let defaults = LegacyKeys {
-        on_reject: OnReject::Break,
-        accept_score: 1.0,
-        reject_score: 0.0,
-        range: (f64::NEG_INFINITY, f64::INFINITY),
-        has_custom_grader: false,
-        grader_flags: Vec::new(),
-    };
     let is_scored = metadata.is(Kind::Scoring);
     let objective = match (is_scored, metadata.minimize) {
         (false, _) => Objective::PassFail,
@@ -179,7 +178,7 @@ fn legacy_scoring(root: &Folder, metadata: &Metadata, grader: Option<Source>) ->
         (true, true) => Objective::Minimize,
     };
     Ok(Scoring {
-        root: legacy_group(root, &defaults, metadata)?,
+        root: legacy_group(root, &LegacyKeys::DEFAULTS, metadata)?,
         objective,
         has_own_scale: is_scored,
         grader,
@@ -239,6 +238,15 @@ struct LegacyKeys {
 }
 
 impl LegacyKeys {
+    const DEFAULTS: Self = Self {
+        on_reject: OnReject::Break,
+        accept_score: 1.0,
+        reject_score: 0.0,
+        range: (f64::NEG_INFINITY, f64::INFINITY),
+        has_custom_grader: false,
+        grader_flags: Vec::new(),
+    };
+
     fn overridden_by(&self, yaml: &Section) -> Result<Self> {
         let reactions = [("break", OnReject::Break), ("continue", OnReject::Continue)];
         let on_reject = yaml.get("on_reject").choice(&reactions)?;

@@ -2,8 +2,8 @@
 //!
 //! A format's reader fills its own structs straight from a [`Section`], one key at a time:
 //! `yaml.get("limits").get("memory").number()?`. Each accessor gives `None` for a key that is
-//! absent or has no value, and an error that names the file and the key for a value that does not
-//! fit.
+//! absent or has no value, and an error that names the file, the key and the line for a value that
+//! does not fit.
 //!
 //! Nothing is derived with serde, because the files do not have one shape. Real packages write
 //! `"256"` for `256` and `a b` for `[a, b]`, many keys have several forms or two names, and an
@@ -29,6 +29,11 @@ pub struct Section {
     source: Rc<str>,
     /// The keys that lead here, joined by dots.
     keys: String,
+    /// The line of the last key, where that is known.
+    line: Option<usize>,
+    /// Whether the lines that were parsed are the file's. Those of a part that is parsed anew are
+    /// not.
+    has_file_lines: bool,
     value: Rc<Value>,
 }
 
@@ -43,9 +48,14 @@ impl Section {
             file: file.into(),
             source: Rc::default(),
             keys: String::new(),
+            line: None,
+            has_file_lines: false,
             value: Rc::default(),
         };
-        empty.parse(read_source(file)?, constants)
+        let mut section = empty.parse(read_source(file)?, constants)?;
+        // A constant of several lines moves all that follows it.
+        section.has_file_lines = !constants.values().any(|value| value.contains('\n'));
+        Ok(section)
     }
 
     /// The map as [`Self::read_with_constants`] would read it from a file of its own.
@@ -66,6 +76,7 @@ impl Section {
         let section = Self {
             source: source.as_str().into(),
             value: tree::parse(source, constants).cannot_at("parse", &self.file)?,
+            has_file_lines: false,
             ..self.clone()
         };
         section.expect_map()?;
@@ -73,11 +84,10 @@ impl Section {
     }
 
     pub fn get(&self, key: &str) -> Self {
-        let pair = self.value.pairs().iter().find(|(name, _)| name == key);
-        self.child(
-            key,
-            pair.map(|(_, value)| value.clone()).unwrap_or_default(),
-        )
+        match self.value.pairs().iter().position(|(name, _)| name == key) {
+            Some(index) => self.value_of_pair(index),
+            None => self.child(key, Rc::default()),
+        }
     }
 
     /// For a key that has two names.
@@ -87,10 +97,18 @@ impl Section {
 
     /// The pairs in the file's order, for a map whose keys the user chooses.
     pub fn entries(&self) -> Vec<(String, Self)> {
-        let pairs = self.value.pairs().iter();
+        let pairs = self.value.pairs().iter().enumerate();
         pairs
-            .map(|(key, value)| (key.clone(), self.child(key, value.clone())))
+            .map(|(index, (key, _))| (key.clone(), self.value_of_pair(index)))
             .collect()
+    }
+
+    fn value_of_pair(&self, index: usize) -> Self {
+        let (key, value) = &self.value.pairs()[index];
+        Self {
+            line: self.value.line_of(index).filter(|_| self.has_file_lines),
+            ..self.child(key, value.clone())
+        }
     }
 
     /// The items of a list, numbered from 1 in messages. Any other value is a list of one.
@@ -115,6 +133,8 @@ impl Section {
             file: self.file.clone(),
             source: self.source.clone(),
             keys,
+            line: None,
+            has_file_lines: self.has_file_lines,
             value,
         }
     }
@@ -236,7 +256,11 @@ impl Section {
     }
 
     pub fn expected(&self, what: &str) -> Error {
-        Error::Invalid(format!("{}: expected {what}", self.place()))
+        let mut message = format!("{}: expected {what}", self.place());
+        if let Some(line) = self.line {
+            message += &format!(" (line {line})");
+        }
+        Error::Invalid(message)
     }
 
     /// Whether both hold the same values, whatever their comments and layout.

@@ -32,6 +32,8 @@ pub struct Map {
     pub pairs: Vec<(String, Rc<Value>)>,
     /// Where its first key is in the source.
     pub start: Option<usize>,
+    /// The line of each key. The pairs that `<<` brought in come last, and have none.
+    lines: Vec<usize>,
 }
 
 /// Maps are equal wherever they were written.
@@ -53,6 +55,14 @@ impl Value {
         match self {
             Self::Map(map) => &map.pairs,
             _ => &[],
+        }
+    }
+
+    /// The line of the key of the pair at `index`.
+    pub fn line_of(&self, index: usize) -> Option<usize> {
+        match self {
+            Self::Map(map) => map.lines.get(index).copied(),
+            _ => None,
         }
     }
 }
@@ -116,6 +126,7 @@ impl<'a> TreeBuilder<'a> {
             self.charge_copy(&value, depth)?;
             return Ok(value);
         }
+        check_tag(&event).map_err(|cause| at(span, &cause))?;
         let scalar = event.scalar();
         self.charge(depth, scalar.map_or(0, |(text, _)| text.len()))?;
         let value = if let Some((text, style)) = scalar {
@@ -146,6 +157,7 @@ impl<'a> TreeBuilder<'a> {
         let mut start = None;
         let mut seen = HashSet::new();
         let mut pairs = Vec::new();
+        let mut lines = Vec::new();
         let mut merged = Vec::new();
         while let Some((event, key_span)) = self.next_event()? {
             start = start.or(key_span.start.byte_offset());
@@ -170,7 +182,10 @@ impl<'a> TreeBuilder<'a> {
             match &*value {
                 Value::Map(_) if key == "<<" => merged.push(value),
                 Value::List(maps) if key == "<<" => merged.extend_from_slice(maps),
-                _ => pairs.push((key, value)),
+                _ => {
+                    pairs.push((key, value));
+                    lines.push(key_span.start.line());
+                }
             }
         }
         let mut keys: HashSet<String> = pairs.iter().map(|(key, _)| key.clone()).collect();
@@ -179,7 +194,11 @@ impl<'a> TreeBuilder<'a> {
                 pairs.push(pair.clone());
             }
         }
-        Ok(Map { pairs, start })
+        Ok(Map {
+            pairs,
+            start,
+            lines,
+        })
     }
 
     /// Counts one value against the budget.
@@ -226,9 +245,62 @@ fn too_much_text() -> String {
     )
 }
 
+/// Refuses a value that is not of the type that its tag states. A judge's parser refuses it too, or
+/// reads it as another value: `!!null 5` is no number there. A tag of another kind says nothing.
+fn check_tag(event: &Event<'_>) -> Result<(), String> {
+    let Some(kind) = event.tag().and_then(standard_type) else {
+        return Ok(());
+    };
+    let text = event.scalar().map(|(text, _)| text);
+    let is_list = matches!(event, Event::SequenceStart { .. });
+    let (fits, expected) = match kind.as_str() {
+        "str" | "binary" => (text.is_some(), "a single value"),
+        "int" => (text.and_then(decimal).is_some(), "an integer such as 12"),
+        "float" => (text.is_some_and(is_float), "a number such as 1.5"),
+        "bool" => (
+            matches!(
+                text,
+                Some("true" | "True" | "TRUE" | "false" | "False" | "FALSE")
+            ),
+            "true or false",
+        ),
+        "null" => (
+            matches!(text, Some("" | "~" | "null" | "Null" | "NULL")),
+            "null",
+        ),
+        "seq" => (is_list, "a list"),
+        "map" => (text.is_none() && !is_list, "lines of `key: value`"),
+        _ => return Ok(()),
+    };
+    if !fits {
+        return Err(format!(
+            "expected {expected} after !!{kind}; change the value, or remove the tag"
+        ));
+    }
+    Ok(())
+}
+
+/// The `int` of `!!int`. A tag that is not one of YAML's own has none.
+fn standard_type(tag: &Tag) -> Option<String> {
+    tag.suffix_in_namespace("tag:yaml.org,2002:")
+        .map(String::from)
+}
+
+/// YAML writes `.inf` and `.nan` where Rust reads `inf` and `nan`.
+fn is_float(text: &str) -> bool {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text).to_lowercase();
+    if unsigned.starts_with(char::is_alphabetic) {
+        return false;
+    }
+    unsigned == ".inf"
+        || unsigned == ".nan"
+        || text.parse::<f64>().is_ok()
+        || decimal(text).is_some()
+}
+
 /// What a scalar means. Booleans and integers get their usual spelling, and all else keeps its own.
 fn resolve(text: &str, is_unquoted: bool, tag: Option<&Tag>) -> Option<Value> {
-    let kind = tag.and_then(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:"));
+    let kind = tag.and_then(standard_type);
     let is_string = match kind.as_deref() {
         Some("binary") => return from_base64(text).map(Value::Text),
         Some("null" | "bool" | "int") => false,
@@ -319,6 +391,29 @@ mod tests {
             ("!!binary MSAyCg==", Some("1 2\n")),
         ] {
             assert_eq!(read(source).unwrap().text(), wanted, "{source}");
+        }
+    }
+
+    #[test]
+    fn a_tag_must_fit_its_value() {
+        for (tag, fitting, others) in [
+            ("int", ["'5'", "-0x1F"], ["abc", "1.5", "010", "[1]"]),
+            ("float", ["1e-6", "-.inf"], ["abc", "nan", "", "1_0.5"]),
+            ("bool", ["false", "TRUE"], ["maybe", "yes", "1", "{}"]),
+            ("null", ["", "~"], ["5", "none", "[]", "{}"]),
+            ("seq", ["[]", "[a]"], ["a", "", "{}", "{a: 1}"]),
+            ("map", ["{}", "{a: 1}"], ["a", "", "[]", "[a]"]),
+            ("str", ["5", ""], ["[]", "[a]", "{}", "{a: 1}"]),
+        ] {
+            let tagged = |value| read(&format!("a: !own 1\nb: !!{tag} {value}"));
+            for value in fitting {
+                assert!(tagged(value).is_ok(), "!!{tag} {value}");
+            }
+            for value in others {
+                let error = tagged(value).err().unwrap();
+                assert!(error.starts_with("line 2,"), "{error}");
+                assert!(error.ends_with("remove the tag"), "{error}");
+            }
         }
     }
 
