@@ -46,6 +46,19 @@ fn each_submission_stops_once_it_is_settled() {
 }
 
 #[test]
+fn ungrouped_cases_share_a_column_on_both_sides_of_a_group() {
+    let repo = Repo::new();
+    for name in ["1", "sample/1", "y", "z"] {
+        repo.case(&format!("cases/p/{name}"), name, name);
+    }
+    repo.script("problems/p/submissions/accepted/echo", "cat");
+    repo.run("verify")
+        .exits(0)
+        .says("slowest  cases  sample\n")
+        .says("  AAA    A\n");
+}
+
+#[test]
 fn a_case_under_way_is_stopped_once_it_is_needless() {
     let repo = Repo::new();
     let (root, wait) = (repo.root.display(), await_file("started"));

@@ -2,7 +2,7 @@
 //! or subtasks, and the time limits that would separate the accepted submissions from those that
 //! must time out.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::tables;
 use crate::model::units::{show_millis, show_score};
@@ -77,10 +77,11 @@ fn matrix(problem: &ProblemReport, submissions: &[&SubmissionReport]) -> String 
     align(&rows, "  ")
 }
 
-/// Neighbouring cases that lie in one folder.
+/// The cases that lie in one folder.
 struct Folder<'a> {
-    name: &'a str,
-    cases: &'a [CaseReport],
+    /// The ungrouped cases have none.
+    name: Option<&'a str>,
+    cases: Vec<&'a CaseReport>,
 }
 
 /// The scored groups that get a column each, whatever folders they hold.
@@ -101,27 +102,33 @@ fn subtasks<'a>(problem: &ProblemReport, submissions: &[&'a SubmissionReport]) -
     names
 }
 
+/// The folders in the order of their first cases. Others may come between the cases of one, as
+/// `sample/1` does between `1` and `z`.
 fn folders<'a>(submission: &'a SubmissionReport, subtasks: &HashSet<&str>) -> Vec<Folder<'a>> {
-    let runs = submission
-        .cases
-        .chunk_by(|a, b| folder_of(a, subtasks) == folder_of(b, subtasks));
-    let folder = |cases: &'a [CaseReport]| Folder {
-        name: folder_of(&cases[0], subtasks),
-        cases,
-    };
-    runs.map(folder).collect()
+    let mut folders = Vec::new();
+    let mut columns = HashMap::new();
+    for case in &submission.cases {
+        let name = folder_of(case, subtasks);
+        let column = *columns.entry(name).or_insert(folders.len());
+        if column == folders.len() {
+            folders.push(Folder {
+                name,
+                cases: Vec::new(),
+            });
+        }
+        folders[column].cases.push(case);
+    }
+    folders
 }
 
 /// The outermost subtask that holds the case, or else its own folder.
-fn folder_of<'a>(case: &'a CaseReport, subtasks: &HashSet<&str>) -> &'a str {
+fn folder_of<'a>(case: &'a CaseReport, subtasks: &HashSet<&str>) -> Option<&'a str> {
     for (end, _) in case.name.match_indices('/') {
         if subtasks.contains(&case.name[..end]) {
-            return &case.name[..end];
+            return Some(&case.name[..end]);
         }
     }
-    case.name
-        .rsplit_once('/')
-        .map_or("cases", |(folder, _)| folder)
+    case.name.rsplit_once('/').map(|(folder, _)| folder)
 }
 
 fn header(
@@ -135,7 +142,8 @@ fn header(
     }
     if let Some(first) = submissions.first() {
         for folder in folders(first, subtasks) {
-            titles.push(folder.name.trim_start_matches("secret/"));
+            let name = folder.name.unwrap_or("cases");
+            titles.push(name.trim_start_matches("secret/"));
         }
     }
     titles.iter().map(|title| paint(FAINT, title)).collect()
@@ -164,7 +172,7 @@ fn row(
         } else if submission.cases.len() > MOST_LETTERS {
             count_cell(&folder, &[])
         } else {
-            folder.cases.iter().map(letter).collect()
+            folder.cases.into_iter().map(letter).collect()
         };
         row.push(cell);
     }
@@ -209,7 +217,7 @@ fn count_cell(folder: &Folder<'_>, groups: &[GroupReport]) -> String {
 }
 
 fn earnings(folder: &Folder<'_>, groups: &[GroupReport]) -> String {
-    let earns = |group: &&GroupReport| group.name == folder.name && group.score != 0.0;
+    let earns = |group: &&GroupReport| folder.name == Some(&group.name) && group.score != 0.0;
     match groups.iter().find(earns) {
         Some(group) => format!(" +{}", show_score(group.score)),
         None => String::new(),
