@@ -1,4 +1,9 @@
 //! Which names may become files, and how free text is made into one.
+//!
+//! A name that the user typed is checked and never changed: it must stay inside its folder, be
+//! allowed by the system, and be found again by the loader. A name from elsewhere, such as a
+//! contest's title, is never refused: it is reduced to lowercase words and hyphens. Cargo has
+//! stricter rules, so a package's name is derived from the problem's.
 
 use crate::exec::system;
 use crate::fs::listing::{MAX_DEPTH, is_ignored};

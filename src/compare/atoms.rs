@@ -1,4 +1,9 @@
 //! Splits a text into numbers, words and marks, so that `Sum=3.` holds the number 3.
+//!
+//! The `contains` mode looks for an answer inside a program's own wording, where spaces do not
+//! separate the values from the rest. So an atom ends where the kind of character changes, and the
+//! character before a `-` or a `.` decides whether it starts a number. Atoms borrow from the text,
+//! which need not be UTF-8.
 
 use super::is_space;
 

@@ -1,4 +1,7 @@
 //! The streaming comparison against plain definitions that hold everything in memory.
+//!
+//! Generated texts go to both, and the two must agree. The streams deliver only a few bytes at a
+//! time, since a streaming comparison is most likely to go wrong at the end of a buffer.
 
 use proptest::prelude::*;
 

@@ -1,4 +1,9 @@
 //! Times, sizes and scores, read from and written for people.
+//!
+//! Flags and settings share these parsers, so a value is spelt the same way in both. Units are read
+//! as online judges mean them: a bare time is in seconds, a bare size in MiB, and `MB` is `MiB`.
+//! Each parser also bounds its value, which keeps times and sizes far from overflow. Its error says
+//! only what was expected, and the caller adds the place.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;

@@ -1,4 +1,9 @@
 //! Draws the few lines around a difference. The verdict never depends on this.
+//!
+//! A [`Diff`] holds a window on each side, from the first line that differs. Its lines are paired
+//! by position, unless the sides differ in length and aligning them marks fewer lines as changed.
+//! The result is a list of [`Row`]s with no styling, so that every kind of report shows the same
+//! diff.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};

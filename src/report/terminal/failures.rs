@@ -1,4 +1,9 @@
 //! What went wrong, submission by submission, in as much detail as a reader can use.
+//!
+//! One bug often fails hundreds of cases, so detail is rationed. A submission's first few failures
+//! are explained in full, the next few get a line each, and the rest are counted. The whole run has
+//! a limit on explanations too, and `-v` lifts all of these. [`failure`] words each failure; this
+//! module chooses which to show.
 
 use std::collections::HashSet;
 

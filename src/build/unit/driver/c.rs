@@ -1,4 +1,12 @@
 //! A driver in C or C++ is linked with the submission, or includes it.
+//!
+//! Either way the driver's `main` must be the only one, so a submission's own is renamed. A driver
+//! that includes a source gets the submission under that name, whatever the student called the
+//! file, and that file is then not compiled a second time. The headers that it includes are copied
+//! from beside it.
+//!
+//! When the build fails, the driver is built with an empty submission. [`is_at_fault`] reads that
+//! build's message, to tell the teacher's error from a name that the student was to define.
 
 use std::path::{Component, Path, PathBuf};
 

@@ -1,4 +1,11 @@
 //! A driver in Java is compiled with the submission, and its class is the one that is started.
+//!
+//! Two things can keep them from compiling together, and both are fixed in the copies that are
+//! built. A submission in a package is taken out of it if the driver could not see it there. A
+//! driver whose class has the name of one of the submission's is renamed.
+//!
+//! When the build fails, the driver is built with an empty submission. [`is_at_fault`] reads that
+//! build's message, to tell the teacher's error from a name that the student was to define.
 
 use std::path::PathBuf;
 
