@@ -210,7 +210,7 @@ impl Engine {
         runs: &mut [SubmissionRun<'_>],
         remembers: bool,
     ) -> Vec<StoredResults<'a>> {
-        let tables = self.pool.map(ready, |one, _| {
+        let tables = self.pool.map(ready, &|one, _| {
             SubmissionResults::open(self, one.judge, one.submission, &one.program)
         });
         let mut tables = tables.into_iter();

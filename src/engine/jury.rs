@@ -95,10 +95,13 @@ impl Engine {
         problem: &'a Problem,
         others: Vec<BuildRequest<'a>>,
     ) -> Result<Jury<'a>> {
-        let validators = problem.validators.iter();
-        let validators = validators.map(|one| BuildRequest::jury(problem, &one.source));
-        let judges = BuildRequest::for_judging(problem);
-        let programs = self.build(validators.chain(judges).chain(others));
+        let mut requests = Vec::new();
+        for validator in &problem.validators {
+            requests.push(BuildRequest::jury(problem, &validator.source));
+        }
+        requests.extend(BuildRequest::for_judging(problem));
+        requests.extend(others);
+        let programs = self.build(&requests);
         self.interrupt().check()?;
         programs.judge(problem)?;
         let jury = Jury {
@@ -140,7 +143,12 @@ impl<'a> Jury<'a> {
         }
         Ok(Key::of(&JuryKey {
             judge: judge_identity(&self.programs.judge(self.problem)?),
-            programs: self.programs.ready().map(Program::identity).collect(),
+            programs: self
+                .programs
+                .ready()
+                .into_iter()
+                .map(Program::identity)
+                .collect(),
             validators: &self.problem.validators,
         }))
     }
@@ -434,7 +442,7 @@ impl<'a> Jury<'a> {
             }
             let results: Vec<Result<Option<T>>> = match &mut worker {
                 Some(worker) => candidates.iter().map(|one| try_one(one, worker)).collect(),
-                None => pool.map(candidates, try_one),
+                None => pool.map(candidates, &try_one),
             };
             for (position, result) in results.into_iter().enumerate() {
                 tried.set(tried.get() + 1);

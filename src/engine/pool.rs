@@ -3,6 +3,9 @@
 //! Each thread has one [`Worker`], with its own scratch folder and supervisor, so whatever runs a
 //! program is handed a worker. Results come back in the order of the work, never in the order in
 //! which it ended. That keeps every command's output the same at any `-j`.
+//!
+//! The work is passed as `&dyn Fn`, so that rayon's machinery is compiled only once. [`Pool::map`]
+//! is compiled for each type of item and of result, so it does no more than hold the results.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
@@ -36,17 +39,7 @@ impl Pool {
     }
 
     /// Runs `work` once on every worker at the same time.
-    pub fn everywhere<T: Send>(&self, work: impl Fn(&mut Worker) -> T + Sync) -> Vec<T> {
-        let results = Mutex::new(Vec::new());
-        self.broadcast(&|worker| {
-            let result = work(worker);
-            lock(&results).push(result);
-        });
-        results.into_inner().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// This is not generic, so that rayon's machinery is compiled only once.
-    fn broadcast(&self, work: &(dyn Fn(&mut Worker) + Sync)) {
+    pub fn everywhere(&self, work: &(dyn Fn(&mut Worker) + Sync)) {
         self.threads
             .broadcast(|thread| work(&mut lock(&self.workers[thread.index()])));
     }
@@ -56,27 +49,40 @@ impl Pool {
         lock(&self.workers[0])
     }
 
-    /// This is like a parallel iterator, except that the items are started in order.
-    pub fn map<I: Sync, T: Send>(
-        &self,
-        items: &[I],
-        work: impl Fn(&I, &mut Worker) -> T + Sync,
-    ) -> Vec<T> {
+    /// Does `work` for each index below `count`. They are started in order.
+    pub fn for_each(&self, count: usize, work: &(dyn Fn(usize, &mut Worker) + Sync)) {
         let next = AtomicUsize::new(0);
-        let results: Vec<Mutex<Option<T>>> = items.iter().map(|_| Mutex::new(None)).collect();
-        self.broadcast(&|worker| {
+        self.everywhere(&|worker| {
             loop {
                 let index = next.fetch_add(1, Relaxed);
-                let Some(item) = items.get(index) else {
+                if index >= count {
                     return;
-                };
-                *lock(&results[index]) = Some(work(item, worker));
+                }
+                work(index, worker);
             }
         });
+    }
+
+    /// This is like a parallel iterator, except that the items are started in order.
+    pub fn map<'i, I: Sync, T: Send>(
+        &self,
+        items: &'i [I],
+        work: &(dyn Fn(&'i I, &mut Worker) -> T + Sync),
+    ) -> Vec<T> {
+        let mut cells = Vec::with_capacity(items.len());
+        for _ in 0..items.len() {
+            cells.push(Mutex::new(None));
+        }
+        self.for_each(items.len(), &|index, worker| {
+            *lock(&cells[index]) = Some(work(&items[index], worker));
+        });
+        let mut results = Vec::with_capacity(items.len());
+        for cell in &cells {
+            if let Some(result) = lock(cell).take() {
+                results.push(result);
+            }
+        }
         results
-            .iter()
-            .filter_map(|result| lock(result).take())
-            .collect()
     }
 }
 
@@ -123,7 +129,8 @@ impl Engine {
             attempts, attempt, ..
         } = *search;
         let stop = AtomicBool::new(false);
-        let findings = self.pool.everywhere(|worker| {
+        let findings = Mutex::new(Vec::new());
+        self.pool.everywhere(&|worker| {
             while !stop.load(Relaxed) {
                 let number = next.fetch_add(1, Relaxed);
                 if number >= attempts {
@@ -131,13 +138,14 @@ impl Engine {
                 }
                 if let Some(finding) = attempt(number, worker).transpose() {
                     stop.store(true, Relaxed);
-                    return Some((number, finding));
+                    lock(&findings).push((number, finding));
                 }
             }
-            None
         });
-        let mut findings: Vec<(u64, Result<T>)> = findings.into_iter().flatten().collect();
-        findings.sort_by_key(|(number, _)| *number);
+        let mut findings = findings
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        findings.sort_by_cached_key(|(number, _)| *number);
         findings
     }
 }

@@ -69,23 +69,30 @@ impl<'a> BuildRequest<'a> {
     }
 
     /// The problem's checkers, interactor and grader.
-    pub fn for_judging(problem: &'a Problem) -> impl Iterator<Item = Self> {
-        let checkers = problem.check.checkers.iter();
-        checkers
-            .chain(&problem.check.interactor)
-            .chain(&problem.scoring.grader)
-            .map(|source| Self::jury(problem, source))
+    pub fn for_judging(problem: &'a Problem) -> Vec<Self> {
+        let mut sources: Vec<&Source> = problem.check.checkers.iter().collect();
+        sources.extend(&problem.check.interactor);
+        sources.extend(&problem.scoring.grader);
+        let requests = sources.iter().map(|source| Self::jury(problem, source));
+        requests.collect()
     }
 
-    pub fn for_validating(problem: &'a Problem) -> impl Iterator<Item = Self> {
-        let validators = problem.validators.iter().chain(&problem.answer_validators);
-        validators.map(|validator| Self::jury(problem, &validator.source))
+    pub fn for_validating(problem: &'a Problem) -> Vec<Self> {
+        let mut requests = Vec::new();
+        for validator in problem.validators.iter().chain(&problem.answer_validators) {
+            requests.push(Self::jury(problem, &validator.source));
+        }
+        requests
     }
 
-    pub fn for_submissions(problem: &'a Problem) -> impl Iterator<Item = Self> {
-        let submissions = problem.submissions.iter();
-        let sources = submissions.flat_map(|submission| &submission.source);
-        sources.map(|source| Self::solution(problem, source))
+    pub fn for_submissions(problem: &'a Problem) -> Vec<Self> {
+        let mut requests = Vec::new();
+        for submission in &problem.submissions {
+            if let Ok(source) = &submission.source {
+                requests.push(Self::solution(problem, source));
+            }
+        }
+        requests
     }
 
     fn key(&self) -> Key<'a> {
@@ -99,7 +106,7 @@ impl<'a> BuildRequest<'a> {
 }
 
 impl Engine {
-    pub fn build<'a>(&self, requests: impl IntoIterator<Item = BuildRequest<'a>>) -> Programs<'a> {
+    pub fn build<'a>(&self, requests: &[BuildRequest<'a>]) -> Programs<'a> {
         let programs = Programs::unbuilt(requests);
         let requests = programs.requests.iter().copied();
         let (crates, others): (Vec<_>, Vec<_>) = requests.partition(BuildRequest::is_crate);
@@ -110,7 +117,8 @@ impl Engine {
             jobs.insert(0, &crates);
         }
         self.notify(Event::Begin("building", programs.requests.len()));
-        self.pool.map(&jobs, |job, worker| {
+        self.pool.for_each(jobs.len(), &|index, worker| {
+            let job = jobs[index];
             for (request, built) in job.iter().zip(self.build_job(job, worker)) {
                 programs.builds[&request.key()].get_or_init(|| built);
                 self.notify(Event::Step { failed: false });
@@ -137,10 +145,10 @@ impl Engine {
 
 impl<'a> Programs<'a> {
     /// Programs that are each to be built by [`Self::build_once`], when they are first needed.
-    pub(super) fn unbuilt(all: impl IntoIterator<Item = BuildRequest<'a>>) -> Self {
+    pub(super) fn unbuilt(all: &[BuildRequest<'a>]) -> Self {
         let mut requests = Vec::new();
         let mut builds = HashMap::new();
-        for request in all {
+        for &request in all {
             if builds.insert(request.key(), OnceLock::new()).is_none() {
                 requests.push(request);
             }
@@ -168,15 +176,14 @@ impl<'a> Programs<'a> {
     }
 
     /// The programs that have been built well, in order.
-    pub fn ready(&self) -> impl Iterator<Item = &Program> {
-        let builds = self
-            .requests
-            .iter()
-            .map(|request| self.builds[&request.key()].get());
-        builds.filter_map(|build| match build {
-            Some(Ok(Built::Ready(program))) => Some(&**program),
-            _ => None,
-        })
+    pub fn ready(&self) -> Vec<&Program> {
+        let mut ready: Vec<&Program> = Vec::new();
+        for request in &self.requests {
+            if let Some(Ok(Built::Ready(program))) = self.builds[&request.key()].get() {
+                ready.push(program);
+            }
+        }
+        ready
     }
 
     pub fn get(&self, request: BuildRequest<'a>) -> Result<Built> {

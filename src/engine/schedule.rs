@@ -133,7 +133,7 @@ impl PoolExecutor<'_> {
 impl Executor for PoolExecutor<'_> {
     fn drain(&self, queue: &mut Queue<'_, '_>) {
         let queue = Mutex::new(queue);
-        self.engine.pool.everywhere(|worker| {
+        self.engine.pool.everywhere(&|worker| {
             let interrupt = worker.interrupt.clone();
             let take = || lock(&queue).take(&interrupt);
             while let Some(task) = take() {

@@ -68,7 +68,7 @@ impl Engine {
         };
         let files = checker.files();
         self.notify(Event::Begin("validating", files.len()));
-        let results = self.pool.map(&files, |&(case, claim), worker| {
+        let results = self.pool.map(&files, &|&(case, claim), worker| {
             let result = checker.check(case, claim, worker);
             let failed = !matches!(result, Ok(None));
             self.notify(Event::Step { failed });
@@ -385,7 +385,7 @@ type Accepts<'a> = &'a (dyn Fn(PathBuf, &mut Worker) -> Result<bool> + Sync);
 
 /// The kinds of junk that are accepted, in words. A program that fails on one has not accepted it.
 fn accepted_junk(engine: &Engine, accepts: Accepts<'_>) -> Option<String> {
-    let answers = engine.pool.map(&JUNK, |junk, worker| {
+    let answers = engine.pool.map(&JUNK, &|junk, worker| {
         let file = worker.scratch.clean_folder("junk")?.join("junk");
         fs::write(&file, junk.contents).cannot_at("write", &file)?;
         accepts(file, worker)

@@ -3,7 +3,7 @@
 //! The two differ only in how they make their [`Plan`]. Both keep the names of the cases that
 //! failed in the cache ([`Failures`]), so that the next run can be narrowed to those.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::explain::Explainer;
@@ -76,7 +76,7 @@ pub struct Failures<'a> {
     cache: &'a Cache,
     key: Key,
     /// The names of the cases that failed, by problem.
-    cases: BTreeMap<String, BTreeSet<String>>,
+    cases: HashMap<String, HashSet<String>>,
 }
 
 #[derive(Hash)]

@@ -101,9 +101,10 @@ impl Destinations {
     /// A report that cannot be written makes the exit status 2. The others must say so too, and
     /// those that are already written are therefore written again.
     pub fn write_files(&self, report: &mut dyn Document) {
-        let mut files: Vec<&ReportFile> = self.files.iter().collect();
         // What goes to a stream cannot be taken back, so it goes last.
-        files.sort_by_key(|file| is_stream(&file.path));
+        let (streams, mut files): (Vec<&ReportFile>, Vec<&ReportFile>) =
+            self.files.iter().partition(|file| is_stream(&file.path));
+        files.extend(streams);
         report.update_ok();
 
         let mut rewritable: Vec<&ReportFile> = Vec::new();

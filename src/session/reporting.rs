@@ -33,7 +33,7 @@ pub struct JudgedSolution {
 impl JudgedSolution {
     /// There is none unless everything was built. The problem is left for the caller to move in.
     fn without_problem<'a>(problem: &'a Problem, programs: &Programs<'a>) -> Option<Self> {
-        let request = BuildRequest::for_submissions(problem).next()?;
+        let request = *BuildRequest::for_submissions(problem).first()?;
         let Ok(Built::Ready(program)) = programs.get(request) else {
             return None;
         };
@@ -94,9 +94,15 @@ impl ReportBuilder {
             self.report.shard = Some(shard.describe(&problems, &snapshots, engine.builder()));
             shard.narrow(&mut problems, unit);
         }
-        let busy = || problems.iter().filter(|one| !one.submissions.is_empty());
-        let jury = busy().flat_map(BuildRequest::for_judging);
-        let programs = engine.build(jury.chain(busy().flat_map(BuildRequest::for_submissions)));
+        let mut jury = Vec::new();
+        let mut solutions = Vec::new();
+        for problem in &problems {
+            if !problem.submissions.is_empty() {
+                jury.extend(BuildRequest::for_judging(problem));
+                solutions.extend(BuildRequest::for_submissions(problem));
+            }
+        }
+        let programs = engine.build(&[jury, solutions].concat());
         for outcome in engine.judge(&problems, &programs, options, &mut self.report.notes) {
             self.add(outcome);
         }

@@ -134,7 +134,10 @@ impl Setup {
         if self.debug {
             fail!("sanitizers cannot run in the sandbox; leave out --debug, or add --no-sandbox");
         }
-        if solutions(problems).any(|source| matches!(source, Source::Cargo(_))) {
+        if solutions(problems)
+            .iter()
+            .any(|source| matches!(source, Source::Cargo(_)))
+        {
             let warning =
                 "Cargo builds crates outside the sandbox; only their programs run inside it";
             notes.warnings.push(warning.to_owned());
@@ -157,9 +160,14 @@ pub fn relaxed(limits: Limits) -> Limits {
     }
 }
 
-fn solutions(problems: &[Problem]) -> impl Iterator<Item = &Source> {
-    let submissions = problems.iter().flat_map(|problem| &problem.submissions);
-    submissions.flat_map(|submission| &submission.source)
+fn solutions(problems: &[Problem]) -> Vec<&Source> {
+    let mut sources = Vec::new();
+    for problem in problems {
+        for submission in &problem.submissions {
+            sources.extend(&submission.source);
+        }
+    }
+    sources
 }
 
 fn header_users(problems: &[Problem]) -> usize {
@@ -167,7 +175,7 @@ fn header_users(problems: &[Problem]) -> usize {
         source.path().is_file()
             && std::fs::read(source.path()).is_ok_and(|code| wants_header(&code))
     };
-    solutions(problems).filter(is_user).count()
+    solutions(problems).into_iter().filter(is_user).count()
 }
 
 /// What a confined program must not read: `hidden`, the user's own files, and every case.

@@ -117,7 +117,7 @@ pub fn builds<'a>(problems: &'a [Problem], programs: &Programs<'a>) -> BTreeMap<
 }
 
 fn shared_programs<'a>(problem: &'a Problem, programs: &Programs<'a>) -> Option<String> {
-    let mut requests: Vec<BuildRequest<'_>> = BuildRequest::for_judging(problem).collect();
+    let mut requests = BuildRequest::for_judging(problem);
     // Each student's work is judged in one shard alone.
     if problem.submissions.iter().all(|one| one.student.is_none()) {
         requests.extend(BuildRequest::for_submissions(problem));
@@ -187,8 +187,9 @@ fn add_sources(digest: &mut Digest, problem: &Problem) {
     for driver in &problem.drivers {
         add_file(digest, driver);
     }
-    for request in BuildRequest::for_submissions(problem).chain(BuildRequest::for_judging(problem))
-    {
+    let mut requests = BuildRequest::for_submissions(problem);
+    requests.extend(BuildRequest::for_judging(problem));
+    for request in requests {
         if let Source::Files(file_set) = request.source {
             for companion in &file_set.companions {
                 add_tree(digest, companion);

@@ -210,9 +210,9 @@ impl<'a> Auditor<'a> {
     pub fn map<I: Sync, T: Send>(
         &self,
         items: &[I],
-        work: impl Fn(&I, &mut Worker) -> Result<T> + Sync,
+        work: &(dyn Fn(&I, &mut Worker) -> Result<T> + Sync),
     ) -> Result<Vec<T>> {
-        let results = self.engine.pool().map(items, |item, worker| {
+        let results = self.engine.pool().map(items, &|item, worker| {
             worker.interrupt.check()?;
             work(item, worker)
         });
@@ -226,7 +226,7 @@ impl<'a> Auditor<'a> {
         work: &(dyn Fn(&mut I, &mut Worker) -> Result<()> + Sync),
     ) -> Result<()> {
         let items: Vec<Mutex<I>> = items.into_iter().map(Mutex::new).collect();
-        self.map(&items, |item, worker| work(&mut lock(item), worker))?;
+        self.map(&items, &|item, worker| work(&mut lock(item), worker))?;
         Ok(())
     }
 

@@ -9,7 +9,7 @@
 //! says only whether no case, exactly one or several catch a solution.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -40,7 +40,7 @@ pub struct Catcher<'a> {
     /// The problem's time limit, or one that suits the solution if the problem leaves it open.
     pub time_limit: Duration,
     /// How the accepted solution did, by the index of the case.
-    baselines: BTreeMap<usize, Baseline>,
+    baselines: HashMap<usize, Baseline>,
     /// How many wrong solutions each case has caught.
     catches: Vec<AtomicUsize>,
     /// The first mutant that is known to have each executable, or `None` for the solution's own.
@@ -123,7 +123,7 @@ impl<'a> Catcher<'a> {
     pub fn judge_original(auditor: &'a Auditor<'a>) -> Result<Self> {
         let (memo, problem) = (auditor.memo, auditor.problem);
         auditor.begin("judging the solution", auditor.cases.len());
-        let baselines = auditor.map(&auditor.cases, |&case, worker| {
+        let baselines = auditor.map(&auditor.cases, &|&case, worker| {
             let run = || baseline(auditor, &problem.cases[case], worker);
             let baseline = memo.get_or_run(&Key::of(&BaselineKey { case }), run)?;
             auditor.step();
@@ -249,7 +249,8 @@ impl<'a> Catcher<'a> {
             toolchain: &toolchain,
             ..BuildRequest::solution(problem, source)
         };
-        let programs = engine.build(flawed.iter().map(|(_, source)| request(source)));
+        let requests: Vec<_> = flawed.iter().map(|(_, source)| request(source)).collect();
+        let programs = engine.build(&requests);
         engine.interrupt().check()?;
         let mut built = Vec::new();
         for (name, source) in flawed {

@@ -164,7 +164,7 @@ impl<'a> NewInputs<'a> {
             // The empty list frees the memory, and still shows that the round has been drafted.
             let drafts = self.drafts[round].replace(Vec::new()).unwrap_or_default();
             let numbered = Vec::from_iter(drafts.iter().enumerate());
-            let cases = self.auditor.map(&numbered, |&(number, draft), worker| {
+            let cases = self.auditor.map(&numbered, &|&(number, draft), worker| {
                 let stem = self.folder.path().join(format!("{round}-{number}"));
                 NewCase::write(self.catcher, &draft.input, &draft.origin, &stem, worker)
             })?;
@@ -185,7 +185,7 @@ impl<'a> NewInputs<'a> {
             self.parents.extend(drafts.iter().filter(is_small).cloned());
         }
         // Where nothing can be shrunk, the first input that fails is the one that is shown.
-        drafts.sort_by_key(|draft| draft.input.len());
+        drafts.sort_by_cached_key(|draft| draft.input.len());
         Ok(drafts)
     }
 
@@ -197,7 +197,7 @@ impl<'a> NewInputs<'a> {
         let (count, reach) = PLAN[round];
         let parents = &self.parents;
         let case_parent_count = self.case_parent_count;
-        let drafts = auditor.map(&Vec::from_iter(0..count), |&number, worker| {
+        let drafts = auditor.map(&Vec::from_iter(0..count), &|&number, worker| {
             let mut random = Random::new((round * 1000 + number) as u64);
             let is_own = case_parent_count > 0 && random.chance(25);
             let parent = &parents[random.below(if is_own {
@@ -250,7 +250,7 @@ impl<'a> NewInputs<'a> {
         }
         let count = if is_large { LARGE_SEEDS } else { SMALL_SEEDS };
         let seed_offsets = Vec::from_iter(round * count..(round + 1) * count);
-        let drafts = auditor.map(&seed_offsets, |&offset, worker| {
+        let drafts = auditor.map(&seed_offsets, &|&offset, worker| {
             let generator = generators[offset % generators.len()];
             self.generate_one(generator, FIRST_SEED + offset as u64, worker)
         })?;

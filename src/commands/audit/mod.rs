@@ -41,7 +41,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use crate::build::Precompile;
+use crate::build::{Precompile, Program};
 use crate::cache::Key;
 use crate::cli::Globals;
 use crate::cli::flags::Judging;
@@ -245,7 +245,7 @@ impl AuditJob<'_> {
         let outcome = auditor.run(&mut findings);
 
         let changed_cases = engine.changed_files(&snapshot);
-        let changed_program = programs.all().find_map(|program| program.changed_file());
+        let changed_program = programs.all().into_iter().find_map(Program::changed_file);
         let changed_case = changed_cases.iter().find_map(Option::as_deref);
         if let Some(file) = changed_case.or(changed_program) {
             fail!("{} changed during the audit; run again", text::path(file));

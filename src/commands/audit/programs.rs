@@ -48,10 +48,12 @@ impl<'a> AuditPrograms<'a> {
         let candidates = accepted_sources(problem, main);
         let request =
             |generator: &'a Generator| BuildRequest::jury(problem, &generator.call.source);
-        let likely = candidates.iter().take(1 + SECOND_OPINIONS);
-        let solutions = likely.map(|source| BuildRequest::solution(problem, source));
-        let requests = solutions.chain(generators.iter().map(request));
-        let jury = engine.build_jury(problem, requests.collect())?;
+        let mut requests = Vec::new();
+        for source in candidates.iter().take(1 + SECOND_OPINIONS) {
+            requests.push(BuildRequest::solution(problem, source));
+        }
+        requests.extend(generators.iter().map(request));
+        let jury = engine.build_jury(problem, requests)?;
         let skipped = jury.skipped_validators().into_iter();
         notes.skipped.extend(skipped.map(|(_, reason)| reason));
 
@@ -80,10 +82,14 @@ impl<'a> AuditPrograms<'a> {
         generators
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Program> {
-        let accepted = self.other_accepted.iter().chain([&self.accepted]);
-        let solutions = accepted.map(|(_, program)| &**program);
-        solutions.chain(self.jury.programs().ready())
+    pub fn all(&self) -> Vec<&Program> {
+        let mut all: Vec<&Program> = Vec::new();
+        for (_, program) in &self.other_accepted {
+            all.push(program);
+        }
+        all.push(&self.accepted.1);
+        all.extend(self.jury.programs().ready());
+        all
     }
 
     /// Returns a cache key that covers every program, and the arguments of the generators.
@@ -96,7 +102,7 @@ impl<'a> AuditPrograms<'a> {
         }
         Ok(Key::of(&ProgramsKey {
             jury: self.jury.identity()?,
-            programs: self.all().map(Program::identity).collect(),
+            programs: self.all().into_iter().map(Program::identity).collect(),
             generators: &self.generators,
         }))
     }
@@ -131,7 +137,7 @@ fn build_accepted<'a>(
     let mut first_error = None;
     for &source in candidates {
         let request = BuildRequest::solution(problem, source);
-        match engine.build([request]).require("solution", request) {
+        match engine.build(&[request]).require("solution", request) {
             Ok(program) => built.push((source, program)),
             Err(error) if built.is_empty() && !may_skip => return Err(error),
             Err(error) => first_error = first_error.or(Some(error)),

@@ -98,7 +98,7 @@ impl Solution {
             }
         }
         // The files are interleaved, so that an unfinished audit has tried some mutants of each.
-        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.sort_by_cached_key(|(rank, _)| *rank);
         Ok(Self {
             source: source.clone(),
             key: Key::of(&files),

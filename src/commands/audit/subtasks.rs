@@ -43,7 +43,7 @@ pub fn find_fits(auditor: &Auditor<'_>) -> Result<Vec<SubtaskFit>> {
         subtasks.len() * problem.cases.len(),
     );
     for subtask in &mut subtasks {
-        subtask.admits = auditor.map(&problem.cases, |case, worker| {
+        subtask.admits = auditor.map(&problem.cases, &|case, worker| {
             auditor.step();
             let key = Key::of(&AdmissionKey {
                 case: &case.name,
@@ -89,7 +89,7 @@ fn fits(cases: &[Case], subtasks: &[Subtask<'_>]) -> Vec<SubtaskFit> {
     for hard in subtasks {
         let mut easier: Vec<&Subtask<'_>> = subtasks.iter().collect();
         easier.retain(|other| other.is_easier_than(hard));
-        easier.sort_by_key(|easy| easy.admitted());
+        easier.sort_by_cached_key(|easy| easy.admitted());
         for &index in &hard.cases {
             // A subtask often repeats the cases of the easier ones on purpose.
             let mut easy_cases = easier.iter().flat_map(|easy| &easy.cases);

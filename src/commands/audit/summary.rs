@@ -108,18 +108,16 @@ pub fn fill_in(
 pub fn add_warnings(auditor: &Auditor<'_>, findings: &Findings, notes: &mut Notes) {
     let name = &auditor.problem.name;
     let solution = text::path(auditor.solution.source.path());
-    let mut disagreements: BTreeMap<&String, &Path> = BTreeMap::new();
-    for one in findings
-        .mutants
-        .iter()
-        .flat_map(|mutant| &mutant.disagreements)
-    {
-        disagreements.entry(&one.solution).or_insert(&one.input);
+    let mut disagreements: BTreeMap<String, String> = BTreeMap::new();
+    for mutant in &findings.mutants {
+        for one in &mutant.disagreements {
+            let first_input = disagreements.entry(one.solution.clone());
+            first_input.or_insert_with(|| text::path(&one.input));
+        }
     }
     for (other, input) in disagreements {
         notes.warnings.push(format!(
-            "{name}: {solution} and {other} disagree on {}; one of them is wrong, or the validator should reject it",
-            text::path(input)
+            "{name}: {solution} and {other} disagree on {input}; one of them is wrong, or the validator should reject it"
         ));
     }
     for submission in &auditor.problem.submissions {

@@ -194,7 +194,7 @@ fn write_answers(
     source: &Source,
 ) -> Result<Vec<(String, Outcome)>> {
     let request = BuildRequest::solution(problem, source);
-    let program = engine.build([request]).require(role, request)?;
+    let program = engine.build(&[request]).require(role, request)?;
     let staging = tempfile::tempdir().cannot("make a temporary folder")?;
     let staged = |index: usize| staging.path().join(index.to_string());
     let results = engine.produce(problem, &program, &|index, output| {

@@ -151,7 +151,7 @@ fn bundle(args: &Args, setup: &Setup) -> Result<(Draft, Outcome)> {
 fn try_out(engine: &Engine, mut problem: Problem, source: Source, notes: Notes) -> Result<Outcome> {
     if problem.cases.is_empty() {
         let request = BuildRequest::solution(&problem, &source);
-        let failure = match engine.build([request]).get(request)? {
+        let failure = match engine.build(&[request]).get(request)? {
             Built::Ready(_) => None,
             Built::Failed(message) => Some(message),
             Built::Unsupported(message) => fail!("{message}"),

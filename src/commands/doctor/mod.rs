@@ -35,7 +35,7 @@ pub fn run(_: &Args, globals: &Globals) -> Result<u8> {
     };
     let mut languages: Vec<(&str, &Language)> = repository.config.languages.iter().collect();
     languages.push(("Cargo crates", &cargo));
-    let toolchains = engine.pool().map(&languages, |&(name, language), worker| {
+    let toolchains = engine.pool().map(&languages, &|&(name, language), worker| {
         toolchain(name, language, engine.builder().toolchains(), worker)
     });
     let toolchains: Vec<Row> = toolchains.into_iter().collect::<Result<_>>()?;

@@ -230,8 +230,12 @@ impl Exec<'_> {
         }
         let interactive_case = case.filter(|_| problem.check.interactor.is_some());
         let solution = BuildRequest::solution(problem, source);
-        let jury = BuildRequest::for_judging(problem).filter(|_| interactive_case.is_some());
-        let programs = self.engine.build(jury.chain([solution]));
+        let mut requests = Vec::new();
+        if interactive_case.is_some() {
+            requests = BuildRequest::for_judging(problem);
+        }
+        requests.push(solution);
+        let programs = self.engine.build(&requests);
         let program = match programs.get(solution)? {
             Built::Ready(program) => program,
             Built::Failed(message) => {

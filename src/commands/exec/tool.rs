@@ -113,7 +113,8 @@ impl Tool {
     }
 
     fn environment(&self, spec: &Spec) -> Vec<(OsString, OsString)> {
-        let mut variables: BTreeMap<OsString, OsString> = env::vars_os().collect();
+        let mut variables = BTreeMap::new();
+        variables.extend(env::vars_os());
         for (name, value) in &spec.env {
             if !USERS_OWN.iter().any(|own| name == own) {
                 variables.insert(name.clone(), value.clone());

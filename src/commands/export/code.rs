@@ -26,12 +26,13 @@ use crate::text::{self, file_name, file_stem};
 pub type Codes<'a> = HashMap<&'a Source, Code>;
 
 pub fn gather<'a>(engine: &Engine, problem: &'a Problem) -> Result<Codes<'a>> {
-    let mut requests: Vec<BuildRequest<'a>> = BuildRequest::for_judging(problem).collect();
+    let mut requests = BuildRequest::for_judging(problem);
     requests.extend(BuildRequest::for_validating(problem));
     requests.extend(BuildRequest::for_submissions(problem));
     // Only a build tells which other files a lone source uses.
-    let is_lone = |request: &BuildRequest<'_>| matches!(request.source, Source::File(_));
-    let programs = engine.build(requests.iter().copied().filter(is_lone));
+    let mut lone = requests.clone();
+    lone.retain(|request| matches!(request.source, Source::File(_)));
+    let programs = engine.build(&lone);
     let languages = &problem.rules.toolchain.languages;
     let mut codes = Codes::new();
     for request in requests {
@@ -111,9 +112,11 @@ impl Code {
         {
             main = format!("{class}.java");
         }
+        let mut files = BTreeMap::new();
+        files.insert(main.clone(), text);
         Self {
             language,
-            files: BTreeMap::from([(main.clone(), text)]),
+            files,
             main,
             libraries: Vec::new(),
         }
@@ -166,7 +169,7 @@ impl Code {
             let stem = file_stem(path).to_lowercase();
             (stem != "__main__", stem != "main")
         };
-        sources.sort_by_key(rank);
+        sources.sort_by_cached_key(rank);
         let Some((main, libraries)) = sources.split_first() else {
             fail!("{shown} holds no source in a known language; add one");
         };

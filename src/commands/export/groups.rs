@@ -87,7 +87,7 @@ impl<'a> Groups<'a> {
         // `needs` includes indirect needs, so a group has more of them than any group that it
         // needs.
         if !is_in_order(&subtasks) {
-            subtasks.sort_by_key(|subtask| subtask.needs.len());
+            subtasks.sort_by_cached_key(|subtask| subtask.needs.len());
         }
 
         let mut secret = ungrouped(problem, &subtasks);

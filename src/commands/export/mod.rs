@@ -230,8 +230,8 @@ fn drop_invalid_checker_tests(engine: &Engine, problem: &mut Problem) -> Result<
     if !examples.iter().any(|one| is_for_checker(&one.claim)) {
         return Ok(Vec::new());
     }
-    let programs = engine.build(BuildRequest::for_validating(problem));
-    let objections = engine.pool().map(examples, |example, worker| {
+    let programs = engine.build(&BuildRequest::for_validating(problem));
+    let objections = engine.pool().map(examples, &|example, worker| {
         if !is_for_checker(&example.claim) {
             return Ok(None);
         }

@@ -34,7 +34,10 @@ pub fn plain(name: &str) -> String {
 
 /// Plain names, which are numbered if a judge would not tell them apart or keep their order.
 pub fn in_order<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    let names: Vec<String> = names.into_iter().map(plain).collect();
+    numbered_if_needed(names.into_iter().map(plain).collect())
+}
+
+fn numbered_if_needed(names: Vec<String>) -> Vec<String> {
     let mut taken = HashSet::from(RESERVED.map(str::to_owned));
     let are_distinct = names.iter().all(|name| taken.insert(name.to_lowercase()));
     // Some judges sort names, and others sort paths.

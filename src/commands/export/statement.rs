@@ -132,7 +132,7 @@ fn sort_files(files: &[PathBuf]) -> Result<(Vec<Document<'_>>, Vec<&Path>)> {
             text::path(path)
         );
     }
-    documents.sort_by_key(|document| FORMS.iter().position(|form| *form == document.form));
+    documents.sort_by_cached_key(|document| FORMS.iter().position(|form| *form == document.form));
     Ok((documents, others))
 }
 

@@ -135,9 +135,13 @@ impl Entry {
 
 fn describe_for_kattis(entries: &[Entry], package: &mut Package) {
     let mut yaml = Yaml::default();
-    let loose = entries.iter().map(|entry| &entry.expected);
-    let loose = loose.filter(|expected| expected.needs_looser_folder());
-    for folder in BTreeSet::from_iter(loose.map(|expected| expected.folder)) {
+    let mut loose = BTreeSet::new();
+    for entry in entries {
+        if entry.expected.needs_looser_folder() {
+            loose.insert(entry.expected.folder);
+        }
+    }
+    for folder in loose {
         yaml.map(folder, any_verdict());
     }
     for entry in entries {
@@ -203,7 +207,7 @@ fn line_comment(file: &str) -> Option<&'static str> {
 }
 
 /// Judges tell no more verdicts apart than these.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum JudgeVerdict {
     Accepted,
     WrongAnswer,
@@ -211,7 +215,15 @@ enum JudgeVerdict {
     Crash,
 }
 
-type JudgeVerdicts = BTreeSet<JudgeVerdict>;
+/// Each is here once, in the order of [`ALL_VERDICTS`].
+type JudgeVerdicts = Vec<JudgeVerdict>;
+
+const ALL_VERDICTS: [JudgeVerdict; 4] = [
+    JudgeVerdict::Accepted,
+    JudgeVerdict::WrongAnswer,
+    JudgeVerdict::TimeLimit,
+    JudgeVerdict::Crash,
+];
 
 const FAILURES: [JudgeVerdict; 3] = [
     JudgeVerdict::WrongAnswer,
@@ -262,7 +274,11 @@ struct Conditions {
 
 impl Conditions {
     fn add(&mut self, rule: &Rule) {
-        let convert = |verdicts: &Vec<Verdict>| verdicts.iter().map(JudgeVerdict::of).collect();
+        let convert = |verdicts: &Vec<Verdict>| {
+            let mut converted = ALL_VERDICTS.to_vec();
+            converted.retain(|&one| verdicts.iter().any(|own| JudgeVerdict::of(own) == one));
+            converted
+        };
         match &rule.verdict {
             Some(verdicts) if verdicts.contains(&Verdict::Accepted) => {
                 self.permitted = Some(convert(verdicts));
@@ -335,8 +351,7 @@ impl Expected {
         }
         let is_partial = expectation.rules.iter().any(|rule| rule.partial_score);
         expected.fit_score(expectation.intent, is_partial, export);
-        let required = expected.overall.required.as_ref().map(Vec::from_iter);
-        expected.folder = match required.as_deref() {
+        expected.folder = match expected.overall.required.as_deref() {
             _ if expectation.intent == Intent::Correct => JudgeVerdict::Accepted.folder(),
             _ if is_partial
                 && export.groups.points.is_some()
@@ -410,8 +425,7 @@ impl Expected {
         let mut annotations = Vec::new();
         let overall = &self.overall;
         if self.folder == MIXED || self.folder == "rejected" {
-            let any =
-                JudgeVerdicts::from_iter(FAILURES.into_iter().chain([JudgeVerdict::Accepted]));
+            let any = ALL_VERDICTS.to_vec();
             let verdicts = overall.required.as_ref().or(overall.permitted.as_ref());
             let codes = codes(verdicts.unwrap_or(&any), Format::Domjudge);
             annotations.push(format!("@EXPECTED_RESULTS@: {codes}"));

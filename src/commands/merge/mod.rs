@@ -53,7 +53,7 @@ fn merge(files: &[PathBuf]) -> Result<Report> {
         return Ok(std::mem::take(&mut whole.report));
     }
     let results = check_complete(&parts)?;
-    parts.sort_by_key(|part| part.report.shard.as_ref().map(|shard| shard.index));
+    parts.sort_by_cached_key(|part| part.report.shard.as_ref().map(|shard| shard.index));
     let mut merged = join(parts);
     rescore_all(&mut merged);
 

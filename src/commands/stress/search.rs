@@ -80,12 +80,16 @@ enum SeedOutcome {
 impl<'a> StressTest<'a> {
     pub fn build(engine: &'a Engine, problem: &'a Problem, sources: &'a Sources) -> Result<Self> {
         let calls = sources.generators.calls.iter();
-        let generators = calls.map(|call| BuildRequest::jury(problem, &call.source));
+        let generators: Vec<_> = calls
+            .map(|call| BuildRequest::jury(problem, &call.source))
+            .collect();
         let reference = sources.reference.as_ref();
         let reference = reference.map(|source| BuildRequest::reference(problem, source));
         let solution = BuildRequest::solution(problem, &sources.solution);
-        let requests = generators.clone().chain(reference).chain([solution]);
-        let jury = engine.build_jury(problem, requests.collect())?;
+        let mut requests = generators.clone();
+        requests.extend(reference);
+        requests.push(solution);
+        let jury = engine.build_jury(problem, requests)?;
 
         let programs = jury.programs();
         for request in generators {
@@ -320,7 +324,7 @@ impl<'a> StressTest<'a> {
     ) -> Vec<Vec<u8>> {
         let count = (SAMPLE_BYTES / size.max(1)).clamp(4, SAMPLES);
         let seeds: Vec<u64> = (1..).take(count).collect();
-        let inputs = self.engine.pool().map(&seeds, |&other, worker| {
+        let inputs = self.engine.pool().map(&seeds, &|&other, worker| {
             if !has_time() {
                 return None;
             }

@@ -67,10 +67,16 @@ fn verify(args: &Args, setup: &Setup) -> Result<Report> {
     let mut builder = ReportBuilder::start(Command::Verify, notes);
 
     let mut requests: Vec<BuildRequest<'_>> = Vec::new();
-    requests.extend(problems.iter().flat_map(BuildRequest::for_judging));
-    requests.extend(problems.iter().flat_map(BuildRequest::for_validating));
-    requests.extend(problems.iter().flat_map(BuildRequest::for_submissions));
-    let programs = engine.build(requests);
+    for requests_of in [
+        BuildRequest::for_judging,
+        BuildRequest::for_validating,
+        BuildRequest::for_submissions,
+    ] {
+        for problem in &problems {
+            requests.extend(requests_of(problem));
+        }
+    }
+    let programs = engine.build(&requests);
 
     let notes = &mut builder.report.notes;
     // The files that are validated must be the ones that are judged.

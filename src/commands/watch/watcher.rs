@@ -8,7 +8,7 @@
 //! ([`Dependents`]). For packages and contestants' tasks only the plan can tell, so the scope also
 //! keeps the path.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
@@ -39,7 +39,7 @@ pub struct Watcher {
     events: Receiver<notify::Result<Event>>,
     folders: BTreeSet<PathBuf>,
     /// The symbolic links to each real file.
-    links: BTreeMap<PathBuf, Vec<PathBuf>>,
+    links: HashMap<PathBuf, Vec<PathBuf>>,
     dependents: Dependents,
     /// Whether some of the watched problems are in our layout.
     has_repository: bool,
@@ -58,7 +58,7 @@ impl Watcher {
             backend: RecommendedWatcher::new(sender, config).cannot_at("watch", root)?,
             events,
             folders: BTreeSet::new(),
-            links: BTreeMap::new(),
+            links: HashMap::new(),
             dependents: Dependents::unknown(root),
             has_repository: true,
             is_library: false,
@@ -319,18 +319,23 @@ impl Dependents {
 
     /// The problems whose checker or interactor lies in `folder`.
     fn judged_from(&self, folder: &Path) -> BTreeSet<String> {
-        self.judged_by(|judge| judge.starts_with(folder))
+        self.judged_by(&|judge| judge.starts_with(folder))
     }
 
-    fn judged_by(&self, is_meant: impl Fn(&Path) -> bool) -> BTreeSet<String> {
-        let judges = self.judges.iter().filter(|judge| is_meant(&judge.path));
-        judges.map(|judge| judge.problem.clone()).collect()
+    fn judged_by(&self, is_meant: &dyn Fn(&Path) -> bool) -> BTreeSet<String> {
+        let mut problems = BTreeSet::new();
+        for judge in &self.judges {
+            if is_meant(&judge.path) {
+                problems.insert(judge.problem.clone());
+            }
+        }
+        problems
     }
 
     /// What a change to `path` makes stale.
     fn scope(&self, path: &Path, is_folder: bool) -> Scope {
         let mut scope = Scope {
-            problems: self.judged_by(|judge| path.starts_with(judge)),
+            problems: self.judged_by(&|judge| path.starts_with(judge)),
             ..Scope::default()
         };
         let relative = path

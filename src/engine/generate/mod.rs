@@ -72,7 +72,7 @@ fn make_files(engine: &Engine, problems: &[Problem], notes: &mut Notes) -> Vec<O
     let maker = Maker {
         engine,
         store: Store::new(engine.cache()),
-        programs: Arc::new(Programs::unbuilt(build_requests(&all))),
+        programs: Arc::new(Programs::unbuilt(&build_requests(&all))),
         timed_out: Mutex::default(),
         checks,
     };
@@ -84,6 +84,7 @@ fn make_files(engine: &Engine, problems: &[Problem], notes: &mut Notes) -> Vec<O
     let edited = maker
         .programs
         .ready()
+        .into_iter()
         .find(|program| program.changed_file().is_some());
     for checks in maker.checks.values() {
         checks.finish(edited.as_slice(), notes);
@@ -234,8 +235,8 @@ impl<'a> Maker<'a> {
         steps.extend(all.iter().map(Step::Input));
         steps.extend(all.iter().map(Step::Finish));
         self.engine.notify(Event::Begin("generating", steps.len()));
-        self.engine.pool.map(&steps, |step, worker| {
-            let failed = match step {
+        self.engine.pool.for_each(steps.len(), &|index, worker| {
+            let failed = match &steps[index] {
                 Step::Build(request) => {
                     self.programs.build_once(self.engine, *request, worker);
                     !matches!(self.programs.get(*request), Ok(Built::Ready(_)))

@@ -42,7 +42,7 @@ pub fn check<'a>(maker: &Maker<'a>, all: &[PendingCase<'a>]) -> Vec<String> {
         .chunk_by(|a, b| a.call.source == b.call.source)
         .collect();
     let pool = &maker.engine.pool;
-    let results = pool.map(&by_generator, |runs, worker| confirm(maker, runs, worker));
+    let results = pool.map(&by_generator, &|runs, worker| confirm(maker, runs, worker));
     let errors = results.into_iter().filter_map(Result::err);
     let errors = errors.filter(|error| *error != Error::Interrupted);
     errors.map(|error| error.to_string()).collect()

@@ -92,7 +92,7 @@ impl Engine {
 
     /// For each case of the snapshot, one of its files that has changed since.
     pub fn changed_files(&self, snapshot: &Snapshot<'_>) -> Vec<Option<PathBuf>> {
-        self.pool.map(&snapshot.cases, |files, _| {
+        self.pool.map(&snapshot.cases, &|files, _| {
             snapshot.reader.changed_file(files).map(Path::to_owned)
         })
     }
@@ -113,7 +113,7 @@ impl Engine {
 
     fn snapshot(&self, problem: &Problem, depth: Depth) -> Snapshot<'_> {
         let reader = self.reader(depth);
-        let cases = self.pool.map(&problem.cases, |case, _| reader.case(case));
+        let cases = self.pool.map(&problem.cases, &|case, _| reader.case(case));
         Snapshot { reader, cases }
     }
 }

@@ -14,7 +14,7 @@ mod statements;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::syntax::Syntax;
@@ -24,7 +24,7 @@ use code::Code;
 /// How much of a long line an excerpt has on each side of the edits.
 const CONTEXT_BYTES: usize = 400;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Mistake {
     NarrowType,
     SmallConstant,
@@ -126,7 +126,7 @@ pub fn mutations(source: &[u8], syntax: Syntax) -> Vec<Mutation> {
     }
 
     let mut seen = HashSet::new();
-    let mut counts: BTreeMap<Mistake, usize> = BTreeMap::new();
+    let mut counts: HashMap<Mistake, usize> = HashMap::new();
     let mut ranked: Vec<(usize, Mutation)> = Vec::new();
     for mutation in found {
         if seen.insert(mutation.edits.clone()) {

@@ -113,7 +113,7 @@ fn listing(number: usize, problem: &ProblemAudit, source: &SourceListing) -> Str
     );
     for (line, code) in (1..).zip(&source.lines) {
         let mutants = &mut by_line[line];
-        mutants.sort_by_key(|(_, mutant)| mutant.fate);
+        mutants.sort_by_cached_key(|(_, mutant)| mutant.fate as usize);
         let row = format!(
             "<span class=\"number\">{line}</span><code>{}</code>",
             escape(code)

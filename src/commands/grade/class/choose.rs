@@ -66,7 +66,7 @@ impl Exercise<'_> {
         let mut sources: Vec<&CodeFile> = hand_in.code.iter().collect();
         sources.retain(|file| file.language.is_some() && !self.is_for_other_problem(file));
         // An editor's empty file is no rival to the program that was written beside it.
-        narrow_if_any(&mut sources, |file| !file.text.trim().is_empty());
+        narrow_if_any(&mut sources, &|file| !file.text.trim().is_empty());
         let mut allowed = sources.clone();
         allowed.retain(|file| self.allows(file));
 
@@ -84,7 +84,7 @@ impl Exercise<'_> {
         {
             candidates = callers(library, &allowed);
         }
-        narrow_if_any(&mut candidates, |file| self.serves_driver(file));
+        narrow_if_any(&mut candidates, &|file| self.serves_driver(file));
         let [main] = candidates[..] else {
             return Some(Err(several(&candidates)));
         };
@@ -160,15 +160,15 @@ impl Exercise<'_> {
                 .filter_map(|path| path.file_name());
             names.any(|name| file.is_called(&name.to_string_lossy()))
         };
-        narrow_if_any(&mut files, |file| !is_driver(file));
+        narrow_if_any(&mut files, &|file| !is_driver(file));
         files.retain(|file| !file_names::is_scaffolding(&file.path, &file.stem));
         let all = files.clone();
-        narrow_if_any(&mut files, |file| file.outline.has_entry_point);
+        narrow_if_any(&mut files, &|file| file.outline.has_entry_point);
         let programs = files.clone();
         let is_used =
             |file: &CodeFile, among: &[&CodeFile]| among.iter().any(|user| user.uses(file));
-        narrow_if_any(&mut files, |file| !is_used(file, &programs));
-        narrow_if_any(&mut files, |file| !is_used(file, &all));
+        narrow_if_any(&mut files, &|file| !is_used(file, &programs));
+        narrow_if_any(&mut files, &|file| !is_used(file, &all));
         files
     }
 
@@ -292,7 +292,7 @@ impl Exercise<'_> {
 }
 
 /// Keeps the files for which `holds` is true, unless that leaves none.
-fn narrow_if_any(files: &mut Vec<&CodeFile>, holds: impl Fn(&CodeFile) -> bool) {
+fn narrow_if_any(files: &mut Vec<&CodeFile>, holds: &dyn Fn(&CodeFile) -> bool) {
     if files.iter().any(|file| holds(file)) {
         files.retain(|file| holds(file));
     }
@@ -300,7 +300,7 @@ fn narrow_if_any(files: &mut Vec<&CodeFile>, holds: impl Fn(&CodeFile) -> bool) 
 
 /// A file that was handed in twice is still one program.
 fn keep_one_of_each(files: &mut Vec<&CodeFile>) {
-    files.sort_by_key(|file| file.path.len());
+    files.sort_by_cached_key(|file| file.path.len());
     if let Some(&first) = files.first() {
         let is_copy =
             |file: &CodeFile| file.bytes == first.bytes && file.language == first.language;

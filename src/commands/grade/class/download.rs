@@ -3,7 +3,7 @@
 //! Both are listed alike, and nothing is left out here for its name alone. What is a student, and
 //! what is a program, is decided later and in the same way for both.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -137,7 +137,7 @@ impl Item {
         if let Some(path) = &self.on_disk {
             return items_on_disk(path);
         }
-        let mut items: BTreeMap<&str, Self> = BTreeMap::new();
+        let mut items: HashMap<&str, Self> = HashMap::new();
         for entry in self.entries.iter().filter(|entry| !entry.path.is_empty()) {
             let (name, rest) = entry.path.split_once('/').unwrap_or((&entry.path, ""));
             let item = items.entry(name).or_insert_with(|| Self {
@@ -153,7 +153,7 @@ impl Item {
                 ..entry.clone()
             });
         }
-        Ok(items.into_values().collect())
+        Ok(sorted_by_name(items.into_values().collect()))
     }
 }
 
@@ -198,8 +198,12 @@ fn items_on_disk(folder: &Path) -> Result<Vec<Item>> {
     for entry in fs::read_dir(folder).cannot_at("read", folder)? {
         items.push(item_on_disk(&entry.cannot_at("read", folder)?.path()));
     }
+    Ok(sorted_by_name(items))
+}
+
+fn sorted_by_name(mut items: Vec<Item>) -> Vec<Item> {
     items.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(items)
+    items
 }
 
 fn item_on_disk(root: &Path) -> Item {

@@ -308,7 +308,7 @@ fn compiler_output(submission: &SubmissionReport) -> String {
 fn group_scores(report: &Report, submission: &SubmissionReport) -> String {
     let declared = problem_of(report, submission).map_or(&[][..], |problem| &problem.groups);
     let mut groups: Vec<&GroupReport> = submission.groups.iter().collect();
-    groups.sort_by_key(|group| {
+    groups.sort_by_cached_key(|group| {
         declared
             .iter()
             .position(|one| one.name == group.name)

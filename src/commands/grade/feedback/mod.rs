@@ -159,7 +159,10 @@ impl Delivery {
                 self.written += 1;
             }
         }
-        let mut others: Letters = earlier.into_values().flatten().collect();
+        let mut others = Letters::new();
+        for letters in earlier.into_values() {
+            others.extend(letters);
+        }
         if !is_regrade {
             require_no_lost_student(path, &others)?;
         }

@@ -66,7 +66,7 @@ pub fn match_rows(
     };
     let downloaded = match gradebook.lms {
         Lms::Moodle => matcher.in_worksheet(target),
-        Lms::Canvas => matcher.each(|student| matcher.by_id(student)),
+        Lms::Canvas => matcher.each(&|student| matcher.by_id(student)),
     };
     let keys = matcher.keys();
     let mut all = Vec::new();
@@ -97,23 +97,23 @@ struct IdColumn<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    fn each(&self, row_match: impl Fn(&Author) -> RowMatch) -> Vec<RowMatch> {
+    fn each(&self, row_match: &dyn Fn(&Author) -> RowMatch) -> Vec<RowMatch> {
         self.students.iter().map(row_match).collect()
     }
 
-    fn rows(&self, fits: impl Fn(&Member<'_>) -> bool) -> Vec<usize> {
+    fn rows(&self, fits: &dyn Fn(&Member<'_>) -> bool) -> Vec<usize> {
         let rows = 0..self.members.len();
         rows.filter(|index| fits(&self.members[*index])).collect()
     }
 
     fn by_id(&self, student: &Author) -> RowMatch {
-        RowMatch::of(self.rows(|member| Some(member.id.as_str()) == student.id.as_deref()))
+        RowMatch::of(self.rows(&|member| Some(member.id.as_str()) == student.id.as_deref()))
     }
 
     /// Matches the students to a Moodle worksheet both as participants and as teams, and takes the
     /// reading that more names confirm. In a tie, a match stands only if both readings agree.
     fn in_worksheet(&self, target: &Target<'_>) -> Vec<RowMatch> {
-        let as_participants = self.each(|student| self.by_id(student));
+        let as_participants = self.each(&|student| self.by_id(student));
         let mut participants = 0;
         for (student, row_match) in self.students.iter().zip(&as_participants) {
             let is_named = |index: &usize| self.name_confirms_id(&self.members[*index], student);
@@ -131,7 +131,7 @@ impl<'a> Matcher<'a> {
             return as_teams;
         }
         if participants > teams || (teams == 0 && self.gradebook.has_only_ids()) {
-            return self.each(|student| self.by_id_unless_misnamed(student));
+            return self.each(&|student| self.by_id_unless_misnamed(student));
         }
         let mut agreed = Vec::new();
         for (index, row_match) in as_participants.into_iter().enumerate() {
@@ -185,7 +185,7 @@ impl<'a> Matcher<'a> {
             teams.entry(text::name(name)).or_default().push(index);
         }
         teams.remove("");
-        self.each(|student| {
+        self.each(&|student| {
             let Some(rows) = teams.get(&student.name) else {
                 return RowMatch::Unlisted;
             };
@@ -236,7 +236,7 @@ impl<'a> Matcher<'a> {
         }
         let own = words(name);
         if !own.is_empty() && !is_number(name) {
-            rows.extend(self.rows(|member| words(&member.name) == own));
+            rows.extend(self.rows(&|member| words(&member.name) == own));
         }
         rows.sort_unstable();
         rows.dedup();

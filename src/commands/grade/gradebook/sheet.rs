@@ -69,7 +69,7 @@ impl Sheet {
 
     /// The whole file, with at most one edit in each row.
     pub fn edited(&self, mut edits: Vec<Edit>) -> Vec<u8> {
-        edits.sort_by_key(|edit| edit.row);
+        edits.sort_by_cached_key(|edit| edit.row);
         let mut bytes = Vec::new();
         let mut copied = 0;
         for edit in edits {
