@@ -13,3 +13,4 @@ pub mod publish;
 pub mod reporting;
 pub mod setup;
 pub mod shard;
+pub mod timeout;

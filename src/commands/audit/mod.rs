@@ -11,6 +11,7 @@
 //! |---|---|
 //! | [`programs`] | Chooses the solution to mutate and the generators, and builds them |
 //! | [`solution`], [`mutate`] | Read the solution, make its mutants, and build copies |
+//! | [`passes`] | Shares the time among the problems |
 //! | [`auditor`] | Runs the stages in order, and holds what they find |
 //! | [`catching`] | Runs the mutants on the cases, and finds which cases are needed |
 //! | [`inputs`], [`vary`] | Make new valid inputs |
@@ -27,6 +28,7 @@ mod auditor;
 mod catching;
 mod inputs;
 mod mutate;
+mod passes;
 mod programs;
 mod proof;
 mod report;
@@ -38,7 +40,6 @@ mod vary;
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use crate::build::{Precompile, Program};
@@ -50,18 +51,16 @@ use crate::engine::{Engine, Event, Memo, ProblemKey, Snapshot};
 use crate::exec::{Interrupt, sandbox};
 use crate::formats::{Solutions, Time};
 use crate::model::units::millis;
-use crate::model::{CaseOptions, Error, Limits, Notes, Problem, Result, Source, fail};
+use crate::model::{CaseOptions, Limits, Notes, Problem, Result, Source, fail};
 use crate::report::terminal::notes;
 use crate::session::load::{self, Loaded};
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::text;
 use auditor::{Auditor, Findings};
 use programs::{AuditPrograms, find_generators};
-use report::{AuditReport, Fate, ProblemAudit, terminal};
+use report::{AuditReport, ProblemAudit, terminal};
 use solution::Solution;
 
-/// With less time than this, a problem would spend it all on its first builds.
-const MIN_TIME_SHARE: Duration = Duration::from_secs(15);
 /// The work stops this long before the time is up, so that the reports are written within it.
 const REPORTING_TIME: Duration = Duration::from_millis(400);
 
@@ -120,46 +119,18 @@ fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
     let can_confine = sandbox::support().is_ok() && !setup.debug;
     setup.sandbox = setup.sandbox.or(Some(can_confine));
 
-    let unstarted = |problem| (Some(ProblemAudit::unstarted(problem)), Notes::default());
-    let mut results: Vec<(Option<ProblemAudit>, Notes)> = problems.iter().map(unstarted).collect();
-    let mut waiting: Vec<usize> = (0..problems.len()).collect();
-    // The time that the quick problems leave over goes to the slow ones, in a second pass.
-    for _ in 0..2 {
-        for (position, &index) in waiting.iter().enumerate() {
-            let left = deadline.saturating_duration_since(Instant::now());
-            if left.is_zero() || interrupt.is_set() {
-                break;
-            }
-            let share = left / (waiting.len() - position) as u32;
-            let problem = &problems[index];
-            let job = AuditJob {
-                setup: &setup,
-                root: &root,
-                interrupt: &interrupt,
-                main: mains.get(&problem.name),
-                save: args.save,
-            };
-            let mut notes = Notes::default();
-            let earlier = results[index].0.as_ref();
-            let known_gaps = earlier.map_or(0, |audit| audit.count(Fate::Gap));
-            let time = share.max(MIN_TIME_SHARE).min(left);
-            match with_timeout(time, &interrupt, || job.run(problem.clone(), &mut notes)) {
-                // With little time left, a second pass may end before it has recalled the first.
-                Ok(audit) if !audit.complete && audit.count(Fate::Gap) < known_gaps => {}
-                Ok(audit) => results[index] = (Some(audit), notes),
-                Err(Error::Interrupted) => {}
-                Err(error) => {
-                    notes.errors.push(format!("{}: {error}", problem.name));
-                    results[index] = (None, notes);
-                }
-            }
-            (setup.observer)(Event::End);
-        }
-        // A problem that has saved cases gets no second pass. `problems` was loaded without those
-        // cases, so the same gaps would be saved again.
-        let needs_second_pass = |audit: &ProblemAudit| !audit.complete && !audit.has_saved_cases();
-        waiting.retain(|&index| results[index].0.as_ref().is_some_and(needs_second_pass));
-    }
+    let results = passes::audit_each(&problems, deadline, &interrupt, &|problem, notes| {
+        let job = AuditJob {
+            setup: &setup,
+            root: &root,
+            interrupt: &interrupt,
+            main: mains.get(&problem.name),
+            save: args.save,
+        };
+        let audit = job.run(problem.clone(), notes);
+        (setup.observer)(Event::End);
+        audit
+    });
 
     let mut audits = Vec::new();
     for (audit, own) in results {
@@ -311,23 +282,6 @@ fn main_solutions(setup: &Setup, targets: &[String]) -> HashMap<String, Source> 
         }
     }
     mains
-}
-
-/// Runs `work`, and sets `interrupt` if it takes longer than `time`. The cancellation is cleared
-/// afterwards, so that the next problem can start.
-fn with_timeout<T>(time: Duration, interrupt: &Interrupt, work: impl FnOnce() -> T) -> T {
-    let (alive, ended) = mpsc::channel::<()>();
-    let result = std::thread::scope(|scope| {
-        scope.spawn(move || {
-            if ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
-                interrupt.set_cancelled(true);
-            }
-        });
-        let _alive = alive;
-        work()
-    });
-    interrupt.set_cancelled(false);
-    result
 }
 
 fn extend_unique(all: &mut Vec<String>, more: Vec<String>) {

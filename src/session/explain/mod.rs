@@ -11,12 +11,12 @@ mod sanitize;
 mod split;
 mod warnings;
 
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use super::reporting::JudgedSolution;
 use super::setup::Setup;
+use super::timeout::with_timeout;
 use crate::build::{Built, Precompile, ProgramKind};
 use crate::engine::{Engine, Event};
 use crate::exec::{Interrupt, Worker};
@@ -105,22 +105,15 @@ impl Explainer {
 
     fn investigate_in_time(&self, solution: &Solution, listener: &Listener<'_>) {
         let interrupt = &self.engine.interrupt().branch();
-        let (working, done) = mpsc::channel::<()>();
         let show = |finding: &Finding| {
             // The progress bar must make way.
             self.engine.notify(Event::End);
             listener(finding);
         };
-        thread::scope(|threads| {
-            let timer = thread::Builder::new().spawn_scoped(threads, move || {
-                if done.recv_timeout(BUDGET) == Err(RecvTimeoutError::Timeout) {
-                    interrupt.set_dismissed(true);
-                }
-            });
-            if timer.is_ok() {
-                self.investigate(solution, interrupt, &show);
-            }
-            drop(working);
+        let dismiss = || _ = interrupt.set_dismissed(true);
+        // An explanation is optional, so it is left out if its time cannot be limited.
+        let _ = with_timeout(BUDGET, &dismiss, || {
+            self.investigate(solution, interrupt, &show)
         });
         self.engine.notify(Event::End);
         if interrupt.set_dismissed(false) {

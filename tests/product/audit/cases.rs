@@ -69,3 +69,15 @@ validator_args = ["1000"]
     let outcome = audit(&repo, "").exits(0);
     assert_eq!(outcome.report["problems"][0]["subtask_fits"], fits);
 }
+
+#[test]
+fn a_gap_whose_mutant_has_left_the_cache_is_proved_again() {
+    let repo = problem("p.c", AT_LEAST_TEN);
+    let mutant_file = || {
+        let outcome = audit(&repo, "").exits(1);
+        let gap = &mutants(&outcome, "gap")[0]["gap"];
+        gap["mutant_file"].as_str().unwrap().to_owned()
+    };
+    std::fs::remove_file(repo.path(&mutant_file())).unwrap();
+    assert!(repo.read(&mutant_file()).contains("n > 10"));
+}
