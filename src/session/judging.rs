@@ -50,7 +50,7 @@ fn grade(setup: &Setup, command: Command, plan: &Plan, selection: Selection) -> 
     let loaded = plan.load(setup, None)?;
     let (mut problems, mut notes) = (loaded.problems, loaded.notes);
     let needs = EngineNeeds::default();
-    let engine = setup.engine(&loaded.root, &mut problems, needs, &mut notes)?;
+    let engine = setup.prepare_run(&loaded.root, &mut problems, needs, &mut notes)?;
     engine.generate_cases(&mut problems, &mut notes);
     let failures = Failures::recall(engine.cache(), plan);
     if selection.failed {

@@ -76,9 +76,9 @@ impl Setup {
         self.rerun("run", end_of_flags, format!("{name}/"))
     }
 
-    /// Also relaxes the limits of `problems` under `--debug`. From here on, a signal does not end
-    /// the process, but sets the pool's interrupt. The sandbox hides `root`.
-    pub fn engine(
+    /// Starts an engine for `problems`, and relaxes their limits under `--debug`. From here on, a
+    /// signal does not end the process, but sets the engine's interrupt. The sandbox hides `root`.
+    pub fn prepare_run(
         &self,
         root: &Path,
         problems: &mut [Problem],

@@ -193,7 +193,7 @@ impl AuditJob<'_> {
             ..EngineNeeds::default()
         };
         let problems = std::slice::from_mut(&mut problem);
-        let engine = self.setup.engine(self.root, problems, needs, notes)?;
+        let engine = self.setup.prepare_run(self.root, problems, needs, notes)?;
         engine.generate_cases(problems, notes);
         self.interrupt.check()?;
         if !notes.errors.is_empty() {

@@ -107,7 +107,7 @@ fn bless(args: &Args, setup: &Setup, notes: &mut Notes) -> Result<Blessing> {
         return Ok(Blessing::Needless(problem.name.clone()));
     }
     let problems = std::slice::from_mut(problem);
-    let engine = setup.engine(&one.root, problems, EngineNeeds::default(), notes)?;
+    let engine = setup.prepare_run(&one.root, problems, EngineNeeds::default(), notes)?;
     engine.generate_cases(problems, notes);
     let written = write_answers(&engine, problem, role, &source);
     match (written, engine.interrupt().signal()) {

@@ -124,7 +124,7 @@ fn bundle(args: &Args, setup: &Setup) -> Result<(Draft, Outcome)> {
         ..EngineNeeds::default()
     };
     let problems = std::slice::from_mut(&mut problem);
-    let engine = setup.engine(&one.root, problems, needs, &mut notes)?;
+    let engine = setup.prepare_run(&one.root, problems, needs, &mut notes)?;
     engine.generate_cases(problems, &mut notes);
     let engine = engine.with_build_options(|options| options.defines.push(JUDGE_MACRO.to_owned()));
 

@@ -26,7 +26,7 @@ pub fn run(_: &Args, globals: &Globals) -> Result<u8> {
     let setup = Judging::default().setup(globals);
     let repository = Repository::find(&setup.folder)?;
     let needs = EngineNeeds::default();
-    let engine = setup.engine(&repository.root, &mut [], needs, &mut Notes::default())?;
+    let engine = setup.prepare_run(&repository.root, &mut [], needs, &mut Notes::default())?;
 
     let cargo = Language {
         tool: Some("cargo".to_owned()),

@@ -78,7 +78,7 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     let wants_case = !problem.cases.is_empty();
     let mut notes = Notes::default();
     let problems = std::slice::from_mut(&mut problem);
-    let engine = setup.engine(&root, problems, EngineNeeds::default(), &mut notes)?;
+    let engine = setup.prepare_run(&root, problems, EngineNeeds::default(), &mut notes)?;
     engine.generate_cases(problems, &mut notes);
     // An error about another case does not matter here.
     for note in notes.warnings.iter().chain(&notes.errors) {

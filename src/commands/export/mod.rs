@@ -140,7 +140,7 @@ fn export(args: &Args, setup: &Setup, notes: &mut Notes) -> Result<Outcome> {
         builds_once: true,
         ..EngineNeeds::default()
     };
-    let engine = setup.engine(&one.root, std::slice::from_mut(problem), needs, notes)?;
+    let engine = setup.prepare_run(&one.root, std::slice::from_mut(problem), needs, notes)?;
     engine.generate_cases(std::slice::from_mut(problem), notes);
     problem.submissions = submissions;
     let written = write(args, &engine, problem, &destination, notes);

@@ -82,7 +82,7 @@ fn write_all(setup: &Setup, targets: &[String]) -> Result<Generated> {
     };
     // The warnings of making are about judging, or are repeated below as errors.
     let mut making = Notes::default();
-    let engine = setup.engine(&loaded.root, &mut loaded.problems, needs, &mut making)?;
+    let engine = setup.prepare_run(&loaded.root, &mut loaded.problems, needs, &mut making)?;
     engine.generate_cases(&mut loaded.problems, &mut making);
     notes.errors.extend(making.errors);
     notes.skipped.extend(making.skipped);

@@ -96,6 +96,8 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
 }
 
 fn grade(args: &Args, setup: &Setup) -> Result<Report> {
+    // The filters are not targets for `session::load`, which would also take in packages and
+    // contestants' folders. A class is graded on the repository's own problems alone.
     let repository = Repository::find(&setup.folder)?;
     let (mut problems, mut notes) =
         repository.load(&args.filters, &setup.settings, Solutions::None)?;
@@ -137,7 +139,7 @@ fn grade(args: &Args, setup: &Setup) -> Result<Report> {
         interrupt: Some(interrupt.clone()),
         ..EngineNeeds::default()
     };
-    let engine = setup.engine(&repository.root, &mut problems, needs, &mut notes)?;
+    let engine = setup.prepare_run(&repository.root, &mut problems, needs, &mut notes)?;
     engine.generate_cases(&mut problems, &mut notes);
     let options = RunOptions {
         reuses_by_default: true,

@@ -94,7 +94,7 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
         problem.rules.missing_toolchain = MissingToolchain::Skip;
     }
     let problems = std::slice::from_mut(&mut problem);
-    let engine = setup.engine(&root, problems, EngineNeeds::default(), &mut notes)?;
+    let engine = setup.prepare_run(&root, problems, EngineNeeds::default(), &mut notes)?;
     for warning in &notes.warnings {
         console.warning(warning);
     }

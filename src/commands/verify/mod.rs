@@ -62,7 +62,7 @@ fn verify(args: &Args, setup: &Setup) -> Result<Report> {
         builds_once: true,
         ..EngineNeeds::default()
     };
-    let engine = setup.engine(&root, &mut problems, needs, &mut notes)?;
+    let engine = setup.prepare_run(&root, &mut problems, needs, &mut notes)?;
     engine.generate_cases(&mut problems, &mut notes);
     let mut builder = ReportBuilder::start(Command::Verify, notes);
 

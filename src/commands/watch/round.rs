@@ -92,7 +92,7 @@ impl<'a> Round<'a> {
             interrupt: Some(interrupt.clone()),
             ..EngineNeeds::default()
         };
-        let engine = setup.engine(&loaded.root, &mut problems, needs, &mut notes)?;
+        let engine = setup.prepare_run(&loaded.root, &mut problems, needs, &mut notes)?;
         engine.generate_cases(&mut problems, &mut notes);
         let failures = Failures::recall(engine.cache(), &self.plan);
         self.retry(&engine, &problems, &failures);
