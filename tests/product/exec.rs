@@ -171,3 +171,18 @@ fn a_problem_with_no_cases_keeps_its_settings_beside_a_table_of_no_problem() {
     repo.run("exec p").exits(0);
     repo.run("exec problems/p/main.c").exits(0);
 }
+
+#[test]
+fn a_solution_is_not_run_without_its_problems_faulty_settings() {
+    let repo = Repo::new();
+    repo.write(
+        "runner.toml",
+        "[problems.p]\ninput_file = 'a.txt'\n[problems.p.generate]\nbig = 'gone.c 1'",
+    )
+    .case("cases/p/1", "1\n", "1\n")
+    .write("problems/p.c", CAT_C)
+    .write("apart.c", CAT_C);
+    repo.run("exec p").exits(2).says("gone.c");
+    repo.run("exec problems/p.c").exits(2).says("gone.c");
+    assert_eq!(piped(&repo, "exec apart.c", "5\n").exits(0).stdout, "5\n");
+}

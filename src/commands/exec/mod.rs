@@ -110,7 +110,7 @@ fn load_target(setup: &Setup, target: &str) -> Result<(PathBuf, Problem, Source)
         Err(error) => error,
     };
     let file = setup.path(Path::new(target));
-    if !file.is_file() || load::package_around(&file)?.is_some() {
+    if !file.is_file() || load::belongs_to_problem(&file)? {
         return Err(error);
     }
     let repository = standalone::repository_for(&file, None)?;

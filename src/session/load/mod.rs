@@ -17,7 +17,7 @@ mod standalone;
 use std::path::{Path, PathBuf};
 
 use super::setup::Setup;
-use crate::formats::{LoadOptions, Repository, Solutions};
+use crate::formats::{Filters, LoadOptions, Repository, Solutions, without_parent_steps};
 use crate::model::{Error, NewCases, Notes, Problem, Result, Source, fail};
 use crate::text;
 pub use entry::Entry;
@@ -85,6 +85,21 @@ pub fn place_for_cases(setup: &Setup, target: &str) -> Result<(String, NewCases)
     }
     let one = plan.load_one(setup, target)?;
     Ok((name, one.problem.new_cases))
+}
+
+/// Whether `file` is part of a package or of a repository's problem, whose settings then apply.
+pub fn belongs_to_problem(file: &Path) -> Result<bool> {
+    if package_around(file)?.is_some() {
+        return Ok(true);
+    }
+    let file = without_parent_steps(file);
+    let root = Repository::root_around(&file);
+    if !file.starts_with(root.join("problems")) {
+        return Ok(false);
+    }
+    let relative = text::name(file.strip_prefix(root).unwrap_or(&file));
+    let names = Repository::at(root)?.problem_names()?;
+    Ok(Filters::plain_form(&relative, &names).is_ok())
 }
 
 /// What some targets mean, before any case is read.
