@@ -243,11 +243,19 @@ fn describe_shrinking(finding: &Finding, tried: usize, saved: &Saved) -> String 
         return format!("nothing smaller failed in {tried}\n");
     };
     let [before, after] = [&finding.original, smallest].map(size_of);
-    let mut line = format!("shrunk from {before} to {after} in {tried}");
+    let mut line = format!("{} in {tried}", describe_sizes(&before, &after));
     if let Some(original) = &saved.original {
         line += &format!("; the original is {}", text::path(original));
     }
     line + "\n"
+}
+
+/// Shrinking also lowers values, which may leave the size as it was.
+fn describe_sizes(before: &str, after: &str) -> String {
+    if before == after {
+        return format!("simplified the input of {before}");
+    }
+    format!("shrunk from {before} to {after}")
 }
 
 /// Shows the failure as `run` would show the saved case.

@@ -185,3 +185,16 @@ fn an_exact_answer_with_crlf_passes_the_program_that_wrote_it() {
     repo.write("problems/sum.c", with_crlf(""));
     repo.judge("run").exits(0);
 }
+
+#[test]
+fn an_input_that_keeps_its_size_is_said_to_be_simplified() {
+    let repo = Repo::new();
+    let crashing =
+        "#include <stdio.h>\nint main(void) { int n = 0; scanf(\"%d\", &n); return n >= 3; }";
+    repo.write("main.c", crashing)
+        .script("gen", "echo $((9 - $1 % 8))");
+    repo.run("stress main.c --generator gen")
+        .exits(1)
+        .says("simplified the input of 2 B in ")
+        .never_says("shrunk from");
+}
