@@ -94,3 +94,17 @@ fn a_commands_name_always_means_the_command() {
     repo.run("generate").exits(0).says("no generated case");
     repo.run(":generate").exits(2);
 }
+
+#[test]
+fn completions_leave_out_the_flags_that_the_help_hides() {
+    let script = Repo::new().run("completions fish").exits(0).stdout;
+    let offers = |command: &str, flag: &str| {
+        let condition = format!("using_subcommand {command}\"");
+        let flag = format!("-l {flag} ");
+        script
+            .lines()
+            .any(|line| line.contains(&condition) && line.contains(&flag))
+    };
+    assert!(offers("grade", "gradebook") && offers("run", "quiet"));
+    assert!(!offers("run", "gradebook") && !offers("doctor", "quiet"));
+}

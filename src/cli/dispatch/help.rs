@@ -2,10 +2,11 @@
 //!
 //! The main help groups the commands by who needs them. Each command's help leads with the common
 //! flags, and leaves out the shared flags that do not matter to it. A hidden flag still parses and
-//! works, so that hiding one breaks nobody's script.
+//! works, so that hiding one breaks nobody's script. The completion scripts leave out the same flags.
 
 use std::io::{ErrorKind, Write};
 
+use clap::builder::Resettable;
 use clap::{Arg, Command, CommandFactory};
 use clap_complete::Shell;
 
@@ -123,11 +124,7 @@ pub fn arranged(command: Command) -> Command {
 /// The command itself is hidden, since the main help lists it in its group.
 fn arranged_subcommand(mut command: Command, globals: &[Arg]) -> Command {
     let name = command.get_name().to_owned();
-    let is_hidden = |flag: &Arg| {
-        let id = flag.get_id().as_str();
-        let mut rules = HIDDEN_FLAGS.iter();
-        rules.any(|(flags, commands)| flags.contains(&id) && commands.contains(&name.as_str()))
-    };
+    let is_hidden = |flag: &Arg| is_hidden_in(&name, flag);
     // A command's own copy of a global flag takes its place, and can be hidden there alone.
     command = command.args(globals.iter().filter(|flag| is_hidden(flag)));
     command
@@ -140,6 +137,12 @@ fn arranged_subcommand(mut command: Command, globals: &[Arg]) -> Command {
                 flag
             }
         })
+}
+
+fn is_hidden_in(command: &str, flag: &Arg) -> bool {
+    let id = flag.get_id().as_str();
+    let mut rules = HIDDEN_FLAGS.iter();
+    rules.any(|(flags, commands)| flags.contains(&id) && commands.contains(&command))
 }
 
 fn groups(command: &Command) -> String {
@@ -189,12 +192,47 @@ pub struct CompletionsArgs {
 pub fn completions(args: &CompletionsArgs) -> Result<u8> {
     // The generator panics when a write fails, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "runner", &mut script);
+    clap_complete::generate(args.shell, &mut offered_commands(), "runner", &mut script);
     match std::io::stdout().write_all(&script) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
         written => written.cannot("write the script to standard output")?,
     }
     Ok(0)
+}
+
+/// The command line with only the flags that the help shows. The generator offers hidden flags too,
+/// and clap cannot remove a flag, so the others are copied to new commands.
+fn offered_commands() -> Command {
+    let cli = Cli::command();
+    let mut offered = Command::new("runner")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(offered_flags("run", cli.get_arguments().collect()));
+    for name in GROUPS.map(|(_, names)| names).concat() {
+        let Some(command) = cli.find_subcommand(name) else {
+            continue;
+        };
+        let mut flags: Vec<&Arg> = command.get_arguments().collect();
+        flags.extend(cli.get_arguments().filter(|flag| flag.is_global_set()));
+        let about = command.get_about().cloned().unwrap_or_default();
+        offered = offered.subcommand(
+            Command::new(name)
+                .about(about)
+                .args(offered_flags(name, flags)),
+        );
+    }
+    offered
+}
+
+fn offered_flags(command: &str, flags: Vec<&Arg>) -> Vec<Arg> {
+    let mut offered = Vec::new();
+    for flag in flags {
+        if !flag.is_hide_set() && !is_hidden_in(command, flag) {
+            // A flag must not refer to one that is left out.
+            let alone = flag.clone().overrides_with(Resettable::Reset);
+            offered.push(alone.global(false));
+        }
+    }
+    offered
 }
 
 #[cfg(test)]
@@ -209,6 +247,28 @@ mod tests {
         commands.sort();
         grouped.sort();
         assert_eq!(commands, grouped);
+    }
+
+    #[test]
+    fn completions_offer_the_flags_that_each_help_shows() {
+        let shown_flags = |cli: &Command, name: &str| {
+            let flags = cli.find_subcommand(name).expect(name).get_arguments();
+            let shown = flags.filter(|flag| !flag.is_hide_set());
+            let mut ids: Vec<String> = shown.map(|flag| flag.get_id().to_string()).collect();
+            ids.sort();
+            ids
+        };
+        let mut help = arranged(Cli::command());
+        let mut offered = offered_commands();
+        help.build();
+        offered.build();
+        for name in GROUPS.map(|(_, names)| names).concat() {
+            assert_eq!(
+                shown_flags(&offered, name),
+                shown_flags(&help, name),
+                "{name}"
+            );
+        }
     }
 
     #[test]
