@@ -1,4 +1,9 @@
-//! Where text for people goes. A closed pipe is not an error: the exit status still counts.
+//! Where text for people goes.
+//!
+//! Results go to standard output, and notes and prompts to standard error. If a report takes
+//! standard output, the results move aside, so that the report can be piped. Text is always made
+//! with its colours, and they are stripped here if the stream or `--color` asks for that. A closed
+//! pipe is not an error: the exit status still counts.
 
 use std::io::{self, IsTerminal, Write};
 

@@ -1,4 +1,8 @@
 //! The flags that ask for reports, and the [`Publisher`] that writes and prints a run's results.
+//!
+//! A command makes its publisher before the work, so that a destination that cannot be written is
+//! refused at once. Afterwards it hands over the report, and gets the exit status back. The files
+//! are written by `session::publish`; this module adds the flags and the terminal.
 
 use std::path::PathBuf;
 

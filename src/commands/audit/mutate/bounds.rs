@@ -1,4 +1,9 @@
 //! Comparisons, bounds and indices that are off by one, and functions taken for their opposites.
+//!
+//! Each rule looks at one token and its neighbours, and does nothing unless they fit its pattern.
+//! Comparisons and indices look alike in every language, but loops do not, so each syntax has its
+//! own rules for those. Where two rules would move a bound in the same way, one of them gives way,
+//! since every mutant costs a build.
 
 use super::code::Code;
 use super::{Mistake, Mutation};

@@ -1,4 +1,8 @@
 //! Special cases that are left out: a whole condition, or one clause of it.
+//!
+//! Only finding a condition's tokens depends on the language. The condition is then made false, as
+//! if its branch had never been written, and each clause outside brackets is dropped in turn. A
+//! `while` only loses clauses, since a loop that never runs is not a forgotten special case.
 
 use std::ops::Range;
 

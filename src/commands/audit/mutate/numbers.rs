@@ -1,4 +1,9 @@
 //! Types that are too narrow, constants that are too small, and a modulus that is left out.
+//!
+//! These mistakes show only on large inputs, which weak cases tend to lack. Nothing here knows a
+//! variable's type or purpose, so a type is known by its usual names, and a size or a modulus by
+//! its value and the tokens around it. A type is narrowed both in each place alone, and everywhere
+//! at once.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -1,4 +1,9 @@
 //! Resets, reductions and other steps that are left out.
+//!
+//! Removing any statement at all would give many mutants that the first sample catches. So only
+//! those that people forget are removed, such as clearing an array between tests, `%=`, a sort or a
+//! `break`. The statement must fit on one line, and an empty statement takes its place, so that the
+//! code around it still parses.
 
 use std::ops::Range;
 
