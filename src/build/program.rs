@@ -116,6 +116,7 @@ impl Program {
             cpu: limits.time,
             wall: limits.time * 2 + Duration::from_millis(500),
             memory: limits.memory,
+            reports_memory: true,
             output: limits.output,
             stack: Some(self.stack_size(limits.memory)),
             file_size: Some(largest_file + 1),

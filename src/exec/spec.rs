@@ -21,6 +21,8 @@ pub struct Spec {
     pub wall: Duration,
     /// Resident bytes.
     pub memory: u64,
+    /// Whether anyone will see its peak memory. Otherwise the peak may read some MiB too high.
+    pub reports_memory: bool,
     /// Bytes of standard output.
     pub output: u64,
     /// `None` keeps the runner's own limit.

@@ -96,6 +96,8 @@ struct Launcher {
     observer: Option<Observer>,
     sandbox: Option<LauncherSandbox>,
     program: Result<(Spec, Prepared)>,
+    /// Whether little of its code has run since its memory was last shrunk.
+    is_small: bool,
 }
 
 impl Launcher {
@@ -119,6 +121,7 @@ impl Launcher {
             observer: start_observer(),
             sandbox: None,
             program,
+            is_small: false,
         })
     }
 
@@ -127,22 +130,26 @@ impl Launcher {
         let Request::Start(new_spec) = self.wire.receive()? else {
             return Ok(());
         };
-        let is_first = self.program.is_err();
         if let Some(spec) = new_spec {
             self.program = self.prepare(&spec).map(|prepared| (*spec, prepared));
         }
+        let spec = self.program.as_ref().map(|(spec, _)| spec);
+        let reports_memory = spec.is_ok_and(|spec| spec.reports_memory);
         // The code that has run here counts towards the program's peak. Under a tight limit, even
         // the code that read this request could cause a false MLE.
-        let limit = self.program.as_ref().map(|(spec, _)| spec.memory);
-        if is_first || limit.is_ok_and(|limit| limit < TIGHT_MEMORY_LIMIT) {
+        let is_tight = spec.is_ok_and(|spec| spec.memory < TIGHT_MEMORY_LIMIT);
+        if is_tight || (reports_memory && !self.is_small) {
             shrink_resident_memory();
         }
         let response: Response = self.run().map_err(|error| error.to_string());
         self.wire.send(&response, &[])?;
-        // Sampling brings in much code.
-        if response.is_ok_and(|(exit, _)| exit.wall >= FIRST_SAMPLE) {
+        // Sampling brings in much code. The next program is likely to be of the same kind, and the
+        // worker is busy with this one's result, so this is the time to shrink.
+        let was_sampled = response.is_ok_and(|(exit, _)| exit.wall >= FIRST_SAMPLE);
+        if reports_memory && was_sampled {
             shrink_resident_memory();
         }
+        self.is_small = reports_memory;
         Ok(())
     }
 
@@ -204,51 +211,8 @@ pub(super) fn cannot_start(spec: &Spec, cause: &io::Error) -> Error {
     }
 }
 
-/// Keeps the launcher's resident memory small, since no program's peak can read less than that. It
-/// forgets the pages of code that are not needed for every case, and the peak that they made.
-#[cfg(target_os = "linux")]
-pub fn shrink_resident_memory() {
-    // SAFETY: the callback has the required signature, and ignores its data pointer.
-    unsafe { libc::dl_iterate_phdr(Some(unmap_read_only), std::ptr::null_mut()) };
-    // 5 resets the peak to the present size: see proc_pid_clear_refs(5).
-    let _ = std::fs::write("/proc/self/clear_refs", "5");
+/// Only on Linux can a process give up its pages and reset its peak.
+fn shrink_resident_memory() {
+    #[cfg(target_os = "linux")]
+    super::footprint::shrink();
 }
-
-/// The loader calls this for the executable and for each library.
-#[cfg(target_os = "linux")]
-extern "C" fn unmap_read_only(
-    object: *mut libc::dl_phdr_info,
-    _: usize,
-    _: *mut libc::c_void,
-) -> libc::c_int {
-    const STRIPE: usize = 64 * 1024;
-    // SAFETY: the loader passes a valid description.
-    let base = unsafe { (*object).dlpi_addr } as usize;
-    // SAFETY: that description's headers number `dlpi_phnum`.
-    let headers =
-        unsafe { std::slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into()) };
-    let page = rustix::param::page_size();
-    for header in headers {
-        if header.p_type != libc::PT_LOAD || header.p_flags & libc::PF_W != 0 {
-            continue;
-        }
-        let start = base.wrapping_add(header.p_vaddr as usize);
-        let first = start.next_multiple_of(page);
-        let end = (start + header.p_filesz as usize) / page * page;
-        let advise = |from: usize, to: usize, advice: libc::c_int| {
-            // SAFETY: these whole pages map a file and were never written, so whatever the
-            // advice does with them, they come back unchanged when they are next used.
-            unsafe { libc::madvise(from as *mut libc::c_void, to.saturating_sub(from), advice) };
-        };
-        // One fault can map megabytes of the page cache, but never crosses into another
-        // mapping. Different advice on every other stripe makes each a mapping of its own.
-        for stripe in (first..end).step_by(2 * STRIPE) {
-            advise(stripe, end.min(stripe + STRIPE), libc::MADV_RANDOM);
-        }
-        advise(first, end, libc::MADV_DONTNEED);
-    }
-    0
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn shrink_resident_memory() {}

@@ -11,6 +11,8 @@
 //! - When the socket closes, because the runner was killed, it is still there to clean up.
 
 mod attached;
+#[cfg(target_os = "linux")]
+mod footprint;
 mod input;
 mod launcher;
 mod monitor;
