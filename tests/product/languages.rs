@@ -2,21 +2,8 @@
 
 use crate::harness::*;
 
-/// Each reads an action: 0 prints 3, 1 holds ever more memory, 2 recurses deeply,
+/// The fixture reads an action: 0 prints 3, 1 holds ever more memory, 2 recurses deeply,
 /// 3 fails on the line marked `fault`, 4 makes 1 GiB of garbage.
-const PROGRAMS: [(&str, &str); 10] = [
-    ("gcc", "tour.c"),
-    ("g++", "tour.cpp"),
-    ("rustc", "tour.rs"),
-    ("python3", "tour.py"),
-    ("javac", "tour.java"),
-    ("node", "tour.js"),
-    ("go", "tour.go"),
-    ("kotlinc", "tour.kt"),
-    ("mcs", "tour.cs"),
-    ("ruby", "tour.rb"),
-];
-
 fn touring(file: &str) -> Repo {
     let repo = Repo::new();
     repo.write(file, fixture(&format!("languages/{file}")));
@@ -25,57 +12,89 @@ fn touring(file: &str) -> Repo {
     repo
 }
 
-fn each_language(test: impl Fn(&str)) {
-    PROGRAMS
-        .iter()
-        .filter(|(tool, _)| has(tool))
-        .for_each(|(_, file)| test(file));
-}
-
-#[test]
-fn every_language_gets_the_same_verdicts() {
-    each_language(|file| {
-        let repo = touring(file);
-        repo.judge(&format!("test {file} --time-limit 10"))
-            .has_verdicts("AC MLE AC RE AC");
-        assert_eq!(
-            std::fs::read_dir(&repo.root).unwrap().count(),
-            2,
-            "nothing is left among the sources"
-        );
-        let broken = repo
-            .write(file, "this is (not a program")
-            .judge(&format!("test {file}"))
-            .exits(1);
-        assert_eq!(broken.submission(file)["verdict"], "CE");
-    });
-}
-
-#[test]
-fn every_language_works_in_the_sandbox() {
-    if has_sandbox() {
-        each_language(|file| {
-            _ = touring(file)
-                .judge(&format!("test {file} --time-limit 10 --sandbox"))
-                .has_verdicts("AC MLE AC RE AC")
-        });
+/// Every language gets the same verdicts, in the sandbox too, and `--debug` shows the faulting line.
+fn tour(tool: &str, file: &str) {
+    if !has(tool) {
+        return;
     }
+    let repo = touring(file);
+    repo.judge(&format!("test {file} --time-limit 10"))
+        .has_verdicts("AC MLE AC RE AC");
+    let entries = std::fs::read_dir(&repo.root).unwrap();
+    assert_eq!(entries.count(), 2, "nothing is left among the sources");
+
+    if has_sandbox() {
+        repo.judge(&format!("test {file} --time-limit 10 --sandbox"))
+            .has_verdicts("AC MLE AC RE AC");
+    }
+
+    let debugged = repo
+        .judge(&format!("test {file} --debug --case 3 --case 0"))
+        .has_verdicts("AC RE");
+    let line = debugged.case(1)["evidence"]["source_line"].as_str();
+    assert!(
+        line.is_some_and(|line| line.ends_with("fault")),
+        "{}",
+        debugged.text()
+    );
+
+    repo.write(file, "this is (not a program");
+    let broken = repo.judge(&format!("test {file}")).exits(1);
+    assert_eq!(broken.submission(file)["verdict"], "CE");
 }
 
 #[test]
-fn debug_shows_the_faulting_line() {
-    each_language(|file| {
-        let outcome = touring(file)
-            .judge(&format!("test {file} --debug --case 3 --case 0"))
-            .has_verdicts("AC RE");
-        assert!(
-            outcome.case(1)["evidence"]["source_line"]
-                .as_str()
-                .is_some_and(|line| line.ends_with("fault")),
-            "{}",
-            outcome.text()
-        );
-    });
+fn c() {
+    tour("gcc", "tour.c");
+}
+
+#[test]
+fn cpp() {
+    tour("g++", "tour.cpp");
+}
+
+#[test]
+fn rust() {
+    tour("rustc", "tour.rs");
+}
+
+#[test]
+fn python() {
+    tour("python3", "tour.py");
+}
+
+#[test]
+fn java() {
+    tour("javac", "tour.java");
+}
+
+#[test]
+fn javascript() {
+    tour("node", "tour.js");
+}
+
+#[test]
+fn go() {
+    tour("go", "tour.go");
+}
+
+#[test]
+fn kotlin() {
+    tour("kotlinc", "tour.kt");
+}
+
+#[test]
+fn csharp() {
+    tour("mcs", "tour.cs");
+}
+
+#[test]
+fn ruby() {
+    tour("ruby", "tour.rb");
+}
+
+#[test]
+fn debug_shows_an_index_past_the_end_of_a_vector() {
     if has("g++") {
         let repo = Repo::new();
         repo.case("tests/1", "", "").write(
@@ -269,6 +288,20 @@ fn a_build_is_redone_exactly_when_something_it_used_changes() {
         .run("")
         .exits(1)
         .says("CE");
+}
+
+#[test]
+fn flags_that_only_the_run_command_gets_need_no_new_build() {
+    let repo = counting();
+    let source = "#include <stdio.h>\nint main(int count, char **words) { puts(words[1]); }";
+    repo.write("problems/a.c", source);
+    for (flags, status) in [("1", 0), ("2", 1), ("1", 0)] {
+        let commands = "compile = './cc -o {binary} {source}'\nrun = '{binary} {flags}'";
+        let settings = format!("[languages.c]\nflags = '{flags}'\n{commands}");
+        repo.write("runner.toml", settings);
+        repo.run("--cached").exits(status);
+    }
+    assert_eq!(repo.read("builds").len(), 1);
 }
 
 #[test]

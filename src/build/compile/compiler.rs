@@ -169,9 +169,7 @@ impl UnitBuild<'_> {
         let Some(compiler) = self.compiler() else {
             return Ok(None);
         };
-        let mut variables = self.unit.language.compile_env.iter().flatten();
-        let is_in_variable = variables.any(|(_, value)| value.contains("{shared}"));
-        if !is_in_variable && !self.unit.compiles_with("{shared}") {
+        if !self.unit.is_built_with("{shared}") {
             return Ok(None);
         }
         let key = SharedFolderKey {

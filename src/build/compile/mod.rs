@@ -63,6 +63,7 @@ struct RecipeKey<'a> {
     command: &'a [String],
     /// The language's variables for the compiler.
     compile_env: &'a Option<BTreeMap<String, String>>,
+    /// There are none where they go only to the run command, so that `--debug` builds no Java anew.
     flags: &'a [String],
     /// What the language adds to the files that may be read, and where each link leads, if there is
     /// a sandbox.
@@ -205,10 +206,11 @@ impl UnitBuild<'_> {
         let secrets = self.builder.secrets_for(self.kind);
         let readable = unit.language.sandbox_read.iter().flatten();
         let readable = readable.map(|path| (path, path.read_link().ok()));
+        let flags_matter = unit.is_built_with("{flags}");
         Key::of(&RecipeKey {
             command: words(&unit.language.compile),
             compile_env: &unit.language.compile_env,
-            flags: &self.flags,
+            flags: if flags_matter { &self.flags } else { &[] },
             sandbox: secrets.map(|_| readable.collect()),
             tools: self.tools.iter().map(|one| &one.tool.identity).collect(),
             files: &unit.files,

@@ -114,6 +114,12 @@ impl Unit {
         let command = words(&self.language.compile);
         command.iter().any(|word| word.contains(placeholder))
     }
+
+    /// Whether `placeholder` is in the compile command, or in one of the compiler's variables.
+    pub fn is_built_with(&self, placeholder: &str) -> bool {
+        let mut variables = self.language.compile_env.iter().flatten();
+        self.compiles_with(placeholder) || variables.any(|(_, value)| value.contains(placeholder))
+    }
 }
 
 /// Plans a single file, which is used where it lies if its language allows that.
