@@ -7,6 +7,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 
 use super::flags::General;
@@ -51,15 +52,23 @@ impl Console {
         if self.stdout_is_taken {
             self.print_aside(text);
         } else {
-            let stdout = AutoStream::new(io::stdout().lock(), self.color);
-            send(stdout, &defused(text));
+            self.print_on(io::stdout().lock(), text);
         }
     }
 
     /// Prints notes and prompts, on standard error.
     pub fn print_aside(&self, text: &str) {
-        let stderr = AutoStream::new(io::stderr().lock(), self.color);
-        send(stderr, &defused(text));
+        self.print_on(io::stderr().lock(), text);
+    }
+
+    fn print_on(&self, stream: impl RawStream + AsLockedWrite, text: &str) {
+        let stream = AutoStream::new(stream, self.color);
+        if stream.current_choice() == ColorChoice::Never {
+            // The stream would strip the colours too, but with a system call for each piece.
+            send(stream.into_inner(), &defused(&plain(text)));
+        } else {
+            send(stream, &defused(text));
+        }
     }
 
     /// Prints the only lines that GitHub Actions is meant to obey. It reads both streams.

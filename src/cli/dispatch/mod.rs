@@ -89,7 +89,11 @@ pub fn main() -> ExitCode {
 fn parse(arguments: Vec<OsString>) -> std::result::Result<Cli, clap::Error> {
     let command = Cli::command();
     let arguments = command_first(&command, arguments);
-    let matches = help::arranged(command).try_get_matches_from(arguments)?;
+    // Arranging the help changes only what is printed, so a command line that parses is spared it.
+    let matches = match command.try_get_matches_from(&arguments) {
+        Ok(matches) => matches,
+        Err(_) => help::arranged(Cli::command()).try_get_matches_from(&arguments)?,
+    };
     Cli::from_arg_matches(&matches)
 }
 
