@@ -7,9 +7,9 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use similar::DiffTag;
 
 use crate::authoring::store::CaseWriter;
 use crate::cli::Globals;
@@ -21,6 +21,7 @@ use crate::judge::{self, Output};
 use crate::model::{
     Case, Context, Error, Notes, Origin, Problem, Recipe, Result, Source, Verdict, fail,
 };
+use crate::report::diff;
 use crate::report::style::{BAD, CAUTION, GOOD, badge, paint};
 use crate::report::terminal::{self, Verbosity};
 use crate::session::load::{self, One};
@@ -322,10 +323,9 @@ fn describe(name: &str, outcome: &Outcome, verbosity: Verbosity) -> String {
 fn show_diff(old: &[u8], new: &[u8]) -> String {
     let old: Vec<&[u8]> = old.split_inclusive(|&byte| byte == b'\n').collect();
     let new: Vec<&[u8]> = new.split_inclusive(|&byte| byte == b'\n').collect();
-    let deadline = Instant::now() + Duration::from_millis(100);
     let mut shown = Vec::new();
     let mut not_shown = 0;
-    for step in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)) {
+    for step in diff::align_lines(&old, &new, Duration::from_millis(100)) {
         let (tag, removed, added) = step.as_tag_tuple();
         if tag == DiffTag::Equal {
             continue;
