@@ -24,8 +24,7 @@ use crate::cache::{Cache, Key};
 use crate::exec::Worker;
 use crate::judge::{Judge, Output, Trial};
 use crate::model::{
-    Case, Error, Expectation, MissingToolchain, Notes, Problem, Result, Scoring, Submission,
-    Verdict,
+    Case, Error, Expectation, Notes, Problem, Result, Scoring, Submission, Verdict,
 };
 use crate::text;
 
@@ -184,13 +183,13 @@ impl Engine {
             Err(reason) => return Err(SubmissionOutcome::Missing(reason.clone())),
         };
         let built = programs.get(BuildRequest::solution(problem, source));
-        let program = match (built.map_err(trouble)?, problem.rules.missing_toolchain) {
-            (Built::Ready(program), _) => program,
-            (Built::Failed(message), _) => return Err(SubmissionOutcome::CompileError(message)),
-            (Built::Unsupported(message), MissingToolchain::Skip) => {
+        let program = match built.map_err(trouble)? {
+            Built::Ready(program) => program,
+            Built::Failed(message) => return Err(SubmissionOutcome::CompileError(message)),
+            Built::Unsupported(message) if problem.rules.skips_unsupported_solutions => {
                 return Err(SubmissionOutcome::Unsupported(message));
             }
-            (Built::Unsupported(message), MissingToolchain::Error) => {
+            Built::Unsupported(message) => {
                 return Err(SubmissionOutcome::Error(Error::Invalid(message)));
             }
         };

@@ -12,7 +12,7 @@ use super::{Engine, Event};
 use crate::build::{Built, Program, ProgramKind};
 use crate::exec::Worker;
 use crate::judge::{self, Judge};
-use crate::model::{Case, MissingToolchain, Problem, Result, Source, Toolchain, Validator, fail};
+use crate::model::{Case, Problem, Result, Source, Toolchain, Validator, fail};
 use crate::text;
 
 /// A program that is wanted, and what it is to be built with.
@@ -231,7 +231,7 @@ impl<'a> Programs<'a> {
         problem: &'a Problem,
         validator: &'a Validator,
     ) -> Option<String> {
-        let may_skip = problem.rules.missing_toolchain == MissingToolchain::Skip;
+        let may_skip = problem.rules.skips_unsupported_validators;
         match self.get(BuildRequest::jury(problem, &validator.source)) {
             Ok(Built::Unsupported(reason)) if may_skip => Some(reason),
             _ => None,

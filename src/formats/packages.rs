@@ -15,7 +15,7 @@ use crate::exec::{Interrupt, Stamp};
 use crate::fs::archive;
 use crate::fs::listing::{is_hidden, list_with_hidden};
 use crate::model::units::GIB;
-use crate::model::{Context, MissingToolchain, Notes, Problem, Result, Rules, Toolchain};
+use crate::model::{Context, Notes, Problem, Result, Rules, Toolchain};
 use crate::text::{self, file_stem};
 
 /// Every format of package that is read. The first that recognises a folder loads it.
@@ -220,7 +220,8 @@ pub fn unread(top: &Path) -> Result<Vec<String>> {
 pub fn package_rules(toolchain: Toolchain) -> Rules {
     Rules {
         toolchain: Arc::new(toolchain),
-        missing_toolchain: MissingToolchain::Skip,
+        skips_unsupported_solutions: true,
+        skips_unsupported_validators: true,
         comparison_is_fixed: true,
         ..Rules::default()
     }

@@ -181,7 +181,11 @@ pub struct Rules {
     pub toolchain: Arc<Toolchain>,
     /// How solutions are built, where that is not as the problem's own programs are.
     pub solution_toolchain: Option<Arc<Toolchain>>,
-    pub missing_toolchain: MissingToolchain,
+    /// Whether a solution in a language that this machine lacks is skipped, instead of an error.
+    /// Contests ship solutions in more languages than any one machine has.
+    pub skips_unsupported_solutions: bool,
+    /// The same for a validator.
+    pub skips_unsupported_validators: bool,
     pub partial_credit: PartialCredit,
     /// Whether standard error counts towards the output limit.
     pub stderr_is_output: bool,
@@ -220,15 +224,6 @@ impl Default for Toolchain {
             compile_time_limit: Duration::from_secs(60),
         }
     }
-}
-
-/// What becomes of a submission or validator whose language this machine lacks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum MissingToolchain {
-    #[default]
-    Error,
-    /// Contests ship solutions in more languages than any one machine has.
-    Skip,
 }
 
 /// What a checker's score means for the verdict.

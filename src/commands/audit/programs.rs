@@ -9,7 +9,7 @@ use super::solution::can_be_mutated;
 use crate::build::Program;
 use crate::cache::Key;
 use crate::engine::{BuildRequest, Engine, Jury};
-use crate::model::{GeneratorCall, Intent, MissingToolchain, Notes, Problem, Result, Source, fail};
+use crate::model::{GeneratorCall, Intent, Notes, Problem, Result, Source, fail};
 use crate::session::neighbours::{GENERATOR_STEM, sources_named};
 use crate::text;
 
@@ -132,7 +132,7 @@ fn build_accepted<'a>(
     problem: &'a Problem,
     candidates: &[&'a Source],
 ) -> Result<Vec<(&'a Source, Arc<Program>)>> {
-    let may_skip = problem.rules.missing_toolchain == MissingToolchain::Skip;
+    let may_skip = problem.rules.skips_unsupported_solutions;
     let mut built = Vec::new();
     let mut first_error = None;
     for &source in candidates {

@@ -20,7 +20,7 @@ use crate::cli::flags::Judging;
 use crate::engine::{Engine, ShrinkEnding};
 use crate::formats::{Solutions, Time};
 use crate::model::units::{show_size, show_time};
-use crate::model::{Error, MissingToolchain, NewCases, Problem, Result};
+use crate::model::{Error, Problem, Result};
 use crate::report::style::{GOOD, paint};
 use crate::report::terminal::Verbosity;
 use crate::report::{CaseReport, failure};
@@ -89,10 +89,6 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     // The problem's own cases are not run, so none needs to be generated.
     problem.cases.retain(|case| case.recipe.is_none());
     problem.counterexamples.clear();
-    // A package's validators may be in languages that only its author has.
-    if let NewCases::Package { .. } = problem.new_cases {
-        problem.rules.missing_toolchain = MissingToolchain::Skip;
-    }
     let problems = std::slice::from_mut(&mut problem);
     let engine = setup.prepare_run(&root, problems, EngineNeeds::default(), &mut notes)?;
     for warning in &notes.warnings {

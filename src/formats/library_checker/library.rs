@@ -22,8 +22,8 @@ use crate::formats::{Config, Settings, cases};
 use crate::fs::listing::{is_by_product, is_hidden};
 use crate::model::units::{GIB, KIB, MIB, parse_size, parse_time};
 use crate::model::{
-    Case, Context, Limits, MissingToolchain, Mode, Notes, Problem, Result, Scoring, Source,
-    Submission, Tolerance, Toolchain, fail,
+    Case, Context, Limits, Mode, Notes, Problem, Result, Scoring, Source, Submission, Tolerance,
+    Toolchain, fail,
 };
 use crate::text::{self, file_name, suggestion};
 
@@ -328,7 +328,7 @@ fn load(
     problem.limits = request.flags.limits(marked_limits(test, problem.limits)?);
     problem.rules.toolchain = with_root(&problem.rules.toolchain, &test.root).into();
     // A library must not pass because a compiler is missing.
-    problem.rules.missing_toolchain = MissingToolchain::Error;
+    problem.rules.skips_unsupported_solutions = false;
     problem.submissions.clear();
     for file in &batch.files {
         let submission = Submission::solution(text::path(file), source_of(file));

@@ -11,8 +11,8 @@ use crate::formats::packages::{self, LibraryRequest, LoadRequest, Package};
 use crate::formats::{Config, Solutions, source_at, standalone};
 use crate::model::units::show_time;
 use crate::model::{
-    Expectation, FileSet, Intent, Limits, MissingToolchain, NewCases, Notes, Problem, Result,
-    Source, Submission, Traits, fail,
+    Expectation, FileSet, Intent, Limits, NewCases, Notes, Problem, Result, Source, Submission,
+    Traits, fail,
 };
 use crate::session::setup::Setup;
 use crate::text;
@@ -174,7 +174,7 @@ pub(super) fn load_for_solution(
 /// `sets_limit` says whether the time limit may be inferred from `chosen`.
 fn judge_only(problem: &mut Problem, chosen: Vec<Submission>, sets_limit: bool, notes: &mut Notes) {
     problem.submissions = chosen;
-    problem.rules.missing_toolchain = MissingToolchain::Error;
+    problem.rules.skips_unsupported_solutions = false;
     if problem.timing.infer && !sets_limit {
         // A limit that came from the solution's own time could never be exceeded.
         problem.timing.infer = false;
