@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -84,6 +84,21 @@ impl Repo {
         fs::create_dir_all(self.path(relative).parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(target, self.path(relative)).unwrap();
         self
+    }
+
+    /// A link to an executable of the C fixture `name`, which is built once for all the tests.
+    pub fn built_fixture(&self, relative: &str, name: &str) -> &Self {
+        static BUILT: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+        let executable = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name.replace('.', "-"));
+        let mut built = BUILT.lock().unwrap();
+        if !built.contains(&executable) {
+            let mut gcc = self.program("gcc");
+            gcc.arg(Path::new(PROJECT).join("tests/fixtures").join(name));
+            gcc.args(["-O2", "-pthread", "-o"]).arg(&executable);
+            Outcome::of(gcc.output().unwrap()).exits(0);
+            built.push(executable.clone());
+        }
+        self.link(relative, executable)
     }
 
     /// A named pipe that nothing writes to, in place of any file of that name.

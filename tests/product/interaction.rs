@@ -22,17 +22,19 @@ fn conversing_within(
     } else {
         (0, 1)
     };
-    repo.write("judge.c", fixture("converse.c")).write(
-        "sol.c",
-        format!("#define SCRIPT \"{solution}\"\n{}", fixture("converse.c")),
-    );
+    repo.built_fixture("judge", "converse.c")
+        .built_fixture("sol", "converse.c")
+        .write("script", solution);
+    let arguments = format!("'{}'", repo.path("script").display());
     let script = interactor
         .replace("accept", &format!("exit {accept}"))
         .replace("reject", &format!("exit {reject}"));
-    (0..count)
-        .for_each(|n| _ = repo.write(&format!("tests/{n}.in"), format!("eof {reject} {script}")));
+    for n in 0..count {
+        repo.write(&format!("tests/{n}.in"), format!("eof {reject} {script}"))
+            .write(&format!("tests/{n}.args"), &arguments);
+    }
     repo.judge(&format!(
-        "test sol.c --interactor judge.c --protocol {protocol} --time-limit {limit} -j 4"
+        "test sol --interactor judge --protocol {protocol} --time-limit {limit} -j 4"
     ))
 }
 

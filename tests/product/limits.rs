@@ -12,7 +12,11 @@ const PATHS: [&str; 3] = ["", "children,clone,memfd", "all"];
 /// A case for each action of `misbehave.c`. `@` stands for a file that the test can read.
 fn misbehaving(disabled: &str, actions: &[&str]) -> Repo {
     let repo = Repo::new().env("RUNNER_DISABLE", disabled);
-    repo.write("problems/bad.c", fixture("misbehave.c"))
+    // The fixture is built already, so its build is a copy.
+    let settings = "[languages.c]\ncompile = 'cp ../built {binary}'";
+    repo.built_fixture("built", "misbehave.c")
+        .write("problems/bad.c", "")
+        .write("runner.toml", settings)
         .write("tmp/.keep", "");
     for (n, action) in actions.iter().enumerate() {
         repo.case(
