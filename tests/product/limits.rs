@@ -138,7 +138,7 @@ fn crashes_are_named() {
             ],
         );
         let outcome = repo
-            .judge("--output-limit 1MiB -v")
+            .judge("--output-limit 64KiB -v")
             .exits(1)
             .has_verdicts("RE RE RE AC OLE");
         assert!(outcome.case(1)["hint"].is_null());
@@ -146,7 +146,7 @@ fn crashes_are_named() {
             .says("exit status 10")
             .says("signal SIGSEGV")
             .says("division fault")
-            .says("more than 1 MiB of output");
+            .says("more than 64 KiB of output");
     }
     misbehaving("", &["recurse 1000000000"])
         .judge("")
