@@ -1,4 +1,7 @@
 //! Reads the makefile rules in which a compiler lists the files that it read.
+//!
+//! The list says which of the user's files went into a program. It also stands in for observing the
+//! compiler, on systems where that is not possible.
 
 use std::path::PathBuf;
 

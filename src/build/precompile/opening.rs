@@ -1,4 +1,8 @@
 //! Finds the opening lines of a source that are worth precompiling.
+//!
+//! An opening holds only directives and `using namespace` lines, since the source will repeat it
+//! after the header. It is written out in one standard form, so that sources which differ in
+//! comments or spacing share a header.
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,7 @@
 //! A problem as the Competitive Companion extension sends it.
+//!
+//! Anything on this machine can post to the port, so most fields are optional and none is trusted.
+//! A task is checked here before any of it becomes a file or a setting.
 
 use std::collections::{HashMap, HashSet};
 

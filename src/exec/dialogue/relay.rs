@@ -1,4 +1,7 @@
 //! Runs a dialogue with the worker in the middle, so that it can be written down.
+//!
+//! A judged dialogue goes straight from one program to the other, so the runner never sees it. To
+//! show the conversation of a failed case, it is held a second time through two pairs of pipes.
 
 use std::io::PipeWriter;
 use std::time::{Duration, Instant};

@@ -1,4 +1,7 @@
 //! Starts the two programs of a dialogue, and waits for both at once.
+//!
+//! A judged dialogue and a relayed one connect the programs differently, but start and await them
+//! alike. Standard error is drained during every wait, so that a talkative side never blocks on it.
 
 use std::io::PipeWriter;
 use std::time::Duration;

@@ -1,4 +1,7 @@
 //! Runs a program as the runner's own child. A launcher's children have no terminal.
+//!
+//! This is for `runner exec`, where the user types to the program or to its debugger. No limit on
+//! time or memory applies, and the figures come from the kernel when the program is reaped.
 
 use std::fs::File;
 use std::os::unix::process::CommandExt;

@@ -1,4 +1,7 @@
 //! Stores a program's input, in memory where the system can.
+//!
+//! A program gets a regular file, so that it can seek in it or map it. That file is a copy with no
+//! name, so the program can neither change the case nor learn where its answer lies.
 
 use std::cell::Cell;
 use std::fs::{File, Permissions};

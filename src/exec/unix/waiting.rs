@@ -1,4 +1,8 @@
 //! Finds out what processes are waiting for: a core, or input.
+//!
+//! Time spent queueing for a core is left out of the wall limit, so that a busy machine causes no
+//! time-out. Knowing who waits for input tells a deadlock from a slow program. Both come from
+//! `/proc`. Where it does not say, the answer is that nothing is known to wait.
 
 use std::fs;
 use std::os::fd::BorrowedFd;

@@ -1,4 +1,7 @@
 //! The messages between a worker and its launcher: lines of JSON, with descriptors attached.
+//!
+//! Only the descriptors of a case's streams pass through, never its data. A spec is sent only when
+//! it differs from the last, so most cases of a solution cost one short line each way.
 
 use std::io::{self, IoSlice, IoSliceMut, Write};
 use std::mem::MaybeUninit;

@@ -1,4 +1,7 @@
 //! Follows one program to its end, holds it to its limits, and clears up after it.
+//!
+//! As on Unix, limits are enforced by sampling. The job counts the CPU time of all its processes,
+//! and memory is the sum of their working sets.
 
 use std::collections::BTreeMap;
 use std::os::windows::io::{AsHandle, AsRawHandle, OwnedHandle};

@@ -1,4 +1,8 @@
 //! Runs one program after another, each followed by a thread of its own.
+//!
+//! Windows needs no launcher process. A job object gathers all that a program starts, and the
+//! system ends the job if the runner dies. So this offers the methods of the Unix supervisor over a
+//! thread.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;

@@ -1,4 +1,8 @@
 //! The kernel's side of observing: the filter, its listener, and the memory of a waiting caller.
+//!
+//! The filter's listener is a descriptor from which each held call is received, and through which
+//! it is let go. A call's arguments are only addresses, so its path is read from the caller's
+//! memory while the caller still waits.
 
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
