@@ -27,14 +27,19 @@ fn a_program_that_observing_slows_down_is_judged_without_it() {
 
 #[test]
 fn a_signal_makes_no_call_fail_that_would_not_otherwise() {
-    let repo = with_own_cache();
-    let body = "struct sigaction action = {.sa_handler = ignore}; sigaction(SIGALRM, &action, 0);
-        struct itimerval often = {{0, 50}, {0, 50}}, never = {0};
-        setitimer(ITIMER_REAL, &often, 0);
-        for (int i = 0; i < 5000; i++) if (access(\"/\", F_OK)) return 1;
-        setitimer(ITIMER_REAL, &never, 0);";
-    repo.write("problems/sum.c", solution_that_first(body));
-    repo.judge("verify").has_verdicts("AC AC");
+    // A program that crashes makes no later call, whose number would show that one went missing.
+    for failure in ["return 1", "__builtin_trap()"] {
+        let repo = with_own_cache();
+        let body = format!(
+            "struct sigaction action = {{.sa_handler = ignore}}; sigaction(SIGALRM, &action, 0);
+            struct itimerval often = {{{{0, 50}}, {{0, 50}}}}, never = {{0}};
+            setitimer(ITIMER_REAL, &often, 0);
+            for (int i = 0; i < 5000; i++) if (access(\"/\", F_OK)) {failure};
+            setitimer(ITIMER_REAL, &never, 0);"
+        );
+        repo.write("problems/sum.c", solution_that_first(&body));
+        repo.judge("verify").has_verdicts("AC AC");
+    }
 }
 
 #[test]

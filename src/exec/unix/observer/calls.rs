@@ -23,8 +23,6 @@ pub enum Request {
     Escape,
     /// It sets up a queue of calls that no filter sees.
     BypassFilter,
-    /// This is observed only so that no earlier call can go missing unnoticed.
-    Exit,
 }
 
 #[derive(Clone, Copy)]
@@ -69,7 +67,6 @@ const COMMON: &[(c_long, Request)] = &[
     (SYS_setns, Request::Escape),
     (SYS_open_by_handle_at, Request::Escape),
     (SYS_io_uring_setup, Request::BypassFilter),
-    (SYS_exit_group, Request::Exit),
 ];
 
 /// The older forms, which only x86-64 has.

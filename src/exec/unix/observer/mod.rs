@@ -66,6 +66,9 @@ impl Observer {
 
     /// The trace since [`Self::begin`], of a program that has ended with all its children.
     pub fn end(&self, spec: &Spec, exit: &Exit) -> Trace {
+        // A call that went missing shows only in the number of a later one, and the program may have
+        // made none. So the launcher makes one.
+        let _ = std::fs::metadata("/");
         let recorder = lock(&self.recorder).take();
         recorder.map_or_else(Trace::unknown, |recorder| recorder.finish(spec, exit))
     }

@@ -136,7 +136,6 @@ impl Recorder {
                 None => self.trace.has_gaps = true,
             },
             Request::Escape | Request::BypassFilter => self.trace.has_gaps = true,
-            Request::Exit => {}
         }
         Ok(())
     }
