@@ -329,6 +329,7 @@ fn load(
     problem.rules.toolchain = with_root(&problem.rules.toolchain, &test.root).into();
     // A library must not pass because a compiler is missing.
     problem.rules.skips_unsupported_solutions = false;
+    problem.rules.skips_unsupported_validators = false;
     problem.submissions.clear();
     for file in &batch.files {
         let submission = Submission::solution(text::path(file), source_of(file));
