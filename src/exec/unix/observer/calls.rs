@@ -1,7 +1,7 @@
 //! The system calls through which a program can learn something of the file system.
 //!
-//! This one table serves both sides: the filter holds up exactly these calls, and the recorder
-//! looks up where each keeps its path.
+//! This one table serves both sides: the filter is made from it, and the recorder looks up where
+//! each call keeps its path.
 
 use libc::*;
 
