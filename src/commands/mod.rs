@@ -20,6 +20,7 @@ pub mod listen;
 pub mod merge;
 pub mod new;
 pub mod run;
+pub mod spec;
 pub mod stress;
 pub mod test;
 pub mod verify;

@@ -12,6 +12,7 @@ use super::programs::BuiltValidator;
 use super::reuse::{
     CaseFiles, FileReader, ProblemKey, StoredAnswers, change_error, judge_identity,
 };
+use super::spec::{InputSpec, SpecKey};
 use crate::build::Program;
 use crate::cache::Key;
 use crate::exec::Worker;
@@ -62,7 +63,7 @@ impl<'a> Checks<'a> {
         Self {
             problem,
             reader: engine.file_reader(),
-            answers: StoredAnswers::open(engine.cache(), key, files * (validators + 1)),
+            answers: StoredAnswers::open(engine.cache(), key, files * (validators + 2)),
         }
     }
 
@@ -78,6 +79,22 @@ impl<'a> Checks<'a> {
         self.objection(key, files, worker, &|worker| {
             built.objection(self.problem, case, worker)
         })
+    }
+
+    /// The spec's objection to the case's input, if it has one.
+    pub fn by_spec(
+        &self,
+        spec: &InputSpec,
+        case: &Case,
+        files: &CaseFiles,
+        worker: &mut Worker,
+    ) -> Result<Option<String>> {
+        #[derive(Hash)]
+        struct SpecValidationKey<'a>(SpecKey<'a>, &'a str);
+
+        let key_with = |input| Key::of(&SpecValidationKey(spec.key(case), input));
+        let key = files.input.digest().map(key_with);
+        self.objection(key, files, worker, &|_| Ok(spec.validate(case)?.err()))
     }
 
     /// Whether any of the validators objects to the case's input.

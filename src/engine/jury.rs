@@ -1,7 +1,9 @@
 //! The step that generates, validates, answers, tries and shrinks an input.
 //!
-//! A [`Jury`] holds a problem's own programs: its generators, validators, reference solutions,
-//! checkers and interactor. Whoever needs an input that is not a stored case goes through it, so
+//! A [`Jury`] holds a problem's input spec and its own programs: its generators, validators,
+//! reference solutions, checkers and interactor.
+//!
+//! Whoever needs an input that is not a stored case goes through it, so
 //! generated cases, `stress` and `audit` build and start those programs in one way. A generated case
 //! may be too large for memory, so it takes the operations on files, with a higher limit on output.
 //!
@@ -21,15 +23,17 @@ use std::cell::Cell;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::programs::{BuildRequest, BuiltValidator, Programs};
 use super::reuse::{Memo, judge_identity};
+use super::spec::{InputSpec, SpecKey};
 use super::{Engine, JudgedCase, judge_trial, run_trial};
 use crate::build::Program;
 use crate::cache::Key;
 use crate::exec::{Input, Run, Stop, Worker, system};
-use crate::inputs::{self, Stopped};
+use crate::inputs::{Format, Oracle, Stopped};
 use crate::judge::{self, Depth, Judge, JudgedRun, Judgement, Output, Trial, describe};
 use crate::model::units::GIB;
 use crate::model::{Case, CaseOptions, Context, Error, GeneratorCall, Limits, Problem, Result};
@@ -39,6 +43,9 @@ use crate::text;
 const GENERATOR_TIME: Duration = Duration::from_secs(30);
 /// A reference may be a slow solution that is plainly right.
 const REFERENCE_TIME: Duration = Duration::from_secs(60);
+/// A spec is proposed from this many of a generator's inputs, or from fewer of about this size together.
+const SAMPLES: usize = 100;
+const SAMPLE_BYTES: usize = 2 << 20;
 /// How many of its last lines on standard error are shown when a program fails.
 const SHOWN_LINES: usize = 6;
 
@@ -49,6 +56,7 @@ pub struct Jury<'a> {
     pub(super) problem: &'a Problem,
     /// One that has not been built yet is built by the first operation that needs it.
     pub(super) programs: Arc<Programs<'a>>,
+    pub(super) spec: Option<Arc<InputSpec>>,
     pub(super) memo: Option<&'a Memo<'a>>,
 }
 
@@ -57,8 +65,8 @@ pub struct Shrink<'a, T> {
     pub input: &'a [u8],
     /// The options that the candidates are validated with.
     pub options: Option<Arc<CaseOptions>>,
-    /// Other valid inputs, from which the format is learnt.
-    pub samples: &'a [Vec<u8>],
+    /// The spec's, or else a proposed one. An input that does not fit it is not shrunk.
+    pub format: &'a Format,
     pub attempt: TryCandidate<'a, T>,
     /// Whether to give up, now that this many candidates have been tried.
     pub should_stop: &'a dyn Fn(usize) -> bool,
@@ -78,8 +86,6 @@ pub struct Shrunk<T> {
 
 pub enum ShrinkEnding {
     Complete,
-    /// Part of the input was left alone, because its counts were not understood.
-    Cautious,
     /// By [`Shrink::should_stop`].
     GivenUp,
     /// By an interrupt, or because a candidate could not be tried.
@@ -95,19 +101,31 @@ impl Engine {
         problem: &'a Problem,
         others: Vec<BuildRequest<'a>>,
     ) -> Result<Jury<'a>> {
+        let requests = [BuildRequest::for_judging(problem), others].concat();
+        let jury = self.build_validators(problem, requests)?;
+        jury.programs.judge(problem)?;
+        Ok(jury)
+    }
+
+    /// As [`Self::build_jury`], for a jury that is to judge no output.
+    pub fn build_validators<'a>(
+        &'a self,
+        problem: &'a Problem,
+        others: Vec<BuildRequest<'a>>,
+    ) -> Result<Jury<'a>> {
+        let spec = InputSpec::of(problem)?;
         let mut requests = Vec::new();
         for validator in &problem.validators {
             requests.push(BuildRequest::jury(problem, &validator.source));
         }
-        requests.extend(BuildRequest::for_judging(problem));
         requests.extend(others);
         let programs = self.build(&requests);
         self.interrupt().check()?;
-        programs.judge(problem)?;
         let jury = Jury {
             engine: self,
             problem,
             programs: Arc::new(programs),
+            spec,
             memo: None,
         };
         jury.validators(&mut self.pool.alone())?;
@@ -133,13 +151,18 @@ impl<'a> Jury<'a> {
         &self.programs
     }
 
-    /// This changes whenever one of the programs does, or the way in which the problem is judged.
+    pub fn spec(&self) -> Option<&InputSpec> {
+        self.spec.as_deref()
+    }
+
+    /// This changes whenever the spec or a program does, or the way in which the problem is judged.
     pub fn identity(&self) -> Result<Key> {
         #[derive(Hash)]
         struct JuryKey<'a> {
             judge: Key,
             programs: Vec<&'a Key>,
             validators: &'a [Validator],
+            spec: Option<SpecKey<'a>>,
         }
         Ok(Key::of(&JuryKey {
             judge: judge_identity(&self.programs.judge(self.problem)?),
@@ -150,6 +173,7 @@ impl<'a> Jury<'a> {
                 .map(Program::identity)
                 .collect(),
             validators: &self.problem.validators,
+            spec: self.spec().map(|spec| spec.key(&Case::default())),
         }))
     }
 
@@ -183,6 +207,35 @@ impl<'a> Jury<'a> {
             );
         }
         Ok(input)
+    }
+
+    /// What `call` prints for its first seeds, from which to propose a spec. There are fewer if they
+    /// are large, or once `has_time` says no. It is an error if the very first fails.
+    pub fn sample_inputs(
+        &self,
+        call: &GeneratorCall,
+        has_time: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Vec<Vec<u8>>> {
+        let generate = |seed: u64, worker: &mut Worker| {
+            self.generate(
+                &call.with_seed(seed).unwrap_or_else(|| call.clone()),
+                worker,
+            )
+        };
+        let first = generate(1, &mut self.engine.pool().alone())?;
+        let count = (SAMPLE_BYTES / first.len()).clamp(4, SAMPLES);
+        let seeds: Vec<u64> = (2..).take(count - 1).collect();
+        let room = AtomicUsize::new(4 * SAMPLE_BYTES.max(first.len()));
+        let others = self.engine.pool().map(&seeds, &|&seed, worker| {
+            let input = has_time().then(|| generate(seed, worker))?.ok()?;
+            let take = |left: usize| left.checked_sub(input.len());
+            room.fetch_update(Relaxed, Relaxed, take)
+                .ok()
+                .map(|_| input)
+        });
+        Ok(std::iter::once(first)
+            .chain(others.into_iter().flatten())
+            .collect())
     }
 
     /// Runs a generator once. The folder that it ran in is good until the worker's next run.
@@ -230,7 +283,7 @@ impl<'a> Jury<'a> {
         skipped
     }
 
-    /// Whether the problem has a validator, and all that are in use can be run here.
+    /// Whether the problem has a spec or a validator, and all validators in use can be run here.
     pub fn can_validate(&self) -> bool {
         let languages = &self.problem.rules.toolchain.languages;
         // A second extension, as in `format.ctd.old`, takes a file out of use.
@@ -239,16 +292,17 @@ impl<'a> Jury<'a> {
             languages.of(file).is_none() && languages.of(&file.with_extension("")).is_some()
         };
         let skipped = self.skipped_validators();
-        skipped.len() < self.problem.validators.len() && skipped.iter().all(is_put_aside)
+        let has_any = self.spec.is_some() || skipped.len() < self.problem.validators.len();
+        has_any && skipped.iter().all(is_put_aside)
     }
 
-    /// What the first validator to reject the case's input has against it.
+    /// What the spec, or the first validator to reject the case's input, has against it.
     pub fn objection(&self, case: &Case, worker: &mut Worker) -> Result<Option<String>> {
         let ask = |worker: &mut Worker| self.first_objection(case, worker);
         self.observed(worker, &ask, Option::is_none)
     }
 
-    /// Whether every validator accepts the case's input. One that hangs has not.
+    /// Whether the spec and every validator accept the case's input. One that hangs has not.
     pub fn accepts(&self, case: &Case, worker: &mut Worker) -> Result<bool> {
         let ask = |worker: &mut Worker| match self.first_objection(case, worker) {
             Ok(objection) => Ok(objection.is_none()),
@@ -259,6 +313,11 @@ impl<'a> Jury<'a> {
     }
 
     fn first_objection(&self, case: &Case, worker: &mut Worker) -> Result<Option<String>> {
+        if let Some(spec) = self.spec()
+            && let Err(objection) = spec.validate(case)?
+        {
+            return Ok(Some(objection));
+        }
         for validator in self.validators(worker)? {
             if let Some(objection) = validator.objection(self.problem, case, worker)? {
                 return Ok(Some(objection));
@@ -279,7 +338,8 @@ impl<'a> Jury<'a> {
 
         worker.interrupt.check()?;
         if self.problem.validators.is_empty() {
-            return Ok(true);
+            let format = self.format(options)?;
+            return Ok(format.is_none_or(|format| format.validate_bytes(input).is_ok()));
         }
         let mut ask = || {
             let stem = worker.scratch.path().join("candidate");
@@ -289,6 +349,15 @@ impl<'a> Jury<'a> {
             Some(memo) => memo.get_or_run(&Key::of(&ValidityKey(input, options.as_deref())), ask),
             None => ask(),
         }
+    }
+
+    /// What the spec says of an input with these options, if there is a spec.
+    pub fn format(&self, options: Option<Arc<CaseOptions>>) -> Result<Option<Arc<Format>>> {
+        let case = Case {
+            options,
+            ..Case::default()
+        };
+        self.spec().map(|spec| spec.format_of(&case)).transpose()
     }
 
     /// The limits of a reference whose answer is to be held in memory.
@@ -427,16 +496,11 @@ impl<'a> Jury<'a> {
         let interrupt = self.engine.interrupt();
         let tried = Cell::new(0);
         let should_stop = || interrupt.is_set() || (shrink.should_stop)(tried.get());
-        let plan = inputs::Plan {
-            samples: shrink.samples,
-            has_validator: self.can_validate(),
-            batch: if worker.is_some() { 1 } else { pool.jobs() },
-            should_stop: &should_stop,
-        };
+        let batch = if worker.is_some() { 1 } else { pool.jobs() };
 
         let mut smallest = None;
         let mut error = None;
-        let ending = inputs::shrink(shrink.input, &plan, &mut |candidates| {
+        let mut first_failing = |candidates: &[Vec<u8>]| {
             if should_stop() {
                 return Err(Stopped);
             }
@@ -460,11 +524,16 @@ impl<'a> Jury<'a> {
                 }
             }
             Ok(None)
-        });
+        };
+        let oracle = Oracle {
+            first_failing: &mut first_failing,
+            batch,
+            should_stop: &should_stop,
+        };
+        let ending = shrink.format.shrink(shrink.input, oracle);
         let ending = match (error.or(interrupt.check().err()), ending) {
             (Some(error), _) => ShrinkEnding::Aborted(error),
-            (None, Ok(true)) => ShrinkEnding::Complete,
-            (None, Ok(false)) => ShrinkEnding::Cautious,
+            (None, Ok(())) => ShrinkEnding::Complete,
             (None, Err(Stopped)) => ShrinkEnding::GivenUp,
         };
         Shrunk {

@@ -8,7 +8,7 @@
 //! |---|---|---|
 //! | [`Engine::build`] | Builds programs in parallel | `programs` |
 //! | [`Engine::generate_cases`] | Makes the files of the cases that have a recipe | [`generate`] |
-//! | [`Engine::check_inputs`] | Runs the validators on the cases | `validation`, `checks` |
+//! | [`Engine::check_inputs`] | Checks the cases by the input spec and the validators | `validation`, `spec`, `checks` |
 //! | [`Engine::judge`] | Judges every submission on every case | `judging` |
 //! | [`Engine::produce`] | Collects one program's outputs | `judging` |
 //! | [`Engine::build_jury`] | Generates, validates, answers, tries and shrinks one input | `jury` |
@@ -36,6 +36,7 @@ mod queue;
 mod reuse;
 mod schedule;
 mod score;
+mod spec;
 mod submission_run;
 #[cfg(test)]
 mod tests;
@@ -59,6 +60,7 @@ pub use programs::{BuildRequest, Programs};
 pub use reuse::{Memo, ProblemKey, Reuse, Snapshot};
 pub use schedule::{judge_trial, run_trial};
 pub use score::ScoreFault;
+pub use spec::{GroupCoverage, InputSpec};
 pub use timing::{TimeAdvice, TimedRun, advise};
 pub use validation::{InputFindings, is_unmade};
 

@@ -1,23 +1,25 @@
 //! The steps that check a problem's own data, with no submission involved.
 //!
-//! [`Engine::check_inputs`] has the validators look at every case. It also tests the validators
-//! and checkers themselves, since one that accepts anything checks nothing: they must reject the
+//! [`Engine::check_inputs`] has the input spec and the validators look at every case. It also tests
+//! the validators and checkers themselves, since one that accepts anything checks nothing: they must reject the
 //! problem's counterexamples, and some junk. [`Engine::find_duplicates`] finds cases with the same
 //! input.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use super::checks::Checks;
 use super::jury::has_plain_checker;
 use super::programs::{BuiltValidator, Programs};
 use super::reuse::CaseFiles;
-use super::{Engine, Event};
+use super::{Engine, Event, GroupCoverage, InputSpec};
 use crate::build::Program;
-use crate::exec::Worker;
 use crate::exec::system::RealPath;
+use crate::exec::{Worker, lock};
 use crate::fs::Digest;
+use crate::inputs::Coverage;
 use crate::judge::Judge;
 use crate::model::{Case, Claim, Context, Error, Notes, Problem, Result, Validator, Verdict};
 use crate::text;
@@ -27,6 +29,8 @@ pub struct InputFindings {
     /// How many inputs the validators saw. It is 0 unless they gave an answer on every one.
     pub validated: usize,
     pub faults: Vec<InputFault>,
+    /// What the cases reach of the spec. It is empty unless there is a spec, and all are valid.
+    pub coverage: Vec<GroupCoverage>,
 }
 
 pub struct InputFault {
@@ -39,6 +43,9 @@ struct InputChecker<'a> {
     problem: &'a Problem,
     checks: Checks<'a>,
     judge: Result<Judge<'a>>,
+    spec: Option<Arc<InputSpec>>,
+    /// What each case that the spec has accepted reaches.
+    coverage: Mutex<Vec<(&'a Case, Coverage)>>,
     /// These are the validators that can be run here.
     validators: Vec<BuiltValidator<'a>>,
     answer_validators: Vec<BuiltValidator<'a>>,
@@ -52,14 +59,21 @@ impl Engine {
         programs: &Programs<'a>,
         notes: &mut Notes,
     ) -> InputFindings {
-        if problem.validators.is_empty() && !problem.rules.has_no_validator {
+        let has_any = problem.input_spec.is_some() || !problem.validators.is_empty();
+        if !has_any && !problem.rules.has_no_validator {
             notes.skipped.push(format!(
-                "{} has no input validator, so its inputs are not checked",
+                "{} has no input validator or input.spec, so its inputs are not checked",
                 problem.name
             ));
         }
         let errors_before = notes.errors.len();
+        let spec = InputSpec::of(problem).unwrap_or_else(|error| {
+            notes.errors.push(error.to_string());
+            None
+        });
         let checker = InputChecker {
+            spec,
+            coverage: Mutex::default(),
             problem,
             checks: Checks::new(self, problem),
             judge: programs.judge(problem),
@@ -85,7 +99,8 @@ impl Engine {
         }
         if problem.rules.tries_junk && notes.errors.len() == errors_before {
             let mut validators = &checker.validators[..];
-            if !checker.has_all_validators() {
+            // Beside a spec, a validator need only check what the spec cannot say.
+            if !checker.has_all_validators() || checker.spec.is_some() {
                 validators = &[];
             }
             let warnings = junk_warnings(
@@ -102,8 +117,14 @@ impl Engine {
         let is_complete = notes.errors.len() == errors_before
             && !self.interrupt.is_set()
             && !problem.cases.iter().any(is_unmade);
-        if is_complete && !checker.validators.is_empty() {
+        if is_complete && (checker.spec.is_some() || !checker.validators.is_empty()) {
             findings.validated = problem.cases.len();
+        }
+        if let Some(spec) = &checker.spec
+            && is_complete
+            && findings.faults.is_empty()
+        {
+            findings.coverage = spec.coverage(&lock(&checker.coverage)).unwrap_or_default();
         }
         findings
     }
@@ -169,12 +190,14 @@ impl<'a> InputChecker<'a> {
     /// Each case to check, with what is claimed of it if it is a counterexample.
     fn files(&self) -> Vec<(&'a Case, Option<&'a Claim>)> {
         let cases = &self.problem.cases;
-        let has_validators = !self.validators.is_empty() || !self.answer_validators.is_empty();
+        let has_programs = !self.validators.is_empty() || !self.answer_validators.is_empty();
+        let has_validators = has_programs || self.spec.is_some();
+        let groups = |case| self.spec.as_ref().map(|it| it.spec.groups_of(case));
         let mut files = Vec::new();
         for case in cases {
-            let is_repeat = case
-                .same_as
-                .is_some_and(|first| cases[first].options == case.options);
+            let first = case.same_as.map(|first| &cases[first]);
+            let is_repeat =
+                first.is_some_and(|it| it.options == case.options && groups(it) == groups(case));
             if has_validators && !is_repeat {
                 files.push((case, None));
             }
@@ -189,35 +212,32 @@ impl<'a> InputChecker<'a> {
     /// What is wrong with one case, if anything.
     fn check(
         &self,
-        case: &Case,
+        case: &'a Case,
         claim: Option<&Claim>,
         worker: &mut Worker,
     ) -> Result<Option<InputFault>> {
+        worker.interrupt.check()?;
         let files = self.checks.reader.case(case);
         let must_be_invalid = matches!(claim, Some(Claim::InvalidInput));
         if must_be_invalid {
-            let is_rejected = self
-                .checks
-                .rejects(&self.validators, case, &files, worker)?;
+            let is_rejected = self.spec_objection(case, claim)?.is_some()
+                || self
+                    .checks
+                    .rejects(&self.validators, case, &files, worker)?;
             let message = "no input validator rejects this invalid input";
             let is_fault = !is_rejected && self.has_all_validators();
             return Ok(is_fault.then(|| fault(case, &case.input, message.to_owned())));
         }
         let tests_checker = matches!(claim, Some(Claim::InvalidOutput(_) | Claim::ValidOutput(_)));
-        let mut validators = &self.validators[..];
-        if tests_checker && self.problem.rules.checker_tests_skip_validation {
-            validators = &[];
-        }
-        for validator in validators {
-            if let Some(objection) = self.checks.input(validator, case, &files, worker)? {
-                // An input that is also one of the problem's cases is reported as that.
-                let is_known = |other: &Case| other.input == case.input;
-                if claim.is_some() && self.problem.cases.iter().any(is_known) {
-                    return Ok(None);
-                }
-                let message = format!("invalid input: {objection}");
-                return Ok(Some(fault(case, &case.input, message)));
+        let is_exempt = tests_checker && self.problem.rules.checker_tests_skip_validation;
+        if !is_exempt && let Some(objection) = self.objection(case, claim, &files, worker)? {
+            // An input that is also one of the problem's cases is reported as that.
+            let is_known = |other: &Case| other.input == case.input;
+            if claim.is_some() && self.problem.cases.iter().any(is_known) {
+                return Ok(None);
             }
+            let message = format!("invalid input: {objection}");
+            return Ok(Some(fault(case, &case.input, message)));
         }
         match claim {
             Some(Claim::InvalidOutput(output)) => {
@@ -229,6 +249,36 @@ impl<'a> InputChecker<'a> {
             Some(Claim::InvalidInput) | None => self.check_answer(case, &files, worker),
             Some(Claim::InvalidAnswer) => self.check_invalid_answer(case, &files, worker),
         }
+    }
+
+    /// The spec goes first, so that a validator may take the layout for granted.
+    fn objection(
+        &self,
+        case: &'a Case,
+        claim: Option<&Claim>,
+        files: &CaseFiles,
+        worker: &mut Worker,
+    ) -> Result<Option<String>> {
+        let mut objection = self.spec_objection(case, claim)?;
+        for validator in &self.validators {
+            if objection.is_none() {
+                objection = self.checks.input(validator, case, files, worker)?;
+            }
+        }
+        Ok(objection)
+    }
+
+    /// This is never stored, since the same pass finds what the case covers.
+    fn spec_objection(&self, case: &'a Case, claim: Option<&Claim>) -> Result<Option<String>> {
+        let Some(spec) = &self.spec else {
+            return Ok(None);
+        };
+        match spec.validate(case)? {
+            Ok(coverage) if claim.is_none() => lock(&self.coverage).push((case, coverage)),
+            Ok(_) => {}
+            Err(objection) => return Ok(Some(objection)),
+        }
+        Ok(None)
     }
 
     /// An answer validator must reject the answer, or else the checker when it is the output.
@@ -254,7 +304,8 @@ impl<'a> InputChecker<'a> {
 
     /// A validator that could not be run may be the one that rejects an input.
     fn has_all_validators(&self) -> bool {
-        !self.validators.is_empty() && self.validators.len() == self.problem.validators.len()
+        let has_any = self.spec.is_some() || !self.validators.is_empty();
+        has_any && self.validators.len() == self.problem.validators.len()
     }
 
     fn check_answer(

@@ -25,7 +25,8 @@ mod yaml;
 use std::path::{Component, Path, PathBuf};
 
 use crate::exec::system::RealPath;
-use crate::model::{FileSet, Source, is_header};
+use crate::fs::file::exists;
+use crate::model::{FileSet, Problem, Source, is_header};
 pub use config::Config;
 pub use filter::{Filters, no_such_problem, unique_start};
 pub use repository::{LoadOptions, Repository, Solutions, solutions_in};
@@ -43,6 +44,24 @@ pub fn source_at(path: PathBuf) -> Source {
         Source::Files(Box::new(file_set))
     } else {
         Source::File(path)
+    }
+}
+
+/// Gives a problem the input spec that lies with it, unless its settings name one.
+///
+/// Solutions that share a folder each have their own, as `a.spec` is for `a.cpp`.
+pub fn find_spec(problem: &mut Problem, solution: Option<&Path>) {
+    let own = solution.map(|path| path.with_extension("spec"));
+    let at_home = problem.home.folder.join(Problem::SPEC_FILE);
+    let beside = solution.map(|path| path.with_file_name(Problem::SPEC_FILE));
+    let is_file = solution.is_some_and(Path::is_file);
+    let places = [
+        own.filter(|_| is_file),
+        Some(at_home),
+        beside.filter(|_| is_file),
+    ];
+    if problem.input_spec.is_none() {
+        problem.input_spec = places.into_iter().flatten().find(|path| exists(path));
     }
 }
 

@@ -15,12 +15,12 @@ use std::sync::{Arc, OnceLock};
 
 use super::cases::{self, FoundCases};
 use super::contest::{self, Task};
-use super::{Config, Filters, Settings, config, packages, source_at, submissions};
+use super::{Config, Filters, Settings, config, find_spec, packages, source_at, submissions};
 use crate::fs::file;
 use crate::fs::listing::{list, list_with_hidden};
 use crate::model::{
-    Case, Error, GeneratorCall, Languages, NewCases, Notes, Origin, Problem, Recipe, Result,
-    Source, Submission, fail,
+    Case, Error, Languages, NewCases, Notes, Origin, Problem, Recipe, Result, Source, Submission,
+    fail,
 };
 use crate::text::{self, file_name, file_stem, suggestion};
 
@@ -346,12 +346,15 @@ impl Repository {
         }
         let mut problem = self.config.problem(name, Some(name), flags)?;
         if let Some(table) = self.config.table(name) {
-            self.add_generated(&problem, table.generator_calls()?, &mut found)?;
+            self.add_generated(&problem, table.generated_inputs()?, &mut found)?;
             table.assign_groups(&mut found.cases);
         }
         problem.cases = std::mem::take(&mut found.cases);
         cases::note_fixed_answers(&mut problem);
         problem.home.folder = self.problem_folder(name);
+        let entry = self.index()?.get(name);
+        let loose_source = entry.and_then(|entry| entry.loose_sources.first());
+        find_spec(&mut problem, loose_source.map(PathBuf::as_path));
         problem.home.statement = statement_in(&problem.home.folder);
         problem.new_cases = self.new_cases(name);
         Ok((problem, found))
@@ -361,22 +364,22 @@ impl Repository {
     fn add_generated(
         &self,
         problem: &Problem,
-        calls: BTreeMap<String, GeneratorCall>,
+        inputs: BTreeMap<String, Origin>,
         found: &mut FoundCases,
     ) -> Result<()> {
-        if calls.is_empty() {
+        if inputs.is_empty() {
             return Ok(());
         }
         let answer = self.origin_of_answers(problem)?;
         let folder = self.cases_folder(&problem.name);
-        found.faults.retain(|(name, _)| !calls.contains_key(name));
+        found.faults.retain(|(name, _)| !inputs.contains_key(name));
         let copies = found
             .cases
-            .extract_if(.., |case| calls.contains_key(&case.name));
+            .extract_if(.., |case| inputs.contains_key(&case.name));
         let mut copies: HashMap<String, Case> =
             copies.map(|case| (case.name.clone(), case)).collect();
 
-        for (name, call) in calls {
+        for (name, input) in inputs {
             let mut case = copies.remove(&name).unwrap_or_else(|| Case {
                 input: folder.join(format!("{name}.in")),
                 ..Case::default()
@@ -385,7 +388,7 @@ impl Repository {
             case.answer.get_or_insert_with(usual_answer);
             case.name = name;
             case.recipe = Some(Arc::new(Recipe {
-                input: Origin::Generator(call),
+                input,
                 answer: answer.clone(),
                 input_sha256: None,
                 answer_sha256: None,

@@ -18,7 +18,7 @@ use toml::Spanned;
 
 use super::source_at;
 use crate::model::{
-    self, Check, Comparison, Language, Limits, Mode, Problem, Protocol, Scoring, Source,
+    self, Check, Comparison, Language, Limits, Mode, Problem, Protocol, Scoring, Shape, Source,
     SubtaskScoring, Validator, Words, units,
 };
 
@@ -47,6 +47,8 @@ pub struct Settings {
     pub checker: Option<PathBuf>,
     /// A program that talks to the solution, from the root.
     pub interactor: Option<PathBuf>,
+    /// The file that describes the inputs, from the root, if it is not the problem's `input.spec`.
+    pub input_spec: Option<PathBuf>,
     /// A program that checks an input, from the root.
     pub validator: Option<PathBuf>,
     /// How the checker, the interactor and the validator are called.
@@ -70,7 +72,7 @@ pub struct Settings {
     pub points: Option<Spanned<f64>>,
     /// A source that is built with each submission and calls it, or one for each language.
     pub driver: Option<Paths>,
-    /// Cases that a generator makes, by name. In a problem's table only.
+    /// Cases that a generator or the input spec makes, by name. In a problem's table only.
     #[serde(default, deserialize_with = "entries")]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, Generated>", skip_serializing))]
     pub generate: Entries<Generated>,
@@ -161,6 +163,7 @@ impl<'a> Layers<'a> {
         let mut problem = Problem {
             name: name.to_owned(),
             limits: self.limits(),
+            input_spec: self.get(|layer| &layer.input_spec).cloned(),
             validators: self.validator(check.protocol).into_iter().collect(),
             check,
             normalize: self.get(|layer| &layer.normalize) != Some(&false),
@@ -365,14 +368,27 @@ impl Score {
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "GeneratedForm"))]
 pub struct Generated(pub GeneratedTable);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct GeneratedTable {
     /// The generator's path from the root, and its arguments. `{seed}` is the case's own seed.
-    pub run: Words,
+    pub run: Option<Words>,
+    /// In place of `run`: draw from the input spec, under these further constraints, joined by `;`.
+    pub spec: Option<String>,
+    /// With `spec`, how the values are arranged.
+    pub shape: Option<Shape>,
     /// How many cases to make. Their names end in `-1`, `-2` and so on.
     pub count: Option<u32>,
+}
+
+impl GeneratedTable {
+    fn of_command(run: Words) -> Self {
+        Self {
+            run: Some(run),
+            ..Self::default()
+        }
+    }
 }
 
 #[cfg(test)]
@@ -397,17 +413,17 @@ impl<'de> Visitor<'de> for GeneratedVisitor {
     type Value = GeneratedTable;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a generator's command, or a table with `run` and `count`")
+        formatter.write_str("a generator's command, or a table with `run` or `spec`")
     }
 
     fn visit_str<E: de::Error>(self, line: &str) -> Result<Self::Value, E> {
         let run = Words::deserialize(StrDeserializer::<E>::new(line))?;
-        Ok(GeneratedTable { run, count: None })
+        Ok(GeneratedTable::of_command(run))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, words: A) -> Result<Self::Value, A::Error> {
         let run = Words(Vec::deserialize(SeqAccessDeserializer::new(words))?);
-        Ok(GeneratedTable { run, count: None })
+        Ok(GeneratedTable::of_command(run))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Self::Value, A::Error> {

@@ -7,7 +7,7 @@
 use std::path::{Path, PathBuf};
 
 use super::contest::{self, Store, Task};
-use super::{Filters, Repository, Settings, cases, source_at, without_parent_steps};
+use super::{Filters, Repository, Settings, cases, find_spec, source_at, without_parent_steps};
 use crate::exec::system::RealPath;
 use crate::model::{FilePairs, Notes, Problem, Result, Submission, fail};
 use crate::text::{self, file_name, file_stem};
@@ -90,6 +90,7 @@ pub fn load(
     let source = source_at(solution.to_owned());
     problem.submissions = vec![Submission::solution(text::path(solution), source)];
     problem.home.folder = solution.parent().unwrap_or(solution).to_owned();
+    find_spec(&mut problem, Some(solution));
     Ok(problem)
 }
 

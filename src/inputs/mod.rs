@@ -1,61 +1,50 @@
-//! Makes a failing input smaller while keeping it a valid input of its problem.
+//! The input spec: one description of a problem's input, from which all else about inputs follows.
 //!
-//! Dropping bytes at random would break the input: a list would no longer be as long as its count
-//! says, or an edge would name a vertex that is gone. So the work has three steps.
+//! ```text
+//! text ─ parse → Spec ─ attach, lookahead → Format ─┬ validate → Coverage
+//!   ↑                                               ├ generate
+//!   └──────────── propose ← example inputs          └ Tree ─ shrink, vary
+//! ```
 //!
-//! 1. [`mod@format`] studies other inputs of the same generator. It infers which numbers count
-//!    which lines, which numbers are positions or vertices, and which rules every input obeys.
-//! 2. [`candidates`] makes shorter or plainer inputs that keep to that format.
-//! 3. [`search`] offers the candidates to an oracle, moves to the first one that still fails, and
-//!    repeats until none does.
+//! A [`Spec`] is the text, parsed. A [`Format`] is that spec for some of its groups, as steps with
+//! each constraint at the place where it is checked. Start with [`format`].
 //!
-//! This module runs no program: the oracle does. Candidates come in a fixed order, so the result
-//! does not depend on how many the oracle tries at once.
+//! | Module | Its job |
+//! |---|---|
+//! | [`state`] | Checks values against the constraints, for both the validator and the generator |
+//! | [`validate`], [`scan`] | Read an input in one pass |
+//! | [`generate`], [`write`] | Make an input from a seed |
+//! | [`tree`], [`shrink`], [`vary`] | Change an input, and keep it valid |
+//! | [`cover`] | Finds the bounds that no input reaches, and inputs that do |
+//! | [`propose`] | Writes a spec that some inputs fit. Nothing else here infers anything. |
+//!
+//! This module runs no program. Where it needs a verdict on an input, its caller supplies that.
 
-mod candidates;
-mod format;
-mod search;
+mod attach;
+mod cover;
+pub mod expr;
+pub mod format;
+mod generate;
+mod lookahead;
+mod parse;
+pub mod pattern;
+mod propose;
+mod random;
+mod scan;
+mod shrink;
+mod spec;
+mod state;
 #[cfg(test)]
 mod tests;
-mod tokens;
+mod tree;
+mod validate;
+mod vary;
+mod write;
 
-use format::Profile;
-use search::Search;
-use tokens::{has_telling_spaces, split};
-
-/// The work was stopped before its end.
-pub struct Stopped;
-
-/// Gives the position of the first of some inputs that still fails.
-pub type Oracle<'a> = dyn FnMut(&[Vec<u8>]) -> Result<Option<usize>, Stopped> + 'a;
-
-pub struct Plan<'a> {
-    /// Other inputs of the same generator.
-    pub samples: &'a [Vec<u8>],
-    /// Whether the oracle refuses invalid inputs, which makes bolder candidates safe to offer.
-    pub has_validator: bool,
-    /// How many inputs the oracle is given at once.
-    pub batch: usize,
-    /// This is asked between candidates, since many of them never reach the oracle.
-    pub should_stop: &'a dyn Fn() -> bool,
-}
-
-/// Shrinks `input`. The result is the last input that the oracle chose.
-///
-/// Returns whether the format was understood well enough to drop anything that could be dropped.
-pub fn shrink(input: &[u8], plan: &Plan<'_>, oracle: &mut Oracle<'_>) -> Result<bool, Stopped> {
-    if !plan.has_validator && has_telling_spaces(input) {
-        return Ok(false);
-    }
-    let mut samples = vec![split(input)];
-    samples.extend(plan.samples.iter().map(|sample| split(sample)));
-    let profile = Profile::learn(&samples, plan.has_validator);
-    let Some(tests) = profile.layout.parse(&samples[0]) else {
-        return Ok(false);
-    };
-    // The samples may be large, and the search may take long.
-    drop(samples);
-
-    Search::new(plan, &profile, oracle, tests).run()?;
-    Ok(profile.is_understood())
-}
+pub use cover::Coverage;
+pub use format::Format;
+pub use generate::Request;
+pub use propose::{Proposal, tidy};
+pub use shrink::{Oracle, Stopped};
+pub use spec::{Spec, SpecSource};
+pub use validate::Validity;

@@ -36,7 +36,7 @@ use crate::model::{Award, Problem, Verdict};
 pub use checker::{source_for_stored_outputs, validate};
 pub use ending::describe;
 pub use evidence::Depth;
-pub use files::{open, read, store};
+pub use files::{non_utf8_advice, open, read, store};
 pub use output::Output;
 pub use trial::{Staged, Trial};
 

@@ -21,6 +21,8 @@ pub struct Problem {
     pub name: String,
     /// These are in the order of the report, and the cases of a folder are adjacent.
     pub cases: Vec<Case>,
+    /// Whether the user has asked for only some of its cases, and the others have been dropped.
+    pub is_narrowed: bool,
     pub submissions: Vec<Submission>,
     pub limits: Limits,
     pub check: Check,
@@ -32,6 +34,8 @@ pub struct Problem {
     pub input_file: Option<String>,
     /// The file that a solution writes, in place of standard output.
     pub output_file: Option<String>,
+    /// The file that describes its inputs. It applies as well as the validators.
+    pub input_spec: Option<PathBuf>,
     pub validators: Vec<Validator>,
     pub counterexamples: Vec<Counterexample>,
     pub scoring: Scoring,
@@ -55,6 +59,8 @@ pub struct Problem {
 }
 
 impl Problem {
+    pub const SPEC_FILE: &str = "input.spec";
+
     /// Drops the cases that `keep` refuses. Those that shared a result go on sharing one.
     pub fn retain_cases(&mut self, mut keep: impl FnMut(&Case) -> bool) {
         let mut first_kept: HashMap<usize, usize> = HashMap::new();
@@ -65,6 +71,8 @@ impl Problem {
                 let first = *first_kept.entry(shared).or_insert(place);
                 case.same_as = (first != place).then_some(first);
                 self.cases.push(case);
+            } else {
+                self.is_narrowed = true;
             }
         }
     }

@@ -5,6 +5,8 @@
 
 use std::path::PathBuf;
 
+use serde::Deserialize;
+
 use super::{Problem, Source};
 
 #[derive(Clone, Debug)]
@@ -16,6 +18,14 @@ pub struct Recipe {
     pub answer_sha256: Option<String>,
 }
 
+impl Recipe {
+    /// For a step that needs only the input, and should not wait for a reference.
+    pub fn drop_answer(&mut self) {
+        self.answer = Origin::Absent;
+        self.answer_sha256 = None;
+    }
+}
+
 /// Where the bytes of one file come from.
 #[derive(Clone, Debug)]
 pub enum Origin {
@@ -25,10 +35,69 @@ pub enum Origin {
     StoredText(PathBuf),
     Text(Vec<u8>),
     Generator(GeneratorCall),
+    Spec(SpecCall),
     /// What this solution prints for the case's input.
     Solution(Source),
     /// The case has no answer, since a checker or an interactor needs none.
     Absent,
+}
+
+impl Origin {
+    pub fn is_spec(&self) -> bool {
+        matches!(self, Self::Spec(_))
+    }
+}
+
+/// One input that is drawn from the problem's input spec.
+#[derive(Clone, Debug, Hash)]
+pub struct SpecCall {
+    /// Further constraints, in the spec's language.
+    pub constraints: String,
+    pub shape: Shape,
+    pub seed: u64,
+}
+
+/// How the values of a generated input are arranged, as far as the constraints allow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Shape {
+    #[default]
+    Random,
+    /// Every value and count is as low as it can be
+    Min,
+    /// Every value and count is as high as it can be
+    Max,
+    /// Each value is at one end of its range or the other
+    Extremes,
+    /// All the values of a variable are the same
+    Equal,
+    Sorted,
+    Reversed,
+    /// A tree is one line, and a graph holds one
+    Path,
+    /// Every vertex is joined to the first
+    Star,
+    /// Each variable has one of the other shapes
+    Mixed,
+}
+
+impl Shape {
+    #[rustfmt::skip]
+    pub const ALL: [Self; 10] = [
+        Self::Random, Self::Min, Self::Max, Self::Extremes, Self::Equal,
+        Self::Sorted, Self::Reversed, Self::Path, Self::Star, Self::Mixed,
+    ];
+    /// In the order of [`Self::ALL`].
+    pub const NAMES: [&str; 10] = [
+        "random", "min", "max", "extremes", "equal", "sorted", "reversed", "path", "star", "mixed",
+    ];
+
+    /// `name` is one of [`Self::NAMES`].
+    pub fn named(name: &str) -> Self {
+        let position = Self::NAMES.iter().position(|known| *known == name);
+        position.map_or(Self::Random, |position| Self::ALL[position])
+    }
 }
 
 /// One run of a generator, in an empty folder.

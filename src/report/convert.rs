@@ -4,8 +4,8 @@
 //! reasons are written here, once, and the formats only pass them on.
 
 use super::{
-    CaseReport, GroupReport, InvalidFile, ProblemReport, SubmissionReport, SubmissionStatus,
-    TimeAdvice, TimedRun,
+    CaseReport, CoverageReport, GroupReport, InvalidFile, ProblemReport, SubmissionReport,
+    SubmissionStatus, TimeAdvice, TimedRun, VariableReport,
 };
 use crate::engine::{
     self, CaseOutcome, InputFindings, JudgedCase, Miss, ProblemOutcome, ScoreFault, SkipReason,
@@ -64,6 +64,47 @@ impl ProblemReport {
             });
         }
     }
+}
+
+impl CoverageReport {
+    pub fn new(group: &engine::GroupCoverage, missed: Vec<String>) -> Self {
+        let mut variables = Vec::new();
+        for variable in group.format.variable_coverage(&group.coverage) {
+            variables.push(VariableReport {
+                name: text::name(variable.name),
+                allowed: variable.allowed,
+                reached: variable.reached,
+            });
+        }
+        Self {
+            group: group.group.clone(),
+            variables,
+            missed,
+        }
+    }
+}
+
+impl VariableReport {
+    pub fn allowed_text(&self) -> String {
+        match &self.allowed {
+            [Some(low), Some(high)] => range_text(low, high),
+            [Some(low), None] => format!("{low} or more"),
+            [None, Some(high)] => format!("up to {high}"),
+            [None, None] => "any".to_owned(),
+        }
+    }
+
+    pub fn reached_text(&self) -> String {
+        let reached = self.reached.as_ref();
+        reached.map_or("-".to_owned(), |[low, high]| range_text(low, high))
+    }
+}
+
+fn range_text(low: &str, high: &str) -> String {
+    if low == high {
+        return low.to_owned();
+    }
+    format!("{low} to {high}")
 }
 
 impl TimeAdvice {

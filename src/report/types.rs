@@ -189,6 +189,31 @@ pub struct ProblemReport {
     pub faults: Vec<InvalidFile>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timing: Option<TimeAdvice>,
+    /// What the cases reach of the input spec: all of them together, and then those of each group.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub coverage: Vec<CoverageReport>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CoverageReport {
+    /// There is none for all the cases together.
+    pub group: Option<String>,
+    pub variables: Vec<VariableReport>,
+    /// The bounds that no case reaches although a valid input can, such as `n = 2*10^5`.
+    pub missed: Vec<String>,
+}
+
+/// Its numbers are strings, since they may have more digits than JSON readers keep.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct VariableReport {
+    /// A variable, `len(s)` for a text, or a sum.
+    pub name: String,
+    /// The least and the greatest value that the spec allows. A sum may lack one.
+    pub allowed: [Option<String>; 2],
+    /// The least and the greatest value in the cases, if any case has it.
+    pub reached: Option<[String; 2]>,
 }
 
 impl ProblemReport {

@@ -13,4 +13,5 @@ pub mod publish;
 pub mod reporting;
 pub mod setup;
 pub mod shard;
+pub mod sources;
 pub mod timeout;

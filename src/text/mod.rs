@@ -10,6 +10,9 @@ mod escape;
 mod names;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 pub use decode::{
     ByteOrderMark, Lossless, NOT_UTF8, UTF8_MARK, decode, decode_lossless, decoded, read_to_string,
@@ -26,6 +29,25 @@ pub use names::{
 pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{ending}")
+}
+
+/// `message`, and under it the line of the file `text` at which `span` starts, with that marked.
+pub fn annotated(file: &str, text: &str, span: Range<usize>, message: &str) -> String {
+    let message = clipped(message.as_bytes(), 700);
+    let start = text.floor_char_boundary(span.start);
+    let end = text.floor_char_boundary(span.end);
+    let end = end.min(line_around(text, start).end);
+    let mark = AnnotationKind::Primary.span(start..end);
+    let snippet = Snippet::source(text).path(file).annotation(mark);
+    let title = Level::ERROR.no_name().primary_title(&message);
+    Renderer::plain().render(&[title.element(snippet)])
+}
+
+pub fn line_around(text: &str, at: usize) -> Range<usize> {
+    let (before, after) = text.split_at(text.floor_char_boundary(at));
+    let start = before.rfind('\n').map_or(0, |end| end + 1);
+    let end = before.len() + after.find('\n').unwrap_or(after.len());
+    start..end
 }
 
 /// `text` with each `{{name}}` replaced by the value of that constant, unless the result would be

@@ -22,7 +22,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ),
     (
         "Set problems",
-        &["verify", "generate", "audit", "import", "export"],
+        &["verify", "spec", "generate", "audit", "import", "export"],
     ),
     ("Teach", &["grade"]),
     ("Other", &["merge", "doctor", "completions"]),
@@ -40,7 +40,26 @@ const COMMON_FLAGS: [&str; 7] = [
 ];
 
 /// Flags by their ids, and the commands whose help leaves them out.
-const HIDDEN_FLAGS: [(&[&str], &[&str]); 11] = [
+const HIDDEN_FLAGS: [(&[&str], &[&str]); 12] = [
+    // This runs no solution.
+    (
+        &[
+            "compare",
+            "ignore_case",
+            "float_tolerance",
+            "checker",
+            "interactor",
+            "time_limit",
+            "memory_limit",
+            "output_limit",
+            "cached",
+            "sandbox",
+            "no_sandbox",
+            "debug",
+            "verbose",
+        ],
+        &["spec"],
+    ),
     // Only a class has a gradebook to fill in, and feedback.
     (
         &["gradebook", "column", "feedback"],

@@ -18,7 +18,7 @@ use super::console::Console;
 use super::flags::General;
 use crate::commands::{
     add, audit, bless, bundle, doctor, exec, export, generate, grade, import, init, listen, merge,
-    new, run, stress, test, verify, watch,
+    new, run, spec, stress, test, verify, watch,
 };
 use crate::model::{Context, Error, Result};
 use crate::text;
@@ -40,6 +40,7 @@ enum Command {
     Run(WithClassOutputs<run::Args>),
     Test(WithClassOutputs<test::Args>),
     Verify(WithClassOutputs<verify::Args>),
+    Spec(spec::Args),
     Generate(generate::Args),
     Audit(audit::Args),
     Export(export::Args),
@@ -144,6 +145,7 @@ fn dispatch(cli: Cli, console: Console) -> Result<u8> {
         }
         Command::Test(it) => test::run(&it.args, Box::new(it.outputs), &globals),
         Command::Verify(it) => verify::run(&it.args, Box::new(it.outputs), &globals),
+        Command::Spec(args) => spec::run(&args, &globals),
         Command::Generate(args) => generate::run(&args, &globals),
         Command::Audit(args) => audit::run(&args, &globals),
         Command::Export(args) => export::run(&args, &globals),

@@ -6,6 +6,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,7 @@ use crate::cache::Key;
 use crate::engine::{Shrink, ShrinkEnding};
 use crate::exec::Worker;
 use crate::fs::save;
+use crate::inputs::{Proposal, tidy};
 use crate::model::{Case, Context, Result, Verdict};
 use crate::{judge, text};
 
@@ -424,10 +426,17 @@ impl Prover<'_> {
             let fails_alike = self.quick_verdict(mutant, &new, worker)? == gap.verdict;
             Ok(fails_alike.then(|| input.to_vec()))
         };
+        let options = auditor.options_of(gap.origin.like_case);
+        samples.push(input.clone());
+        let samples: Vec<Vec<u8>> = samples.iter().map(|sample| tidy(sample)).collect();
+        let proposed = || Proposal::of(&samples)?.format().map(Arc::new);
+        let Some(format) = auditor.jury.format(options.clone())?.or_else(proposed) else {
+            return Ok(None);
+        };
         let shrink = Shrink {
             input: &input,
-            options: auditor.options_of(gap.origin.like_case),
-            samples: &samples,
+            options,
+            format: &format,
             attempt: &attempt,
             should_stop: &|tried| tried >= steps,
             on_smaller: &|_| {},

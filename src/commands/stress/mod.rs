@@ -1,11 +1,14 @@
 //! `stress`: finds an input on which the solution fails, shrinks it, and saves it as a case.
 //!
-//! A generator makes an input from each seed, a reference answers it, and the solution is judged on
-//! that. [`sources`] chooses those programs, [`search`] tries the seeds and shrinks the first
-//! failure, and [`store`] saves it. This file takes those steps in order, and tells the user.
+//! [`inputs`] makes an input from each seed, a reference answers it, and the solution is judged on
+//! that. [`search`] tries the seeds and shrinks the first failure, and [`store`] saves it. This file
+//! takes those steps in order, and tells the user.
+//!
+//! A saved case must be valid. So where neither a spec nor a validator can say that of a shrunk
+//! input, it is only shown, and the case is the input that the generator printed.
 
+mod inputs;
 mod search;
-mod sources;
 mod store;
 
 use std::ffi::OsString;
@@ -17,7 +20,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use crate::cli::Globals;
 use crate::cli::console::Console;
 use crate::cli::flags::Judging;
-use crate::engine::{Engine, ShrinkEnding};
+use crate::engine::{Engine, ShrinkEnding, Shrunk};
 use crate::formats::{Solutions, Time};
 use crate::model::units::{show_size, show_time};
 use crate::model::{Error, Problem, Result};
@@ -26,24 +29,33 @@ use crate::report::terminal::Verbosity;
 use crate::report::{CaseReport, failure};
 use crate::session::load::{One, load_one};
 use crate::session::setup::EngineNeeds;
+use crate::session::sources::{Sources, command_line};
 use crate::text;
+use inputs::Inputs;
 use search::{FailingInput, Seeds, StressTest};
-use sources::{Chooser, Sources};
 use store::{Destination, Finding, Saved};
 
 /// Find an input on which the solution fails, shrink it, and save it as a case
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  runner stress main.cpp\n  runner stress knights --generator 'gen.py 10 {seed}' --reference brute.cpp --runs 5000"
+    after_help = "Examples:\n  runner stress main.cpp\n  runner stress main.cpp --with 'n <= 8; a <= 100'\n  runner stress knights --generator 'gen.py 10 {seed}' --reference brute.cpp --runs 5000"
 )]
 pub struct Args {
     /// The problem, solution or package to test; it needs no cases
     #[arg(default_value = ".")]
     target: String,
     /// A program that prints one input, and its arguments; the seed goes last, or at {seed}
-    /// [default: gen.* beside the solution, or the problem's own]
+    /// [default: gen.* beside the solution, the problem's own, or else its input.spec]
     #[arg(long, value_name = "COMMAND")]
     generator: Option<OsString>,
+    /// Draw the inputs from the input spec, under these further constraints
+    #[arg(
+        long,
+        value_name = "CONSTRAINTS",
+        conflicts_with = "generator",
+        allow_hyphen_values = true
+    )]
+    with: Option<String>,
     /// A solution that is right, however slow; with none, only crashes and time-outs are found
     /// [default: brute.* beside the solution, or the problem's own]
     #[arg(long, value_name = "FILE")]
@@ -73,12 +85,9 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     let console = globals.console;
     let setup = args.judging.setup(globals);
     let one = load_one(&setup, &args.target, Solutions::Main)?;
-    let chooser = Chooser {
-        setup: &setup,
-        problem: &one.problem,
-        solution: one.solution()?,
-    };
-    let sources = chooser.choose(args.generator.as_deref(), args.reference.as_deref())?;
+    let generator = args.generator.as_deref();
+    let reference = args.reference.as_deref();
+    let sources = Sources::choose(&setup, &one, generator, reference, args.with.is_some())?;
     let destination = Destination::of(&one)?;
     let One {
         root,
@@ -96,7 +105,8 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     }
     note_choices(args, &sources, &problem, console);
 
-    let has_failed = match StressTest::build(&engine, &problem, &sources) {
+    let constraints = args.with.as_deref().unwrap_or_default();
+    let has_failed = match StressTest::build(&engine, &problem, &sources, constraints) {
         Err(_) if engine.interrupt().is_set() => false,
         test => stress(&test?, &engine, &destination, args, console)?,
     };
@@ -108,11 +118,16 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
 
 /// Says what was chosen for the user.
 fn note_choices(args: &Args, sources: &Sources, problem: &Problem, console: Console) {
-    match &sources.generators.calls[..] {
+    match sources.generators.as_ref().map_or(&[][..], |it| &it.calls) {
         _ if args.generator.is_some() => {}
+        [] => {
+            if let Some(spec) = &problem.input_spec {
+                console.info(&format!("the inputs come from {}", text::path(spec)));
+            }
+        }
         [call] => {
             let arguments = call.unseeded.as_deref().unwrap_or_default();
-            let command = sources::command_line(call, arguments);
+            let command = command_line(call, arguments);
             console.info(&format!("the generator is `{command}`"));
         }
         calls => console.info(&format!(
@@ -142,36 +157,60 @@ fn stress(
     for (_, reason) in test.jury.skipped_validators() {
         console.warning(&format!("a validator is skipped: {reason}"));
     }
-    let Some(mut finding) = search(test, engine, args, console)? else {
+    let Some((seed, original)) = search(test, engine, args, console)? else {
         return Ok(false);
     };
-    let mut shrinking = None;
+    let mut shrunk = None;
     if !args.shrink_time.is_zero() {
         let bar = progress_bar("shrinking {elapsed} {msg}", args.runs, console);
         let show = |failure: &FailingInput| bar.set_message(size_of(failure));
-        show(&finding.original);
-        let shrunk = test.shrink(finding.seed, &finding.original, args.shrink_time, &show);
-        finding.smallest = shrunk.smallest;
-        shrinking = Some((shrunk.tried, shrunk.ending));
+        show(&original);
+        shrunk = test.shrink(seed, &original, args.shrink_time, &show);
     }
+    let smallest = shrunk.as_ref().and_then(|shrunk| shrunk.smallest.as_ref());
+    let is_printed = matches!(test.inputs, Inputs::Printed(_));
+    let is_unchecked = is_printed && !test.jury.can_validate();
+    let checked = smallest.filter(|_| !is_unchecked);
+    let finding = Finding {
+        seed,
+        failure: checked.unwrap_or(&original),
+        original: checked.and(Some(&original)).filter(|_| is_printed),
+    };
     let saved = destination.save(&finding, engine.cache())?;
-    if let Some((tried, _)) = &shrinking {
-        console.print(&describe_shrinking(&finding, *tried, &saved));
+    if let Some(shrunk) = &shrunk {
+        console.print(&describe_shrinking(&original, shrunk, &saved));
     }
-    let is_in_cache = matches!(destination, Destination::Cache);
-    explain(test, &finding, &saved, is_in_cache, console)?;
-    if let Some((_, ending)) = &shrinking {
-        note_ending(ending, args.shrink_time, console);
+    match smallest.filter(|_| is_unchecked) {
+        Some(failure) => {
+            let finding = Finding { failure, ..finding };
+            let mut shown = Destination::Cache.save(&finding, engine.cache())?;
+            shown.name = format!("{}, shrunk", saved.name);
+            explain(test, failure, &shown, false, console)?;
+            note_unchecked(test, &saved, args, console);
+        }
+        None => {
+            let is_case = !matches!(destination, Destination::Cache);
+            explain(test, finding.failure, &saved, is_case, console)?;
+        }
+    }
+    note_saving(test, finding.failure, destination, console);
+    match &shrunk {
+        Some(shrunk) => note_ending(&shrunk.ending, args.shrink_time, console),
+        None if args.shrink_time.is_zero() => {}
+        None => console.info(
+            "no simple layout fits the inputs, so this one is not shrunk; write an input.spec",
+        ),
     }
     Ok(true)
 }
 
+/// The first seed that fails, with its input.
 fn search(
     test: &StressTest<'_>,
     engine: &Engine,
     args: &Args,
     console: Console,
-) -> Result<Option<Finding>> {
+) -> Result<Option<(u64, FailingInput)>> {
     let seeds = Seeds {
         first: args.seed,
         count: args.runs,
@@ -201,11 +240,16 @@ fn search(
             "the generator prints the same input for every seed; seed it with its argument",
         );
     }
-    Ok(searched.found.map(|(seed, original)| Finding {
-        seed,
-        original,
-        smallest: None,
-    }))
+    if searched.unanswered > 0 {
+        console.info(&format!(
+            "{} too large for the reference, and showed only that the solution ends well; --with keeps inputs small",
+            match searched.unanswered {
+                1 => "1 input was".to_owned(),
+                count => format!("{count} inputs were"),
+            }
+        ));
+    }
+    Ok(searched.found)
 }
 
 /// A line on the terminal, which is cleared when it is dropped.
@@ -233,12 +277,16 @@ fn size_of(failure: &FailingInput) -> String {
     show_size(failure.input.len() as u64)
 }
 
-fn describe_shrinking(finding: &Finding, tried: usize, saved: &Saved) -> String {
-    let tried = text::count(tried, "candidate");
-    let Some(smallest) = &finding.smallest else {
+fn describe_shrinking(
+    original: &FailingInput,
+    shrunk: &Shrunk<FailingInput>,
+    saved: &Saved,
+) -> String {
+    let tried = text::count(shrunk.tried, "candidate");
+    let Some(smallest) = &shrunk.smallest else {
         return format!("nothing smaller failed in {tried}\n");
     };
-    let [before, after] = [&finding.original, smallest].map(size_of);
+    let [before, after] = [original, smallest].map(size_of);
     let mut line = format!("{} in {tried}", describe_sizes(&before, &after));
     if let Some(original) = &saved.original {
         line += &format!("; the original is {}", text::path(original));
@@ -254,21 +302,21 @@ fn describe_sizes(before: &str, after: &str) -> String {
     format!("shrunk from {before} to {after}")
 }
 
-/// Shows the failure as `run` would show the saved case.
+/// Shows the failure as `run` would. Only one of the problem's cases can be run again by its name.
 fn explain(
     test: &StressTest<'_>,
-    finding: &Finding,
+    failure: &FailingInput,
     saved: &Saved,
-    is_in_cache: bool,
+    is_case: bool,
     console: Console,
 ) -> Result<()> {
     let problem = test.jury.problem();
-    let has_answer = finding.best().answer.is_some();
-    let (mut result, is_flaky) = test.explain(&saved.name, finding.best())?;
+    let has_answer = failure.answer.is_some();
+    let (mut result, is_flaky) = test.explain(&saved.name, failure)?;
     if let Some(evidence) = &mut result.evidence {
         evidence.input_file = text::path(&saved.input);
         evidence.answer_file = has_answer.then(|| text::path(&saved.answer));
-        evidence.rerun.take_if(|_| is_in_cache);
+        evidence.rerun.take_if(|_| !is_case);
     }
     let report = CaseReport::judged(&saved.name, result);
     let title = format!("{}/{}", problem.name, report.name);
@@ -282,29 +330,45 @@ fn explain(
             "the solution passed this case when run again, so it does not always behave alike",
         );
     }
-    if is_in_cache {
+    Ok(())
+}
+
+fn note_unchecked(test: &StressTest<'_>, saved: &Saved, args: &Args, console: Console) {
+    let advice = match test.jury.spec() {
+        Some(_) => "a validator cannot be run here".to_owned(),
+        None => format!(
+            "`{} --write` starts an input.spec to check it by",
+            text::command_line("runner", "spec", &args.target)
+        ),
+    };
+    console.info(&format!(
+        "the shrunk input may break the problem's constraints, so the case is the generator's own input, {}; {advice}",
+        text::path(&saved.input)
+    ));
+}
+
+fn note_saving(
+    test: &StressTest<'_>,
+    failure: &FailingInput,
+    destination: &Destination,
+    console: Console,
+) {
+    if matches!(destination, Destination::Cache) {
         console.info("the problem's layout has no place for another case, so this one is in the cache; copy it to keep it");
-    } else if !has_answer && problem.check.interactor.is_none() {
+    } else if failure.answer.is_none() && test.jury.problem().check.interactor.is_none() {
         console.info("the case has no expected output yet; `runner bless` writes it once the solution is fixed");
     }
-    if finding.smallest.is_some() && !test.jury.can_validate() {
-        console.info("the problem has no validator, so the shrunk input may break its constraints");
-    }
-    Ok(())
 }
 
 fn note_ending(ending: &ShrinkEnding, budget: Duration, console: Console) {
     match ending {
         ShrinkEnding::Complete => {}
-        ShrinkEnding::Cautious => console.info(
-            "the input's format is unclear, so little of it was shrunk; a `validator` lets more be tried",
-        ),
         ShrinkEnding::GivenUp => console.info(&format!(
             "shrinking stopped after {}; --shrink-time gives it longer",
             show_time(budget)
         )),
         ShrinkEnding::Aborted(Error::Interrupted) => {
-            console.info("interrupted; the smallest input so far is saved");
+            console.info("interrupted; the smallest input so far is shown");
         }
         ShrinkEnding::Aborted(error) => console.warning(&format!("shrinking stopped: {error}")),
     }

@@ -9,22 +9,21 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::sources::{Sources, command_line};
+use super::inputs::{Drawn, Inputs};
 use crate::build::Program;
 use crate::engine::{BuildRequest, Engine, JudgedCase, Jury, Search, Shrink, Shrunk};
 use crate::engine::{last_words, write_case};
 use crate::exec::{Run, Worker, lock};
+use crate::inputs::tidy;
 use crate::judge::{JudgedRun, Judgement, Output};
-use crate::model::{Case, Context, Error, GeneratorCall, Limits, Problem, Result, Verdict, fail};
+use crate::model::{Case, Context, Error, Limits, Problem, Result, Verdict, fail};
+use crate::session::sources::Sources;
 use crate::text;
 
 /// The first inputs are validated to catch a wrong generator early; later ones, only if they fail.
 const ALWAYS_VALIDATED: u64 = 20;
 /// How much of an input is quoted in an error.
 const SHOWN_LINES: usize = 6;
-/// The generator's format and ranges are learnt from seeds 1 to this, or fewer for large inputs.
-const SAMPLES: usize = 100;
-const SAMPLE_BYTES: usize = 2 << 20;
 /// A smaller input must overrun the time limit by this factor, or it would end up right at it.
 const TIME_MARGIN: f64 = 1.5;
 
@@ -33,6 +32,7 @@ pub struct StressTest<'a> {
     pub jury: Jury<'a>,
     engine: &'a Engine,
     sources: &'a Sources,
+    pub inputs: Inputs<'a>,
     solution: Arc<Program>,
     /// The reference's name, and its program.
     reference: Option<(String, Arc<Program>)>,
@@ -49,13 +49,15 @@ pub struct Searched {
     pub runs: u64,
     /// The seed, and what it showed.
     pub found: Option<(u64, FailingInput)>,
+    /// How many of those were too large for the reference, so that no output was compared.
+    pub unanswered: u64,
     pub warning: Option<String>,
 }
 
 /// An input that the reference handles and the solution does not.
 pub struct FailingInput {
     pub input: Vec<u8>,
-    /// There is none without a reference.
+    /// There is none without a reference, or if the input is too large for it.
     pub answer: Option<Vec<u8>>,
     pub judgement: Judgement,
     output: Vec<u8>,
@@ -63,23 +65,26 @@ pub struct FailingInput {
     reference_time: Duration,
 }
 
-/// The CPU time that each side may use.
-#[derive(Clone, Copy)]
-struct TimeLimits {
-    reference: Duration,
-    solution: Duration,
-}
+type Answered = std::result::Result<Duration, (Verdict, Error)>;
 
 enum SeedOutcome {
     Passed,
+    /// The solution ended well on an input that was too large for the reference.
+    Unanswered,
     Failed(Box<FailingInput>),
     /// The generator failed, or a validator refused its input.
     NoInput(Error),
 }
 
 impl<'a> StressTest<'a> {
-    pub fn build(engine: &'a Engine, problem: &'a Problem, sources: &'a Sources) -> Result<Self> {
-        let calls = sources.generators.calls.iter();
+    /// `constraints` narrow the spec, if the inputs are drawn from that.
+    pub fn build(
+        engine: &'a Engine,
+        problem: &'a Problem,
+        sources: &'a Sources,
+        constraints: &str,
+    ) -> Result<Self> {
+        let calls = sources.generators.iter().flat_map(|it| &it.calls);
         let generators: Vec<_> = calls
             .map(|call| BuildRequest::jury(problem, &call.source))
             .collect();
@@ -103,6 +108,7 @@ impl<'a> StressTest<'a> {
         Ok(Self {
             solution: programs.require("solution", solution)?,
             reference: built_reference,
+            inputs: Inputs::new(&jury, sources, constraints)?,
             jury,
             engine,
             sources,
@@ -112,12 +118,14 @@ impl<'a> StressTest<'a> {
     /// Tries the seeds on all workers. An interrupt ends the search without an error.
     pub fn search(&self, seeds: Seeds, on_run: &(dyn Fn() + Sync)) -> Result<Searched> {
         let passed = AtomicU64::new(0);
+        let unanswered = AtomicU64::new(0);
         let unusable = Mutex::new(Vec::new());
         let attempt = |run: u64, worker: &mut Worker| {
             match self.try_seed(seeds.first + run, run < ALWAYS_VALIDATED, worker)? {
                 SeedOutcome::Failed(failure) => return Ok(Some(*failure)),
                 SeedOutcome::Passed => _ = passed.fetch_add(1, Relaxed),
-                SeedOutcome::NoInput(error) if self.sources.generators.are_borrowed => {
+                SeedOutcome::Unanswered => _ = unanswered.fetch_add(1, Relaxed),
+                SeedOutcome::NoInput(error) if self.inputs.may_be_invalid() => {
                     lock(&unusable).push((run, error));
                 }
                 SeedOutcome::NoInput(error) => return Err(error),
@@ -134,11 +142,13 @@ impl<'a> StressTest<'a> {
             return Ok(Searched {
                 runs: run + 1,
                 found: Some((seeds.first + run, failure)),
+                unanswered: 0,
                 warning: None,
             });
         }
 
-        let runs = passed.load(Relaxed);
+        let unanswered = unanswered.load(Relaxed);
+        let runs = passed.load(Relaxed) + unanswered;
         let unusable = lock(&unusable);
         let mut warning = None;
         if !self.engine.interrupt().is_set()
@@ -153,86 +163,154 @@ impl<'a> StressTest<'a> {
         Ok(Searched {
             runs,
             found: None,
+            unanswered,
             warning,
         })
     }
 
     /// Whether the first seeds all give the same input.
     pub fn ignores_seed(&self, seeds: Seeds) -> bool {
-        if seeds.count < ALWAYS_VALIDATED {
+        if seeds.count < ALWAYS_VALIDATED || matches!(self.inputs, Inputs::Drawn(_)) {
             return false;
         }
         let mut worker = self.engine.pool().alone();
         let mut input = |run: u64| {
-            let seed = seeds.first + run;
-            self.jury.generate(&self.call(seed, seed), &mut worker).ok()
+            self.inputs
+                .at(seeds.first + run, &self.jury, &mut worker)
+                .ok()
         };
         let first = input(0);
         first.is_some() && (1..ALWAYS_VALIDATED).all(|run| input(run) == first)
     }
 
-    fn try_seed(&self, seed: u64, validates: bool, worker: &mut Worker) -> Result<SeedOutcome> {
-        let call = self.call(seed, seed);
-        let command = || command_line(&call, &call.arguments);
-        let input = match self.jury.generate(&call, worker) {
+    fn try_seed(&self, seed: u64, is_early: bool, worker: &mut Worker) -> Result<SeedOutcome> {
+        let is_drawn = matches!(self.inputs, Inputs::Drawn(_));
+        let input = match self.inputs.at(seed, &self.jury, worker) {
             Ok(input) => input,
-            Err(error) => {
-                let advice = "--generator takes its arguments too";
-                return Ok(SeedOutcome::NoInput(error.reword(|cause| {
-                    format!(
-                        "at seed {seed}, {cause}\nit was run as `{}`; {advice}",
-                        command()
-                    )
-                })));
-            }
+            // A spec that gives no input would otherwise be tried in vain at every seed.
+            Err(error) if is_drawn && is_early => return Err(error),
+            Err(error) => return Ok(SeedOutcome::NoInput(error)),
         };
         let with_input = |error: Error| {
-            let (command, start) = (command(), quote_start(&input));
+            let (origin, start) = (self.inputs.origin(seed), quote_start(&input));
             error.reword(|cause| {
-                format!("at seed {seed}, {cause}\nthe input, from `{command}`:{start}")
+                format!(
+                    "at seed {seed}, {cause}
+the input, from {origin}:{start}"
+                )
             })
         };
         let case = self.write_case(&input, None, worker)?;
-        let outcome = self.attempt(&input, case.clone(), self.time_limits(), worker);
-        let has_passed = matches!(outcome, Ok(None));
-        if (validates || !has_passed)
-            && let Some(objection) = self.jury.objection(&case, worker).map_err(with_input)?
-        {
-            return Ok(SeedOutcome::NoInput(with_input(Error::Invalid(format!(
-                "the generator's input is invalid ({objection}); fix the generator, or the validator"
-            )))));
+        let refusal = |worker: &mut Worker| -> Result<Option<SeedOutcome>> {
+            let objection = self.jury.objection(&case, worker).map_err(with_input)?;
+            let cause = objection.map(|objection| match is_drawn {
+                true => format!("the spec allows an input that is invalid ({objection}); add the constraint to it if it can be said"),
+                false => format!("the generator's input is invalid ({objection}); fix the generator, or what refuses it"),
+            });
+            Ok(cause.map(|cause| SeedOutcome::NoInput(with_input(Error::Invalid(cause)))))
+        };
+        // A validator beside a spec is there to refuse some of what the spec allows.
+        let validates_first = if is_drawn {
+            !self.jury.problem().validators.is_empty()
+        } else {
+            is_early
+        };
+        if validates_first && let Some(refusal) = refusal(worker)? {
+            return Ok(refusal);
         }
-        Ok(match outcome.map_err(with_input)? {
-            Some(failure) => SeedOutcome::Failed(Box::new(failure)),
+        let outcome = self.compare(seed, &input, case.clone(), worker);
+        let has_passed = matches!(outcome, Ok(SeedOutcome::Passed | SeedOutcome::Unanswered));
+        if !validates_first
+            && !has_passed
+            && let Some(refusal) = refusal(worker)?
+        {
+            return Ok(refusal);
+        }
+        outcome.map_err(with_input)
+    }
+
+    /// Has the reference answer the input of `seed`, and tries the solution on it.
+    fn compare(
+        &self,
+        seed: u64,
+        input: &[u8],
+        mut case: Case,
+        worker: &mut Worker,
+    ) -> Result<SeedOutcome> {
+        let time_limit = self.jury.problem().limits.time;
+        let mut reference_time = Duration::ZERO;
+        match &self.inputs {
+            Inputs::Printed(_) => {
+                let time = self.jury.reference_limits().time;
+                reference_time = self
+                    .answer(&mut case, time, worker)?
+                    .map_err(|(_, it)| it)?;
+            }
+            Inputs::Drawn(drawn) if drawn.is_too_large(seed) => {}
+            Inputs::Drawn(drawn) => match self.answer(&mut case, time_limit, worker)? {
+                Ok(time) => reference_time = time,
+                Err((verdict, error))
+                    if Drawn::is_too_small_to_fail(seed, verdict == Verdict::RuntimeError) =>
+                {
+                    return Err(error.reword(|cause| {
+                        format!(
+                            "{cause}
+--with keeps the inputs within what it can do"
+                        )
+                    }));
+                }
+                Err(_) => drawn.note_too_large(seed),
+            },
+        }
+        // Hundreds of inputs that each take nearly the whole limit would be too long a wait.
+        if let Inputs::Drawn(drawn) = &self.inputs
+            && reference_time > time_limit / 2
+        {
+            drawn.note_too_large(seed);
+        }
+        let is_unanswered = self.reference.is_some() && case.answer.is_none();
+        Ok(match self.attempt(input, case, time_limit, worker)? {
+            Some(failure) => SeedOutcome::Failed(Box::new(FailingInput {
+                reference_time,
+                ..failure
+            })),
+            None if is_unanswered => SeedOutcome::Unanswered,
             None => SeedOutcome::Passed,
         })
     }
 
+    /// Gives `case` its answer, if there is a reference. Returns the time that this took, or else
+    /// the reference's verdict and the error to show for it.
+    fn answer(&self, case: &mut Case, time: Duration, worker: &mut Worker) -> Result<Answered> {
+        let Some((name, reference)) = &self.reference else {
+            return Ok(Ok(Duration::ZERO));
+        };
+        let limits = Limits {
+            time,
+            ..self.jury.reference_limits()
+        };
+        let JudgedRun { judgement, run, .. } = self.jury.answer(reference, case, limits, worker)?;
+        let message = judgement.message;
+        match judgement.verdict {
+            Verdict::Accepted => Ok(Ok(run.exit.cpu)),
+            Verdict::JudgeError => fail!("{message}"),
+            verdict => {
+                let message = format!("the reference {name} failed: {message}{}", last_words(&run));
+                Ok(Err((verdict, Error::Invalid(message))))
+            }
+        }
+    }
+
     /// There is no failure if the solution passes `case`, which holds `input`. It is an error if
-    /// the reference or the checker fails.
+    /// the checker fails.
     fn attempt(
         &self,
         input: &[u8],
-        mut case: Case,
-        times: TimeLimits,
+        case: Case,
+        time: Duration,
         worker: &mut Worker,
     ) -> Result<Option<FailingInput>> {
-        let mut reference_time = Duration::ZERO;
-        if let Some((name, reference)) = &self.reference {
-            let limits = Limits {
-                time: times.reference,
-                ..self.jury.reference_limits()
-            };
-            let JudgedRun { judgement, run, .. } =
-                self.jury.answer(reference, &mut case, limits, worker)?;
-            let message = judgement.message;
-            match judgement.verdict {
-                Verdict::Accepted => reference_time = run.exit.cpu,
-                Verdict::JudgeError => fail!("{message}"),
-                _ => fail!("the reference {name} failed: {message}{}", last_words(&run)),
-            }
-        }
-        let judged = self.try_solution(&case, times.solution, worker)?;
+        let judged = self.try_solution(&case, time, worker)?;
         match judged.judgement.verdict {
             Verdict::Accepted => return Ok(None),
             Verdict::JudgeError => fail!("{}", judged.judgement.message),
@@ -257,7 +335,7 @@ impl<'a> StressTest<'a> {
             output,
             judgement: judged.judgement,
             run: judged.run,
-            reference_time,
+            reference_time: Duration::ZERO,
         }))
     }
 
@@ -273,72 +351,66 @@ impl<'a> StressTest<'a> {
         self.jury.run(&self.solution, case, limits, worker)
     }
 
-    /// Looks for a smaller input that fails as `original` does, which came from `seed`.
+    /// Looks for a smaller input that fails as `original` does, which came from `seed`. There is no
+    /// search if the problem has no spec, and none can be proposed.
     pub fn shrink(
         &self,
         seed: u64,
         original: &FailingInput,
         budget: Duration,
         on_smaller: &dyn Fn(&FailingInput),
-    ) -> Shrunk<FailingInput> {
+    ) -> Option<Shrunk<FailingInput>> {
         let started = Instant::now();
         // A slow generator must leave time for the shrinking itself.
-        let samples = self.samples(seed, original.input.len(), &|| {
-            started.elapsed() < budget / 2
-        });
-        let usual = self.time_limits();
+        let has_time = || started.elapsed() < budget / 2;
+        let format =
+            self.inputs
+                .format_for((seed, &original.input), &self.jury, self.sources, &has_time)?;
+        let mut time = self.jury.problem().limits.time;
         // A candidate that hangs the reference should not use up the budget.
-        let reference = usual.solution.max(original.reference_time * 4);
-        let mut times = TimeLimits {
-            reference: reference.min(usual.reference),
-            ..usual
-        };
+        let reference_time = time.max(original.reference_time * 4);
         if original.is_timeout() {
-            times.solution = usual.solution.mul_f64(TIME_MARGIN);
+            time = time.mul_f64(TIME_MARGIN);
         }
         let attempt = |input: &[u8], worker: &mut Worker| {
-            let case = self.write_case(input, None, worker)?;
-            // The reference may fail on a candidate that breaks a rule which no validator knows.
-            let failure = self.attempt(input, case, times, worker).unwrap_or(None);
+            let mut case = self.write_case(input, None, worker)?;
+            // The reference may fail on a candidate that breaks a rule which nothing states.
+            if original.answer.is_some()
+                && !matches!(self.answer(&mut case, reference_time, worker), Ok(Ok(_)))
+            {
+                return Ok(None);
+            }
+            let failure = self.attempt(input, case, time, worker).unwrap_or(None);
             Ok(failure.filter(|failure| failure.is_like(original)))
         };
+        let mut input = original.input.clone();
+        if format.validate_bytes(&input).is_err() {
+            input = tidy(&input);
+        }
         let shrink = Shrink {
-            input: &original.input,
+            input: &input,
             options: self.sources.options.clone(),
-            samples: &samples,
+            format: &format,
             attempt: &attempt,
             should_stop: &|_| started.elapsed() >= budget,
             on_smaller,
         };
         // Time-outs count only on an otherwise idle pool.
         let mut alone = original.is_timeout().then(|| self.engine.pool().alone());
-        self.jury.shrink(&shrink, alone.as_deref_mut())
+        let mut shrunk = self.jury.shrink(&shrink, alone.as_deref_mut());
+        drop(alone);
+        if let Some(smallest) = shrunk.smallest.as_mut().filter(|it| it.answer.is_none()) {
+            smallest.answer = self.late_answer(&smallest.input, reference_time);
+        }
+        Some(shrunk)
     }
 
-    /// More inputs of the generator whose turn `seed` is, which makes about `size` bytes.
-    fn samples(
-        &self,
-        seed: u64,
-        size: usize,
-        has_time: &(dyn Fn() -> bool + Sync),
-    ) -> Vec<Vec<u8>> {
-        let count = (SAMPLE_BYTES / size.max(1)).clamp(4, SAMPLES);
-        let seeds: Vec<u64> = (1..).take(count).collect();
-        let inputs = self.engine.pool().map(&seeds, &|&other, worker| {
-            if !has_time() {
-                return None;
-            }
-            self.jury.generate(&self.call(seed, other), worker).ok()
-        });
-        let mut room = 4 * SAMPLE_BYTES.max(size);
-        let mut samples = Vec::new();
-        for input in inputs.into_iter().flatten() {
-            if input.len() <= room {
-                room -= input.len();
-                samples.push(input);
-            }
-        }
-        samples
+    /// An input that was too large for the reference may no longer be, once it has been shrunk.
+    fn late_answer(&self, input: &[u8], time: Duration) -> Option<Vec<u8>> {
+        let worker = &mut self.engine.pool().alone();
+        let mut case = self.write_case(input, None, worker).ok()?;
+        self.answer(&mut case, time, worker).ok()?.ok()?;
+        fs::read(case.answer?).ok()
     }
 
     /// Runs the solution once more, for evidence. Returns that, and whether it passed this time.
@@ -347,7 +419,7 @@ impl<'a> StressTest<'a> {
         let mut case = self.write_case(&failure.input, failure.answer.as_deref(), worker)?;
         case.name = name.to_owned();
         let again = self
-            .try_solution(&case, self.time_limits().solution, worker)
+            .try_solution(&case, self.jury.problem().limits.time, worker)
             .ok();
         let verdict = again.as_ref().map(|judged| judged.judgement.verdict);
         let judged = match again {
@@ -361,19 +433,6 @@ impl<'a> StressTest<'a> {
         };
         let result = self.jury.explain(&self.solution, &case, &judged, worker)?;
         Ok((result, verdict == Some(Verdict::Accepted)))
-    }
-
-    /// The call whose turn it is at the seed `turn`, with `seed` as its seed.
-    fn call(&self, turn: u64, seed: u64) -> GeneratorCall {
-        let call = self.sources.generators.at_turn(turn);
-        call.with_seed(seed).unwrap_or_else(|| call.clone())
-    }
-
-    fn time_limits(&self) -> TimeLimits {
-        TimeLimits {
-            reference: self.jury.reference_limits().time,
-            solution: self.jury.problem().limits.time,
-        }
     }
 
     /// A case whose files lie in the worker's scratch folder, until the next is written.

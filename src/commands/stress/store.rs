@@ -1,7 +1,7 @@
 //! Saves a failure as an ordinary case, named after its seed.
 //!
-//! The input as it was generated is saved beside the shrunk one, in case the shrinking has broken a
-//! rule of the problem's. To find the same failure again adds nothing, and no file is replaced.
+//! A generator's own input is saved beside the shrunk one, in case the problem has a rule that its
+//! spec and validators miss. To find the same failure again adds nothing, and no file is replaced.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,11 +28,12 @@ pub enum Destination {
     Cache,
 }
 
-/// What was found at one seed.
-pub struct Finding {
+/// What is to be saved of one seed.
+pub struct Finding<'a> {
     pub seed: u64,
-    pub original: FailingInput,
-    pub smallest: Option<FailingInput>,
+    pub failure: &'a FailingInput,
+    /// The input as a generator printed it, if `failure` is a smaller one.
+    pub original: Option<&'a FailingInput>,
 }
 
 /// The case as it has been saved.
@@ -67,7 +68,7 @@ impl Destination {
         })
     }
 
-    pub fn save(&self, finding: &Finding, cache: &Cache) -> Result<Saved> {
+    pub fn save(&self, finding: &Finding<'_>, cache: &Cache) -> Result<Saved> {
         #[derive(Hash)]
         struct FailingInputKey<'a>(&'a [u8]);
 
@@ -81,27 +82,21 @@ impl Destination {
                 saved.name.insert_str(0, group);
                 Ok(saved)
             }
-            Self::Document(file, known) => save_in_document(file, known, finding.best()),
+            Self::Document(file, known) => save_in_document(file, known, finding.failure),
             Self::Cache => {
-                let folder = cache.folder(&Key::of(&FailingInputKey(&finding.original.input)))?;
+                let folder = cache.folder(&Key::of(&FailingInputKey(&finding.failure.input)))?;
                 save_as_files(&pairs_in(&folder, "out")?, "", finding)
             }
         }
     }
 }
 
-impl Finding {
-    pub fn best(&self) -> &FailingInput {
-        self.smallest.as_ref().unwrap_or(&self.original)
-    }
-}
-
 /// Saves the case `seed-<seed>`, and `seed-<seed>-original` beside it.
-fn save_as_files(pairs: &FilePairs, prefix: &str, finding: &Finding) -> Result<Saved> {
+fn save_as_files(pairs: &FilePairs, prefix: &str, finding: &Finding<'_>) -> Result<Saved> {
     let cases_named = |name: &str| {
-        let mut cases = vec![(name.to_owned(), finding.best())];
-        if finding.smallest.is_some() {
-            cases.push((format!("{name}-original"), &finding.original));
+        let mut cases = vec![(name.to_owned(), finding.failure)];
+        if let Some(original) = finding.original {
+            cases.push((format!("{name}-original"), original));
         }
         cases
     };

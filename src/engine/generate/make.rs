@@ -13,10 +13,13 @@ use super::store::{self, Blob, GeneratorRun, Made, PRINTED, Store, WRITTEN};
 use super::{Maker, PendingCase, provenance};
 use crate::cache::Key;
 use crate::engine::jury::{generator_limits, has_passed, reference_limits};
-use crate::engine::{BuildRequest, last_words};
+use crate::engine::spec::SpecKey;
+use crate::engine::{BuildRequest, InputSpec, last_words};
 use crate::exec::{Run, Stop, Trace, Worker, lock, system};
+use crate::inputs::Request;
 use crate::model::{
-    CaseOptions, Context, Error, GeneratorCall, Origin, Problem, Protocol, Result, Source, fail,
+    CaseOptions, Context, Error, GeneratorCall, Origin, Problem, Protocol, Result, Source,
+    SpecCall, fail,
 };
 use crate::{judge, text};
 
@@ -67,11 +70,13 @@ pub fn from_origin<'a>(
     origin: &'a Origin,
     worker: &mut Worker,
 ) -> Result<MadeInput> {
-    if let Origin::Generator(call) = origin {
-        return generate(maker, pending, call, worker);
-    }
+    let input = match origin {
+        Origin::Generator(call) => return generate(maker, pending, call, worker),
+        Origin::Spec(call) => draw(maker, pending, call)?,
+        _ => without_running(&maker.store, origin)?,
+    };
     Ok(MadeInput {
-        input: without_running(&maker.store, origin)?,
+        input,
         answer: None,
         made: None,
     })
@@ -83,7 +88,7 @@ pub fn without_running(store: &Store<'_>, origin: &Origin) -> Result<Blob> {
         Origin::Stored(path) => store.identify(path),
         Origin::StoredText(path) => with_plain_line_ends(store, path),
         Origin::Text(bytes) => literal(store, bytes),
-        Origin::Generator(_) | Origin::Solution(_) | Origin::Absent => {
+        Origin::Generator(_) | Origin::Spec(_) | Origin::Solution(_) | Origin::Absent => {
             fail!("nothing says what the file holds")
         }
     }
@@ -123,6 +128,25 @@ fn with_plain_line_ends(store: &Store<'_>, path: &Path) -> Result<Blob> {
     };
     let key = Key::of(&PlainLineEndsKey { sha256 });
     store.find_or_make(key, convert)?.printed()
+}
+
+/// Draws an input from the problem's spec, under the constraints of the case's groups.
+fn draw(maker: &Maker<'_>, pending: &PendingCase<'_>, call: &SpecCall) -> Result<Blob> {
+    #[derive(Hash)]
+    struct DrawnKey<'a>(SpecKey<'a>, &'a SpecCall);
+
+    let problem = pending.problem;
+    let spec = maker.spec(problem)?;
+    let spec = spec.map_or_else(|| InputSpec::required(problem), Ok)?;
+    let generate = |folder: &Path| {
+        maker.engine.interrupt().check()?;
+        let format = spec.narrowed(pending.case, "`spec` in runner.toml", &call.constraints)?;
+        let mut file = store::create(&folder.join(PRINTED))?;
+        format.generate(&Request::new(call.seed, call.shape), &mut file)?;
+        Ok(Default::default())
+    };
+    let key = Key::of(&DrawnKey(spec.key(pending.case), call));
+    maker.store.find_or_make(key, generate)?.printed()
 }
 
 fn generate<'a>(
@@ -238,17 +262,27 @@ pub fn validate<'a>(
     worker: &mut Worker,
 ) -> Result<()> {
     let problem = pending.problem;
-    if problem.validators.is_empty() {
+    let origin = &pending.recipe.input;
+    // What is drawn from the spec is valid by it, and what the user has stored is left to `verify`.
+    let mut spec = None;
+    if let Origin::Generator(_) = origin {
+        spec = maker.spec(problem)?;
+    }
+    if problem.validators.is_empty() && spec.is_none() {
         return Ok(());
     }
     let checks = maker.checks(problem);
     let case = pending.case_with(input.path.clone());
     let files = checks.reader.case(&case);
+    let refuse = |objection: Option<String>| match objection {
+        Some(objection) => fail!("the input{} is invalid: {objection}", provenance(origin)),
+        None => Ok(()),
+    };
+    if let Some(spec) = spec {
+        refuse(checks.by_spec(&spec, &case, &files, worker)?)?;
+    }
     for validator in maker.jury(problem).validators(worker)? {
-        if let Some(objection) = checks.input(&validator, &case, &files, worker)? {
-            let origin = provenance(&pending.recipe.input);
-            fail!("the input{origin} is invalid: {objection}");
-        }
+        refuse(checks.input(&validator, &case, &files, worker)?)?;
     }
     Ok(())
 }

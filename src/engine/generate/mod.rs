@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::checks::Checks;
-use super::{BuildRequest, Engine, Event, Jury, Programs};
+use super::{BuildRequest, Engine, Event, InputSpec, Jury, Programs};
 use crate::build::Built;
 use crate::exec::Worker;
 use crate::model::{
@@ -65,9 +65,12 @@ fn make_files(engine: &Engine, problems: &[Problem], notes: &mut Notes) -> Vec<O
         return Vec::new();
     }
     let mut checks = HashMap::new();
+    let mut specs = HashMap::new();
     for pending in &all {
-        let entry = checks.entry(std::ptr::from_ref(pending.problem).addr());
-        entry.or_insert_with(|| Checks::new(engine, pending.problem));
+        let address = std::ptr::from_ref(pending.problem).addr();
+        let new_checks = || Checks::new(engine, pending.problem);
+        checks.entry(address).or_insert_with(new_checks);
+        specs.entry(address).or_default();
     }
     let maker = Maker {
         engine,
@@ -75,6 +78,7 @@ fn make_files(engine: &Engine, problems: &[Problem], notes: &mut Notes) -> Vec<O
         programs: Arc::new(Programs::unbuilt(&build_requests(&all))),
         timed_out: Mutex::default(),
         checks,
+        specs,
     };
     maker.work_through(&all);
     notes.errors.extend(repeat::check(&maker, &all));
@@ -220,6 +224,8 @@ struct Maker<'a> {
     timed_out: Mutex<HashSet<PathBuf>>,
     /// What each problem's validators have said, by the problem's address.
     checks: HashMap<usize, Checks<'a>>,
+    /// Each problem's spec, which is read when a case first needs it.
+    specs: HashMap<usize, OnceLock<Result<Option<Arc<InputSpec>>>>>,
 }
 
 enum Step<'s, 'a> {
@@ -256,8 +262,14 @@ impl<'a> Maker<'a> {
             engine: self.engine,
             problem,
             programs: Arc::clone(&self.programs),
+            spec: None,
             memo: None,
         }
+    }
+
+    fn spec(&self, problem: &Problem) -> Result<Option<Arc<InputSpec>>> {
+        let spec = &self.specs[&std::ptr::from_ref(problem).addr()];
+        spec.get_or_init(|| InputSpec::of(problem)).clone()
     }
 
     fn checks(&self, problem: &Problem) -> &Checks<'a> {
@@ -315,6 +327,7 @@ fn provenance(origin: &Origin) -> String {
         Origin::Stored(path) | Origin::StoredText(path) => path,
         Origin::Generator(call) => call.source.path(),
         Origin::Solution(source) => source.path(),
+        Origin::Spec(_) => return " from the spec".to_owned(),
         Origin::Text(_) | Origin::Absent => return String::new(),
     };
     format!(" from {}", text::path(path))

@@ -141,7 +141,11 @@ fn check_generated(config: &Config, table: &Settings) -> Result<()> {
         total += count as usize;
         let fault = if !is_case_name(name.get_ref()) {
             "expected a case's name, such as \"large/path\"".to_owned()
-        } else if entry.run.0.is_empty() {
+        } else if entry.run.is_some() == entry.spec.is_some() {
+            "expected either `run` with a generator's command, or `spec` with constraints, which may be \"\"".to_owned()
+        } else if entry.run.is_some() && entry.shape.is_some() {
+            "`shape` goes with `spec`; a generator decides its own".to_owned()
+        } else if entry.run.as_ref().is_some_and(|run| run.0.is_empty()) {
             "the command is empty; start it with the generator's path".to_owned()
         } else if !(1..=MAX_COUNT).contains(&count) {
             format!("expected a `count` from 1 to {MAX_COUNT}")
@@ -189,7 +193,7 @@ pub fn check_tables(
 /// The parser's error, with advice where the cause is a usual one.
 pub(super) fn syntax_error(config: &Config, error: &toml::de::Error) -> Error {
     let span = error.span().unwrap_or(0..0);
-    let line = &config.text[config.line_around(span.start)];
+    let line = &config.text[text::line_around(&config.text, span.start)];
     if let Some(message) = unknown_name(error.message()) {
         return config.error(span, &message);
     }

@@ -19,8 +19,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-
 use super::settings::{self, Layers, Settings};
 use super::without_parent_steps;
 use crate::fs::file;
@@ -264,21 +262,7 @@ impl Config {
     /// An error that shows the line of the file at which `span` starts.
     fn error(&self, span: Range<usize>, message: &str) -> Error {
         let path = text::path(&self.path);
-        let message = text::clipped(message.as_bytes(), 700);
-        let start = self.text.floor_char_boundary(span.start);
-        let end = self.text.floor_char_boundary(span.end);
-        let end = end.min(self.line_around(start).end);
-        let mark = AnnotationKind::Primary.span(start..end);
-        let snippet = Snippet::source(&self.text).path(&path).annotation(mark);
-        let title = Level::ERROR.no_name().primary_title(&message);
-        Error::Invalid(Renderer::plain().render(&[title.element(snippet)]))
-    }
-
-    fn line_around(&self, at: usize) -> Range<usize> {
-        let (before, after) = self.text.split_at(self.text.floor_char_boundary(at));
-        let start = before.rfind('\n').map_or(0, |end| end + 1);
-        let end = before.len() + after.find('\n').unwrap_or(after.len());
-        start..end
+        Error::Invalid(text::annotated(&path, &self.text, span, message))
     }
 }
 
@@ -288,6 +272,7 @@ fn anchor(table: &mut Settings, root: &Path) {
     paths.extend(&mut table.checker);
     paths.extend(&mut table.interactor);
     paths.extend(&mut table.validator);
+    paths.extend(&mut table.input_spec);
     paths.extend(&mut table.reference);
     if let Some(drivers) = &mut table.driver {
         paths.extend(drivers.as_mut_slice());

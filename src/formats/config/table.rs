@@ -15,7 +15,7 @@ use super::check::check_points;
 use crate::formats::settings::Generated;
 use crate::formats::{Settings, source_at};
 use crate::fs::listing::is_ignored;
-use crate::model::{Case, GeneratorCall, Result, Rule, Subtask};
+use crate::model::{Case, GeneratorCall, Origin, Result, Rule, SpecCall, Subtask, words};
 use crate::text::{self, suggestion};
 
 /// The table `[problems.<problem>]`.
@@ -139,34 +139,52 @@ impl<'a> ProblemTable<'a> {
     }
 
     /// How the input of each of a problem's generated cases is made, by the case's name.
-    pub fn generator_calls(&self) -> Result<BTreeMap<String, GeneratorCall>> {
-        let mut calls = BTreeMap::new();
+    pub fn generated_inputs(&self) -> Result<BTreeMap<String, Origin>> {
+        let mut origins = BTreeMap::new();
         for (key, Generated(entry)) in &self.settings.generate {
-            let Some((program, arguments)) = entry.run.0.split_first() else {
-                continue;
-            };
-            let path = self.config.root().join(program);
-            if !path.exists() {
-                let message = format!(
-                    "there is no generator {program}; start the command with its path from the root"
-                );
-                return Err(self.config.error(key.span(), &message));
-            }
-            let mut call = GeneratorCall::new(source_at(path), arguments.to_vec());
-            let has_seed = |word: &String| word.contains(GeneratorCall::SEED);
-            if arguments.iter().any(has_seed) {
-                call.unseeded = Some(arguments.to_vec());
-            }
+            let call = self.generator_call(key, words(&entry.run))?;
             for name in case_names(key.get_ref(), entry.count) {
-                if calls.contains_key(&name) {
+                if origins.contains_key(&name) {
                     let message = format!("two generated cases are named `{name}`; rename one");
                     return Err(self.config.error(key.span(), &message));
                 }
-                let seeded = call.with_seed(seed_of(&name));
-                calls.insert(name, seeded.unwrap_or_else(|| call.clone()));
+                let seed = seed_of(&name);
+                let origin = match &call {
+                    Some(call) => Origin::Generator(call.with_seed(seed).unwrap_or(call.clone())),
+                    None => Origin::Spec(SpecCall {
+                        constraints: entry.spec.clone().unwrap_or_default(),
+                        shape: entry.shape.unwrap_or_default(),
+                        seed,
+                    }),
+                };
+                origins.insert(name, origin);
             }
         }
-        Ok(calls)
+        Ok(origins)
+    }
+
+    /// There is none if `command` is empty, as it is for a case that is drawn from the spec.
+    fn generator_call(
+        &self,
+        key: &Spanned<String>,
+        command: &[String],
+    ) -> Result<Option<GeneratorCall>> {
+        let Some((program, arguments)) = command.split_first() else {
+            return Ok(None);
+        };
+        let path = self.config.root().join(program);
+        if !path.exists() {
+            let message = format!(
+                "there is no generator {program}; start the command with its path from the root"
+            );
+            return Err(self.config.error(key.span(), &message));
+        }
+        let mut call = GeneratorCall::new(source_at(path), arguments.to_vec());
+        let has_seed = |word: &String| word.contains(GeneratorCall::SEED);
+        if arguments.iter().any(has_seed) {
+            call.unseeded = Some(arguments.to_vec());
+        }
+        Ok(Some(call))
     }
 
     /// What `[expect]` asks of each of `submissions`, which are paths from `submissions/`.

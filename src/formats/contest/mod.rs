@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::settings::Layers;
-use super::{Config, Settings, source_at};
+use super::{Config, Settings, find_spec, source_at};
 use crate::fs::listing::list_with_hidden;
 use crate::model::{Case, Notes, Origin, Problem, Recipe, Result, Source, Submission};
 use crate::model::{FilePairs, NewCases};
@@ -122,6 +122,7 @@ impl Task {
             Some(path) if path.is_file() => path.parent().unwrap_or(path).to_owned(),
             _ => self.address.clone(),
         };
+        find_spec(&mut problem, self.solution_path());
         if let Ok(source) = &self.solution {
             let name = text::path(source.path());
             problem.submissions = vec![Submission::solution(name, source.clone())];

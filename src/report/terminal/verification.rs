@@ -1,5 +1,5 @@
-//! What `verify` shows of each problem: its invalid files, a matrix of submissions against cases
-//! or subtasks, and the time limits that would separate the accepted submissions from those that
+//! What `verify` shows of each problem: its invalid files, the range that the cases reach of each
+//! variable, a matrix of submissions against cases or subtasks, and the time limits that would separate the accepted submissions from those that
 //! must time out.
 
 use std::collections::{HashMap, HashSet};
@@ -25,6 +25,7 @@ pub fn render(report: &Report, verbosity: Verbosity) -> String {
     for (problem, submissions) in report.by_problem() {
         text += &heading(problem, &submissions);
         text += &invalid_files(problem, verbosity);
+        text += &coverage(problem);
         text += &matrix(problem, &submissions);
         if let Some(timing) = &problem.timing {
             text += &time_advice(timing, problem.time_limit_ms);
@@ -58,6 +59,34 @@ fn invalid_files(problem: &ProblemReport, verbosity: Verbosity) -> String {
         text += &format!("  … and {more} more; -v shows them all\n");
     }
     text
+}
+
+/// A row for each variable in each of the spec's groups.
+fn coverage(problem: &ProblemReport) -> String {
+    let has_groups = problem.coverage.len() > 1;
+    let mut rows = vec![
+        ["group", "variable", "allowed", "reached"]
+            .map(|it| paint(FAINT, it))
+            .to_vec(),
+    ];
+    for group in &problem.coverage {
+        let mut name = group.group.as_deref().unwrap_or("all cases");
+        for variable in &group.variables {
+            rows.push(vec![
+                std::mem::take(&mut name).to_owned(),
+                variable.name.clone(),
+                variable.allowed_text(),
+                variable.reached_text(),
+            ]);
+        }
+    }
+    if rows.len() == 1 {
+        return String::new();
+    }
+    if !has_groups {
+        rows.iter_mut().for_each(|row| _ = row.remove(0));
+    }
+    align(&rows, "  ")
 }
 
 /// A submission's path without the part that all of the problem's submissions share.

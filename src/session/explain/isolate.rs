@@ -1,23 +1,24 @@
 //! Shows the one test that fails in an input of many.
 //!
-//! [`split`] guesses where the tests begin. For each guess, a [`Search`] runs the solution on fewer
-//! and fewer of them, to find the first after which the output leaves the answer.
+//! The input spec says where the tests begin. A problem with none gets a few proposed layouts. For
+//! each, a [`Search`] runs the solution on fewer and fewer tests, to find the first after which the
+//! output leaves the answer.
 //!
-//! Even that there are tests is a guess: `3` and three lines may as well be one list. So a test is
+//! No layout says that there are tests: `3` and three lines may as well be one list. So a test is
 //! shown only once further runs confirm that it and its neighbours stand alone.
 
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-use super::split::{self, Tests};
 use super::{Explainer, FailedCase, Solution, size};
 use crate::compare::compare;
-use crate::engine::{judge_trial, run_trial};
+use crate::engine::{InputSpec, judge_trial, run_trial};
 use crate::exec::Worker;
+use crate::inputs::{Proposal, tidy};
 use crate::judge::{self, Depth, Judgement, Trial};
 use crate::model::units::{KIB, MIB};
-use crate::model::{Case, Comparison, Context, Excerpt, Mode, Result, Verdict};
+use crate::model::{Case, Comparison, Context, Excerpt, Mode, Problem, Result, Verdict};
 use crate::report::failure::{Finding, IsolatedTest};
 use crate::text;
 
@@ -31,6 +32,7 @@ const SHORT_TEST: usize = 30;
 const SHORT_WIDTH: usize = 100;
 /// How many tests before the failing one, and at the end, are tried alone, to see that they are tests.
 const NEIGHBOURS: usize = 8;
+const MOST_READINGS: usize = 4;
 
 /// A line with its line end.
 type Line = Vec<u8>;
@@ -69,7 +71,7 @@ fn find_in(
     let normalize = judge.problem.normalize;
     let input = judge::read(&failure.case.input, normalize)?;
     let answer = lines_of(&judge::read(answer, normalize)?);
-    if split::announced(&input).is_none_or(|count| count > answer.len()) {
+    if announced_count(&input).is_none_or(|count| count > answer.len()) {
         return Ok(None);
     }
     // Each run of a loop without end takes all the time that it is given.
@@ -79,7 +81,7 @@ fn find_in(
         shortened.limits.time /= HANG_DIVISOR;
         shortened.allowance /= HANG_DIVISOR;
     }
-    for tests in &split::guesses(&input) {
+    for tests in &readings(judge.problem, &failure.case, &input) {
         let mut search = Search {
             trial: shortened,
             tests,
@@ -97,6 +99,66 @@ fn find_in(
         }
     }
     Ok(None)
+}
+
+/// The number on the first line, if that holds nothing else and says that there are several tests.
+fn announced_count(input: &[u8]) -> Option<usize> {
+    let first = input.split(|&byte| byte == b'\n').next()?;
+    let count = str::from_utf8(first.trim_ascii()).ok()?.parse().ok();
+    count.filter(|&count| count > 1)
+}
+
+/// The ways to read `input` as several tests, the likeliest first.
+fn readings<'a>(problem: &Problem, case: &Case, input: &'a [u8]) -> Vec<Tests<'a>> {
+    let tidied = tidy(input);
+    let spec = InputSpec::of(problem).ok().flatten();
+    let declared = spec.and_then(|spec| spec.format_of(case).ok());
+    let mut all: Vec<Vec<usize>> = Vec::new();
+    match declared.filter(|format| format.validate_bytes(&tidied).is_ok()) {
+        Some(format) => all.extend(format.test_lines(&tidied)),
+        None => {
+            for proposal in Proposal::layouts(&[&tidied]) {
+                let lines = proposal.format().and_then(|it| it.test_lines(&tidied));
+                all.extend(lines.filter(|lines| !all.contains(lines)));
+            }
+        }
+    }
+    let mut line_starts = vec![0];
+    line_starts.extend(memchr::memchr_iter(b'\n', input).map(|end| end + 1));
+    let tests_at = |lines: Vec<usize>| {
+        let start = |line: usize| line_starts.get(line).copied().unwrap_or(input.len());
+        let starts = lines.into_iter().map(start).chain([input.len()]).collect();
+        Tests { input, starts }
+    };
+    all.into_iter().take(MOST_READINGS).map(tests_at).collect()
+}
+
+/// An input of several tests.
+struct Tests<'a> {
+    input: &'a [u8],
+    /// The byte at which each test begins, and then the end of the input.
+    starts: Vec<usize>,
+}
+
+impl Tests<'_> {
+    fn count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// An input that holds just these tests, which are counted from 0.
+    fn only(&self, tests: Range<usize>) -> Vec<u8> {
+        self.announcing(tests.len(), tests)
+    }
+
+    /// The whole input, with a first line that announces only `count` tests.
+    fn stopping_after(&self, count: usize) -> Vec<u8> {
+        self.announcing(count, 0..self.count())
+    }
+
+    fn announcing(&self, count: usize, tests: Range<usize>) -> Vec<u8> {
+        let body = &self.input[self.starts[tests.start]..self.starts[tests.end]];
+        [format!("{count}\n").as_bytes(), body].concat()
+    }
 }
 
 fn finding(test: IsolatedTest, passes_alone: bool, judgement: Judgement) -> Finding {

@@ -8,7 +8,6 @@
 
 mod isolate;
 mod sanitize;
-mod split;
 mod warnings;
 
 use std::thread;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::entry::{Entry, holds_case, lies_in};
 use crate::formats::packages::{self, LibraryRequest, LoadRequest, Package};
-use crate::formats::{Config, Solutions, source_at, standalone};
+use crate::formats::{Config, Solutions, find_spec, source_at, standalone};
 use crate::model::units::show_time;
 use crate::model::{
     Expectation, FileSet, Intent, Limits, NewCases, Notes, Problem, Result, Source, Submission,
@@ -92,6 +92,7 @@ fn read(
     if problem.home.folder.as_os_str().is_empty() {
         problem.home.folder = package.folder.clone();
     }
+    find_spec(&mut problem, None);
     if let NewCases::Refused(_) = problem.new_cases {
         problem.new_cases = no_new_cases(name);
     }

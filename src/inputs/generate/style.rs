@@ -1,0 +1,338 @@
+//! Decides where in its range each value of one input is to lie.
+//!
+//! A [`Request`] names a shape for the whole input, and a [`Style`] spells that out for each
+//! variable. It is only ever a wish: where a constraint refuses it, the value is drawn at random.
+
+use crate::inputs::expr::{Interval, LIMIT, Slot};
+use crate::inputs::format::{Field, Format, Step, fields_in};
+use crate::inputs::random::{Random, at_fraction};
+use crate::inputs::spec::VariableKind;
+use crate::model::Shape;
+
+/// After this many dead ends, the shape itself is taken to be in the way.
+const STARTS_IN_SHAPE: u64 = 6;
+
+/// Which input to make.
+#[derive(Clone)]
+pub struct Request {
+    pub seed: u64,
+    pub shape: Shape,
+    /// By how much a count may exceed the least that is allowed.
+    pub size: i128,
+    /// How far any other value may be from the simplest that is allowed.
+    pub magnitude: i128,
+    /// Whether counts are as large as they may be, and not random.
+    pub is_full: bool,
+    pub(in crate::inputs) aim: Option<Aim>,
+}
+
+/// Variables that are to be at one end of their whole range, whatever else is asked.
+#[derive(Clone)]
+pub(in crate::inputs) struct Aim {
+    pub variables: Vec<Slot>,
+    pub pick: Pick,
+}
+
+impl Request {
+    /// No limit is set on the input but the spec's own.
+    pub fn new(seed: u64, shape: Shape) -> Self {
+        Self {
+            seed,
+            shape,
+            size: LIMIT,
+            magnitude: LIMIT,
+            is_full: false,
+            aim: None,
+        }
+    }
+
+    /// After many dead ends, allows a little more, since no input may be as small as was asked.
+    pub(super) fn loosen(&mut self, start: u64) {
+        if start >= 2 * STARTS_IN_SHAPE {
+            self.size = LIMIT.min(self.size + 1);
+            self.magnitude = LIMIT.min(2 * self.magnitude + 1);
+        }
+    }
+
+    /// The input that a search for a failure tries at `seed`.
+    ///
+    /// Each thousand seeds, from 1, go from the smallest inputs to a hundred elements, and end with
+    /// one input of each shape at full size.
+    pub fn for_search(seed: u64) -> Self {
+        const SIZES: [i128; 12] = [1, 2, 3, 4, 5, 6, 7, 9, 12, 16, 30, 100];
+        const SMALL_SEEDS: usize = 1000 - Shape::ALL.len();
+
+        let step = (seed.saturating_sub(1) % 1000) as usize;
+        if let Some(full) = step.checked_sub(SMALL_SEEDS) {
+            return Self {
+                is_full: true,
+                ..Self::new(seed, Shape::ALL[full])
+            };
+        }
+        let level = step * SIZES.len() / SMALL_SEEDS;
+        let size = SIZES[level];
+        let mut random = Random::new(!seed);
+        let magnitudes = [size + 1, 2 * size + 3, 100, LIMIT];
+        let shapes = [Shape::Random, Shape::Mixed, random.pick(&Shape::ALL)];
+        Self {
+            size,
+            magnitude: random.pick(&magnitudes[..if level == 0 { 2 } else { 4 }]),
+            ..Self::new(seed, random.pick(&shapes))
+        }
+    }
+}
+
+/// How the values of one variable lie in their range.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::inputs) enum Pick {
+    Random,
+    Low,
+    High,
+    /// Each is at one end or the other.
+    Ends,
+    Equal,
+    Rising,
+    Falling,
+}
+
+const PICKS: [Pick; 7] = [
+    Pick::Random,
+    Pick::Low,
+    Pick::High,
+    Pick::Ends,
+    Pick::Equal,
+    Pick::Rising,
+    Pick::Falling,
+];
+
+pub struct Style {
+    pub shape: Shape,
+    variables: Vec<VariableStyle>,
+    is_full: bool,
+    /// A fraction that chooses the alternative of an `either` that is taken most often, if any is.
+    favourite: Option<u64>,
+}
+
+#[derive(Clone)]
+struct VariableStyle {
+    pick: Pick,
+    /// As [`Request::size`] or [`Request::magnitude`].
+    reach: i128,
+    /// How far along its range its latest value was.
+    fraction: u64,
+    /// For a text, how its letters lie in their class, and how many of those are used.
+    letters: Pick,
+    alphabet: usize,
+}
+
+impl Style {
+    /// `start` counts the dead ends so far.
+    pub fn choose(format: &Format, request: &Request, start: u64, random: &mut Random) -> Self {
+        let shape = if start < STARTS_IN_SHAPE {
+            request.shape
+        } else {
+            Shape::Mixed
+        };
+        let is_full = request.is_full && start < 2 * STARTS_IN_SHAPE;
+        let unused = VariableStyle {
+            pick: Pick::Random,
+            reach: LIMIT,
+            fraction: 0,
+            letters: Pick::Random,
+            alphabet: 0,
+        };
+        let mut variables = vec![unused; format.spec.variables.len()];
+        for field in format.fields() {
+            let slot = field.variable;
+            let letters = pick_for(format, field, shape, random);
+            let unit = 10_i128.pow(format.spec.variables[slot].decimals);
+            let mut own = VariableStyle {
+                pick: letters,
+                reach: request.magnitude.saturating_mul(unit),
+                fraction: random.fraction(),
+                letters,
+                alphabet: request.magnitude.clamp(1, 256) as usize,
+            };
+            if field.size.is_some() {
+                own.reach = request.size;
+                own.pick = match shape {
+                    // Many short tests and one long test are both as large as an input gets.
+                    _ if is_full && counts_tests(&format.steps, slot) && random.one_in(2) => {
+                        Pick::Low
+                    }
+                    _ if is_full => Pick::High,
+                    Shape::Min | Shape::Max => letters,
+                    Shape::Mixed => {
+                        random.pick(&[Pick::Random, Pick::Random, Pick::Low, Pick::High])
+                    }
+                    _ => Pick::Random,
+                };
+            }
+            if let Some(aim) = request
+                .aim
+                .as_ref()
+                .filter(|it| it.variables.contains(&slot))
+            {
+                own.pick = aim.pick;
+                own.reach = if start < STARTS_IN_SHAPE {
+                    LIMIT
+                } else {
+                    own.reach
+                };
+            }
+            variables[slot] = own;
+        }
+        let has_favourite = shape == Shape::Mixed && random.one_in(2);
+        Self {
+            shape,
+            variables,
+            is_full: is_full || shape == Shape::Max || request.aim.is_some(),
+            favourite: has_favourite.then(|| random.fraction()),
+        }
+    }
+
+    #[inline]
+    pub fn reach(&self, slot: Slot) -> i128 {
+        self.variables[slot].reach
+    }
+
+    #[inline]
+    pub(super) fn pick(&self, slot: Slot, is_sorted: bool, tries: u32) -> Pick {
+        match self.variables[slot].pick {
+            _ if tries > 0 => Pick::Random,
+            Pick::Random | Pick::Ends | Pick::Falling if is_sorted => Pick::Rising,
+            pick => pick,
+        }
+    }
+
+    /// `place` is the current round, and how many come after it.
+    #[inline]
+    pub(super) fn choose_in(
+        &mut self,
+        range: Interval,
+        slot: Slot,
+        pick: Pick,
+        place: (usize, u64),
+        random: &mut Random,
+    ) -> i128 {
+        choose(
+            range,
+            pick,
+            &mut self.variables[slot].fraction,
+            place,
+            random,
+        )
+    }
+
+    /// Which of a pattern's alternatives to take.
+    pub fn alternative(&self, slot: Slot, count: usize, tries: u32, random: &mut Random) -> usize {
+        let own = &self.variables[slot];
+        let all = Interval::new(0, count as i128 - 1);
+        match own.letters {
+            Pick::Low | Pick::High | Pick::Equal if tries == 0 && own.pick != Pick::High => {
+                choose(all, own.letters, &mut own.fraction.clone(), (0, 0), random) as usize
+            }
+            _ => random.below(count),
+        }
+    }
+
+    pub fn add_letters(
+        &self,
+        text: &mut Vec<u8>,
+        slot: Slot,
+        class: &[u8],
+        count: usize,
+        tries: u32,
+        random: &mut Random,
+    ) {
+        let own = &self.variables[slot];
+        let used = class.len().min(own.alphabet + tries as usize / 4);
+        if own.letters == Pick::Random || tries > 0 {
+            return text.extend((0..count).map(|_| random.pick(&class[..used])));
+        }
+        let range = Interval::new(0, used as i128 - 1);
+        let mut fraction = own.fraction;
+        for at in 0..count {
+            let place = (at, (count - at - 1) as u64);
+            text.push(class[choose(range, own.letters, &mut fraction, place, random) as usize]);
+        }
+    }
+
+    pub fn branch(&self, count: usize, random: &mut Random) -> usize {
+        match self.favourite {
+            Some(fraction) if !random.one_in(4) => {
+                at_fraction(Interval::new(0, count as i128 - 1), fraction) as usize
+            }
+            _ => random.below(count),
+        }
+    }
+
+    /// How many times its even share of a sum one round may take. Random values take half on average.
+    pub fn share_factor(&self) -> i128 {
+        if self.is_full { 1 } else { 2 }
+    }
+}
+
+fn pick_for(format: &Format, field: &Field, shape: Shape, random: &mut Random) -> Pick {
+    // A list in which each value is at most its own position gives the parents in a tree.
+    let is_parent = || {
+        let mut variables = format.spec.variables.iter().enumerate();
+        variables.any(|(slot, it)| it.kind == VariableKind::Index && field.is_bounded_by(slot))
+    };
+    match shape {
+        Shape::Min => Pick::Low,
+        Shape::Max => Pick::High,
+        Shape::Extremes => Pick::Ends,
+        Shape::Equal => Pick::Equal,
+        Shape::Sorted => Pick::Rising,
+        Shape::Reversed => Pick::Falling,
+        Shape::Path if is_parent() => Pick::High,
+        Shape::Star if is_parent() => Pick::Low,
+        Shape::Mixed if random.one_in(2) => random.pick(&PICKS),
+        Shape::Random | Shape::Path | Shape::Star | Shape::Mixed => Pick::Random,
+    }
+}
+
+/// Whether `slot` counts rounds that have sizes of their own, and that share a sum.
+fn counts_tests(steps: &[Step], slot: Slot) -> bool {
+    steps.iter().any(|step| match step {
+        Step::Repeat(repeat) if repeat.count.mentions(slot) && !repeat.shares.is_empty() => {
+            fields_in(&repeat.body)
+                .iter()
+                .any(|field| field.size.is_some())
+        }
+        _ => false,
+    })
+}
+
+/// `fraction` is how far along the range the value before was.
+#[inline]
+fn choose(
+    range: Interval,
+    pick: Pick,
+    fraction: &mut u64,
+    (round, rounds_left): (usize, u64),
+    random: &mut Random,
+) -> i128 {
+    match pick {
+        Pick::Random => random.within(range),
+        Pick::Low => range.low,
+        Pick::High => range.high,
+        Pick::Ends => random.pick(&[range.low, range.high]),
+        Pick::Equal => at_fraction(range, *fraction),
+        Pick::Rising | Pick::Falling => {
+            // Each step is as long on average as the gap between sorted random values would be.
+            let before = if round == 0 { 0 } else { *fraction };
+            let longest = (u64::MAX - before) / (rounds_left + 2) * 2;
+            *fraction = before + random.within(Interval::new(0, longest.into())) as u64;
+            at_fraction(
+                range,
+                if pick == Pick::Rising {
+                    *fraction
+                } else {
+                    !*fraction
+                },
+            )
+        }
+    }
+}

@@ -1,0 +1,193 @@
+use std::collections::HashSet;
+
+use super::*;
+use crate::inputs::Coverage;
+
+fn full(text: &str, shape: Shape) -> Vec<i128> {
+    let request = Request {
+        is_full: true,
+        ..Request::new(7, shape)
+    };
+    numbers(&generate(&format(text), &request))
+}
+
+/// Users' cases depend on this. The first outputs of SplitMix64 from 1234567 are published with it.
+#[test]
+fn values_follow_from_the_seed_alone() {
+    let published: [u64; 5] = [
+        6457827717110365317,
+        3203168211198807973,
+        9817491932198370423,
+        4593380528125082431,
+        16408922859458223821,
+    ];
+    // The first goes to the variable's style.
+    let expected: Vec<i128> = published[1..]
+        .iter()
+        .map(|&it| 1 + ((i128::from(it) * 1000) >> 64))
+        .collect();
+    let input = generate(
+        &format("a[4]; 1 <= a <= 1000"),
+        &Request::new(1234567, Shape::Random),
+    );
+    assert_eq!(numbers(&input), expected);
+}
+
+#[test]
+fn each_shape_is_what_its_name_says() {
+    let list = |shape| full("n; a[n]; 1 <= n <= 500; -9 <= a <= 10^6", shape)[1..].to_vec();
+    let distinct = |list: &[i128]| HashSet::<&i128>::from_iter(list).len();
+    assert_eq!(list(Shape::Min), [-9; 500]);
+    assert_eq!(list(Shape::Max), [1_000_000; 500]);
+    assert_eq!(
+        HashSet::from_iter(list(Shape::Extremes)),
+        HashSet::from([-9, 1_000_000])
+    );
+    assert_eq!(distinct(&list(Shape::Equal)), 1);
+    assert!(list(Shape::Sorted).is_sorted() && distinct(&list(Shape::Sorted)) > 450);
+    assert!(
+        list(Shape::Reversed).iter().rev().is_sorted() && distinct(&list(Shape::Reversed)) > 450
+    );
+    assert!(!list(Shape::Random).is_sorted() && distinct(&list(Shape::Random)) > 450);
+    let backwards = Vec::from_iter((1..=50).rev());
+    assert_eq!(full("p[50]; permutation(p)", Shape::Reversed), backwards);
+
+    let highest_degree = |shape| {
+        let ends = full(
+            "n; repeat n - 1 { u v }; 1 <= n <= 300; tree(n, u, v)",
+            shape,
+        );
+        (1..=300)
+            .map(|vertex| ends[1..].iter().filter(|&&end| end == vertex).count())
+            .max()
+            .unwrap()
+    };
+    assert_eq!(
+        [highest_degree(Shape::Path), highest_degree(Shape::Star)],
+        [2, 299]
+    );
+    assert!((3..30).contains(&highest_degree(Shape::Random)));
+    let parents = "p[4 as i]; 1 <= p <= i";
+    assert_eq!(
+        [full(parents, Shape::Path), full(parents, Shape::Star)],
+        [[1, 2, 3, 4], [1; 4]]
+    );
+}
+
+#[test]
+fn the_tests_share_a_sum() {
+    let text = "t; repeat t { n }; t = 100; 1 <= n <= 10^5; sum(n) <= 10^5";
+    assert_eq!(full(text, Shape::Max)[1..], [1000; 100]);
+    let random = numbers(&generate(&format(text), &Request::new(1, Shape::Random)));
+    assert!(random[1..].iter().filter(|&&n| n > 100).count() > 80);
+}
+
+#[test]
+fn the_largest_input_is_made_where_chance_would_never_find_it() {
+    let complete =
+        "n m; repeat m { u v }; n = 60; m = 1770; simple(n, u, v); connected(n, u, v); u < v";
+    assert_eq!(full(complete, Shape::Random).len(), 2 + 2 * 1770);
+    let cells = full(
+        "repeat 900 { x y }; 1 <= x, y <= 30; distinct(x, y)",
+        Shape::Random,
+    );
+    assert_eq!(HashSet::<&[i128]>::from_iter(cells.chunks(2)).len(), 900);
+    let parts = full("a[1000]; 0 <= a <= 10^9; sum(a) = 123456789", Shape::Random);
+    assert_eq!(parts.iter().sum::<i128>(), 123456789);
+}
+
+#[test]
+fn a_search_tries_small_inputs_first_and_reaches_every_bound() {
+    let format = format("n; a[n]; 1 <= n <= 3000; -10^9 <= a <= 10^9");
+    let mut coverage = Coverage::empty(&format);
+    for seed in 1..=1000 {
+        let input = generate(&format, &Request::for_search(seed));
+        let values = numbers(&input);
+        assert!(
+            seed > 80 || values.iter().all(|value| value.abs() <= 5),
+            "{input}"
+        );
+        assert!(seed > 800 || values[0] <= 20);
+        coverage.add(&format.validate_bytes(input.as_bytes()).unwrap());
+    }
+    assert!(format.unreached(&coverage).is_empty());
+}
+
+#[test]
+fn a_bound_counts_as_missed_only_if_an_input_can_reach_it() {
+    let format = format(
+        "n m; repeat m { u v }; 2 <= n <= 50; 1 <= m <= 2000; 1 <= u, v <= n; u < v; simple(n, u, v)",
+    );
+    let coverage = format.validate_bytes(b"4 1\n1 3\n").unwrap();
+    let mut missed = format.unreached(&coverage);
+    missed.retain(|bound| format.inputs_reaching(bound).next().is_some());
+    let missed = Vec::from_iter(missed.iter().map(|bound| bound.text.as_str()));
+    // Nothing has `u = n`, `v = 1`, or more than 1225 edges.
+    assert_eq!(missed, ["n = 2", "n = 50", "v = n", "u = v - 1"]);
+}
+
+#[test]
+fn every_shape_of_every_spec_is_valid_at_a_large_size() {
+    for text in SPECS {
+        let format = format(text);
+        for shape in Shape::ALL {
+            let request = Request {
+                is_full: true,
+                ..sized(1, shape, if text == EVERYTHING { 20 } else { 1000 })
+            };
+            let input = generate(&format, &request);
+            assert_eq!(
+                format.validate_bytes(input.as_bytes()).err(),
+                None,
+                "{text}"
+            );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(1000))]
+
+    #[test]
+    fn whatever_is_generated_or_varied_validates(which in 0..SPECS.len(), seed in 1..900u64) {
+        let format = format(SPECS[which]);
+        let input = generate(&format, &Request::for_search(seed));
+        prop_assert_eq!(format.validate_bytes(input.as_bytes()).err(), None, "{}", input);
+        if let Some(varied) = format.vary(input.as_bytes(), seed, &[7, 100]) {
+            prop_assert!(format.validate_bytes(&varied).is_ok() && varied != input.as_bytes());
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(400))]
+
+    #[test]
+    fn any_spec_gives_a_valid_input_or_an_error(text in any_spec(), seed: u64) {
+        if let Ok(format) = spec(&text).and_then(|spec| spec.format(&[]))
+            && let Ok(input) = format.generate_bytes(&Request::new(seed, Shape::Mixed))
+        {
+            prop_assert_eq!(format.validate_bytes(&input).err(), None);
+        }
+    }
+
+    /// An input of the spec without its last constraints shows that they may be satisfiable.
+    #[test]
+    fn no_spec_is_called_impossible_that_some_input_satisfies(text in any_spec(), seed: u64) {
+        let Ok(parsed) = super::super::parse::spec(std::sync::Arc::new(super::super::SpecSource { name: String::new(), text: text.clone() })) else {
+            return Ok(());
+        };
+        let mut unchecked = Format { spec: parsed, steps: Vec::new(), structures: Vec::new(), groups: Vec::new(), ranges: Vec::new() };
+        let is_called_impossible = unchecked.spec.format(&[]).is_err_and(|error| error.to_string().contains("no input satisfies"));
+        if is_called_impossible && super::super::attach::constraints(&mut unchecked).is_ok() {
+            let loose = format(&text.lines().take(3).collect::<Vec<_>>().join("\n"));
+            for size in 0..60 {
+                let input = loose.generate_bytes(&sized(seed ^ size, Shape::Mixed, (size % 10).into())).unwrap();
+                // A value that nothing allows is an error even where it may be left out.
+                let has_all = |coverage: Coverage| ["a", "u", "m"].iter().all(|name| loose.variable_coverage(&coverage).iter().any(|it| it.name == *name && it.reached.is_some()));
+                let is_whole = loose.validate_bytes(&input).is_ok_and(has_all);
+                prop_assert!(!is_whole || unchecked.validate_bytes(&input).is_err(), "{}", String::from_utf8_lossy(&input));
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Writes values in the one form that the validator takes.
+
+use super::spec::{Variable, VariableKind};
+
+/// Lines of values with one space between them.
+#[derive(Default)]
+pub struct Writer {
+    pub bytes: Vec<u8>,
+    /// Whether the current line has a value already.
+    pub needs_space: bool,
+}
+
+impl Writer {
+    pub fn word(&mut self, word: &[u8]) {
+        self.start_value();
+        self.bytes.extend_from_slice(word);
+    }
+
+    pub fn value(&mut self, variable: &Variable, value: i128, text: &[u8]) {
+        self.start_value();
+        if variable.kind == VariableKind::Text {
+            self.bytes.extend_from_slice(text);
+        } else {
+            number(&mut self.bytes, value, variable);
+        }
+    }
+
+    pub fn end_line(&mut self) {
+        self.bytes.push(b'\n');
+        self.needs_space = false;
+    }
+
+    fn start_value(&mut self) {
+        if std::mem::replace(&mut self.needs_space, true) {
+            self.bytes.push(b' ');
+        }
+    }
+}
+
+pub fn number(bytes: &mut Vec<u8>, value: i128, variable: &Variable) {
+    if value < 0 {
+        bytes.push(b'-');
+    }
+    let size = value.unsigned_abs();
+    if variable.decimals == 0 {
+        return digits(bytes, size);
+    }
+    let unit = 10_u128.pow(variable.decimals);
+    digits(bytes, size / unit);
+    let fraction = format!(".{:01$}", size % unit, variable.decimals as usize);
+    let mut fraction = fraction.as_str();
+    if !variable.has_all_decimals {
+        fraction = fraction.trim_end_matches('0').trim_end_matches('.');
+    }
+    bytes.extend_from_slice(fraction.as_bytes());
+}
+
+/// `write!` would take most of the time of generating an input.
+fn digits(bytes: &mut Vec<u8>, number: u128) {
+    let Ok(mut rest) = u64::try_from(number) else {
+        return bytes.extend_from_slice(number.to_string().as_bytes());
+    };
+    let mut digits = [0; 20];
+    let mut start = digits.len();
+    loop {
+        start -= 1;
+        digits[start] = b'0' + (rest % 10) as u8;
+        rest /= 10;
+        if rest == 0 {
+            return bytes.extend_from_slice(&digits[start..]);
+        }
+    }
+}
