@@ -4,6 +4,7 @@
 mod audit;
 mod cases;
 mod reuse;
+mod spec;
 mod timing;
 mod work_folder;
 
@@ -24,6 +25,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("library", library),
     ("interactive", interactive),
     ("stress", stress),
+    ("spec", spec::large_inputs),
     ("verify", reuse::verify),
     ("class", reuse::class),
     ("audit", audit::mutants),

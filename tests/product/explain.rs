@@ -45,6 +45,26 @@ fn the_failing_test_is_shown_alone_with_its_own_debug_output() {
     assert!(found.contains("saw [2000000000, ") && !found.contains("saw [1, 2, 3]"));
 }
 
+/// Each test here ends at a zero, which no proposed layout has.
+#[test]
+fn a_spec_says_where_the_tests_begin() {
+    let code = "for t in range(int(input())):\n    print(sum(map(int, iter(input, '0'))) % 10)";
+    let repo = Repo::new();
+    repo.write("problems/p.py", code).case(
+        "cases/p/1",
+        "3\n4\n0\n9\n8\n7\n0\n1\n2\n0\n",
+        "4\n24\n3\n",
+    );
+    repo.run("--explain").exits(1).never_says("test 2 of 3");
+    repo.write(
+        "problems/p.spec",
+        "t; repeat t { repeat until 0 { x } }; 1 <= t, x <= 9",
+    );
+    repo.run("--explain")
+        .exits(1)
+        .says("test 2 of 3 in p/1 fails, and does so alone");
+}
+
 #[test]
 fn the_first_and_the_last_test_and_a_crash_are_found_too() {
     for (body, found) in [

@@ -38,6 +38,7 @@ mod reports;
 mod reuse;
 mod sandbox;
 mod snapshots;
+mod spec;
 mod stress;
 mod targets;
 mod verify;

@@ -1,5 +1,6 @@
 //! `runner stress`, with real programs.
 
+mod spec;
 mod targets;
 
 use std::process::Stdio;
@@ -7,6 +8,8 @@ use std::process::Stdio;
 use crate::harness::{Outcome, Repo, eventually};
 
 const STRESS: &str = "stress sum --generator gen.c --reference ref.c";
+
+const SPEC: &str = "n\na[n]\n1 <= n <= 200\n1 <= a <= 1000\n";
 
 /// Always 200 numbers from 1 to 1000.
 const GENERATOR: &str = r#"#include <stdio.h>
@@ -41,6 +44,7 @@ fn repo(fault: &str) -> Repo {
     let repo = Repo::new();
     repo.write("gen.c", GENERATOR)
         .write("ref.c", summing(""))
+        .write("problems/sum.spec", SPEC)
         .write("problems/sum.c", summing(fault));
     repo
 }
@@ -76,7 +80,7 @@ fn two_large_elements_are_all_that_is_left_at_any_number_of_jobs() {
             .says(&format!("seed {seed} fails with WA"))
             .says("expected 1996, got 1997")
             .says(&format!("runner run sum/stress/seed-{seed}"))
-            .says("may break its constraints");
+            .never_says("may break");
         assert_eq!(
             [saved(&repo, ".in"), saved(&repo, ".out")],
             ["2\n998 998\n", "1996\n"]
@@ -96,7 +100,7 @@ fn a_right_solution_passes_and_nothing_is_saved() {
         .exits(0)
         .says("no failure at seeds 7 to 36: 30 runs");
     assert!(!repo.path("cases").exists());
-    repo.script("same.sh", "echo 1 5");
+    repo.script("same.sh", "echo 1; echo 5");
     repo.run("stress sum --generator same.sh --reference ref.c --runs 20")
         .exits(0)
         .says("same input for every seed");
@@ -105,6 +109,7 @@ fn a_right_solution_passes_and_nothing_is_saved() {
 #[test]
 fn the_validator_bounds_the_result() {
     let repo = repo("sum += large >= 2;");
+    std::fs::remove_file(repo.path("problems/sum.spec")).unwrap();
     repo.write("runner.toml", "[problems.sum]\nvalidator = 'valid.sh'\n");
     repo.script(
         "valid.sh",
@@ -248,7 +253,7 @@ fn an_interrupt_saves_the_best_so_far() {
     .unwrap();
     Outcome::of(child.wait_with_output().unwrap())
         .exits(130)
-        .says("the smallest input so far is saved");
+        .says("the smallest input so far is shown");
     repo.judge(&format!("run sum/stress/seed-{}", failing_seed()))
         .exits(1)
         .has_verdicts("WA");

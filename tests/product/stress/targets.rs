@@ -1,6 +1,6 @@
 //! `runner stress` in each layout, and with the programs that it finds for itself.
 
-use super::{GENERATOR, failing_seed, repo, saved, summing};
+use super::{GENERATOR, SPEC, failing_seed, repo, saved, summing};
 use crate::harness::Repo;
 
 const FAULT: &str = "sum += large >= 2;";
@@ -12,6 +12,7 @@ fn beside(solution: &str, folder: &str) -> Repo {
     let _ = std::fs::remove_file(repo.path("runner.toml"));
     repo.write(&format!("{folder}/{solution}"), summing(FAULT))
         .write(&format!("{folder}/gen.c"), GENERATOR)
+        .write(&format!("{folder}/input.spec"), SPEC)
         .write(&format!("{folder}/brute.c"), summing(""));
     repo
 }
@@ -43,6 +44,7 @@ fn the_seed_goes_last_unless_the_arguments_place_it() {
             input
         );
     }
+    std::fs::remove_file(repo.path("problems/sum.spec")).unwrap();
     repo.run("stress sum")
         .exits(2)
         .says("name one with --generator");
@@ -58,7 +60,10 @@ fn a_lone_source_gets_a_folder_of_cases_and_nothing_else() {
     let case = format!("a/test/stress-seed-{}", failing_seed());
     assert_eq!(repo.read(&format!("{case}.in")), SMALLEST);
     assert_eq!(repo.read(&format!("{case}.out")), "1996\n");
-    assert_eq!(files_in(&repo, "a"), ["brute.c", "gen.c", "main.c", "test"]);
+    assert_eq!(
+        files_in(&repo, "a"),
+        ["brute.c", "gen.c", "input.spec", "main.c", "test"]
+    );
     repo.judge("run a").exits(1).has_verdicts("WA WA");
 }
 
@@ -131,6 +136,7 @@ fn a_package_is_judged_by_its_own_rules() {
         "p/problem.yaml",
         "name: Sum\nvalidator_flags: float_absolute_tolerance 1.5\n",
     )
+    .write("p/input.spec", SPEC)
     .write("p/data/secret/1.in", "1\n5\n")
     .write("p/data/secret/1.ans", "5\n")
     .write("p/submissions/accepted/right.c", summing(""))
