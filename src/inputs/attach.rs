@@ -208,6 +208,16 @@ impl Attacher<'_> {
             }
             self.rules[index].is_used = true;
         }
+        let is_fixed = |check: &Check| {
+            matches!(
+                check.test,
+                Test::AtLeast(Expr::Number(_)) | Test::AtMost(Expr::Number(_))
+            )
+        };
+        field
+            .checks
+            .sort_by_cached_key(|check| usize::from(!is_fixed(check)));
+        field.fixed_count = field.checks.partition_point(is_fixed);
         let variable = &self.spec.variables[slot];
         if variable.kind == VariableKind::Text && field.patterns.is_empty() {
             let message = "this has a pattern only in a group; give it one for every input too";

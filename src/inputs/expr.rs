@@ -52,14 +52,22 @@ impl Expr {
     }
 
     /// There is no value after an overflow, or a division by a number below 1.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, values: &[i128]) -> Option<i128> {
         match self {
-            Self::Number(number) => Some(*number),
             Self::Variable(slot) => Some(values[*slot]),
-            Self::Unknown(_) => None,
-            Self::Binary(operator, operands) => operator.evaluate(operands, values),
+            Self::Number(number) => Some(*number),
+            _ => self.computed(values),
         }
+    }
+
+    /// This is apart so that the two usual cases of [`Self::value`] need no call.
+    #[inline(never)]
+    fn computed(&self, values: &[i128]) -> Option<i128> {
+        let Self::Binary(operator, operands) = self else {
+            return None;
+        };
+        operator.apply(operands[0].value(values)?, operands[1].value(values)?)
     }
 
     /// The interval that holds its value, given one for each variable.
@@ -165,10 +173,6 @@ impl Mul for Expr {
 }
 
 impl Operator {
-    fn evaluate(self, [left, right]: &[Expr; 2], values: &[i128]) -> Option<i128> {
-        self.apply(left.value(values)?, right.value(values)?)
-    }
-
     fn apply(self, a: i128, b: i128) -> Option<i128> {
         match self {
             Self::Add => a.checked_add(b),

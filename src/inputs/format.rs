@@ -55,6 +55,8 @@ pub enum Cell {
 pub struct Field {
     pub variable: Slot,
     pub checks: Vec<Check>,
+    /// How many of those come first that compare the variable with a constant, wherever it stands.
+    pub(super) fixed_count: usize,
     /// A text must match all of these. Each comes with the index of its constraint.
     pub patterns: Vec<(Pattern, usize)>,
     /// The values that can be part of a valid input lie in this interval.
@@ -235,6 +237,7 @@ impl Field {
         Self {
             variable,
             checks: Vec::new(),
+            fixed_count: 0,
             patterns: Vec::new(),
             range: Interval::OPEN,
             limits: Vec::new(),

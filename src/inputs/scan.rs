@@ -92,7 +92,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes the next byte if it is `byte`.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, byte: u8) -> bool {
         if self.ahead(1).first() != Some(&byte) {
             return false;
@@ -106,9 +106,12 @@ impl<'a> Scanner<'a> {
     }
 
     /// What follows `word`, if that is next: a byte, or nothing at the end of the input.
+    #[inline]
     pub fn after(&mut self, word: &[u8]) -> Option<Option<u8>> {
-        let rest = self.ahead(word.len() + 1).strip_prefix(word)?;
-        Some(rest.first().copied())
+        let (start, rest) = self.ahead(word.len() + 1).split_at_checked(word.len())?;
+        // For a byte or two, this is much quicker than the call that `==` makes.
+        let is_next = std::iter::zip(start, word).all(|(a, b)| a == b);
+        is_next.then(|| rest.first().copied())
     }
 
     /// Whether `word` is next, and is not just the start of a longer one.
@@ -117,7 +120,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes the number that [`number_at`] finds.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, variable: &Variable) -> Option<i128> {
         let (value, length) = number_at(self.ahead(LONGEST_NUMBER), variable)?;
         self.at += length;
@@ -127,7 +130,7 @@ impl<'a> Scanner<'a> {
 
 /// The value and the length of the number that `bytes` start with, if it is written as `variable`
 /// must be: with no `+`, no leading zeros and no `-0`.
-#[inline]
+#[inline(always)]
 pub fn number_at(bytes: &[u8], variable: &Variable) -> Option<(i128, usize)> {
     let is_negative = bytes.first() == Some(&b'-');
     let unsigned = &bytes[usize::from(is_negative)..];
@@ -152,16 +155,11 @@ fn is_separator(next: Option<u8>) -> bool {
 }
 
 /// The value and the number of the digits that `bytes` start with.
-#[inline]
+#[inline(always)]
 fn digits(bytes: &[u8]) -> Option<(i128, usize)> {
-    let mut value: u64 = 0;
-    let mut length = 0;
-    for byte in bytes.iter().take(LONGEST_NUMBER - 2) {
-        let digit = byte.wrapping_sub(b'0');
-        if digit > 9 {
-            break;
-        }
-        value = value.wrapping_mul(10).wrapping_add(digit.into());
+    let (mut value, mut length) = bytes.first_chunk().map_or((0, 0), first_eight_digits);
+    while let Some(digit @ b'0'..=b'9') = bytes.get(length) {
+        value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
         length += 1;
     }
     match length {
@@ -172,6 +170,23 @@ fn digits(bytes: &[u8]) -> Option<(i128, usize)> {
             (value <= LIMIT).then_some((value, length))
         }
     }
+}
+
+/// As [`digits`], for eight bytes at once in the lanes of one word. A loop would be twice as slow,
+/// since the processor cannot foresee where it ends.
+#[inline]
+fn first_eight_digits(bytes: &[u8; 8]) -> (u64, usize) {
+    let in_each_lane = |byte: u8| u64::from_ne_bytes([byte; 8]);
+    let lanes = u64::from_le_bytes(*bytes) ^ in_each_lane(b'0');
+    // A lane's top bit is set if it is over 9. A carry can only spoil the lanes after such a one.
+    let others = (lanes.wrapping_add(in_each_lane(0x76)) | lanes) & in_each_lane(0x80);
+    let length = others.trailing_zeros() / 8;
+    // The digits move up behind leading zeros, and then join into pairs, fours, and all eight.
+    let mut value = lanes.unbounded_shl(64 - 8 * length);
+    value = (value * 10 + (value >> 8)) & 0x00ff_00ff_00ff_00ff;
+    value = (value * 100 + (value >> 16)) & 0x0000_ffff_0000_ffff;
+    value = (value.wrapping_mul(10_000) + (value >> 32)) & 0xffff_ffff;
+    (value, length as usize)
 }
 
 /// The value and the length of a decimal, whose `whole` part is the first `length` of `bytes`.

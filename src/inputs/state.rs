@@ -4,9 +4,10 @@
 //! would like to write. So both have one idea of what is valid. Only the latest value of each
 //! variable is kept, and what the structures of the current repeats need.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
-use super::expr::Slot;
+use super::expr::{Expr, Slot};
 use super::format::{Check, Format, Repeat, Row, Structure, StructureKind, Test};
 use super::spec::VariableKind;
 
@@ -61,15 +62,14 @@ impl<'a> State<'a> {
     }
 
     /// Checks the value that the variable `slot` has now.
-    #[inline]
+    #[inline(always)]
     pub fn check(&mut self, slot: Slot, check: &Check) -> Checked {
         let value = self.values[slot];
-        let (is_met, is_reached) = match (&check.test, check.test.expr().value(&self.values)) {
-            (Test::AtLeast(_), Some(bound)) => (value >= bound, value == bound),
-            (Test::AtMost(_), Some(bound)) => (value <= bound, value == bound),
-            (Test::NotNegative(_), Some(slack)) => (slack >= 0, slack == 0),
-            (Test::NotZero(_), Some(difference)) => (difference != 0, false),
-            (_, None) => (false, false),
+        let (is_met, is_reached) = match &check.test {
+            Test::AtLeast(bound) => self.compare(bound, |bound| value.cmp(&bound)),
+            Test::AtMost(bound) => self.compare(bound, |bound| bound.cmp(&value)),
+            Test::NotNegative(slack) => self.compare(slack, |slack| slack.cmp(&0)),
+            Test::NotZero(gap) => (gap.value(&self.values).is_some_and(|gap| gap != 0), false),
         };
         if !is_met {
             return Err(self.broken_check(slot, check));
@@ -78,6 +78,13 @@ impl<'a> State<'a> {
             self.reached_bounds[bound] = true;
         }
         Ok(())
+    }
+
+    /// Whether `order` finds no less than is needed in the value of `expr`, and whether just that.
+    #[inline(always)]
+    fn compare(&self, expr: &Expr, order: impl Fn(i128) -> Ordering) -> (bool, bool) {
+        let order = expr.value(&self.values).map_or(Ordering::Less, order);
+        (order.is_ge(), order.is_eq())
     }
 
     #[cold]
@@ -224,7 +231,7 @@ impl<'a> State<'a> {
             let mut components = std::mem::take(&mut self.trackers[id]).components;
             if components.count > 1 {
                 let root = components.root(0);
-                let apart = (1..components.parents.len()).find(|&it| components.root(it) != root);
+                let apart = (1..components.links.len()).find(|&it| components.root(it) != root);
                 let first = structure.first;
                 let apart = first + apart.unwrap_or(0) as i128;
                 let detail = format!("no path leads from vertex {first} to {apart}");
@@ -257,37 +264,46 @@ impl Tracker {
 /// A union-find over vertices that count from 0.
 #[derive(Default)]
 pub struct Components {
-    /// One more than each vertex's parent, and 0 for a root. Zeroed memory is not in use until it
-    /// is written, so an input that only claims to be large costs nothing.
-    parents: Vec<u32>,
+    /// One more than each vertex's parent, or for a root one minus the size of its component. So it
+    /// starts as zeroed memory, which costs nothing for an input that only claims to be large.
+    links: Vec<i32>,
     count: usize,
 }
 
 impl Components {
     pub fn new(count: usize) -> Self {
         Self {
-            parents: vec![0; count],
+            links: vec![0; count],
             count,
         }
     }
 
     pub fn root(&mut self, mut vertex: usize) -> usize {
-        while let Some(parent) = self.parents[vertex].checked_sub(1) {
-            let above = self.parents[parent as usize];
-            if above == 0 {
-                return parent as usize;
+        while self.links[vertex] > 0 {
+            let parent = self.links[vertex] as usize - 1;
+            if self.links[parent] > 0 {
+                self.links[vertex] = self.links[parent];
             }
-            self.parents[vertex] = above;
-            vertex = above as usize - 1;
+            vertex = parent;
         }
         vertex
     }
 
-    /// Puts the component of `other` below the root of `one`. Returns whether they were apart.
-    pub fn join(&mut self, one: usize, other: usize) -> bool {
-        let (root, other) = (self.root(one), self.root(other));
+    /// Returns whether they were apart.
+    fn join(&mut self, one: usize, other: usize) -> bool {
+        let (one, other) = (self.root(one), self.root(other));
+        if self.links[one] <= self.links[other] {
+            self.attach(one, other)
+        } else {
+            self.attach(other, one)
+        }
+    }
+
+    /// Puts one root below another, and returns whether they differ.
+    pub fn attach(&mut self, root: usize, other: usize) -> bool {
         if root != other {
-            self.parents[other] = root as u32 + 1;
+            self.links[root] += self.links[other] - 1;
+            self.links[other] = root as i32 + 1;
             self.count -= 1;
         }
         root != other

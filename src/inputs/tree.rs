@@ -290,7 +290,7 @@ impl<'a> Fitter<'a> {
             let a = merged.root(index_in(&mut round, from)?);
             let b = merged.root(index_in(&mut round, to)?);
             let (root, other) = if is_cut(b) { (a, b) } else { (b, a) };
-            if !is_cut(other) || !merged.join(root, other) {
+            if !is_cut(other) || !merged.attach(root, other) {
                 kept.push(round);
             }
         }

@@ -184,8 +184,13 @@ impl<'a> Reader<'a> {
             self.text(field)?
         };
         self.state.values[slot] = value;
-        self.ranges[slot].include(value);
-        for check in &field.checks {
+        // A value between two that have met the constant bounds meets them too.
+        let mut checks = &field.checks[field.fixed_count..];
+        if !self.ranges[slot].contains(value) {
+            self.ranges[slot].include(value);
+            checks = &field.checks;
+        }
+        for check in checks {
             if let Err(broken) = self.state.check(slot, check) {
                 return Err(self.objection_at_value(&broken));
             }

@@ -57,17 +57,27 @@ pub fn number(bytes: &mut Vec<u8>, value: i128, variable: &Variable) {
 
 /// `write!` would take most of the time of generating an input.
 fn digits(bytes: &mut Vec<u8>, number: u128) {
-    let Ok(mut rest) = u64::try_from(number) else {
+    const EIGHT_DIGITS: u64 = 100_000_000;
+    let Ok(number) = u64::try_from(number) else {
         return bytes.extend_from_slice(number.to_string().as_bytes());
     };
-    let mut digits = [0; 20];
-    let mut start = digits.len();
-    loop {
-        start -= 1;
-        digits[start] = b'0' + (rest % 10) as u8;
-        rest /= 10;
-        if rest == 0 {
-            return bytes.extend_from_slice(&digits[start..]);
-        }
+    let lanes = digit_lanes(number % EIGHT_DIGITS);
+    let mut zeros = (lanes.trailing_zeros() / 8).min(7);
+    if number >= EIGHT_DIGITS {
+        digits(bytes, (number / EIGHT_DIGITS).into());
+        zeros = 0;
     }
+    let text = (lanes | u64::from_ne_bytes([b'0'; 8])) >> (8 * zeros);
+    bytes.extend_from_slice(&text.to_le_bytes());
+    bytes.truncate(bytes.len() - zeros as usize);
+}
+
+/// Eight digits, each in one byte of a word, with the first lowest. The number is split into fours,
+/// pairs and digits, in all lanes at once. Each multiplication and shift divides by 100 or by 10.
+fn digit_lanes(number: u64) -> u64 {
+    let fours = (number / 10_000) | (number % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let pairs = hundreds | (fours - hundreds * 100) << 16;
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+    tens | (pairs - tens * 10) << 8
 }

@@ -337,11 +337,11 @@ impl<'a> Generator<'a> {
     fn narrow(&self, field: &Field, mut range: Interval) -> Interval {
         let values = &self.state.values;
         for test in &field.limits {
-            match (test, test.expr()) {
-                (Test::AtLeast(_), &Expr::Variable(it)) => range.low = range.low.max(values[it]),
-                (Test::AtMost(_), &Expr::Variable(it)) => range.high = range.high.min(values[it]),
+            match test {
+                Test::AtLeast(Expr::Variable(it)) => range.low = range.low.max(values[*it]),
+                Test::AtMost(Expr::Variable(it)) => range.high = range.high.min(values[*it]),
                 // Drawing again costs less than cutting one value off an end.
-                (Test::NotZero(_), _) => {}
+                Test::NotZero(_) => {}
                 _ => range = test.narrow(field.variable, range, &|it| Interval::point(values[it])),
             }
         }
