@@ -6,7 +6,7 @@
 
 use super::expr::{Expr, Slot};
 use super::format::{
-    Cell, Check, Field, Format, Repeat, Row, Step, Structure, StructureKind, Test, Total,
+    Cell, Check, Field, Format, Repeat, Row, Step, Structure, StructureKind, Test, Total, fields_in,
 };
 use super::spec::{Comparison, Rule, Spec, Sum, VariableKind};
 use crate::model::{Error, Result};
@@ -28,8 +28,9 @@ pub fn constraints(format: &mut Format) -> Result<()> {
         rules,
         structures: Vec::new(),
         scope: Vec::new(),
+        upcoming: Vec::new(),
     };
-    format.steps = attacher.block(format.spec.layout.clone(), None)?;
+    format.steps = attacher.block(&format.spec.layout, None)?;
     attacher.check_all_used()?;
     format.structures = attacher.structures;
     Ok(())
@@ -41,6 +42,8 @@ struct Attacher<'a> {
     structures: Vec<Structure>,
     /// The variables that have a value at this point.
     scope: Vec<Slot>,
+    /// The variables in the current step, and in the rest of its block.
+    upcoming: Vec<Slot>,
 }
 
 struct Entry<'a> {
@@ -69,15 +72,14 @@ impl Attacher<'_> {
         self.spec.constraints[constraint].error(message)
     }
 
-    fn block(
-        &mut self,
-        steps: Vec<Step>,
-        mut rounds: Option<&mut Rounds<'_>>,
-    ) -> Result<Vec<Step>> {
+    fn block(&mut self, steps: &[Step], mut rounds: Option<&mut Rounds<'_>>) -> Result<Vec<Step>> {
         let outer_count = self.scope.len();
         let mut block = Vec::new();
         let mut sums = self.start_sums(&mut block);
-        for mut step in steps {
+        for at in 0..steps.len() {
+            let fields = fields_in(&steps[at..]).into_iter();
+            self.upcoming = fields.map(|field| field.variable).collect();
+            let mut step = steps[at].clone();
             match &mut step {
                 Step::Row(row) => self.row(row, rounds.as_deref_mut())?,
                 Step::Repeat(repeat) => self.repeat(repeat)?,
@@ -89,7 +91,7 @@ impl Attacher<'_> {
                     });
                     for branch in branches {
                         let body = std::mem::take(&mut branch.body);
-                        branch.body = self.block(body, rounds.as_mut())?;
+                        branch.body = self.block(&body, rounds.as_mut())?;
                     }
                 }
                 Step::StartSum(_) | Step::EndSum(..) => {}
@@ -147,7 +149,7 @@ impl Attacher<'_> {
             outer_count,
             is_direct: true,
         };
-        repeat.body = self.block(body, Some(&mut rounds))?;
+        repeat.body = self.block(&body, Some(&mut rounds))?;
         self.scope.truncate(outer_count);
         Ok(())
     }
@@ -169,7 +171,7 @@ impl Attacher<'_> {
         }
         if let Some(rounds) = rounds {
             for index in 0..self.rules.len() {
-                self.add_structure(index, &own, row, rounds)?;
+                self.add_structure(index, row, rounds)?;
             }
             self.join_structures(row);
         }
@@ -183,14 +185,17 @@ impl Attacher<'_> {
                 rule, constraint, ..
             } = self.rules[index];
             match rule {
-                Rule::Compare(comparison) if comparison.mentions(slot) => {
-                    if !self.knows(&comparison.variables()) {
-                        continue;
-                    }
+                Rule::Compare(comparison) if self.is_checked_at(slot, comparison) => {
                     let test = test_of(slot, comparison);
-                    field
-                        .checks
-                        .push(Check::new(test, constraint, comparison.bound.as_ref()));
+                    let is_fixed = test.is_constant() && comparison.skipped.is_empty();
+                    let check = Check::new(test, constraint, comparison.bound.as_ref());
+                    let at = if is_fixed {
+                        field.fixed_count
+                    } else {
+                        field.checks.len()
+                    };
+                    field.checks.insert(at, check);
+                    field.fixed_count += usize::from(is_fixed);
                 }
                 Rule::Matches(own, pattern) if *own == slot => {
                     let counts = pattern.variables();
@@ -208,22 +213,21 @@ impl Attacher<'_> {
             }
             self.rules[index].is_used = true;
         }
-        let is_fixed = |check: &Check| {
-            matches!(
-                check.test,
-                Test::AtLeast(Expr::Number(_)) | Test::AtMost(Expr::Number(_))
-            )
-        };
-        field
-            .checks
-            .sort_by_cached_key(|check| usize::from(!is_fixed(check)));
-        field.fixed_count = field.checks.partition_point(is_fixed);
         let variable = &self.spec.variables[slot];
         if variable.kind == VariableKind::Text && field.patterns.is_empty() {
             let message = "this has a pattern only in a group; give it one for every input too";
             return Err(self.spec.source.error(variable.span.clone(), message));
         }
         Ok(())
+    }
+
+    /// `1 <= u < v <= n` says nothing of `n` itself: with `n = 1` there may be no `u` and `v` at all.
+    fn is_checked_at(&self, slot: Slot, comparison: &Comparison) -> bool {
+        let variables = comparison.variables();
+        let is_near = |other: &Slot| self.scope.contains(other) || self.upcoming.contains(other);
+        variables.contains(&slot)
+            && self.knows(&variables)
+            && !comparison.skipped.iter().any(is_near)
     }
 
     fn add_term(&mut self, index: usize, sum: &Sum, own: &[Slot], row: &mut Row) -> Result<()> {
@@ -244,45 +248,32 @@ impl Attacher<'_> {
     fn add_structure(
         &mut self,
         index: usize,
-        own: &[Slot],
         row: &mut Row,
         rounds: &mut Rounds<'_>,
     ) -> Result<()> {
-        let Entry {
-            rule, constraint, ..
-        } = self.rules[index];
-        let Rule::Structure {
-            kind,
-            variables,
-            vertices,
-            first,
-        } = rule
-        else {
-            return Ok(());
+        let is_in_row = |slot: &Slot| row.fields().any(|field| field.variable == *slot);
+        let mut structure = match self.rules[index].rule {
+            Rule::Structure(it) if it.variables.iter().all(is_in_row) => it.clone(),
+            _ => return Ok(()),
         };
-        if !variables.iter().all(|slot| own.contains(slot)) {
-            return Ok(());
+        let constraint = structure.constraint;
+        if structure.kind == StructureKind::Permutation {
+            structure.size = rounds.repeat.count.clone();
         }
-        let mut size = vertices.clone();
-        if *kind == StructureKind::Permutation {
-            size = rounds.repeat.count.clone();
-        }
-        if *kind >= StructureKind::Permutation {
-            let outer = &self.scope[..rounds.outer_count];
-            if !rounds.is_direct || !size.variables().iter().all(|slot| outer.contains(slot)) {
+        if structure.kind >= StructureKind::Permutation {
+            let is_outer = |slot: &Slot| self.scope[..rounds.outer_count].contains(slot);
+            if !rounds.is_direct || !structure.size.variables().iter().all(is_outer) {
                 let message =
                     "this needs its size before the repeat, and its values in every round";
                 return Err(self.error(constraint, message));
             }
-            for field in row
-                .fields_mut()
-                .filter(|it| variables.contains(&it.variable))
-            {
-                let last = size.clone().plus(first - 1);
-                let tests = [Test::AtLeast(Expr::Number(*first)), Test::AtMost(last)];
-                field
-                    .checks
-                    .extend(tests.map(|test| Check::new(test, constraint, None)));
+            let first = Test::AtLeast(Expr::Number(structure.first));
+            let last = Test::AtMost(structure.size.clone().plus(structure.first - 1));
+            let checks = [first, last].map(|test| Check::new(test, constraint, None));
+            for field in row.fields_mut() {
+                if structure.variables.contains(&field.variable) {
+                    field.checks.extend(checks.clone());
+                }
             }
         }
 
@@ -293,14 +284,7 @@ impl Attacher<'_> {
         row.structures.push(id.unwrap_or(self.structures.len()));
         if id.is_none() {
             known.push(self.structures.len());
-            self.structures.push(Structure {
-                kind: *kind,
-                variables: variables.clone(),
-                size,
-                first: *first,
-                constraint,
-                bounds: Vec::new(),
-            });
+            self.structures.push(structure);
         }
         self.rules[index].is_used = true;
         Ok(())
@@ -308,8 +292,8 @@ impl Attacher<'_> {
 
     /// Orders a row's structures, and checks distinct values that are sorted by their order alone.
     fn join_structures(&mut self, row: &mut Row) {
-        row.structures
-            .sort_by_cached_key(|&id| self.structures[id].kind as usize);
+        let rank = |&id: &usize| self.structures[id].kind as usize;
+        row.structures.sort_by_cached_key(rank);
         for &id in &row.structures {
             let is_its_order = |&other: &usize| {
                 let other = &self.structures[other];
@@ -326,8 +310,8 @@ impl Attacher<'_> {
     fn check_all_used(&self) -> Result<()> {
         for entry in self.rules.iter().filter(|entry| !entry.is_used) {
             let message = match entry.rule {
-                Rule::Compare(comparison) if comparison.is_implied => continue,
-                Rule::Structure { .. } => {
+                Rule::Compare(comparison) if !comparison.skipped.is_empty() => continue,
+                Rule::Structure(_) => {
                     "this takes a list, or values that stand together on one line of a `repeat`"
                 }
                 _ => {

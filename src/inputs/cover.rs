@@ -5,7 +5,7 @@
 //! missed only once the generator has made an input that reaches it.
 
 use super::expr::{Interval, LIMIT};
-use super::format::Format;
+use super::format::{Format, Test};
 use super::generate::{Aim, Pick, Request};
 use super::spec::{Bound, Comparison, Rule, VariableKind};
 use crate::model::Shape;
@@ -98,8 +98,7 @@ impl Format {
             if let Rule::Sum(sum, comparison) = rule
                 && self.spec.variables[sum.total].name == name
             {
-                let test =
-                    super::format::Test::solve(sum.total, &comparison.left, &comparison.right);
+                let test = Test::solve(sum.total, &comparison.left, &comparison.right);
                 allowed = test.narrow(sum.total, allowed, &|slot| self.ranges[slot]);
             }
         }
@@ -148,22 +147,21 @@ impl Format {
         bound: &'a Bound,
     ) -> impl Iterator<Item = (Vec<u8>, Coverage)> + 'a {
         let is_about_size = bound.variables.iter().any(|&slot| self.is_size(slot));
-        (1..)
-            .zip(ATTEMPTS)
-            .filter_map(move |(seed, (pick, shape, is_large))| {
-                let is_full = is_large && is_about_size;
-                let request = Request {
-                    size: if is_full { LIMIT } else { SMALL_SIZE },
-                    is_full,
-                    aim: Some(Aim {
-                        variables: bound.variables.clone(),
-                        pick,
-                    }),
-                    ..Request::new(seed, shape)
-                };
-                let input = self.generate_bytes(&request).ok()?;
-                let coverage = self.validate_bytes(&input).ok()?;
-                coverage.reaches(bound).then_some((input, coverage))
-            })
+        let attempts = (1..).zip(ATTEMPTS);
+        attempts.filter_map(move |(seed, (pick, shape, is_large))| {
+            let is_full = is_large && is_about_size;
+            let request = Request {
+                size: if is_full { LIMIT } else { SMALL_SIZE },
+                is_full,
+                aim: Some(Aim {
+                    variables: bound.variables.clone(),
+                    pick,
+                }),
+                ..Request::new(seed, shape)
+            };
+            let input = self.generate_bytes(&request).ok()?;
+            let coverage = self.validate_bytes(&input).ok()?;
+            coverage.reaches(bound).then_some((input, coverage))
+        })
     }
 }

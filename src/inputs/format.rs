@@ -5,6 +5,7 @@
 //! [`attach`](super::attach) puts the constraints in, and [`lookahead`](super::lookahead) adds
 //! the fields that only the generator needs.
 
+use super::expr::Operator::{Add, Subtract};
 use super::expr::{Expr, Interval, Slot};
 use super::pattern::Pattern;
 use super::spec::{Bound, Spec};
@@ -184,6 +185,10 @@ impl Format {
         fields_in(&self.steps)
     }
 
+    pub(super) fn structures_of(&self, ids: &[usize]) -> Vec<&Structure> {
+        ids.iter().map(|&id| &self.structures[id]).collect()
+    }
+
     pub(super) fn applies(&self, constraint: usize) -> bool {
         let group = self.spec.constraints[constraint].group;
         group.is_none_or(|group| self.groups.contains(&group))
@@ -196,21 +201,27 @@ impl Format {
     }
 }
 
+/// All of `steps`, each followed by those within it.
+pub(super) fn flatten(steps: &[Step]) -> Vec<&Step> {
+    let mut all = Vec::new();
+    for step in steps {
+        all.push(step);
+        match step {
+            Step::Repeat(repeat) => all.extend(flatten(&repeat.body)),
+            Step::Either(branches) => all.extend(branches.iter().flat_map(|it| flatten(&it.body))),
+            _ => {}
+        }
+    }
+    all
+}
+
 pub(super) fn fields_in(steps: &[Step]) -> Vec<&Field> {
     let mut fields = Vec::new();
-    for step in steps {
+    for step in flatten(steps) {
         match step {
             Step::Row(row) => fields.extend(row.fields()),
-            Step::Repeat(repeat) => {
-                fields.extend(repeat.until.iter().map(|until| &until.count));
-                fields.extend(fields_in(&repeat.body));
-            }
-            Step::Either(branches) => {
-                for branch in branches {
-                    fields.extend(fields_in(&branch.body));
-                }
-            }
-            Step::StartSum(_) | Step::EndSum(..) => {}
+            Step::Repeat(repeat) => fields.extend(repeat.until.iter().map(|until| &until.count)),
+            _ => {}
         }
     }
     fields
@@ -253,6 +264,11 @@ impl Field {
 }
 
 impl Repeat {
+    /// The line that ends a `repeat until`.
+    pub(super) fn last_line(&self) -> Option<&[u8]> {
+        self.until.as_ref()?.line.as_deref()
+    }
+
     pub(super) fn new(count: Expr, until: Option<Box<Until>>) -> Self {
         Self {
             count,
@@ -279,8 +295,6 @@ impl Test {
     /// `left <= right` as a test of the variable `slot`, which is put alone on one side if sums
     /// and differences are all that stands in the way.
     pub(super) fn solve(slot: Slot, left: &Expr, right: &Expr) -> Self {
-        use super::expr::Operator::{Add, Subtract};
-
         let is_on_left = left.mentions(slot);
         let (own, other) = if is_on_left {
             (left, right)
@@ -312,6 +326,14 @@ impl Test {
         } else {
             Self::solve(slot, &moved, inner)
         }
+    }
+
+    pub(super) fn is_solved(&self) -> bool {
+        matches!(self, Self::AtLeast(_) | Self::AtMost(_))
+    }
+
+    pub(super) fn is_constant(&self) -> bool {
+        self.is_solved() && matches!(self.expr(), Expr::Number(_))
     }
 
     pub fn expr(&self) -> &Expr {

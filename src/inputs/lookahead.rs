@@ -13,7 +13,8 @@
 use super::attach::signed;
 use super::expr::{Expr, Interval, LIMIT, Operator, Slot};
 use super::format::{
-    Branch, Field, Format, Repeat, Row, Step, Structure, StructureKind, Test, fields_in,
+    Branch, Check, Field, Format, Repeat, Row, Step, Structure, StructureKind, Test, fields_in,
+    flatten,
 };
 use super::spec::{Spec, VariableKind};
 use crate::model::{Error, Result};
@@ -27,6 +28,7 @@ pub const MAX_OPEN_REPEATS: i128 = 10_000_000;
 
 pub fn add(format: &mut Format) -> Result<()> {
     let mut pass = Pass {
+        counts: counts_in(format),
         spec: &format.spec,
         structures: &mut format.structures,
         declared: Vec::new(),
@@ -48,11 +50,6 @@ pub fn add(format: &mut Format) -> Result<()> {
     }
     pass.check_bounded(&format.steps)?;
     format.ranges = pass.ranges;
-    let mut counts = Vec::new();
-    find_counts(&format.steps, &mut counts);
-    let graphs = format.structures.iter();
-    counts.extend(graphs.map(|structure| structure.size.clone()));
-    finish(&mut format.steps, &counts);
     Ok(())
 }
 
@@ -107,6 +104,7 @@ impl Need {
 struct Pass<'a> {
     spec: &'a Spec,
     structures: &'a mut [Structure],
+    counts: Vec<Expr>,
     /// The range of each variable that the constraints give without looking ahead.
     declared: Vec<Interval>,
     /// The tightest ranges that are known.
@@ -132,13 +130,13 @@ impl Pass<'_> {
             match &mut step[0] {
                 Step::Row(row) => {
                     for field in row.fields_mut() {
-                        narrow(field, current, all);
+                        self.narrow(field, current, all);
                     }
                 }
                 Step::Repeat(repeat) => {
                     if let Some(until) = &mut repeat.until {
                         until.count.range = Interval::new(0, MAX_OPEN_REPEATS);
-                        narrow(&mut until.count, current, all);
+                        self.narrow(&mut until.count, current, all);
                     }
                     if let Some(index) = repeat.index {
                         let mut last = repeat.count.range_in(current).high.clamp(1, LIMIT);
@@ -165,6 +163,31 @@ impl Pass<'_> {
         }
     }
 
+    /// Works a field's limits into its range, and drops those that the range then stands for.
+    fn narrow(&self, field: &mut Field, current: &mut [Interval], all: &mut [Interval]) {
+        let slot = field.variable;
+        if self.ranges.is_empty() {
+            field.limits = own_tests(field).into_iter().map(|(test, _)| test).collect();
+        }
+        // A test that is not solved for the variable works best on a range that is already narrow.
+        field
+            .limits
+            .sort_by_cached_key(|test| usize::from(!test.is_solved()));
+        for test in &field.limits {
+            field.range = test.narrow(slot, field.range, &|other| current[other]);
+        }
+        field.limits.retain(|test| !test.is_constant());
+        current[slot] = Interval::OPEN;
+        if !field.range.is_empty() {
+            current[slot] = field.range;
+            all[slot] = all[slot].union(field.range);
+        }
+        if self.counts.iter().any(|count| count.mentions(slot)) {
+            let own = self.counts.iter().find(|count| count.variables() == [slot]);
+            field.size = Some(own.cloned().unwrap_or(Expr::Variable(slot)));
+        }
+    }
+
     fn are_terms_positive(&self, steps: &[Step], room: Slot) -> bool {
         let terms = terms_in(steps);
         let mut own = terms.iter().filter(|(slot, _)| *slot == room);
@@ -172,18 +195,16 @@ impl Pass<'_> {
     }
 
     fn check_possible(&self, steps: &[Step]) -> Result<()> {
-        let Some(field) = fields_in(steps).into_iter().find(|it| it.range.is_empty()) else {
+        let fields = fields_in(steps);
+        let Some(empty) = fields.iter().find(|field| field.range.is_empty()) else {
             return Ok(());
         };
-        let mut causes = causes_of(field);
-        for check in &field.checks {
-            let others = check.test.expr().variables();
-            let fields = fields_in(steps).into_iter();
-            causes.extend(
-                fields
-                    .filter(|it| others.contains(&it.variable))
-                    .flat_map(causes_of),
-            );
+        let mut causes = causes_of(empty);
+        for field in &fields {
+            let bounds_it = |check: &Check| check.test.expr().mentions(field.variable);
+            if empty.checks.iter().any(bounds_it) {
+                causes.extend(causes_of(field));
+            }
         }
         Err(conflict(self.spec, causes))
     }
@@ -209,9 +230,7 @@ impl Pass<'_> {
     /// Adds a need, unless it is met anyway.
     fn push(&self, needs: &mut Vec<Need>, need: Need) {
         let slack = need.slack();
-        let is_known = needs
-            .iter()
-            .any(|it| it.left == need.left && it.right == need.right);
+        let is_known = needs.iter().any(|known| known.slack() == slack);
         let has_room = needs.len() < MAX_NEEDS && slack.node_count() <= MAX_NODES;
         if has_room && !is_known && slack.range_in(&self.declared).low < 0 {
             needs.push(need);
@@ -292,18 +311,19 @@ impl Pass<'_> {
         let inner = self.block(&mut repeat.body, Vec::new());
         let mut changing: Vec<Slot> = repeat.index.into_iter().collect();
         repeat.shares.clear();
-        for (room, _) in terms_in(&repeat.body) {
-            let starts_here = starts_in(&repeat.body, room);
-            if !changing.contains(&room) && !starts_here {
-                changing.push(room);
-                let least = self.share(&repeat.body, room).low;
-                repeat.shares.push((room, least));
-                let causes = fields_in(&repeat.body).into_iter();
-                let causes = causes.filter(|it| is_summed(&repeat.body, room, it.variable));
-                let causes: Vec<usize> = causes.flat_map(causes_of).collect();
-                let taken = count.clone() * Expr::Number(least);
-                needs.push(Need::new(taken, Expr::Variable(room), &causes));
+        for (room, term) in terms_in(&repeat.body) {
+            let is_start = |step: &&Step| matches!(step, Step::StartSum(it) if it.room == room);
+            if changing.contains(&room) || flatten(&repeat.body).iter().any(is_start) {
+                continue;
             }
+            changing.push(room);
+            let least = self.share(&repeat.body, room).low;
+            repeat.shares.push((room, least));
+            let mut summed = fields_in(&repeat.body);
+            summed.retain(|field| term.mentions(field.variable));
+            let causes: Vec<usize> = summed.into_iter().flat_map(causes_of).collect();
+            let taken = count.clone() * Expr::Number(least);
+            needs.push(Need::new(taken, Expr::Variable(room), &causes));
         }
 
         let may_be_skipped = count.range_in(&self.declared).low < 1;
@@ -372,10 +392,8 @@ impl Pass<'_> {
         };
         let mut choices = Expr::Number(1);
         for &slot in &structure.variables {
-            let Some(field) = row
-                .fields()
-                .find(|it| it.variable == slot && it.patterns.is_empty())
-            else {
+            let is_its_number = |it: &&Field| it.variable == slot && it.patterns.is_empty();
+            let Some(field) = row.fields().find(is_its_number) else {
                 structure.bounds.clear();
                 return Vec::new();
             };
@@ -442,109 +460,36 @@ fn own_tests(field: &Field) -> Vec<(Test, Vec<usize>)> {
 
 fn causes_of(field: &Field) -> Vec<usize> {
     let checks = field.checks.iter().map(|check| check.constraint);
-    checks
-        .chain(field.patterns.iter().map(|(_, it)| *it))
-        .collect()
-}
-
-fn narrow(field: &mut Field, current: &mut [Interval], all: &mut [Interval]) {
-    let slot = field.variable;
-    if field.limits.is_empty() {
-        field.limits = own_tests(field).into_iter().map(|(test, _)| test).collect();
-    }
-    // A test that is not solved for the variable works best on a range that is already narrow.
-    for is_solved in [true, false] {
-        for test in &field.limits {
-            if matches!(test, Test::AtLeast(_) | Test::AtMost(_)) == is_solved {
-                field.range = test.narrow(slot, field.range, &|other| current[other]);
-            }
-        }
-    }
-    current[slot] = Interval::OPEN;
-    if !field.range.is_empty() {
-        current[slot] = field.range;
-        all[slot] = all[slot].union(field.range);
-    }
-}
-
-/// Calls `visit` on each of `steps`, and on those within them.
-fn walk<'a>(steps: &'a [Step], visit: &mut dyn FnMut(&'a Step)) {
-    for step in steps {
-        visit(step);
-        match step {
-            Step::Repeat(repeat) => walk(&repeat.body, visit),
-            Step::Either(branches) => branches.iter().for_each(|it| walk(&it.body, visit)),
-            _ => {}
-        }
-    }
+    let patterns = field.patterns.iter().map(|(_, constraint)| *constraint);
+    checks.chain(patterns).collect()
 }
 
 /// Each room that `steps` take from, with what they take.
 fn terms_in(steps: &[Step]) -> Vec<(Slot, Expr)> {
     let mut terms = Vec::new();
-    walk(steps, &mut |step| {
+    for step in flatten(steps) {
         if let Step::Row(row) = step {
             for (total, term) in &row.terms {
                 terms.push((total.room, signed(term.clone(), total.sign)));
             }
         }
-    });
+    }
     terms
 }
 
-fn is_summed(steps: &[Step], room: Slot, slot: Slot) -> bool {
-    let mut terms = terms_in(steps).into_iter();
-    terms.any(|(own, term)| own == room && term.mentions(slot))
-}
-
-fn starts_in(steps: &[Step], room: Slot) -> bool {
-    let mut is_found = false;
-    walk(steps, &mut |step| {
-        is_found |= matches!(step, Step::StartSum(total) if total.room == room);
-    });
-    is_found
-}
-
-/// Adds each expression that says how many rounds or letters there are.
-fn find_counts(steps: &[Step], counts: &mut Vec<Expr>) {
-    walk(steps, &mut |step| {
+/// Each expression that says how many rounds, letters or vertices there are.
+fn counts_in(format: &Format) -> Vec<Expr> {
+    let mut counts = Vec::new();
+    for step in flatten(&format.steps) {
         if let Step::Repeat(repeat) = step {
             counts.push(repeat.count.clone());
         }
-    });
-    for field in fields_in(steps) {
+    }
+    for field in format.fields() {
         for (pattern, _) in &field.patterns {
             counts.extend([pattern.lengths().1, Expr::Variable(field.variable)]);
         }
     }
-}
-
-/// Marks the sizes, and drops the limits that a field's range already stands for.
-fn finish(steps: &mut [Step], counts: &[Expr]) {
-    let finish_field = |field: &mut Field| {
-        let slot = field.variable;
-        field.limits.retain(|test| {
-            let is_solved = matches!(test, Test::AtLeast(_) | Test::AtMost(_));
-            !is_solved || !test.expr().variables().is_empty()
-        });
-        if counts.iter().any(|count| count.mentions(slot)) {
-            let own = counts.iter().find(|count| count.variables() == [slot]);
-            field.size = Some(own.cloned().unwrap_or(Expr::Variable(slot)));
-        }
-    };
-    for step in steps {
-        match step {
-            Step::Row(row) => row.fields_mut().for_each(finish_field),
-            Step::Repeat(repeat) => {
-                if let Some(until) = &mut repeat.until {
-                    finish_field(&mut until.count);
-                }
-                finish(&mut repeat.body, counts);
-            }
-            Step::Either(branches) => branches
-                .iter_mut()
-                .for_each(|it| finish(&mut it.body, counts)),
-            Step::StartSum(_) | Step::EndSum(..) => {}
-        }
-    }
+    counts.extend(format.structures.iter().map(|it| it.size.clone()));
+    counts
 }

@@ -17,9 +17,11 @@ use super::tree::{Cut, Tree, Value};
 /// The work was stopped before its end.
 pub struct Stopped;
 
+/// Gives the position of the first of some inputs that still fails.
+type FirstFailing<'a> = dyn FnMut(&[Vec<u8>]) -> Result<Option<usize>, Stopped> + 'a;
+
 pub struct Oracle<'a> {
-    /// Gives the position of the first of some inputs that still fails.
-    pub first_failing: &'a mut dyn FnMut(&[Vec<u8>]) -> Result<Option<usize>, Stopped>,
+    pub first_failing: &'a mut FirstFailing<'a>,
     /// How many inputs it is given at once.
     pub batch: usize,
     /// This is asked between changes, since many of them never reach the oracle.
@@ -74,11 +76,10 @@ impl<'a, 'b> Shrinker<'a, 'b> {
         let fields = format.fields();
         let mut alphabets = vec![Vec::new(); count];
         for field in &fields {
-            let pieces = field
-                .patterns
-                .iter()
-                .flat_map(|(pattern, _)| pattern.pieces());
-            alphabets[field.variable] = pieces.flat_map(|piece| piece.bytes.clone()).collect();
+            if let Some((pattern, _)) = field.patterns.last() {
+                let letters = pattern.pieces().flat_map(|piece| piece.bytes.clone());
+                alphabets[field.variable] = letters.collect();
+            }
         }
         let mut shrinker = Self {
             format,
@@ -96,11 +97,8 @@ impl<'a, 'b> Shrinker<'a, 'b> {
 
     fn take(&mut self, tree: &mut Tree) {
         self.cost = self.cost_of(tree);
-        self.values = tree
-            .values()
-            .iter()
-            .map(|it| (it.variable, it.number))
-            .collect();
+        let values = tree.values();
+        self.values = values.iter().map(|it| (it.variable, it.number)).collect();
         std::mem::swap(&mut self.best, tree);
     }
 
@@ -213,9 +211,9 @@ impl<'a, 'b> Shrinker<'a, 'b> {
         let count = self.values.iter().filter(|(own, _)| *own == slot).count();
         self.in_chunks(count, &|range, values| {
             let own = values.iter_mut().filter(|value| value.variable == slot);
-            own.take(range.end)
-                .skip(range.start)
-                .for_each(|value| value.number = 0);
+            for value in own.take(range.end).skip(range.start) {
+                value.number = 0;
+            }
         })?;
         if count > 1 {
             self.try_changes(0..1, &|_, values| keep_order_only(slot, values))?;
@@ -272,11 +270,12 @@ impl<'a, 'b> Shrinker<'a, 'b> {
             let (slot, number) = self.values[target];
             if self.format.spec.variables[slot].kind == VariableKind::Number {
                 // A failure may need two values to stay equal.
-                let is_twin = |(other, same): (Slot, i128)| same == number && !self.is_count[other];
-                let twins = (0..self.values.len()).filter(|&at| is_twin(self.values[at]));
-                let twins: Vec<usize> = twins.collect();
-                if twins.len() > 1 && twins[0] == target {
-                    self.lower(&twins)?;
+                let is_equal =
+                    |(other, same): (Slot, i128)| same == number && !self.is_count[other];
+                let equals = (0..self.values.len()).filter(|&at| is_equal(self.values[at]));
+                let equals: Vec<usize> = equals.collect();
+                if equals.len() > 1 && equals[0] == target {
+                    self.lower(&equals)?;
                 }
                 self.lower(&[target])?;
             }
@@ -321,9 +320,7 @@ impl<'a, 'b> Shrinker<'a, 'b> {
 }
 
 fn letters_of<'a>(slot: Slot, values: &'a mut [&mut Value]) -> impl Iterator<Item = &'a mut u8> {
-    let own = values
-        .iter_mut()
-        .filter(move |value| value.variable == slot);
+    let own = values.iter_mut().filter(move |it| it.variable == slot);
     own.flat_map(|value| &mut value.text)
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::expr::{Expr, Slot};
-use super::format::{Step, StructureKind};
+use super::format::{Step, Structure};
 use super::parse;
 use super::pattern::Pattern;
 use crate::fs::file;
@@ -80,14 +80,8 @@ pub(super) enum Rule {
     /// A comparison of a total with a limit.
     Sum(Sum, Comparison),
     Matches(Slot, Pattern),
-    Structure {
-        kind: StructureKind,
-        variables: Vec<Slot>,
-        /// How many vertices a graph has.
-        vertices: Expr,
-        /// The number of the first vertex, or the least value of a permutation.
-        first: i128,
-    },
+    /// A permutation has no size yet, since that is the count of the repeat around it.
+    Structure(Structure),
 }
 
 /// `left <= right`, or else `left != right`.
@@ -96,8 +90,9 @@ pub(super) struct Comparison {
     pub left: Expr,
     pub right: Expr,
     pub is_unequal: bool,
-    /// Whether it only follows from a chain, as `l <= n` does from `l <= r <= n`.
-    pub is_implied: bool,
+    /// The variables of its chain that lie between its sides, as `r` does for `l <= n` in
+    /// `l <= r <= n`. With some, it stands in for the chain wherever those are absent.
+    pub skipped: Vec<Slot>,
     pub bound: Option<Bound>,
 }
 
@@ -167,6 +162,16 @@ impl SpecSource {
 }
 
 impl Variable {
+    pub(super) fn new(name: String, kind: VariableKind, span: Range<usize>) -> Self {
+        Self {
+            name,
+            kind,
+            decimals: 0,
+            has_all_decimals: false,
+            span,
+        }
+    }
+
     /// A value of this variable, as an input would have it.
     pub fn show(&self, value: i128) -> String {
         let mut bytes = Vec::new();
@@ -196,16 +201,12 @@ impl Rule {
             Self::Compare(comparison) => comparison.variables(),
             Self::Sum(sum, _) => sum.variables.clone(),
             Self::Matches(slot, _) => vec![*slot],
-            Self::Structure { variables, .. } => variables.clone(),
+            Self::Structure(structure) => structure.variables.clone(),
         }
     }
 }
 
 impl Comparison {
-    pub fn mentions(&self, slot: Slot) -> bool {
-        self.left.mentions(slot) || self.right.mentions(slot)
-    }
-
     pub fn variables(&self) -> Vec<Slot> {
         self.slack().variables()
     }

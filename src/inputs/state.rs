@@ -256,8 +256,8 @@ impl Tracker {
             let key = u64::from(a.cast_unsigned()) << 32 | u64::from(b.cast_unsigned());
             return self.short_keys.insert(key);
         }
-        self.long_keys
-            .insert([a.to_le_bytes(), b.to_le_bytes()].concat())
+        let key = [a.to_le_bytes(), b.to_le_bytes()].concat();
+        self.long_keys.insert(key)
     }
 }
 

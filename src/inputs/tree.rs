@@ -5,14 +5,16 @@
 //! After a [`Cut`] it also renumbers positions, and contracts the edges of a graph. The result is
 //! validated like any input, so a change that cannot be repaired just gives nothing.
 
+use std::collections::HashSet;
+
 use super::expr::{Expr, Interval, Slot};
 use super::format::{Cell, Field, Format, Repeat, Step, Structure, StructureKind, Test};
 use super::spec::VariableKind;
-use super::state::Components;
+use super::state::{Components, MAX_VERTICES};
 use super::write::Writer;
 
 /// How many rounds and letters may be added to one input.
-const MAX_GROWTH: usize = 1 << 21;
+const MAX_GROWTH: usize = 100_000;
 
 #[derive(Clone)]
 pub struct Tree {
@@ -177,8 +179,8 @@ impl<'a> Fitter<'a> {
 
     /// The cut, if it has shortened what `depends_on` says something depends on.
     fn cut_for(&self, depends_on: &dyn Fn(Slot) -> bool) -> Option<Cut> {
-        self.cut
-            .filter(|_| self.shortened.iter().any(|&slot| depends_on(slot)))
+        let is_affected = self.shortened.iter().any(|&slot| depends_on(slot));
+        self.cut.filter(|_| is_affected)
     }
 
     fn field(&mut self, field: &Field, node: &mut Node) -> Option<()> {
@@ -254,7 +256,7 @@ impl<'a> Fitter<'a> {
             self.block(&repeat.body, round)?;
         }
         self.shortened.truncate(outer_count);
-        if let Some(line) = repeat.until.as_ref().and_then(|until| until.line.as_ref()) {
+        if let Some(line) = repeat.last_line() {
             self.writer.word(line);
             self.writer.end_line();
         }
@@ -279,7 +281,7 @@ impl<'a> Fitter<'a> {
             rounds.retain_mut(|round| !index_in(round, slot).is_some_and(is_cut));
             return Some(());
         };
-        if size > MAX_GROWTH {
+        if size > MAX_VERTICES as usize {
             return None;
         }
 
@@ -294,7 +296,7 @@ impl<'a> Fitter<'a> {
                 kept.push(round);
             }
         }
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         for mut round in kept {
             let a = merged.root(index_in(&mut round, from)?);
             let b = merged.root(index_in(&mut round, to)?);

@@ -7,7 +7,7 @@
 use std::io::{self, Read};
 
 use super::cover::Coverage;
-use super::expr::{Interval, Slot};
+use super::expr::{Expr, Interval, Slot};
 use super::format::{Branch, Cell, Field, Format, Repeat, Row, Step, StructureKind};
 use super::pattern::Cursor;
 use super::scan::{Position, Scanner};
@@ -66,7 +66,7 @@ impl Format {
         let [Cell::Field(count)] = &header.cells[..] else {
             return None;
         };
-        if tests.count != super::expr::Expr::Variable(count.variable) {
+        if tests.count != Expr::Variable(count.variable) {
             return None;
         }
         let mut reader = Reader::new(self, &mut input);
@@ -225,9 +225,8 @@ impl<'a> Reader<'a> {
         let kept = if is_kept { usize::MAX } else { SHOWN_BYTES + 1 };
         let State { values, texts, .. } = &mut self.state;
         texts[slot].clear();
-        self.cursors.clear();
-        self.cursors
-            .extend(alternatives().map(|_| Cursor::default()));
+        let fresh = alternatives().map(|_| Cursor::default());
+        self.cursors.splice(.., fresh);
         let mut length = 0;
         loop {
             let ahead = self.scanner.ahead(1);
@@ -344,10 +343,8 @@ impl<'a> Reader<'a> {
     }
 
     fn either(&mut self, branches: &[Branch]) -> Reading {
-        let Some(chosen) = branches
-            .iter()
-            .position(|it| self.scanner.has_word(&it.word))
-        else {
+        let is_next = |branch: &Branch| self.scanner.has_word(&branch.word);
+        let Some(chosen) = branches.iter().position(is_next) else {
             let words: Vec<String> = branches.iter().map(|it| quote(&it.word)).collect();
             return Err(self.expected(&words.join(" or ")));
         };
@@ -362,8 +359,8 @@ impl<'a> Reader<'a> {
     }
 
     fn latest_position(&self) -> Position {
-        self.latest
-            .map_or(self.scanner.position(), |slot| self.positions[slot])
+        let latest = self.latest.map(|slot| self.positions[slot]);
+        latest.unwrap_or(self.scanner.position())
     }
 
     #[cold]
@@ -377,36 +374,27 @@ impl<'a> Reader<'a> {
 
     #[cold]
     fn missing_line_end(&mut self) -> Box<str> {
-        let line = self.scanner.position().line;
-        match self
-            .latest
-            .filter(|&slot| self.positions[slot].line == line)
+        let mut wanted = "the end of the line".to_owned();
+        if let Some(slot) = self.latest
+            && self.positions[slot].line == self.scanner.position().line
         {
-            Some(slot) => {
-                let name = &self.format.spec.variables[slot].name;
-                self.expected(&format!("the end of the line after {name}"))
-            }
-            None => self.expected("the end of the line"),
+            wanted += &format!(" after {}", self.format.spec.variables[slot].name);
         }
+        self.expected(&wanted)
     }
 
     #[cold]
     fn expected(&mut self, wanted: &str) -> Box<str> {
         let position = self.scanner.position();
         let ahead = self.scanner.ahead(2 * SHOWN_BYTES);
-        let rest_of_line = &ahead[..memchr::memchr(b'\n', ahead).unwrap_or(ahead.len())];
+        let rest_of_line = up_to(b'\n', ahead);
         let found = match rest_of_line {
             [] if ahead.is_empty() => "the end of the file".to_owned(),
             [] if position.column == 1 => "an empty line".to_owned(),
             [] => "the end of the line".to_owned(),
             [b' '] => "a space".to_owned(),
             [b' ', ..] => quote(rest_of_line),
-            _ => quote(
-                rest_of_line
-                    .split(|&byte| byte == b' ')
-                    .next()
-                    .unwrap_or_default(),
-            ),
+            _ => quote(up_to(b' ', rest_of_line)),
         };
         at(position, &format!("expected {wanted}, found {found}"))
     }
@@ -460,6 +448,10 @@ fn describe(variable: &Variable) -> String {
         _ if variable.has_all_decimals => format!("{name} with {decimals} decimals"),
         _ => format!("{name} with at most {decimals} decimals"),
     }
+}
+
+fn up_to(end: u8, bytes: &[u8]) -> &[u8] {
+    &bytes[..memchr::memchr(end, bytes).unwrap_or(bytes.len())]
 }
 
 fn quote(bytes: &[u8]) -> String {

@@ -16,15 +16,15 @@ use super::expr::{Expr, Interval, LIMIT, Slot};
 use super::format::{Branch, Cell, Field, Format, Repeat, Row, Step, StructureKind, Test};
 use super::lookahead::MAX_OPEN_REPEATS;
 use super::random::Random;
-use super::spec::VariableKind;
+use super::spec::Rule;
 use super::state::State;
 use super::write::Writer;
 use crate::model::units::{MIB, show_size};
 use crate::model::{Context, Error, Result, fail};
 use plans::Plan;
 pub use style::Request;
-use style::Style;
 pub(super) use style::{Aim, Pick};
+use style::{Place, Style};
 
 const MAX_BYTES: u64 = 256 * MIB;
 const MAX_STARTS: u64 = 300;
@@ -62,7 +62,7 @@ enum DeadEnd {
     /// No value was found for these variables.
     Stuck(Vec<Slot>),
     TooLarge,
-    Failed(Error),
+    Failed(io::Error),
 }
 
 type Progress<T = ()> = std::result::Result<T, DeadEnd>;
@@ -83,14 +83,13 @@ impl Format {
         for start in 0..MAX_STARTS {
             let style = Style::choose(self, &request, start, &mut random);
             let mut generator = Generator::new(self, style, &mut random, sink);
-            let outcome = generator
-                .block(&self.steps)
-                .and_then(|()| generator.flush());
+            let written = generator.block(&self.steps);
+            let outcome = written.and_then(|()| generator.flush());
             wasted_rows += generator.rows;
             let largest = generator.largest_count;
             match outcome {
                 Ok(()) => return Ok(()),
-                Err(DeadEnd::Failed(error)) => return Err(error),
+                Err(DeadEnd::Failed(error)) => return Err(error).cannot("store a generated input"),
                 Err(DeadEnd::TooLarge) => request.size = request.size.min(largest) / 4,
                 Err(DeadEnd::Stuck(variables)) => {
                     first_dead_end.get_or_insert(variables);
@@ -122,7 +121,7 @@ impl Format {
             self.spec.source.name
         );
         for (index, constraint) in self.spec.constraints.iter().enumerate() {
-            let mut own = constraint.rules.iter().flat_map(|rule| rule.variables());
+            let mut own = constraint.rules.iter().flat_map(Rule::variables);
             if self.applies(index) && own.any(|slot| variables.contains(&slot)) {
                 message += &format!("\n  {}", constraint.describe());
             }
@@ -143,9 +142,8 @@ struct Generator<'a> {
     flushed: u64,
     /// The values that are meant for a variable in each round of the current repeat.
     plans: Vec<Plan>,
-    /// The current round of the innermost repeat, from 0, and how many come after it.
-    round: usize,
-    rounds_left: u64,
+    /// The current round of the innermost repeat.
+    place: Place,
     /// What the current line must not be, since that would end a `repeat until`, and its start.
     forbidden_line: Option<(&'a [u8], usize)>,
     /// How many rows and rounds have been drawn, and how many of them were in vain.
@@ -170,8 +168,7 @@ impl<'a> Generator<'a> {
             writer: Writer::default(),
             flushed: 0,
             plans: vec![Plan::default(); format.spec.variables.len()],
-            round: 0,
-            rounds_left: 0,
+            place: Place::default(),
             forbidden_line: None,
             rows: 0,
             refused_rows: 0,
@@ -190,11 +187,12 @@ impl<'a> Generator<'a> {
                     self.state.values[total.room] = self.value_of(&total.limit)?;
                 }
                 Step::EndSum(slot, check) => {
-                    let rules = &self.format.spec.constraints[check.constraint].rules;
-                    let summed = || rules.iter().flat_map(|rule| rule.variables()).collect();
-                    self.state
-                        .check(*slot, check)
-                        .map_err(|_| DeadEnd::Stuck(summed()))?;
+                    if self.state.check(*slot, check).is_err() {
+                        let rules = &self.format.spec.constraints[check.constraint].rules;
+                        return Err(DeadEnd::Stuck(
+                            rules.iter().flat_map(Rule::variables).collect(),
+                        ));
+                    }
                 }
             }
         }
@@ -215,9 +213,7 @@ impl<'a> Generator<'a> {
             return Err(DeadEnd::TooLarge);
         }
         let written = self.sink.write_all(&self.writer.bytes);
-        written
-            .cannot("store a generated input")
-            .map_err(DeadEnd::Failed)?;
+        written.map_err(DeadEnd::Failed)?;
         self.flushed = self.written();
         self.writer.bytes.clear();
         Ok(())
@@ -270,16 +266,14 @@ impl<'a> Generator<'a> {
             if !self.draw(field, row, tries)? {
                 return Ok(false);
             }
-            if !field
-                .checks
-                .iter()
-                .all(|check| self.state.check(slot, check).is_ok())
-            {
-                return Ok(false);
+            for check in &field.checks {
+                if self.state.check(slot, check).is_err() {
+                    return Ok(false);
+                }
             }
+            let State { values, texts, .. } = &self.state;
             let variable = &self.format.spec.variables[slot];
-            self.writer
-                .value(variable, self.state.values[slot], &self.state.texts[slot]);
+            self.writer.value(variable, values[slot], &texts[slot]);
         }
         if let Some((line, start)) = self.forbidden_line
             && row.ends_line
@@ -301,26 +295,19 @@ impl<'a> Generator<'a> {
         if !field.patterns.is_empty() {
             return self.draw_text(field, possible, tries);
         }
-        if let Some(planned) = self.plans[slot].value(self.round) {
+        if let Some(planned) = self.plans[slot].value(self.place.index) {
             self.state.values[slot] = planned;
             return Ok(possible.contains(planned));
         }
 
-        let window = self.window(field, possible, tries);
         let order = self.order(row, slot, possible);
-        let pick = self.style.pick(slot, order.is_some(), tries);
-        let mut value = self
-            .style
-            .choose_in(window, slot, pick, self.place(), self.random);
+        let mut value = self.choose(field, possible, order.is_some(), tries);
         if let Some(order) = order {
             value = order.clamp(value);
         }
         // The ends of the range are possible, but under `n % 2 = 0` not all between them is.
-        if field
-            .limits
-            .iter()
-            .any(|test| matches!(test, Test::NotNegative(_)))
-        {
+        let is_unsolved = |test: &Test| matches!(test, Test::NotNegative(_));
+        if field.limits.iter().any(is_unsolved) {
             let upwards = self.narrow(field, Interval::new(value, possible.high));
             value = possible.clamp(upwards.low);
         }
@@ -328,8 +315,17 @@ impl<'a> Generator<'a> {
         Ok(true)
     }
 
-    fn place(&self) -> (usize, u64) {
-        (self.round, self.rounds_left)
+    /// A value from `possible`, which is not empty, in the style of the field's variable.
+    #[inline(always)]
+    fn choose(&mut self, field: &Field, possible: Interval, is_sorted: bool, tries: u32) -> i128 {
+        let window = self.window(field, possible, tries);
+        let style = &mut self.style.variables[field.variable];
+        let pick = match style.pick {
+            _ if tries > 0 => Pick::Random,
+            Pick::Random | Pick::Ends | Pick::Falling if is_sorted => Pick::Rising,
+            pick => pick,
+        };
+        pick.choose(window, &mut style.fraction, self.place, self.random)
     }
 
     /// The part of `range` that the values so far leave to a field.
@@ -356,7 +352,7 @@ impl<'a> Generator<'a> {
             if structure.kind <= StructureKind::Increasing && structure.variables == [slot] {
                 let step = i128::from(structure.kind == StructureKind::Increasing);
                 let low = self.state.previous(id).map_or(possible.low, |it| it + step);
-                let high = possible.high - step * i128::from(self.rounds_left);
+                let high = possible.high - step * i128::from(self.place.later);
                 order = Some(Interval::new(low.max(possible.low), high));
             }
         }
@@ -366,8 +362,7 @@ impl<'a> Generator<'a> {
     /// The part of `possible` that is as small as was asked for. It widens if rows are refused.
     #[inline]
     fn window(&self, field: &Field, possible: Interval, tries: u32) -> Interval {
-        let slot = field.variable;
-        let reach = self.style.reach(slot);
+        let reach = self.style.variables[field.variable].reach;
         if reach >= LIMIT {
             return possible;
         }
@@ -392,9 +387,8 @@ impl<'a> Generator<'a> {
         let [others @ .., (pattern, _)] = &field.patterns[..] else {
             return Ok(false);
         };
-        let chosen = self
-            .style
-            .alternative(slot, pattern.alternatives.len(), tries, self.random);
+        let style = self.style.variables[slot].after(tries);
+        let chosen = style.alternative(pattern.alternatives.len(), self.random);
         let pieces = &pattern.alternatives[chosen];
         let counts: Vec<(i128, i128)> = pieces.iter().map(|it| it.counts(values)).collect();
         let mut own = Interval::point(0);
@@ -405,11 +399,7 @@ impl<'a> Generator<'a> {
         if possible.is_empty() || counts.iter().any(|(least, most)| least > most) {
             return Ok(false);
         }
-        let window = self.window(field, possible, tries);
-        let pick = self.style.pick(slot, false, tries);
-        let length = self
-            .style
-            .choose_in(window, slot, pick, self.place(), self.random);
+        let length = self.choose(field, possible, false, tries);
         self.largest_count = self.largest_count.max(length);
         if length > MAX_BYTES.into() {
             return Err(DeadEnd::TooLarge);
@@ -423,14 +413,12 @@ impl<'a> Generator<'a> {
             let left = length - text.len() as i128;
             let range = Interval::new(least.max(left - later.high), most.min(left - later.low));
             let count = self.random.within(range) as usize;
-            self.style
-                .add_letters(text, slot, &piece.bytes, count, tries, self.random);
+            style.add_letters(text, &piece.bytes, count, self.random);
         }
         self.state.values[slot] = length;
         let State { texts, values, .. } = &self.state;
-        Ok(others
-            .iter()
-            .all(|(other, _)| other.matches(&texts[slot], values)))
+        let mut others = others.iter();
+        Ok(others.all(|(other, _)| other.matches(&texts[slot], values)))
     }
 
     fn repeat(&mut self, repeat: &'a Repeat) -> Progress {
@@ -447,25 +435,23 @@ impl<'a> Generator<'a> {
             return Err(DeadEnd::Stuck(repeat.count.variables()));
         }
         self.make_plans(repeat, count as usize)?;
-        let outer_place = self.place();
+        let outer_place = self.place;
         self.rounds(repeat, count as u64)?;
-        (self.round, self.rounds_left) = outer_place;
+        self.place = outer_place;
 
+        let mut variables = Vec::new();
         for &id in &repeat.structures {
-            for &slot in &self.format.structures[id].variables {
-                self.plans[slot] = Plan::default();
-            }
+            variables.extend(&self.format.structures[id].variables);
         }
-        if let Some(line) = repeat.until.as_ref().and_then(|until| until.line.as_ref()) {
+        for &slot in &variables {
+            self.plans[slot] = Plan::default();
+        }
+        if let Some(line) = repeat.last_line() {
             self.writer.word(line);
             self.writer.end_line();
         }
-        let structures = repeat
-            .structures
-            .iter()
-            .map(|&id| &self.format.structures[id]);
-        let stuck = || DeadEnd::Stuck(structures.flat_map(|it| it.variables.clone()).collect());
-        self.state.leave(repeat).map_err(|_| stuck())
+        let left = self.state.leave(repeat);
+        left.map_err(|_| DeadEnd::Stuck(variables))
     }
 
     fn draw_open_count(&mut self, count: &Field) -> Progress {
@@ -477,24 +463,15 @@ impl<'a> Generator<'a> {
             possible.high = possible.clamp(USUAL_OPEN_REPEATS);
         }
         possible.low = possible.clamp(1);
-        let window = self.window(count, possible, 0);
-        let slot = count.variable;
-        let pick = self.style.pick(slot, false, 0);
-        self.state.values[slot] =
-            self.style
-                .choose_in(window, slot, pick, self.place(), self.random);
+        self.state.values[count.variable] = self.choose(count, possible, false, 0);
         Ok(())
     }
 
     fn rounds(&mut self, repeat: &'a Repeat, count: u64) -> Progress {
         let start = self.written();
-        let last_line = repeat
-            .until
-            .as_ref()
-            .and_then(|until| until.line.as_deref());
+        let last_line = repeat.last_line();
         for round in 0..count {
-            self.round = round as usize;
-            self.rounds_left = count - round - 1;
+            self.place = Place::of(round, count);
             if let Some(index) = repeat.index {
                 self.state.values[index] = (round + 1).into();
             }
@@ -519,16 +496,14 @@ impl<'a> Generator<'a> {
         let [(room, least), others @ ..] = shares else {
             return self.block(body);
         };
-        let later = i128::from(self.rounds_left);
+        let later = i128::from(self.place.later);
         let before = self.state.values[*room];
-        let spare = before
-            .saturating_sub(least.saturating_mul(later + 1))
-            .clamp(0, LIMIT);
+        let needed = least.saturating_mul(later);
+        let spare = before.saturating_sub(needed.saturating_add(*least));
+        let spare = spare.clamp(0, LIMIT);
         let rounding = self.random.within(Interval::new(0, later));
-        let own = (self.style.share_factor() * spare + rounding) / (later + 1);
-        let held = least
-            .saturating_mul(later)
-            .saturating_add(spare - own.min(spare));
+        let own = (self.style.share_factor * spare + rounding) / (later + 1);
+        let held = needed.saturating_add(spare - own.min(spare));
         self.state.values[*room] = before.saturating_sub(held);
         self.round_within_shares(body, others)?;
         self.state.values[*room] = self.state.values[*room].saturating_add(held);
@@ -543,9 +518,5 @@ impl<'a> Generator<'a> {
         // With none open, the rows of the first will say what is missing.
         let open = in_turn.find(|branch| branch.guards.iter().all(holds));
         self.block(&open.unwrap_or(&branches[first]).body)
-    }
-
-    fn is_text(&self, slot: Slot) -> bool {
-        self.format.spec.variables[slot].kind == VariableKind::Text
     }
 }

@@ -40,53 +40,38 @@ struct Graph {
 
 impl Generator<'_> {
     pub(super) fn make_plans(&mut self, repeat: &Repeat, count: usize) -> Progress {
-        let all = || {
-            repeat
-                .structures
-                .iter()
-                .map(|&id| &self.format.structures[id])
-        };
-        let structures: Vec<&Structure> = all().collect();
-        if count > MAX_PLANNED_ROUNDS
-            && structures
-                .iter()
-                .any(|it| it.kind > StructureKind::Increasing)
-        {
+        let mut structures = self.format.structures_of(&repeat.structures);
+        let kinds: Vec<_> = structures
+            .iter()
+            .map(|it| (it.kind, &it.variables))
+            .collect();
+        structures.retain(|it| it.kind > StructureKind::Increasing);
+        if count > MAX_PLANNED_ROUNDS && !structures.is_empty() {
             return Err(DeadEnd::TooLarge);
         }
-        // A graph goes first, since its edges are also distinct, and one plan is all that they get.
-        for is_graph in [true, false] {
-            for structure in structures
-                .iter()
-                .filter(|it| it.kind.is_graph() == is_graph)
-            {
-                let slots = &structure.variables;
-                let is_free =
-                    |&slot: &usize| self.plans[slot].offsets.is_empty() && !self.is_text(slot);
-                if !slots.iter().all(is_free) {
-                    continue;
-                }
-                let has = |kind| {
-                    structures
-                        .iter()
-                        .any(|it| it.kind == kind && it.variables == *slots)
+        // A graph goes first, since its edges may also be distinct, and they get only one plan.
+        structures.sort_by_cached_key(|it| usize::from(!it.kind.is_graph()));
+        for structure in structures {
+            let slots = &structure.variables;
+            if slots.iter().any(|&it| !self.plans[it].offsets.is_empty()) {
+                continue;
+            }
+            let has = |kind| kinds.contains(&(kind, slots));
+            let plans = if structure.kind.is_graph() {
+                let graph = Graph {
+                    vertices: self.value_of(&structure.size)?.try_into().unwrap_or(0),
+                    edges: count,
+                    is_connected: has(StructureKind::Tree) || has(StructureKind::Connected),
+                    is_simple: has(StructureKind::Simple) || has(StructureKind::Distinct),
                 };
-                let plans = if is_graph {
-                    let graph = Graph {
-                        vertices: self.value_of(&structure.size)?.try_into().unwrap_or(0),
-                        edges: count,
-                        is_connected: has(StructureKind::Tree) || has(StructureKind::Connected),
-                        is_simple: has(StructureKind::Simple) || has(StructureKind::Distinct),
-                    };
-                    self.plan_graph(&graph, structure.first)
-                } else if has(StructureKind::Sorted) {
-                    Vec::new()
-                } else {
-                    self.plan_distinct(structure, count)?
-                };
-                for (&slot, plan) in slots.iter().zip(plans) {
-                    self.plans[slot] = plan;
-                }
+                self.plan_graph(&graph, structure.first)
+            } else if has(StructureKind::Sorted) {
+                Vec::new()
+            } else {
+                self.plan_distinct(structure, count)?
+            };
+            for (&slot, plan) in slots.iter().zip(plans) {
+                self.plans[slot] = plan;
             }
         }
         Ok(())
@@ -94,7 +79,7 @@ impl Generator<'_> {
 
     /// After a row was refused: turns its edge round, or swaps the row with a later one.
     pub(super) fn change_plans(&mut self, row: &Row, tries: u32) {
-        let round = self.round;
+        let round = self.place.index;
         let mut later = None;
         for field in row.fields() {
             let plan = &mut self.plans[field.variable];
@@ -108,9 +93,8 @@ impl Generator<'_> {
         }
         let mut structures = row.structures.iter().map(|&id| &self.format.structures[id]);
         if let Some(graph) = structures.find(|it| it.kind.is_graph())
-            && let Ok([from, to]) = self
-                .plans
-                .get_disjoint_mut([graph.variables[0], graph.variables[1]])
+            && let [from, to] = graph.variables[..]
+            && let Ok([from, to]) = self.plans.get_disjoint_mut([from, to])
             && let Some((from, to)) = from.offsets.get_mut(round).zip(to.offsets.get_mut(round))
         {
             std::mem::swap(from, to);
@@ -127,12 +111,13 @@ impl Generator<'_> {
             choices = choices.saturating_mul(width.max(0));
             ranges.push((first, width as u32));
         }
-        if !(count.max(1) as i128..=(DENSITY * count) as i128).contains(&choices) {
+        let dense = count.max(1) as i128..=(DENSITY * count) as i128;
+        if ranges.is_empty() || !dense.contains(&choices) {
             return Ok(Vec::new());
         }
 
         let mut chosen: Vec<u32> = (0..choices as u32).collect();
-        let pick = self.style.pick(structure.variables[0], false, 0);
+        let pick = self.style.variables[structure.variables[0]].pick;
         if pick == Pick::High {
             chosen.reverse();
         } else if pick != Pick::Low {
@@ -156,13 +141,12 @@ impl Generator<'_> {
     }
 
     fn plan_graph(&mut self, graph: &Graph, first: i128) -> Vec<Plan> {
-        let shape = match self.style.shape {
-            Shape::Mixed => {
-                self.random
-                    .pick(&[Shape::Random, Shape::Path, Shape::Star, Shape::Mixed])
-            }
-            shape => shape,
-        };
+        let mut shape = self.style.shape;
+        if shape == Shape::Mixed {
+            shape = self
+                .random
+                .pick(&[shape, Shape::Random, Shape::Path, Shape::Star]);
+        }
         let is_outlined = matches!(self.style.shape, Shape::Path | Shape::Star);
         let mut edges = Vec::new();
         if graph.is_connected || shape == Shape::Path || shape == Shape::Star {

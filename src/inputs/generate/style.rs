@@ -83,8 +83,9 @@ impl Request {
 }
 
 /// How the values of one variable lie in their range.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(in crate::inputs) enum Pick {
+    #[default]
     Random,
     Low,
     High,
@@ -107,19 +108,20 @@ const PICKS: [Pick; 7] = [
 
 pub struct Style {
     pub shape: Shape,
-    variables: Vec<VariableStyle>,
-    is_full: bool,
+    pub(super) variables: Vec<VariableStyle>,
+    /// How many times its even share of a sum one round may take. Random values take half on average.
+    pub share_factor: i128,
     /// A fraction that chooses the alternative of an `either` that is taken most often, if any is.
     favourite: Option<u64>,
 }
 
-#[derive(Clone)]
-struct VariableStyle {
-    pick: Pick,
+#[derive(Clone, Copy, Default)]
+pub(super) struct VariableStyle {
+    pub pick: Pick,
     /// As [`Request::size`] or [`Request::magnitude`].
-    reach: i128,
+    pub reach: i128,
     /// How far along its range its latest value was.
-    fraction: u64,
+    pub fraction: u64,
     /// For a text, how its letters lie in their class, and how many of those are used.
     letters: Pick,
     alphabet: usize,
@@ -134,14 +136,7 @@ impl Style {
             Shape::Mixed
         };
         let is_full = request.is_full && start < 2 * STARTS_IN_SHAPE;
-        let unused = VariableStyle {
-            pick: Pick::Random,
-            reach: LIMIT,
-            fraction: 0,
-            letters: Pick::Random,
-            alphabet: 0,
-        };
-        let mut variables = vec![unused; format.spec.variables.len()];
+        let mut variables = vec![VariableStyle::default(); format.spec.variables.len()];
         for field in format.fields() {
             let slot = field.variable;
             let letters = pick_for(format, field, shape, random);
@@ -168,10 +163,8 @@ impl Style {
                     _ => Pick::Random,
                 };
             }
-            if let Some(aim) = request
-                .aim
-                .as_ref()
-                .filter(|it| it.variables.contains(&slot))
+            if let Some(aim) = &request.aim
+                && aim.variables.contains(&slot)
             {
                 own.pick = aim.pick;
                 own.reach = if start < STARTS_IN_SHAPE {
@@ -182,79 +175,13 @@ impl Style {
             }
             variables[slot] = own;
         }
+        let fills_sums = is_full || shape == Shape::Max || request.aim.is_some();
         let has_favourite = shape == Shape::Mixed && random.one_in(2);
         Self {
             shape,
             variables,
-            is_full: is_full || shape == Shape::Max || request.aim.is_some(),
+            share_factor: if fills_sums { 1 } else { 2 },
             favourite: has_favourite.then(|| random.fraction()),
-        }
-    }
-
-    #[inline]
-    pub fn reach(&self, slot: Slot) -> i128 {
-        self.variables[slot].reach
-    }
-
-    #[inline]
-    pub(super) fn pick(&self, slot: Slot, is_sorted: bool, tries: u32) -> Pick {
-        match self.variables[slot].pick {
-            _ if tries > 0 => Pick::Random,
-            Pick::Random | Pick::Ends | Pick::Falling if is_sorted => Pick::Rising,
-            pick => pick,
-        }
-    }
-
-    /// `place` is the current round, and how many come after it.
-    #[inline]
-    pub(super) fn choose_in(
-        &mut self,
-        range: Interval,
-        slot: Slot,
-        pick: Pick,
-        place: (usize, u64),
-        random: &mut Random,
-    ) -> i128 {
-        choose(
-            range,
-            pick,
-            &mut self.variables[slot].fraction,
-            place,
-            random,
-        )
-    }
-
-    /// Which of a pattern's alternatives to take.
-    pub fn alternative(&self, slot: Slot, count: usize, tries: u32, random: &mut Random) -> usize {
-        let own = &self.variables[slot];
-        let all = Interval::new(0, count as i128 - 1);
-        match own.letters {
-            Pick::Low | Pick::High | Pick::Equal if tries == 0 && own.pick != Pick::High => {
-                choose(all, own.letters, &mut own.fraction.clone(), (0, 0), random) as usize
-            }
-            _ => random.below(count),
-        }
-    }
-
-    pub fn add_letters(
-        &self,
-        text: &mut Vec<u8>,
-        slot: Slot,
-        class: &[u8],
-        count: usize,
-        tries: u32,
-        random: &mut Random,
-    ) {
-        let own = &self.variables[slot];
-        let used = class.len().min(own.alphabet + tries as usize / 4);
-        if own.letters == Pick::Random || tries > 0 {
-            return text.extend((0..count).map(|_| random.pick(&class[..used])));
-        }
-        let range = Interval::new(0, used as i128 - 1);
-        let mut fraction = own.fraction;
-        for at in 0..count {
-            let place = (at, (count - at - 1) as u64);
-            text.push(class[choose(range, own.letters, &mut fraction, place, random) as usize]);
         }
     }
 
@@ -266,10 +193,91 @@ impl Style {
             _ => random.below(count),
         }
     }
+}
 
-    /// How many times its even share of a sum one round may take. Random values take half on average.
-    pub fn share_factor(&self) -> i128 {
-        if self.is_full { 1 } else { 2 }
+impl VariableStyle {
+    /// A text that has been refused is drawn at random, from more and more letters.
+    pub fn after(mut self, tries: u32) -> Self {
+        if tries > 0 {
+            self.letters = Pick::Random;
+            self.alphabet += tries as usize / 4;
+        }
+        self
+    }
+
+    /// Which of a pattern's alternatives to take. Only some of them may be long.
+    pub fn alternative(mut self, count: usize, random: &mut Random) -> usize {
+        let is_steady = matches!(self.letters, Pick::Low | Pick::High | Pick::Equal);
+        let pick = if is_steady && self.pick != Pick::High {
+            self.letters
+        } else {
+            Pick::Random
+        };
+        let all = Interval::new(0, count as i128 - 1);
+        pick.choose(all, &mut self.fraction, Place::default(), random) as usize
+    }
+
+    pub fn add_letters(
+        mut self,
+        text: &mut Vec<u8>,
+        class: &[u8],
+        count: usize,
+        random: &mut Random,
+    ) {
+        let used = &class[..class.len().min(self.alphabet)];
+        if self.letters == Pick::Random {
+            return text.extend((0..count).map(|_| random.pick(used)));
+        }
+        let all = Interval::new(0, used.len() as i128 - 1);
+        for at in 0..count {
+            let place = Place::of(at as u64, count as u64);
+            let chosen = self.letters.choose(all, &mut self.fraction, place, random);
+            text.push(used[chosen as usize]);
+        }
+    }
+}
+
+/// A round of a repeat, or a letter of a text: its index from 0, and how many come after it.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub index: usize,
+    pub later: u64,
+}
+
+impl Place {
+    pub fn of(index: u64, count: u64) -> Self {
+        Self {
+            index: index as usize,
+            later: count - index - 1,
+        }
+    }
+}
+
+impl Pick {
+    /// `fraction` is how far along the range the value before was.
+    #[inline(always)]
+    pub(super) fn choose(
+        self,
+        range: Interval,
+        fraction: &mut u64,
+        place: Place,
+        random: &mut Random,
+    ) -> i128 {
+        match self {
+            Self::Random => random.within(range),
+            Self::Low => range.low,
+            Self::High => range.high,
+            Self::Ends => random.pick(&[range.low, range.high]),
+            Self::Equal => at_fraction(range, *fraction),
+            Self::Rising | Self::Falling => {
+                // Each step is as long on average as the gap between sorted random values would be.
+                let before = if place.index == 0 { 0 } else { *fraction };
+                let longest = (u64::MAX - before) / (place.later + 2) * 2;
+                *fraction = before + random.within(Interval::new(0, longest.into())) as u64;
+                let is_rising = self == Self::Rising;
+                at_fraction(range, if is_rising { *fraction } else { !*fraction })
+            }
+        }
     }
 }
 
@@ -297,42 +305,9 @@ fn pick_for(format: &Format, field: &Field, shape: Shape, random: &mut Random) -
 fn counts_tests(steps: &[Step], slot: Slot) -> bool {
     steps.iter().any(|step| match step {
         Step::Repeat(repeat) if repeat.count.mentions(slot) && !repeat.shares.is_empty() => {
-            fields_in(&repeat.body)
-                .iter()
-                .any(|field| field.size.is_some())
+            let fields = fields_in(&repeat.body);
+            fields.iter().any(|field| field.size.is_some())
         }
         _ => false,
     })
-}
-
-/// `fraction` is how far along the range the value before was.
-#[inline]
-fn choose(
-    range: Interval,
-    pick: Pick,
-    fraction: &mut u64,
-    (round, rounds_left): (usize, u64),
-    random: &mut Random,
-) -> i128 {
-    match pick {
-        Pick::Random => random.within(range),
-        Pick::Low => range.low,
-        Pick::High => range.high,
-        Pick::Ends => random.pick(&[range.low, range.high]),
-        Pick::Equal => at_fraction(range, *fraction),
-        Pick::Rising | Pick::Falling => {
-            // Each step is as long on average as the gap between sorted random values would be.
-            let before = if round == 0 { 0 } else { *fraction };
-            let longest = (u64::MAX - before) / (rounds_left + 2) * 2;
-            *fraction = before + random.within(Interval::new(0, longest.into())) as u64;
-            at_fraction(
-                range,
-                if pick == Pick::Rising {
-                    *fraction
-                } else {
-                    !*fraction
-                },
-            )
-        }
-    }
 }

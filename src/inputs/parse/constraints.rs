@@ -1,12 +1,12 @@
 //! Reads the constraints: chains of comparisons, patterns, structures, decimals and headings.
 
+use super::Parser;
 use super::expression::Scaled;
 use super::tokens::{Kind, MAX_DECIMALS};
-use super::{Parser, new_variable};
 use crate::inputs::expr::{Expr, Slot};
-use crate::inputs::format::StructureKind;
+use crate::inputs::format::{Structure, StructureKind};
 use crate::inputs::pattern::{self, Pattern, Piece};
-use crate::inputs::spec::{Bound, Comparison, Constraint, Rule, Sum, VariableKind};
+use crate::inputs::spec::{Bound, Comparison, Constraint, Rule, Sum, Variable, VariableKind};
 use crate::model::Result;
 use crate::text::{self, suggestion};
 
@@ -35,8 +35,12 @@ struct Side {
 }
 
 impl Side {
+    fn is_plain(&self) -> bool {
+        self.summed.is_none()
+    }
+
     fn is_constant(&self) -> bool {
-        self.summed.is_none() && self.value.expr.variables().is_empty()
+        self.is_plain() && self.value.expr.variables().is_empty()
     }
 }
 
@@ -72,7 +76,7 @@ impl Parser {
             } else if self.is_pattern() {
                 while *self.peek() == Kind::Name && !self.is("in") {
                     let name = self.source.text[self.span()].to_owned();
-                    let variable = new_variable(name, VariableKind::Text, self.span());
+                    let variable = Variable::new(name, VariableKind::Text, self.span());
                     self.typed.push(variable);
                     self.advance();
                     self.take(",");
@@ -99,8 +103,8 @@ impl Parser {
                 let message = format!("`{name}` already has its decimals, or a pattern");
                 return Err(self.source.error(span, &message));
             }
-            self.typed
-                .push(new_variable(name, VariableKind::Number, span));
+            let variable = Variable::new(name, VariableKind::Number, span);
+            self.typed.push(variable);
         }
         self.expect(")")?;
         let has_all = self.take("=");
@@ -245,12 +249,14 @@ impl Parser {
             self.advance();
             first = number;
         }
-        Ok(Rule::Structure {
+        Ok(Rule::Structure(Structure {
             kind,
             variables,
-            vertices,
+            size: vertices,
             first,
-        })
+            constraint: self.spec.constraints.len(),
+            bounds: Vec::new(),
+        }))
     }
 
     /// `s, t in [a-z]{n} | none`.
@@ -330,17 +336,33 @@ impl Parser {
 
         let mut rules = Vec::new();
         for (first, lefts) in levels.iter().enumerate() {
+            let mut skipped = Vec::new();
             for (last, rights) in levels.iter().enumerate().skip(first + 1) {
                 let Some(relation) = overall(&relations[first..last]) else {
                     break;
                 };
-                let is_implied = last > first + 1;
-                for left in lefts {
-                    for right in rights {
-                        rules.extend(self.compare(left, relation, right, is_implied, start)?);
+                for (left, right) in lefts
+                    .iter()
+                    .flat_map(|a| rights.iter().map(move |b| (a, b)))
+                {
+                    let is_usable = can_compare(left, relation, right);
+                    if !is_usable && skipped.is_empty() {
+                        let message = "compare a variable with something, or bound a sum by numbers and variables";
+                        return Err(self.error_from(start, message));
+                    }
+                    if is_usable && (skipped.is_empty() || left.is_plain() && right.is_plain()) {
+                        rules.extend(self.compare(left, relation, right, &skipped));
                     }
                     self.check_rule_count(rules.len(), start)?;
                 }
+                // A constant or a sum is always there, so nothing need stand in for it.
+                if rights
+                    .iter()
+                    .any(|side| side.is_constant() || !side.is_plain())
+                {
+                    break;
+                }
+                skipped.extend(rights.iter().flat_map(|side| side.value.expr.variables()));
             }
         }
         Ok(rules)
@@ -412,24 +434,8 @@ impl Parser {
         left: &Side,
         relation: &str,
         right: &Side,
-        is_implied: bool,
-        start: usize,
-    ) -> Result<Vec<Rule>> {
-        let sum_count = [left, right]
-            .iter()
-            .filter(|it| it.summed.is_some())
-            .count();
-        let is_unusable = sum_count == 2
-            || (sum_count == 1 && relation == "!=")
-            || (left.is_constant() && right.is_constant());
-        if is_implied && (is_unusable || sum_count > 0) {
-            return Ok(Vec::new());
-        }
-        if is_unusable {
-            let message =
-                "compare a variable with something, or bound a sum by numbers and variables";
-            return Err(self.error_from(start, message));
-        }
+        skipped: &[Slot],
+    ) -> Vec<Rule> {
         let pairs = match relation {
             "=" => vec![(left, right), (right, left)],
             ">" | ">=" => vec![(right, left)],
@@ -437,7 +443,7 @@ impl Parser {
         };
         let is_strict = relation == "<" || relation == ">";
         let decimals = left.value.decimals.max(right.value.decimals);
-        let is_bound = !is_implied && !["=", "!="].contains(&relation);
+        let is_bound = skipped.is_empty() && !["=", "!="].contains(&relation);
         let mut rules = Vec::new();
         for (lower, upper) in pairs {
             let mut sum = None;
@@ -446,7 +452,7 @@ impl Parser {
                 left: left.plus(is_strict.into()),
                 right,
                 is_unequal: relation == "!=",
-                is_implied,
+                skipped: skipped.to_vec(),
                 bound: None,
             };
             // Nobody would ask for a case with the very last decimal below a strict bound.
@@ -465,7 +471,7 @@ impl Parser {
                 None => Rule::Compare(comparison),
             });
         }
-        Ok(rules)
+        rules
     }
 
     /// A side in the unit of its comparison. A sum gets a variable for its total, and is put in `sum`.
@@ -483,6 +489,14 @@ impl Parser {
             room: self.add_variable(side.text.clone(), VariableKind::Internal, 0..0),
         });
         Expr::Variable(total)
+    }
+}
+
+fn can_compare(left: &Side, relation: &str, right: &Side) -> bool {
+    match (left.is_plain(), right.is_plain()) {
+        (true, true) => !left.is_constant() || !right.is_constant(),
+        (false, false) => false,
+        _ => relation != "!=",
     }
 }
 

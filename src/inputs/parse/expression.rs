@@ -48,7 +48,7 @@ impl Parser {
 
     pub(super) fn expression(&mut self) -> Result<Scaled> {
         let operators = [("+", Operator::Add), ("-", Operator::Subtract)];
-        self.from_left(&operators, Self::product)
+        self.left_to_right(&operators, Self::product)
     }
 
     fn product(&mut self) -> Result<Scaled> {
@@ -57,10 +57,10 @@ impl Parser {
             ("/", Operator::Divide),
             ("%", Operator::Remainder),
         ];
-        self.from_left(&operators, Self::factor)
+        self.left_to_right(&operators, Self::factor)
     }
 
-    fn from_left(
+    fn left_to_right(
         &mut self,
         operators: &[(&str, Operator)],
         operand: fn(&mut Self) -> Result<Scaled>,

@@ -181,10 +181,8 @@ impl Parser {
                 return Ok(steps);
             }
             if let Some(Step::Repeat(last)) = steps.last()
-                && last
-                    .until
-                    .as_ref()
-                    .is_some_and(|until| until.line.is_none())
+                && last.until.is_some()
+                && last.last_line().is_none()
             {
                 return Err(self.error("nothing can follow `repeat until end`"));
             }
@@ -257,6 +255,9 @@ impl Parser {
     fn count(&mut self) -> Result<Expr> {
         let start = self.at;
         let count = self.integer()?;
+        if matches!(count, Expr::Number(..0)) {
+            return Err(self.error_from(start, "a count cannot be negative"));
+        }
         let is_unknown = |slot: &Slot| !self.scope.contains(slot);
         if let Some(slot) = count.variables().into_iter().find(is_unknown) {
             let name = &self.spec.variables[slot].name;
@@ -390,22 +391,12 @@ impl Parser {
     }
 
     fn add_variable(&mut self, name: String, kind: VariableKind, span: Range<usize>) -> Slot {
-        self.spec.variables.push(new_variable(name, kind, span));
+        self.spec.variables.push(Variable::new(name, kind, span));
         self.spec.variables.len() - 1
     }
 
     fn slot_of(&self, name: &str) -> Option<Slot> {
         let mut variables = self.spec.variables.iter();
         variables.position(|variable| variable.name == name)
-    }
-}
-
-fn new_variable(name: String, kind: VariableKind, span: Range<usize>) -> Variable {
-    Variable {
-        name,
-        kind,
-        decimals: 0,
-        has_all_decimals: false,
-        span,
     }
 }

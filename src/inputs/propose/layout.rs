@@ -3,10 +3,14 @@
 //! A description must fit every line of its block in every input. Of several outlines, the one whose
 //! description costs least is the likeliest.
 
+use std::ops::Range;
+
+use super::Proposal;
 use super::outline::{Block, Count, FORMS, MOST_FIELDS, Outline, Sample, Test, words};
 use crate::inputs::expr::Interval;
 use crate::inputs::scan;
 use crate::inputs::spec::{Variable, VariableKind};
+use crate::text;
 
 const MOST_ALTERNATIVES: usize = 8;
 const MOST_WORDS: usize = 6;
@@ -17,12 +21,6 @@ const LIST_NAMES: &str = "abcdef";
 const REPEATED_NAMES: &str = "xyzuvwghij";
 const TEXT_NAMES: &str = "s";
 
-pub struct Layout {
-    pub text: String,
-    pub columns: Vec<Column>,
-    pub cost: usize,
-}
-
 /// One variable.
 #[derive(Clone)]
 pub struct Column {
@@ -32,7 +30,7 @@ pub struct Column {
     pub seen: Interval,
     pub allowed: Interval,
     /// A bound such as `< n`, which takes the place of the upper end of that range.
-    pub upper: Option<String>,
+    pub upper: Option<(&'static str, String)>,
     /// How many values it has, and in how many lists or repeats.
     pub count: usize,
     pub runs: usize,
@@ -44,10 +42,8 @@ pub struct Column {
 
 #[derive(Clone)]
 pub enum Contents {
-    Numbers {
-        decimals: u32,
-        has_all: bool,
-    },
+    /// This says how they are written.
+    Numbers(Variable),
     /// A pattern that lists them.
     Words(String),
     Letters {
@@ -59,7 +55,7 @@ pub enum Contents {
 /// A line, or a word, with the test that it is in.
 type Placed<'t, 'a> = (&'t Test<'t, 'a>, &'a [u8]);
 
-pub fn describe(outline: &Outline, samples: &[Sample<'_>]) -> Option<Layout> {
+pub fn describe(outline: &Outline, samples: &[Sample<'_>]) -> Option<Proposal> {
     let tests = outline.tests(samples, &mut 0)?;
     let mut describer = Describer {
         columns: Vec::new(),
@@ -70,10 +66,9 @@ pub fn describe(outline: &Outline, samples: &[Sample<'_>]) -> Option<Layout> {
     };
     let mut lines = Vec::new();
     if outline.has_tests {
-        let counts = samples
-            .iter()
-            .map(|sample| Some((tests.first()?, sample[0])));
-        describer.column("t", &counts.collect::<Option<Vec<_>>>()?, samples.len())?;
+        let any_test = tests.first()?;
+        let counts: Vec<_> = samples.iter().map(|it| (any_test, it[0])).collect();
+        describer.column("t", &counts, samples.len())?;
         describer.cost += 1;
     }
     for (index, block) in outline.blocks.iter().enumerate() {
@@ -93,14 +88,17 @@ pub fn describe(outline: &Outline, samples: &[Sample<'_>]) -> Option<Layout> {
         let body = describer.repeated_line(&own, tests.len())?;
         lines.push(format!("repeat {count} {{ {body} }}"));
     }
-    let mut text = lines.join("\n");
+    let mut layout = lines.join("\n");
     if outline.has_tests {
-        text = format!("t\nrepeat t {{\n  {}\n}}", lines.join("\n  "));
+        layout = format!("t\nrepeat t {{\n  {}\n}}", lines.join("\n  "));
     }
-    Some(Layout {
-        text: text + "\n",
-        columns: describer.columns,
+    let seen = text::count(samples.len(), "input");
+    Some(Proposal {
+        layout,
         cost: describer.cost,
+        columns: describer.columns,
+        relations: Vec::new(),
+        remark: format!("The upper bounds are only those of {seen}; put in the statement's."),
     })
 }
 
@@ -208,25 +206,18 @@ impl Describer {
         };
         let mut cells = Vec::new();
         for field in skipped..singles {
-            let own = lines
-                .iter()
-                .map(|&(test, line)| Some((test, words(line).nth(field)?)));
-            let column = self.column(names, &own.collect::<Option<Vec<_>>>()?, runs)?;
-            let is_integer = self.columns[column].integers().is_some();
-            self.counts.extend(
-                block
-                    .filter(|_| is_integer)
-                    .map(|block| (block, field, column)),
-            );
+            let column = self.column(names, &words_in(lines, field..field + 1), runs)?;
+            if let Some(block) = block
+                && self.columns[column].integers().is_some()
+            {
+                self.counts.push((block, field, column));
+            }
             self.scope.push(column);
             cells.push(self.columns[column].name.clone());
         }
         if fixed_width != Some(singles) {
             length = length.or(cells.last().cloned());
-            let mut elements = Vec::new();
-            for &(test, line) in lines {
-                elements.extend(words(line).skip(singles).map(|word| (test, word)));
-            }
+            let elements = words_in(lines, singles..usize::MAX);
             self.row += 1;
             self.cost += 1;
             let column = self.column(LIST_NAMES, &elements, lines.len())?;
@@ -253,18 +244,15 @@ impl Describer {
             }
         };
         // Inputs seldom show how small a value may be, and the shrinker needs room below them.
-        let least = match contents {
-            Contents::Numbers { decimals: 1.., .. } => seen.low.min(0),
+        let least = match &contents {
+            Contents::Numbers(it) if it.decimals > 0 => seen.low.min(0),
             _ => seen.low.min(1),
         };
         let is_free = |name: &String| self.columns.iter().all(|it| it.name != *name);
         let numbered = (2..).map(|number| format!("{}{number}", &names[..1]));
+        let mut names = names.chars().map(String::from).chain(numbered);
         self.columns.push(Column {
-            name: names
-                .chars()
-                .map(String::from)
-                .chain(numbered)
-                .find(is_free)?,
+            name: names.find(is_free)?,
             contents,
             seen,
             allowed: Interval::new(least, seen.high),
@@ -278,6 +266,16 @@ impl Describer {
     }
 }
 
+/// The words at these positions of each line.
+fn words_in<'t, 'a>(lines: &[Placed<'t, 'a>], positions: Range<usize>) -> Vec<Placed<'t, 'a>> {
+    let mut all = Vec::new();
+    for &(test, line) in lines {
+        let own = words(line).take(positions.end).skip(positions.start);
+        all.extend(own.map(|word| (test, word)));
+    }
+    all
+}
+
 fn width(line: &[u8]) -> usize {
     words(line).count()
 }
@@ -285,45 +283,29 @@ fn width(line: &[u8]) -> usize {
 /// How many words each line has, if that is the same for all.
 fn width_of(lines: &[Placed<'_, '_>]) -> Option<usize> {
     let first = width(lines.first()?.1);
-    lines
-        .iter()
-        .all(|(_, line)| width(line) == first)
-        .then_some(first)
+    let is_even = lines.iter().all(|(_, line)| width(line) == first);
+    is_even.then_some(first)
 }
 
 /// Whether the last of the line's first `singles` values says how many more there are.
 fn has_own_length(line: &[u8], singles: usize) -> bool {
-    let count = Count {
-        block: 0,
-        field: singles - 1,
-        form: 0,
-    };
-    count
-        .on(line)
-        .is_some_and(|count| Some(count) == width(line).checked_sub(singles))
+    let others = width(line).saturating_sub(singles).to_string();
+    words(line).nth(singles - 1) == Some(others.as_bytes())
 }
 
 /// What kind of numbers these are, and their range, if the validator would take them all as such.
 fn numbers(values: &[Placed<'_, '_>]) -> Option<(Contents, Interval)> {
     let places = |word: &[u8]| memchr::memchr(b'.', word).map_or(0, |at| word.len() - at - 1);
     let decimals = values.iter().map(|(_, word)| places(word)).max()?;
-    let variable = Variable {
-        name: String::new(),
-        kind: VariableKind::Number,
-        decimals: u32::try_from(decimals).ok().filter(|&count| count <= 18)?,
-        has_all_decimals: values.iter().all(|(_, word)| places(word) == decimals),
-        span: 0..0,
-    };
+    let mut variable = Variable::new(String::new(), VariableKind::Number, 0..0);
+    variable.decimals = u32::try_from(decimals).ok().filter(|&count| count <= 18)?;
+    variable.has_all_decimals = values.iter().all(|(_, word)| places(word) == decimals);
     let mut seen = Interval::EMPTY;
     for (_, word) in values {
         let (value, _) = scan::number_at(word, &variable)?;
         seen.include(value);
     }
-    let contents = Contents::Numbers {
-        decimals: variable.decimals,
-        has_all: variable.has_all_decimals,
-    };
-    Some((contents, seen))
+    Some((Contents::Numbers(variable), seen))
 }
 
 fn texts(values: &[Placed<'_, '_>], length: Option<String>) -> Option<Contents> {
@@ -333,8 +315,9 @@ fn texts(values: &[Placed<'_, '_>], length: Option<String>) -> Option<Contents> 
         if distinct.len() <= MOST_WORDS && !distinct.contains(word) {
             distinct.push(word);
         }
-        word.iter()
-            .for_each(|&byte| is_used[usize::from(byte)] = true);
+        for &byte in *word {
+            is_used[usize::from(byte)] = true;
+        }
     }
     let is_repetitive =
         values.len() >= 3 * distinct.len() && distinct.iter().all(|it| it.len() <= 20);
@@ -344,9 +327,8 @@ fn texts(values: &[Placed<'_, '_>], length: Option<String>) -> Option<Contents> 
         return Some(Contents::Words(words?.join(" | ")));
     }
     let mut class = String::new();
-    let used: Vec<u8> = (0..=u8::MAX)
-        .filter(|&byte| is_used[usize::from(byte)])
-        .collect();
+    let mut used = Vec::from_iter(0..=u8::MAX);
+    used.retain(|&byte| is_used[usize::from(byte)]);
     // Letters and digits are given as ranges, from the first that was seen to the last.
     let kind = |byte: &u8| {
         [
@@ -368,11 +350,14 @@ fn texts(values: &[Placed<'_, '_>], length: Option<String>) -> Option<Contents> 
 
 /// A fixed word as a spec has it.
 fn quoted(word: &[u8]) -> Option<String> {
-    let word = str::from_utf8(word)
-        .ok()
-        .filter(|it| crate::text::name(it) == *it)?;
-    if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Some(word.to_owned());
+    let shown = text::visible(word);
+    if word.is_empty() || shown.as_bytes() != word || shown.contains('"') {
+        return None;
     }
-    (!word.is_empty() && !word.contains('"')).then(|| format!("\"{word}\""))
+    let is_number = word.iter().all(u8::is_ascii_digit);
+    Some(if is_number {
+        shown
+    } else {
+        format!("\"{shown}\"")
+    })
 }

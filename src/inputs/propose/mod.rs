@@ -12,8 +12,7 @@ mod widen;
 use super::cover::Coverage;
 use super::expr::Interval;
 use super::format::Format;
-use super::spec::{Spec, Variable, VariableKind};
-use crate::text;
+use super::spec::Spec;
 use layout::{Column, Contents};
 
 /// How many values must bear out a constraint that a few could meet by chance.
@@ -23,6 +22,8 @@ const MANY: usize = 16;
 #[derive(Clone)]
 pub struct Proposal {
     layout: String,
+    /// How elaborate the layout is.
+    cost: usize,
     columns: Vec<Column>,
     /// The constraints between values, such as `l <= r` or `tree(n, x, y)`.
     relations: Vec<String>,
@@ -64,53 +65,33 @@ impl Proposal {
 
     /// The ways to lay out all of `inputs`, the simplest first, with no constraints but ranges.
     pub fn layouts(inputs: &[&[u8]]) -> Vec<Self> {
-        let samples: Vec<_> = inputs
-            .iter()
-            .map(|input| outline::lines_of(input))
-            .collect();
-        let outlines = outline::search(&samples);
-        let described = outlines
-            .iter()
-            .filter_map(|it| layout::describe(it, &samples));
-        let mut layouts: Vec<_> = described.collect();
-        layouts.sort_by_cached_key(|layout| layout.cost);
-        let seen = text::count(inputs.len(), "input");
-        let proposals = layouts.into_iter().map(|layout| Self {
-            layout: layout.text,
-            columns: layout.columns,
-            relations: Vec::new(),
-            remark: format!("The upper bounds are only those of {seen}; put in the statement's."),
-        });
+        let samples: Vec<_> = inputs.iter().map(|it| outline::lines_of(it)).collect();
+        let mut proposals = Vec::new();
+        for outline in outline::search(&samples) {
+            let described = layout::describe(&outline, &samples);
+            proposals.extend(described.filter(|it| it.coverage(inputs).is_some()));
+        }
+        proposals.sort_by_cached_key(|proposal| proposal.cost);
         proposals
-            .filter(|it| it.coverage(inputs).is_some())
-            .collect()
     }
 
     pub fn text(&self) -> String {
-        let mut text = format!("{}\n# {}\n", self.layout, self.remark);
-        let mut lines: Vec<(String, String, String)> = Vec::new();
+        // Variables with the same constraint share a line.
+        let mut shared: Vec<((String, String), Vec<&str>)> = Vec::new();
         for column in &self.columns {
-            let (before, after) = column.constraint();
-            match lines
-                .iter_mut()
-                .find(|(a, _, b)| *a == before && *b == after)
-            {
-                Some((_, names, _)) => *names += &format!(", {}", column.name),
-                None => lines.push((before, column.name.clone(), after)),
+            let constraint = column.constraint();
+            match shared.iter_mut().find(|(known, _)| *known == constraint) {
+                Some((_, names)) => names.push(&column.name),
+                None => shared.push((constraint, vec![&column.name])),
             }
         }
-        for (before, names, after) in lines {
-            text += &format!("{before}{names}{after}\n");
+        let mut lines = vec![self.layout.clone(), format!("\n# {}", self.remark)];
+        for ((before, after), names) in shared {
+            lines.push(format!("{before}{}{after}", names.join(", ")));
         }
-        for line in self
-            .columns
-            .iter()
-            .filter_map(Column::decimals)
-            .chain(self.relations.clone())
-        {
-            text += &format!("{line}\n");
-        }
-        text
+        lines.extend(self.columns.iter().filter_map(Column::decimals));
+        lines.extend(self.relations.clone());
+        lines.join("\n") + "\n"
     }
 
     pub fn format(&self) -> Option<Format> {
@@ -139,12 +120,8 @@ impl Proposal {
     /// Compares a number with each earlier one that it can be compared with.
     fn add_comparisons(&mut self, at: usize, inputs: &[&[u8]]) {
         let own = self.columns[at].clone();
-        for other in own
-            .scope
-            .iter()
-            .map(|&other| self.columns[other].clone())
-            .collect::<Vec<_>>()
-        {
+        for &other in &own.scope {
+            let other = self.columns[other].clone();
             let Some((own_range, other_range)) = own.integers().zip(other.integers()) else {
                 continue;
             };
@@ -158,19 +135,18 @@ impl Proposal {
                 }
                 // Ranges that lie apart give the order anyway.
                 let is_telling = own.count >= MANY && lower_range.high > upper_range.low;
+                let relation = |sign: &str| format!("{} {sign} {}", lower.name, upper.name);
                 let holds = |sign: &&str| {
-                    let is_reached =
-                        self.test(&format!("{} {sign} {}", lower.name, upper.name), inputs);
+                    let is_reached = self.test(&relation(sign), inputs);
                     is_reached.is_some_and(|is_reached| is_reached || (is_telling && *sign == "<="))
                 };
                 let Some(sign) = ["<", "<="].into_iter().find(holds) else {
                     continue;
                 };
                 if lower.name == own.name && self.columns[at].upper.is_none() {
-                    self.columns[at].upper = Some(format!("{sign} {}", upper.name));
+                    self.columns[at].upper = Some((sign, upper.name.clone()));
                 } else {
-                    self.relations
-                        .push(format!("{} {sign} {}", lower.name, upper.name));
+                    self.relations.push(relation(sign));
                 }
                 break;
             }
@@ -183,9 +159,11 @@ impl Proposal {
             return;
         };
         let name = &own.name;
-        let start = |low: i128| if low == 0 { " from 0" } else { "" };
         // Of each group, only the first that holds is worth saying.
-        let mut groups = vec![vec![format!("permutation({name}){}", start(range.low))]];
+        let mut groups = vec![vec![format!(
+            "permutation({name}){}",
+            counting_from(range.low)
+        )]];
         // Distinct values prove nothing unless random ones would have collided.
         let length = (own.count / own.runs.max(1)) as i128;
         if (length - 1) * own.count as i128 / 4 > range.high - range.low {
@@ -194,60 +172,55 @@ impl Proposal {
         if own.count >= own.runs + 2 * SOME && range.low < range.high {
             groups.push(vec![format!("sorted({name})")]);
         }
-        let before = own.scope.last().map(|&other| &self.columns[other]);
-        if let Some(from) = before.filter(|it| it.row == own.row)
-            && let Some(from_range) = from.integers()
-        {
-            let start = start(range.low.min(from_range.low));
-            for size in from
-                .scope
-                .iter()
-                .map(|&it| &self.columns[it])
-                .filter(|it| it.row != own.row)
-            {
-                let call =
-                    |kind: &str| format!("{kind}({}, {}, {name}){start}", size.name, from.name);
-                let is_a_bound = |column: &Column| {
-                    column
-                        .upper
-                        .as_ref()
-                        .is_some_and(|it| it.ends_with(&format!(" {}", size.name)))
-                };
-                if self.test(&call("tree"), inputs).is_some() {
-                    groups.push(vec![call("tree")]);
-                } else if own.count >= MANY && (is_a_bound(from) || is_a_bound(&own)) {
-                    groups.extend([vec![call("connected")], vec![call("simple")]]);
-                }
-            }
-        }
+        groups.extend(self.graphs_with(&own, inputs));
         for group in groups {
             let holding = group.into_iter().find(|it| self.test(it, inputs).is_some());
             self.relations.extend(holding);
         }
     }
+
+    /// What might be said of the edges, if `to` and the value before it on its line are their ends.
+    fn graphs_with(&self, to: &Column, inputs: &[&[u8]]) -> Vec<Vec<String>> {
+        let before = to.scope.last().map(|&at| &self.columns[at]);
+        let Some(from) = before.filter(|it| it.row == to.row) else {
+            return Vec::new();
+        };
+        let start = counting_from(from.seen.low.min(to.seen.low));
+        let mut groups = Vec::new();
+        for size in from.scope.iter().map(|&at| &self.columns[at].name) {
+            let call = |kind: &str| format!("{kind}({size}, {}, {}){start}", from.name, to.name);
+            let mut uppers = from.upper.iter().chain(&to.upper);
+            if self.test(&call("tree"), inputs).is_some() {
+                groups.push(vec![call("tree")]);
+            } else if to.count >= MANY && uppers.any(|(_, name)| name == size) {
+                groups.extend([vec![call("connected")], vec![call("simple")]]);
+            }
+        }
+        groups
+    }
+}
+
+fn counting_from(least: i128) -> &'static str {
+    if least == 0 { " from 0" } else { "" }
 }
 
 impl Column {
     /// The range of the values that were seen, if they are integers.
     fn integers(&self) -> Option<Interval> {
-        matches!(self.contents, Contents::Numbers { decimals: 0, .. }).then_some(self.seen)
+        matches!(&self.contents, Contents::Numbers(it) if it.decimals == 0).then_some(self.seen)
     }
 
     /// What comes before and after its name in its own constraint.
     fn constraint(&self) -> (String, String) {
         let Interval { low, high } = self.allowed;
         let after = match &self.contents {
-            Contents::Numbers { decimals, .. } => {
-                let variable = Variable {
-                    name: String::new(),
-                    kind: VariableKind::Number,
-                    decimals: *decimals,
-                    has_all_decimals: false,
-                    span: 0..0,
-                };
-                let most = format!("<= {}", variable.show(high));
-                let upper = self.upper.as_ref().unwrap_or(&most);
-                return (format!("{} <= ", variable.show(low)), format!(" {upper}"));
+            Contents::Numbers(variable) => {
+                let most = ("<=", variable.show(high));
+                let (sign, upper) = self.upper.as_ref().unwrap_or(&most);
+                return (
+                    format!("{} <= ", variable.show(low)),
+                    format!(" {sign} {upper}"),
+                );
             }
             Contents::Words(words) => format!(" in {words}"),
             Contents::Letters { class, length } => match length {
@@ -259,17 +232,11 @@ impl Column {
     }
 
     fn decimals(&self) -> Option<String> {
-        let Contents::Numbers {
-            decimals: count @ 1..,
-            has_all,
-        } = self.contents
-        else {
+        let Contents::Numbers(variable) = &self.contents else {
             return None;
         };
-        Some(format!(
-            "decimals({}) {} {count}",
-            self.name,
-            if has_all { "=" } else { "<=" }
-        ))
+        let sign = if variable.has_all_decimals { "=" } else { "<=" };
+        let count = variable.decimals;
+        (count > 0).then(|| format!("decimals({}) {sign} {count}", self.name))
     }
 }

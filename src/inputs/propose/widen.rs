@@ -76,7 +76,7 @@ impl Proposal {
     fn widen_column(&mut self, at: usize, direction: i128, is_valid: IsValid<'_>) -> Result<bool> {
         let column = &self.columns[at];
         let has_range = match &column.contents {
-            Contents::Numbers { .. } => direction < 0 || column.upper.is_none(),
+            Contents::Numbers(_) => direction < 0 || column.upper.is_none(),
             Contents::Letters { length, .. } => length.is_none(),
             Contents::Words(_) => false,
         };
@@ -137,9 +137,8 @@ impl Proposal {
                 ..Request::new(1, shape)
             };
             if let Ok(input) = format.generate_bytes(&request)
-                && format
-                    .validate_bytes(&input)
-                    .is_ok_and(|it| it.ranges[slot].contains(end))
+                && let Ok(coverage) = format.validate_bytes(&input)
+                && coverage.ranges[slot].contains(end)
                 && is_valid(&input)?
             {
                 return Ok(true);

@@ -42,6 +42,7 @@ fn a_mistake_is_named_with_its_line() {
         ("either { 1 x } or { 1 y }", 1, "of its own"),
         ("repeat until end { x }\ny", 2, "nothing can follow"),
         ("n\n1 <= n <= 5\nm", 3, "come before all constraints"),
+        ("n\na[-1]", 2, "cannot be negative"),
         ("n\nn", 2, "already a `n`"),
     ] {
         let error = error_of(text);

@@ -31,7 +31,7 @@ fn a_spec_is_found_again_from_its_inputs() {
         "n; s; 1 <= n <= 9; s in [01]{n}",
         "n; repeat n { either { 1 x } or { 2 y z } }; 1 <= n <= 9; 0 <= x <= 12; 0 <= y, z <= 11",
         "n; repeat n { x a[x] }; 1 <= n <= 9; 0 <= x <= 10; 1 <= a <= 20; sorted(a)",
-        "n; repeat n { s x }; 1 <= n <= 9; s in \"no\" | \"yes\"; 0 <= x <= 1.5; decimals(x) = 1",
+        "n; repeat n { s x }; 1 <= n <= 9; s in \"no\" | \"yes\"; 0.0 <= x <= 1.5; decimals(x) = 1",
         "repeat until end { x y }; -9 <= x, y <= 9",
         "n; a[2^n]; 0 <= n <= 3; 0 <= a <= 9",
     ] {

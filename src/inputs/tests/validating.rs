@@ -138,6 +138,15 @@ fn texts_alternatives_and_open_repeats_are_read() {
 }
 
 #[test]
+fn a_chain_says_nothing_of_a_size_where_its_other_variables_are_absent() {
+    let tree = "n; repeat n - 1 { u v }; 1 <= n <= 9; 1 <= u < v <= n";
+    assert_objections(tree, &[("1\n", "")]);
+    let queries = "n q; repeat q { l r }; 0 <= n, q <= 9; 0 <= l < r <= n";
+    assert_objections(queries, &[("0 0\n", "")]);
+    assert_eq!(generate(&format(tree), &Request::new(1, Shape::Min)), "1\n");
+}
+
+#[test]
 fn a_group_adds_its_constraints() {
     let spec = spec("n; 1 <= n <= 100\n[small]\nn <= 10\n[even]\nn % 2 = 0").unwrap();
     let accepts = |groups: &[usize], n: u32| {
