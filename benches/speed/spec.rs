@@ -26,6 +26,7 @@ const SPECS: [(&str, &str, &str); 3] = [
 
 pub fn large_inputs(work: &WorkFolder) -> Result<()> {
     work.shell("g++ -O2 -std=c++17 draw.cpp -o draw && mkdir -p specs/cases")?;
+    work.shell("cc -O2 -DNEXT=getchar_unlocked strict.c -o unlocked")?;
     for (name, spec, largest) in SPECS {
         work.write(&format!("specs/problems/{name}/input.spec"), spec)?;
         work.shell(&format!("cp sum.c specs/problems/{name}/main.c"))?;
@@ -39,6 +40,7 @@ pub fn large_inputs(work: &WorkFolder) -> Result<()> {
         work.shell(&format!("./strict {name} ours.in"))?;
         Comparison::new(&format!("Validating 16 MB: a {name}"))
             .command("C", &format!("./strict {name} theirs.in"))
+            .command("C, unlocked", &format!("./unlocked {name} theirs.in"))
             .command("runner", &format!("{runner} --check ../theirs.in"))
             .run(work, 31)?;
     }

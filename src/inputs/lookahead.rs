@@ -13,8 +13,8 @@
 use super::attach::signed;
 use super::expr::{Expr, Interval, LIMIT, Operator, Slot};
 use super::format::{
-    Branch, Check, Field, Format, Repeat, Row, Step, Structure, StructureKind, Test, fields_in,
-    flatten,
+    Branch, Check, Field, Format, Repeat, Row, Step, Structure, StructureKind, Test, Total,
+    fields_in, flatten,
 };
 use super::spec::{Spec, VariableKind};
 use crate::model::{Error, Result};
@@ -190,7 +190,7 @@ impl Pass<'_> {
 
     fn are_terms_positive(&self, steps: &[Step], room: Slot) -> bool {
         let terms = terms_in(steps);
-        let mut own = terms.iter().filter(|(slot, _)| *slot == room);
+        let mut own = terms.iter().filter(|(total, _)| total.room == room);
         !self.ranges.is_empty() && own.all(|(_, term)| term.range_in(&self.ranges).low >= 0)
     }
 
@@ -311,7 +311,8 @@ impl Pass<'_> {
         let inner = self.block(&mut repeat.body, Vec::new());
         let mut changing: Vec<Slot> = repeat.index.into_iter().collect();
         repeat.shares.clear();
-        for (room, term) in terms_in(&repeat.body) {
+        for (total, term) in terms_in(&repeat.body) {
+            let room = total.room;
             let is_start = |step: &&Step| matches!(step, Step::StartSum(it) if it.room == room);
             if changing.contains(&room) || flatten(&repeat.body).iter().any(is_start) {
                 continue;
@@ -321,7 +322,8 @@ impl Pass<'_> {
             repeat.shares.push((room, least));
             let mut summed = fields_in(&repeat.body);
             summed.retain(|field| term.mentions(field.variable));
-            let causes: Vec<usize> = summed.into_iter().flat_map(causes_of).collect();
+            let mut causes = vec![total.constraint];
+            causes.extend(summed.into_iter().flat_map(causes_of));
             let taken = count.clone() * Expr::Number(least);
             needs.push(Need::new(taken, Expr::Variable(room), &causes));
         }
@@ -464,13 +466,13 @@ fn causes_of(field: &Field) -> Vec<usize> {
     checks.chain(patterns).collect()
 }
 
-/// Each room that `steps` take from, with what they take.
-fn terms_in(steps: &[Step]) -> Vec<(Slot, Expr)> {
+/// Each sum that `steps` add to, with what they take of its room.
+fn terms_in(steps: &[Step]) -> Vec<(Total, Expr)> {
     let mut terms = Vec::new();
     for step in flatten(steps) {
         if let Step::Row(row) = step {
             for (total, term) in &row.terms {
-                terms.push((total.room, signed(term.clone(), total.sign)));
+                terms.push((total.clone(), signed(term.clone(), total.sign)));
             }
         }
     }

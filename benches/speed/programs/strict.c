@@ -4,17 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef NEXT
+#define NEXT getchar
+#endif
+
 static void expect(int wanted) {
-    if (getchar_unlocked() != wanted) exit(1);
+    if (NEXT() != wanted) exit(1);
 }
 
 // Reads a number that is not negative, and the character after it.
 static long number(long low, long high, int after) {
-    int next = getchar_unlocked();
+    int next = NEXT();
     int first = next;
     int digits = 0;
     long value = 0;
-    for (; next >= '0' && next <= '9'; next = getchar_unlocked()) {
+    for (; next >= '0' && next <= '9'; next = NEXT()) {
         if (++digits > 18) exit(1);
         value = value * 10 + (next - '0');
     }
@@ -57,7 +61,7 @@ static void grid(void) {
     long w = number(1, 4000, '\n');
     for (long i = 0; i < h; i++) {
         for (long j = 0; j < w; j++) {
-            int letter = getchar_unlocked();
+            int letter = NEXT();
             if (letter < 'a' || letter > 'z') exit(1);
         }
         expect('\n');

@@ -334,12 +334,13 @@ fn explain(
 }
 
 fn note_unchecked(test: &StressTest<'_>, saved: &Saved, args: &Args, console: Console) {
+    let mut command = text::command_line("runner", "spec", &args.target);
+    if let Some(generator) = &args.generator {
+        command += &format!(" --generator {}", text::shell_word(&text::name(generator)));
+    }
     let advice = match test.jury.spec() {
         Some(_) => "a validator cannot be run here".to_owned(),
-        None => format!(
-            "`{} --write` starts an input.spec to check it by",
-            text::command_line("runner", "spec", &args.target)
-        ),
+        None => format!("`{command} --write` starts an input.spec to check it by"),
     };
     console.info(&format!(
         "the shrunk input may break the problem's constraints, so the case is the generator's own input, {}; {advice}",

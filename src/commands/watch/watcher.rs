@@ -344,7 +344,11 @@ impl Dependents {
             .unwrap_or_default();
         let parts: Vec<&str> = relative.split('/').collect();
         let is_source = self.languages.of(path).is_some();
-        let is_code = is_source || is_part_of_build(path);
+        // Cases may be drawn from an input spec.
+        let is_spec = path
+            .extension()
+            .is_some_and(|extension| extension == "spec");
+        let is_code = is_source || is_spec || is_part_of_build(path);
         match parts[..] {
             [Config::FILE | "problems" | "cases"] => scope.everything = true,
             ["cases", problem, ..] if is_folder || layout::plain(&relative).is_some() => {
