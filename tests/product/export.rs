@@ -4,6 +4,7 @@ mod checks;
 mod destination;
 mod others;
 mod scores;
+mod spec;
 
 use std::path::Path;
 
@@ -70,6 +71,15 @@ fn export_example(repo: &Repo, problem: &str, flags: &str, name: &str) {
     Outcome::of(command.output().unwrap()).exits(0);
 }
 
+/// Runs a command of BAPCtools on the package `name`.
+fn bt(repo: &Repo, command: &[&str], name: &str) -> Outcome {
+    let mut bt = repo.program("bt");
+    bt.args(command).args(["--no-bar", "--problem", name]);
+    // It would warn of the same problem in any other place that it has seen.
+    bt.env("XDG_CONFIG_HOME", repo.path("config"));
+    Outcome::of(bt.output().unwrap())
+}
+
 #[test]
 fn the_examples_keep_their_verdicts_and_scores() {
     if !has("python3") || !has("g++") {
@@ -110,12 +120,7 @@ fn bapctools_accepts_the_examples_and_gives_their_verdicts() {
         export_example(&repo, problem, "--format kattis --time-limit 5", name);
         // `bt run` fails unless each submission does as its folder says.
         for command in [&["validate"][..], &["run", "--no-generate"]] {
-            let mut bt = repo.program("bt");
-            bt.args(command).args(["--no-bar", "--problem", name]);
-            // It would warn of the same problem in any other place that it has seen.
-            bt.env("XDG_CONFIG_HOME", repo.path("config"));
-            let outcome = Outcome::of(bt.output().unwrap());
-            outcome.never_says("ERROR").exits(0);
+            bt(&repo, command, name).never_says("ERROR").exits(0);
         }
     }
 }

@@ -265,12 +265,7 @@ impl DomjudgeWriter<'_> {
             settings = legacy_scoring("break", "min", points);
             settings.plain("accept_score", points);
         }
-        match shared_arguments(cases, |case| validation.input_arguments(case)) {
-            Some(flags) => settings.words("input_validator_flags", &flags),
-            None => self.package.losses.push(format!(
-                "the validator's arguments for {folder} do not fit one list of words"
-            )),
-        }
+        settings.words("input_validator_flags", &self.input_flags(folder, cases));
         if matches!(validation.output, OutputCheck::Wrapped) {
             let flags = shared_arguments(cases, |case| {
                 let mut flags = validation.wrapper_arguments(problem, case, group.scoring);
@@ -298,6 +293,35 @@ impl DomjudgeWriter<'_> {
                 .add_case(&format!("{folder}/{name}"), case, problem.normalize);
         }
         Ok(())
+    }
+
+    /// The input validator's arguments that hold for all the cases of a folder. Any other is a loss.
+    fn input_flags(&mut self, folder: &str, cases: &[(String, &Case)]) -> Vec<String> {
+        let validation = &self.export.validation;
+        let losses = &mut self.package.losses;
+        let own = shared_arguments(cases, |case| validation.own_input_arguments(case));
+        if own.is_none() {
+            losses.push(format!(
+                "the validator's arguments for {folder} do not fit one list of words"
+            ));
+        }
+        let mut flags = own.unwrap_or_default();
+        let mut groups = Vec::new();
+        for (_, case) in cases {
+            groups.extend(validation.spec_groups(case));
+        }
+        groups.sort();
+        for members in groups.chunk_by(|a, b| a == b) {
+            let (name, argument) = members[0];
+            if members.len() == cases.len() {
+                flags.push(argument.clone());
+            } else {
+                losses.push(format!(
+                    "the spec's [{name}] is for only some cases of {folder}, and DOMjudge validates them all alike"
+                ));
+            }
+        }
+        flags
     }
 }
 

@@ -90,7 +90,7 @@ impl<'a> Groups<'a> {
             subtasks.sort_by_cached_key(|subtask| subtask.needs.len());
         }
 
-        let mut secret = ungrouped(problem, &subtasks);
+        let mut secret = ungrouped(problem, &subtasks, validation);
         for subtask in &subtasks {
             let cases = problem.cases.iter().filter(|case| holds(subtask, case));
             let mut group = Group::new(&subtask.name, cases.collect());
@@ -169,8 +169,13 @@ fn simplest_scoring(subtask: &Subtask, validation: &Validation) -> SubtaskScorin
     subtask.scoring
 }
 
-/// The secret cases that are in no subtask. Those of a group without points stay together.
-fn ungrouped<'a>(problem: &'a Problem, subtasks: &[Subtask]) -> Vec<Group<'a>> {
+/// The secret cases that are in no subtask. Those of a group without points stay together, as do
+/// those of one of the spec's groups, since DOMjudge's validator gets its arguments by the folder.
+fn ungrouped<'a>(
+    problem: &'a Problem,
+    subtasks: &[Subtask],
+    validation: &Validation,
+) -> Vec<Group<'a>> {
     let mut groups: Vec<Group<'a>> = Vec::new();
     for case in &problem.cases {
         if is_sample(&case.name) || subtasks.iter().any(|subtask| holds(subtask, case)) {
@@ -178,7 +183,9 @@ fn ungrouped<'a>(problem: &'a Problem, subtasks: &[Subtask]) -> Vec<Group<'a>> {
         }
         let options = case.options.as_ref();
         let name = options.and_then(|options| options.group.as_deref());
-        let name = name.unwrap_or_default();
+        let headings = validation.spec_groups(case).into_iter();
+        let innermost = headings.map(|(name, _)| name).max_by_key(|name| name.len());
+        let name = name.or(innermost).unwrap_or_default();
         match groups.iter_mut().find(|group| group.name == name) {
             Some(group) => group.cases.push(case),
             None => groups.push(Group::new(name, vec![case])),

@@ -9,7 +9,8 @@
 //! 1. The problem is loaded whole, and its missing cases are generated.
 //! 2. [`code`] collects every file of each program, since a judge has nothing but the package.
 //! 3. [`package`] lays the package out in memory. [`groups`], [`cases`], [`validators`],
-//!    [`submissions`] and [`statement`] each make one part of it.
+//!    [`submissions`] and [`statement`] each make one part of it. [`spec`] turns the input spec
+//!    into one of the validators.
 //! 4. [`destination`] writes it as a folder or a zip, and moves that into place.
 
 mod cases;
@@ -19,6 +20,7 @@ mod groups;
 mod latex;
 mod names;
 mod package;
+mod spec;
 mod statement;
 mod submissions;
 mod validators;
@@ -29,7 +31,7 @@ use std::sync::Arc;
 
 use crate::cli::Globals;
 use crate::cli::flags::Judging;
-use crate::engine::{BuildRequest, Engine};
+use crate::engine::Engine;
 use crate::formats::Solutions;
 use crate::model::units::show_score;
 use crate::model::{Claim, Intent, NewCases, Notes, Origin, Problem, Recipe, Result, fail};
@@ -37,7 +39,7 @@ use crate::report::style::{BAD, GOOD, paint};
 use crate::report::terminal;
 use crate::session::load::{self, One};
 use crate::session::setup::{EngineNeeds, Setup};
-use crate::{judge, text};
+use crate::text;
 use destination::Destination;
 use package::Package;
 
@@ -230,20 +232,12 @@ fn drop_invalid_checker_tests(engine: &Engine, problem: &mut Problem) -> Result<
     if !examples.iter().any(|one| is_for_checker(&one.claim)) {
         return Ok(Vec::new());
     }
-    let programs = engine.build(&BuildRequest::for_validating(problem));
+    let jury = engine.build_validators(problem, Vec::new())?;
     let objections = engine.pool().map(examples, &|example, worker| {
         if !is_for_checker(&example.claim) {
             return Ok(None);
         }
-        for validator in &problem.validators {
-            let request = BuildRequest::jury(problem, &validator.source);
-            let program = programs.require("validator", request)?;
-            let objection = judge::validate(problem, (validator, &program), &example.case, worker)?;
-            if objection.is_some() {
-                return Ok(objection);
-            }
-        }
-        Ok(None)
+        jury.objection(&example.case, worker)
     });
     let objections = objections.into_iter().collect::<Result<Vec<_>>>()?;
     let mut losses = Vec::new();

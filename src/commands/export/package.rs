@@ -120,7 +120,7 @@ impl Package {
     /// The problem's cases must have been made, and [`check`] must have passed.
     pub fn of(problem: &Problem, args: &Args, codes: &Codes<'_>) -> Result<Self> {
         let mut package = Self::default();
-        let validation = Validation::of(problem, codes);
+        let validation = Validation::of(problem, codes)?;
         let groups = Groups::of(problem, args, &validation, &mut package.warnings);
         package.points = groups.points;
         let export = Export {

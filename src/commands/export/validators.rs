@@ -4,12 +4,17 @@
 //! that default would pass just what the runner passes, the package uses it. Otherwise it gets a
 //! C++ program that compares as the runner does, or the problem's own checker and interactor behind
 //! a shell script that translates their protocol. Both are in `templates/`.
+//!
+//! The input spec becomes a validator too. If the problem has one of its own, the spec's starts that
+//! on each input that it accepts. So the spec goes first, as it does here, its arguments reach no
+//! other program, and DOMjudge gets the single validator that it takes.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::code::{Code, Codes};
 use super::package::{Contents, Export, Package};
+use super::spec::SpecValidator;
 use super::{Format, names};
 use crate::model::{
     Case, Comparison, JudgeCommands, Mode, PartialCredit, Problem, Protocol, Result, Source,
@@ -22,6 +27,7 @@ const COMPARER: &str = include_str!("templates/compare.cpp");
 
 pub struct Validation {
     pub output: OutputCheck,
+    pub spec: Option<SpecValidator>,
     /// Whether the checker or the interactor looks able to give an output a part of the marks.
     pub gives_partial_credit: bool,
     checker_reads_group: bool,
@@ -38,7 +44,7 @@ pub enum OutputCheck {
 }
 
 impl Validation {
-    pub fn of(problem: &Problem, codes: &Codes<'_>) -> Self {
+    pub fn of(problem: &Problem, codes: &Codes<'_>) -> Result<Self> {
         let check = &problem.check;
         let mut checkers = check.checkers.iter().map(|source| &codes[source]);
         let interactor = check.interactor.iter().map(|source| &codes[source]);
@@ -46,15 +52,31 @@ impl Validation {
         let mut validators = problem.validators.iter();
         // An old testlib.h has its checkers take `--group` for the name of a report file.
         let reads_group = |code: &Code| code.mentions("checker.setGroup") && code.uses("group()");
-        Self {
+        Ok(Self {
             output: output_check(problem),
+            spec: SpecValidator::of(problem)?,
             gives_partial_credit: judges.any(|code| may_score(code, check.protocol)),
             checker_reads_group: check.protocol == Protocol::Testlib && checkers.any(reads_group),
             validator_reads_group: validators.any(|one| codes[&one.source].mentions("_TESTLIB_H_")),
-        }
+        })
     }
 
     pub fn input_arguments(&self, case: &Case) -> Vec<String> {
+        let mut arguments = self.own_input_arguments(case);
+        for (_, argument) in self.spec_groups(case) {
+            arguments.push(argument.clone());
+        }
+        arguments
+    }
+
+    /// The name and the argument of each of the spec's groups that `case` is in.
+    pub fn spec_groups(&self, case: &Case) -> Vec<(&str, &String)> {
+        let groups = self.spec.as_ref().map(|spec| spec.groups_of(case));
+        groups.unwrap_or_default()
+    }
+
+    /// The arguments of the problem's own validator.
+    pub fn own_input_arguments(&self, case: &Case) -> Vec<String> {
         let Some(options) = &case.options else {
             return Vec::new();
         };
@@ -207,9 +229,18 @@ fn add_wrapped(export: &Export<'_>, destination: &str, package: &mut Package) ->
 
 fn add_input_validators(export: &Export<'_>, package: &mut Package) -> Result<()> {
     let mut validators = &export.problem.validators[..];
-    if validators.is_empty() && export.format == Format::Kattis {
-        let warning = "there is no validator, and the format requires one; set `validator`";
-        package.warnings.push(warning.to_owned());
+    let spec = export.validation.spec.as_ref();
+    if validators.is_empty() {
+        if let Some(spec) = spec {
+            // A judge builds a lone source by itself, with no script.
+            for (name, contents) in spec_files(spec)? {
+                let path = format!("input_validators/input_spec/{name}");
+                package.files.insert(path, contents);
+            }
+        } else if export.format == Format::Kattis {
+            let warning = "there is no input.spec or validator, and the format requires one; have `runner spec` propose a spec, or set `validator`";
+            package.warnings.push(warning.to_owned());
+        }
     }
     if validators.len() > 1 && export.format == Format::Domjudge {
         let loss = "DOMjudge takes one input validator, so only the first is kept";
@@ -221,7 +252,11 @@ fn add_input_validators(export: &Export<'_>, package: &mut Package) -> Result<()
     let names = names::in_order(stems.iter().map(String::as_str));
     for (name, validator) in names.iter().zip(validators) {
         let mut folder = ValidatorFolder::new(export);
-        let command = folder.add("validator", &validator.source, &mut package.warnings)?;
+        let mut command = String::new();
+        if let Some(spec) = spec {
+            command = folder.add_spec(spec)? + " ";
+        }
+        command += &folder.add("validator", &validator.source, &mut package.warnings)?;
         let valid = validator.valid_statuses.iter().map(i32::to_string);
         let valid = valid.collect::<Vec<String>>().join(" | ");
         let run = format!(
@@ -234,6 +269,16 @@ fn add_input_validators(export: &Export<'_>, package: &mut Package) -> Result<()
         folder.finish(&format!("input_validators/{name}"), run, package);
     }
     Ok(())
+}
+
+/// The spec's validator, and the text that its messages point to.
+fn spec_files(validator: &SpecValidator) -> Result<[(String, Contents); 2]> {
+    let text = validator.spec.source.text.replace("\r\n", "\n");
+    let files = [
+        ("input_spec.cpp", validator.source()?),
+        (Problem::SPEC_FILE, text),
+    ];
+    Ok(files.map(|(name, text)| (name.to_owned(), Contents::Bytes(text.into()))))
 }
 
 /// A folder that holds some programs side by side, since DOMjudge keeps no folder within it.
@@ -251,6 +296,14 @@ impl<'a> ValidatorFolder<'a> {
             files: BTreeMap::new(),
             builds: Vec::new(),
         }
+    }
+
+    /// Returns the command that validates by the spec, and then runs the command that follows it.
+    fn add_spec(&mut self, spec: &SpecValidator) -> Result<String> {
+        self.files.extend(spec_files(spec)?);
+        let build = "c++ -O2 -DRUNS_VALIDATOR -o input_spec.bin input_spec.cpp";
+        self.builds.push(build.to_owned());
+        Ok("\"$here/input_spec.bin\"".to_owned())
     }
 
     /// Returns the command that runs the program, where `$here` is the folder.
