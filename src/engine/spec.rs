@@ -135,7 +135,7 @@ impl GroupCoverage {
         let mut missed = Vec::new();
         for bound in self.format.unreached(&self.coverage) {
             if !reachable.reaches(bound)
-                && let Some((_, coverage)) = self.format.inputs_reaching(bound).next()
+                && let Some(coverage) = self.format.coverage_reaching(bound)
             {
                 reachable.add(&coverage);
             }

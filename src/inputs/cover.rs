@@ -141,27 +141,36 @@ impl Format {
         comparison.right.variables().is_empty() && variables.copied().any(|slot| self.is_size(slot))
     }
 
-    /// Valid inputs that reach `bound`, each with all that it covers. They are made one by one.
+    /// Valid inputs that reach `bound`, each with all that it covers. They are made one by one, and
+    /// those that would make the better case come first.
     pub fn inputs_reaching<'a>(
         &'a self,
         bound: &'a Bound,
     ) -> impl Iterator<Item = (Vec<u8>, Coverage)> + 'a {
-        let is_about_size = bound.variables.iter().any(|&slot| self.is_size(slot));
-        let attempts = (1..).zip(ATTEMPTS);
-        attempts.filter_map(move |(seed, (pick, shape, is_large))| {
-            let is_full = is_large && is_about_size;
-            let request = Request {
-                size: if is_full { LIMIT } else { SMALL_SIZE },
-                is_full,
-                aim: Some(Aim {
-                    variables: bound.variables.clone(),
-                    pick,
-                }),
-                ..Request::new(seed, shape)
-            };
-            let input = self.generate_bytes(&request).ok()?;
-            let coverage = self.validate_bytes(&input).ok()?;
-            coverage.reaches(bound).then_some((input, coverage))
-        })
+        (0..ATTEMPTS.len()).filter_map(move |attempt| self.try_to_reach(bound, attempt))
+    }
+
+    /// What some valid input that reaches `bound` covers. Small ones are tried first.
+    pub fn coverage_reaching(&self, bound: &Bound) -> Option<Coverage> {
+        let mut attempts = Vec::from_iter(0..ATTEMPTS.len());
+        attempts.sort_by_cached_key(|&attempt| usize::from(ATTEMPTS[attempt].2));
+        let mut attempts = attempts.into_iter();
+        let (_, coverage) = attempts.find_map(|attempt| self.try_to_reach(bound, attempt))?;
+        Some(coverage)
+    }
+
+    fn try_to_reach(&self, bound: &Bound, attempt: usize) -> Option<(Vec<u8>, Coverage)> {
+        let (pick, shape, is_large) = ATTEMPTS[attempt];
+        let seed = attempt as u64 + 1;
+        let mut request = Request::largest(seed, shape);
+        if !is_large || !bound.variables.iter().any(|&slot| self.is_size(slot)) {
+            request = Request::new(seed, shape);
+            request.size = SMALL_SIZE;
+        }
+        let variables = bound.variables.clone();
+        request.aim = Some(Aim { variables, pick });
+        let input = self.generate_bytes(&request).ok()?;
+        let coverage = self.validate_bytes(&input).ok()?;
+        coverage.reaches(bound).then_some((input, coverage))
     }
 }

@@ -116,13 +116,18 @@ impl Drawn {
         lock(&self.too_large).push((size, magnitude));
     }
 
-    /// Whether the input of `seed` is so small that a reference has no excuse to fail on it. A brute
-    /// force soon runs out of time, but its arrays and its stack last a good while longer.
-    pub fn is_too_small_to_fail(seed: u64, is_crash: bool) -> bool {
+    /// The reference must answer these, however long it takes, or nothing would be compared.
+    pub fn is_smallest(seed: u64) -> bool {
+        Request::for_search(seed).size == 1
+    }
+
+    /// A brute force may run out of time on these. But its arrays and its stack should last, so a
+    /// crash is a mistake in it.
+    pub fn is_small(seed: u64) -> bool {
         let Request {
             size, magnitude, ..
         } = Request::for_search(seed);
-        size == 1 || (is_crash && size < 30 && magnitude < 100)
+        size < 30 && magnitude < 100
     }
 }
 

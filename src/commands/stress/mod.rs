@@ -240,14 +240,14 @@ fn search(
             "the generator prints the same input for every seed; seed it with its argument",
         );
     }
-    if searched.unanswered > 0 {
-        console.info(&format!(
-            "{} too large for the reference, and showed only that the solution ends well; --with keeps inputs small",
-            match searched.unanswered {
-                1 => "1 input was".to_owned(),
-                count => format!("{count} inputs were"),
-            }
-        ));
+    let count = text::count(searched.unanswered as usize, "input");
+    let remark = format!(
+        "the reference could not answer {count}, on which only crashes and broken limits would show; --with keeps inputs small"
+    );
+    if searched.unanswered > searched.runs / 2 {
+        console.warning(&remark);
+    } else if searched.unanswered > 0 {
+        console.info(&remark);
     }
     Ok(searched.found)
 }

@@ -240,33 +240,31 @@ the input, from {origin}:{start}"
         let time_limit = self.jury.problem().limits.time;
         let mut reference_time = Duration::ZERO;
         match &self.inputs {
-            Inputs::Printed(_) => {
-                let time = self.jury.reference_limits().time;
-                reference_time = self
-                    .answer(&mut case, time, worker)?
-                    .map_err(|(_, it)| it)?;
-            }
             Inputs::Drawn(drawn) if drawn.is_too_large(seed) => {}
-            Inputs::Drawn(drawn) => match self.answer(&mut case, time_limit, worker)? {
-                Ok(time) => reference_time = time,
-                Err((verdict, error))
-                    if Drawn::is_too_small_to_fail(seed, verdict == Verdict::RuntimeError) =>
-                {
-                    return Err(error.reword(|cause| {
-                        format!(
-                            "{cause}
---with keeps the inputs within what it can do"
-                        )
-                    }));
+            Inputs::Drawn(drawn) if !Drawn::is_smallest(seed) => {
+                match self.answer(&mut case, time_limit, worker)? {
+                    Ok(time) => reference_time = time,
+                    Err((Verdict::RuntimeError, error)) if Drawn::is_small(seed) => {
+                        let advice = "if the input is too much for it, --with keeps inputs small";
+                        return Err(error.reword(|cause| {
+                            format!(
+                                "{cause}
+{advice}"
+                            )
+                        }));
+                    }
+                    Err(_) => {}
                 }
-                Err(_) => drawn.note_too_large(seed),
-            },
-        }
-        // Hundreds of inputs that each take nearly the whole limit would be too long a wait.
-        if let Inputs::Drawn(drawn) = &self.inputs
-            && reference_time > time_limit / 2
-        {
-            drawn.note_too_large(seed);
+                // Hundreds of inputs that each take nearly the whole limit are too long a wait.
+                let has_failed = self.reference.is_some() && case.answer.is_none();
+                if has_failed || reference_time > time_limit / 2 {
+                    drawn.note_too_large(seed);
+                }
+            }
+            _ => {
+                let answered = self.answer(&mut case, self.jury.reference_limits().time, worker)?;
+                reference_time = answered.map_err(|(_, error)| error)?;
+            }
         }
         let is_unanswered = self.reference.is_some() && case.answer.is_none();
         Ok(match self.attempt(input, case, time_limit, worker)? {

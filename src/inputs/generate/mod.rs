@@ -19,14 +19,13 @@ use super::random::Random;
 use super::spec::Rule;
 use super::state::State;
 use super::write::Writer;
-use crate::model::units::{MIB, show_size};
+use crate::model::units::show_size;
 use crate::model::{Context, Error, Result, fail};
 use plans::Plan;
 pub use style::Request;
 pub(super) use style::{Aim, Pick};
 use style::{Place, Style};
 
-const MAX_BYTES: u64 = 256 * MIB;
 const MAX_STARTS: u64 = 300;
 /// No more starts are made once the failed ones have drawn this many rows together.
 const MAX_WASTED_ROWS: u64 = 3_000_000;
@@ -110,7 +109,7 @@ impl Format {
             None => fail!(
                 "{}: every input would be over the limit of {}; allow a smaller one",
                 self.spec.source.name,
-                show_size(MAX_BYTES)
+                show_size(request.max_bytes)
             ),
         }
     }
@@ -209,7 +208,7 @@ impl<'a> Generator<'a> {
     }
 
     fn flush(&mut self) -> Progress {
-        if self.written() > MAX_BYTES {
+        if self.written() > self.style.max_bytes {
             return Err(DeadEnd::TooLarge);
         }
         let written = self.sink.write_all(&self.writer.bytes);
@@ -401,7 +400,7 @@ impl<'a> Generator<'a> {
         }
         let length = self.choose(field, possible, false, tries);
         self.largest_count = self.largest_count.max(length);
-        if length > MAX_BYTES.into() {
+        if length > self.style.max_bytes.into() {
             return Err(DeadEnd::TooLarge);
         }
 
@@ -428,7 +427,7 @@ impl<'a> Generator<'a> {
         let count = self.value_of(&repeat.count)?;
         self.largest_count = self.largest_count.max(count);
         self.rows += 1;
-        if count > (MAX_BYTES / 2).into() || self.rows > MAX_BYTES {
+        if count > (self.style.max_bytes / 2).into() || self.rows > self.style.max_bytes {
             return Err(DeadEnd::TooLarge);
         }
         if count < 0 || self.state.enter(repeat).is_err() {
@@ -482,9 +481,12 @@ impl<'a> Generator<'a> {
                 [Step::Row(row)] if repeat.shares.is_empty() => self.row(row)?,
                 body => self.round_within_shares(body, &repeat.shares)?,
             }
-            // A grid that would be far too large shows that in its first row.
-            if round == 0 && (self.written() - start).saturating_mul(count) > 4 * MAX_BYTES {
-                return Err(DeadEnd::TooLarge);
+            // An input that would be far too large shows that in its first rounds.
+            if (round + 1).is_power_of_two() {
+                let expected = ((self.written() - start) / (round + 1)).saturating_mul(count);
+                if expected > 3 * self.style.max_bytes {
+                    return Err(DeadEnd::TooLarge);
+                }
             }
         }
         Ok(())

@@ -8,6 +8,7 @@ use crate::inputs::format::{Field, Format, Step, fields_in};
 use crate::inputs::random::{Random, at_fraction};
 use crate::inputs::spec::VariableKind;
 use crate::model::Shape;
+use crate::model::units::MIB;
 
 /// After this many dead ends, the shape itself is taken to be in the way.
 const STARTS_IN_SHAPE: u64 = 6;
@@ -23,6 +24,8 @@ pub struct Request {
     pub magnitude: i128,
     /// Whether counts are as large as they may be, and not random.
     pub is_full: bool,
+    /// Counts are lowered until the input fits in this.
+    pub max_bytes: u64,
     pub(in crate::inputs) aim: Option<Aim>,
 }
 
@@ -42,7 +45,18 @@ impl Request {
             size: LIMIT,
             magnitude: LIMIT,
             is_full: false,
+            max_bytes: 256 * MIB,
             aim: None,
+        }
+    }
+
+    /// As large as the spec allows, unless that is more than any statement would mean. One that
+    /// bounds `t` and `q`, but not the sum of `q`, allows gigabytes.
+    pub fn largest(seed: u64, shape: Shape) -> Self {
+        Self {
+            is_full: true,
+            max_bytes: 32 * MIB,
+            ..Self::new(seed, shape)
         }
     }
 
@@ -64,10 +78,7 @@ impl Request {
 
         let step = (seed.saturating_sub(1) % 1000) as usize;
         if let Some(full) = step.checked_sub(SMALL_SEEDS) {
-            return Self {
-                is_full: true,
-                ..Self::new(seed, Shape::ALL[full])
-            };
+            return Self::largest(seed, Shape::ALL[full]);
         }
         let level = step * SIZES.len() / SMALL_SEEDS;
         let size = SIZES[level];
@@ -108,6 +119,7 @@ const PICKS: [Pick; 7] = [
 
 pub struct Style {
     pub shape: Shape,
+    pub max_bytes: u64,
     pub(super) variables: Vec<VariableStyle>,
     /// How many times its even share of a sum one round may take. Random values take half on average.
     pub share_factor: i128,
@@ -179,6 +191,7 @@ impl Style {
         let has_favourite = shape == Shape::Mixed && random.one_in(2);
         Self {
             shape,
+            max_bytes: request.max_bytes,
             variables,
             share_factor: if fills_sums { 1 } else { 2 },
             favourite: has_favourite.then(|| random.fraction()),
