@@ -2,7 +2,8 @@
 //!
 //! Both `verify` and the making of generated cases validate every input, and the inputs seldom
 //! change. So each outcome is stored as a yes or a no, in one table for the problem. Where a report
-//! shows the reason for a no, the program is run again to get it.
+//! shows the reason for a no, the program is run again to get it. The same table keeps what the
+//! validators report of their bounds.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use super::spec::{InputSpec, SpecKey};
 use crate::build::Program;
 use crate::cache::Key;
 use crate::exec::Worker;
+use crate::judge::bounds::{self, Variable};
 use crate::judge::{self, Judge, Judgement, Trial};
 use crate::model::{Case, CaseOptions, Limits, Notes, Problem, Result, Validator, Verdict};
 
@@ -57,7 +59,8 @@ struct OutputKey<'a> {
 
 impl<'a> Checks<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem) -> Self {
-        let validators = problem.validators.len() + problem.answer_validators.len();
+        // An input validator is asked for its verdict, and for its bounds.
+        let validators = 2 * problem.validators.len() + problem.answer_validators.len();
         let files = problem.cases.len() + problem.counterexamples.len();
         let key = Key::of(&ChecksKey(engine.problem_key(problem)));
         Self {
@@ -79,6 +82,35 @@ impl<'a> Checks<'a> {
         self.objection(key, files, worker, &|worker| {
             built.objection(self.problem, case, worker)
         })
+    }
+
+    /// What the validator reports of the case's input when it is given `flag`, if anything.
+    pub fn bounds(
+        &self,
+        built: &BuiltValidator<'_>,
+        flag: &str,
+        case: &Case,
+        worker: &mut Worker,
+    ) -> Result<Option<Vec<Variable>>> {
+        #[derive(Hash)]
+        struct BoundsKey(Key);
+
+        let files = self.reader.case(case);
+        let validator = (built.validator, &*built.program);
+        let ask = |worker: &mut Worker| bounds::report(self.problem, validator, flag, case, worker);
+        let Some(validation) = self.validation_key(built, case, &files, None) else {
+            return ask(worker);
+        };
+        let question = Key::of(&BoundsKey(validation));
+        if let Some(report) = self.answers.get(&question) {
+            return Ok(report);
+        }
+        let answer_of = |report: &Option<Vec<Variable>>| {
+            let is_unchanged = self.reader.changed_file(&files).is_none();
+            is_unchanged.then(|| report.clone())
+        };
+        self.answers
+            .run(&question, worker, &ask, Option::is_some, &answer_of)
     }
 
     /// The spec's objection to the case's input, if it has one.

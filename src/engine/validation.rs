@@ -1,9 +1,9 @@
 //! The steps that check a problem's own data, with no submission involved.
 //!
-//! [`Engine::check_inputs`] has the input spec and the validators look at every case. It also tests
-//! the validators and checkers themselves, since one that accepts anything checks nothing: they must reject the
-//! problem's counterexamples, and some junk. [`Engine::find_duplicates`] finds cases with the same
-//! input.
+//! [`Engine::check_inputs`] has the input spec and the validators look at every case, and collects
+//! what the cases reach of their bounds. It also tests the validators and checkers themselves,
+//! since one that accepts anything checks nothing: they must reject the problem's counterexamples,
+//! and some junk. [`Engine::find_duplicates`] finds cases with the same input.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -21,6 +21,7 @@ use crate::exec::{Worker, lock};
 use crate::fs::Digest;
 use crate::inputs::Coverage;
 use crate::judge::Judge;
+use crate::judge::bounds::{self, Variable};
 use crate::model::{Case, Claim, Context, Error, Notes, Problem, Result, Validator, Verdict};
 use crate::text;
 
@@ -31,6 +32,9 @@ pub struct InputFindings {
     pub faults: Vec<InputFault>,
     /// What the cases reach of the spec. It is empty unless there is a spec, and all are valid.
     pub coverage: Vec<GroupCoverage>,
+    /// What the validators report, each with the index of its case. They are asked only if there
+    /// is no spec, and all the cases are there and valid.
+    pub bounds: Vec<(usize, Variable)>,
 }
 
 pub struct InputFault {
@@ -112,6 +116,20 @@ impl Engine {
             );
             notes.warnings.extend(warnings);
         }
+        let is_sound = notes.errors.len() == errors_before && findings.faults.is_empty();
+        let has_all_cases = !problem.is_narrowed && !problem.cases.iter().any(is_unmade);
+        if is_sound && has_all_cases && checker.spec.is_none() {
+            for validator in &checker.validators {
+                match self.reported_bounds(&checker, validator) {
+                    Ok(reported) => findings.bounds.extend(reported),
+                    Err(Error::Interrupted) => {}
+                    Err(error) => notes.skipped.push(format!(
+                        "{}: its validator's bounds are not checked: {error}",
+                        problem.name
+                    )),
+                }
+            }
+        }
         checker.checks.finish(&checker.programs(), notes);
 
         let is_complete = notes.errors.len() == errors_before
@@ -127,6 +145,38 @@ impl Engine {
             findings.coverage = spec.coverage(&lock(&checker.coverage)).unwrap_or_default();
         }
         findings
+    }
+
+    /// Nothing, unless the validator reports on every case, since any one may reach a bound.
+    fn reported_bounds(
+        &self,
+        checker: &InputChecker<'_>,
+        built: &BuiltValidator<'_>,
+    ) -> Result<Vec<(usize, Variable)>> {
+        let Some(flag) = bounds::flag(built.validator, &built.program) else {
+            return Ok(Vec::new());
+        };
+        let cases = &checker.problem.cases;
+        self.notify(Event::Begin("checking bounds", cases.len()));
+        let ask = |case: &Case, worker: &mut Worker| {
+            worker.interrupt.check()?;
+            self.notify(Event::Step { failed: false });
+            checker.checks.bounds(built, flag, case, worker)
+        };
+        // Many validators do not pass their arguments on to their header, and one case shows that.
+        let (first, others) = cases.split_at(cases.len().min(1));
+        let mut reports = self.pool.map(first, &ask);
+        if let [Ok(Some(_))] = reports[..] {
+            reports.extend(self.pool.map(others, &ask));
+        }
+        let mut reported = Vec::new();
+        for (index, report) in reports.into_iter().enumerate() {
+            let Some(variables) = report? else {
+                return Ok(Vec::new());
+            };
+            reported.extend(variables.into_iter().map(|variable| (index, variable)));
+        }
+        Ok(reported)
     }
 
     /// Each case that repeats an earlier one, with that one.

@@ -57,10 +57,35 @@ pub fn check(
         let (run, stdout) = run(&spec, &stdin, worker)?;
         judgement = protocol::judgement(problem, Role::Checker, &run, &stdout, &feedback);
         if judgement.verdict != Verdict::Accepted {
+            mention_missing_answer(trial, &mut judgement);
             break;
         }
     }
     Ok(judgement)
+}
+
+/// A checker gets an empty file for a missing answer, and only its author knows if it needs one.
+///
+/// So this is said if the checker broke down, or if there is a sign that the problem uses answers.
+fn mention_missing_answer(trial: &Trial<'_>, judgement: &mut Judgement) {
+    let (problem, case) = (trial.problem(), trial.case);
+    let place = &problem.new_cases;
+    let can_be_blessed = case.answer.is_none()
+        && problem.check.interactor.is_none()
+        && place.refusal().is_none()
+        && place.takes_answer_of(case)
+        && problem.cases.iter().any(|own| own.input == case.input);
+    if !can_be_blessed {
+        return;
+    }
+    let uses_answers =
+        problem.reference.is_some() || problem.cases.iter().any(|it| it.answer.is_some());
+    if uses_answers || judgement.verdict == Verdict::JudgeError {
+        judgement.add_advice(&format!(
+            "no expected output, so the checker got an empty one; if it needs one, add {}, or have `runner bless` write it",
+            text::path(&place.answer_file(case))
+        ));
+    }
 }
 
 /// The input of another pass, if the checker has asked for one after `passes` of them.
@@ -100,8 +125,19 @@ pub fn next_pass(
 /// Runs an input validator on a case, and returns its objection if it has one.
 pub fn validate(
     problem: &Problem,
+    validator: (&Validator, &Program),
+    case: &Case,
+    worker: &mut Worker,
+) -> Result<Option<String>> {
+    validate_with(problem, validator, case, &[], worker)
+}
+
+/// As [`validate`], with `further` arguments after the case's own.
+pub fn validate_with(
+    problem: &Problem,
     (validator, program): (&Validator, &Program),
     case: &Case,
+    further: &[OsString],
     worker: &mut Worker,
 ) -> Result<Option<String>> {
     let own_limits = problem.rules.validator_limits.as_ref();
@@ -121,7 +157,7 @@ pub fn validate(
     }
     let contents = files::open(&case.input, problem.normalize)?;
     let input = files::stdin(&case.input, contents, problem.normalize, program)?;
-    let (run, stdout) = run(&spec, &input, worker)?;
+    let (run, stdout) = run(&spec.arguments(further), &input, worker)?;
     if run.exit.stop.is_some() {
         fail!(
             "the validator {} {} on {}",

@@ -15,6 +15,7 @@
 //! A solution's failure is a verdict, and never an `Err`. Choosing cases, running them in parallel,
 //! scoring and caching are the engine's work.
 
+pub mod bounds;
 mod checker;
 mod difference;
 mod ending;

@@ -55,7 +55,7 @@ fn header(program: &Program) -> Option<&Path> {
 }
 
 /// A header in the system's folders is not among the dependencies, so the sources are read too.
-fn is_included(program: &Program) -> bool {
+pub fn is_included(program: &Program) -> bool {
     let includes_it = |path: &Path| {
         let source = fs::read(path).unwrap_or_default();
         lines::includes(&source).any(|include| include.name.ends_with(HEADER))

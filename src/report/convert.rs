@@ -84,29 +84,6 @@ impl CoverageReport {
     }
 }
 
-impl VariableReport {
-    pub fn allowed_text(&self) -> String {
-        match &self.allowed {
-            [Some(low), Some(high)] => range_text(low, high),
-            [Some(low), None] => format!("{low} or more"),
-            [None, Some(high)] => format!("up to {high}"),
-            [None, None] => "any".to_owned(),
-        }
-    }
-
-    pub fn reached_text(&self) -> String {
-        let reached = self.reached.as_ref();
-        reached.map_or("-".to_owned(), |[low, high]| range_text(low, high))
-    }
-}
-
-fn range_text(low: &str, high: &str) -> String {
-    if low == high {
-        return low.to_owned();
-    }
-    format!("{low} to {high}")
-}
-
 impl TimeAdvice {
     pub fn new(advice: engine::TimeAdvice, timing: &Timing) -> Self {
         let timed_run = |run: engine::TimedRun| TimedRun {

@@ -48,6 +48,18 @@ pub fn points(score: f64, max_score: f64) -> String {
     }
 }
 
+/// A round number as a statement has it, such as `2*10^5`. Any other stays as it is.
+pub fn short_number(number: &str) -> String {
+    let digits = number.trim_start_matches('-');
+    let sign = &number[..number.len() - digits.len()];
+    let factor = digits.trim_end_matches('0');
+    match (factor, digits.len() - factor.len()) {
+        ("1", power @ 4..) => format!("{sign}10^{power}"),
+        (_, power @ 4..) if factor.len() == 1 => format!("{sign}{factor}*10^{power}"),
+        _ => number.to_owned(),
+    }
+}
+
 pub fn memory(kib: u64) -> String {
     show_size(kib.saturating_mul(KIB))
 }

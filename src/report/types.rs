@@ -189,7 +189,8 @@ pub struct ProblemReport {
     pub faults: Vec<InvalidFile>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timing: Option<TimeAdvice>,
-    /// What the cases reach of the input spec: all of them together, and then those of each group.
+    /// What the cases reach of the input spec, or else of the bounds that the validators report:
+    /// all of them together, and then those of each group.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub coverage: Vec<CoverageReport>,
 }
@@ -199,8 +200,9 @@ pub struct ProblemReport {
 pub struct CoverageReport {
     /// There is none for all the cases together.
     pub group: Option<String>,
+    /// testlib's validators report no ranges, so they add nothing here.
     pub variables: Vec<VariableReport>,
-    /// The bounds that no case reaches although a valid input can, such as `n = 2*10^5`.
+    /// The bounds that no case reaches, such as `n = 2*10^5` or `k at its upper bound`.
     pub missed: Vec<String>,
 }
 
@@ -210,7 +212,7 @@ pub struct CoverageReport {
 pub struct VariableReport {
     /// A variable, `len(s)` for a text, or a sum.
     pub name: String,
-    /// The least and the greatest value that the spec allows. A sum may lack one.
+    /// The least and the greatest value that is allowed. A sum may lack one.
     pub allowed: [Option<String>; 2],
     /// The least and the greatest value in the cases, if any case has it.
     pub reached: Option<[String; 2]>,

@@ -1,6 +1,8 @@
 //! `verify` on a repository.
 
+mod bounds;
 mod findings;
+mod spec;
 
 use crate::harness::*;
 
@@ -170,4 +172,23 @@ fn what_cannot_be_verified_exits_2() {
         .run("verify --shard 1/2")
         .exits(2)
         .says("cannot be sharded");
+}
+
+#[test]
+fn a_checker_that_fails_without_an_answer_is_told_of_the_missing_file() {
+    let repo = Repo::new();
+    repo.write("problems/p.c", CAT_C)
+        .write("cases/p/edge.in", "4\n")
+        .write("runner.toml", "checker = 'check'");
+    let advice = "add cases/p/edge.out, or have `runner bless` write it";
+    let verify_with = |checker| repo.script("check", checker).run("verify");
+    // Nothing shows that these two need an answer.
+    verify_with("exit 0").exits(0).never_says("bless");
+    verify_with("exit 1").exits(1).never_says("bless");
+
+    verify_with("[ -s \"$3\" ] || exit 3").exits(2).says(advice);
+    repo.case("cases/p/other", "5\n", "5\n");
+    verify_with("cmp -s \"$2\" \"$3\"").exits(1).says(advice);
+    repo.run("bless p").exits(0);
+    repo.run("verify").exits(0);
 }

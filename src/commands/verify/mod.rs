@@ -3,24 +3,24 @@
 //! Where `run` judges one solution, this validates every input, judges every submission against
 //! what it is meant to do, and measures whether the time limit keeps the fast ones and the slow
 //! ones safely apart. It also warns of what is wrong although every submission did as expected,
-//! such as a bound of the input spec that no case reaches.
+//! such as a bound that no case reaches.
+
+mod coverage;
 
 use crate::cli::Globals;
 use crate::cli::flags::Judging;
 use crate::cli::reports::Reports;
 use crate::engine::{
-    self, BuildRequest, GroupCoverage, ProblemOutcome, RunOptions, StopPolicy, SubmissionOutcome,
-    TimedRun,
+    self, BuildRequest, ProblemOutcome, RunOptions, StopPolicy, SubmissionOutcome, TimedRun,
 };
 use crate::formats::Solutions;
 use crate::model::units::show_time;
 use crate::model::{Case, Intent, Problem, Result, fail};
-use crate::report::{Command, CoverageReport, Report, TimeAdvice};
+use crate::report::{Command, Report, TimeAdvice};
 use crate::session::load::{self, Loaded};
 use crate::session::publish::FurtherOutputs;
 use crate::session::reporting::ReportBuilder;
 use crate::session::setup::{EngineNeeds, Setup};
-use crate::text;
 
 const LISTED_DUPLICATES: usize = 5;
 
@@ -109,52 +109,13 @@ fn verify(args: &Args, setup: &Setup) -> Result<Report> {
             builder.report.notes.warnings.extend(margins);
         }
         let warnings = &mut builder.report.notes.warnings;
-        let coverage = coverage_reports(setup, outcome.problem, &findings.coverage, warnings);
+        let coverage = coverage::reports(&setup.invocation, outcome.problem, &findings, warnings);
         let entry = builder.add(outcome);
         entry.coverage = coverage;
         entry.add_findings(findings);
         entry.timing = advice.map(|advice| TimeAdvice::new(advice, timing));
     }
     Ok(builder.finish(&engine))
-}
-
-/// Also warns of each group that has no cases, or whose cases miss a bound.
-fn coverage_reports(
-    setup: &Setup,
-    problem: &Problem,
-    groups: &[GroupCoverage],
-    warnings: &mut Vec<String>,
-) -> Vec<CoverageReport> {
-    let name = &problem.name;
-    let mut reports = Vec::new();
-    for group in groups {
-        let mut missed = Vec::new();
-        // The cases that were left out may be the very ones that reach the bounds.
-        match &group.group {
-            _ if problem.is_narrowed => {}
-            Some(heading) if group.case_count == 0 => warnings.push(format!(
-                "{name}: the spec's [{heading}] applies to no case; name a folder of cases, or a subtask"
-            )),
-            _ => missed = group.missed_bounds(),
-        }
-        if !missed.is_empty() {
-            let within = group.group.as_ref().map(|heading| format!(" of {heading}"));
-            let folder = text::path(&problem.home.folder);
-            let target = if problem.new_cases.refusal().is_some() {
-                &folder
-            } else {
-                name
-            };
-            warnings.push(format!(
-                "{name}: no case{} has {}; `{} --save` adds such cases",
-                within.unwrap_or_default(),
-                missed.join(", or "),
-                text::command_line(&setup.invocation, "audit", target)
-            ));
-        }
-        reports.push(CoverageReport::new(group, missed));
-    }
-    reports
 }
 
 fn duplicates_warning(problem: &Problem, repeats: &[(&Case, &Case)]) -> Option<String> {

@@ -1,6 +1,6 @@
 //! What `verify` shows of each problem: its invalid files, the range that the cases reach of each
-//! variable, a matrix of submissions against cases or subtasks, and the time limits that would separate the accepted submissions from those that
-//! must time out.
+//! variable, a matrix of submissions against cases or subtasks, and the time limits that would
+//! separate the accepted submissions from those that must time out.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,15 +8,17 @@ use super::tables;
 use crate::model::units::{show_millis, show_score};
 use crate::model::{Verdict, is_sample};
 use crate::report::style::{
-    BAD, FAINT, GOOD, STRONG, Verbosity, of_verdict, paint, points, problem_facts,
+    BAD, FAINT, GOOD, STRONG, Verbosity, of_verdict, paint, points, problem_facts, short_number,
 };
 use crate::report::table::align;
 use crate::report::{
     CaseReport, GroupReport, ProblemReport, Report, SubmissionReport, TimeAdvice, TimedRun,
+    VariableReport,
 };
 use crate::text;
 
 const MOST_INVALID_FILES: usize = 10;
+const MOST_RANGES: usize = 16;
 /// With more cases than this, a folder gets a count, not a letter for each case.
 const MOST_LETTERS: usize = 60;
 
@@ -25,7 +27,7 @@ pub fn render(report: &Report, verbosity: Verbosity) -> String {
     for (problem, submissions) in report.by_problem() {
         text += &heading(problem, &submissions);
         text += &invalid_files(problem, verbosity);
-        text += &coverage(problem);
+        text += &coverage(problem, verbosity);
         text += &matrix(problem, &submissions);
         if let Some(timing) = &problem.timing {
             text += &time_advice(timing, problem.time_limit_ms);
@@ -61,32 +63,61 @@ fn invalid_files(problem: &ProblemReport, verbosity: Verbosity) -> String {
     text
 }
 
-/// A row for each variable in each of the spec's groups.
-fn coverage(problem: &ProblemReport) -> String {
-    let has_groups = problem.coverage.len() > 1;
-    let mut rows = vec![
-        ["group", "variable", "allowed", "reached"]
-            .map(|it| paint(FAINT, it))
-            .to_vec(),
-    ];
+/// A row for each variable, and then one for each that a group narrows. `-v` adds all the others.
+fn coverage(problem: &ProblemReport, verbosity: Verbosity) -> String {
+    let Some(all) = problem.coverage.first() else {
+        return String::new();
+    };
+    let mut rows = Vec::new();
     for group in &problem.coverage {
         let mut name = group.group.as_deref().unwrap_or("all cases");
         for variable in &group.variables {
-            rows.push(vec![
-                std::mem::take(&mut name).to_owned(),
-                variable.name.clone(),
-                variable.allowed_text(),
-                variable.reached_text(),
-            ]);
+            let is_same =
+                |it: &VariableReport| it.name == variable.name && it.allowed == variable.allowed;
+            let is_repeat = group.group.is_some() && all.variables.iter().any(is_same);
+            if !is_repeat || verbosity == Verbosity::Verbose {
+                rows.push(range_row(std::mem::take(&mut name), variable));
+            }
         }
     }
-    if rows.len() == 1 {
+    if rows.is_empty() {
         return String::new();
     }
+    let others = rows.split_off(rows.len().min(verbosity.limit(MOST_RANGES)));
+    let has_groups = rows.len() > all.variables.len();
+    let titles = ["group", "variable", "allowed", "reached"];
+    rows.insert(0, titles.map(|title| paint(FAINT, title)).to_vec());
     if !has_groups {
-        rows.iter_mut().for_each(|row| _ = row.remove(0));
+        for row in &mut rows {
+            row.remove(0);
+        }
     }
-    align(&rows, "  ")
+    let mut text = align(&rows, "  ");
+    if !others.is_empty() {
+        text += &format!("  … and {} more; -v shows them all\n", others.len());
+    }
+    text
+}
+
+fn range_row(group: &str, variable: &VariableReport) -> Vec<String> {
+    let allowed = match &variable.allowed {
+        [Some(low), Some(high)] => range(low, high),
+        [Some(low), None] => format!("{} or more", short_number(low)),
+        [None, Some(high)] => format!("up to {}", short_number(high)),
+        [None, None] => "any".to_owned(),
+    };
+    let reached = match &variable.reached {
+        Some([low, high]) => range(low, high),
+        None => "-".to_owned(),
+    };
+    vec![group.to_owned(), variable.name.clone(), allowed, reached]
+}
+
+fn range(low: &str, high: &str) -> String {
+    if low == high {
+        return short_number(low);
+    }
+    format!("{} to {}", short_number(low), short_number(high))
 }
 
 /// A submission's path without the part that all of the problem's submissions share.
