@@ -18,7 +18,7 @@ use crate::engine::{BuildRequest, Engine, InputSpec, Jury, is_unmade};
 use crate::formats::Solutions;
 use crate::fs::{file, save};
 use crate::inputs::{Proposal, Request, tidy};
-use crate::model::units::{MIB, show_size};
+use crate::model::units::MIB;
 use crate::model::{Case, Context, GeneratorCall, Notes, Problem, Result, Shape, fail};
 use crate::report::style::{BAD, GOOD, paint};
 use crate::report::terminal;
@@ -27,8 +27,8 @@ use crate::session::setup::{EngineNeeds, Setup};
 use crate::session::sources::Chooser;
 use crate::{judge, text};
 
-/// The cases are read from the smallest up, as far as they fit in this.
-const MAX_CASE_BYTES: u64 = 32 * MIB;
+/// The layout is sought in the smallest cases, up to this size together. The others only widen it.
+const STUDIED_BYTES: u64 = 8 * MIB;
 
 /// Propose an input spec from the cases or from a generator, or try the one that is there
 #[derive(clap::Args)]
@@ -183,20 +183,10 @@ fn proposal_for(
 ) -> Result<Proposal> {
     let request = generator.map(|call| BuildRequest::jury(problem, &call.source));
     let jury = engine.build_validators(problem, request.into_iter().collect())?;
-    let inputs = match generator {
-        Some(call) => jury.sample_inputs(call, &|| true)?,
-        None => read_cases(problem, console)?,
+    let mut proposal = match generator {
+        Some(call) => from_inputs(problem, &jury.sample_inputs(call, &|| true)?, console)?,
+        None => from_cases(problem, console)?,
     };
-    let tidied: Vec<Vec<u8>> = inputs.iter().map(|input| tidy(input)).collect();
-    let Some(mut proposal) = Proposal::of(&tidied) else {
-        fail!(
-            "no simple layout fits the inputs of {}; write its spec by hand, as docs/input-spec.md shows",
-            problem.name
-        );
-    };
-    if tidied != inputs {
-        console.warning("some inputs have extra spaces or no last line feed, which a spec refuses");
-    }
     if jury.can_validate() {
         widen(&mut proposal, engine, &jury)?;
     }
@@ -211,7 +201,7 @@ fn widen(proposal: &mut Proposal, engine: &Engine, jury: &Jury<'_>) -> Result<()
     proposal.widen(&mut |input| jury.is_valid(input, options.clone(), worker))
 }
 
-fn read_cases(problem: &Problem, console: Console) -> Result<Vec<Vec<u8>>> {
+fn from_cases(problem: &Problem, console: Console) -> Result<Proposal> {
     let size_of = |case: &Case| case.input.metadata().map_or(0, |file| file.len());
     let mut cases: Vec<&Case> = problem.cases.iter().filter(|it| !is_unmade(it)).collect();
     cases.sort_by_cached_key(|case| size_of(case));
@@ -219,15 +209,29 @@ fn read_cases(problem: &Problem, console: Console) -> Result<Vec<Vec<u8>>> {
     let mut total = 0;
     for case in &cases {
         total += size_of(case);
-        if total > MAX_CASE_BYTES {
-            let count = text::count(cases.len() - inputs.len(), "large case");
-            let limit = show_size(MAX_CASE_BYTES);
-            console.warning(&format!(
-                "{count} left out, past the limit of {limit} for all"
-            ));
-            break;
+        if total <= STUDIED_BYTES || inputs.is_empty() {
+            inputs.push(judge::read(&case.input, problem.normalize)?);
         }
-        inputs.push(judge::read(&case.input, problem.normalize)?);
     }
-    Ok(inputs)
+    let mut proposal = from_inputs(problem, &inputs, console)?;
+    for case in &cases[inputs.len()..] {
+        if !proposal.admit(&tidy(&judge::read(&case.input, problem.normalize)?)) {
+            console.warning(&format!("{} does not fit this proposal", case.name));
+        }
+    }
+    Ok(proposal)
+}
+
+fn from_inputs(problem: &Problem, inputs: &[Vec<u8>], console: Console) -> Result<Proposal> {
+    let tidied: Vec<Vec<u8>> = inputs.iter().map(|input| tidy(input)).collect();
+    let Some(proposal) = Proposal::of(&tidied).filter(|_| !inputs.is_empty()) else {
+        fail!(
+            "no simple layout fits the inputs of {}; write its spec by hand",
+            problem.name
+        );
+    };
+    if tidied != inputs {
+        console.warning("some inputs have extra spaces or no last line feed, which a spec refuses");
+    }
+    Ok(proposal)
 }

@@ -322,6 +322,7 @@ impl<'a> Generator<'a> {
         let pick = match style.pick {
             _ if tries > 0 => Pick::Random,
             Pick::Random | Pick::Ends | Pick::Falling if is_sorted => Pick::Rising,
+            Pick::Low => return window.clamp(window.low + style.margin),
             pick => pick,
         };
         pick.choose(window, &mut style.fraction, self.place, self.random)

@@ -132,6 +132,8 @@ pub(super) struct VariableStyle {
     pub pick: Pick,
     /// As [`Request::size`] or [`Request::magnitude`].
     pub reach: i128,
+    /// How far above the low end it stays, in case that end is what led to a dead end.
+    pub margin: i128,
     /// How far along its range its latest value was.
     pub fraction: u64,
     /// For a text, how its letters lie in their class, and how many of those are used.
@@ -149,13 +151,15 @@ impl Style {
         };
         let is_full = request.is_full && start < 2 * STARTS_IN_SHAPE;
         let mut variables = vec![VariableStyle::default(); format.spec.variables.len()];
-        for field in format.fields() {
+        let fields = format.fields();
+        for field in &fields {
             let slot = field.variable;
             let letters = pick_for(format, field, shape, random);
             let unit = 10_i128.pow(format.spec.variables[slot].decimals);
             let mut own = VariableStyle {
                 pick: letters,
                 reach: request.magnitude.saturating_mul(unit),
+                margin: 0,
                 fraction: random.fraction(),
                 letters,
                 alphabet: request.magnitude.clamp(1, 256) as usize,
@@ -184,6 +188,10 @@ impl Style {
                 } else {
                     own.reach
                 };
+            }
+            // No look-ahead finds that `u != v` needs two vertices.
+            if start > 0 && fields.iter().any(|other| other.is_bounded_by(slot)) {
+                own.margin = random.below(start as usize + 1) as i128;
             }
             variables[slot] = own;
         }

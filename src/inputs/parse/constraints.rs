@@ -193,11 +193,13 @@ impl Parser {
         }
     }
 
-    pub(super) fn nearest_call(&self, typed: &str) -> String {
-        let others = ["sum", "count", "len", "abs", "min", "max", "decimals"];
-        suggestion(
-            typed,
-            STRUCTURES.iter().map(|(name, _)| *name).chain(others),
+    pub(super) fn unknown_function(typed: &str) -> String {
+        let mut known = vec!["min", "max", "abs", "len", "sum", "count", "decimals"];
+        known.extend(STRUCTURES.map(|(name, _)| name));
+        let nearest = suggestion(typed, known.iter().copied());
+        format!(
+            "there is no such function, only {}{nearest}",
+            known.join(", ")
         )
     }
 
@@ -311,6 +313,11 @@ impl Parser {
         }
         if self.at == start {
             return Err(self.error("expected a pattern, such as `[a-z]{n}` or `yes | no`"));
+        }
+        if self.slot_of(&self.text_from(start)).is_some() {
+            let message =
+                "a pattern cannot take its words from a variable; quote this if it is a word";
+            return Err(self.error_from(start, message));
         }
         if pattern::is_ambiguous(&pieces) {
             let message = "it is unclear where a part of varying length ends, since the next part has the same characters; join them";

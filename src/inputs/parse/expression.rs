@@ -148,10 +148,7 @@ impl Parser {
                 let message = "this must be a whole side of a comparison, as in `sum(n) <= 100`";
                 return Err(self.error_from(start, message));
             }
-            _ => {
-                let message = format!("there is no such function{}", self.nearest_call(&function));
-                return Err(self.error_from(start, &message));
-            }
+            _ => return Err(self.error_from(start, &Self::unknown_function(&function))),
         };
         self.expect(")")?;
         Ok(result)

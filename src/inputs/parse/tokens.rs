@@ -145,7 +145,7 @@ impl<'a> Lexer<'a> {
             }
             '[' if is_pattern => self.class()?,
             '*' | '+' | '?' | '(' | ')' | '\\' | ',' | ']' if is_pattern => {
-                let message = "a pattern has classes, counts and words, as in `[a-z]{1,10} | none`; put this sign in quotes if it stands for itself";
+                let message = "this is no regular expression: give a count in braces, and alternatives with no parentheses, as in `[a-z]{1,10} | none`; a sign that stands for itself goes in quotes";
                 return Err(self.error(start, message));
             }
             _ if is_pattern && !"{}|".contains(next) => {

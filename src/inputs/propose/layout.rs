@@ -92,13 +92,13 @@ pub fn describe(outline: &Outline, samples: &[Sample<'_>]) -> Option<Proposal> {
     if outline.has_tests {
         layout = format!("t\nrepeat t {{\n  {}\n}}", lines.join("\n  "));
     }
-    let seen = text::count(samples.len(), "input");
+
     Some(Proposal {
         layout,
         cost: describer.cost,
         columns: describer.columns,
         relations: Vec::new(),
-        remark: format!("The upper bounds are only those of {seen}; put in the statement's."),
+        remark: "These bounds are only those of the inputs; put in the statement's.",
     })
 }
 
@@ -329,7 +329,7 @@ fn texts(values: &[Placed<'_, '_>], length: Option<String>) -> Option<Contents> 
     let mut class = String::new();
     let mut used = Vec::from_iter(0..=u8::MAX);
     used.retain(|&byte| is_used[usize::from(byte)]);
-    // Letters and digits are given as ranges, from the first that was seen to the last.
+    // Many letters or digits are given as a range, from the first that was seen to the last.
     let kind = |byte: &u8| {
         [
             byte.is_ascii_digit(),
@@ -339,7 +339,9 @@ fn texts(values: &[Placed<'_, '_>], length: Option<String>) -> Option<Contents> 
     };
     for run in used.chunk_by(|a, b| a.is_ascii_alphanumeric() && kind(a) == kind(b)) {
         match run {
-            [first, _, .., last] => class.extend([*first, b'-', *last].map(char::from)),
+            [first, .., last] if run.len() > MOST_WORDS => {
+                class.extend([*first, b'-', *last].map(char::from))
+            }
             [sign @ (b'\\' | b']' | b'-' | b'^')] => class.extend(['\\', char::from(*sign)]),
             _ => class.extend(run.iter().copied().map(char::from)),
         }

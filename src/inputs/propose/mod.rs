@@ -10,7 +10,7 @@ mod outline;
 mod widen;
 
 use super::cover::Coverage;
-use super::expr::Interval;
+use super::expr::{Interval, LIMIT};
 use super::format::Format;
 use super::spec::Spec;
 use layout::{Column, Contents};
@@ -28,7 +28,7 @@ pub struct Proposal {
     /// The constraints between values, such as `l <= r` or `tree(n, x, y)`.
     relations: Vec<String>,
     /// The comment that says where the ranges come from.
-    remark: String,
+    remark: &'static str,
 }
 
 /// `input` with one space between values, and a line feed after every line. Its lines stay as many.
@@ -73,6 +73,40 @@ impl Proposal {
         }
         proposals.sort_by_cached_key(|proposal| proposal.cost);
         proposals
+    }
+
+    /// Loosens the constraints until one more input fits. Returns whether its layout does.
+    pub fn admit(&mut self, input: &[u8]) -> bool {
+        if self.coverage(&[input]).is_some() {
+            return true;
+        }
+        let mut open = self.clone();
+        open.relations.clear();
+        for column in &mut open.columns {
+            let is_number = matches!(column.contents, Contents::Numbers(_));
+            column.allowed = Interval::new(if is_number { -LIMIT } else { 0 }, LIMIT);
+            column.upper = None;
+        }
+        let Some((format, coverage)) = open.coverage(&[input]) else {
+            return false;
+        };
+        let holds = |relation: &String| open.test(relation, &[input]).is_some();
+        self.relations.retain(holds);
+        for (variable, range) in format.spec.variables.iter().zip(coverage.ranges) {
+            for column in self
+                .columns
+                .iter_mut()
+                .filter(|it| it.name == variable.name)
+            {
+                column.seen = column.seen.union(range);
+                column.allowed = column.allowed.union(range);
+                let name = &column.name;
+                column
+                    .upper
+                    .take_if(|(sign, other)| !holds(&format!("{name} {sign} {other}")));
+            }
+        }
+        true
     }
 
     pub fn text(&self) -> String {

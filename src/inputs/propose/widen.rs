@@ -35,18 +35,12 @@ impl Proposal {
                 }
             }
         }
-        let mut is_open = false;
         for direction in [-1, 1] {
             for at in 0..self.columns.len() {
-                is_open |= self.widen_column(at, direction, is_valid)?;
+                self.widen_column(at, direction, is_valid)?;
             }
         }
-        let rest = if is_open {
-            ", as far as it was tried"
-        } else {
-            ""
-        };
-        self.remark = format!("The ranges are those that the validator accepts{rest}.");
+        self.remark = "These bounds are as far as the validator was seen to accept.";
         Ok(())
     }
 
@@ -71,9 +65,8 @@ impl Proposal {
         Ok(false)
     }
 
-    /// Moves the upper end of a column's range, or with a `direction` of -1 the lower. Returns
-    /// whether the validator seems to set no limit there.
-    fn widen_column(&mut self, at: usize, direction: i128, is_valid: IsValid<'_>) -> Result<bool> {
+    /// Moves the upper end of a column's range, or with a `direction` of -1 the lower.
+    fn widen_column(&mut self, at: usize, direction: i128, is_valid: IsValid<'_>) -> Result<()> {
         let column = &self.columns[at];
         let has_range = match &column.contents {
             Contents::Numbers(_) => direction < 0 || column.upper.is_none(),
@@ -81,7 +74,7 @@ impl Proposal {
             Contents::Words(_) => false,
         };
         let Some(format) = self.format().filter(|_| has_range) else {
-            return Ok(false);
+            return Ok(());
         };
         let mut variables = format.spec.variables.iter();
         let slot = variables.position(|it| it.name == column.name).unwrap_or(0);
@@ -103,7 +96,7 @@ impl Proposal {
         } else {
             allowed.high = end;
         }
-        Ok(end >= farthest && farthest > 0)
+        Ok(())
     }
 
     /// Whether the validator accepts some input in which a column, whose variable is `slot`, has

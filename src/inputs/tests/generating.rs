@@ -67,6 +67,8 @@ fn each_shape_is_what_its_name_says() {
         [2, 299]
     );
     assert!((3..30).contains(&highest_degree(Shape::Random)));
+    let pair = format("n; u v; 1 <= n <= 1000; 1 <= u, v <= n; u != v");
+    assert!(numbers(&generate(&pair, &Request::new(1, Shape::Min)))[0] <= 4);
     let parents = "p[4 as i]; 1 <= p <= i";
     assert_eq!(
         [full(parents, Shape::Path), full(parents, Shape::Star)],

@@ -35,6 +35,7 @@ fn a_mistake_is_named_with_its_line() {
         ("a[3]\n1 <= a <= 5\ndistinkt(a)", 3, "did you mean `distinct`"),
         ("s\ns in [a-z]+", 2, "as in `[a-z]{1,10} | none`"),
         ("s\ns in [a-z]{1,5}[a-c]", 2, "unclear where"),
+        ("a s\na in [x]\ns in a", 3, "from a variable"),
         ("s\ns in red green", 2, "put `|` between"),
         ("s t\ns, t in [a ]{2}", 2, "must end its line"),
         ("s\ns in [a]{3}\n1 <= s", 3, "its length is `len(s)`"),

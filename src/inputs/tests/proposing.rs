@@ -40,6 +40,19 @@ fn a_spec_is_found_again_from_its_inputs() {
 }
 
 #[test]
+fn a_further_input_loosens_only_what_it_breaks() {
+    let mut proposal =
+        Proposal::of(&samples("n; a[n]; 1 <= n <= 9; 1 <= a <= n; sorted(a)", 50)).unwrap();
+    assert!(proposal.admit(b"10\n0 1 1 1 1 1 1 1 1 10\n"));
+    assert_eq!(
+        one_line(&proposal),
+        "n; a[n]; 1 <= n <= 10; 0 <= a <= n; sorted(a)"
+    );
+    assert!(proposal.admit(b"2\n70 1\n") && !proposal.admit(b"2\n1\n"));
+    assert_eq!(one_line(&proposal), "n; a[n]; 1 <= n <= 10; 0 <= a <= 70");
+}
+
+#[test]
 fn a_validator_shows_how_far_the_ranges_go() {
     let truth = format("n k; a[n]; 2 <= n <= 3000; 1 <= k <= 100; -10^9 <= a <= 998244352");
     let inputs = [

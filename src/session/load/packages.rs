@@ -92,6 +92,9 @@ fn read(
     if problem.home.folder.as_os_str().is_empty() {
         problem.home.folder = package.folder.clone();
     }
+    // Polygon keeps its programs in a folder below the top.
+    let at_top = package.folder.join(Problem::SPEC_FILE);
+    problem.input_spec = Some(at_top).filter(|path| path.exists());
     find_spec(&mut problem, None);
     if let NewCases::Refused(_) = problem.new_cases {
         problem.new_cases = no_new_cases(name);
