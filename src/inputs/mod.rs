@@ -46,5 +46,5 @@ pub use format::Format;
 pub use generate::Request;
 pub use propose::{Proposal, tidy};
 pub use shrink::{Oracle, Stopped};
-pub use spec::{Spec, SpecSource};
+pub use spec::{Bound, Spec, SpecSource};
 pub use validate::Validity;

@@ -73,10 +73,12 @@ impl Format {
             range.clamp(-2 * old.abs() - 8),
             range.clamp(2 * old.abs() + 8),
         );
+        let constants = constants.iter().map(|it| it.saturating_mul(unit));
+        let constants: Vec<i128> = constants.filter(|&it| range.contains(it)).collect();
         let edge = match random.below(8) {
             0 => range.low,
             1 => range.high,
-            2 | 3 if !constants.is_empty() => random.pick(constants).saturating_mul(unit),
+            2 | 3 if !constants.is_empty() => random.pick(&constants),
             4 => values[random.below(values.len())].number,
             5 => old,
             6 if !self.is_size(slot) => random.within(range),

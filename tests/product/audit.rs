@@ -1,5 +1,6 @@
 //! `audit`: what it proves, and above all what it must not claim.
 
+mod bounds;
 mod cases;
 mod targets;
 
@@ -37,6 +38,11 @@ fn problem(file: &str, solution: &str) -> Repo {
     .case("cases/p/sample/1", "9\n", "0\n")
     .case("cases/p/sample/2", "11\n", "1\n");
     repo
+}
+
+/// A source that is not in the cache, which all tests share.
+fn unbuilt(repo: &Repo) -> String {
+    repo.path("").display().to_string()
 }
 
 fn audit(repo: &Repo, arguments: &str) -> Outcome {
@@ -122,7 +128,8 @@ fn nothing_is_proved_where_the_solution_is_not_to_be_trusted() {
     // This one is wrong at 10, where its mutant is right.
     let repo = problem("p/main.c", &AT_LEAST_TEN.replace(">=", ">"));
     repo.write("problems/p/submissions/accepted/right.c", AT_LEAST_TEN);
-    audit(&repo, "").exits(0).says("disagree on");
+    let outcome = audit(&repo, "").exits(1).says("disagree on");
+    assert!(mutants(&outcome, "gap").is_empty());
 
     // This one has another answer at 10 in each run.
     let unsteady = AT_LEAST_TEN.replace("n >= 10", "(n >= 10) + (n == 10) * getpid()");
@@ -132,6 +139,70 @@ fn nothing_is_proved_where_the_solution_is_not_to_be_trusted() {
 
     repo.case("cases/p/wrong", "3\n", "7\n");
     audit(&repo, "").exits(2).says("gets WA on wrong");
+}
+
+#[test]
+fn a_reference_that_disagrees_is_a_gap_even_where_no_mutant_differs() {
+    let repo = problem(
+        "p.c",
+        &AT_LEAST_TEN.replace("n >= 10", "n / 10 != 0 & n != 777"),
+    );
+    repo.write(
+        "runner.toml",
+        repo.read("runner.toml") + "reference = \"right.c\"\n",
+    )
+    .write("right.c", AT_LEAST_TEN);
+    let outcome = audit(&repo, "").exits(1).says("1 gap proved");
+    let input = &outcome.report["problems"][0]["disagreements"][0]["input"];
+    assert_eq!(repo.read(input.as_str().unwrap()), "777\n");
+}
+
+#[test]
+fn a_wrong_submission_that_passes_gets_a_case() {
+    let repo = problem("p/main.c", AT_LEAST_TEN);
+    let wrong = AT_LEAST_TEN.replace("n >= 10", "n >= 10 && n % 7");
+    repo.write("problems/p/submissions/wrong_answer/sevens.c", wrong)
+        .case("cases/p/ten", "10\n", "1\n");
+    repo.run("verify").exits(1);
+    audit(&repo, "--save").exits(1).says("is meant to fail");
+    let n: u32 = repo.read("cases/p/audit/1.in").trim().parse().unwrap();
+    assert!(n >= 10 && n.is_multiple_of(7), "{n}");
+    repo.run("verify").exits(0);
+}
+
+#[test]
+fn the_ends_of_a_binary_search_are_put_to_the_test() {
+    let search = "#include <stdio.h>\nint main(void) {\nint n; scanf(\"%d\", &n);\nint lo = 0, hi = 99;\nwhile (lo != hi) n * 2 - lo - hi > 0 ? lo++ : hi--;\nprintf(\"%d\\n\", lo);\n}\n";
+    let repo = problem("p/main.c", search);
+    repo.write("problems/p/input.spec", "n\n0 <= n <= 99\n")
+        .case("cases/p/sample/1", "9\n", "9\n")
+        .case("cases/p/sample/2", "11\n", "11\n");
+    assert_eq!(gap_inputs(&audit(&repo, "").exits(1)), ["0", "99"]);
+}
+
+#[test]
+fn a_mutant_that_is_slow_but_passes_is_not_caught() {
+    let shortcut = "if (n) return printf(\"%d\\n\", n / 10), 0;";
+    let wait = "while (clock() / (CLOCKS_PER_SEC / 2) == 0) {}";
+    let code = AT_LEAST_TEN
+        .replace("printf", &format!("{shortcut}\n{wait}\nprintf"))
+        .replace("n >= 10", "n / 10");
+    let repo = problem("p.c", &format!("#include <time.h>\n{code}"));
+    repo.write("runner.toml", "time_limit = \"20s\"\n");
+    let outcome = audit(&repo, "").exits(0);
+    assert_eq!(mutants(&outcome, "unproved")[0]["line"], 6);
+}
+
+#[test]
+fn a_build_that_outlasts_the_time_is_kept_for_the_next_audit() {
+    let repo = problem("p/main.slow", "");
+    let language = "[languages.slow]\nextensions = ['slow']\ncompile = 'sleep 3'\nrun = 'echo 0'\n";
+    repo.write("runner.toml", language)
+        .write("problems/p/main.slow", unbuilt(&repo))
+        .write("problems/p/input.spec", "n\n9 <= n <= 11\n")
+        .case("cases/p/sample/2", "11\n", "0\n");
+    assert_eq!(repo.judge("audit --time 2s").report["complete"], false);
+    assert_eq!(repo.judge("audit --time 2s").report["complete"], true);
 }
 
 #[test]
@@ -147,14 +218,17 @@ fn an_output_that_the_checker_accepts_is_no_gap() {
 fn an_endless_loop_is_proved_under_the_whole_limit() {
     let looping = "#include <stdio.h>\nint main(void) {\nvolatile int n; scanf(\"%d\", (int *)&n);\nif (n == 10) n = 11;\nfor (unsigned i = 4000000000; n == 10 && i; i--) n = n * n % 30;\nprintf(\"%d\\n\", n / 11 != 0);\n}\n";
     let repo = problem("p.c", looping);
-    let slow = "[languages.slow]\nextensions = ['slow']\ncompile = 'sleep 20'\nrun = 'true'\n";
+    let slow = "[languages.slow]\nextensions = ['slow']\ncompile = 'sleep 5'\nrun = 'true'\n";
     repo.write("runner.toml", repo.read("runner.toml") + slow);
     let outcome = audit(&repo, "--time-limit 0.5s").exits(1);
     assert_eq!(mutants(&outcome, "gap")[0]["gap"]["verdict"], "TLE");
     assert_eq!(gap_inputs(&outcome), ["10"]);
 
     // The gap is still known when a new submission, which is slow to build, takes all the time.
-    repo.write("problems/p/submissions/wrong_answer/new.slow", "");
+    repo.write(
+        "problems/p/submissions/wrong_answer/new.slow",
+        unbuilt(&repo),
+    );
     let resumed = repo.judge("audit --time 4s --time-limit 0.5s").exits(1);
     assert_eq!(resumed.report["complete"], false);
     assert_eq!(gap_inputs(&resumed), ["10"]);
@@ -228,7 +302,7 @@ fn the_page_keeps_the_source_as_text_and_no_report_replaces_it() {
     }
     let page = repo.read("a.html");
     assert!(page.contains("// &lt;script&gt;\\x1b[0m") && !page.contains("<script"));
-    assert!(page.contains("n &gt;<del>=</del><ins></ins> 10"));
+    assert!(page.contains("n &gt;= 10);</del>\n") && page.contains("n &gt; 10);</ins>"));
     repo.run("audit --html problems/p.c")
         .exits(2)
         .says("is left as it is");

@@ -4,20 +4,29 @@
 //! anything. Nothing else outlives a run. So an audit that was cut short is resumed by running it
 //! again: it passes quickly through the steps that are done, and then carries on.
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::catching::{CaseResults, Catcher, WrongSubmission};
-use super::inputs::{NewInputs, QUICK_ROUNDS, ROUNDS, Trust, validator_trust};
+use serde::{Deserialize, Serialize};
+
+use super::bounds::{self, MissedBound};
+use super::catching::{CaseResults, Catcher, Wrong};
+use super::inputs::{NewInputs, QUICK_ROUNDS, ROUNDS};
+use super::passes::Share;
 use super::programs::AuditPrograms;
-use super::proof::{Disagreement, Gap, OnHang, Prover};
-use super::report::{Fate, GAPS_IN_FULL, SubtaskFit};
+use super::proof::{Gap, OnHang, Prover};
+use super::report::{Disagreement, Fate, GAPS_IN_FULL, SubtaskFit};
+use super::rules::{InputRules, LikeCase};
 use super::solution::{Solution, SourceFile};
+use super::steps::Step;
 use super::subtasks;
 use crate::build::{Built, Program};
-use crate::engine::{Engine, Event, Jury, Memo};
+use crate::cache::Key;
+use crate::engine::{Engine, Event, Jury, Memo, write_case};
 use crate::exec::{Worker, lock};
-use crate::model::{CaseOptions, Problem, Result, fail};
+use crate::model::{Case, CaseOptions, Error, Notes, Problem, Result, fail};
 use crate::text;
 
 /// The survivors among this many mutants get a quick search before any more are built, so that an
@@ -33,6 +42,7 @@ pub struct Auditor<'a> {
     pub jury: Jury<'a>,
     pub memo: &'a Memo<'a>,
     pub solution: &'a Solution,
+    pub share: &'a Share<'a>,
     /// The indices of the cases, without those that repeat another.
     pub cases: Vec<usize>,
     original: OnceLock<Result<Built>>,
@@ -41,28 +51,30 @@ pub struct Auditor<'a> {
 
 /// All that an audit has found so far. It is updated step by step, so an accurate report can be
 /// made from it wherever the audit stops.
+#[derive(Default)]
 pub struct Findings {
-    /// Whether the validators can be trusted. It is `None` until they have been tested.
-    pub trust: Option<Trust>,
-    pub mutants: Vec<MutantFindings>,
+    /// Whether the spec and the validators can be trusted.
+    pub is_validated: bool,
+    /// What kept the audit from proving more.
+    pub notes: Notes,
+    pub bounds: Vec<MissedBound>,
+    pub mutants: Vec<Suspect>,
     /// The problem's own wrong solutions. It is `None` until they have been built.
-    pub submissions: Option<Vec<WrongSubmission>>,
+    pub submissions: Option<Vec<Suspect>>,
     pub subtask_fits: Vec<SubtaskFit>,
 }
 
-pub struct MutantFindings {
-    /// Its index among the solution's mutants.
-    pub index: usize,
+/// A mutant or a wrong submission, with what is known about it.
+pub struct Suspect {
+    pub wrong: Wrong,
     pub build: MutantBuild,
     pub results: CaseResults,
     /// How many rounds of new inputs it has passed.
     pub rounds_passed: usize,
     pub gap: Option<Gap>,
-    /// The inputs on which it fails, but on which another accepted solution does too.
-    pub disagreements: Vec<Disagreement>,
 }
 
-#[derive(PartialEq)]
+#[derive(Serialize, Deserialize)]
 pub enum MutantBuild {
     Untried,
     Failed,
@@ -78,6 +90,7 @@ impl<'a> Auditor<'a> {
         programs: &'a AuditPrograms<'a>,
         solution: &'a Solution,
         memo: &'a Memo<'a>,
+        share: &'a Share<'a>,
     ) -> Self {
         let problem = programs.jury.problem();
         let mut cases: Vec<usize> = (0..problem.cases.len()).collect();
@@ -89,6 +102,7 @@ impl<'a> Auditor<'a> {
             jury: programs.jury.with_memo(memo),
             memo,
             solution,
+            share,
             cases,
             original: OnceLock::new(),
             mutants: solution.mutants.iter().map(|_| OnceLock::new()).collect(),
@@ -98,16 +112,26 @@ impl<'a> Auditor<'a> {
     /// Runs the stages until they are done or interrupted.
     pub fn run(&self, findings: &mut Findings) -> Result<()> {
         let catcher = Catcher::judge_original(self)?;
-        findings.trust = Some(validator_trust(self)?);
-        let trusts_validators = findings.trusts_validators();
-        let mut inputs = NewInputs::new(&catcher, trusts_validators)?;
+        let count = findings.mutants.len();
+        // Asking a validator for its bounds takes a while, and a short audit must show something.
+        if self.jury.spec().is_none() {
+            self.begin("judging the first mutants", count.min(BATCH));
+            catcher.judge_mutants(&mut findings.mutants[..count.min(BATCH)])?;
+        }
+        let rules = InputRules::find(self)?;
+        findings.is_validated = rules.doubt.is_none();
+        if let Some(shortcoming) = rules.shortcoming() {
+            findings.warn(self.problem, &shortcoming);
+        }
+        let mut inputs = NewInputs::new(&catcher, &rules)?;
         let prover = Prover {
             auditor: self,
             catcher: &catcher,
-            trusts_validators,
+            rules: &rules,
+            disagreements: Mutex::new(self.disagreements()),
         };
+        bounds::find_missed(&prover, &mut findings.bounds)?;
 
-        let count = findings.mutants.len();
         self.begin("judging mutants", count);
         for start in (0..count).step_by(BATCH) {
             let so_far = &mut findings.mutants[..count.min(start + BATCH)];
@@ -119,8 +143,11 @@ impl<'a> Auditor<'a> {
             prover.shrink_gaps(so_far, GAPS_IN_FULL)?;
         }
 
-        if trusts_validators {
-            findings.subtask_fits = subtasks::find_fits(self)?;
+        for round in 0..QUICK_ROUNDS {
+            prover.compare_accepted(&mut inputs, round)?;
+        }
+        if findings.is_validated {
+            subtasks::find_fits(self, &rules, findings)?;
         }
         // A new submission gives this stage new work. If the time runs out on that, the next stage
         // must still recall the gaps that earlier runs have proved.
@@ -130,7 +157,12 @@ impl<'a> Auditor<'a> {
         }
 
         self.begin("trying new inputs", ROUNDS);
+        let submissions = findings.submissions.as_deref_mut().unwrap_or_default();
         for round in 0..ROUNDS {
+            if weighed.is_ok() {
+                prover.search(submissions, &mut inputs, round, OnHang::Wait)?;
+                prover.shrink_gaps(submissions, usize::MAX)?;
+            }
             prover.search(&mut findings.mutants, &mut inputs, round, OnHang::Wait)?;
             prover.shrink_gaps(&mut findings.mutants, GAPS_IN_FULL)?;
             self.step();
@@ -141,6 +173,9 @@ impl<'a> Auditor<'a> {
 
     /// The unchanged solution, copied, built and confined just as its mutants are.
     pub fn original(&self, worker: &mut Worker) -> Result<&Program> {
+        if !self.solution.is_mutable {
+            return Ok(&self.programs.accepted.1);
+        }
         match self.original.get_or_init(|| self.build_copy(None, worker)) {
             Ok(Built::Ready(program)) => Ok(program),
             Ok(Built::Failed(message) | Built::Unsupported(message)) => fail!(
@@ -167,21 +202,22 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    /// Returns the program of a mutant that is known to compile, perhaps from an earlier audit.
-    pub fn built_mutant(&self, index: usize, worker: &mut Worker) -> Result<&Program> {
-        match self.mutant(index, worker)? {
-            Some(program) => Ok(program),
-            None => {
-                fail!("a mutant no longer compiles, so a file has changed meanwhile; run again")
-            }
-        }
+    /// Returns the program of one that is known to compile, perhaps from an earlier audit.
+    pub fn program_of<'s>(&'s self, wrong: &'s Wrong, worker: &mut Worker) -> Result<&'s Program> {
+        let built = match wrong {
+            Wrong::Mutant(index) => self.mutant(*index, worker)?,
+            Wrong::Submission(submission) => Some(&*submission.program),
+        };
+        let message = "a mutant no longer compiles, so a file has changed meanwhile; run again";
+        built.ok_or_else(|| Error::Invalid(message.to_owned()))
     }
 
     fn build_copy(&self, changed: Option<&SourceFile>, worker: &mut Worker) -> Result<Built> {
         let toolchain = &self.problem.rules.toolchain;
         let builder = self.engine.builder();
-        self.solution
-            .build_copy(changed, builder, toolchain, worker)
+        let solution = self.solution;
+        let build = || solution.build_copy(changed, builder, toolchain, worker);
+        self.share.let_finish(build)
     }
 
     /// What to add to a message about a failure of the solution that the sandbox may have caused.
@@ -190,6 +226,11 @@ impl<'a> Auditor<'a> {
             Some(_) => " in the sandbox (--no-sandbox leaves that out)",
             None => "",
         }
+    }
+
+    pub fn disagreements(&self) -> Vec<Disagreement> {
+        let known = self.memo.get(&Step::Disagreements.key());
+        known.unwrap_or_default()
     }
 
     pub fn smallest_case(&self) -> usize {
@@ -202,8 +243,63 @@ impl<'a> Auditor<'a> {
         metadata.map_or(u64::MAX, |metadata| metadata.len())
     }
 
-    pub fn options_of(&self, case: Option<usize>) -> Option<Arc<CaseOptions>> {
-        self.problem.cases[case?].options.clone()
+    pub fn options_of(&self, like: LikeCase) -> Option<Arc<CaseOptions>> {
+        self.problem.cases[like?].options.clone()
+    }
+
+    /// Writes a new input at `stem`. It takes the name of `like`, which puts it in the same groups.
+    pub fn write_case(&self, stem: &Path, input: &[u8], like: LikeCase) -> Result<Case> {
+        let mut case = write_case(stem, input, None, self.options_of(like))?;
+        if let Some(like) = like {
+            case.name.clone_from(&self.problem.cases[like].name);
+        }
+        Ok(case)
+    }
+
+    /// Whether the spec and the validators accept `input` in the groups of `like`.
+    pub fn is_valid(&self, input: &[u8], like: LikeCase, worker: &mut Worker) -> Result<bool> {
+        if let (Some(spec), Some(like)) = (self.jury.spec(), like) {
+            let format = spec.format_of(&self.problem.cases[like])?;
+            if format.validate_bytes(input).is_err() {
+                return Ok(false);
+            }
+        }
+        self.jury.is_valid(input, self.options_of(like), worker)
+    }
+
+    /// Whether the case `other` would be valid in the groups of the case `like`.
+    pub fn admits(&self, like: usize, other: usize, worker: &mut Worker) -> Result<bool> {
+        let limits = self.options_of(Some(like)).unwrap_or_default();
+        let own = self.options_of(Some(other)).unwrap_or_default();
+        let moved = Case {
+            name: self.problem.cases[like].name.clone(),
+            options: Some(Arc::new(CaseOptions {
+                validator_args: limits.validator_args.clone(),
+                group: limits.group.clone(),
+                ..CaseOptions::clone(&own)
+            })),
+            ..self.problem.cases[other].clone()
+        };
+        let ask = || self.jury.accepts(&moved, worker);
+        self.memo
+            .get_or_run(&Step::Admission(like, other).key(), ask)
+    }
+
+    /// Two cases have the same key if they are validated under the same limits.
+    pub fn limits_of(&self, case: usize) -> Key {
+        #[derive(Hash)]
+        struct LimitsKey<'a> {
+            validator_args: &'a BTreeMap<String, Vec<String>>,
+            subtask: &'a Option<String>,
+            spec_groups: Option<Vec<usize>>,
+        }
+        let options = self.options_of(Some(case)).unwrap_or_default();
+        let case = &self.problem.cases[case];
+        Key::of(&LimitsKey {
+            validator_args: &options.validator_args,
+            subtask: &options.group,
+            spec_groups: self.jury.spec().map(|it| it.spec.groups_of(case)),
+        })
     }
 
     /// Does `work` for each item, on all workers.
@@ -241,28 +337,39 @@ impl<'a> Auditor<'a> {
 
 impl Findings {
     pub fn new(auditor: &Auditor<'_>) -> Self {
-        let untried = |index| MutantFindings {
-            index,
-            build: MutantBuild::Untried,
-            results: CaseResults::new(auditor.cases.len()),
-            rounds_passed: 0,
-            gap: None,
-            disagreements: Vec::new(),
-        };
+        let untried = |index| Suspect::new(auditor, Wrong::Mutant(index), MutantBuild::Untried);
         Self {
-            trust: None,
             mutants: (0..auditor.solution.mutants.len()).map(untried).collect(),
-            submissions: None,
-            subtask_fits: Vec::new(),
+            ..Self::default()
         }
     }
 
-    pub fn trusts_validators(&self) -> bool {
-        matches!(self.trust, Some(Trust::Trusted))
+    pub fn warn(&mut self, problem: &Problem, warning: &str) {
+        let warning = format!("{}: {warning}", problem.name);
+        self.notes.warnings.push(warning);
+    }
+
+    pub fn suspects(&self) -> impl Iterator<Item = &Suspect> {
+        self.mutants.iter().chain(self.submissions.iter().flatten())
     }
 }
 
-impl MutantFindings {
+impl Suspect {
+    pub fn new(auditor: &Auditor<'_>, wrong: Wrong, build: MutantBuild) -> Self {
+        Self {
+            wrong,
+            build,
+            results: CaseResults::new(auditor.cases.len()),
+            rounds_passed: 0,
+            gap: None,
+        }
+    }
+
+    /// Its gap, unless a case has caught it after all.
+    pub fn proved_gap(&self) -> Option<&Gap> {
+        self.gap.as_ref().filter(|_| self.fate() == Fate::Gap)
+    }
+
     pub fn fate(&self) -> Fate {
         match self.build {
             MutantBuild::Untried => Fate::Untried,

@@ -5,32 +5,41 @@
 //! solution runs on until a second case catches it. If no second case does, the problem needs the
 //! first one.
 //!
+//! Many mutants loop for ever, so a run is stopped once it is far slower than the solution's. But a
+//! mutant may also be slow and still pass, so only the whole time limit can show that it is caught.
+//! That wait is put off until the cases are weighed.
+//!
 //! The order of the cases depends on how the workers are scheduled. The report does not, since it
 //! says only whether no case, exactly one or several catch a solution.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
+use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::auditor::{Auditor, Findings, MutantBuild, MutantFindings};
+use super::auditor::{Auditor, Findings, MutantBuild, Suspect};
+use super::inputs::NewCase;
+use super::proof::OnHang;
 use super::report::Fate;
 use super::solution::binary_digest;
+use super::steps::Step;
 use crate::build::{Built, Program};
-use crate::cache::Key;
 use crate::engine::{BuildRequest, has_plain_checker};
 use crate::exec::{Worker, lock};
-use crate::model::{Case, Intent, Limits, Result, Source, Verdict, fail};
+use crate::model::{
+    Case, Expectation, Intent, Limits, Notes, Result, Source, Submission, Verdict, fail,
+};
 use crate::text;
 
 /// About what it costs to start a program, however little that does.
 const STARTING_COST: Duration = Duration::from_millis(2);
-/// Many mutants loop for ever, so a quick run stops at this many times the solution's time, plus
-/// [`QUICK_TIME_SLACK`].
+/// A quick run stops at this many times the solution's time, plus [`QUICK_TIME_SLACK`].
 const QUICK_TIME_FACTOR: u32 = 5;
 const QUICK_TIME_SLACK: Duration = Duration::from_millis(250);
 
@@ -55,11 +64,19 @@ pub struct Baseline {
     pub is_exact: bool,
 }
 
-/// One of the problem's own wrong solutions.
+/// A solution that the cases should catch.
+#[derive(Hash)]
+pub enum Wrong {
+    /// Its index among the solution's mutants.
+    Mutant(usize),
+    Submission(Box<WrongSubmission>),
+}
+
 pub struct WrongSubmission {
     pub name: String,
-    pub results: CaseResults,
-    program: Arc<Program>,
+    pub path: PathBuf,
+    pub program: Arc<Program>,
+    expectation: Expectation,
 }
 
 /// The cases that a wrong solution has passed and failed so far, by their indices.
@@ -67,54 +84,6 @@ pub struct CaseResults {
     case_count: usize,
     passed: BTreeSet<usize>,
     failed: BTreeSet<usize>,
-    /// Those of `failed` on which it was stopped for being slow, before the time limit.
-    stopped_early: BTreeSet<usize>,
-}
-
-#[derive(Clone, Copy)]
-enum WrongSolution<'a> {
-    Mutant(usize),
-    Submission(&'a Program),
-}
-
-/// The purpose of a run, which sets its time limit. The memo keeps a separate verdict for each
-/// kind.
-#[derive(Clone, Copy, Hash, PartialEq)]
-enum RunKind {
-    /// A run with a short limit, after which the program is most likely in an endless loop.
-    Quick,
-    /// A run with the problem's full time limit.
-    WholeLimit,
-    /// A second run of a case that was passed, in case the pass was luck.
-    Recheck,
-}
-
-/// The memo's key for the accepted solution's result on one case.
-#[derive(Hash)]
-struct BaselineKey {
-    case: usize,
-}
-
-/// The memo's key for the result of one build.
-#[derive(Hash)]
-struct BuildKey {
-    /// The index of the mutant, or `None` for the unchanged solution.
-    mutant: Option<usize>,
-}
-
-/// The memo's key for the verdict of one wrong solution on one case.
-#[derive(Hash)]
-enum VerdictKey<'a> {
-    Mutant {
-        mutant: usize,
-        case: usize,
-        kind: RunKind,
-    },
-    Submission {
-        program: &'a Key,
-        case: usize,
-        kind: RunKind,
-    },
 }
 
 impl<'a> Catcher<'a> {
@@ -125,15 +94,14 @@ impl<'a> Catcher<'a> {
         auditor.begin("judging the solution", auditor.cases.len());
         let baselines = auditor.map(&auditor.cases, &|&case, worker| {
             let run = || baseline(auditor, &problem.cases[case], worker);
-            let baseline = memo.get_or_run(&Key::of(&BaselineKey { case }), run)?;
+            let baseline = memo.get_or_run(&Step::Baseline(case).key(), run)?;
             auditor.step();
             Ok((case, baseline))
         })?;
-        let executable: Option<String> =
-            memo.get_or_run(&Key::of(&BuildKey { mutant: None }), || {
-                let worker = &mut auditor.engine.pool().alone();
-                binary_digest(auditor.original(worker)?, worker)
-            })?;
+        let executable: Option<String> = memo.get_or_run(&Step::Build(None).key(), || {
+            let worker = &mut auditor.engine.pool().alone();
+            binary_digest(auditor.original(worker)?, worker)
+        })?;
 
         let mut time_limit = problem.limits.time;
         if problem.timing.infer {
@@ -153,14 +121,15 @@ impl<'a> Catcher<'a> {
     }
 
     /// Builds each mutant, and runs it until a case catches it.
-    pub fn judge_mutants(&self, mutants: &mut [MutantFindings]) -> Result<()> {
+    pub fn judge_mutants(&self, mutants: &mut [Suspect]) -> Result<()> {
         let all = mutants.iter_mut().collect();
         let outcome = self.auditor.update_each(all, &|mutant, worker| {
-            mutant.build = self.build(mutant.index, worker)?;
+            if let Wrong::Mutant(index) = mutant.wrong {
+                mutant.build = self.build(index, worker)?;
+            }
             self.mark_if_repeat(mutant);
             if mutant.fate() == Fate::Untried {
-                let wrong = WrongSolution::Mutant(mutant.index);
-                self.run_until_caught(wrong, &mut mutant.results, 1, worker)?;
+                self.run_until_caught(mutant, OnHang::PutOff, worker)?;
             }
             self.auditor.step();
             Ok(())
@@ -173,26 +142,22 @@ impl<'a> Catcher<'a> {
     }
 
     fn build(&self, index: usize, worker: &mut Worker) -> Result<MutantBuild> {
-        let key = Key::of(&BuildKey {
-            mutant: Some(index),
-        });
-        let (compiles, digest) = self.auditor.memo.get_or_run(&key, || {
+        let key = Step::Build(Some(index)).key();
+        self.auditor.memo.get_or_run(&key, || {
             Ok(match self.auditor.mutant(index, worker)? {
-                Some(program) => (true, binary_digest(program, worker)?),
-                None => (false, None),
+                Some(program) => MutantBuild::Ready(binary_digest(program, worker)?),
+                None => MutantBuild::Failed,
             })
-        })?;
-        if !compiles {
-            return Ok(MutantBuild::Failed);
-        }
-        Ok(MutantBuild::Ready(digest))
+        })
     }
 
-    fn mark_if_repeat(&self, mutant: &mut MutantFindings) {
-        let MutantBuild::Ready(Some(digest)) = &mutant.build else {
+    fn mark_if_repeat(&self, mutant: &mut Suspect) {
+        let (Wrong::Mutant(index), MutantBuild::Ready(Some(digest))) =
+            (&mutant.wrong, &mutant.build)
+        else {
             return;
         };
-        let own = Some(mutant.index);
+        let own = Some(*index);
         let mut executables = lock(&self.executables);
         let first = executables.entry(digest.clone()).or_insert(own);
         // The solution itself is `None`, which comes before every mutant.
@@ -204,44 +169,29 @@ impl<'a> Catcher<'a> {
 
     /// Looks for a second case that catches each wrong solution, the problem's own included.
     pub fn weigh_cases(&self, findings: &mut Findings) -> Result<()> {
-        let mut all = Vec::new();
-        for mutant in &mut findings.mutants {
-            if mutant.fate() == Fate::Caught {
-                all.push((WrongSolution::Mutant(mutant.index), &mut mutant.results));
-            }
-        }
-        for submission in findings.submissions.insert(self.wrong_submissions()?) {
-            let wrong = WrongSolution::Submission(&submission.program);
-            all.push((wrong, &mut submission.results));
-        }
-
+        let submissions = self.wrong_submissions(&mut findings.notes)?;
+        let submissions = findings.submissions.insert(submissions);
+        let mut all: Vec<&mut Suspect> = submissions.iter_mut().collect();
+        all.extend(&mut findings.mutants);
+        all.retain(|one| matches!(one.fate(), Fate::Caught | Fate::Untried));
         self.auditor.begin("weighing the cases", all.len());
-        self.auditor.update_each(all, &|(wrong, results), worker| {
-            self.run_until_caught(*wrong, results, 2, worker)?;
-            // A case must not be called needed for a solution that only seemed too slow on it.
-            if let (1, Some(&case)) = (results.failed.len(), results.stopped_early.first()) {
-                let verdict = self.run_case(*wrong, case, RunKind::WholeLimit, worker)?;
-                self.record(results, case, RunKind::WholeLimit, verdict);
-            }
+        self.auditor.update_each(all, &|suspect, worker| {
+            self.run_until_caught(suspect, OnHang::Wait, worker)?;
             self.auditor.step();
             Ok(())
         })
     }
 
     /// The problem's own wrong solutions that can be built here.
-    fn wrong_submissions(&self) -> Result<Vec<WrongSubmission>> {
-        let Auditor {
-            engine,
-            problem,
-            solution,
-            ..
-        } = self.auditor;
-        let mut flawed: Vec<(&String, &Source)> = Vec::new();
+    fn wrong_submissions(&self, notes: &mut Notes) -> Result<Vec<Suspect>> {
+        let auditor = self.auditor;
+        let (engine, problem, solution) = (auditor.engine, auditor.problem, auditor.solution);
+        let mut flawed: Vec<(&Submission, &Source)> = Vec::new();
         for submission in &problem.submissions {
             if submission.expectation.intent == Intent::Flawed
                 && let Ok(source) = &submission.source
             {
-                flawed.push((&submission.name, source));
+                flawed.push((submission, source));
             }
         }
         let toolchain = solution.with_readable(&problem.rules.toolchain, engine.cache(), None);
@@ -250,72 +200,83 @@ impl<'a> Catcher<'a> {
             ..BuildRequest::solution(problem, source)
         };
         let requests: Vec<_> = flawed.iter().map(|(_, source)| request(source)).collect();
-        let programs = engine.build(&requests);
+        let programs = auditor.share.let_finish(|| engine.build(&requests));
         engine.interrupt().check()?;
         let mut built = Vec::new();
-        for (name, source) in flawed {
+        for (submission, source) in flawed {
             if let Built::Ready(program) = programs.get(request(source))? {
-                built.push(WrongSubmission {
-                    name: name.clone(),
-                    results: CaseResults::new(self.auditor.cases.len()),
+                let wrong = Wrong::Submission(Box::new(WrongSubmission {
+                    name: submission.name.clone(),
+                    path: source.path().to_owned(),
                     program,
-                });
+                    expectation: submission.expectation.clone(),
+                }));
+                built.push(Suspect::new(auditor, wrong, MutantBuild::Ready(None)));
+            } else {
+                let remark = auditor.sandbox_remark();
+                let reason = format!("{} cannot be built{remark}", submission.name);
+                notes.skipped.push(reason);
             }
         }
         Ok(built)
     }
 
     /// Runs a survivor on every case once more, and returns one that catches it after all.
-    pub fn recheck(&self, mutant: usize, worker: &mut Worker) -> Result<Option<usize>> {
-        let wrong = WrongSolution::Mutant(mutant);
+    pub fn recheck(&self, wrong: &Wrong, worker: &mut Worker) -> Result<Option<usize>> {
         for &case in &self.auditor.cases {
-            if self.run_case(wrong, case, RunKind::Recheck, worker)? != Verdict::Accepted {
+            let run = || self.run_case(wrong, case, self.time_limit, worker);
+            let key = Step::Recheck(wrong, case).key();
+            if self.auditor.memo.get_or_run(&key, run)? != Verdict::Accepted {
                 return Ok(Some(case));
             }
         }
         Ok(None)
     }
 
-    /// The verdict of a mutant that is stopped once it is most likely in an endless loop.
-    pub fn quick_verdict(
-        &self,
-        mutant: usize,
-        case: &Case,
-        baseline: Baseline,
-        worker: &mut Worker,
-    ) -> Result<Verdict> {
-        let program = self.auditor.built_mutant(mutant, worker)?;
-        self.verdict(program, case, baseline, RunKind::Quick, worker)
+    /// The verdict of a program that is stopped once it is most likely in an endless loop.
+    pub fn quick_run(&self, code: &Program, new: &NewCase, worker: &mut Worker) -> Result<Verdict> {
+        let time = self.quick_time(new.baseline);
+        self.verdict(code, &new.case, new.baseline, time, worker)
     }
 
-    /// Runs `wrong` on the cases that it has no result for, until `wanted` cases have caught it.
+    /// Runs a suspect on the cases that it has no result for. If hangs are put off, that ends once
+    /// one case has caught it, and otherwise once two have.
     fn run_until_caught(
         &self,
-        wrong: WrongSolution<'_>,
-        results: &mut CaseResults,
-        wanted: usize,
+        suspect: &mut Suspect,
+        on_hang: OnHang,
         worker: &mut Worker,
     ) -> Result<()> {
-        let kind = match wrong {
-            WrongSolution::Mutant(_) => RunKind::Quick,
-            WrongSolution::Submission(_) => RunKind::WholeLimit,
-        };
+        let Suspect { wrong, results, .. } = suspect;
+        let memo = self.auditor.memo;
         let mut cases = self.cases_by_yield();
         cases.retain(|case| !results.passed.contains(case) && !results.failed.contains(case));
         // An earlier audit may have taken the cases in another order, so its verdicts come first.
         let mut unknown = Vec::new();
         for case in cases {
-            match self.auditor.memo.get(&wrong.key(case, kind)) {
-                Some(verdict) => self.record(results, case, kind, verdict),
+            match memo.get(&Step::Verdict(wrong, case).key()) {
+                Some(verdict) => self.record(results, case, verdict),
                 None => unknown.push(case),
             }
         }
+        let put_off = Step::PutOff(wrong).key();
+        let waits = on_hang == OnHang::Wait;
         for case in unknown {
-            if results.failed.len() >= wanted {
+            let is_done = results.is_caught() || memo.get::<()>(&put_off).is_some();
+            if results.is_weighed() || (is_done && !waits) {
                 break;
             }
-            let verdict = self.run_case(wrong, case, kind, worker)?;
-            self.record(results, case, kind, verdict);
+            let mut time = self.time_limit;
+            if matches!(wrong, Wrong::Mutant(_)) && (results.is_caught() || !waits) {
+                time = self.quick_time(self.baselines[&case]);
+            }
+            let verdict = self.run_case(wrong, case, time, worker)?;
+            if verdict == Verdict::TimeLimit && time < self.time_limit && !results.is_caught() {
+                memo.put(&put_off, &());
+                break;
+            }
+            memo.put(&Step::Verdict(wrong, case).key(), &verdict);
+            self.record(results, case, verdict);
         }
         Ok(())
     }
@@ -333,19 +294,14 @@ impl<'a> Catcher<'a> {
 
     fn run_case(
         &self,
-        wrong: WrongSolution<'_>,
+        wrong: &Wrong,
         index: usize,
-        kind: RunKind,
+        time: Duration,
         worker: &mut Worker,
     ) -> Result<Verdict> {
-        self.auditor.memo.get_or_run(&wrong.key(index, kind), || {
-            let program = match wrong {
-                WrongSolution::Mutant(mutant) => self.auditor.built_mutant(mutant, worker)?,
-                WrongSolution::Submission(program) => program,
-            };
-            let case = &self.auditor.problem.cases[index];
-            self.verdict(program, case, self.baselines[&index], kind, worker)
-        })
+        let program = self.auditor.program_of(wrong, worker)?;
+        let case = &self.auditor.problem.cases[index];
+        self.verdict(program, case, self.baselines[&index], time, worker)
     }
 
     fn verdict(
@@ -353,38 +309,27 @@ impl<'a> Catcher<'a> {
         program: &Program,
         case: &Case,
         baseline: Baseline,
-        kind: RunKind,
+        time: Duration,
         worker: &mut Worker,
     ) -> Result<Verdict> {
         let jury = &self.auditor.jury;
-        let time = self.time_for(baseline, kind);
         if baseline.is_exact {
             return jury.judge_unless_identical(program, case, time, worker);
         }
         Ok(jury.judge(program, case, time, worker)?.judgement.verdict)
     }
 
-    fn time_for(&self, baseline: Baseline, kind: RunKind) -> Duration {
-        match kind {
-            RunKind::Quick => self
-                .time_limit
-                .min(baseline.cpu * QUICK_TIME_FACTOR + QUICK_TIME_SLACK),
-            RunKind::WholeLimit | RunKind::Recheck => self.time_limit,
-        }
+    fn quick_time(&self, baseline: Baseline) -> Duration {
+        let time = baseline.cpu * QUICK_TIME_FACTOR + QUICK_TIME_SLACK;
+        time.min(self.time_limit)
     }
 
-    fn record(&self, results: &mut CaseResults, case: usize, kind: RunKind, verdict: Verdict) {
+    fn record(&self, results: &mut CaseResults, case: usize, verdict: Verdict) {
         if verdict == Verdict::Accepted {
-            results.failed.remove(&case);
-            results.stopped_early.remove(&case);
             results.passed.insert(case);
-            return;
-        }
-        self.catches[case].fetch_add(1, Relaxed);
-        results.record_failure(case);
-        let had_shorter_limit = self.time_for(self.baselines[&case], kind) < self.time_limit;
-        if verdict == Verdict::TimeLimit && had_shorter_limit {
-            results.stopped_early.insert(case);
+        } else {
+            self.catches[case].fetch_add(1, Relaxed);
+            results.record_failure(case);
         }
     }
 }
@@ -418,16 +363,30 @@ fn baseline(auditor: &Auditor<'_>, case: &Case, worker: &mut Worker) -> Result<B
     })
 }
 
-impl WrongSolution<'_> {
-    fn key(self, case: usize, kind: RunKind) -> Key {
-        Key::of(&match self {
-            Self::Mutant(mutant) => VerdictKey::Mutant { mutant, case, kind },
-            Self::Submission(program) => VerdictKey::Submission {
-                program: program.identity(),
-                case,
-                kind,
-            },
+impl Wrong {
+    /// Whether it is a fault in the cases if it passes them all. Some submissions may do either.
+    pub fn must_fail(&self) -> bool {
+        let Self::Submission(submission) = self else {
+            return true;
+        };
+        submission.expectation.rules.iter().any(|rule| {
+            let mut sets = rule.verdict.iter().chain(&rule.required);
+            rule.partial_score || sets.any(|set| !set.contains(&Verdict::Accepted))
         })
+    }
+
+    /// Whether a new case is to be made of a failure. A submission must fail as it is meant to.
+    pub fn may_fail_with(&self, verdict: Verdict) -> bool {
+        match self {
+            Self::Mutant(_) => true,
+            Self::Submission(submission) => submission.expectation.foresees(verdict),
+        }
+    }
+}
+
+impl Hash for WrongSubmission {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.name, &self.expectation.label, self.program.identity()).hash(state);
     }
 }
 
@@ -437,14 +396,12 @@ impl CaseResults {
             case_count,
             passed: BTreeSet::new(),
             failed: BTreeSet::new(),
-            stopped_early: BTreeSet::new(),
         }
     }
 
-    /// Replaces any earlier result on the case with a failure under the whole limit.
+    /// Replaces any earlier result on the case with a failure.
     pub fn record_failure(&mut self, case: usize) {
         self.passed.remove(&case);
-        self.stopped_early.remove(&case);
         self.failed.insert(case);
     }
 
@@ -464,6 +421,6 @@ impl CaseResults {
 
     /// Whether enough cases have run to tell how many catch it: none, one or several.
     pub fn is_weighed(&self) -> bool {
-        self.failed.len() >= 2 || (self.has_run_all() && self.stopped_early.is_empty())
+        self.failed.len() >= 2 || self.has_run_all()
     }
 }

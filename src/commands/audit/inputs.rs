@@ -1,11 +1,8 @@
-//! Makes new valid inputs, from the generators and by varying the cases.
+//! Makes new valid inputs: from the generators, from the format, and by varying earlier inputs.
 //!
 //! They come in rounds, each a function of the rounds before it. So they are the same in every
 //! run, however many workers make them and whichever mutants are left, and the memo can name an
 //! input by its round and its number.
-//!
-//! An input is only as valid as the validators are strict, so those are tested first. If they
-//! cannot be trusted, the only new inputs are those that a generator prints for a new seed.
 
 use std::collections::HashSet;
 use std::fs;
@@ -16,23 +13,26 @@ use serde::{Deserialize, Serialize};
 use super::auditor::Auditor;
 use super::catching::{Baseline, Catcher};
 use super::programs::Generator;
-use super::vary::{Random, Reach, vary};
-use crate::cache::Key;
-use crate::engine::write_case;
+use super::rules::{InputRules, LikeCase};
 use crate::exec::{Scratch, Worker};
 use crate::fs::Digest;
+use crate::inputs::{Coverage, Request};
 use crate::model::units::KIB;
-use crate::model::{Case, Context, Error, Limits, Result, Verdict};
-use crate::{judge, text};
+use crate::model::{Case, Context, Error, Limits, Result, Shape, Verdict};
+use crate::text;
 
-/// How many variations each round tries, and how far they may go.
+/// How many inputs each round draws from the format, and how many variations it tries.
 #[rustfmt::skip]
-const PLAN: [(usize, Reach); 15] = [
-    (24, Reach::Near), (32, Reach::Near), (48, Reach::Far), (96, Reach::Near), (96, Reach::Near),
-    (96, Reach::Far), (96, Reach::Far), (96, Reach::Near), (96, Reach::Far), (96, Reach::Far),
-    (96, Reach::Far), (6, Reach::Large), (6, Reach::Large), (6, Reach::Large), (6, Reach::Large),
+const PLAN: [(usize, usize); 15] = [
+    (8, 16), (12, 20), (16, 32), (32, 64), (32, 64), (32, 64), (32, 64), (32, 64), (32, 64),
+    (32, 64), (32, 64), (5, 0), (5, 0), (5, 0), (5, 0),
 ];
 pub const ROUNDS: usize = PLAN.len();
+/// From this round on, the inputs are as large as they may be.
+const FIRST_LARGE_ROUND: usize = 11;
+/// [`Request::for_search`] goes from the smallest inputs to a hundred elements in this many seeds,
+/// and starts again at each thousand.
+const GROWING_SEEDS: usize = 990;
 /// The first rounds prove most of the gaps that there are, at little cost.
 pub const QUICK_ROUNDS: usize = 3;
 
@@ -43,33 +43,23 @@ const LARGE_SEEDS: usize = 6;
 const FIRST_SEED: u64 = 7001;
 /// An input of up to this size is cheap enough to serve as the parent of further variations.
 pub const SMALL: u64 = 4 * KIB;
-/// If no case is small, the smallest is varied as long as it is within this size.
-const MAX_FALLBACK_SIZE: u64 = 256 * KIB;
-const JUNK: &[u8] = b"~q7 \x07{ ;k@\\ 0x`|\n&^ 9$m] \x1b_T#<\n";
-
-/// Whether an input can be called valid because the validators accept it.
-#[derive(Serialize, Deserialize)]
-pub enum Trust {
-    Trusted,
-    /// The validators prove nothing, for this reason.
-    Doubted(String),
-}
+const VARIATION: &str = "a variation of ";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct InputOrigin {
-    /// A case's name, or a generator's command.
+    /// What it is from, such as a generator's command or a variation of a case.
     pub source: String,
-    pub is_varied: bool,
-    /// The index of the case whose options it has.
-    pub like_case: Option<usize>,
+    pub like_case: LikeCase,
 }
 
-/// A valid input that has no answer yet.
+/// An input that has no answer yet.
 #[derive(Clone)]
 struct Draft {
     input: Vec<u8>,
     origin: InputOrigin,
 }
+
+type MakeInput<'a> = &'a (dyn Fn(usize) -> Option<Draft> + Sync);
 
 /// A new input as a case, with the accepted solution's answer.
 pub struct NewCase {
@@ -81,7 +71,7 @@ pub struct NewCase {
 pub struct NewInputs<'a> {
     auditor: &'a Auditor<'a>,
     catcher: &'a Catcher<'a>,
-    trusts_validators: bool,
+    rules: &'a InputRules<'a>,
     folder: Scratch,
     /// The inputs that are varied. The first `case_parent_count` are the problem's cases.
     parents: Vec<Draft>,
@@ -91,55 +81,20 @@ pub struct NewInputs<'a> {
     cases: [Option<Vec<Option<NewCase>>>; ROUNDS],
 }
 
-/// Validators that accept junk, or that reject the problem's own case, prove nothing.
-pub fn validator_trust(auditor: &Auditor<'_>) -> Result<Trust> {
-    #[derive(Hash)]
-    struct TrustKey;
-
-    let jury = &auditor.jury;
-    auditor.memo.get_or_run(&Key::of(&TrustKey), || {
-        let worker = &mut auditor.engine.pool().alone();
-        let case = &auditor.problem.cases[auditor.smallest_case()];
-        let doubt = if auditor.problem.validators.is_empty() {
-            "it has no validator".to_owned()
-        } else if !jury.can_validate() {
-            "a validator cannot be run here".to_owned()
-        } else if !jury.accepts(case, worker)? {
-            format!("its validator rejects {}", case.name)
-        } else if jury.is_valid(JUNK, case.options.clone(), worker)? {
-            "its validator accepts junk".to_owned()
-        } else {
-            return Ok(Trust::Trusted);
-        };
-        Ok(Trust::Doubted(doubt))
-    })
-}
-
 impl<'a> NewInputs<'a> {
-    pub fn new(catcher: &'a Catcher<'a>, trusts_validators: bool) -> Result<Self> {
+    pub fn new(catcher: &'a Catcher<'a>, rules: &'a InputRules<'a>) -> Result<Self> {
         let auditor = catcher.auditor;
         let mut cases = auditor.cases.clone();
         cases.retain(|&case| auditor.size_of(case) <= SMALL);
-        let smallest = auditor.smallest_case();
-        if cases.is_empty() && auditor.size_of(smallest) <= MAX_FALLBACK_SIZE {
-            cases.push(smallest);
-        }
         let mut parents = Vec::new();
         for index in cases {
-            let case = &auditor.problem.cases[index];
-            parents.push(Draft {
-                input: judge::read(&case.input, auditor.problem.normalize)?,
-                origin: InputOrigin {
-                    source: case.name.clone(),
-                    is_varied: false,
-                    like_case: Some(index),
-                },
-            });
+            let name = auditor.problem.cases[index].name.clone();
+            parents.push(Draft::new(rules.read_case(index)?, name, Some(index)));
         }
         Ok(Self {
             auditor,
             catcher,
-            trusts_validators,
+            rules,
             folder: Scratch::new()?,
             seen: parents.iter().map(digest).collect(),
             case_parent_count: parents.len(),
@@ -153,10 +108,10 @@ impl<'a> NewInputs<'a> {
     /// solution fails on is `None`, so that the others keep their numbers.
     pub fn round(&mut self, round: usize) -> Result<&[Option<NewCase>]> {
         if self.cases[round].is_none() {
-            for (earlier, (_, reach)) in PLAN.into_iter().enumerate().take(round + 1) {
+            for earlier in 0..=round {
                 // Earlier rounds supply the parents of this one. Large inputs are never parents, so
                 // an earlier large round need not be drafted.
-                let is_needed = earlier == round || reach != Reach::Large;
+                let is_needed = earlier == round || earlier < FIRST_LARGE_ROUND;
                 if is_needed && self.drafts[earlier].is_none() {
                     self.drafts[earlier] = Some(self.draft_round(earlier)?);
                 }
@@ -174,8 +129,10 @@ impl<'a> NewInputs<'a> {
     }
 
     fn draft_round(&mut self, round: usize) -> Result<Vec<Draft>> {
-        let is_large = PLAN[round].1 == Reach::Large;
+        let is_large = round >= FIRST_LARGE_ROUND;
         let mut drafts = self.generate(round)?;
+        drafts.extend(self.at_bounds(round)?);
+        drafts.extend(self.draw(round)?);
         drafts.extend(self.vary(round)?);
         let mut seen = self.seen.clone();
         drafts.retain(|draft| seen.insert(digest(draft)));
@@ -189,50 +146,85 @@ impl<'a> NewInputs<'a> {
         Ok(drafts)
     }
 
-    fn vary(&self, round: usize) -> Result<Vec<Draft>> {
-        let auditor = self.auditor;
-        if self.parents.is_empty() || !self.trusts_validators {
+    /// An input at each bound. The first round has the small ones, and the first large round the rest.
+    fn at_bounds(&self, round: usize) -> Result<Vec<Draft>> {
+        let format = self.rules.closed_format.as_ref();
+        let Some(format) = format.filter(|_| [0, FIRST_LARGE_ROUND].contains(&round)) else {
             return Ok(Vec::new());
-        }
-        let (count, reach) = PLAN[round];
-        let parents = &self.parents;
-        let case_parent_count = self.case_parent_count;
-        let drafts = auditor.map(&Vec::from_iter(0..count), &|&number, worker| {
-            let mut random = Random::new((round * 1000 + number) as u64);
-            let is_own = case_parent_count > 0 && random.chance(25);
-            let parent = &parents[random.below(if is_own {
-                case_parent_count
+        };
+        let bounds = format.unreached(&Coverage::empty(format));
+        self.drafts_of(bounds.len(), &|number| {
+            let (input, _) = format.inputs_reaching(bounds[number]).next()?;
+            let is_due = (input.len() as u64 <= SMALL) == (round == 0);
+            is_due.then(|| self.drawn(input))
+        })
+    }
+
+    fn draw(&self, round: usize) -> Result<Vec<Draft>> {
+        let (count, _) = PLAN[round];
+        self.drafts_of(count, &|number| {
+            let seed = (round * 1000 + 1 + number * GROWING_SEEDS / count) as u64;
+            let input = if round >= FIRST_LARGE_ROUND {
+                let shape = Shape::ALL[(round * count + number) % Shape::ALL.len()];
+                self.rules.full_size(seed, shape)
             } else {
-                parents.len()
-            })];
-            let Ok(old) = str::from_utf8(&parent.input) else {
-                return Ok(None);
+                let format = self.rules.format.as_ref()?;
+                format.generate_bytes(&Request::for_search(seed)).ok()
             };
-            let options = auditor.options_of(parent.origin.like_case);
-            let mut is_valid = |new: &str| {
-                auditor
-                    .jury
-                    .is_valid(new.as_bytes(), options.clone(), worker)
+            Some(self.drawn(input?))
+        })
+    }
+
+    fn vary(&self, round: usize) -> Result<Vec<Draft>> {
+        let (_, count) = PLAN[round];
+        self.drafts_of(count, &|number| {
+            let seed = round * 1000 + number;
+            // The parents are taken at even steps, and every fourth from the problem's own cases.
+            let choices = match number % 4 {
+                0 => self.case_parent_count,
+                _ => self.parents.len(),
             };
-            let varied = vary(old, reach, &mut random, &mut is_valid)?;
-            Ok(varied.map(|new| Draft {
-                input: new.into_bytes(),
-                origin: InputOrigin {
-                    is_varied: true,
-                    ..parent.origin.clone()
-                },
-            }))
+            let parent = &self.parents[(round + number * choices / count).checked_rem(choices)?];
+            let format = self.rules.format.as_ref()?;
+            let constants = &self.auditor.solution.constants;
+            let input = self.rules.tidied(parent.input.clone());
+            let varied = format.vary(&input, seed as u64, constants)?;
+            let first = parent.origin.source.trim_start_matches(VARIATION);
+            let source = format!("{VARIATION}{first}");
+            Some(Draft::new(varied, source, parent.origin.like_case))
+        })
+    }
+
+    fn drawn(&self, input: Vec<u8>) -> Draft {
+        let source = match self.auditor.jury.spec() {
+            Some(_) => "the input spec",
+            None => "the layout of the cases",
+        };
+        Draft::new(input, source.to_owned(), None)
+    }
+
+    /// Calls `make` with each number below `count`, and keeps the inputs that are valid.
+    fn drafts_of(&self, count: usize, make: MakeInput<'_>) -> Result<Vec<Draft>> {
+        let numbers = Vec::from_iter(0..count);
+        let drafts = self.auditor.map(&numbers, &|&number, worker| {
+            make(number).map_or(Ok(None), |made| self.if_valid(made, worker))
         })?;
         Ok(drafts.into_iter().flatten().collect())
+    }
+
+    fn if_valid(&self, draft: Draft, worker: &mut Worker) -> Result<Option<Draft>> {
+        let Draft { input, origin } = draft;
+        let place = self.rules.place(&input, origin.like_case, worker)?;
+        Ok(place.map(|like_case| Draft::new(input, origin.source, like_case)))
     }
 
     /// Runs the generators with new seeds. The seeds are assigned to the generators round-robin,
     /// and each round has its own range of seeds.
     fn generate(&self, round: usize) -> Result<Vec<Draft>> {
         let auditor = self.auditor;
-        let is_large = PLAN[round].1 == Reach::Large;
+        let is_large = round >= FIRST_LARGE_ROUND;
         let mut generators = Vec::new();
-        for generator in auditor.programs.usable_generators(self.trusts_validators) {
+        for &generator in &self.rules.generators {
             let size = match generator.case {
                 Some(case) => auditor.size_of(case),
                 None => {
@@ -267,27 +259,23 @@ impl<'a> NewInputs<'a> {
         let Some(call) = generator.call.with_seed(seed) else {
             return Ok(None);
         };
-        let jury = &self.auditor.jury;
-        let input = match jury.generate(&call, worker) {
+        let input = match self.auditor.jury.generate(&call, worker) {
             Ok(input) => input,
             Err(Error::Invalid(_)) => return Ok(None),
             Err(error) => return Err(error),
         };
-        if !jury.is_valid(&input, self.auditor.options_of(generator.case), worker)? {
-            return Ok(None);
-        }
         let mut command = text::name(call.source.path().file_name().unwrap_or_default());
         for argument in &call.arguments {
             command += &format!(" {}", text::shell_bytes(argument.as_bytes()));
         }
-        Ok(Some(Draft {
-            input,
-            origin: InputOrigin {
-                source: command,
-                is_varied: false,
-                like_case: generator.case,
-            },
-        }))
+        self.if_valid(Draft::new(input, command, generator.case), worker)
+    }
+}
+
+impl Draft {
+    fn new(input: Vec<u8>, source: String, like_case: LikeCase) -> Self {
+        let origin = InputOrigin { source, like_case };
+        Self { input, origin }
     }
 }
 
@@ -301,7 +289,7 @@ impl NewCase {
         worker: &mut Worker,
     ) -> Result<Option<Self>> {
         let auditor = catcher.auditor;
-        let mut case = write_case(stem, input, None, auditor.options_of(origin.like_case))?;
+        let mut case = auditor.write_case(stem, input, origin.like_case)?;
         let limits = Limits {
             time: catcher.time_limit,
             ..auditor.problem.limits

@@ -2,7 +2,8 @@
 //!
 //! It makes small mistakes in an accepted solution, and judges each such *mutant*. One that passes
 //! every case is a *survivor*. A survivor may simply be correct, so it counts as a *gap* in the
-//! cases only once there is a valid input on which it fails.
+//! cases only once there is a valid input on which it fails. The problem's own wrong solutions are
+//! treated in the same way.
 //!
 //! This file shares the time among the problems, and sets up each one's audit. Read
 //! [`Auditor::run`] next, which is the list of the stages.
@@ -12,12 +13,13 @@
 //! | [`programs`] | Chooses the solution to mutate and the generators, and builds them |
 //! | [`solution`], [`mutate`] | Read the solution, make its mutants, and build copies |
 //! | [`passes`] | Shares the time among the problems |
-//! | [`auditor`] | Runs the stages in order, and holds what they find |
+//! | [`auditor`], [`steps`] | Run the stages in order, and hold what they find |
 //! | [`catching`] | Runs the mutants on the cases, and finds which cases are needed |
-//! | [`inputs`], [`vary`] | Make new valid inputs |
+//! | [`rules`], [`inputs`] | Decide what is valid, and make new inputs |
+//! | [`bounds`] | Finds the bounds that no case reaches, and makes cases for them |
 //! | [`proof`] | Runs the survivors on those, then confirms and shrinks each failure |
 //! | [`subtasks`] | Finds the cases that would fit an easier subtask |
-//! | [`saving`] | Adds the inputs that prove gaps as cases |
+//! | [`saving`] | Adds the inputs that prove gaps or reach bounds as cases |
 //! | [`summary`], [`report`] | Turn the findings into a report, and show it |
 //!
 //! An audit often needs more time than it is given. The result of every step is kept in a [`Memo`],
@@ -25,6 +27,7 @@
 //! audit is the same at any `-j`, and however often it was interrupted.
 
 mod auditor;
+mod bounds;
 mod catching;
 mod inputs;
 mod mutate;
@@ -32,11 +35,12 @@ mod passes;
 mod programs;
 mod proof;
 mod report;
+mod rules;
 mod saving;
 mod solution;
+mod steps;
 mod subtasks;
 mod summary;
-mod vary;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -53,11 +57,12 @@ use crate::formats::{Solutions, Time};
 use crate::model::units::millis;
 use crate::model::{CaseOptions, Limits, Notes, Problem, Result, Source, fail};
 use crate::report::terminal::notes;
-use crate::session::load::{self, Loaded};
+use crate::session::load;
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::text;
 use auditor::{Auditor, Findings};
-use programs::{AuditPrograms, find_generators};
+use passes::Share;
+use programs::{AuditPrograms, case_makers, find_generators};
 use report::{AuditReport, ProblemAudit, terminal};
 use solution::Solution;
 
@@ -76,7 +81,7 @@ pub struct Args {
     /// The most time to spend; the next audit goes on from there
     #[arg(long, value_name = "TIME", default_value = "60s")]
     time: Time,
-    /// Add the inputs that prove gaps as cases
+    /// Add the inputs that prove gaps, or that reach missed bounds, as cases
     #[arg(long)]
     save: bool,
     #[command(flatten)]
@@ -108,44 +113,31 @@ fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
     let started = Instant::now();
     let Time(budget) = args.time;
     let deadline = started + budget - REPORTING_TIME.min(budget / 10);
-    let Loaded {
-        root,
-        problems,
-        mut notes,
-    } = load::load(setup, &args.targets, Solutions::All)?;
+    let loaded = load::load(setup, &args.targets, Solutions::All)?;
     let mains = main_solutions(setup, &args.targets);
     let interrupt = Interrupt::on_signals()?;
     let mut setup = setup.clone();
     let can_confine = sandbox::support().is_ok() && !setup.debug;
     setup.sandbox = setup.sandbox.or(Some(can_confine));
 
-    let results = passes::audit_each(&problems, deadline, &interrupt, &|problem, notes| {
+    let audit = |problem: &Problem, share: &Share<'_>, notes: &mut Notes| {
         let job = AuditJob {
             setup: &setup,
-            root: &root,
+            root: &loaded.root,
             interrupt: &interrupt,
+            share,
             main: mains.get(&problem.name),
             save: args.save,
         };
         let audit = job.run(problem.clone(), notes);
         (setup.observer)(Event::End);
         audit
-    });
-
-    let mut audits = Vec::new();
-    for (audit, own) in results {
-        audits.extend(audit);
-        extend_unique(&mut notes.errors, own.errors);
-        extend_unique(&mut notes.warnings, own.warnings);
-        extend_unique(&mut notes.skipped, own.skipped);
-    }
-    let elapsed_ms = millis(started.elapsed());
-    Ok(AuditReport::new(
-        audits,
-        notes,
-        interrupt.signal(),
-        elapsed_ms,
-    ))
+    };
+    let results = passes::audit_each(&loaded.problems, deadline, &interrupt, &audit);
+    let mut report = AuditReport::new(results, loaded.notes);
+    report.interrupted = interrupt.signal();
+    report.elapsed_ms = millis(started.elapsed());
+    Ok(report)
 }
 
 /// The settings for auditing one problem, within one share of the time.
@@ -153,6 +145,7 @@ struct AuditJob<'a> {
     setup: &'a Setup,
     root: &'a Path,
     interrupt: &'a Interrupt,
+    share: &'a Share<'a>,
     /// The solution that `run` would judge.
     main: Option<&'a Source>,
     save: bool,
@@ -170,6 +163,7 @@ struct AuditKey<'a> {
     /// If the time limit is derived, the bits of the factor that it is derived with.
     time_factor: Option<u64>,
     subtasks: Vec<&'a str>,
+    is_narrowed: bool,
     cases: Vec<CaseKey<'a>>,
 }
 
@@ -194,6 +188,10 @@ impl AuditJob<'_> {
         };
         let problems = std::slice::from_mut(&mut problem);
         let engine = self.setup.prepare_run(self.root, problems, needs, notes)?;
+        if problems[0].cases.iter().any(|case| case.recipe.is_some()) {
+            let requests = case_makers(&problems[0]);
+            self.share.let_finish(|| engine.build(&requests));
+        }
         engine.generate_cases(problems, notes);
         self.interrupt.check()?;
         if !notes.errors.is_empty() {
@@ -202,15 +200,21 @@ impl AuditJob<'_> {
         // Only a build outside the sandbox shows which of the user's files the solution needs.
         let unconfined = engine.with_build_options(|options| options.secrets = None);
         let generators = find_generators(&problem);
-        let programs = AuditPrograms::build(&unconfined, &problem, &generators, self.main, notes)?;
+        let build = || AuditPrograms::build(&unconfined, &problem, &generators, self.main, notes);
+        let programs = self.share.let_finish(build)?;
         let engine =
             engine.with_build_options(|options| options.precompile = Precompile::SystemHeaders);
         let (source, program) = &programs.accepted;
         let solution = Solution::read(source, program, &problem.rules.toolchain.languages)?;
+        if !solution.is_mutable {
+            let file = text::path(source.path());
+            let reason = "is not in C, C++, Rust, Python or Java, so it has no mutants";
+            notes.skipped.push(format!("{file} {reason}"));
+        }
 
         let snapshot = engine.identify_cases(&problem);
         let memo = Memo::open(&engine, self.key(&engine, &programs, &solution, &snapshot)?);
-        let auditor = Auditor::new(&engine, &programs, &solution, &memo);
+        let auditor = Auditor::new(&engine, &programs, &solution, &memo, self.share);
         let mut report = summary::outline(&auditor);
         let mut findings = Findings::new(&auditor);
         let outcome = auditor.run(&mut findings);
@@ -221,6 +225,7 @@ impl AuditJob<'_> {
         if let Some(file) = changed_case.or(changed_program) {
             fail!("{} changed during the audit; run again", text::path(file));
         }
+        report.disagreements = auditor.disagreements();
         if !memo.save() && outcome.is_err() {
             notes.warnings.push(format!(
                 "{}: what its programs read is not known, so the next audit starts again; give it more --time",
@@ -232,14 +237,13 @@ impl AuditJob<'_> {
             Err(_) if self.interrupt.is_set() => false,
             Err(error) => return Err(error),
         };
-        summary::add_warnings(&auditor, &findings, notes);
         let mut saved = HashMap::new();
         if self.save
-            && let Err(error) = saving::save_gaps(&auditor, &findings, &mut saved, notes)
+            && let Err(error) = saving::save(&auditor, &findings, &mut saved, notes)
         {
             notes.errors.push(format!("{}: {error}", problem.name));
         }
-        summary::fill_in(&mut report, &auditor, findings, &saved);
+        summary::fill_in(&mut report, &auditor, findings, &saved, notes);
         Ok(report)
     }
 
@@ -267,6 +271,7 @@ impl AuditJob<'_> {
             limits: problem.limits,
             time_factor: timing.infer.then_some(timing.accepted_factor.to_bits()),
             subtasks: subtasks::names(problem),
+            is_narrowed: problem.is_narrowed,
             cases: cases.collect(),
         }))
     }
@@ -282,12 +287,4 @@ fn main_solutions(setup: &Setup, targets: &[String]) -> HashMap<String, Source> 
         }
     }
     mains
-}
-
-fn extend_unique(all: &mut Vec<String>, more: Vec<String>) {
-    for note in more {
-        if !all.contains(&note) {
-            all.push(note);
-        }
-    }
 }

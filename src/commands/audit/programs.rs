@@ -22,7 +22,7 @@ pub struct AuditPrograms<'a> {
     pub accepted: (&'a Source, Arc<Program>),
     pub other_accepted: Vec<(&'a Source, Arc<Program>)>,
     /// The generators that could be built.
-    generators: Vec<&'a Generator>,
+    pub generators: Vec<&'a Generator>,
 }
 
 /// A way to make any number of inputs.
@@ -33,7 +33,7 @@ pub struct Generator {
     /// The index of a case that it makes.
     pub case: Option<usize>,
     /// Whether it is only a guess that its last argument is a seed.
-    seed_is_guessed: bool,
+    pub seed_is_guessed: bool,
 }
 
 impl<'a> AuditPrograms<'a> {
@@ -71,15 +71,6 @@ impl<'a> AuditPrograms<'a> {
             other_accepted,
             generators: built,
         })
-    }
-
-    /// Returns the generators whose output can be called valid. Trusted validators check every
-    /// input, so then all generators qualify. Otherwise those with a guessed seed are left out,
-    /// since the changed argument might be a size, and make the input invalid.
-    pub fn usable_generators(&self, trusts_validators: bool) -> Vec<&'a Generator> {
-        let mut generators = self.generators.clone();
-        generators.retain(|generator| trusts_validators || !generator.seed_is_guessed);
-        generators
     }
 
     pub fn all(&self) -> Vec<&Program> {
@@ -147,10 +138,11 @@ fn build_accepted<'a>(
             break;
         }
     }
+    let languages = &problem.rules.toolchain.languages;
     match (built.first(), first_error) {
-        (Some((source, _)), _) if can_be_mutated(source, &problem.rules.toolchain.languages) => {
-            Ok(built)
-        }
+        (Some((source, _)), _) if can_be_mutated(source, languages) => Ok(built),
+        // A solution in any language can answer the inputs at a spec's bounds.
+        (Some(_), _) if problem.input_spec.is_some() => Ok(built),
         (_, Some(error)) => Err(error),
         (Some((source, _)), None) => fail!(
             "{} cannot be mutated; add an accepted solution in C, C++, Rust, Python or Java",
@@ -158,6 +150,16 @@ fn build_accepted<'a>(
         ),
         (None, None) => fail!("it has no accepted solution to mutate; add one, or name one"),
     }
+}
+
+/// The programs that making the problem's cases may need.
+pub fn case_makers(problem: &Problem) -> Vec<BuildRequest<'_>> {
+    let mut requests = BuildRequest::for_validating(problem);
+    let calls = GeneratorCall::all_in(problem);
+    requests.extend(calls.map(|(_, call)| BuildRequest::jury(problem, &call.source)));
+    let references = problem.reference.iter();
+    requests.extend(references.map(|source| BuildRequest::reference(problem, source)));
+    requests
 }
 
 /// The calls that make the problem's cases, or else each `gen.*` in its folder.

@@ -6,23 +6,24 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::auditor::{Auditor, MutantFindings};
-use super::catching::Catcher;
+use super::auditor::{Auditor, Suspect};
+use super::catching::{Catcher, Wrong};
 use super::inputs::{InputOrigin, NewCase, NewInputs, SMALL};
-use super::report::Fate;
+use super::report::{Disagreement, Fate};
+use super::rules::InputRules;
+use super::steps::Step;
 use crate::build::Program;
 use crate::cache::Key;
 use crate::engine::{Shrink, ShrinkEnding};
-use crate::exec::Worker;
+use crate::exec::{Worker, lock};
 use crate::fs::save;
-use crate::inputs::{Proposal, tidy};
 use crate::model::{Case, Context, Result, Verdict};
-use crate::{judge, text};
+use crate::text;
 
 /// How often the solution must pass, and the mutant fail, before that is believed.
 const REPEATS: usize = 3;
@@ -35,17 +36,15 @@ const DERIVED_MARGIN: f64 = 5.0;
 const SHRINKING_STEPS: usize = 120;
 /// Fewer are tried if the input is large or the mutant hangs on it, since each try is then slow.
 const COSTLY_SHRINKING_STEPS: usize = 30;
-/// From how many of the cases the shrinker learns the format.
-const SAMPLES: usize = 20;
 
 pub struct Prover<'a> {
     pub auditor: &'a Auditor<'a>,
     pub catcher: &'a Catcher<'a>,
-    /// Gaps are shrunk only if this is true, since only a validator can vouch for a smaller input.
-    pub trusts_validators: bool,
+    pub rules: &'a InputRules<'a>,
+    pub disagreements: Mutex<Vec<Disagreement>>,
 }
 
-/// A valid input on which a surviving mutant fails.
+/// A valid input on which a survivor fails.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Gap {
     pub verdict: Verdict,
@@ -53,16 +52,9 @@ pub struct Gap {
     pub origin: InputOrigin,
     /// The folder in the cache that holds the files named below.
     pub folder: PathBuf,
-    /// The mutated file, in that folder.
+    /// The mutated file, in that folder, or else the submission's own source.
     pub mutant_file: PathBuf,
     is_shrunk: bool,
-}
-
-/// Another accepted solution, and a new input that it answers differently.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Disagreement {
-    pub solution: String,
-    pub input: PathBuf,
 }
 
 /// What to do with a mutant that seems to hang, which only the whole time limit can prove.
@@ -73,43 +65,14 @@ pub enum OnHang {
     Wait,
 }
 
-/// What the memo keeps of one step for one mutant: a round of inputs, or the shrinking of its gap.
-#[derive(Default, Serialize, Deserialize)]
-struct Attempt {
-    outcome: Outcome,
-    disagreements: Vec<Disagreement>,
-}
-
-/// What a step has shown about the mutant itself.
-#[derive(Default, Serialize, Deserialize)]
+/// What a step has shown about a survivor: a round of inputs, or the shrinking of its gap.
+#[derive(Serialize, Deserialize)]
 enum Outcome {
-    #[default]
     NothingProved,
     PutOff,
     Proved(Gap),
     /// It fails a new input, but also this case, which it had passed by luck.
     CaughtAfterAll(usize),
-}
-
-#[derive(Hash)]
-struct RoundKey {
-    mutant: usize,
-    round: usize,
-    on_hang: OnHang,
-}
-
-/// This marks an input that proved nothing, in a round that is not finished.
-#[derive(Hash)]
-struct InputKey {
-    mutant: usize,
-    round: usize,
-    input: usize,
-}
-
-#[derive(Hash)]
-struct ShrinkingKey<'a> {
-    mutant: usize,
-    gap: &'a Path,
 }
 
 #[derive(Hash)]
@@ -123,23 +86,18 @@ impl Prover<'_> {
     /// Runs the survivors that have passed the earlier rounds of new inputs on one more.
     pub fn search(
         &self,
-        mutants: &mut [MutantFindings],
+        mutants: &mut [Suspect],
         inputs: &mut NewInputs<'_>,
         round: usize,
         on_hang: OnHang,
     ) -> Result<()> {
-        let key = |mutant| {
-            Key::of(&RoundKey {
-                mutant,
-                round,
-                on_hang,
-            })
-        };
+        let key = |wrong: &Wrong| Step::Round(wrong, round, on_hang).key();
         let mut survivors = Vec::new();
         for mutant in mutants {
-            if mutant.fate() == Fate::Unproved && mutant.rounds_passed == round {
-                match self.recall(&key(mutant.index)) {
-                    Some(attempt) => attempt.apply_to(mutant),
+            let is_due = mutant.fate() == Fate::Unproved && mutant.rounds_passed == round;
+            if is_due && mutant.wrong.must_fail() {
+                match self.recall(&key(&mutant.wrong)) {
+                    Some(outcome) => outcome.apply_to(mutant),
                     None => survivors.push(mutant),
                 }
             }
@@ -150,120 +108,83 @@ impl Prover<'_> {
         }
         let cases = inputs.round(round)?;
         self.auditor.update_each(survivors, &|mutant, worker| {
-            let attempt = self.try_round(mutant.index, round, cases, on_hang, worker)?;
-            self.auditor.memo.put(&key(mutant.index), &attempt);
-            attempt.apply_to(mutant);
+            let outcome = self.try_round(&mutant.wrong, round, cases, on_hang, worker)?;
+            self.auditor.memo.put(&key(&mutant.wrong), &outcome);
+            outcome.apply_to(mutant);
             Ok(())
         })
     }
 
     /// Reads the result of a step from the memo. A gap whose files have been evicted from the cache
     /// counts as unknown, so that it is found again.
-    fn recall(&self, step: &Key) -> Option<Attempt> {
-        let attempt: Attempt = self.auditor.memo.get(step)?;
-        match &attempt.outcome {
-            Outcome::Proved(gap) if !gap.has_files() => None,
-            _ => Some(attempt),
-        }
+    fn recall(&self, step: &Key) -> Option<Outcome> {
+        let outcome = self.auditor.memo.get(step);
+        outcome.filter(|it| !matches!(it, Outcome::Proved(gap) if !gap.has_files()))
     }
 
     fn try_round(
         &self,
-        mutant: usize,
+        wrong: &Wrong,
         round: usize,
         cases: &[Option<NewCase>],
         on_hang: OnHang,
         worker: &mut Worker,
-    ) -> Result<Attempt> {
+    ) -> Result<Outcome> {
         let memo = self.auditor.memo;
-        let key = |input| {
-            Key::of(&InputKey {
-                mutant,
-                round,
-                input,
-            })
-        };
-        let mut disagreements = Vec::new();
+        let key = |input| Step::Input(wrong, round, input).key();
         let mut outcome = Outcome::NothingProved;
         for (input, new) in cases.iter().enumerate() {
-            let Some(new) = new
-                .as_ref()
-                .filter(|_| memo.get::<()>(&key(input)).is_none())
-            else {
-                continue;
-            };
-            let known = disagreements.len();
-            outcome = self.try_input(mutant, new, on_hang, &mut disagreements, worker)?;
+            if let (Some(new), None) = (new, memo.get::<()>(&key(input))) {
+                outcome = self.try_input(wrong, new, on_hang, worker)?;
+            }
             if !matches!(outcome, Outcome::NothingProved) {
                 break;
             }
-            if disagreements.len() == known {
-                memo.put(&key(input), &());
-            }
+            memo.put(&key(input), &());
         }
         if !matches!(outcome, Outcome::PutOff) {
             (0..cases.len()).for_each(|input| memo.forget(&key(input)));
         }
-        Ok(Attempt {
-            outcome,
-            disagreements,
-        })
+        Ok(outcome)
     }
 
     fn try_input(
         &self,
-        mutant: usize,
+        wrong: &Wrong,
         new: &NewCase,
         on_hang: OnHang,
-        disagreements: &mut Vec<Disagreement>,
         worker: &mut Worker,
     ) -> Result<Outcome> {
-        let verdict = self.quick_verdict(mutant, new, worker)?;
-        if !is_proof(verdict) {
+        let program = self.auditor.program_of(wrong, worker)?;
+        let verdict = self.catcher.quick_run(program, new, worker)?;
+        if !is_proof(verdict) || !wrong.may_fail_with(verdict) {
             return Ok(Outcome::NothingProved);
         }
         if verdict == Verdict::TimeLimit && on_hang == OnHang::PutOff {
             return Ok(Outcome::PutOff);
         }
-        let Some(gap) = self.confirm(mutant, new, disagreements, worker)? else {
+        let Some(gap) = self.confirm(wrong, new, worker)? else {
             return Ok(Outcome::NothingProved);
         };
-        Ok(match self.catcher.recheck(mutant, worker)? {
+        Ok(match self.catcher.recheck(wrong, worker)? {
             Some(case) => Outcome::CaughtAfterAll(case),
             None => Outcome::Proved(gap),
         })
     }
 
-    fn quick_verdict(&self, mutant: usize, new: &NewCase, worker: &mut Worker) -> Result<Verdict> {
-        self.catcher
-            .quick_verdict(mutant, &new.case, new.baseline, worker)
-    }
-
     /// Checks every part of the claim afresh, under the problem's own check and limits.
-    fn confirm(
-        &self,
-        mutant: usize,
-        new: &NewCase,
-        disagreements: &mut Vec<Disagreement>,
-        worker: &mut Worker,
-    ) -> Result<Option<Gap>> {
+    fn confirm(&self, wrong: &Wrong, new: &NewCase, worker: &mut Worker) -> Result<Option<Gap>> {
         let auditor = self.auditor;
         let case = &new.case;
-        if !auditor.jury.accepts(case, worker)? {
+        if !self.is_sound(case, worker)? {
             return Ok(None);
         }
-        let original = auditor.original(worker)?;
-        for _ in 0..REPEATS {
-            if self.verdict(original, case, worker)? != Verdict::Accepted {
-                return Ok(None);
-            }
-        }
-        let program = auditor.built_mutant(mutant, worker)?;
+        let program = auditor.program_of(wrong, worker)?;
         let judged = auditor
             .jury
             .judge(program, case, self.proving_time(), worker)?;
         let verdict = judged.judgement.verdict;
-        if !is_proof(verdict) {
+        if !is_proof(verdict) || !wrong.may_fail_with(verdict) {
             return Ok(None);
         }
         let mut output = Vec::new();
@@ -276,8 +197,7 @@ impl Prover<'_> {
                 }
             }
         }
-        if let Some(disagreement) = self.disagreement(case, worker)? {
-            disagreements.push(disagreement);
+        if self.is_disputed(case, worker)? {
             return Ok(None);
         }
 
@@ -285,12 +205,18 @@ impl Prover<'_> {
         if verdict == Verdict::TimeLimit {
             message = "it does not end in time".to_owned();
         }
-        let changed = auditor.solution.mutated(mutant);
-        let name = changed.path.file_name().unwrap_or_default();
-        let folder = self.keep(case, &changed.contents)?;
-        let mutant_file = folder.join("mutant").join(name);
+        let (folder, mutant_file) = match wrong {
+            Wrong::Mutant(index) => {
+                let changed = auditor.solution.mutated(*index);
+                let name = changed.path.file_name().unwrap_or_default();
+                let folder = self.keep(case, &changed.contents)?;
+                let file = folder.join("mutant").join(name);
+                save::replace(&file, &changed.contents)?;
+                (folder, file)
+            }
+            Wrong::Submission(own) => (self.keep(case, own.name.as_bytes())?, own.path.clone()),
+        };
         save::replace(&folder.join(Gap::OUTPUT), &output)?;
-        save::replace(&mutant_file, &changed.contents)?;
         Ok(Some(Gap {
             verdict,
             message,
@@ -301,21 +227,68 @@ impl Prover<'_> {
         }))
     }
 
-    /// If another accepted solution has a different answer, the mutant may be the one that is right.
-    fn disagreement(&self, case: &Case, worker: &mut Worker) -> Result<Option<Disagreement>> {
+    /// Whether a new case is valid, and the solution passes it time after time.
+    pub fn is_sound(&self, case: &Case, worker: &mut Worker) -> Result<bool> {
+        if !self.auditor.jury.accepts(case, worker)? {
+            return Ok(false);
+        }
+        let original = self.auditor.original(worker)?;
+        for _ in 0..REPEATS {
+            if self.verdict(original, case, worker)? != Verdict::Accepted {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Runs the other accepted solutions on a round of new inputs, since the mutated one may be
+    /// wrong where no mutant differs from it.
+    pub fn compare_accepted(&self, inputs: &mut NewInputs<'_>, round: usize) -> Result<()> {
+        let auditor = self.auditor;
+        let others = &auditor.programs.other_accepted;
+        let key = Step::Comparison(round).key();
+        if others.is_empty() || auditor.memo.get::<()>(&key).is_some() {
+            return Ok(());
+        }
+        let cases = inputs.round(round)?;
+        auditor.map(others, &|(_, program), worker| {
+            for new in cases.iter().flatten() {
+                let case = &new.case;
+                let verdict = self.catcher.quick_run(program, new, worker)?;
+                let differs = verdict == Verdict::WrongAnswer && self.is_sound(case, worker)?;
+                // A slow one may be a brute force, and the inputs only get larger.
+                if verdict == Verdict::TimeLimit || (differs && self.is_disputed(case, worker)?) {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        auditor.memo.put(&key, &());
+        Ok(())
+    }
+
+    /// Whether another accepted solution has a different answer, so that it is not known which one
+    /// is right. The smallest such input of each is kept for the report.
+    pub fn is_disputed(&self, case: &Case, worker: &mut Worker) -> Result<bool> {
         let auditor = self.auditor;
         let own_case = &auditor.problem.cases[auditor.smallest_case()];
         for (source, program) in &auditor.programs.other_accepted {
             if self.verdict(program, case, worker)? == Verdict::WrongAnswer
                 && self.verdict(program, own_case, worker)? == Verdict::Accepted
             {
-                return Ok(Some(Disagreement {
+                let mut known = lock(&self.disagreements);
+                known.push(Disagreement {
                     solution: text::path(source.path()),
-                    input: self.keep(case, b"")?.join(Gap::INPUT),
-                }));
+                    input_bytes: read(&case.input)?.len(),
+                    input: text::path(&self.keep(case, b"")?.join(Gap::INPUT)),
+                });
+                known.sort();
+                known.dedup_by(|later, first| later.solution == first.solution);
+                auditor.memo.put(&Step::Disagreements.key(), &*known);
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
     fn verdict(&self, program: &Program, case: &Case, worker: &mut Worker) -> Result<Verdict> {
@@ -325,7 +298,7 @@ impl Prover<'_> {
     }
 
     /// The time after which a mutant is surely too slow.
-    fn proving_time(&self) -> Duration {
+    pub fn proving_time(&self) -> Duration {
         let is_derived = self.auditor.problem.timing.infer;
         let margin = if is_derived {
             DERIVED_MARGIN
@@ -337,7 +310,7 @@ impl Prover<'_> {
 
     /// Copies a new case to a folder in the cache, and returns the folder. Its key includes the
     /// mutant's `code`, so that two mutants that fail on one input keep separate files.
-    fn keep(&self, case: &Case, code: &[u8]) -> Result<PathBuf> {
+    pub fn keep(&self, case: &Case, code: &[u8]) -> Result<PathBuf> {
         let input = read(&case.input)?;
         let answer = case.answer.as_deref().map(read).transpose()?;
         let answer = answer.unwrap_or_default();
@@ -352,66 +325,55 @@ impl Prover<'_> {
     }
 
     /// Shrinks the inputs of the first `count` gaps.
-    pub fn shrink_gaps(&self, mutants: &mut [MutantFindings], count: usize) -> Result<()> {
-        if !self.trusts_validators {
-            return Ok(());
-        }
+    pub fn shrink_gaps(&self, mutants: &mut [Suspect], count: usize) -> Result<()> {
         let proved = mutants.iter_mut().filter(|one| one.fate() == Fate::Gap);
-        let mut proved: Vec<&mut MutantFindings> = proved.take(count).collect();
+        let mut proved: Vec<&mut Suspect> = proved.take(count).collect();
         proved.retain(|mutant| mutant.gap.as_ref().is_some_and(|gap| !gap.is_shrunk));
         self.auditor.update_each(proved, &|mutant, worker| {
             let Some(gap) = &mutant.gap else {
                 return Ok(());
             };
-            let key = Key::of(&ShrinkingKey {
-                mutant: mutant.index,
-                gap: &gap.folder,
-            });
-            let attempt = match self.recall(&key) {
-                Some(attempt) => attempt,
-                None => self.shrink(mutant.index, gap, worker)?,
+            let key = Step::Shrinking(&mutant.wrong, &gap.folder).key();
+            let outcome = match self.recall(&key) {
+                Some(outcome) => outcome,
+                None => self.shrink(&mutant.wrong, gap, worker)?,
             };
-            self.auditor.memo.put(&key, &attempt);
-            attempt.apply_to(mutant);
+            self.auditor.memo.put(&key, &outcome);
+            outcome.apply_to(mutant);
             Ok(())
         })
     }
 
     /// The outcome is the gap with a smaller input, if one is confirmed, and else with its own.
-    fn shrink(&self, mutant: usize, gap: &Gap, worker: &mut Worker) -> Result<Attempt> {
-        let mut disagreements = Vec::new();
+    fn shrink(&self, wrong: &Wrong, gap: &Gap, worker: &mut Worker) -> Result<Outcome> {
         let mut smaller = None;
-        if let Some(input) = self.smallest_failing(mutant, gap, worker)?
+        if let Some(input) = self.smallest_failing(wrong, gap, worker)?
             && let Some(new) = self.candidate(&input, gap, worker)?
         {
-            smaller = self.confirm(mutant, &new, &mut disagreements, worker)?;
+            smaller = self.confirm(wrong, &new, worker)?;
         }
         let mut gap = smaller.unwrap_or_else(|| gap.clone());
         gap.is_shrunk = true;
-        Ok(Attempt {
-            outcome: Outcome::Proved(gap),
-            disagreements,
-        })
+        Ok(Outcome::Proved(gap))
     }
 
     /// Searches for a smaller valid input on which the mutant gets the same verdict.
     fn smallest_failing(
         &self,
-        mutant: usize,
+        wrong: &Wrong,
         gap: &Gap,
         worker: &mut Worker,
     ) -> Result<Option<Vec<u8>>> {
         let auditor = self.auditor;
-        let problem = auditor.problem;
-        let input = read(&gap.folder.join(Gap::INPUT))?;
-        let cases = auditor.cases.iter().copied();
-        let mut samples = Vec::new();
-        for case in cases
-            .filter(|&case| auditor.size_of(case) <= SMALL)
-            .take(SAMPLES)
-        {
-            samples.push(judge::read(&problem.cases[case].input, problem.normalize)?);
-        }
+        let format = match (auditor.jury.spec(), gap.origin.like_case) {
+            (Some(spec), Some(like)) => Some(spec.format_of(&auditor.problem.cases[like])?),
+            _ => self.rules.format.clone(),
+        };
+        // Only a spec or a validator that is trusted can vouch for a smaller input.
+        let Some(format) = format.filter(|_| self.rules.doubt.is_none()) else {
+            return Ok(None);
+        };
+        let input = self.rules.tidied(read(&gap.folder.join(Gap::INPUT))?);
         let is_costly = gap.verdict == Verdict::TimeLimit || input.len() as u64 > SMALL;
         let steps = if is_costly {
             COSTLY_SHRINKING_STEPS
@@ -419,23 +381,17 @@ impl Prover<'_> {
             SHRINKING_STEPS
         };
 
+        let program = auditor.program_of(wrong, worker)?;
         let attempt = |input: &[u8], worker: &mut Worker| {
             let Some(new) = self.candidate(input, gap, worker)? else {
                 return Ok(None);
             };
-            let fails_alike = self.quick_verdict(mutant, &new, worker)? == gap.verdict;
+            let fails_alike = self.catcher.quick_run(program, &new, worker)? == gap.verdict;
             Ok(fails_alike.then(|| input.to_vec()))
-        };
-        let options = auditor.options_of(gap.origin.like_case);
-        samples.push(input.clone());
-        let samples: Vec<Vec<u8>> = samples.iter().map(|sample| tidy(sample)).collect();
-        let proposed = || Proposal::of(&samples)?.format().map(Arc::new);
-        let Some(format) = auditor.jury.format(options.clone())?.or_else(proposed) else {
-            return Ok(None);
         };
         let shrink = Shrink {
             input: &input,
-            options,
+            options: auditor.options_of(gap.origin.like_case),
             format: &format,
             attempt: &attempt,
             should_stop: &|tried| tried >= steps,
@@ -455,14 +411,13 @@ impl Prover<'_> {
     }
 }
 
-impl Attempt {
-    fn apply_to(self, mutant: &mut MutantFindings) {
-        mutant.disagreements.extend(self.disagreements);
-        match self.outcome {
-            Outcome::NothingProved => mutant.rounds_passed += 1,
-            Outcome::PutOff => {}
-            Outcome::Proved(gap) => mutant.gap = Some(gap),
-            Outcome::CaughtAfterAll(case) => mutant.results.record_failure(case),
+impl Outcome {
+    fn apply_to(self, mutant: &mut Suspect) {
+        match self {
+            Self::NothingProved => mutant.rounds_passed += 1,
+            Self::PutOff => {}
+            Self::Proved(gap) => mutant.gap = Some(gap),
+            Self::CaughtAfterAll(case) => mutant.results.record_failure(case),
         }
     }
 }
@@ -474,12 +429,12 @@ impl Gap {
 
     fn has_files(&self) -> bool {
         let files = [Self::INPUT, Self::ANSWER, Self::OUTPUT];
-        files.iter().all(|name| self.folder.join(name).is_file()) && self.mutant_file.is_file()
+        files.iter().all(|name| self.folder.join(name).is_file()) && self.mutant_file.exists()
     }
 }
 
 /// A checker that breaks down, or finds the output better than the answer, has not rejected it.
-fn is_proof(verdict: Verdict) -> bool {
+pub fn is_proof(verdict: Verdict) -> bool {
     verdict.is_failure() && verdict != Verdict::JudgeError
 }
 

@@ -29,7 +29,10 @@ pub struct Solution {
     pub files: Vec<SourceFile>,
     /// The headers and modules that it loads. A copy may still read them at their original paths.
     dependencies: Vec<PathBuf>,
+    pub is_mutable: bool,
     pub mutants: Vec<Mutant>,
+    /// The integers in its source, at which it is likely to behave differently.
+    pub constants: Vec<i128>,
     /// The cache key of the paths and contents of `files`.
     pub key: Key,
 }
@@ -86,9 +89,11 @@ impl Solution {
         }
 
         let mut ranked = Vec::new();
+        let mut constants = Vec::new();
         for (file, code) in files.iter().enumerate() {
             let syntax = syntax_of(&code.path, languages).filter(|_| own.contains(&code.path));
             if let Some(syntax) = syntax {
+                constants.extend(mutate::constants(&code.contents, syntax));
                 let mutations = mutations(&code.contents, syntax).into_iter();
                 ranked.extend(
                     mutations
@@ -99,8 +104,12 @@ impl Solution {
         }
         // The files are interleaved, so that an unfinished audit has tried some mutants of each.
         ranked.sort_by_cached_key(|(rank, _)| *rank);
+        constants.sort_unstable();
+        constants.dedup();
         Ok(Self {
             source: source.clone(),
+            is_mutable: can_be_mutated(source, languages),
+            constants,
             key: Key::of(&files),
             files,
             dependencies: program.dependencies.clone(),

@@ -1,59 +1,57 @@
 //! Finds the cases that lie in a hard subtask, but are within the limits of an easier one.
 //!
-//! Only the validators know a subtask's limits, so each case is validated as if it lay in each.
+//! Only the spec and the validators know a subtask's limits, so each case is validated as if it lay
+//! in each. So are a few of the largest inputs, which show whether the limits differ at all.
 
-use std::sync::Arc;
-
-use super::auditor::Auditor;
+use super::auditor::{Auditor, Findings};
 use super::report::SubtaskFit;
-use crate::cache::Key;
-use crate::model::{Case, CaseOptions, Group, MaxScore, Problem, Result, is_sample};
+use super::rules::InputRules;
+use crate::model::{Case, Group, Problem, Result, Shape, is_sample};
 use crate::text;
+
+const PROBES: [Shape; 3] = [Shape::Max, Shape::Extremes, Shape::Random];
 
 struct Subtask<'a> {
     group: &'a Group,
     /// The indices of its cases.
     cases: Vec<usize>,
-    /// The options of its first case.
-    options: CaseOptions,
-    /// Whether its limits admit each of the problem's cases.
+    /// Whether its limits admit each of the problem's cases, and then each of the largest inputs.
     admits: Vec<bool>,
 }
 
-#[derive(Hash)]
-struct AdmissionKey<'a> {
-    case: &'a str,
-    subtask: &'a str,
-}
-
 /// Finds the cases that fit an easier subtask. Call it only if the validators are trusted.
-pub fn find_fits(auditor: &Auditor<'_>) -> Result<Vec<SubtaskFit>> {
+pub fn find_fits(
+    auditor: &Auditor<'_>,
+    rules: &InputRules<'_>,
+    findings: &mut Findings,
+) -> Result<()> {
     let problem = auditor.problem;
     let mut subtasks = Vec::new();
     add_subtasks(problem, &problem.scoring.root, &mut subtasks);
-    let are_alike = |pair: &[Subtask<'_>]| {
-        let [one, other] = [&pair[0].options, &pair[1].options];
-        one.validator_args == other.validator_args && one.group == other.group
-    };
-    if subtasks.windows(2).all(are_alike) {
-        return Ok(Vec::new());
+    let limits = |subtask: &Subtask<'_>| auditor.limits_of(subtask.cases[0]);
+    if subtasks.iter().all(|it| limits(it) == limits(&subtasks[0])) {
+        return Ok(());
     }
-    auditor.begin(
-        "comparing the subtasks",
-        subtasks.len() * problem.cases.len(),
-    );
+    auditor.begin("comparing the subtasks", subtasks.len());
+    let probes = PROBES.iter().filter_map(|&shape| rules.full_size(1, shape));
+    let probes: Vec<Vec<u8>> = probes.collect();
+    let cases = Vec::from_iter(0..problem.cases.len());
     for subtask in &mut subtasks {
-        subtask.admits = auditor.map(&problem.cases, &|case, worker| {
-            auditor.step();
-            let key = Key::of(&AdmissionKey {
-                case: &case.name,
-                subtask: &subtask.group.name,
-            });
-            let ask = || auditor.jury.accepts(&subtask.with_limits(case), worker);
-            auditor.memo.get_or_run(&key, ask)
+        let like = subtask.cases[0];
+        subtask.admits =
+            auditor.map(&cases, &|&case, worker| auditor.admits(like, case, worker))?;
+        let admits_probes = auditor.map(&probes, &|input, worker| {
+            auditor.is_valid(input, Some(like), worker)
         })?;
+        subtask.admits.extend(admits_probes);
+        auditor.step();
     }
-    Ok(fits(&problem.cases, &subtasks))
+    if subtasks.iter().all(|it| it.admits == subtasks[0].admits) {
+        let warning = "its validator does not tell the subtasks apart on any input that was tried; have it check each subtask's limits";
+        findings.warn(problem, warning);
+    }
+    findings.subtask_fits = fits(&problem.cases, &subtasks);
+    Ok(())
 }
 
 pub fn names(problem: &Problem) -> Vec<&str> {
@@ -72,12 +70,10 @@ fn add_subtasks<'a>(problem: &Problem, group: &'a Group, subtasks: &mut Vec<Subt
         let name = &problem.cases[index].name;
         text::is_under(name, &group.name) && !is_sample(name)
     });
-    if let Some(&first) = cases.first().filter(|_| group.children.is_empty()) {
-        let options = problem.cases[first].options.as_deref();
+    if !cases.is_empty() && group.children.is_empty() {
         subtasks.push(Subtask {
             group,
             cases,
-            options: options.cloned().unwrap_or_default(),
             admits: Vec::new(),
         });
     }
@@ -107,38 +103,13 @@ fn fits(cases: &[Case], subtasks: &[Subtask<'_>]) -> Vec<SubtaskFit> {
 }
 
 impl Subtask<'_> {
-    fn with_limits(&self, case: &Case) -> Case {
-        let options = CaseOptions {
-            validator_args: self.options.validator_args.clone(),
-            group: self.options.group.clone(),
-            ..case.options.as_deref().cloned().unwrap_or_default()
-        };
-        Case {
-            options: Some(Arc::new(options)),
-            ..case.clone()
-        }
-    }
-
     fn admitted(&self) -> usize {
         self.admits.iter().filter(|&&admits| admits).count()
     }
 
-    /// Whether its limits lie within the other's, as far as the cases show.
+    /// Whether its limits lie strictly within the other's, as far as the inputs show.
     fn is_easier_than(&self, other: &Self) -> bool {
         let mut both = self.admits.iter().zip(&other.admits);
-        if both.any(|(&here, &there)| here && !there) {
-            return false;
-        }
-        if self.admitted() < other.admitted() {
-            return true;
-        }
-        // No case tells the two apart, which is the worst way for a hard subtask to be weak.
-        let [own, others] = [&self.options.validator_args, &other.options.validator_args];
-        let is_worth_less = matches!(
-            (self.group.max_score, other.group.max_score),
-            (MaxScore::Stated(less), MaxScore::Stated(more)) if less < more
-        );
-        let is_needed = other.group.needs.contains(&self.group.name);
-        own != others && !own.is_empty() && (others.is_empty() || is_needed || is_worth_less)
+        both.all(|(&here, &there)| there || !here) && self.admitted() < other.admitted()
     }
 }

@@ -3,20 +3,20 @@
 //! A long source has tens of thousands of mutants, and to describe them all takes a while. So that
 //! is done before the audit, within its time, and only their fates are filled in afterwards.
 
-use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::auditor::{Auditor, Findings};
-use super::catching::CaseResults;
-use super::inputs::{ROUNDS, Trust};
+use super::auditor::{Auditor, Findings, Suspect};
+use super::catching::{CaseResults, Wrong};
+use super::inputs::ROUNDS;
 use super::proof::Gap;
 use super::report::{
     CaseRole, Change, Fate, GapReport, MutantReport, Passage, ProblemAudit, SourceListing,
     SubmissionRole,
 };
+use super::saving::Saved;
 use super::solution::{Mutant, Solution};
-use crate::model::{Intent, Notes};
+use crate::model::Notes;
 use crate::text;
 
 const SHOWN_LINES: usize = 12;
@@ -63,82 +63,64 @@ pub fn outline(auditor: &Auditor<'_>) -> ProblemAudit {
     }
 }
 
-/// Adds the findings to an [`outline`]. `saved` has the file that each gap's input was saved as.
+/// Adds the findings to an [`outline`], and warns of the bounds that are still missed.
 pub fn fill_in(
     report: &mut ProblemAudit,
     auditor: &Auditor<'_>,
     findings: Findings,
-    saved: &HashMap<usize, PathBuf>,
+    saved: &Saved,
+    notes: &mut Notes,
 ) {
     let name_of = |case: usize| &auditor.problem.cases[case].name;
     let only_catcher = |results: &CaseResults| results.only_catcher().map(name_of).cloned();
-    let mut is_weighed = findings.submissions.is_some();
+    let gap_of = |suspect: &Suspect| suspect.proved_gap().map(|gap| gap_report(gap, saved));
     for (shown, mutant) in report.mutants.iter_mut().zip(&findings.mutants) {
         shown.fate = mutant.fate();
-        match (shown.fate, &mutant.gap) {
-            (Fate::Caught, _) => {
-                is_weighed &= mutant.results.is_weighed();
-                shown.only_caught_by = only_catcher(&mutant.results);
-            }
-            (Fate::Unproved, _) => shown.search_unfinished = mutant.rounds_passed < ROUNDS,
-            (Fate::Gap, Some(gap)) => shown.gap = Some(gap_report(gap, saved.get(&mutant.index))),
+        shown.gap = gap_of(mutant);
+        match shown.fate {
+            Fate::Caught => shown.only_caught_by = only_catcher(&mutant.results),
+            Fate::Unproved => shown.search_unfinished = mutant.rounds_passed < ROUNDS,
             _ => {}
         }
     }
-    for submission in findings.submissions.iter().flatten() {
-        is_weighed &= submission.results.is_weighed();
-        if submission.results.is_weighed() {
+    for suspect in findings.submissions.iter().flatten() {
+        if let Wrong::Submission(submission) = &suspect.wrong
+            && suspect.results.is_weighed()
+        {
             report.submissions.push(SubmissionRole {
                 name: submission.name.clone(),
-                caught: submission.results.is_caught(),
-                only_caught_by: only_catcher(&submission.results),
+                caught: suspect.results.is_caught(),
+                only_caught_by: only_catcher(&suspect.results),
+                gap: gap_of(suspect),
             });
         }
     }
+    let is_pending = |suspect: &Suspect| {
+        matches!(suspect.fate(), Fate::Caught | Fate::Untried) && !suspect.results.is_weighed()
+    };
+    let is_weighed = findings.submissions.is_some() && !findings.suspects().any(is_pending);
     if is_weighed {
         let role =
             |&case: &usize| CaseRole::new(name_of(case), &report.mutants, &report.submissions);
         report.cases = auditor.cases.iter().map(role).collect();
     }
-    report.validated = findings.trusts_validators();
+    for mut bound in findings.bounds {
+        let file = bound.case.and_then(|(folder, _)| saved.get(&folder));
+        bound.report.saved_as = file.map(|file| text::path(file));
+        report.bounds.push(bound.report);
+    }
+    report.validated = findings.is_validated;
     report.subtask_fits = findings.subtask_fits;
-}
-
-/// Says what kept the audit from proving more.
-pub fn add_warnings(auditor: &Auditor<'_>, findings: &Findings, notes: &mut Notes) {
-    let name = &auditor.problem.name;
-    let solution = text::path(auditor.solution.source.path());
-    let mut disagreements: BTreeMap<String, String> = BTreeMap::new();
-    for mutant in &findings.mutants {
-        for one in &mutant.disagreements {
-            let first_input = disagreements.entry(one.solution.clone());
-            first_input.or_insert_with(|| text::path(&one.input));
-        }
-    }
-    for (other, input) in disagreements {
-        notes.warnings.push(format!(
-            "{name}: {solution} and {other} disagree on {input}; one of them is wrong, or the validator should reject it"
-        ));
-    }
-    for submission in &auditor.problem.submissions {
-        if submission.expectation.intent == Intent::Flawed
-            && let Some(built) = &findings.submissions
-            && built.iter().all(|one| one.name != submission.name)
-        {
-            let remark = auditor.sandbox_remark();
-            let reason = format!("{} cannot be built{remark}", submission.name);
-            notes.skipped.push(reason);
-        }
-    }
-    if let Some(Trust::Doubted(doubt)) = &findings.trust {
-        let trusts_validators = findings.trusts_validators();
-        let generators = auditor.programs.usable_generators(trusts_validators);
-        let consequence = if generators.is_empty() {
-            "no new input can be called valid, and no gap can be proved; a validator or a generator that takes a seed would allow that"
-        } else {
-            "only what its generators print counts as valid, and nothing is varied or shrunk"
+    notes.skipped.extend(findings.notes.skipped);
+    notes.warnings.extend(findings.notes.warnings);
+    let missed = report.bounds.iter().filter(|it| it.saved_as.is_none());
+    if let count @ 1.. = missed.count() {
+        let bounds = text::count(count, "bound");
+        let source = match auditor.jury.spec() {
+            Some(_) => "of its spec",
+            None => "that its validator allows; `runner spec` shows what the names stand for",
         };
-        let warning = format!("{name}: {doubt}, so {consequence}");
+        let warning = format!("{}: its cases do not reach {bounds} {source}", report.name);
         notes.warnings.push(warning);
     }
 }
@@ -184,27 +166,22 @@ fn shown_pair(before: &[u8], after: &[u8]) -> [String; 2] {
     })
 }
 
-fn gap_report(gap: &Gap, saved: Option<&PathBuf>) -> GapReport {
+fn gap_report(gap: &Gap, saved: &Saved) -> GapReport {
     let files = [Gap::INPUT, Gap::ANSWER, Gap::OUTPUT].map(|name| gap.folder.join(name));
     let [input, answer, output] = files.each_ref().map(|it| fs::read(it).unwrap_or_default());
     // Two long answers are shown from just before the line where they part.
     let pairs = lines_of(&answer).zip(lines_of(&output));
     let alike = pairs.take_while(|(one, other)| one == other).count();
     let skipped = if alike < SHOWN_LINES { 0 } else { alike - 2 };
-    let source = &gap.origin.source;
     GapReport {
         verdict: gap.verdict,
         message: gap.message.clone(),
-        origin: if gap.origin.is_varied {
-            format!("a variation of {source}")
-        } else {
-            source.clone()
-        },
+        origin: gap.origin.source.clone(),
         input: passage(&files[0], &input, 0),
         answer: passage(&files[1], &answer, skipped),
         output: passage(&files[2], &output, skipped),
         mutant_file: text::path(&gap.mutant_file),
-        saved_as: saved.map(|file| text::path(file)),
+        saved_as: saved.get(&gap.folder).map(|file| text::path(file)),
     }
 }
 

@@ -19,6 +19,9 @@ const SMALL_SIZE: i128 = 6;
 pub type IsValid<'a> = &'a mut dyn FnMut(&[u8]) -> Result<bool>;
 
 impl Proposal {
+    /// Where a range ends if the validator seems to set no limit.
+    pub const OPEN_ENDS: [i128; 3] = [-LARGEST_VALUE, LARGEST_VALUE, LARGEST_SIZE];
+
     /// Only bounds that the validator has shown are changed.
     pub fn widen(&mut self, is_valid: IsValid<'_>) -> Result<()> {
         for at in (0..self.relations.len()).rev() {

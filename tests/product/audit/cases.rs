@@ -61,13 +61,21 @@ validator_args = ["1000"]
     let outcome = audit(&repo, "").exits(0).says("large/1 fits small");
     assert_eq!(outcome.report["problems"][0]["subtask_fits"], fits);
 
-    // No case tells the two apart, so only their points say which is the easier.
-    repo.write("runner.toml", settings.replace("30", "70"));
-    audit(&repo, "").exits(0).never_says("fits small");
-
     repo.case("cases/p/large/2", "900\n", "1\n");
     let outcome = audit(&repo, "").exits(0);
     assert_eq!(outcome.report["problems"][0]["subtask_fits"], fits);
+
+    repo.script("validate", r#"read n; [ "$n" -ge 0 ] && [ "$n" -le 1000 ]"#);
+    audit(&repo, "")
+        .says("does not tell the subtasks apart")
+        .never_says("fits small");
+}
+
+#[test]
+fn cases_that_catch_nothing_are_not_listed_if_most_are_like_that() {
+    let outcome = audit(&problem("p.c", AT_LEAST_TEN), "").never_says("others miss");
+    let cases = outcome.report["problems"][0]["cases"].as_array().unwrap();
+    assert_eq!(cases.len(), 2);
 }
 
 #[test]

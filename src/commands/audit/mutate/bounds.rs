@@ -5,7 +5,7 @@
 //! own rules for those. Where two rules would move a bound in the same way, one of them gives way,
 //! since every mutant costs a build.
 
-use super::code::Code;
+use super::code::{Code, MAX_SPAN};
 use super::{Mistake, Mutation};
 use crate::syntax::Syntax;
 use crate::syntax::tokens::Kind;
@@ -27,6 +27,7 @@ pub fn mutate(code: &Code<'_>, at: usize, found: &mut Vec<Mutation>) {
     found.extend(opposite(code, at));
     found.extend(without_one(code, at));
     found.extend(other_index(code, at));
+    found.extend(search_range(code, at).into_iter().flatten().flatten());
     match code.syntax {
         Syntax::C | Syntax::Java => {
             found.extend(loop_start(code, at));
@@ -114,6 +115,55 @@ fn loop_end(code: &Code<'_>, at: usize) -> Option<Mutation> {
     let start = code.find_outside_brackets(at + 2, &[";"])?;
     let end = code.find_outside_brackets(start + 1, &[";"])?;
     one_earlier(code, end).filter(|_| code.text(start + 2) == "<")
+}
+
+/// A `while` that compares two variables runs between them, as a binary search does. Each of them
+/// is made to start one step further in.
+fn search_range(code: &Code<'_>, at: usize) -> Option<[Option<Mutation>; 2]> {
+    if code.text(at) != "while" {
+        return None;
+    }
+    let end = match code.syntax {
+        Syntax::C | Syntax::Java => code.partner(at + 1).filter(|end| *end < at + MAX_SPAN)?,
+        _ => code.find_outside_brackets(at + 1, &["{", ":"])?,
+    };
+    let names: Vec<usize> = (at + 1..end)
+        .filter(|&it| code.is(it, Kind::Word))
+        .collect();
+    let [mut low, mut high] = <[usize; 2]>::try_from(names).ok()?;
+    let sign = (at..end).find(|&it| ["<", "<=", "!=", ">", ">="].contains(&code.text(it)))?;
+    if code.text(sign).starts_with('>') {
+        std::mem::swap(&mut low, &mut high);
+    }
+    Some([(low, "+"), (high, "-")].map(|(name, step)| {
+        let mut earlier = (at.saturating_sub(MAX_SPAN)..at).rev();
+        let last = earlier.find_map(|it| assigned_value(code, it, code.text(name)))?;
+        let moved = format!("{} {step} 1", code.text(last));
+        Some(code.replace(Mistake::Bound, last..last + 1, &moved))
+    }))
+}
+
+/// If this token is the `=` that gives `name` a value, the last token of that value.
+fn assigned_value(code: &Code<'_>, at: usize, name: &str) -> Option<usize> {
+    if code.text(at) != "=" {
+        return None;
+    }
+    // Python and Rust assign two at once, as in `lo, hi = 1, n` and `(mut lo, mut hi) = (1, n)`.
+    let before = (1..=at.min(6)).map(|steps| code.before(at, steps));
+    let before: Vec<&str> = before.filter(|it| !["mut", ")"].contains(it)).collect();
+    let has_pairs = matches!(code.syntax, Syntax::Python | Syntax::Rust);
+    let targets = match before[..] {
+        [second, ",", first, ..] if has_pairs => vec![first, second],
+        _ => vec![code.before(at, 1)],
+    };
+    let position = targets.iter().position(|target| *target == name)?;
+    let mut start = at + 1 + usize::from(targets.len() == 2 && code.text(at + 1) == "(");
+    if position == 1 {
+        start = code.find_outside_brackets(start, &[","])? + 1;
+    }
+    let line_end = (start + 1..start + MAX_SPAN).find(|&it| code.starts_line(it))?;
+    let end = code.find_outside_brackets_in(start..line_end, &[",", ";", ")"]);
+    Some(end.unwrap_or(line_end) - 1)
 }
 
 /// The bounds of a loop that is written as `rep(i, n)` or `rep(i, 0, n)`.

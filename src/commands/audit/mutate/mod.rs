@@ -20,6 +20,7 @@ use std::ops::Range;
 use crate::syntax::Syntax;
 use crate::text;
 use code::Code;
+pub use numbers::constants;
 
 /// How much of a long line an excerpt has on each side of the edits.
 const CONTEXT_BYTES: usize = 400;

@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::code::{Code, MAX_SPAN};
 use super::{Mistake, Mutation};
 use crate::syntax::Syntax;
-use crate::syntax::tokens::Kind;
+use crate::syntax::tokens::{self, Kind};
 
 /// A number below this is more likely part of the method than a size or an infinity.
 const LEAST_SIZE: f64 = 100.0;
@@ -102,17 +102,31 @@ fn narrow_literal(code: &Code<'_>, at: usize) -> Option<Mutation> {
     (is_wide && is_widening).then(|| code.replace(Mistake::NarrowType, at..at + 1, narrow))
 }
 
+/// The whole numbers that `source` spells out in decimal, each with both signs.
+pub fn constants(source: &[u8], syntax: Syntax) -> Vec<i128> {
+    let mut constants = Vec::new();
+    for token in tokens::pieces(source, syntax).filter(|token| token.kind == Kind::Number) {
+        let digits = digits_of(token.text(source));
+        let rounded = || digits.parse::<f64>().ok().map(|value| value as i128);
+        if let Some(value) = digits.parse().ok().or_else(rounded) {
+            constants.extend([value, -value]);
+        }
+    }
+    constants
+}
+
+/// A literal without its suffix and its separators.
+fn digits_of(literal: &str) -> String {
+    let end = literal.find(['l', 'L', 'u', 'U', 'i']);
+    literal[..end.unwrap_or(literal.len())].replace(['_', '\''], "")
+}
+
 /// The size of an array or a named constant is halved, and an infinity is made too small.
 fn smaller_constant(code: &Code<'_>, at: usize) -> Option<Mutation> {
     if !code.is(at, Kind::Number) {
         return None;
     }
-    let literal = code.text(at);
-    let value: f64 = literal
-        .trim_end_matches(['l', 'L', 'u', 'U'])
-        .replace(['_', '\''], "")
-        .parse()
-        .ok()?;
+    let value: f64 = digits_of(code.text(at)).parse().ok()?;
     let is_defined = code.before(at, 2) == "define";
     let is_size = ["[", "=", ";", "(", "*", "<"].contains(&code.before(at, 1)) || is_defined;
     let names_modulus = (1..=3).any(|steps| code.before(at, steps).to_lowercase().contains("mod"));

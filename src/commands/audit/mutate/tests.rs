@@ -53,6 +53,15 @@ fn each_mistake_is_made_in_each_language() {
             "rep(i, 0, n)",
             &["rep(i, 0, n - 1)", "rep(i, 1, n)"],
         ),
+        (
+            Python,
+            Bound,
+            "a, b = 0, n\nwhile b > a:",
+            &[
+                "a, b = 0 + 1, n\nwhile b > a:",
+                "a, b = 0, n - 1\nwhile b > a:",
+            ],
+        ),
         (C, NarrowType, "x = 1LL * a * b;", &["x = 1 * a * b;"]),
         (
             C,

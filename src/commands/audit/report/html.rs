@@ -10,9 +10,7 @@
 
 use quick_xml::escape::escape;
 
-use super::{
-    AuditReport, Change, Fate, GapReport, MutantReport, ProblemAudit, SourceListing, terminal,
-};
+use super::{AuditReport, Fate, GapReport, MutantReport, ProblemAudit, SourceListing, terminal};
 use crate::report::html::page;
 use crate::report::style::plain;
 
@@ -86,6 +84,10 @@ fn section(number: usize, problem: &ProblemAudit) -> String {
     if let Some(rest) = terminal::what_is_left(problem) {
         html += &note("caution", &format!("Unfinished: {rest}."));
     }
+    for (line, gap) in terminal::other_gaps(problem) {
+        html += &note("bad", &line);
+        html.extend(gap.map(evidence));
+    }
     html += "<div class=\"columns\">\n<div>\n";
     for source in &problem.sources {
         html += &listing(number, problem, source);
@@ -154,44 +156,13 @@ fn card(anchor: &str, mutant: &MutantReport) -> String {
     );
     for change in &mutant.changes {
         let line = change.line;
+        let [before, after] = [&change.before, &change.after].map(|code| escape(code.trim()));
         html += &format!(
-            "<pre><span class=\"number\">{line}</span>{}</pre>\n",
-            inline_diff(change)
+            "<pre><span class=\"number\">{line}</span><del>- {before}</del>\n<span class=\"number\">{line}</span><ins>+ {after}</ins></pre>\n"
         );
     }
     html.extend(mutant.gap.as_ref().map(evidence));
     html + "</div>\n"
-}
-
-/// Shows a changed line with the removed words in `<del>` and the added ones in `<ins>`.
-fn inline_diff(change: &Change) -> String {
-    let before = words(change.before.trim());
-    let after = words(change.after.trim());
-    let start = before
-        .iter()
-        .zip(&after)
-        .take_while(|(old, new)| old == new)
-        .count();
-    let from_end = before[start..]
-        .iter()
-        .rev()
-        .zip(after[start..].iter().rev());
-    let end = from_end.take_while(|(old, new)| old == new).count();
-    format!(
-        "{}<del>{}</del><ins>{}</ins>{}",
-        escape(after[..start].concat()),
-        escape(before[start..before.len() - end].concat()),
-        escape(after[start..after.len() - end].concat()),
-        escape(after[after.len() - end..].concat())
-    )
-}
-
-/// Splits code into names, numbers and single other characters.
-fn words(code: &str) -> Vec<String> {
-    let is_in_word = |letter: &char| letter.is_alphanumeric() || *letter == '_';
-    let letters: Vec<char> = code.chars().collect();
-    let words = letters.chunk_by(|one, next| is_in_word(one) && is_in_word(next));
-    words.map(String::from_iter).collect()
 }
 
 fn evidence(gap: &GapReport) -> String {
@@ -203,7 +174,7 @@ fn evidence(gap: &GapReport) -> String {
     let passages = [
         ("Input", &gap.input),
         ("Answer", &gap.answer),
-        ("The mutant prints", &gap.output),
+        ("It prints", &gap.output),
     ];
     for (title, passage) in passages {
         let lines = passage.shown().join("\n");
@@ -232,39 +203,23 @@ fn findings(number: usize, problem: &ProblemAudit) -> String {
         };
         mutants.into_iter().map(link).collect::<Vec<String>>()
     };
-    let submissions = |catcher: Option<&String>, caught: bool| {
-        let all = problem.submissions.iter();
-        let wanted =
-            all.filter(|one| one.only_caught_by.as_ref() == catcher && one.caught == caught);
-        wanted
-            .map(|one| escape(&one.name).into_owned())
-            .collect::<Vec<String>>()
-    };
     let mut html = list("Gaps", &links(&|mutant| mutant.fate == Fate::Gap));
     let unproved = links(&|mutant| mutant.fate == Fate::Unproved);
     html += &list("Unproved survivors, which may be correct", &unproved);
-    let mut spare = Vec::new();
     for case in &problem.cases {
-        let mut wrong = submissions(Some(&case.name), true);
+        let submissions = problem.submissions.iter();
+        let caught = submissions.filter(|one| one.only_caught_by.as_ref() == Some(&case.name));
+        let mut wrong: Vec<String> = caught.map(|one| escape(&one.name).into_owned()).collect();
         wrong.extend(links(&|mutant| {
             mutant.only_caught_by.as_ref() == Some(&case.name)
         }));
         html += &list(&format!("Caught only by {}", case.name), &wrong);
-        if wrong.is_empty() {
-            spare.push(escape(&case.name).into_owned());
-        }
     }
-    html += &list("Cases that catch nothing that others miss", &spare);
-    html += &list(
-        "Submissions that may fail, but pass every case",
-        &submissions(None, false),
-    );
-    let fits = problem.subtask_fits.iter();
-    let fits = fits.map(|fit| escape(format!("{} fits {}", fit.case, fit.fits)).into_owned());
-    html + &list(
-        "Cases within the limits of an easier subtask",
-        &Vec::from_iter(fits),
-    )
+    for (title, lines) in terminal::advice(problem) {
+        let items = lines.iter().map(|line| escape(line).into_owned());
+        html += &list(title, &Vec::from_iter(items));
+    }
+    html
 }
 
 /// `items` are HTML already.

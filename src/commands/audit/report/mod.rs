@@ -43,7 +43,7 @@ pub struct ProblemAudit {
     pub solution: String,
     pub complete: bool,
     pub case_count: usize,
-    /// Whether a validator has accepted the new inputs, and not only a generator made them.
+    /// Whether a spec or a validator has accepted the new inputs, and not only a generator made them.
     pub validated: bool,
     pub mutants: Vec<MutantReport>,
     /// The problem's own wrong solutions.
@@ -51,6 +51,9 @@ pub struct ProblemAudit {
     /// This is empty until the cases have been weighed.
     pub cases: Vec<CaseRole>,
     pub subtask_fits: Vec<SubtaskFit>,
+    /// The bounds that no case reaches.
+    pub bounds: Vec<BoundReport>,
+    pub disagreements: Vec<Disagreement>,
     #[serde(skip)]
     pub sources: Vec<SourceListing>,
 }
@@ -125,6 +128,33 @@ pub struct SubmissionRole {
     pub caught: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub only_caught_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap: Option<GapReport>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BoundReport {
+    /// The spec's group whose cases miss it. With none, all the cases do.
+    pub group: Option<String>,
+    /// The equality that no case meets, such as `n = 2*10^5`.
+    pub bound: String,
+    /// The least and the greatest value in the cases, if the bound is on a single variable or sum.
+    pub reached: Option<[String; 2]>,
+    /// The file of a valid input that reaches it.
+    pub input: Option<String>,
+    /// Why no case could be made for it.
+    pub obstacle: Option<String>,
+    /// Whether the obstacle is that an accepted solution fails on `input`.
+    pub is_gap: bool,
+    pub saved_as: Option<String>,
+}
+
+/// Another accepted solution, and the file of a valid input that it answers differently.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Disagreement {
+    pub solution: String,
+    pub input_bytes: usize,
+    pub input: String,
 }
 
 #[derive(Serialize)]
@@ -135,7 +165,7 @@ pub struct CaseRole {
 }
 
 /// A case that lies in a hard subtask, and is within the limits of an easier one.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize)]
 pub struct SubtaskFit {
     pub case: String,
     pub subtask: String,
@@ -148,32 +178,31 @@ pub struct SourceListing {
 }
 
 impl AuditReport {
-    pub fn new(
-        problems: Vec<ProblemAudit>,
-        notes: Notes,
-        interrupted: Option<u8>,
-        elapsed_ms: f64,
-    ) -> Self {
+    /// `results` has each problem's audit, unless that failed, and its notes.
+    pub fn new(results: Vec<(Option<ProblemAudit>, Notes)>, notes: Notes) -> Self {
+        let mut envelope = Envelope::new(notes);
+        let mut problems: Vec<ProblemAudit> = Vec::new();
+        for (audit, notes) in results {
+            problems.extend(audit);
+            envelope.add_notes(notes);
+        }
         Self {
-            complete: notes.errors.is_empty() && problems.iter().all(|problem| problem.complete),
-            envelope: Envelope {
-                interrupted,
-                elapsed_ms,
-                ..Envelope::new(notes)
-            },
+            complete: envelope.notes.errors.is_empty() && problems.iter().all(|it| it.complete),
+            envelope,
             problems,
         }
     }
 
     pub fn count(&self, fate: Fate) -> usize {
-        self.problems
-            .iter()
-            .map(|problem| problem.count(fate))
-            .sum()
+        self.problems.iter().map(|it| it.count(fate)).sum()
+    }
+
+    pub fn gap_count(&self) -> usize {
+        self.problems.iter().map(ProblemAudit::gap_count).sum()
     }
 
     pub fn exit_status(&self) -> u8 {
-        let conclusion = if self.count(Fate::Gap) > 0 {
+        let conclusion = if self.gap_count() > 0 {
             Conclusion::Failed
         } else if self.complete {
             Conclusion::Passed
@@ -245,9 +274,22 @@ impl ProblemAudit {
         self.with_fate(fate).count()
     }
 
-    pub fn has_saved_cases(&self) -> bool {
-        let mut gaps = self.mutants.iter().flat_map(|mutant| &mutant.gap);
-        gaps.any(|gap| gap.saved_as.is_some())
+    /// Besides wrong solutions that pass, this counts the inputs that an accepted one fails on.
+    pub fn gap_count(&self) -> usize {
+        let at_bounds = self.bounds.iter().filter(|bound| bound.is_gap);
+        let of_submissions = self.submissions.iter().flat_map(|one| &one.gap);
+        let others = of_submissions.count() + at_bounds.count() + self.disagreements.len();
+        self.count(Fate::Gap) + others
+    }
+
+    /// For each input that `--save` can add, whether it has.
+    pub fn saved_states(&self) -> impl Iterator<Item = bool> {
+        let bounds = self.bounds.iter().filter(|it| it.obstacle.is_none());
+        let files = bounds.map(|bound| &bound.saved_as);
+        let gaps = self.mutants.iter().flat_map(|mutant| &mutant.gap);
+        let gaps = gaps.chain(self.submissions.iter().flat_map(|one| &one.gap));
+        let files = files.chain(gaps.map(|gap| &gap.saved_as));
+        files.map(Option::is_some)
     }
 }
 

@@ -11,7 +11,8 @@ use std::collections::HashSet;
 use anstyle::Style;
 
 use super::{
-    AuditReport, Change, Fate, GAPS_IN_FULL, GapReport, MutantReport, Passage, ProblemAudit,
+    AuditReport, BoundReport, Change, Fate, GAPS_IN_FULL, GapReport, MutantReport, Passage,
+    ProblemAudit,
 };
 use crate::model::units::show_millis;
 use crate::report::style::{BAD, CAUTION, FAINT, GOOD, STRONG, Verbosity, paint};
@@ -30,8 +31,10 @@ pub fn results(report: &AuditReport, verbosity: Verbosity) -> String {
     let mut text = String::new();
     for problem in &report.problems {
         if verbosity == Verbosity::Quiet {
-            for mutant in problem.with_fate(Fate::Gap) {
-                text += &format!("{} {}\n", paint(BAD.bold(), "gap"), headline(mutant));
+            let mut headlines: Vec<String> = problem.with_fate(Fate::Gap).map(headline).collect();
+            headlines.extend(other_gaps(problem).into_iter().map(|(line, _)| line));
+            for line in headlines {
+                text += &format!("{} {line}\n", paint(BAD.bold(), "gap"));
             }
             continue;
         }
@@ -40,6 +43,10 @@ pub fn results(report: &AuditReport, verbosity: Verbosity) -> String {
             paint(STRONG, &problem.name),
             paint(FAINT, facts(problem))
         );
+        for (line, gap) in other_gaps(problem) {
+            text += &format!("\n  {} {line}\n", paint(BAD.bold(), "gap"));
+            text.extend(gap.map(|gap| evidence(gap, "output")));
+        }
         text += &gaps(problem, verbosity);
         text += &survivors(problem, verbosity);
         text += &cases(problem, verbosity);
@@ -58,7 +65,7 @@ pub fn summary(report: &AuditReport) -> String {
     if report.problems.is_empty() {
         return format!("{}\n", paint(BAD.bold(), "nothing was audited"));
     }
-    let gaps = report.count(Fate::Gap);
+    let gaps = report.gap_count();
     let finding = match gaps {
         0 if report.complete => paint(GOOD.bold(), "no gap proved"),
         0 => paint(CAUTION.bold(), "no gap proved so far"),
@@ -78,7 +85,8 @@ pub fn summary(report: &AuditReport) -> String {
 
 pub fn next_step(report: &AuditReport, saves: bool, verbosity: Verbosity) -> Option<&'static str> {
     let is_unfinished = report.problems.iter().any(|problem| !problem.complete);
-    let has_unsaved = !saves && report.count(Fate::Gap) > 0;
+    let mut addable = report.problems.iter().flat_map(ProblemAudit::saved_states);
+    let has_unsaved = !saves && addable.next().is_some();
     match (is_unfinished, has_unsaved) {
         _ if verbosity == Verbosity::Quiet => None,
         (true, true) => Some("run it again to go on from here; --save adds the inputs as cases"),
@@ -139,7 +147,7 @@ pub(super) fn what_is_left(problem: &ProblemAudit) -> Option<String> {
         let survivors = text::count(searching, "survivor");
         format!("every mutant is judged, and there are more inputs to try on {survivors}")
     } else {
-        "some inputs are not yet shrunk".to_owned()
+        "some inputs are not yet tried or shrunk".to_owned()
     })
 }
 
@@ -171,7 +179,7 @@ fn gaps(problem: &ProblemAudit, verbosity: Verbosity) -> String {
                 text::count(more, "more line")
             );
         }
-        text.extend(mutant.gap.as_ref().map(evidence));
+        text.extend(mutant.gap.as_ref().map(|gap| evidence(gap, "mutant")));
     }
     let rest: Vec<String> = gaps.map(brief).collect();
     let title = format!(
@@ -181,18 +189,84 @@ fn gaps(problem: &ProblemAudit, verbosity: Verbosity) -> String {
     text + &list(BAD.bold(), &title, &rest, verbosity.limit(SHOWN_GAPS))
 }
 
+/// The gaps that no mutant proves, each with its evidence if it has more than that line.
+pub(super) fn other_gaps(problem: &ProblemAudit) -> Vec<(String, Option<&GapReport>)> {
+    let mut gaps = Vec::new();
+    for one in &problem.disagreements {
+        let line = format!(
+            "{} and {} disagree on {}; one of them is wrong, or the input should not be valid",
+            problem.solution, one.solution, one.input
+        );
+        gaps.push((line, None));
+    }
+    for bound in problem.bounds.iter().filter(|bound| bound.is_gap) {
+        gaps.push((missed_bound(bound), None));
+    }
+    for one in problem.submissions.iter().filter(|one| one.gap.is_some()) {
+        gaps.push((format!("{} is meant to fail", one.name), one.gap.as_ref()));
+    }
+    gaps
+}
+
+fn missed_bound(bound: &BoundReport) -> String {
+    let within = bound.group.as_ref().map(|group| format!(" of {group}"));
+    let mut line = format!("no case{} has {}", within.unwrap_or_default(), bound.bound);
+    if let Some([least, greatest]) = &bound.reached {
+        line += &format!(" (only {least} to {greatest})");
+    }
+    line + &match (&bound.saved_as, &bound.obstacle, &bound.input) {
+        (Some(file), ..) => format!("; saved as {file}"),
+        (_, Some(failure), Some(input)) => format!("; {input} has, but {failure}"),
+        (_, Some(obstacle), None) => format!("; none could be made, since {obstacle}"),
+        _ => String::new(),
+    }
+}
+
+/// The lists that say what to do about the cases, each with its title.
+pub(super) fn advice(problem: &ProblemAudit) -> [(&'static str, Vec<String>); 4] {
+    let bounds = problem.bounds.iter().filter(|bound| !bound.is_gap);
+    let mut spare: Vec<_> = problem.cases.iter().collect();
+    spare.retain(|case| case.alone_catches.is_empty());
+    // Where most cases overlap, as random ones do, a list of them singles out nothing.
+    if 2 * spare.len() >= problem.cases.len() {
+        spare.clear();
+    }
+    let submissions = problem.submissions.iter();
+    let uncaught = submissions.filter(|one| !one.caught && one.gap.is_none());
+    let fits = problem.subtask_fits.iter();
+    [
+        (
+            "Bounds that no case reaches",
+            bounds.map(missed_bound).collect(),
+        ),
+        (
+            "Cases that catch nothing that others miss",
+            spare.iter().map(|case| case.name.clone()).collect(),
+        ),
+        (
+            "Submissions that may fail, but pass every case",
+            uncaught.map(|one| one.name.clone()).collect(),
+        ),
+        (
+            "Cases within the limits of an easier subtask",
+            fits.map(|fit| format!("{} fits {}", fit.case, fit.fits))
+                .collect(),
+        ),
+    ]
+}
+
 fn headline(mutant: &MutantReport) -> String {
     format!("{}:{}: {}", mutant.file, mutant.line, mutant.mistake)
 }
 
-fn evidence(gap: &GapReport) -> String {
+fn evidence(gap: &GapReport, output_label: &str) -> String {
     let mut text = format!(
         "    It passes every case, but gets {}: {}\n",
         gap.verdict, gap.message
     );
     text += &passage("input", &gap.input);
     text += &passage("answer", &gap.answer);
-    text += &passage("mutant", &gap.output);
+    text += &passage(output_label, &gap.output);
     let place = match &gap.saved_as {
         Some(file) => format!("saved as {file}"),
         None => format!("kept in {}", gap.input.file),
@@ -258,11 +332,8 @@ fn around_change(change: &Change) -> String {
 fn cases(problem: &ProblemAudit, verbosity: Verbosity) -> String {
     let shown = verbosity.limit(SHOWN_CASES);
     let mut needed = Vec::new();
-    let mut spare = Vec::new();
     for case in &problem.cases {
-        if case.alone_catches.is_empty() {
-            spare.push(case.name.clone());
-        } else {
+        if !case.alone_catches.is_empty() {
             // Several mutants may be of one line.
             let mut seen = HashSet::new();
             let mut places = case.alone_catches.clone();
@@ -277,28 +348,10 @@ fn cases(problem: &ProblemAudit, verbosity: Verbosity) -> String {
         &needed,
         shown,
     );
-    if !spare.is_empty() && problem.cases.len() > 1 {
-        let title = "Cases that catch nothing that others miss";
-        text += &list(STRONG, title, &[names(&spare, shown)], 1);
+    for (title, lines) in advice(problem) {
+        text += &list(STRONG, title, &lines, shown);
     }
-    let uncaught = problem.submissions.iter().filter(|one| !one.caught);
-    let uncaught: Vec<String> = uncaught.map(|one| one.name.clone()).collect();
-    text += &list(
-        STRONG,
-        "Submissions that may fail, but pass every case",
-        &uncaught,
-        shown,
-    );
-    let fits = problem.subtask_fits.iter();
-    let fits: Vec<String> = fits
-        .map(|fit| format!("{} fits {}", fit.case, fit.fits))
-        .collect();
-    text + &list(
-        STRONG,
-        "Cases within the limits of an easier subtask",
-        &fits,
-        shown,
-    )
+    text
 }
 
 fn names(all: &[String], shown: usize) -> String {
