@@ -70,10 +70,10 @@ impl Format {
     pub fn variable_coverage(&self, coverage: &Coverage) -> Vec<VariableCoverage> {
         let mut rows: Vec<VariableCoverage> = Vec::new();
         for (slot, variable) in self.spec.variables.iter().enumerate() {
-            let (name, allowed) = match variable.kind {
-                VariableKind::Number => (variable.name.clone(), self.ranges[slot]),
-                VariableKind::Text => (format!("len({})", variable.name), self.ranges[slot]),
-                VariableKind::Total => (variable.name.clone(), self.allowed_total(&variable.name)),
+            let name = variable.quantity();
+            let allowed = match variable.kind {
+                VariableKind::Number | VariableKind::Text => self.ranges[slot],
+                VariableKind::Total => self.allowed_total(&name),
                 VariableKind::Index | VariableKind::Internal => continue,
             };
             let reached = coverage.ranges[slot];

@@ -172,6 +172,14 @@ impl Variable {
         }
     }
 
+    /// How a constraint names its value.
+    pub fn quantity(&self) -> String {
+        match self.kind {
+            VariableKind::Text => format!("len({})", self.name),
+            _ => self.name.clone(),
+        }
+    }
+
     /// A value of this variable, as an input would have it.
     pub fn show(&self, value: i128) -> String {
         let mut bytes = Vec::new();

@@ -280,8 +280,37 @@ impl Parser {
             let message = format!("a pattern may have {MAX_PATTERN_PIECES} characters and classes");
             return Err(self.error_from(start, &message));
         }
-        let rule = |slot| Rule::Matches(slot, pattern.clone());
-        Ok(slots.into_iter().map(rule).collect())
+        let mut rules = Vec::new();
+        for slot in slots {
+            rules.push(Rule::Matches(slot, pattern.clone()));
+            // A length that may vary has bounds for the cases to reach.
+            let is_open = pattern.pieces().any(|piece| piece.least != piece.most);
+            let (shortest, longest) = pattern.lengths();
+            for (relation, end) in [(">=", shortest), ("<=", longest)] {
+                if is_open
+                    && let Some((own, end)) = self
+                        .plain_side(Expr::Variable(slot))
+                        .zip(self.plain_side(end))
+                {
+                    rules.extend(self.compare(&own, relation, &end, &[]));
+                }
+            }
+        }
+        Ok(rules)
+    }
+
+    /// A side that nobody has typed, if it is just a number or a variable.
+    fn plain_side(&self, expr: Expr) -> Option<Side> {
+        let text = match expr {
+            Expr::Number(number) => number.to_string(),
+            Expr::Variable(slot) => self.spec.variables[slot].quantity(),
+            _ => return None,
+        };
+        Some(Side {
+            value: Scaled { expr, decimals: 0 },
+            text,
+            summed: None,
+        })
     }
 
     fn alternative(&mut self) -> Result<Vec<Piece>> {

@@ -3,7 +3,7 @@
 //! A description must fit every line of its block in every input. Of several outlines, the one whose
 //! description costs least is the likeliest.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::Proposal;
 use super::outline::{Block, Count, FORMS, MOST_FIELDS, Outline, Sample, Test, words};
@@ -14,6 +14,7 @@ use crate::text;
 
 const MOST_ALTERNATIVES: usize = 8;
 const MOST_WORDS: usize = 6;
+pub const ALPHABETS: [RangeInclusive<u8>; 3] = [b'0'..=b'9', b'A'..=b'Z', b'a'..=b'z'];
 
 /// The names to use for single values, for lists, for values in repeated lines, and for texts.
 const SINGLE_NAMES: &str = "nmkqpr";
@@ -47,7 +48,7 @@ pub enum Contents {
     /// A pattern that lists them.
     Words(String),
     Letters {
-        class: String,
+        letters: Vec<u8>,
         length: Option<String>,
     },
 }
@@ -326,28 +327,26 @@ fn texts(values: &[Placed<'_, '_>], length: Option<String>) -> Option<Contents> 
         let words: Option<Vec<String>> = distinct.into_iter().map(quoted).collect();
         return Some(Contents::Words(words?.join(" | ")));
     }
+    let mut letters = Vec::from_iter(0..=u8::MAX);
+    letters.retain(|&byte| is_used[usize::from(byte)]);
+    let is_printable = letters.iter().all(u8::is_ascii_graphic);
+    is_printable.then_some(Contents::Letters { letters, length })
+}
+
+/// The inside of a class. Many letters or digits are given as a range, from the first to the last.
+pub fn class_of(sorted: &[u8]) -> String {
+    let are_alike = |a: &u8, b: &u8| ALPHABETS.iter().any(|it| it.contains(a) && it.contains(b));
     let mut class = String::new();
-    let mut used = Vec::from_iter(0..=u8::MAX);
-    used.retain(|&byte| is_used[usize::from(byte)]);
-    // Many letters or digits are given as a range, from the first that was seen to the last.
-    let kind = |byte: &u8| {
-        [
-            byte.is_ascii_digit(),
-            byte.is_ascii_lowercase(),
-            byte.is_ascii_uppercase(),
-        ]
-    };
-    for run in used.chunk_by(|a, b| a.is_ascii_alphanumeric() && kind(a) == kind(b)) {
-        match run {
+    for run in sorted.chunk_by(are_alike) {
+        match *run {
             [first, .., last] if run.len() > MOST_WORDS => {
-                class.extend([*first, b'-', *last].map(char::from))
+                class.extend([first, b'-', last].map(char::from))
             }
-            [sign @ (b'\\' | b']' | b'-' | b'^')] => class.extend(['\\', char::from(*sign)]),
+            [sign @ (b'\\' | b']' | b'-' | b'^')] => class.extend(['\\', char::from(sign)]),
             _ => class.extend(run.iter().copied().map(char::from)),
         }
     }
-    let is_printable = used.iter().all(u8::is_ascii_graphic);
-    is_printable.then_some(Contents::Letters { class, length })
+    class
 }
 
 /// A fixed word as a spec has it.

@@ -257,10 +257,10 @@ impl Column {
                 );
             }
             Contents::Words(words) => format!(" in {words}"),
-            Contents::Letters { class, length } => match length {
-                Some(length) => format!(" in [{class}]{{{length}}}"),
-                None => format!(" in [{class}]{{{low},{high}}}"),
-            },
+            Contents::Letters { letters, length } => {
+                let length = length.clone().unwrap_or(format!("{low},{high}"));
+                format!(" in [{}]{{{length}}}", layout::class_of(letters))
+            }
         };
         (String::new(), after)
     }

@@ -5,14 +5,14 @@
 //! moves a bound or removes a constraint.
 
 use super::Proposal;
-use super::layout::Contents;
+use super::layout::{ALPHABETS, Contents};
 use crate::inputs::expr::Interval;
 use crate::inputs::generate::{Aim, Pick, Request};
 use crate::model::{Result, Shape};
 
 /// A validator that allows more than these is taken to set no limit.
 const LARGEST_SIZE: i128 = 2_000_000;
-const LARGEST_VALUE: i128 = 10_i128.pow(18);
+const LARGEST_VALUE: i128 = 2 * 10_i128.pow(18);
 const SMALL_SIZE: i128 = 6;
 
 /// Asks the validator about an input.
@@ -39,11 +39,42 @@ impl Proposal {
             }
         }
         for direction in [-1, 1] {
-            for at in 0..self.columns.len() {
+            // A list's values come before its length, since distinct values need the room.
+            for at in (0..self.columns.len()).rev() {
                 self.widen_column(at, direction, is_valid)?;
             }
         }
+        for at in 0..self.columns.len() {
+            self.widen_letters(at, is_valid)?;
+        }
         self.remark = "These bounds are as far as the validator was seen to accept.";
+        Ok(())
+    }
+
+    /// Completes each alphabet that a text has letters of, if the validator accepts a long random text.
+    fn widen_letters(&mut self, at: usize, is_valid: IsValid<'_>) -> Result<()> {
+        for alphabet in ALPHABETS {
+            let mut looser = self.clone();
+            let Contents::Letters { letters, .. } = &mut looser.columns[at].contents else {
+                return Ok(());
+            };
+            if !letters.iter().any(|letter| alphabet.contains(letter)) {
+                continue;
+            }
+            letters.retain(|letter| !alphabet.contains(letter));
+            letters.extend(alphabet);
+            letters.sort_unstable();
+            let request = Request {
+                size: 100,
+                ..Request::largest(1, Shape::Random)
+            };
+            if let Some(format) = looser.format()
+                && let Ok(input) = format.generate_bytes(&request)
+                && is_valid(&input)?
+            {
+                *self = looser;
+            }
+        }
         Ok(())
     }
 

@@ -129,6 +129,16 @@ fn a_bound_counts_as_missed_only_if_an_input_can_reach_it() {
 }
 
 #[test]
+fn the_lengths_in_a_pattern_are_bounds() {
+    let format = format("n; s t c; n = 4; s in [a-z]{1,1000}; t in [a-z]{0,n}; c in yes | no");
+    let coverage = format.validate_bytes(b"4\na bc no\n").unwrap();
+    let mut missed = format.unreached(&coverage);
+    missed.retain(|bound| format.coverage_reaching(bound).is_some());
+    let missed = Vec::from_iter(missed.iter().map(|bound| bound.text.as_str()));
+    assert_eq!(missed, ["len(s) = 1000", "len(t) = 0", "len(t) = n"]);
+}
+
+#[test]
 fn every_shape_of_every_spec_is_valid_at_a_large_size() {
     for text in SPECS {
         let format = format(text);

@@ -76,6 +76,20 @@ fn a_validator_shows_how_far_the_ranges_go() {
     );
 }
 
+#[test]
+fn a_validator_shows_which_letters_there_are() {
+    for (class, expected) in [
+        ("a-z", "s; s in [a-z]{1,50}"),
+        ("bco", "s; s in [bco]{1,50}"),
+    ] {
+        let truth = format(&format!("s; s in [{class}]{{1,50}}"));
+        let mut proposal = Proposal::of(&[b"bob\n".to_vec(), b"c\n".to_vec()]).unwrap();
+        let mut is_valid = |input: &[u8]| Ok(truth.validate_bytes(input).is_ok());
+        proposal.widen(&mut is_valid).unwrap();
+        assert_eq!(one_line(&proposal), expected);
+    }
+}
+
 proptest! {
     #![proptest_config(config(150))]
 
