@@ -4,6 +4,9 @@
 //! variable that stands in two places has its constraints in both. A constraint with no such place
 //! would check nothing, so it is an error.
 
+use std::mem::discriminant;
+use std::sync::Arc;
+
 use super::expr::{Expr, Slot};
 use super::format::{
     Cell, Check, Field, Format, Repeat, Row, Step, Structure, StructureKind, Test, Total, fields_in,
@@ -221,13 +224,34 @@ impl Attacher<'_> {
         Ok(())
     }
 
-    /// `1 <= u < v <= n` says nothing of `n` itself: with `n = 1` there may be no `u` and `v` at all.
+    /// The ends of a chain are compared only where nothing better bounds the variable. Beside
+    /// `1 <= n`, the chain `1 <= u < v <= n` must allow `n = 1`, which has no `u` and `v` at all.
     fn is_checked_at(&self, slot: Slot, comparison: &Comparison) -> bool {
-        let variables = comparison.variables();
+        if !self.completes(slot, comparison) {
+            return false;
+        }
         let is_near = |other: &Slot| self.scope.contains(other) || self.upcoming.contains(other);
-        variables.contains(&slot)
-            && self.knows(&variables)
-            && !comparison.skipped.iter().any(is_near)
+        if !comparison.skipped.iter().any(is_near) {
+            return true;
+        }
+        let side = discriminant(&test_of(slot, comparison));
+        !self.rules.iter().any(|entry| {
+            // A group or a further constraint must not lift a bound that every input has.
+            let constraint = &self.spec.constraints[entry.constraint];
+            let is_general =
+                constraint.group.is_none() && Arc::ptr_eq(&constraint.source, &self.spec.source);
+            let Rule::Compare(own) = entry.rule else {
+                return false;
+            };
+            let is_direct = is_general && own.skipped.is_empty() && self.completes(slot, own);
+            is_direct && discriminant(&test_of(slot, own)) == side
+        })
+    }
+
+    /// Whether `slot` is the last variable of the comparison to get its value.
+    fn completes(&self, slot: Slot, comparison: &Comparison) -> bool {
+        let is_its_own = comparison.left.mentions(slot) || comparison.right.mentions(slot);
+        is_its_own && self.knows(&comparison.variables())
     }
 
     fn add_term(&mut self, index: usize, sum: &Sum, own: &[Slot], row: &mut Row) -> Result<()> {
@@ -271,9 +295,16 @@ impl Attacher<'_> {
             let last = Test::AtMost(structure.size.clone().plus(structure.first - 1));
             let checks = [first, last].map(|test| Check::new(test, constraint, None));
             for field in row.fields_mut() {
-                if structure.variables.contains(&field.variable) {
-                    field.checks.extend(checks.clone());
+                if !structure.variables.contains(&field.variable) {
+                    continue;
                 }
+                let allows_zero = |it: &Check| it.test == Test::AtLeast(Expr::Number(0));
+                if structure.first == 1 && field.checks.iter().any(allows_zero) {
+                    let message =
+                        "this counts from 1, but another constraint starts at 0; add `from 0`";
+                    return Err(self.error(constraint, message));
+                }
+                field.checks.extend(checks.clone());
             }
         }
 

@@ -124,6 +124,13 @@ impl Expr {
         }
     }
 
+    pub fn divides(&self) -> bool {
+        let Self::Binary(operator, operands) = self else {
+            return false;
+        };
+        *operator == Operator::Divide || operands.iter().any(Self::divides)
+    }
+
     pub fn node_count(&self) -> usize {
         match self {
             Self::Binary(_, operands) => 1 + operands[0].node_count() + operands[1].node_count(),

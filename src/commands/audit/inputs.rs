@@ -30,9 +30,6 @@ const PLAN: [(usize, usize); 15] = [
 pub const ROUNDS: usize = PLAN.len();
 /// From this round on, the inputs are as large as they may be.
 const FIRST_LARGE_ROUND: usize = 11;
-/// [`Request::for_search`] goes from the smallest inputs to a hundred elements in this many seeds,
-/// and starts again at each thousand.
-const GROWING_SEEDS: usize = 990;
 /// The first rounds prove most of the gaps that there are, at little cost.
 pub const QUICK_ROUNDS: usize = 3;
 
@@ -163,13 +160,14 @@ impl<'a> NewInputs<'a> {
     fn draw(&self, round: usize) -> Result<Vec<Draft>> {
         let (count, _) = PLAN[round];
         self.drafts_of(count, &|number| {
-            let seed = (round * 1000 + 1 + number * GROWING_SEEDS / count) as u64;
+            let seed = (round * 1000 + 1 + number) as u64;
             let input = if round >= FIRST_LARGE_ROUND {
                 let shape = Shape::ALL[(round * count + number) % Shape::ALL.len()];
                 self.rules.full_size(seed, shape)
             } else {
                 let format = self.rules.format.as_ref()?;
-                format.generate_bytes(&Request::for_search(seed)).ok()
+                let request = Request::growing(seed, number, count);
+                format.generate_bytes(&request).ok()
             };
             Some(self.drawn(input?))
         })

@@ -168,7 +168,7 @@ fn propose(args: &Args, setup: &Setup, mut one: One, console: Console) -> Result
     if args.write {
         save::create(&path, proposal.as_bytes())?;
         console.info(&format!(
-            "saved as {}; check it against the statement",
+            "saved as {}, which serves every solution in that folder; check it against the statement",
             text::path(&path)
         ));
     }

@@ -31,7 +31,7 @@ const MAX_STARTS: u64 = 300;
 const MAX_WASTED_ROWS: u64 = 3_000_000;
 const MAX_TRIES_OF_ROW: u32 = 200;
 /// A plan that fails this often on one row does not suit the other constraints.
-const MAX_TRIES_OF_PLAN: u32 = 40;
+const MAX_TRIES_OF_PLAN: u32 = 80;
 /// How often something is repeated up to an end, if no constraint limits that.
 const USUAL_OPEN_REPEATS: i128 = 100;
 const FLUSH_BYTES: usize = 1 << 16;
@@ -320,6 +320,11 @@ impl<'a> Generator<'a> {
         let window = self.window(field, possible, tries);
         let style = &mut self.style.variables[field.variable];
         let pick = match style.pick {
+            // Values that must be distinct move in from the end.
+            Pick::Low if tries == 1 => return window.clamp(window.low + self.place.index as i128),
+            Pick::High if tries == 1 => {
+                return window.clamp(window.high - self.place.index as i128);
+            }
             _ if tries > 0 => Pick::Random,
             Pick::Random | Pick::Ends | Pick::Falling if is_sorted => Pick::Rising,
             Pick::Low => return window.clamp(window.low + style.margin),

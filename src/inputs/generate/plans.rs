@@ -77,7 +77,8 @@ impl Generator<'_> {
         Ok(())
     }
 
-    /// After a row was refused: turns its edge round, or swaps the row with a later one.
+    /// After a row was refused: turns its edge round, or swaps the row with a later one. It is
+    /// dropped if the plan has rows to spare.
     pub(super) fn change_plans(&mut self, row: &Row, tries: u32) {
         let round = self.place.index;
         let mut later = None;
@@ -89,6 +90,9 @@ impl Generator<'_> {
                 let left = plan.offsets.len() - round;
                 let later = *later.get_or_insert_with(|| round + self.random.below(left));
                 plan.offsets.swap(round, later);
+                if left as u64 > self.place.later + 1 {
+                    plan.offsets.swap_remove(later);
+                }
             }
         }
         let mut structures = row.structures.iter().map(|&id| &self.format.structures[id]);
@@ -123,12 +127,11 @@ impl Generator<'_> {
         } else if pick != Pick::Low {
             self.random.shuffle(&mut chosen);
         }
-        chosen.truncate(count);
         if matches!(pick, Pick::Rising | Pick::Falling) {
-            chosen.sort_unstable();
+            chosen[..count].sort_unstable();
         }
         if pick == Pick::Falling {
-            chosen.reverse();
+            chosen[..count].reverse();
         }
         // Each number stands for a tuple, with one digit for each variable.
         let mut plans = Vec::new();

@@ -4,7 +4,7 @@
 //! variable. It is only ever a wish: where a constraint refuses it, the value is drawn at random.
 
 use crate::inputs::expr::{Interval, LIMIT, Slot};
-use crate::inputs::format::{Field, Format, Step, fields_in};
+use crate::inputs::format::{Field, Format, Step, Test, fields_in, flatten};
 use crate::inputs::random::{Random, at_fraction};
 use crate::inputs::spec::VariableKind;
 use crate::model::Shape;
@@ -70,24 +70,32 @@ impl Request {
 
     /// The input that a search for a failure tries at `seed`.
     ///
-    /// Each thousand seeds, from 1, go from the smallest inputs to a hundred elements, and end with
-    /// one input of each shape at full size.
+    /// In each thousand seeds, the first hundred grow quickly, for a short search. Most of the rest
+    /// grow again, slowly, and the last are one input of each shape at full size.
     pub fn for_search(seed: u64) -> Self {
-        const SIZES: [i128; 12] = [1, 2, 3, 4, 5, 6, 7, 9, 12, 16, 30, 100];
-        const SMALL_SEEDS: usize = 1000 - Shape::ALL.len();
+        const QUICK: usize = 100;
+        const SLOW: usize = 1000 - QUICK - Shape::ALL.len();
 
         let step = (seed.saturating_sub(1) % 1000) as usize;
-        if let Some(full) = step.checked_sub(SMALL_SEEDS) {
-            return Self::largest(seed, Shape::ALL[full]);
+        match step.checked_sub(QUICK) {
+            None => Self::growing(seed, step, QUICK),
+            Some(later @ ..SLOW) => Self::growing(seed, later, SLOW),
+            Some(later) => Self::largest(seed, Shape::ALL[later - SLOW]),
         }
-        let level = step * SIZES.len() / SMALL_SEEDS;
-        let size = SIZES[level];
+    }
+
+    /// One of `count` inputs that go from the smallest to a hundred elements, in any shape.
+    pub fn growing(seed: u64, step: usize, count: usize) -> Self {
+        const SIZES: [i128; 12] = [1, 2, 3, 4, 5, 6, 7, 9, 12, 16, 30, 100];
+
+        let size = SIZES[step * SIZES.len() / count];
         let mut random = Random::new(!seed);
-        let magnitudes = [size + 1, 2 * size + 3, 100, LIMIT];
+        let between = 10_i128.pow(random.pick(&[2, 3, 5, 7]));
+        let magnitudes = [size + 1, 2 * size + 3, between, LIMIT];
         let shapes = [Shape::Random, Shape::Mixed, random.pick(&Shape::ALL)];
         Self {
             size,
-            magnitude: random.pick(&magnitudes[..if level == 0 { 2 } else { 4 }]),
+            magnitude: random.pick(&magnitudes[..if size == 1 { 2 } else { 4 }]),
             ..Self::new(seed, random.pick(&shapes))
         }
     }
@@ -167,10 +175,6 @@ impl Style {
             if field.size.is_some() {
                 own.reach = request.size;
                 own.pick = match shape {
-                    // Many short tests and one long test are both as large as an input gets.
-                    _ if is_full && counts_tests(&format.steps, slot) && random.one_in(2) => {
-                        Pick::Low
-                    }
                     _ if is_full => Pick::High,
                     Shape::Min | Shape::Max => letters,
                     Shape::Mixed => {
@@ -178,6 +182,11 @@ impl Style {
                     }
                     _ => Pick::Random,
                 };
+                // One row, one column and a square are all as large as a grid gets.
+                if is_full && leaves_less(format, field) {
+                    let share = [0, LIMIT, field.range.high.max(0).isqrt()];
+                    own.reach = own.reach.min(share[(request.seed % 3) as usize]);
+                }
             }
             if let Some(aim) = &request.aim
                 && aim.variables.contains(&slot)
@@ -322,13 +331,23 @@ fn pick_for(format: &Format, field: &Field, shape: Shape, random: &mut Random) -
     }
 }
 
-/// Whether `slot` counts rounds that have sizes of their own, and that share a sum.
-fn counts_tests(steps: &[Step], slot: Slot) -> bool {
-    steps.iter().any(|step| match step {
-        Step::Repeat(repeat) if repeat.count.mentions(slot) && !repeat.shares.is_empty() => {
-            let fields = fields_in(&repeat.body);
-            fields.iter().any(|field| field.size.is_some())
-        }
-        _ => false,
-    })
+/// Whether a later size must be smaller the larger this one is, as under `n * m <= 10^6`, or as the
+/// size of each test must be under a sum.
+fn leaves_less(format: &Format, field: &Field) -> bool {
+    let slot = field.variable;
+    let has_size = |steps: &[Step]| fields_in(steps).iter().any(|it| it.size.is_some());
+    let shares_a_sum = flatten(&format.steps).into_iter().any(|step| {
+        matches!(step, Step::Repeat(it) if it.count.mentions(slot) && !it.shares.is_empty() && has_size(&it.body))
+    });
+    let falls = |test: &Test| {
+        let with = |own: i128| {
+            test.expr()
+                .range(&|it| Interval::point(if it == slot { own } else { 1 }))
+        };
+        !matches!(test, Test::AtLeast(_))
+            && with(field.range.high).high < with(field.range.low).high
+    };
+    let mut others = format.fields();
+    others.retain(|other| other.variable != slot && other.size.is_some());
+    shares_a_sum || others.iter().any(|other| other.limits.iter().any(falls))
 }

@@ -1,8 +1,8 @@
 //! Reads the constraints: chains of comparisons, patterns, structures, decimals and headings.
 
 use super::Parser;
-use super::expression::Scaled;
-use super::tokens::{Kind, MAX_DECIMALS};
+use super::expression::{ROUNDS_DOWN, Scaled};
+use super::tokens::{Kind, MAX_DECIMALS, Token};
 use crate::inputs::expr::{Expr, Slot};
 use crate::inputs::format::{Structure, StructureKind};
 use crate::inputs::pattern::{self, Pattern, Piece};
@@ -276,6 +276,11 @@ impl Parser {
         while self.take("|") {
             pattern.alternatives.push(self.alternative()?);
         }
+        let is_class = |token: &Token| matches!(token.kind, Kind::Class(_) | Kind::Symbol("{"));
+        if pattern.alternatives.len() == 1 && !self.tokens[start..self.at].iter().any(is_class) {
+            let message = "this allows just one word; write a range as `1 <= x <= 100`, and letters as `[a-z]{n}`";
+            return Err(self.error_from(start, message));
+        }
         if pattern.pieces().count() > MAX_PATTERN_PIECES {
             let message = format!("a pattern may have {MAX_PATTERN_PIECES} characters and classes");
             return Err(self.error_from(start, &message));
@@ -343,11 +348,6 @@ impl Parser {
         if self.at == start {
             return Err(self.error("expected a pattern, such as `[a-z]{n}` or `yes | no`"));
         }
-        if self.slot_of(&self.text_from(start)).is_some() {
-            let message =
-                "a pattern cannot take its words from a variable; quote this if it is a word";
-            return Err(self.error_from(start, message));
-        }
         if pattern::is_ambiguous(&pieces) {
             let message = "it is unclear where a part of varying length ends, since the next part has the same characters; join them";
             return Err(self.error_from(start, message));
@@ -368,7 +368,16 @@ impl Parser {
         if relations.is_empty() {
             return Err(self.error("expected a comparison, such as `<=`"));
         }
+        if relations.len() > 1 && relations.contains(&"!=") {
+            return Err(
+                self.error_from(start, "`!=` compares two sides; put `;` between the pairs")
+            );
+        }
         self.check_single_chain(&levels, start)?;
+        let mut all = levels.iter().flatten().map(|side| &side.value);
+        if all.clone().any(|it| it.decimals > 0) && all.any(|it| it.expr.divides()) {
+            return Err(self.error_from(start, ROUNDS_DOWN));
+        }
 
         let mut rules = Vec::new();
         for (first, lefts) in levels.iter().enumerate() {
@@ -407,17 +416,19 @@ impl Parser {
     /// A comma joins variables that share a bound. It might be meant to join two chains, or to mark
     /// thousands, and either would silently change the meaning.
     fn check_single_chain(&self, levels: &[Vec<Side>], start: usize) -> Result<()> {
-        let mut seen: Vec<&str> = Vec::new();
-        for sides in levels {
-            for side in sides {
-                if (side.is_constant() && sides.len() > 1) || seen.contains(&side.text.as_str()) {
-                    let message = "a comma joins variables with the same bounds, as in `1 <= n, m <= 1000`; put `;` between constraints, and no comma in a number";
-                    return Err(self.error_from(start, message));
-                }
-                if !side.is_constant() {
-                    seen.push(&side.text);
-                }
-            }
+        let all: Vec<&Side> = levels.iter().flatten().collect();
+        let is_repeated = |side: &Side| all.iter().filter(|it| it.text == side.text).count() > 1;
+        let has_repeat = all.iter().any(|it| !it.is_constant() && is_repeated(it));
+        let has_number = levels
+            .iter()
+            .any(|it| it.len() > 1 && it.iter().any(Side::is_constant));
+        // `a < b, c < d`
+        let is_two = |it: &[Vec<Side>]| {
+            it[1].len() > 1 && !it[0][0].is_constant() && !it[2][0].is_constant()
+        };
+        if has_repeat || has_number || levels.windows(3).any(is_two) {
+            let message = "a comma joins variables with the same bounds, as in `1 <= n, m <= 1000`; put `;` between constraints, and no comma in a number";
+            return Err(self.error_from(start, message));
         }
         Ok(())
     }

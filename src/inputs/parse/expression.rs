@@ -10,6 +10,9 @@ use crate::inputs::spec::VariableKind;
 use crate::model::Result;
 use crate::text::suggestion;
 
+pub const ROUNDS_DOWN: &str =
+    "`/` rounds down, so it cannot stand beside a decimal; multiply the other side instead";
+
 /// `expr` divided by ten to the power of `decimals`.
 #[derive(Clone)]
 pub struct Scaled {
@@ -188,6 +191,9 @@ impl Parser {
         let expr = match (operator, &left.expr, &right.expr) {
             (Operator::Divide | Operator::Remainder | Operator::Power, ..) if decimals > 0 => {
                 return Err(self.error_from(start, "this takes whole numbers only"));
+            }
+            _ if decimals > 0 && (left.expr.divides() || right.expr.divides()) => {
+                return Err(self.error_from(start, ROUNDS_DOWN));
             }
             // Beside a decimal, `1/2` would be expected to be a half.
             (Operator::Divide, Expr::Number(a), Expr::Number(b @ 1..)) if a % b != 0 => {

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::expr::{Expr, Slot};
-use super::format::{Branch, Cell, Field, Repeat, Row, Step, Until};
+use super::format::{Branch, Cell, Field, Repeat, Row, Step, Until, flatten};
 use super::spec::{MAX_SPEC_BYTES, Spec, SpecSource, Variable, VariableKind};
 use crate::model::{Error, Result};
 use tokens::{Kind, Token};
@@ -227,7 +227,18 @@ impl Parser {
             Repeat::new(self.count()?, None)
         };
         repeat.index = self.index()?;
+        let start = self.at;
         repeat.body = self.block()?;
+        let is_open = |step: &&Step| matches!(step, Step::Repeat(it) if it.until.is_some());
+        let starts_with_repeat = matches!(repeat.body[0], Step::Repeat(_));
+        if repeat.last_line().is_some()
+            && starts_with_repeat
+            && flatten(&repeat.body).iter().any(is_open)
+        {
+            let message =
+                "it is unclear which `until` a line ends; start these lines with a plain one";
+            return Err(self.error_from(start, message));
+        }
         self.scope.truncate(known);
         Ok(repeat)
     }

@@ -185,6 +185,11 @@ impl<'a> Lexer<'a> {
 
     fn class(&mut self) -> Result<Kind> {
         let start = self.at;
+        let typed = self.rest().split([']', '\n']).next().unwrap_or_default();
+        if reads_as_range_or_list(&typed.replace(", ", ",")) {
+            let message = "a class lists characters, as `[LR]` does; write a range of numbers as `1 <= x <= 100`, and a comma that is meant at the end";
+            return Err(self.error(start, message));
+        }
         let mut members: Vec<u8> = Vec::new();
         let mut rest = &self.rest().as_bytes()[1..];
         loop {
@@ -270,4 +275,12 @@ impl<'a> Lexer<'a> {
         let end = self.source.text.ceil_char_boundary(start + 1);
         self.source.error(start..end.max(self.at), message)
     }
+}
+
+/// `[1,100]`, `[1-100]` and `[L,R]` would be classes too, but not the ones that are meant.
+fn reads_as_range_or_list(class: &str) -> bool {
+    let is_word = u8::is_ascii_alphanumeric;
+    let is_list = |it: &[u8]| matches!(it, [a, b',', b] if is_word(a) && is_word(b));
+    let is_range = |it: &[u8]| matches!(it, [b'0'..=b'9', b'-', b'0'..=b'9', b'0'..=b'9']);
+    class.as_bytes().windows(3).any(is_list) || class.as_bytes().windows(4).any(is_range)
 }

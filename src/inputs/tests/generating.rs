@@ -49,6 +49,10 @@ fn each_shape_is_what_its_name_says() {
         list(Shape::Reversed).iter().rev().is_sorted() && distinct(&list(Shape::Reversed)) > 450
     );
     assert!(!list(Shape::Random).is_sorted() && distinct(&list(Shape::Random)) > 450);
+    assert_eq!(
+        full("a[3]; 1 <= a <= 99; distinct(a)", Shape::Min),
+        [1, 2, 3]
+    );
     let backwards = Vec::from_iter((1..=50).rev());
     assert_eq!(full("p[50]; permutation(p)", Shape::Reversed), backwards);
 
@@ -94,6 +98,11 @@ fn the_largest_input_is_made_where_chance_would_never_find_it() {
         Shape::Random,
     );
     assert_eq!(HashSet::<&[i128]>::from_iter(cells.chunks(2)).len(), 900);
+    let pairs = full(
+        "repeat 780 { u v }; 1 <= u < v <= 40; distinct(u, v)",
+        Shape::Max,
+    );
+    assert_eq!(HashSet::<&[i128]>::from_iter(pairs.chunks(2)).len(), 780);
     let parts = full("a[1000]; 0 <= a <= 10^9; sum(a) = 123456789", Shape::Random);
     assert_eq!(parts.iter().sum::<i128>(), 123456789);
 }
@@ -106,13 +115,33 @@ fn a_search_tries_small_inputs_first_and_reaches_every_bound() {
         let input = generate(&format, &Request::for_search(seed));
         let values = numbers(&input);
         assert!(
-            seed > 80 || values.iter().all(|value| value.abs() <= 5),
+            seed > 8 || values.iter().all(|value| value.abs() <= 5),
             "{input}"
         );
-        assert!(seed > 800 || values[0] <= 20);
+        assert!(!(101..800).contains(&seed) || values[0] <= 20);
         coverage.add(&format.validate_bytes(input.as_bytes()).unwrap());
     }
     assert!(format.unreached(&coverage).is_empty());
+}
+
+#[test]
+fn a_search_reaches_each_of_two_sizes_and_the_values_between_small_and_huge() {
+    let grid = format("h w; repeat h { s }; 1 <= h, w <= 900; h * w <= 900; s in [.#]{w}");
+    let size = |seed| {
+        let input = generate(&grid, &Request::for_search(seed));
+        input.lines().next().unwrap().to_owned()
+    };
+    let sizes = Vec::from_iter((991..=1000).map(size));
+    assert!(
+        ["1 900", "900 1", "31 29"]
+            .iter()
+            .all(|it| sizes.contains(&it.to_string())),
+        "{sizes:?}"
+    );
+
+    let one = format("n; 1 <= n <= 10^18");
+    let mut values = (1..=100).map(|seed| numbers(&generate(&one, &Request::for_search(seed)))[0]);
+    assert!(values.any(|n| (1000..=10_000_000).contains(&n)));
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn a_mistake_is_named_with_its_line() {
         ("a[3]\n1 <= a <= 5\ndistinkt(a)", 3, "did you mean `distinct`"),
         ("s\ns in [a-z]+", 2, "as in `[a-z]{1,10} | none`"),
         ("s\ns in [a-z]{1,5}[a-c]", 2, "unclear where"),
-        ("a s\na in [x]\ns in a", 3, "from a variable"),
+        ("a s\na in [x]\ns in a", 3, "just one word"),
         ("s\ns in red green", 2, "put `|` between"),
         ("s t\ns, t in [a ]{2}", 2, "must end its line"),
         ("s\ns in [a]{3}\n1 <= s", 3, "its length is `len(s)`"),
@@ -44,6 +44,14 @@ fn a_mistake_is_named_with_its_line() {
         ("repeat until end { x }\ny", 2, "nothing can follow"),
         ("n\n1 <= n <= 5\nm", 3, "come before all constraints"),
         ("n\na[-1]", 2, "cannot be negative"),
+        ("a b c d\na < b, c < d", 2, "put `;` between constraints"),
+        ("a b c\na != b != c", 2, "compares two sides"),
+        ("x\nx in [1, 100]", 2, "a range of numbers as"),
+        ("x\nx in [1-100]", 2, "a range of numbers as"),
+        ("x\nx in 1..100", 2, "just one word"),
+        ("a b\na / b >= 0.5", 2, "rounds down"),
+        ("n\nrepeat n - 1 { u v }\n0 <= u, v < n\ntree(n, u, v)", 4, "add `from 0`"),
+        ("repeat until 0 {\nrepeat until 1 { x } }", 1, "which `until`"),
         ("n\nn", 2, "already a `n`"),
     ] {
         let error = error_of(text);

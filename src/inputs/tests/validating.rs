@@ -138,7 +138,12 @@ fn texts_alternatives_and_open_repeats_are_read() {
 }
 
 #[test]
-fn a_chain_says_nothing_of_a_size_where_its_other_variables_are_absent() {
+fn a_chain_bounds_a_size_unless_that_has_a_bound_of_its_own() {
+    let refusal = "line 1, column 1: n = 0 breaks `1 <= a <= n <= 9` (input.spec:1)";
+    assert_objections("n; a[n]; 1 <= a <= n <= 9", &[("0\n\n", refusal)]);
+    let narrowed = spec("n; a[n]; 1 <= a <= n <= 9").unwrap();
+    let narrowed = narrowed.with_constraints("", "n = 0").unwrap();
+    assert!(narrowed.format(&[]).is_err());
     let tree = "n; repeat n - 1 { u v }; 1 <= n <= 9; 1 <= u < v <= n";
     assert_objections(tree, &[("1\n", "")]);
     let queries = "n q; repeat q { l r }; 0 <= n, q <= 9; 0 <= l < r <= n";
