@@ -262,6 +262,7 @@ impl Interval {
         self.low > self.high
     }
 
+    #[inline]
     pub fn contains(self, value: i128) -> bool {
         self.low <= value && value <= self.high
     }

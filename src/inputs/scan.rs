@@ -47,10 +47,12 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    #[inline]
     pub fn offset(&self) -> u64 {
         self.dropped + self.at as u64
     }
 
+    #[inline]
     pub fn position(&self) -> Position {
         Position {
             line: self.line,
@@ -59,7 +61,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// At least the next `length` bytes, unless the input ends before that.
-    #[inline]
+    #[inline(always)]
     pub fn ahead(&mut self, length: usize) -> &[u8] {
         if self.end - self.at < length && !self.is_finished {
             self.refill(length);
@@ -94,7 +96,10 @@ impl<'a> Scanner<'a> {
     /// Takes the next byte if it is `byte`.
     #[inline(always)]
     pub fn take(&mut self, byte: u8) -> bool {
-        if self.ahead(1).first() != Some(&byte) {
+        if self.at == self.end {
+            self.refill(1);
+        }
+        if self.at == self.end || self.buffer[self.at] != byte {
             return false;
         }
         self.at += 1;
@@ -115,6 +120,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether `word` is next, and is not just the start of a longer one.
+    #[inline]
     pub fn has_word(&mut self, word: &[u8]) -> bool {
         self.after(word).is_some_and(is_separator)
     }

@@ -278,6 +278,7 @@ impl Components {
         }
     }
 
+    #[inline]
     pub fn root(&mut self, mut vertex: usize) -> usize {
         while self.links[vertex] > 0 {
             let parent = self.links[vertex] as usize - 1;
@@ -290,6 +291,7 @@ impl Components {
     }
 
     /// Returns whether they were apart.
+    #[inline]
     fn join(&mut self, one: usize, other: usize) -> bool {
         let (one, other) = (self.root(one), self.root(other));
         if self.links[one] <= self.links[other] {
@@ -300,6 +302,7 @@ impl Components {
     }
 
     /// Puts one root below another, and returns whether they differ.
+    #[inline]
     pub fn attach(&mut self, root: usize, other: usize) -> bool {
         if root != other {
             self.links[root] += self.links[other] - 1;

@@ -279,12 +279,18 @@ impl<'a> Reader<'a> {
         if let Err(broken) = self.state.enter(repeat) {
             return Err(self.objection(&broken, self.scanner.position()));
         }
-        let is_plain = repeat.until.is_none() && repeat.index.is_none();
+        let is_recorded = self.nodes.is_some() || self.round_lines.is_some();
+        let is_plain = repeat.until.is_none() && repeat.index.is_none() && !is_recorded;
         match &repeat.body[..] {
-            // Nearly all of a large input is read here. Such a row always takes a byte, or fails.
-            [Step::Row(row)] if is_plain && self.nodes.is_none() && self.round_lines.is_none() => {
+            // Nearly all of a large input is read here. Such rounds always take a byte, or fail.
+            [Step::Row(row)] if is_plain => {
                 for _ in 0..count {
                     self.row(row)?;
+                }
+            }
+            [Step::Either(branches)] if is_plain => {
+                for _ in 0..count {
+                    self.either(branches)?;
                 }
             }
             _ => self.rounds(repeat, count)?,
@@ -348,13 +354,13 @@ impl<'a> Reader<'a> {
             let words: Vec<String> = branches.iter().map(|it| quote(&it.word)).collect();
             return Err(self.expected(&words.join(" or ")));
         };
-        let outer_nodes = self.nodes.take();
-        self.nodes = outer_nodes.as_ref().map(|_| Vec::new());
-        self.block(&branches[chosen].body)?;
-        let own = std::mem::replace(&mut self.nodes, outer_nodes);
-        if let Some((nodes, own)) = self.nodes.as_mut().zip(own) {
-            nodes.push(Node::Branch(chosen, own));
-        }
+        let body = &branches[chosen].body;
+        let Some(mut nodes) = self.nodes.as_mut().map(std::mem::take) else {
+            return self.block(body);
+        };
+        self.block(body)?;
+        nodes.extend(self.nodes.take().map(|own| Node::Branch(chosen, own)));
+        self.nodes = Some(nodes);
         Ok(())
     }
 

@@ -11,11 +11,13 @@ pub struct Writer {
 }
 
 impl Writer {
+    #[inline]
     pub fn word(&mut self, word: &[u8]) {
         self.start_value();
         self.bytes.extend_from_slice(word);
     }
 
+    #[inline]
     pub fn value(&mut self, variable: &Variable, value: i128, text: &[u8]) {
         self.start_value();
         if variable.kind == VariableKind::Text {
@@ -30,6 +32,7 @@ impl Writer {
         self.needs_space = false;
     }
 
+    #[inline]
     fn start_value(&mut self) {
         if std::mem::replace(&mut self.needs_space, true) {
             self.bytes.push(b' ');

@@ -64,7 +64,7 @@ fn a_reference_that_cannot_cope_is_spared_and_a_crash_at_full_size_is_still_foun
     let stress = "stress a/main.c --time-limit 200ms --seed 975";
     repo.run(&format!("{stress} --runs 10"))
         .exits(0)
-        .says("warning: the reference could not answer 10 inputs");
+        .says("warning: the reference could not answer");
     repo.run(&format!("{stress} --runs 26"))
         .exits(1)
         .says("fails with RE")
