@@ -6,9 +6,9 @@
 use std::sync::{Arc, Mutex};
 
 use crate::exec::lock;
-use crate::inputs::{Coverage, Format, Spec, SpecSource, Validity};
+use crate::inputs::{Bound, Coverage, Format, Spec, SpecSource, Validity};
 use crate::judge;
-use crate::model::{Case, Context, Problem, Result, fail};
+use crate::model::{Case, Context, Problem, Result, fail, is_sample};
 use crate::text;
 
 pub struct InputSpec {
@@ -129,11 +129,24 @@ impl InputSpec {
 }
 
 impl GroupCoverage {
+    /// The bounds that no case reaches, and that one may. Samples are there to be read, so they
+    /// need reach none.
+    pub fn unreached(&self) -> Vec<&Bound> {
+        if self
+            .group
+            .as_ref()
+            .is_some_and(|group| is_sample(&format!("{group}/")))
+        {
+            return Vec::new();
+        }
+        self.format.unreached(&self.coverage)
+    }
+
     /// Each bound that no case reaches although a valid input can, as in `n = 2*10^5`.
     pub fn missed_bounds(&self) -> Vec<String> {
         let mut reachable = self.coverage.clone();
         let mut missed = Vec::new();
-        for bound in self.format.unreached(&self.coverage) {
+        for bound in self.unreached() {
             if !reachable.reaches(bound)
                 && let Some(coverage) = self.format.coverage_reaching(bound)
             {

@@ -306,7 +306,11 @@ impl<'a, 'b> Shrinker<'a, 'b> {
         if failing == 0 || try_any(&nearest)?.is_some() {
             return Ok(());
         }
-        let mut passing = 3;
+        // Starting from the middle would stay among huge values, if not all of them fail.
+        let rungs = std::iter::successors(Some(16), |rung: &i128| rung.checked_mul(16));
+        let rungs: Vec<i128> = rungs.take_while(|&rung| rung < failing).collect();
+        failing = try_any(&rungs)?.unwrap_or(failing);
+        let mut passing = rungs.into_iter().rfind(|&rung| rung < failing).unwrap_or(3);
         while passing + 1 < failing {
             // A failure may depend on parity, so one value of each is tried.
             let middle = passing.midpoint(failing);

@@ -54,7 +54,7 @@ pub fn find_missed(prover: &Prover<'_>, missed: &mut Vec<MissedBound>) -> Result
     let groups = coverage(prover)?;
     let mut targets: Vec<Target<'_>> = Vec::new();
     for group in groups.iter().filter(|group| group.case_count > 0) {
-        let bounds = group.format.unreached(&group.coverage);
+        let bounds = group.unreached();
         targets.extend(bounds.into_iter().rev().map(|bound| (group, bound)));
     }
     auditor.begin("reaching the bounds", targets.len());

@@ -74,6 +74,18 @@ fn lists_keep_only_what_the_failure_needs() {
 }
 
 #[test]
+fn a_value_comes_down_although_not_all_larger_ones_fail() {
+    let loses_its_top = |input: &str| numbers(input)[0] >> 31 & 3 != 0;
+    let input = shrink(
+        &format("a; 0 <= a <= 10^15"),
+        "482232485696868\n",
+        1,
+        &loses_its_top,
+    );
+    assert_eq!(input, "2147483648\n");
+}
+
+#[test]
 fn a_stated_total_follows_its_list() {
     let text = "n total; a[n]; 2 <= n <= 100; 1 <= a <= 30; 1 <= total <= 3000; sum(a) = total";
     let input = smallest(text, &|input| numbers(input)[2..].iter().any(|&a| a >= 25));
