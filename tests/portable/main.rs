@@ -233,3 +233,19 @@ fn under_wine_the_three_problems_pass_on_their_windows_builds() {
         assert!(outcome.cases().len() >= 10);
     }
 }
+
+/// The values follow from SplitMix64's published outputs for this seed, as `1 + x * 1000 / 2^64`.
+#[test]
+fn a_spec_gives_the_same_input_on_every_system() {
+    let folder = Folder::new();
+    folder
+        .write("main.c", "")
+        .write("input.spec", "a[4]\r\n1 <= a <= 1000\r\n");
+    let outcome = folder.run(&["spec", "main.c", "--generate", "--seed", "1234567"]);
+    assert_eq!(outcome.code, 0);
+    assert!(
+        outcome.text.contains("174 533 250 890\n"),
+        "{}",
+        outcome.text
+    );
+}
