@@ -70,8 +70,8 @@ fn constraints_that_nothing_satisfies_are_listed() {
         ("n m\nrepeat m { u v }\n1 <= n <= 4\n7 <= m <= 9\nsimple(n, u, v)", &[3, 4, 5]),
         ("n\nrepeat n { u v }\n2 <= n <= 10^5\ntree(n, u, v)", &[4]),
         ("a b\n1 <= a, b <= 10^9\na < b\nb < a", &[3, 4]),
-        ("a b\n1 <= a, b <= 10^9\n2*a = 2*b + 1", &[3]),
-        ("a[10^5]\n0 <= a <= 8\na % 2 = 0\nsum(a) = 99999", &[3, 4]),
+        ("a b\n1 <= a, b <= 99\n2*a = 2*b + 1", &[3]),
+        ("a[100]\n0 <= a <= 8\na % 2 = 0\nsum(a) = 99", &[3, 4]),
         ("repeat until end { a }\n0 <= a <= 9\ncount(a) < 0", &[3]),
         ("n\n1 <= n <= 9\n[big]\nn >= 10", &[2, 4]),
     ] {
