@@ -216,12 +216,7 @@ impl<'a> Jury<'a> {
         call: &GeneratorCall,
         has_time: &(dyn Fn() -> bool + Sync),
     ) -> Result<Vec<Vec<u8>>> {
-        let generate = |seed: u64, worker: &mut Worker| {
-            self.generate(
-                &call.with_seed(seed).unwrap_or_else(|| call.clone()),
-                worker,
-            )
-        };
+        let generate = |seed: u64, worker: &mut Worker| self.generate(&call.at_seed(seed), worker);
         let first = generate(1, &mut self.engine.pool().alone())?;
         let count = (SAMPLE_BYTES / first.len()).clamp(4, SAMPLES);
         let seeds: Vec<u64> = (2..).take(count - 1).collect();

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use crate::exec::lock;
 use crate::inputs::{Bound, Coverage, Format, Spec, SpecSource, Validity};
 use crate::judge;
-use crate::model::{Case, Context, Problem, Result, fail, is_sample};
+use crate::model::{Case, Context, Error, Problem, Result, is_sample};
 use crate::text;
 
 pub struct InputSpec {
@@ -51,14 +51,16 @@ impl InputSpec {
 
     /// As [`Self::of`], for work that cannot do without one.
     pub fn required(problem: &Problem) -> Result<Arc<Self>> {
-        match Self::of(problem)? {
-            Some(spec) => Ok(spec),
-            None => fail!(
-                "{} has no input spec; write {}, or have `runner spec` propose it",
-                problem.name,
-                text::path(&problem.home.folder.join(Problem::SPEC_FILE))
-            ),
-        }
+        Self::of(problem)?.ok_or_else(|| Self::missing(problem))
+    }
+
+    /// The error of work that needs a spec, for a problem that has none.
+    pub fn missing(problem: &Problem) -> Error {
+        Error::Invalid(format!(
+            "{} has no input spec; write {}, or have `runner spec` propose it",
+            problem.name,
+            text::path(&problem.home.folder.join(Problem::SPEC_FILE))
+        ))
     }
 
     pub fn format(&self, groups: &[usize]) -> Result<Arc<Format>> {

@@ -51,18 +51,15 @@ pub fn source_at(path: PathBuf) -> Source {
 ///
 /// Solutions that share a folder each have their own, as `a.spec` is for `a.cpp`.
 pub fn find_spec(problem: &mut Problem, solution: Option<&Path>) {
-    let own = solution.map(|path| path.with_extension("spec"));
-    let at_home = problem.home.folder.join(Problem::SPEC_FILE);
-    let beside = solution.map(|path| path.with_file_name(Problem::SPEC_FILE));
-    let is_file = solution.is_some_and(Path::is_file);
-    let places = [
-        own.filter(|_| is_file),
-        Some(at_home),
-        beside.filter(|_| is_file),
-    ];
-    if problem.input_spec.is_none() {
-        problem.input_spec = places.into_iter().flatten().find(|path| exists(path));
+    if problem.input_spec.is_some() {
+        return;
     }
+    let file = solution.filter(|path| path.is_file());
+    let own = file.map(|path| path.with_extension("spec"));
+    let at_home = problem.home.folder.join(Problem::SPEC_FILE);
+    let beside = file.map(|path| path.with_file_name(Problem::SPEC_FILE));
+    let mut places = [own, Some(at_home), beside].into_iter().flatten();
+    problem.input_spec = places.find(|path| exists(path));
 }
 
 /// Whether `path` is a `src/bin/*.rs`, which needs its package's dependencies.

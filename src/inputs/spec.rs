@@ -186,6 +186,17 @@ impl Variable {
         super::write::number(&mut bytes, value, self);
         String::from_utf8_lossy(&bytes).into_owned()
     }
+
+    /// What an input must have in its place, as in `the integer n`.
+    pub fn describe(&self) -> String {
+        let Self { name, decimals, .. } = self;
+        match self.kind {
+            VariableKind::Text => format!("the text {name}"),
+            _ if *decimals == 0 => format!("the integer {name}"),
+            _ if self.has_all_decimals => format!("{name} with {decimals} decimals"),
+            _ => format!("{name} with at most {decimals} decimals"),
+        }
+    }
 }
 
 impl Constraint {

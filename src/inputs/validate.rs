@@ -11,7 +11,7 @@ use super::expr::{Expr, Interval, Slot};
 use super::format::{Branch, Cell, Field, Format, Repeat, Row, Step, StructureKind};
 use super::pattern::Cursor;
 use super::scan::{Position, Scanner};
-use super::spec::{Variable, VariableKind};
+use super::spec::VariableKind;
 use super::state::{State, Violation};
 use super::tree::{Node, Tree, Value};
 use crate::text;
@@ -373,7 +373,7 @@ impl<'a> Reader<'a> {
     fn missing_cell(&mut self, before: &str, cell: &Cell) -> Box<str> {
         let wanted = match cell {
             Cell::Word(word) => quote(word),
-            Cell::Field(field) => describe(&self.format.spec.variables[field.variable]),
+            Cell::Field(field) => self.format.spec.variables[field.variable].describe(),
         };
         self.expected(&format!("{before}{wanted}"))
     }
@@ -443,16 +443,6 @@ impl<'a> Reader<'a> {
             return "the input".to_owned();
         }
         shown.join(", ")
-    }
-}
-
-fn describe(variable: &Variable) -> String {
-    let Variable { name, decimals, .. } = variable;
-    match variable.kind {
-        VariableKind::Text => format!("the text {name}"),
-        _ if *decimals == 0 => format!("the integer {name}"),
-        _ if variable.has_all_decimals => format!("{name} with {decimals} decimals"),
-        _ => format!("{name} with at most {decimals} decimals"),
     }
 }
 

@@ -155,6 +155,11 @@ impl GeneratorCall {
             ..self.clone()
         })
     }
+
+    /// As [`Self::with_seed`], but a call that takes no seed stays as it is.
+    pub fn at_seed(&self, seed: u64) -> Self {
+        self.with_seed(seed).unwrap_or_else(|| self.clone())
+    }
 }
 
 /// The file of checksums for the generated files that have been written to a problem's folders.

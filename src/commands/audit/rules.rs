@@ -13,7 +13,7 @@ use super::programs::Generator;
 use super::saving::takes_ungrouped_cases;
 use super::steps::Step;
 use crate::exec::Worker;
-use crate::inputs::{Coverage, Format, Proposal, Request, Spec, tidy};
+use crate::inputs::{Coverage, Format, Proposal, Request, tidy};
 use crate::judge;
 use crate::model::units::MIB;
 use crate::model::{Result, Shape, is_sample};
@@ -65,10 +65,8 @@ impl<'a> InputRules<'a> {
             rules.format = Some(spec.format(&[])?);
             rules.closed_format = rules.format.clone();
         } else if let Some(texts) = memo.get_or_run(&Step::Proposal.key(), || rules.propose())? {
-            [rules.format, rules.closed_format] = texts.map(|text| {
-                let spec = Spec::parse("the proposed spec".to_owned(), text).ok()?;
-                spec.format(&[]).ok().map(Arc::new)
-            });
+            [rules.format, rules.closed_format] =
+                texts.map(|text| Proposal::format_of(text).map(Arc::new));
         }
         Ok(rules)
     }

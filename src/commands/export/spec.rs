@@ -142,14 +142,9 @@ impl Writer<'_> {
 
     fn read_number(&mut self, slot: Slot) {
         let variable = &self.format.spec.variables[slot];
-        let name = &variable.name;
         let most = variable.decimals;
-        let (least, wanted) = match most {
-            0 => (0, format!("the integer {name}")),
-            _ if variable.has_all_decimals => (most, format!("{name} with {most} decimals")),
-            _ => (0, format!("{name} with at most {most} decimals")),
-        };
-        let wanted = literal(wanted);
+        let least = if variable.has_all_decimals { most } else { 0 };
+        let wanted = literal(variable.describe());
         self.line(&format!("read_number({slot}, {least}, {most}, {wanted});"));
     }
 

@@ -33,7 +33,10 @@ impl<'a> Inputs<'a> {
             options: sources.options.clone(),
             ..Case::default()
         };
-        let format = InputSpec::required(jury.problem())?.narrowed(&case, "--with", constraints)?;
+        let spec = jury
+            .spec()
+            .ok_or_else(|| InputSpec::missing(jury.problem()))?;
+        let format = spec.narrowed(&case, "--with", constraints)?;
         Ok(Self::Drawn(Drawn {
             format: Arc::new(format),
             too_large: Mutex::default(),
@@ -133,6 +136,5 @@ impl Drawn {
 
 /// The call whose turn it is at `seed`, with that seed.
 fn call_at(generators: &Generators, seed: u64) -> GeneratorCall {
-    let call = generators.at_turn(seed);
-    call.with_seed(seed).unwrap_or_else(|| call.clone())
+    generators.at_turn(seed).at_seed(seed)
 }

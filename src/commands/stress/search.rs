@@ -194,10 +194,7 @@ impl<'a> StressTest<'a> {
         let with_input = |error: Error| {
             let (origin, start) = (self.inputs.origin(seed), quote_start(&input));
             error.reword(|cause| {
-                format!(
-                    "at seed {seed}, {cause}
-the input, from {origin}:{start}"
-                )
+                format!("at seed {seed}, {cause}\nthe input, from {origin}:{start}")
             })
         };
         let case = self.write_case(&input, None, worker)?;
@@ -246,12 +243,7 @@ the input, from {origin}:{start}"
                     Ok(time) => reference_time = time,
                     Err((Verdict::RuntimeError, error)) if Drawn::is_small(seed) => {
                         let advice = "if the input is too much for it, --with keeps inputs small";
-                        return Err(error.reword(|cause| {
-                            format!(
-                                "{cause}
-{advice}"
-                            )
-                        }));
+                        return Err(error.reword(|cause| format!("{cause}\n{advice}")));
                     }
                     Err(_) => {}
                 }

@@ -137,7 +137,7 @@ fn draw(maker: &Maker<'_>, pending: &PendingCase<'_>, call: &SpecCall) -> Result
 
     let problem = pending.problem;
     let spec = maker.spec(problem)?;
-    let spec = spec.map_or_else(|| InputSpec::required(problem), Ok)?;
+    let spec = spec.ok_or_else(|| InputSpec::missing(problem))?;
     let generate = |folder: &Path| {
         maker.engine.interrupt().check()?;
         let format = spec.narrowed(pending.case, "`spec` in runner.toml", &call.constraints)?;

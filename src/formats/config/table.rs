@@ -150,7 +150,7 @@ impl<'a> ProblemTable<'a> {
                 }
                 let seed = seed_of(&name);
                 let origin = match &call {
-                    Some(call) => Origin::Generator(call.with_seed(seed).unwrap_or(call.clone())),
+                    Some(call) => Origin::Generator(call.at_seed(seed)),
                     None => Origin::Spec(SpecCall {
                         constraints: entry.spec.clone().unwrap_or_default(),
                         shape: entry.shape.unwrap_or_default(),

@@ -129,8 +129,13 @@ impl Proposal {
     }
 
     pub fn format(&self) -> Option<Format> {
-        let spec = Spec::parse("the proposed spec".to_owned(), self.text());
-        spec.and_then(|spec| spec.format(&[])).ok()
+        Self::format_of(self.text())
+    }
+
+    /// The format of a proposal of which only the text was kept.
+    pub fn format_of(text: String) -> Option<Format> {
+        let spec = Spec::parse("the proposed spec".to_owned(), text).ok()?;
+        spec.format(&[]).ok()
     }
 
     /// The format and what `inputs` cover of it, if they are all valid.
