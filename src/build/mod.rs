@@ -31,6 +31,7 @@ use std::sync::Arc;
 use crate::cache::{Cache, Key};
 use crate::exec::Worker;
 use crate::exec::sandbox::Secrets;
+use crate::model::units::TimeFactor;
 use crate::model::{Result, Source, Toolchain, fail};
 use crate::text;
 use command::Word;
@@ -88,6 +89,8 @@ pub struct BuildOptions {
     /// What the sandbox hides. It is set when solutions are to be sandboxed.
     pub secrets: Option<Arc<Secrets>>,
     pub precompile: Precompile,
+    /// The machine's factor. It applies to the time limit of every build, the jury's too.
+    pub time_factor: TimeFactor,
 }
 
 /// Builds sources under one set of options. Its clones share the cache and the tools found so far.
@@ -148,7 +151,9 @@ impl Builder {
         if let Source::Cargo(path) = source
             && !kind.needs_driver(toolchain)
         {
-            return self.build_crates(&[(path, kind)], worker).remove(0);
+            return self
+                .build_crates(&[(path, kind, toolchain)], worker)
+                .remove(0);
         }
         // A save, or a deleted cache, in the middle of a build is worth one more try.
         let was_present = self.cache.is_present();
@@ -221,7 +226,7 @@ impl Builder {
     /// order of `crates`.
     pub fn build_crates(
         &self,
-        crates: &[(&Path, ProgramKind)],
+        crates: &[(&Path, ProgramKind, &Toolchain)],
         worker: &mut Worker,
     ) -> Vec<Result<Built>> {
         cargo::build(self, crates, worker)

@@ -16,8 +16,8 @@ use crate::cache::Key;
 use crate::exec::sandbox::{Role, Sandbox};
 use crate::exec::{Scratch, Spec, Stamp, copy_folder, system};
 use crate::fs::{Digest, sha256_of};
-use crate::model::units::{GIB, MIB};
-use crate::model::{Limits, Result};
+use crate::model::units::{GIB, MIB, TimeFactor};
+use crate::model::{Limits, Problem, Result};
 
 /// Files may always grow this large, however low the output limit.
 const SCRATCH_SPACE: u64 = 64 * MIB;
@@ -32,6 +32,8 @@ pub struct Program {
     pub(super) first_in_path: Option<PathBuf>,
     /// Whether it was built with its language's debug flags.
     pub(super) debug: bool,
+    /// The factor of its language. It is no part of its identity.
+    pub(super) time_factor: TimeFactor,
     /// Whether its source is run as it is, and so may load more when it runs.
     pub is_script: bool,
     pub(super) identity: Key,
@@ -71,6 +73,19 @@ impl Program {
     /// they run. A rebuild keeps it, if that makes the same products.
     pub fn identity(&self) -> &Key {
         &self.identity
+    }
+
+    /// What its language multiplies a solution's time limit by.
+    pub fn time_factor(&self) -> f64 {
+        self.time_factor.0
+    }
+
+    /// The limits that it is held to as a solution of `problem`.
+    pub fn limits(&self, problem: &Problem) -> Limits {
+        Limits {
+            time: problem.limits.time.mul_f64(self.time_factor()),
+            ..problem.limits
+        }
     }
 
     /// A digest of the user's files in it, which is the same on every machine and in any folder.

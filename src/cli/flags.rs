@@ -12,7 +12,7 @@ use super::Globals;
 use super::reports::Publisher;
 use crate::engine::Observer;
 use crate::formats::{Settings, Size, Time, Tolerance};
-use crate::model::units::MIB;
+use crate::model::units::{MIB, TimeFactor, parse_time_factor};
 use crate::model::{Mode, Protocol};
 use crate::report::Progress;
 use crate::report::terminal::Verbosity;
@@ -195,6 +195,9 @@ pub struct Judging {
     /// CPU time per case, such as 2s or 500ms
     #[arg(long, value_name = "TIME")]
     time_limit: Option<Time>,
+    /// Multiply every time limit, for a slow machine [default: RUNNER_TIME_FACTOR, or 1]
+    #[arg(long, value_name = "X", value_parser = parse_time_factor)]
+    time_factor: Option<TimeFactor>,
     /// Resident memory, such as 256MiB
     #[arg(long, value_name = "SIZE")]
     memory_limit: Option<Size>,
@@ -229,6 +232,7 @@ impl Judging {
             settings: self.settings(&globals.folder),
             jobs: self.jobs.map(usize::from),
             debug: self.debug,
+            time_factor: self.time_factor,
             sandbox: is_chosen.then_some(!self.no_sandbox),
             reuse: (self.cached || self.fresh).then_some(!self.fresh),
             defines: self.defines.clone(),
@@ -265,6 +269,7 @@ impl Judging {
         let tolerance = |Tolerance(error)| format!("{error:e}");
         let valued = [
             ("time-limit", self.time_limit.map(seconds)),
+            ("time-factor", self.time_factor.map(|it| it.0.to_string())),
             ("memory-limit", self.memory_limit.map(typed_size)),
             ("output-limit", self.output_limit.map(typed_size)),
             ("compare", self.compare.and_then(typed_choice)),

@@ -29,6 +29,7 @@ pub fn assess<'a>(
         outcome,
         cases,
         score,
+        time_factor: 1.0,
     }
 }
 
@@ -90,6 +91,7 @@ pub fn assess_unrun<'a>(
         cases,
         score,
         as_expected,
+        time_factor: 1.0,
     }
 }
 

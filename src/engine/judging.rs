@@ -23,6 +23,7 @@ use crate::build::{Built, Program};
 use crate::cache::{Cache, Key};
 use crate::exec::Worker;
 use crate::judge::{Judge, Output, Trial};
+use crate::model::units::unscaled;
 use crate::model::{
     Case, Error, Expectation, Notes, Problem, Result, Scoring, Submission, Verdict,
 };
@@ -114,8 +115,10 @@ impl Engine {
                     let result = assess_unrun(submission, groups, refusal);
                     outcome.submissions.push(result);
                 } else if let Some(run) = runs.next() {
-                    outcome.time_limit = run.limits.time;
-                    let result = assess(submission, groups, run.into_outcomes(), &mut grader);
+                    let time_factor = run.time_factor;
+                    outcome.time_limit = unscaled(run.limits.time, time_factor);
+                    let mut result = assess(submission, groups, run.into_outcomes(), &mut grader);
+                    result.time_factor = time_factor;
                     outcome.submissions.push(result);
                 }
             }
@@ -156,7 +159,8 @@ impl Engine {
         let names = problem.cases.iter().map(|case| case.name.as_str());
         let groups = GroupTree::new(&scoring, names.collect());
         let expectation = Expectation::anything();
-        let mut run = SubmissionRun::new(problem, &groups, &expectation, &RunOptions::default());
+        let options = RunOptions::default();
+        let mut run = SubmissionRun::new(problem, program, &groups, &expectation, &options);
 
         self.notify(Event::Begin("running", run.runs_left()));
         schedule::judge(&executor, std::slice::from_mut(&mut run), false);
@@ -314,7 +318,8 @@ impl<'a> ReadySubmission<'a> {
     fn start(&self, options: &RunOptions) -> SubmissionRun<'a> {
         let problem = self.prepared.problem;
         let expectation = &self.submission.expectation;
-        let mut run = SubmissionRun::new(problem, &self.prepared.groups, expectation, options);
+        let groups = &self.prepared.groups;
+        let mut run = SubmissionRun::new(problem, &self.program, groups, expectation, options);
         for (index, case) in problem.cases.iter().enumerate() {
             if case.answer.is_none() && problem.check.needs_answer() {
                 run.record(index, CaseOutcome::Error(no_answer(case)));

@@ -639,8 +639,9 @@ fn written_input(call: &GeneratorCall, folder: &Path) -> Result<Option<Vec<u8>>>
 
 /// These limits only stop a generator that has run away.
 pub(super) fn generator_limits(problem: &Problem) -> Limits {
+    let least = GENERATOR_TIME.mul_f64(problem.time_factor());
     Limits {
-        time: problem.check.limits.time.max(GENERATOR_TIME),
+        time: problem.check.limits.time.max(least),
         memory: problem.limits.memory.max(4 * GIB),
         output: problem.limits.output.max(2 * GIB),
     }
@@ -648,7 +649,8 @@ pub(super) fn generator_limits(problem: &Problem) -> Limits {
 
 pub(super) fn reference_limits(problem: &Problem) -> Limits {
     let mut limits = generator_limits(problem);
-    limits.time = limits.time.max(REFERENCE_TIME);
+    let least = REFERENCE_TIME.mul_f64(problem.time_factor());
+    limits.time = limits.time.max(least);
     limits.time = limits.time.max(problem.limits.time * 10);
     limits
 }

@@ -19,7 +19,8 @@ pub const NEAR_TIME_LIMIT: f64 = 0.75;
 
 pub struct ProblemOutcome<'a> {
     pub problem: &'a Problem,
-    /// The limit that was applied, which may have been inferred.
+    /// The limit that was applied, which may have been inferred. It includes the machine's factor,
+    /// and no language's.
     pub time_limit: Duration,
     pub submissions: Vec<SubmissionResult<'a>>,
 }
@@ -31,6 +32,8 @@ pub struct SubmissionResult<'a> {
     pub cases: Vec<CaseOutcome>,
     pub score: Score,
     pub as_expected: bool,
+    /// The factor of its language, if it was run, and otherwise 1.
+    pub time_factor: f64,
 }
 
 #[derive(Clone, Debug)]

@@ -135,9 +135,9 @@ impl Engine {
         {
             return vec![builder.build(one.source, one.kind, one.toolchain, worker)];
         }
-        let crates: Vec<(&Path, ProgramKind)> = job
+        let crates: Vec<(&Path, ProgramKind, &Toolchain)> = job
             .iter()
-            .map(|request| (request.source.path(), request.kind))
+            .map(|request| (request.source.path(), request.kind, request.toolchain))
             .collect();
         builder.build_crates(&crates, worker)
     }

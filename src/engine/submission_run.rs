@@ -10,6 +10,7 @@ use super::cutoff::{self, Cutoffs};
 use super::groups::GroupTree;
 use super::outcome::{CaseOutcome, JudgedCase, SkipReason};
 use super::reuse::settles;
+use crate::build::Program;
 use crate::model::{Bound, Expectation, Limits, Problem, Rule, Timing, Verdict};
 
 /// The most that parallel load is taken to inflate CPU time by.
@@ -19,6 +20,8 @@ pub struct SubmissionRun<'a> {
     pub problem: &'a Problem,
     pub cutoffs: Cutoffs<'a>,
     pub limits: Limits,
+    /// The factor of the submission's language, which `limits` include.
+    pub time_factor: f64,
     measure_timeouts: bool,
     /// Which cases are to be judged for now.
     pub wanted: Vec<bool>,
@@ -47,6 +50,7 @@ pub fn overran(case: &JudgedCase, timing: &Timing, limit: Duration) -> bool {
 impl<'a> SubmissionRun<'a> {
     pub fn new(
         problem: &'a Problem,
+        program: &Program,
         groups: &'a GroupTree<'a>,
         expectation: &'a Expectation,
         options: &RunOptions,
@@ -59,7 +63,8 @@ impl<'a> SubmissionRun<'a> {
                 expectation,
                 stop: options.stop,
             },
-            limits: problem.limits,
+            limits: program.limits(problem),
+            time_factor: program.time_factor(),
             measure_timeouts: options.measure_timeouts,
             wanted: vec![true; problem.cases.len()],
             results: vec![None; problem.cases.len()],

@@ -141,7 +141,8 @@ fn judge(
 ) -> Vec<Vec<CaseOutcome>> {
     let groups = tree(problem);
     let expectation = Expectation::accepted();
-    let start = |_| SubmissionRun::new(problem, &groups, &expectation, options);
+    let start =
+        |_| SubmissionRun::new(problem, &Default::default(), &groups, &expectation, options);
     let mut runs: Vec<SubmissionRun<'_>> = executor.behaviours.iter().map(start).collect();
     schedule::judge(executor, &mut runs, options.fail_fast);
     runs.into_iter().map(SubmissionRun::into_outcomes).collect()

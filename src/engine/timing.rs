@@ -3,12 +3,14 @@
 //! Where a problem states no limit, judging has two passes. The first runs only the cases that
 //! bound the limit from below, and the second runs the rest under the limit that those give.
 //! Afterwards [`advise`] finds the runs that lie closest to the limit on either side.
+//!
+//! Both divide each time by its run's time factors, so the limits that they find can be written down.
 
 use std::time::Duration;
 
 use super::outcome::{CaseOutcome, ProblemOutcome, SubmissionResult};
 use super::submission_run::{SubmissionRun, longest_allowance, overran};
-use crate::model::units::millis;
+use crate::model::units::{millis, unscaled};
 use crate::model::{Bound, Rule, Timing, Verdict};
 
 #[derive(Clone, Debug)]
@@ -24,7 +26,10 @@ pub struct TimeAdvice {
 pub struct TimedRun {
     pub submission: String,
     pub case: String,
+    /// Its time, divided by `time_factor`.
     pub cpu: Duration,
+    /// The machine's factor times that of its language.
+    pub time_factor: f64,
     /// Whether it was stopped, and so needs more than this.
     pub stopped: bool,
 }
@@ -56,7 +61,8 @@ pub fn infer_limits(runs: &mut [SubmissionRun<'_>]) -> Vec<String> {
         let is_unknown = problem.timing.infer && slowest.is_none();
         for run in runs {
             if problem.timing.infer {
-                run.limits.time = least_limit(&problem.timing, slowest.unwrap_or_default());
+                let limit = least_limit(&problem.timing, slowest.unwrap_or_default());
+                run.limits.time = limit.mul_f64(problem.time_factor() * run.time_factor);
             }
             run.wanted.fill(!is_unknown);
         }
@@ -80,7 +86,7 @@ fn slowest_lower_bound(run: &SubmissionRun<'_>) -> Option<Duration> {
             slowest = slowest.max(Some(judged.cpu));
         }
     }
-    slowest
+    slowest.map(|cpu| cpu.div_f64(run.problem.time_factor() * run.time_factor))
 }
 
 /// What the submissions' times say about the limit. There is no advice if none was run.
@@ -117,7 +123,8 @@ fn slowest_run(
     rule: &Rule,
 ) -> Option<TimedRun> {
     let timing = &outcome.problem.timing;
-    let limit = outcome.time_limit;
+    let limit = outcome.time_limit.mul_f64(result.time_factor);
+    let time_factor = outcome.problem.time_factor() * result.time_factor;
     let mut slowest: Option<TimedRun> = None;
     let mut is_complete = true;
     let mut has_timed_out = false;
@@ -137,12 +144,13 @@ fn slowest_run(
         } else if rule.bound == Bound::Lower && is_timeout {
             stopped_at = Some(judged.time_limit.max(limit));
         }
-        let cpu = stopped_at.unwrap_or(judged.cpu);
+        let cpu = unscaled(stopped_at.unwrap_or(judged.cpu), time_factor);
         if slowest.as_ref().is_none_or(|run| cpu > run.cpu) {
             slowest = Some(TimedRun {
                 submission: result.submission.name.clone(),
                 case: case.name.clone(),
                 cpu,
+                time_factor,
                 stopped: stopped_at.is_some(),
             });
         }

@@ -39,12 +39,13 @@ pub struct Staged {
 
 impl<'a> Trial<'a> {
     pub fn new(judge: &'a Judge<'a>, program: &'a Program, case: &'a Case) -> Self {
+        let limits = program.limits(judge.problem);
         Self {
             judge,
             program,
             case,
-            limits: judge.problem.limits,
-            allowance: judge.problem.limits.time,
+            limits,
+            allowance: limits.time,
         }
     }
 

@@ -14,6 +14,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
+use super::units::TimeFactor;
 use crate::syntax::Syntax;
 
 /// The placeholder for the folder of `runner.toml`.
@@ -22,7 +23,7 @@ const ROOT: &str = "{root}";
 static BUILT_IN: LazyLock<Languages> = LazyLock::new(|| built_in(cfg!(windows)));
 
 /// A `[languages.<name>]` table. A key that is left out keeps its built-in value.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Language {
@@ -59,12 +60,14 @@ pub struct Language {
     pub install: Option<String>,
     /// The file that `runner new` copies, from the root.
     pub template: Option<PathBuf>,
+    /// What the time limit is multiplied by, for solutions in this language.
+    pub time_factor: Option<TimeFactor>,
     #[serde(skip)]
     pub traits: Traits,
 }
 
 /// The facts about a built-in language: its `traits` table in `languages.toml`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Traits {
     pub syntax: Option<Syntax>,
@@ -95,7 +98,7 @@ pub struct Traits {
 
 /// Lines of shell. `{main}`, `{sources}`, `{class}`, `{binary}` and `{flags}` are filled in, and
 /// `$here` is the program's folder.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct JudgeCommands {
     pub build: Option<String>,
@@ -151,7 +154,7 @@ impl Traits {
 }
 
 /// A command line: a list, or one string that is split as a shell would. No shell runs it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "WordsForm"))]
 pub struct Words(pub Vec<String>);
 
@@ -219,8 +222,17 @@ impl Language {
             sandbox_read: self.sandbox_read.or(base.sandbox_read),
             install: self.install.or(base.install),
             template: self.template.or(base.template),
+            time_factor: self.time_factor.or(base.time_factor),
             traits: base.traits,
         }
+    }
+
+    fn sets_only_time_factor(&self) -> bool {
+        let bare = Self {
+            time_factor: self.time_factor,
+            ..Self::default()
+        };
+        self.time_factor.is_some() && *self == bare
     }
 
     fn fill_root(&mut self, root: &str) {
@@ -322,7 +334,16 @@ impl Languages {
     }
 
     /// Applies one file's tables. Its languages come before those of the files above it.
-    pub fn with_changes(mut self, changes: BTreeMap<String, Language>) -> Self {
+    pub fn with_changes(mut self, mut changes: BTreeMap<String, Language>) -> Self {
+        // A factor alone counts as no change, so a package still chooses its tool and its standard.
+        for (name, language) in &mut self.all {
+            if changes
+                .get(name)
+                .is_some_and(Language::sets_only_time_factor)
+            {
+                language.time_factor = changes.remove(name).and_then(|table| table.time_factor);
+            }
+        }
         let earlier = self.iter().take(self.changed);
         let still_changed = earlier.filter(|(name, _)| !changes.contains_key(*name));
         self.changed = still_changed.count() + changes.len();
@@ -355,6 +376,16 @@ impl Languages {
         self.all
             .iter()
             .map(|(name, language)| (name.as_str(), language))
+    }
+
+    /// Each language whose time factor is not 1, with that factor.
+    pub fn time_factors(&self) -> Vec<(&str, f64)> {
+        let mut factors = Vec::new();
+        for (name, language) in self.iter() {
+            factors.push((name, language.time_factor.unwrap_or_default().0));
+        }
+        factors.retain(|(_, factor)| *factor != 1.0);
+        factors
     }
 
     /// The language with this name or extension.
@@ -404,6 +435,15 @@ mod tests {
             "kotlin = { extensions = ['kts'], run = 'kotlin {source}' }"
         ));
         assert!(compiles("kotlin = { flags = '-ea' }"));
+    }
+
+    #[test]
+    fn a_time_factor_alone_does_not_count_as_a_change() {
+        let tables = "python = { time_factor = 3 }\nc = { time_factor = 2, tool = 'clang' }";
+        let languages = Languages::new(toml::from_str(tables).unwrap());
+        assert_eq!(languages.time_factors(), [("c", 2.0), ("python", 3.0)]);
+        assert!(languages.is_changed("c"));
+        assert!(!languages.is_changed("python"));
     }
 
     #[test]

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::units::MIB;
+use super::units::{MIB, TimeFactor, unscaled};
 use super::{
     Check, Comparison, Counterexample, Expectation, Origin, Recipe, Rules, Scoring, Source,
     Subtask, Validator,
@@ -25,6 +25,8 @@ pub struct Problem {
     pub is_narrowed: bool,
     pub submissions: Vec<Submission>,
     pub limits: Limits,
+    /// The machine's factor, by which all of the problem's time limits have been multiplied.
+    pub time_factor: TimeFactor,
     pub check: Check,
     /// The short answers in words among all the cases. One may not be printed beside another.
     pub fixed_answers: Vec<String>,
@@ -60,6 +62,25 @@ pub struct Problem {
 
 impl Problem {
     pub const SPEC_FILE: &str = "input.spec";
+
+    pub fn time_factor(&self) -> f64 {
+        self.time_factor.0
+    }
+
+    /// Multiplies every time limit by the machine's factor. This is done only once.
+    pub fn scale_time_limits(&mut self, factor: TimeFactor) {
+        self.time_factor = factor;
+        let all = [&mut self.limits, &mut self.check.limits];
+        for limits in all.into_iter().chain(&mut self.rules.validator_limits) {
+            limits.time = limits.time.mul_f64(factor.0);
+        }
+    }
+
+    /// Some of the problem's limits, without the machine's factor.
+    pub fn stated(&self, limits: Limits) -> Limits {
+        let time = unscaled(limits.time, self.time_factor());
+        Limits { time, ..limits }
+    }
 
     /// Drops the cases that `keep` refuses. Those that shared a result go on sharing one.
     pub fn retain_cases(&mut self, mut keep: impl FnMut(&Case) -> bool) {

@@ -8,6 +8,8 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use serde::Deserialize;
+
 pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;
 pub const GIB: u64 = 1 << 30;
@@ -18,6 +20,7 @@ const SIZE_RANGE: RangeInclusive<u64> = 1..=1024 * GIB;
 const EXPECTED_TIME: &str = r#"expected a time from 1ms to 24h, such as "2s", "500ms" or 1.5"#;
 const EXPECTED_SIZE: &str =
     r#"expected a size from 1B to 1024GiB, such as "256MiB", "64 KB" or 256 (MiB)"#;
+const EXPECTED_FACTOR: &str = "expected a factor from 0.01 to 100, such as 2 or 1.5";
 const EXPECTED_TOLERANCE: &str = "expected a number that is not negative, such as 1e-6";
 
 /// Reads `2s`, `500ms`, or a bare number of seconds.
@@ -60,6 +63,38 @@ pub fn parse_tolerance(text: &str) -> Result<f64, String> {
         Ok(tolerance) if tolerance.is_finite() && tolerance >= 0.0 => Ok(tolerance),
         _ => Err(EXPECTED_TOLERANCE.to_owned()),
     }
+}
+
+/// A number from 0.01 to 100 that time limits are multiplied by.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(try_from = "f64")]
+pub struct TimeFactor(pub f64);
+
+impl Default for TimeFactor {
+    fn default() -> Self {
+        Self(1.0)
+    }
+}
+
+impl TryFrom<f64> for TimeFactor {
+    type Error = &'static str;
+
+    fn try_from(factor: f64) -> Result<Self, Self::Error> {
+        let is_in_range = (0.01..=100.0).contains(&factor);
+        is_in_range.then_some(Self(factor)).ok_or(EXPECTED_FACTOR)
+    }
+}
+
+pub fn parse_time_factor(text: &str) -> Result<TimeFactor, &'static str> {
+    let factor: f64 = text.trim().parse().map_err(|_| EXPECTED_FACTOR)?;
+    factor.try_into()
+}
+
+/// What `time` was before it was multiplied by `factor`. Rounding to the microsecond gives a stated
+/// limit back exactly.
+pub fn unscaled(time: Duration, factor: f64) -> Duration {
+    Duration::from_micros((time.as_secs_f64() * 1e6 / factor).round() as u64)
 }
 
 /// A time in milliseconds, exact to the microsecond.
@@ -122,6 +157,12 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_scaled_limit_comes_back_exactly(limit in 1..=86_400_000_u64, factor in 0.01..=100.0) {
+            let limit = Duration::from_millis(limit);
+            prop_assert_eq!(unscaled(limit.mul_f64(factor), factor), limit);
+        }
 
         #[test]
         fn whatever_parses_is_in_range(text in "[0-9.e+-]{0,22} ?[a-zA-Zµİ]{0,3}") {

@@ -5,7 +5,7 @@
 
 use super::{
     CaseReport, CoverageReport, GroupReport, InvalidFile, ProblemReport, SubmissionReport,
-    SubmissionStatus, TimeAdvice, TimedRun, VariableReport,
+    SubmissionStatus, TimeAdvice, TimedRun, VariableReport, unless_one,
 };
 use crate::engine::{
     self, CaseOutcome, InputFindings, JudgedCase, Miss, ProblemOutcome, ScoreFault, SkipReason,
@@ -90,6 +90,7 @@ impl TimeAdvice {
             submission: run.submission,
             case: run.case,
             cpu_ms: millis(run.cpu),
+            time_factor: unless_one(run.time_factor),
             stopped: run.stopped,
         };
         Self {
@@ -129,6 +130,7 @@ impl SubmissionReport {
             max_score: result.score.max_points,
             expected: result.submission.expectation.label.clone(),
             student: result.submission.student.clone(),
+            time_factor: unless_one(result.time_factor),
             work: None,
             message,
             groups: groups.collect(),

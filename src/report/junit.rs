@@ -32,7 +32,10 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
 }
 
 fn document(report: &Report) -> io::Result<Vec<u8>> {
-    let mut document = Document::default();
+    let mut document = Document {
+        time_factor: report.shown_time_factor(),
+        ..Document::default()
+    };
     for suite in checks::suites(report) {
         document.add(&suite)?;
     }
@@ -56,6 +59,7 @@ struct Document {
     totals: Totals,
     suite_names: Names,
     left_out: Totals,
+    time_factor: Option<String>,
 }
 
 impl Document {
@@ -84,7 +88,23 @@ impl Document {
         if cases.is_empty() {
             return Ok(());
         }
-        enclose(&mut self.suites, "testsuite", &class, &totals, &cases)
+        let contents = [self.properties(suite).into_bytes(), cases].concat();
+        enclose(&mut self.suites, "testsuite", &class, &totals, &contents)
+    }
+
+    /// The time factors that applied to the suite. They are numbers, and need no escaping.
+    fn properties(&self, suite: &Suite<'_>) -> String {
+        let mut xml = String::new();
+        if let Some(factor) = &self.time_factor {
+            xml += &format!(r#"<property name="time_factor" value="{factor}"/>"#);
+        }
+        if let Some(factor) = suite.submission.and_then(|one| one.time_factor) {
+            xml += &format!(r#"<property name="language_time_factor" value="{factor}"/>"#);
+        }
+        if xml.is_empty() {
+            return xml;
+        }
+        format!("<properties>{xml}</properties>\n")
     }
 
     fn add_count_of_left_out(&mut self) -> io::Result<()> {

@@ -52,6 +52,14 @@ pub struct Envelope {
     pub strict: bool,
     #[serde(default)]
     pub elapsed_ms: f64,
+    /// The machine's factor, by which every time limit was multiplied, unless it is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_factor: Option<f64>,
+}
+
+/// A time factor as a report holds it.
+pub fn unless_one(factor: f64) -> Option<f64> {
+    (factor != 1.0).then_some(factor)
 }
 
 /// What the results of a report come to, apart from its envelope.

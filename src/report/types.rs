@@ -26,6 +26,10 @@ pub struct Report {
     pub problems: Vec<ProblemReport>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardReport>,
+    /// The greatest factor of the merged shards, if theirs differ. `time_factor` and the problems'
+    /// limits are then those of the least.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub greatest_time_factor: Option<f64>,
     /// Whose marks the report holds, and for which problems.
     #[serde(default, skip_serializing_if = "Graded::is_empty")]
     pub graded: Graded,
@@ -62,6 +66,14 @@ impl Report {
         self.submissions
             .iter()
             .flat_map(|submission| &submission.cases)
+    }
+
+    /// The machine's time factor for a reader, such as `2` or `1 to 3`, if one applied.
+    pub fn shown_time_factor(&self) -> Option<String> {
+        match self.greatest_time_factor {
+            Some(greatest) => Some(format!("{} to {greatest}", self.time_factor.unwrap_or(1.0))),
+            None => self.time_factor.map(|factor| factor.to_string()),
+        }
     }
 
     /// Whether problems have several solutions, so that a problem's name does not say which is meant.
@@ -169,6 +181,7 @@ pub struct ShardReport {
 #[serde(default)]
 pub struct ProblemReport {
     pub name: String,
+    /// It includes the machine's time factor, and no language's.
     pub time_limit_ms: f64,
     pub memory_limit_kib: u64,
     /// Whether scores are set out, by groups or by a package, not merely a share of 100.
@@ -240,7 +253,7 @@ pub struct TimeAdvice {
     pub inferred: bool,
     pub accepted_factor: f64,
     pub timeout_factor: f64,
-    /// The least limit that gives the slowest accepted run its margin.
+    /// The least limit that gives the slowest accepted run its margin, before any time factor.
     pub least_limit_ms: f64,
     pub slowest_accepted: Option<TimedRun>,
     /// The slowest case of the quickest submission that must time out.
@@ -252,7 +265,11 @@ pub struct TimeAdvice {
 pub struct TimedRun {
     pub submission: String,
     pub case: String,
+    /// Its time, divided by `time_factor`.
     pub cpu_ms: f64,
+    /// The machine's factor times that of its language, unless that is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_factor: Option<f64>,
     /// Whether it was stopped, and so needs more than this.
     pub stopped: bool,
 }
@@ -272,6 +289,9 @@ pub struct SubmissionReport {
     pub expected: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student: Option<String>,
+    /// What its language multiplies the problem's time limit by, unless that is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_factor: Option<f64>,
     /// What the student handed in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub work: Option<WorkReport>,

@@ -14,7 +14,7 @@ use crate::engine::{
 use crate::judge::Judge;
 use crate::model::units::millis;
 use crate::model::{Intent, Notes, Problem, Source};
-use crate::report::{Command, ProblemReport, Report, SubmissionReport};
+use crate::report::{Command, ProblemReport, Report, SubmissionReport, unless_one};
 
 /// A report in the making.
 pub struct ReportBuilder {
@@ -142,6 +142,7 @@ impl ReportBuilder {
     pub fn finish(mut self, engine: &Engine) -> Report {
         self.report.interrupted = engine.interrupt().signal();
         self.report.elapsed_ms = millis(engine.elapsed());
+        self.report.time_factor = unless_one(engine.builder().options().time_factor.0);
         self.report.conclude();
         self.report
     }

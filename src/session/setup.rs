@@ -4,6 +4,7 @@
 //! of the command line. The engine is started only once the problems are loaded, because they decide
 //! what the sandbox must hide, and whether precompiling a header pays off.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,8 +14,8 @@ use crate::engine::{Engine, EngineOptions, Observer, Reuse};
 use crate::exec::Interrupt;
 use crate::exec::sandbox::{self, Secrets};
 use crate::formats::Settings;
-use crate::model::units::GIB;
-use crate::model::{Limits, Notes, Problem, Rerun, Result, Source, fail};
+use crate::model::units::{GIB, TimeFactor, parse_time_factor};
+use crate::model::{Error, Limits, Notes, Problem, Rerun, Result, Source, fail};
 
 pub const MAX_JOBS: u16 = 256;
 
@@ -30,6 +31,8 @@ pub struct Setup {
     pub settings: Settings,
     pub jobs: Option<usize>,
     pub debug: bool,
+    /// The value of `--time-factor`.
+    pub time_factor: Option<TimeFactor>,
     /// Whether to confine solutions, if the user said.
     pub sandbox: Option<bool>,
     /// Whether to reuse results, if the user said.
@@ -76,8 +79,19 @@ impl Setup {
         self.rerun("run", end_of_flags, format!("{name}/"))
     }
 
-    /// Starts an engine for `problems`, and relaxes their limits under `--debug`. From here on, a
-    /// signal does not end the process, but sets the engine's interrupt. The sandbox hides `root`.
+    /// The machine's factor: that of the flag, or else of the variable.
+    pub fn time_factor(&self) -> Result<TimeFactor> {
+        let variable = env::var_os("RUNNER_TIME_FACTOR").unwrap_or_default();
+        if self.time_factor.is_some() || variable.is_empty() {
+            return Ok(self.time_factor.unwrap_or_default());
+        }
+        parse_time_factor(&variable.to_string_lossy())
+            .map_err(|cause| Error::Invalid(format!("RUNNER_TIME_FACTOR: {cause}")))
+    }
+
+    /// Starts an engine for `problems`, and applies the machine's time factor and `--debug` to their
+    /// limits. From here on, a signal does not end the process, but sets the engine's interrupt. The
+    /// sandbox hides `root`.
     pub fn prepare_run(
         &self,
         root: &Path,
@@ -85,6 +99,7 @@ impl Setup {
         needs: EngineNeeds<'_>,
         notes: &mut Notes,
     ) -> Result<Engine> {
+        let time_factor = self.time_factor()?;
         let interrupt = match needs.interrupt {
             Some(interrupt) => interrupt,
             None => Interrupt::on_signals()?,
@@ -96,6 +111,7 @@ impl Setup {
         let mut build = BuildOptions {
             debug: self.debug,
             defines: self.defines.clone(),
+            time_factor,
             ..BuildOptions::default()
         };
         if needs.builds_once && header_users(problems) < HEADER_PAYS_OFF {
@@ -107,8 +123,9 @@ impl Setup {
             hidden.extend_from_slice(needs.untrusted);
             build.secrets = Some(Arc::new(secrets(hidden, problems)));
         }
-        if self.debug {
-            for problem in problems.iter_mut() {
+        for problem in problems.iter_mut() {
+            problem.scale_time_limits(time_factor);
+            if self.debug {
                 problem.limits = relaxed(problem.limits);
             }
         }
@@ -180,8 +197,8 @@ fn header_users(problems: &[Problem]) -> usize {
 
 /// What a confined program must not read: `hidden`, the user's own files, and every case.
 fn secrets(mut hidden: Vec<PathBuf>, problems: &[Problem]) -> Secrets {
-    hidden.push(std::env::temp_dir());
-    hidden.extend(std::env::var_os("HOME").map(PathBuf::from));
+    hidden.push(env::temp_dir());
+    hidden.extend(env::var_os("HOME").map(PathBuf::from));
     let mut folders: Vec<&Path> = Vec::new();
     for case in problems.iter().flat_map(|problem| &problem.cases) {
         folders.extend(case.input.parent());

@@ -62,8 +62,8 @@ impl Shard {
         }
     }
 
-    /// The fingerprint leaves out where the checkout lies, which may differ between machines.
-    /// There is a snapshot for each problem.
+    /// The fingerprint leaves out where the checkout lies, which may differ between machines, and
+    /// the machine's time factor. There is a snapshot for each problem.
     pub fn describe(
         self,
         problems: &[Problem],
@@ -140,7 +140,7 @@ fn add_settings(digest: &mut Digest, problem: &Problem) {
     let check = &problem.check;
     let settings: [&dyn std::fmt::Debug; 12] = [
         &problem.name,
-        &problem.limits,
+        &problem.stated(problem.limits),
         &problem.normalize,
         &problem.input_file,
         &problem.output_file,
@@ -149,7 +149,7 @@ fn add_settings(digest: &mut Digest, problem: &Problem) {
         &problem.languages,
         &check.comparison,
         &check.protocol,
-        &check.limits,
+        &problem.stated(check.limits),
         &check.full_points,
     ];
     digest.add(format!("{settings:?}"));
@@ -158,7 +158,7 @@ fn add_settings(digest: &mut Digest, problem: &Problem) {
 /// Where its tools lie is left out.
 fn add_language(digest: &mut Digest, language: &Language) {
     let tool = language.tool.as_deref().unwrap_or_default();
-    let parts: [&dyn std::fmt::Debug; 7] = [
+    let parts: [&dyn std::fmt::Debug; 8] = [
         &tool.rsplit('/').next(),
         &words(&language.compile).get(1..),
         &words(&language.run).get(1..),
@@ -166,6 +166,7 @@ fn add_language(digest: &mut Digest, language: &Language) {
         &words(&language.debug_flags),
         &language.env,
         &language.compile_env,
+        &language.time_factor.unwrap_or_default(),
     ];
     digest.add(format!("{parts:?}"));
 }

@@ -16,6 +16,7 @@ use super::stub::Stub;
 use crate::build::{command, find_on_path};
 use crate::cache::{Cache, Key};
 use crate::exec::{Run, Spec, Worker, remove_all};
+use crate::model::units::TimeFactor;
 use crate::model::{Context, Result, fail};
 use crate::text;
 
@@ -39,6 +40,7 @@ const LOCK_POLL: Duration = Duration::from_millis(20);
 
 pub struct Cargo {
     path: PathBuf,
+    time_limit: Duration,
 }
 
 /// What Cargo makes of a crate's folder.
@@ -65,11 +67,12 @@ pub struct BuildOutput {
 
 impl Cargo {
     /// The Cargo that started the runner, or else the one on `PATH`.
-    pub fn find() -> Option<Self> {
+    pub fn find(time_factor: TimeFactor) -> Option<Self> {
         let parent = std::env::var("CARGO").ok();
         let parent = parent.and_then(|name| find_on_path(&name));
         let path = parent.or_else(|| find_on_path("cargo"))?;
-        Some(Self { path })
+        let time_limit = TIME_LIMIT.mul_f64(time_factor.0);
+        Some(Self { path, time_limit })
     }
 
     /// With `--no-deps`, Cargo writes no lock file and needs no network.
@@ -117,7 +120,7 @@ impl Cargo {
     }
 
     fn spec(&self, folder: &Path) -> Spec {
-        let mut spec = command::trusted_spec(&self.path, folder, TIME_LIMIT);
+        let mut spec = command::trusted_spec(&self.path, folder, self.time_limit);
         spec.env
             .retain(|(name, _)| !name.to_str().is_some_and(describes_the_runner));
         spec.arguments(["--color", "never"])

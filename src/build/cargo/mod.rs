@@ -16,7 +16,8 @@ use super::{Builder, Built, ProgramKind, fault, toolchain};
 use crate::cache::{Cache, Entry, Key, Reads};
 use crate::exec::system::{self, RealPath};
 use crate::exec::{Stamp, Worker};
-use crate::model::{Context, Result, fail};
+use crate::model::units::TimeFactor;
+use crate::model::{Context, Result, Toolchain, fail};
 use crate::text;
 use invoke::{BuildOutput, Cargo, Description, TargetFolder};
 use metadata::{Message, Package, Target, Workspace, sources_of};
@@ -32,6 +33,7 @@ struct BinaryRequest<'a> {
     folder: &'a Path,
     debug: bool,
     kind: ProgramKind,
+    toolchain: &'a Toolchain,
     result: Option<Result<Built>>,
 }
 
@@ -55,16 +57,17 @@ struct Member<'a> {
 /// Returns one result for each of `crates`, in their order.
 pub fn build(
     builder: &Builder,
-    crates: &[(&Path, ProgramKind)],
+    crates: &[(&Path, ProgramKind, &Toolchain)],
     worker: &mut Worker,
 ) -> Vec<Result<Built>> {
     let mut requests = Vec::new();
-    for &(path, kind) in crates {
+    for &(path, kind, toolchain) in crates {
         requests.push(BinaryRequest {
             path,
             folder: metadata::package_folder(path),
             debug: builder.is_debug(kind),
             kind,
+            toolchain,
             result: None,
         });
     }
@@ -87,7 +90,7 @@ fn build_with_siblings(
     worker: &mut Worker,
 ) {
     let request = &mut requests[index];
-    let Some(cargo) = Cargo::find() else {
+    let Some(cargo) = Cargo::find(builder.options.time_factor) else {
         request.result = Some(Ok(Built::Unsupported(missing_cargo(request.path))));
         return;
     };
@@ -104,7 +107,7 @@ fn build_with_siblings(
 
 /// The workspace of the package in `folder`, for a caller that does not build it.
 pub fn describe(folder: &Path, worker: &mut Worker) -> Result<Workspace> {
-    let Some(cargo) = Cargo::find() else {
+    let Some(cargo) = Cargo::find(TimeFactor::default()) else {
         fail!("{}", missing_cargo(folder));
     };
     let description = cargo.describe(folder, worker);
@@ -257,6 +260,9 @@ fn result_of_binary(
         is_sandboxed: program.is_sandboxed(),
     });
     program.products = Some(copy.folder);
+    if let Some((_, rust)) = request.toolchain.languages.named("rust") {
+        program.time_factor = rust.time_factor.unwrap_or_default();
+    }
     program.out_of_memory = vec!["memory allocation of ".to_owned()];
     program.dependencies = sources_of(executable);
     program.warnings = fault::excerpt(&diagnostics(output, "warning", is_own));

@@ -182,8 +182,7 @@ impl UnitBuild<'_> {
     fn spec_with(&self, values: &Placeholders, folder: &Path, temporary: &Path) -> Spec {
         let language = &self.unit.language;
         let argv = self.command(words(&language.compile), values);
-        let time_limit = self.toolchain.compile_time_limit;
-        let mut spec = command::compiler_spec(argv, folder, temporary, time_limit);
+        let mut spec = command::compiler_spec(argv, folder, temporary, self.time_limit);
         for (name, value) in language.compile_env.iter().flatten() {
             spec.env.retain(|(other, _)| other != name.as_str());
             spec.env.push((name.into(), values.fill_word(value)));
@@ -320,8 +319,7 @@ impl UnitBuild<'_> {
     /// A build is too slow only if it has had a core for about as long as its limit. Otherwise it
     /// was kept waiting, as by other work or by a slow disk.
     fn check_pace(&self, exit: &Exit) -> Result<()> {
-        let limit = self.toolchain.compile_time_limit;
-        if exit.stop == Some(Stop::Wall) && exit.cpu < limit.mul_f64(0.8) {
+        if exit.stop == Some(Stop::Wall) && exit.cpu < self.time_limit.mul_f64(0.8) {
             fail!(
                 "the build of {} was stopped after {}, in which it ran for only {}; if the machine is busy, run again or raise compile_time_limit",
                 text::path(&self.unit.origin),
@@ -380,7 +378,7 @@ impl UnitBuild<'_> {
         };
         let reason = match stop {
             Stop::Cpu | Stop::Wall => {
-                let limit = show_time(self.toolchain.compile_time_limit);
+                let limit = show_time(self.time_limit);
                 format!("the build took over {limit} (compile_time_limit)")
             }
             Stop::Memory => {

@@ -14,7 +14,7 @@ mod runnable;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
@@ -41,6 +41,8 @@ const BINARY: &str = if cfg!(windows) {
 struct UnitBuild<'a> {
     builder: &'a Builder,
     toolchain: &'a Toolchain,
+    /// The toolchain's limit, multiplied by the machine's factor.
+    time_limit: Duration,
     unit: &'a Unit,
     kind: ProgramKind,
     /// The programs that its commands call, with the compiler first.
@@ -85,6 +87,8 @@ struct BuildKey<'a> {
     recipe: &'a Key,
     /// The user's variables, which say where the compiler looks for tools, headers and libraries.
     variables: Variables,
+    /// A build that fitted one limit may not fit a lower one.
+    time_limit: Duration,
     /// The sandbox's rules may change with each release.
     runner_version: &'static str,
 }
@@ -132,10 +136,12 @@ pub fn build(
                 .map(|define| format!("-D{define}")),
         );
     }
+    let time_factor = builder.options.time_factor.0;
     let build = UnitBuild {
         named: named_inputs(unit, &flags),
         builder,
         toolchain,
+        time_limit: toolchain.compile_time_limit.mul_f64(time_factor),
         unit,
         kind,
         tools,
@@ -225,6 +231,7 @@ impl UnitBuild<'_> {
         Key::of(&BuildKey {
             recipe,
             variables: command::compiler_variables(),
+            time_limit: self.time_limit,
             runner_version: env!("CARGO_PKG_VERSION"),
         })
     }

@@ -49,6 +49,7 @@ impl UnitBuild<'_> {
                     .chain([entry_folder.clone()]),
             ),
             debug: self.builder.is_debug(self.kind),
+            time_factor: language.time_factor.unwrap_or_default(),
             is_script: self.is_script(),
             data_files: self.has_data_files().then(|| entry_folder.clone()),
             out_of_memory: language.out_of_memory.clone().unwrap_or_default(),

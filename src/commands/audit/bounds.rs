@@ -173,11 +173,11 @@ fn answer(
     let Some(new) = NewCase::write(prover.catcher, input, &origin, &stem, worker)? else {
         // The failure is believed only if it comes again, and with more time.
         let case = auditor.write_case(&stem, input, like_case)?;
+        let program = auditor.original(worker)?;
         let limits = Limits {
-            time: prover.proving_time(),
+            time: prover.proving_time(program),
             ..auditor.problem.limits
         };
-        let program = auditor.original(worker)?;
         let judgement = auditor.jury.run(program, &case, limits, worker)?.judgement;
         if !is_proof(judgement.verdict) {
             let reason = format!("{solution} is too slow on it, or fails now and then");

@@ -47,7 +47,8 @@ const QUICK_TIME_SLACK: Duration = Duration::from_millis(250);
 pub struct Catcher<'a> {
     pub auditor: &'a Auditor<'a>,
     /// The problem's time limit, or one that suits the solution if the problem leaves it open.
-    pub time_limit: Duration,
+    /// It includes no language's factor.
+    time_limit: Duration,
     /// How the accepted solution did, by the index of the case.
     baselines: HashMap<usize, Baseline>,
     /// How many wrong solutions each case has caught.
@@ -108,7 +109,9 @@ impl<'a> Catcher<'a> {
             let slowest = baselines.iter().map(|(_, baseline)| baseline.cpu).max();
             let factor = problem.timing.accepted_factor.min(100.0);
             let derived = slowest.unwrap_or_default().mul_f64(factor);
-            time_limit = derived.max(Limits::default().time);
+            let (_, solution) = &auditor.programs.accepted;
+            let least = Limits::default().time.mul_f64(problem.time_factor());
+            time_limit = derived.div_f64(solution.time_factor()).max(least);
         }
         let executables = executable.into_iter().map(|digest| (digest, None));
         Ok(Self {
@@ -118,6 +121,10 @@ impl<'a> Catcher<'a> {
             catches: problem.cases.iter().map(|_| AtomicUsize::new(0)).collect(),
             executables: Mutex::new(executables.collect()),
         })
+    }
+
+    pub fn time_limit(&self, program: &Program) -> Duration {
+        self.time_limit.mul_f64(program.time_factor())
     }
 
     /// Builds each mutant, and runs it until a case catches it.
@@ -224,7 +231,10 @@ impl<'a> Catcher<'a> {
     /// Runs a survivor on every case once more, and returns one that catches it after all.
     pub fn recheck(&self, wrong: &Wrong, worker: &mut Worker) -> Result<Option<usize>> {
         for &case in &self.auditor.cases {
-            let run = || self.run_case(wrong, case, self.time_limit, worker);
+            let run = || {
+                let program = self.auditor.program_of(wrong, worker)?;
+                self.run_case(program, case, self.time_limit(program), worker)
+            };
             let key = Step::Recheck(wrong, case).key();
             if self.auditor.memo.get_or_run(&key, run)? != Verdict::Accepted {
                 return Ok(Some(case));
@@ -235,7 +245,7 @@ impl<'a> Catcher<'a> {
 
     /// The verdict of a program that is stopped once it is most likely in an endless loop.
     pub fn quick_run(&self, code: &Program, new: &NewCase, worker: &mut Worker) -> Result<Verdict> {
-        let time = self.quick_time(new.baseline);
+        let time = self.quick_time(code, new.baseline);
         self.verdict(code, &new.case, new.baseline, time, worker)
     }
 
@@ -266,12 +276,14 @@ impl<'a> Catcher<'a> {
             if results.is_weighed() || (is_done && !waits) {
                 break;
             }
-            let mut time = self.time_limit;
+            let program = self.auditor.program_of(wrong, worker)?;
+            let limit = self.time_limit(program);
+            let mut time = limit;
             if matches!(wrong, Wrong::Mutant(_)) && (results.is_caught() || !waits) {
-                time = self.quick_time(self.baselines[&case]);
+                time = self.quick_time(program, self.baselines[&case]);
             }
-            let verdict = self.run_case(wrong, case, time, worker)?;
-            if verdict == Verdict::TimeLimit && time < self.time_limit && !results.is_caught() {
+            let verdict = self.run_case(program, case, time, worker)?;
+            if verdict == Verdict::TimeLimit && time < limit && !results.is_caught() {
                 memo.put(&put_off, &());
                 break;
             }
@@ -294,12 +306,11 @@ impl<'a> Catcher<'a> {
 
     fn run_case(
         &self,
-        wrong: &Wrong,
+        program: &Program,
         index: usize,
         time: Duration,
         worker: &mut Worker,
     ) -> Result<Verdict> {
-        let program = self.auditor.program_of(wrong, worker)?;
         let case = &self.auditor.problem.cases[index];
         self.verdict(program, case, self.baselines[&index], time, worker)
     }
@@ -319,9 +330,9 @@ impl<'a> Catcher<'a> {
         Ok(jury.judge(program, case, time, worker)?.judgement.verdict)
     }
 
-    fn quick_time(&self, baseline: Baseline) -> Duration {
+    fn quick_time(&self, program: &Program, baseline: Baseline) -> Duration {
         let time = baseline.cpu * QUICK_TIME_FACTOR + QUICK_TIME_SLACK;
-        time.min(self.time_limit)
+        time.min(self.time_limit(program))
     }
 
     fn record(&self, results: &mut CaseResults, case: usize, verdict: Verdict) {
@@ -337,9 +348,8 @@ impl<'a> Catcher<'a> {
 fn baseline(auditor: &Auditor<'_>, case: &Case, worker: &mut Worker) -> Result<Baseline> {
     let problem = auditor.problem;
     let program = auditor.original(worker)?;
-    let judged = auditor
-        .jury
-        .judge(program, case, problem.limits.time, worker)?;
+    let time = program.limits(problem).time;
+    let judged = auditor.jury.judge(program, case, time, worker)?;
     let verdict = judged.judgement.verdict;
     if verdict != Verdict::Accepted {
         let is_crash = verdict == Verdict::RuntimeError;

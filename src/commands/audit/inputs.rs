@@ -288,11 +288,11 @@ impl NewCase {
     ) -> Result<Option<Self>> {
         let auditor = catcher.auditor;
         let mut case = auditor.write_case(stem, input, origin.like_case)?;
+        let solution = auditor.original(worker)?;
         let limits = Limits {
-            time: catcher.time_limit,
+            time: catcher.time_limit(solution),
             ..auditor.problem.limits
         };
-        let solution = auditor.original(worker)?;
         let judged = auditor.jury.answer(solution, &mut case, limits, worker)?;
         if judged.judgement.verdict != Verdict::Accepted {
             fs::remove_file(&case.input).cannot_at("remove", &case.input)?;

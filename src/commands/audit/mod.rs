@@ -57,6 +57,7 @@ use crate::formats::{Solutions, Time};
 use crate::model::units::millis;
 use crate::model::{CaseOptions, Limits, Notes, Problem, Result, Source, fail};
 use crate::report::terminal::notes;
+use crate::report::unless_one;
 use crate::session::load;
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::text;
@@ -111,6 +112,7 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
 /// Audits the problems one after another, each within its share of the time.
 fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
     let started = Instant::now();
+    let time_factor = setup.time_factor()?;
     let Time(budget) = args.time;
     let deadline = started + budget - REPORTING_TIME.min(budget / 10);
     let loaded = load::load(setup, &args.targets, Solutions::All)?;
@@ -136,6 +138,7 @@ fn audit_all(args: &Args, setup: &Setup) -> Result<AuditReport> {
     let results = passes::audit_each(&loaded.problems, deadline, &interrupt, &audit);
     let mut report = AuditReport::new(results, loaded.notes);
     report.interrupted = interrupt.signal();
+    report.time_factor = unless_one(time_factor.0);
     report.elapsed_ms = millis(started.elapsed());
     Ok(report)
 }
@@ -161,7 +164,8 @@ struct AuditKey<'a> {
     is_sandboxed: Option<bool>,
     limits: Limits,
     /// If the time limit is derived, the bits of the factor that it is derived with.
-    time_factor: Option<u64>,
+    accepted_factor: Option<u64>,
+    language_factors: String,
     subtasks: Vec<&'a str>,
     is_narrowed: bool,
     cases: Vec<CaseKey<'a>>,
@@ -269,7 +273,8 @@ impl AuditJob<'_> {
             programs: programs.identity()?,
             is_sandboxed: self.setup.sandbox,
             limits: problem.limits,
-            time_factor: timing.infer.then_some(timing.accepted_factor.to_bits()),
+            accepted_factor: timing.infer.then_some(timing.accepted_factor.to_bits()),
+            language_factors: format!("{:?}", problem.rules.toolchain.languages.time_factors()),
             subtasks: subtasks::names(problem),
             is_narrowed: problem.is_narrowed,
             cases: cases.collect(),

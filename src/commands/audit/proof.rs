@@ -182,7 +182,7 @@ impl Prover<'_> {
         let program = auditor.program_of(wrong, worker)?;
         let judged = auditor
             .jury
-            .judge(program, case, self.proving_time(), worker)?;
+            .judge(program, case, self.proving_time(program), worker)?;
         let verdict = judged.judgement.verdict;
         if !is_proof(verdict) || !wrong.may_fail_with(verdict) {
             return Ok(None);
@@ -292,20 +292,20 @@ impl Prover<'_> {
     }
 
     fn verdict(&self, program: &Program, case: &Case, worker: &mut Worker) -> Result<Verdict> {
-        let time = self.catcher.time_limit;
+        let time = self.catcher.time_limit(program);
         let judged = self.auditor.jury.judge(program, case, time, worker)?;
         Ok(judged.judgement.verdict)
     }
 
     /// The time after which a mutant is surely too slow.
-    pub fn proving_time(&self) -> Duration {
+    pub fn proving_time(&self, program: &Program) -> Duration {
         let is_derived = self.auditor.problem.timing.infer;
         let margin = if is_derived {
             DERIVED_MARGIN
         } else {
             TIME_MARGIN
         };
-        self.catcher.time_limit.mul_f64(margin)
+        self.catcher.time_limit(program).mul_f64(margin)
     }
 
     /// Copies a new case to a folder in the cache, and returns the folder. Its key includes the

@@ -299,7 +299,7 @@ impl Exec<'_> {
             self.show_ending(&exit, failure.as_ref());
             // A tool or a debug build takes more than the judged run would.
             if self.tool.is_none() && !self.engine.builder().options().debug {
-                self.warn_of_limits(&exit, &problem.limits);
+                self.warn_of_limits(&exit, &trial.limits);
             }
         }
         Ok(failure.is_some())

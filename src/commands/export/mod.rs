@@ -164,6 +164,14 @@ fn write(
         return Ok(Outcome::Refused);
     }
     let mut losses = drop_invalid_checker_tests(engine, problem)?;
+    // The machine's factor was only for the programs that ran here.
+    problem.limits = problem.stated(problem.limits);
+    problem.check.limits = problem.stated(problem.check.limits);
+    for (name, factor) in problem.rules.toolchain.languages.time_factors() {
+        notes.warnings.push(format!(
+            "a package has one time limit for all languages, so the time_factor of {factor} for {name} is left out; set it on the judge"
+        ));
+    }
     let codes = code::gather(engine, problem)?;
     let mut package = Package::of(problem, args, &codes)?;
     notes.warnings.append(&mut package.warnings);

@@ -162,9 +162,18 @@ fn check_complete(parts: &[Part]) -> Result<usize> {
 fn join(parts: Vec<Part>) -> Report {
     let mut merged = Report::new(Command::default(), Notes::default());
     let mut indices: HashMap<(String, Option<String>), usize> = HashMap::new();
+    let factors = parts
+        .iter()
+        .map(|part| part.report.time_factor.unwrap_or(1.0));
+    let least = factors.clone().fold(f64::INFINITY, f64::min);
+    merged.greatest_time_factor = factors.reduce(f64::max).filter(|&most| most > least);
     for Part { report, .. } in parts {
         merged.command = report.command;
-        merged.problems = report.problems;
+        // Whatever timed out in any shard was over the lowest limit, so that one is shown.
+        if report.time_factor.unwrap_or(1.0) == least {
+            merged.time_factor = report.time_factor;
+            merged.problems = report.problems;
+        }
         merged.elapsed_ms = merged.elapsed_ms.max(report.envelope.elapsed_ms);
         merged.add_notes(report.envelope.notes);
         for submission in report.submissions {

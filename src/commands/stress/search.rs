@@ -259,14 +259,21 @@ impl<'a> StressTest<'a> {
             }
         }
         let is_unanswered = self.reference.is_some() && case.answer.is_none();
-        Ok(match self.attempt(input, case, time_limit, worker)? {
-            Some(failure) => SeedOutcome::Failed(Box::new(FailingInput {
-                reference_time,
-                ..failure
-            })),
-            None if is_unanswered => SeedOutcome::Unanswered,
-            None => SeedOutcome::Passed,
-        })
+        Ok(
+            match self.attempt(input, case, self.time_limit(), worker)? {
+                Some(failure) => SeedOutcome::Failed(Box::new(FailingInput {
+                    reference_time,
+                    ..failure
+                })),
+                None if is_unanswered => SeedOutcome::Unanswered,
+                None => SeedOutcome::Passed,
+            },
+        )
+    }
+
+    /// The solution's own time limit.
+    fn time_limit(&self) -> Duration {
+        self.solution.limits(self.jury.problem()).time
     }
 
     /// Gives `case` its answer, if there is a reference. Returns the time that this took, or else
@@ -356,7 +363,7 @@ impl<'a> StressTest<'a> {
         let format =
             self.inputs
                 .format_for((seed, &original.input), &self.jury, self.sources, &has_time)?;
-        let mut time = self.jury.problem().limits.time;
+        let mut time = self.time_limit();
         // A candidate that hangs the reference should not use up the budget.
         let reference_time = time.max(original.reference_time * 4);
         if original.is_timeout() {
@@ -408,9 +415,7 @@ impl<'a> StressTest<'a> {
         let worker = &mut self.engine.pool().alone();
         let mut case = self.write_case(&failure.input, failure.answer.as_deref(), worker)?;
         case.name = name.to_owned();
-        let again = self
-            .try_solution(&case, self.jury.problem().limits.time, worker)
-            .ok();
+        let again = self.try_solution(&case, self.time_limit(), worker).ok();
         let verdict = again.as_ref().map(|judged| judged.judgement.verdict);
         let judged = match again {
             Some(judged) if verdict == Some(failure.judgement.verdict) => judged,

@@ -14,7 +14,7 @@ use crate::engine::{
     self, BuildRequest, ProblemOutcome, RunOptions, StopPolicy, SubmissionOutcome, TimedRun,
 };
 use crate::formats::Solutions;
-use crate::model::units::show_time;
+use crate::model::units::{show_time, unscaled};
 use crate::model::{Case, Intent, Problem, Result, fail};
 use crate::report::{Command, Report, TimeAdvice};
 use crate::session::load::{self, Loaded};
@@ -164,15 +164,15 @@ fn unchecked_answers(outcome: &ProblemOutcome<'_>) -> Option<String> {
 /// A warning for each side on which the time limit lacks its margin.
 fn margin_warnings(outcome: &ProblemOutcome<'_>, advice: &engine::TimeAdvice) -> Vec<String> {
     let timing = &outcome.problem.timing;
-    let limit = outcome.time_limit;
+    let limit = unscaled(outcome.time_limit, outcome.problem.time_factor());
     let warning = |run: &TimedRun, how_long: String| {
         let over = if run.stopped { "over " } else { "" };
         format!(
             "{}: {} takes {over}{}, {how_long} the time limit of {}",
             outcome.problem.name,
             run.submission,
-            show_time(run.cpu),
-            show_time(limit)
+            show_time(run.cpu.mul_f64(run.time_factor)),
+            show_time(limit.mul_f64(run.time_factor))
         )
     };
     let mut warnings = Vec::new();

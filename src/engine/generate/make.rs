@@ -362,11 +362,13 @@ fn solve<'a>(
 
     let run = |folder: &Path| {
         let mut limits = reference_limits(problem);
+        let as_solution = program.limits(problem).time;
         if is_judged_alone(pending, reference) {
             // The user is waiting for a verdict that no longer run could change.
-            limits.time = problem.limits.time * 2 + Duration::from_secs(1);
+            limits.time = as_solution * 2 + Duration::from_secs(1);
         } else {
             check_not_timed_out(maker, "reference", reference)?;
+            limits.time = limits.time.max(as_solution * 10);
         }
         let run = |worker: &mut Worker| jury.run(&program, &case, limits, worker);
         let (judged, trace) = worker.observe(run, has_passed)?;

@@ -136,7 +136,8 @@ fn facts(problem: &ProblemReport, cases: usize) -> Vec<String> {
     if let Some(timing) = &problem.timing
         && let Some(run) = &timing.slowest_accepted
     {
-        facts.push(format!("slowest accepted {}", show_millis(run.cpu_ms)));
+        let measured_ms = run.cpu_ms * run.time_factor.unwrap_or(1.0);
+        facts.push(format!("slowest accepted {}", show_millis(measured_ms)));
     }
     facts
 }
@@ -154,6 +155,7 @@ fn submission_data(submission: &SubmissionReport, cells: &[Cell]) -> Value {
         "asExpected": submission.as_expected,
         "score": class::score(submission),
         "maxScore": submission.max_score,
+        "timeFactor": submission.time_factor.unwrap_or(1.0),
         "message": submission.message,
         "groups": submission.groups,
         "cells": cells,

@@ -8,7 +8,7 @@
  * @typedef {{name: string, verdict: Verdict, score: number, max_score: number}} Group
  * @typedef {{name: string, student: ?string, verdict: Verdict, expected: string, asExpected: boolean,
  *   score: ?number, maxScore: number, message: string, groups: Group[], cells: Cell[],
- *   absence: ?string, files: string[], sources: string[]}} Submission
+ *   timeFactor: number, absence: ?string, files: string[], sources: string[]}} Submission
  * @typedef {{name: string, id: ?string, late: boolean}} Student
  * @typedef {{name: string, timeLimit: number, memoryLimit: number, scored: boolean, facts: string[],
  *   faults: {file: string, message: string}[], cases: string[], submissions: Submission[]}} Problem
@@ -234,23 +234,24 @@ function colour(classes, variable) {
 }
 
 /**
- * A dot for each result, by case, on a logarithmic scale with the limit as a line.
+ * A dot for each result, by case, on a logarithmic scale with each language's limit as a line.
  * @param {string} title @param {Problem} problem @param {Required<Choice>[]} results @param {2|4} field
  * @param {number} limit @param {(value: number) => string} show
  */
 function plot(title, problem, results, field, limit, show) {
   const canvas = /** @type {HTMLCanvasElement} */ (make("canvas", ""));
   const most = results.reduce((most, { cell }) => Math.max(most, cell[field]), 0);
-  const least = results.reduce((least, { cell }) => Math.min(least, cell[field]), limit || most);
+  const limits = limit ? [...new Set(results.map(({ submission }) => limit * (field === 2 ? submission.timeFactor : 1)))] : [];
+  const least = results.reduce((least, { cell }) => Math.min(least, cell[field]), Math.min(most, ...limits));
   const [unit, base] = field === 2 ? [1, 10] : [1024, 4];
   const floor = unit * base ** Math.floor(Math.log(Math.max(least / unit, 0.1)) / Math.log(base) + 1e-9);
-  const ceiling = Math.max(most, limit, floor * base) * 1.6, left = 58;
+  const ceiling = Math.max(most, ...limits, floor * base) * 1.6, left = 58;
   let [width, height] = [0, 0];
   const x = (/** @type {number} */ column) => left + ((column + 0.5) / problem.cases.length) * (width - left);
   const y = (/** @type {number} */ value) =>
     4 + (height - 26) * (1 - Math.log(Math.max(value, floor) / floor) / Math.log(ceiling / floor));
   canvas.role = "img";
-  canvas.ariaLabel = `${title}: at most ${show(most)}` + (limit ? `, with a limit of ${show(limit)}` : "");
+  canvas.ariaLabel = `${title}: at most ${show(most)}` + (limit ? `, with a limit of ${limits.map(show).join(" or ")}` : "");
   painters.set(canvas, () => {
     const pen = canvas.getContext("2d");
     [width, height] = [canvas.clientWidth, canvas.clientHeight];
@@ -263,7 +264,7 @@ function plot(title, problem, results, field, limit, show) {
     /** @param {string} text @param {number} x @param {number} y @param {CanvasTextAlign} align @param {string} ink */
     const write = (text, x, y, align, ink) => Object.assign(pen, { fillStyle: ink, textAlign: align }).fillText(text, x, y);
     for (let value = floor; value < ceiling; value *= base) {
-      if (limit && Math.abs(y(value) - y(limit)) < 11) continue;
+      if (limits.some((limit) => Math.abs(y(value) - y(limit)) < 11)) continue;
       write(show(value), left - 8, y(value), "right", faint);
       pen.fillStyle = line;
       pen.fillRect(left, Math.round(y(value)), width, 1);
@@ -275,7 +276,7 @@ function plot(title, problem, results, field, limit, show) {
       pen.fillStyle = line;
       pen.fillRect(Math.round(from), 0, 1, height);
     }
-    if (limit) {
+    for (const limit of limits) {
       write(show(limit), left - 8, y(limit), "right", bad);
       for (let dash = left; dash < width; dash += 8) pen.fillRect(dash, Math.round(y(limit)), 5, 1);
     }

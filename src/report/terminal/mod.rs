@@ -121,10 +121,25 @@ pub fn summary(report: &Report) -> String {
     if let Some(shard) = &report.shard {
         line += &format!(" (shard {}/{})", shard.index, shard.count);
     }
+    if let Some(factor) = report.shown_time_factor() {
+        line += &format!("; time factor {factor}");
+    }
+    line.extend(language_factors(report));
     if report.fails_only_by_strictness() {
         line += "; --strict allows no warnings and nothing skipped";
     }
     line + "\n"
+}
+
+fn language_factors(report: &Report) -> Option<String> {
+    let mut factors = Vec::new();
+    for factor in report.submissions.iter().filter_map(|one| one.time_factor) {
+        let factor = factor.to_string();
+        if !factors.contains(&factor) {
+            factors.push(factor);
+        }
+    }
+    (!factors.is_empty()).then(|| format!("; language time factor {}", factors.join(" or ")))
 }
 
 fn reuse_count(report: &Report) -> Option<String> {

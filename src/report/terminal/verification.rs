@@ -30,7 +30,8 @@ pub fn render(report: &Report, verbosity: Verbosity) -> String {
         text += &coverage(problem, verbosity);
         text += &matrix(problem, &submissions);
         if let Some(timing) = &problem.timing {
-            text += &time_advice(timing, problem.time_limit_ms);
+            let stated_ms = problem.time_limit_ms / report.time_factor.unwrap_or(1.0);
+            text += &time_advice(timing, stated_ms);
         }
         if verbosity == Verbosity::Verbose {
             for submission in submissions {
@@ -284,6 +285,7 @@ fn earnings(folder: &Folder<'_>, groups: &[GroupReport]) -> String {
     }
 }
 
+/// All of its times are without their time factors, as a limit would be written down.
 fn time_advice(timing: &TimeAdvice, time_limit_ms: f64) -> String {
     let mut rows = Vec::new();
     if let Some(run) = &timing.slowest_accepted {
@@ -380,5 +382,12 @@ fn over(run: &TimedRun) -> &'static str {
 
 fn run_name(run: &TimedRun) -> String {
     let submission = short_name(&run.submission);
-    paint(FAINT, format!("{submission} on {}", run.case))
+    let mut name = format!("{submission} on {}", run.case);
+    if let Some(factor) = run.time_factor {
+        name += &format!(
+            ", {} with its time factor",
+            show_millis(run.cpu_ms * factor)
+        );
+    }
+    paint(FAINT, name)
 }

@@ -80,7 +80,11 @@ pub fn summary(report: &AuditReport) -> String {
     };
     let time = show_millis(report.elapsed_ms);
     let caught = text::count(caught, "mutant");
-    format!("{finding}; {caught} caught, {unproved} unproved; {state} {time}\n")
+    let mut line = format!("{finding}; {caught} caught, {unproved} unproved; {state} {time}");
+    if let Some(factor) = report.time_factor {
+        line += &format!("; time factor {factor}");
+    }
+    line + "\n"
 }
 
 pub fn next_step(report: &AuditReport, saves: bool, verbosity: Verbosity) -> Option<&'static str> {

@@ -211,7 +211,7 @@ pub fn broken_limit(
         Verdict::TimeLimit if problem.time_limit_ms > 0.0 => {
             format!(
                 "ran for longer than the time limit of {}",
-                show_millis(problem.time_limit_ms)
+                show_millis(problem.time_limit_ms * submission.time_factor.unwrap_or(1.0))
             )
         }
         Verdict::MemoryLimit if problem.memory_limit_kib > 0 => {
