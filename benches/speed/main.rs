@@ -3,9 +3,12 @@
 
 mod audit;
 mod cases;
+mod gate;
+mod growth;
 mod reuse;
 mod spec;
 mod timing;
+mod trial;
 mod work_folder;
 
 use timing::Comparison;
@@ -29,6 +32,8 @@ const SECTIONS: &[(&str, Section)] = &[
     ("verify", reuse::verify),
     ("class", reuse::class),
     ("audit", audit::mutants),
+    ("gate", gate::trials),
+    ("growth", growth::trials),
 ];
 
 fn main() -> Result<()> {

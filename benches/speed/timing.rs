@@ -7,7 +7,7 @@ use crate::work_folder::WorkFolder;
 
 #[derive(Clone, Copy)]
 pub struct Timing {
-    seconds: f64,
+    pub seconds: f64,
     peak_mib: f64,
     /// This time over that of the other build, which ran just before or just after it.
     to_other_build: Option<f64>,
