@@ -130,6 +130,7 @@ impl Repo {
             "NO_COLOR",
             "CLICOLOR_FORCE",
             "CARGO_TARGET_DIR",
+            "RUNNER_TIME_FACTOR",
         ] {
             command.env_remove(name);
         }

@@ -41,4 +41,5 @@ mod snapshots;
 mod spec;
 mod stress;
 mod targets;
+mod time_factor;
 mod verify;
