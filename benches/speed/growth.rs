@@ -96,10 +96,10 @@ fn known_growth(work: &WorkFolder, machine: Machine) -> Result<()> {
     for (class, (file, ..)) in FITTING {
         let solution = measure(&mut trial, file)?;
         named += usize::from(check_class(file, &solution, class));
-        let failure = &solution["failure"];
+        let failure = &solution["failures"][0];
         if !failure.is_null() {
             wrongly_failed += 1;
-            let (verdict, input) = (&failure["verdict"], &failure["input"]);
+            let (verdict, input) = (&failure["verdict"], &failure["name"]);
             println!("  miss: {file} fits, but got {verdict} on {input}");
         }
     }
@@ -142,7 +142,7 @@ fn check_class(label: &str, solution: &Value, known: &str) -> bool {
 
 /// Whether the report has a run over the time limit. A miss is printed.
 fn check_too_slow(label: &str, solution: &Value) -> bool {
-    let verdict = &solution["failure"]["verdict"];
+    let verdict = &solution["failures"][0]["verdict"];
     let is_found = verdict == "TLE";
     if !is_found {
         let verdict = verdict.as_str().unwrap_or("no failure");

@@ -7,6 +7,7 @@
 
 pub mod add;
 pub mod audit;
+pub mod bench;
 pub mod bless;
 pub mod bundle;
 pub mod doctor;

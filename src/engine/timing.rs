@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::outcome::{CaseOutcome, ProblemOutcome, SubmissionResult};
 use super::submission_run::{SubmissionRun, longest_allowance, overran};
 use crate::model::units::{millis, unscaled};
-use crate::model::{Bound, Rule, Timing, Verdict};
+use crate::model::{Bound, Limits, Problem, Rule, Timing, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct TimeAdvice {
@@ -38,6 +38,14 @@ pub struct TimedRun {
 fn least_limit(timing: &Timing, slowest: Duration) -> Duration {
     let steps = (millis(slowest) * timing.accepted_factor / millis(timing.resolution)).ceil();
     timing.resolution * steps.clamp(1.0, 1e6) as u32
+}
+
+/// The limit for new inputs of a problem that states none, where an accepted solution takes
+/// `slowest` on the cases, without its language's factor. The cases may all be small, so it is no
+/// less than the usual limit.
+pub fn limit_for_new_inputs(problem: &Problem, slowest: Duration) -> Duration {
+    let derived = slowest.mul_f64(problem.timing.accepted_factor.min(100.0));
+    derived.max(Limits::default().time.mul_f64(problem.time_factor()))
 }
 
 /// Narrows the runs to the cases that a time limit is to be inferred from.

@@ -43,7 +43,7 @@ mod write;
 
 pub use cover::Coverage;
 pub use format::Format;
-pub use generate::Request;
+pub use generate::{Ramp, Request, Sink, Size};
 pub use propose::{Proposal, tidy};
 pub use shrink::{Oracle, Stopped};
 pub use spec::{Bound, Spec, SpecSource};

@@ -93,6 +93,10 @@ impl Shape {
         "random", "min", "max", "extremes", "equal", "sorted", "reversed", "path", "star", "mixed",
     ];
 
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
     /// `name` is one of [`Self::NAMES`].
     pub fn named(name: &str) -> Self {
         let position = Self::NAMES.iter().position(|known| *known == name);

@@ -22,7 +22,7 @@ const TITLE_BYTES: usize = 200;
 const INLINE_BYTES: usize = 300;
 
 /// Gives the path in the workspace of a file that the report names, if it lies there.
-type Locate<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub type Locate<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// The workflow commands that pin failures to lines of files, one to a line.
 pub fn annotations(report: &Report, locate: Locate<'_>) -> String {
@@ -36,9 +36,15 @@ pub fn annotations(report: &Report, locate: Locate<'_>) -> String {
         let more = text::count(failures.len() - MOST_ANNOTATIONS, "more failure");
         commands += &format!("::notice title=runner::{more} had no room for an annotation\n");
     }
-    for warning in report.notes.warnings.iter().take(MOST_ANNOTATIONS) {
-        let message = text::clipped(warning.as_bytes(), MESSAGE_BYTES);
-        commands += &format!("::warning title=runner::{}\n", escape_data(&message));
+    commands + &remarks("warning", &report.notes.warnings)
+}
+
+/// The workflow commands that show messages at a `level`, such as `error`, on no file.
+pub fn remarks(level: &str, messages: &[String]) -> String {
+    let mut commands = String::new();
+    for message in messages.iter().take(MOST_ANNOTATIONS) {
+        let message = text::clipped(message.as_bytes(), MESSAGE_BYTES);
+        commands += &format!("::{level} title=runner::{}\n", escape_data(&message));
     }
     commands
 }
@@ -134,7 +140,7 @@ pub fn summary(report: &Report, room: usize) -> String {
 }
 
 /// Only whole blocks are kept, since a cut inside one could leave a user's text outside its code.
-fn join_within(blocks: &[String], room: usize) -> String {
+pub fn join_within(blocks: &[String], room: usize) -> String {
     let mut markdown = String::new();
     for block in blocks {
         if markdown.len() + block.len() + CUT.len() > room {
@@ -178,7 +184,7 @@ fn failure_blocks(report: &Report) -> Vec<String> {
     blocks
 }
 
-fn note_blocks(label: &str, notes: &[String]) -> Vec<String> {
+pub fn note_blocks(label: &str, notes: &[String]) -> Vec<String> {
     let mut blocks = Vec::new();
     for note in notes.iter().take(MOST_NOTES) {
         blocks.push(format!("\n{label}: {}\n", code(note)));
@@ -291,7 +297,7 @@ fn is_repeat(suite: &Suite<'_>, check: &Check<'_>) -> bool {
 }
 
 /// Only in code does GitHub leave the links, mentions and HTML in a user's text alone.
-fn code(text: &str) -> String {
+pub fn code(text: &str) -> String {
     let text = break_long_runs(&text::clipped(text.as_bytes(), INLINE_BYTES));
     let fence = fence_for(&text, 1);
     format!("{fence} {text} {fence}")
@@ -299,11 +305,11 @@ fn code(text: &str) -> String {
 
 /// A bar ends a cell even inside code, and whether a backslash stops that depends on its
 /// neighbours, so a broken bar takes its place.
-fn code_cell(text: &str) -> String {
+pub fn code_cell(text: &str) -> String {
     code(&text.replace('|', "¦"))
 }
 
-fn code_block(text: &str) -> String {
+pub fn code_block(text: &str) -> String {
     let text = break_long_runs(text);
     let fence = fence_for(&text, 3);
     format!("{fence}text\n{text}\n{fence}\n")

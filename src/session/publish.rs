@@ -60,6 +60,24 @@ pub trait Document: DerefMut<Target = Envelope> {
     fn render(&self, format: Format) -> Result<Vec<u8>>;
 }
 
+/// A report that GitHub Actions can show.
+pub trait ForGithub: Document {
+    fn annotations(&self, locate: github::Locate<'_>) -> String;
+
+    /// Markdown of at most `room` bytes.
+    fn step_summary(&self, room: usize) -> String;
+}
+
+impl ForGithub for Report {
+    fn annotations(&self, locate: github::Locate<'_>) -> String {
+        github::annotations(self, locate)
+    }
+
+    fn step_summary(&self, room: usize) -> String {
+        github::summary(self, room)
+    }
+}
+
 impl Document for Report {
     fn update_ok(&mut self) {
         self.ok = self.exit_status() == 0;
@@ -269,7 +287,7 @@ pub fn write_to_stream(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Under GitHub Actions, appends the step summary and returns the annotations, for the caller to
 /// print. Anywhere else there are none.
-pub fn send_to_github(report: &mut Report) -> String {
+pub fn send_to_github(report: &mut dyn ForGithub) -> String {
     if env::var_os("GITHUB_ACTIONS").is_none_or(|value| value != "true") {
         return String::new();
     }
@@ -278,7 +296,7 @@ pub fn send_to_github(report: &mut Report) -> String {
         Some(path) => resolved(Path::new(&path)),
         None => current.clone(),
     };
-    let annotations = github::annotations(report, &|file| locate(file, &current, &workspace));
+    let annotations = report.annotations(&|file| locate(file, &current, &workspace));
 
     if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {
         let path = Path::new(&path);
@@ -306,10 +324,10 @@ fn locate(file: &str, current: &Path, workspace: &Path) -> Option<String> {
     path.strip_prefix(workspace).ok().map(text::name)
 }
 
-fn append_summary(path: &Path, report: &Report) -> io::Result<()> {
+fn append_summary(path: &Path, report: &dyn ForGithub) -> io::Result<()> {
     let mut file = File::options().append(true).create(true).open(path)?;
     let room = STEP_SUMMARY_BYTES.saturating_sub(file.metadata()?.len());
-    file.write_all(github::summary(report, room as usize).as_bytes())
+    file.write_all(report.step_summary(room as usize).as_bytes())
 }
 
 pub fn is_stdout(path: &Path) -> bool {

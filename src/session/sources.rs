@@ -52,11 +52,7 @@ impl Sources {
     ) -> Result<Self> {
         let problem = &one.problem;
         let solution = one.solution()?;
-        let chooser = Chooser {
-            setup,
-            problem,
-            solution: solution.path(),
-        };
+        let chooser = Chooser::new(setup, problem, solution.path());
         let generators = if prefers_spec {
             None
         } else {
@@ -70,25 +66,33 @@ impl Sources {
                 text::path(solution.path())
             );
         }
-        let is_package = package_around(&problem.home.folder)?.is_some();
-        // A package sets its checker's and validators' flags by group, and the last is the widest.
-        let last_case = problem.cases.last().filter(|_| is_package);
         Ok(Self {
             generators,
             reference: chooser.reference(reference)?,
             solution: solution.clone(),
-            options: last_case.and_then(|case| case.options.clone()),
+            options: options_of_new_input(problem)?,
         })
     }
 }
 
+/// A package sets its checker's and validators' flags by group, and the last is the widest.
+pub fn options_of_new_input(problem: &Problem) -> Result<Option<Arc<CaseOptions>>> {
+    let is_package = package_around(&problem.home.folder)?.is_some();
+    let last_case = problem.cases.last().filter(|_| is_package);
+    Ok(last_case.and_then(|case| case.options.clone()))
+}
+
 impl<'a> Chooser<'a> {
-    pub fn without_solution(setup: &'a Setup, problem: &'a Problem) -> Self {
+    pub fn new(setup: &'a Setup, problem: &'a Problem, solution: &'a Path) -> Self {
         Self {
             setup,
             problem,
-            solution: &problem.home.folder,
+            solution,
         }
+    }
+
+    pub fn without_solution(setup: &'a Setup, problem: &'a Problem) -> Self {
+        Self::new(setup, problem, &problem.home.folder)
     }
 
     pub fn generators(&self, typed: Option<&OsStr>) -> Result<Option<Generators>> {
@@ -117,7 +121,7 @@ impl<'a> Chooser<'a> {
         }))
     }
 
-    fn reference(&self, typed: Option<&Path>) -> Result<Option<Source>> {
+    pub fn reference(&self, typed: Option<&Path>) -> Result<Option<Source>> {
         if let Some(typed) = typed {
             let Some(path) = self.existing(typed) else {
                 fail!("{}", self.missing("reference", typed));

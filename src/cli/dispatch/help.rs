@@ -15,7 +15,7 @@ use crate::model::{Context, Result};
 use crate::report::style::{STRONG, paint};
 
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Judge", &["run", "test", "watch", "add", "bless"]),
+    ("Judge", &["run", "test", "watch", "bench", "add", "bless"]),
     (
         "In a contest",
         &["init", "new", "listen", "exec", "stress", "bundle"],
@@ -78,7 +78,7 @@ const HIDDEN_FLAGS: [(&[&str], &[&str]); 12] = [
     (
         &["cached"],
         &[
-            "verify", "grade", "audit", "generate", "exec", "bless", "stress", "export",
+            "verify", "grade", "audit", "generate", "exec", "bless", "stress", "export", "bench",
         ],
     ),
     // Of these two, each command shows the one that changes its default, if it judges solutions.
@@ -90,7 +90,7 @@ const HIDDEN_FLAGS: [(&[&str], &[&str]); 12] = [
         &["no_sandbox"],
         &[
             "run", "test", "watch", "verify", "bless", "stress", "bundle", "generate", "exec",
-            "export",
+            "export", "bench",
         ],
     ),
     // `export` refuses these.

@@ -17,8 +17,8 @@ use super::Globals;
 use super::console::Console;
 use super::flags::General;
 use crate::commands::{
-    add, audit, bless, bundle, doctor, exec, export, generate, grade, import, init, listen, merge,
-    new, run, spec, stress, test, verify, watch,
+    add, audit, bench, bless, bundle, doctor, exec, export, generate, grade, import, init, listen,
+    merge, new, run, spec, stress, test, verify, watch,
 };
 use crate::model::{Context, Error, Result};
 use crate::text;
@@ -48,6 +48,7 @@ enum Command {
     Bundle(bundle::Args),
     Grade(grade::Args),
     Stress(stress::Args),
+    Bench(bench::Args),
     Init(init::Args),
     New(new::Args),
     Add(add::Args),
@@ -153,6 +154,7 @@ fn dispatch(cli: Cli, console: Console) -> Result<u8> {
         Command::Bundle(args) => bundle::run(&args, &globals),
         Command::Grade(args) => grade::run(&args, &globals),
         Command::Stress(args) => stress::run(&args, &globals),
+        Command::Bench(args) => bench::run(&args, &globals),
         Command::Init(args) => init::run(&args, &globals),
         Command::New(args) => new::run(&args, &globals),
         Command::Add(args) => add::run(&args, &globals),

@@ -30,11 +30,9 @@ use super::report::Fate;
 use super::solution::binary_digest;
 use super::steps::Step;
 use crate::build::{Built, Program};
-use crate::engine::{BuildRequest, has_plain_checker};
+use crate::engine::{BuildRequest, has_plain_checker, limit_for_new_inputs};
 use crate::exec::{Worker, lock};
-use crate::model::{
-    Case, Expectation, Intent, Limits, Notes, Result, Source, Submission, Verdict, fail,
-};
+use crate::model::{Case, Expectation, Intent, Notes, Result, Source, Submission, Verdict, fail};
 use crate::text;
 
 /// About what it costs to start a program, however little that does.
@@ -107,11 +105,9 @@ impl<'a> Catcher<'a> {
         let mut time_limit = problem.limits.time;
         if problem.timing.infer {
             let slowest = baselines.iter().map(|(_, baseline)| baseline.cpu).max();
-            let factor = problem.timing.accepted_factor.min(100.0);
-            let derived = slowest.unwrap_or_default().mul_f64(factor);
             let (_, solution) = &auditor.programs.accepted;
-            let least = Limits::default().time.mul_f64(problem.time_factor());
-            time_limit = derived.div_f64(solution.time_factor()).max(least);
+            let slowest = slowest.unwrap_or_default().div_f64(solution.time_factor());
+            time_limit = limit_for_new_inputs(problem, slowest);
         }
         let executables = executable.into_iter().map(|digest| (digest, None));
         Ok(Self {

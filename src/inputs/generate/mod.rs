@@ -7,6 +7,7 @@
 //! from [`plans`]. After a dead end, the whole input is started again, a limited number of times.
 
 mod plans;
+mod ramp;
 mod style;
 
 use std::fs::File;
@@ -22,6 +23,7 @@ use super::write::Writer;
 use crate::model::units::show_size;
 use crate::model::{Context, Error, Result, fail};
 use plans::Plan;
+pub use ramp::{Ramp, Size};
 pub use style::Request;
 pub(super) use style::{Aim, Pick};
 use style::{Place, Style};

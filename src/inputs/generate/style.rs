@@ -312,11 +312,6 @@ impl Pick {
 }
 
 fn pick_for(format: &Format, field: &Field, shape: Shape, random: &mut Random) -> Pick {
-    // A list in which each value is at most its own position gives the parents in a tree.
-    let is_parent = || {
-        let mut variables = format.spec.variables.iter().enumerate();
-        variables.any(|(slot, it)| it.kind == VariableKind::Index && field.is_bounded_by(slot))
-    };
     match shape {
         Shape::Min => Pick::Low,
         Shape::Max => Pick::High,
@@ -324,16 +319,22 @@ fn pick_for(format: &Format, field: &Field, shape: Shape, random: &mut Random) -
         Shape::Equal => Pick::Equal,
         Shape::Sorted => Pick::Rising,
         Shape::Reversed => Pick::Falling,
-        Shape::Path if is_parent() => Pick::High,
-        Shape::Star if is_parent() => Pick::Low,
+        Shape::Path if is_parent(format, field) => Pick::High,
+        Shape::Star if is_parent(format, field) => Pick::Low,
         Shape::Mixed if random.one_in(2) => random.pick(&PICKS),
         Shape::Random | Shape::Path | Shape::Star | Shape::Mixed => Pick::Random,
     }
 }
 
+/// A list in which each value is at most its own position gives the parents in a tree.
+pub(super) fn is_parent(format: &Format, field: &Field) -> bool {
+    let mut variables = format.spec.variables.iter().enumerate();
+    variables.any(|(slot, it)| it.kind == VariableKind::Index && field.is_bounded_by(slot))
+}
+
 /// Whether a later size must be smaller the larger this one is, as under `n * m <= 10^6`, or as the
 /// size of each test must be under a sum.
-fn leaves_less(format: &Format, field: &Field) -> bool {
+pub(super) fn leaves_less(format: &Format, field: &Field) -> bool {
     let slot = field.variable;
     let has_size = |steps: &[Step]| fields_in(steps).iter().any(|it| it.size.is_some());
     let shares_a_sum = flatten(&format.steps).into_iter().any(|step| {

@@ -6,16 +6,17 @@
 
 use std::collections::HashMap;
 
+use quick_xml::escape::escape;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::style::{plain, problem_facts};
 use super::{CaseReport, ProblemReport, Report, SubmissionReport, class, diff, terminal};
 use crate::model::units::{show_millis, show_score};
-use crate::model::{Award, Verdict};
+use crate::model::{Award, Notes, Verdict};
 
 /// A whole page around `body`. `style` adds to the shared style. With no `script`, none may run.
-pub fn page(style: &str, body: &str, script: Option<&str>) -> String {
+fn page(style: &str, body: &str, script: Option<&str>) -> String {
     let (script_policy, script) = match script {
         Some(code) => (
             "; script-src 'unsafe-inline'",
@@ -31,6 +32,48 @@ pub fn page(style: &str, body: &str, script: Option<&str>) -> String {
         body = body,
         script = script,
     )
+}
+
+/// The parts of a page that needs no script.
+pub struct StaticPage<'a> {
+    pub command: &'a str,
+    /// The last line on the terminal.
+    pub summary: &'a str,
+    pub notes: &'a Notes,
+    /// These two are HTML already.
+    pub sections: &'a str,
+    pub footer: &'a str,
+    pub style: &'a str,
+}
+
+pub fn static_page(parts: &StaticPage<'_>) -> String {
+    let StaticPage {
+        command,
+        notes,
+        sections,
+        footer,
+        ..
+    } = parts;
+    let mut remarks = String::new();
+    for (tone, notes) in [
+        ("bad", &notes.errors),
+        ("caution", &notes.warnings),
+        ("plain", &notes.skipped),
+    ] {
+        remarks.extend(notes.iter().map(|text| note(tone, text)));
+    }
+    let summary = escape(plain(parts.summary));
+    let body = format!(
+        "<header><div id=\"headline\"><h1>runner {command}</h1><span>{summary}</span></div></header>\n\
+         <main>\n{remarks}{sections}</main>\n\
+         <footer>{footer}</footer>\n"
+    );
+    page(parts.style, &body, None)
+}
+
+/// `tone` is the class that gives it a colour.
+pub fn note(tone: &str, text: &str) -> String {
+    format!("<p class=\"note {tone}\">{}</p>\n", escape(text))
 }
 
 pub fn render(report: &Report) -> String {

@@ -102,12 +102,7 @@ fn list(kind: NoteKind, messages: &[String], verbosity: Verbosity) -> String {
 
 /// The last line of a run: how it ended, and the counts that matter to its command.
 pub fn summary(report: &Report) -> String {
-    let outcome = match report.exit_status() {
-        0 => paint(GOOD.bold(), "OK"),
-        1 => paint(BAD.bold(), "FAILED"),
-        2 => paint(BAD.bold(), "ERROR"),
-        _ => paint(CAUTION.bold(), "INTERRUPTED"),
-    };
+    let outcome = outcome(report.exit_status());
     let mut counts = match report.command {
         Command::Run | Command::Test => case_counts(report),
         Command::Verify => expectation_counts(report),
@@ -129,6 +124,16 @@ pub fn summary(report: &Report) -> String {
         line += "; --strict allows no warnings and nothing skipped";
     }
     line + "\n"
+}
+
+/// The word for an exit status.
+pub fn outcome(status: u8) -> String {
+    match status {
+        0 => paint(GOOD.bold(), "OK"),
+        1 => paint(BAD.bold(), "FAILED"),
+        2 => paint(BAD.bold(), "ERROR"),
+        _ => paint(CAUTION.bold(), "INTERRUPTED"),
+    }
 }
 
 fn language_factors(report: &Report) -> Option<String> {
@@ -211,7 +216,7 @@ fn submissions_with(verdict: Verdict, report: &Report) -> usize {
     submissions.filter(|one| one.verdict == verdict).count()
 }
 
-fn note_counts(notes: &Notes) -> Vec<String> {
+pub fn note_counts(notes: &Notes) -> Vec<String> {
     let mut counts = Vec::new();
     if !notes.skipped.is_empty() {
         counts.push(format!("{} skipped", notes.skipped.len()));

@@ -11,33 +11,21 @@
 use quick_xml::escape::escape;
 
 use super::{AuditReport, Fate, GapReport, MutantReport, ProblemAudit, SourceListing, terminal};
-use crate::report::html::page;
-use crate::report::style::plain;
+use crate::report::html::{StaticPage, note, static_page};
 
 pub fn render(report: &AuditReport) -> String {
-    let mut body = String::new();
-    let notes = &report.notes;
-    for (tone, notes) in [
-        ("bad", &notes.errors),
-        ("caution", &notes.warnings),
-        ("plain", &notes.skipped),
-    ] {
-        body.extend(notes.iter().map(|text| note(tone, text)));
-    }
+    let mut sections = String::new();
     for (number, problem) in report.problems.iter().enumerate() {
-        body += &section(number, problem);
+        sections += &section(number, problem);
     }
-    let summary = escape(plain(&terminal::summary(report)));
-    let body = format!(
-        "<header><div id=\"headline\"><h1>runner audit</h1><span>{summary}</span></div></header>\n\
-         <main>\n{body}</main>\n\
-         <footer>Each dot beside a line is a mutant of it. Click the line to see them.</footer>\n"
-    );
-    page(include_str!("page.css"), &body, None)
-}
-
-fn note(tone: &str, text: &str) -> String {
-    format!("<p class=\"note {tone}\">{}</p>\n", escape(text))
+    static_page(&StaticPage {
+        command: "audit",
+        summary: &terminal::summary(report),
+        notes: &report.notes,
+        sections: &sections,
+        footer: "Each dot beside a line is a mutant of it. Click the line to see them.",
+        style: include_str!("page.css"),
+    })
 }
 
 /// Returns the CSS class that gives a fate its colour.

@@ -1,0 +1,271 @@
+//! A bench in words and tables, and how the terminal lays them out.
+
+use super::{Against, BenchReport, Change, Failure, GrowthReport, Measurement, ProblemBench};
+use super::{SolutionReport, Timing};
+use crate::commands::bench::curve::Class;
+use crate::commands::bench::statistics::Ratio;
+use crate::model::Verdict;
+use crate::model::units::{show_millis, show_score};
+use crate::report::failure::{self, field, first_error, quoted};
+use crate::report::style::{BAD, CAUTION, FAINT, GOOD, STRONG, Verbosity, badge, memory, paint};
+use crate::report::table::align;
+use crate::report::terminal::{note_counts, outcome};
+use crate::text;
+
+/// On a shorter run, most of the time goes to starting the process.
+const TOO_SHORT_MS: f64 = 5.0;
+
+/// Its first row is the heading, and each of the others starts with a solution.
+pub(super) type Table = Vec<Vec<String>>;
+
+pub fn problem(problem: &ProblemBench, against: Option<&Against>, verbosity: Verbosity) -> String {
+    let verdict = comparison(problem, against);
+    if verbosity == Verbosity::Quiet {
+        let mut text = headlines(problem).concat();
+        let verdict = verdict.filter(|_| problem.change != Some(Change::Within));
+        text.extend(verdict.map(|verdict| format!("{}: {verdict}\n", problem.name)));
+        return text;
+    }
+    let (name, facts) = (paint(STRONG, &problem.name), paint(FAINT, facts(problem)));
+    let mut text = format!("{name}  {facts}\n");
+    let mut timings = Vec::new();
+    for measurement in &problem.measurements {
+        timings.extend(indented(timing_table(problem, measurement)));
+    }
+    text += &align(&timings, "  ");
+    text.extend(growth_table(problem).map(|table| align(&indented(table), "  ")));
+    text.extend(verdict.map(|verdict| format!("  {verdict}\n")));
+    for remark in remarks(problem) {
+        text += &format!("  {}\n", paint(FAINT, remark));
+    }
+    for explanation in explanations(problem) {
+        text += &format!("\n{explanation}");
+    }
+    text + "\n"
+}
+
+fn indented(mut table: Table) -> Table {
+    for cell in &mut table[0] {
+        *cell = paint(FAINT, &cell);
+    }
+    for row in &mut table[1..] {
+        row[0].insert_str(0, "  ");
+    }
+    table
+}
+
+pub(super) fn facts(problem: &ProblemBench) -> String {
+    let cases = text::count(problem.case_count, "case");
+    let time = show_millis(problem.time_limit_ms);
+    format!("{cases}, {time}, {}", memory(problem.memory_limit_kib))
+}
+
+/// The last part of a solution's path, unless another's is the same.
+pub(super) fn label<'a>(problem: &ProblemBench, name: &'a str) -> &'a str {
+    let last = name.rsplit('/').next().unwrap_or(name);
+    let is_namesake = |it: &&SolutionReport| it.name.rsplit('/').next() == Some(last);
+    match Vec::from_iter(problem.solutions.iter().filter(is_namesake))[..] {
+        [only] if only.name == name => last,
+        _ => name,
+    }
+}
+
+pub(super) fn timing_table(problem: &ProblemBench, measurement: &Measurement) -> Table {
+    let mut heading = vec![&measurement.input, "time ± σ", "runs", "memory"];
+    if measurement.timings.iter().any(|it| it.ratio.is_some()) {
+        heading.push("ratio (99%)");
+    }
+    let mut table = vec![Vec::from_iter(heading.into_iter().map(str::to_owned))];
+    for timing in &measurement.timings {
+        let mut row = vec![
+            label(problem, &timing.solution).to_owned(),
+            time_with_spread(timing),
+            timing.runs.to_string(),
+            memory(timing.memory_kib.max as u64),
+        ];
+        row.extend(timing.ratio.map(ratio_with_interval));
+        table.push(row);
+    }
+    table
+}
+
+fn time_with_spread(timing: &Timing) -> String {
+    let mean = show_millis(timing.cpu_ms.mean);
+    match timing.cpu_ms.deviation {
+        Some(deviation) => format!("{mean} ± {}", show_millis(deviation)),
+        None => mean,
+    }
+}
+
+fn ratio_with_interval(ratio: Ratio) -> String {
+    let (estimate, low, high) = (ratio.estimate, ratio.low, ratio.high);
+    let digits = match estimate {
+        ..0.1 => 3,
+        ..10.0 => 2,
+        _ => 0,
+    };
+    format!("{estimate:.digits$} ({low:.digits$} to {high:.digits$})")
+}
+
+pub(super) fn growth_table(problem: &ProblemBench) -> Option<Table> {
+    let heading = ["growth", "worst", "time is", "largest that fits"];
+    let mut table = vec![heading.map(str::to_owned).to_vec()];
+    for solution in &problem.solutions {
+        if let Some(growth) = &solution.growth {
+            table.push(vec![
+                label(problem, &solution.name).to_owned(),
+                growth.shape.to_owned(),
+                class(growth),
+                largest_fit(growth, solution),
+            ]);
+        }
+    }
+    (table.len() > 1).then_some(table)
+}
+
+fn class(growth: &GrowthReport) -> String {
+    let power = || format!("about size^{:.1}", growth.fit.exponent.unwrap_or_default());
+    match growth.fit.class {
+        Class::TooQuick => "too short to tell".to_owned(),
+        Class::Unsettled => "not settled".to_owned(),
+        Class::Linear => "linear or n log n".to_owned(),
+        Class::Quadratic => "quadratic".to_owned(),
+        Class::Cubic => "cubic".to_owned(),
+        Class::Exponential => "exponential".to_owned(),
+        Class::Sublinear | Class::Superlinear | Class::Polynomial => power(),
+    }
+}
+
+fn largest_fit(growth: &GrowthReport, solution: &SolutionReport) -> String {
+    let Some(point) = &growth.largest_fit else {
+        return "none found".to_owned();
+    };
+    let run = format!("{} in {}", point.sizes, show_millis(point.cpu_ms));
+    if growth.reaches_end {
+        paint(GOOD, format!("all: {run}"))
+    } else if solution.failures.iter().any(|failure| failure.generated) {
+        paint(BAD, run)
+    } else {
+        paint(CAUTION, format!("at least {run}"))
+    }
+}
+
+/// What the gate has found, unless the solution failed for another reason.
+pub(super) fn comparison(problem: &ProblemBench, against: Option<&Against>) -> Option<String> {
+    let (change, against) = (problem.change?, against?);
+    let tolerance = show_score(against.tolerance * 100.0);
+    let mut claim = format!("{tolerance}% slower than {}", against.revision);
+    let deciding = problem
+        .measurements
+        .iter()
+        .filter(|it| it.change == Some(change));
+    let ratios = deciding.filter_map(|it| it.timings.last()?.ratio);
+    let ratio = ratios.max_by(|one, other| one.estimate.total_cmp(&other.estimate));
+    if let Some(Ratio { low, high, .. }) = ratio {
+        let [low, high] = [low, high].map(|ratio| (ratio - 1.0) * 100.0);
+        claim += &format!(": {low:+.1}% to {high:+.1}%");
+    }
+    let (style, words) = match change {
+        Change::Slower => (BAD.bold(), "over"),
+        _ if problem.has_failed() => return None,
+        Change::Within => (GOOD, "at most"),
+        Change::Unclear if ratio.is_none() => (CAUTION, "too few runs to tell if it is"),
+        Change::Unclear => (CAUTION, "too noisy to tell if it is"),
+    };
+    Some(paint(style, format!("{words} {claim}")))
+}
+
+/// What a reader must know, to trust the tables no more than they deserve.
+pub(super) fn remarks(problem: &ProblemBench) -> Vec<String> {
+    let mut remarks = Vec::new();
+    let timings = || problem.measurements.iter().flat_map(|it| &it.timings);
+    let mut unchecked = Vec::new();
+    for solution in &problem.solutions {
+        let name = label(problem, &solution.name);
+        if let Some(factor) = solution.time_factor {
+            remarks.push(format!("{name} has its language's time factor of {factor}"));
+        }
+        let largest = solution.growth.iter().flat_map(|it| &it.largest_fit);
+        let own = timings().filter(|it| it.solution == solution.name);
+        let mut checks = largest.map(|it| it.checked).chain(own.map(|it| it.checked));
+        if !checks.all(|checked| checked) {
+            unchecked.push(name);
+        }
+    }
+    if !unchecked.is_empty() {
+        let names = unchecked.join(", ");
+        remarks.push(format!(
+            "no reference checked the largest outputs of {names}"
+        ));
+    }
+    let is_short = timings().all(|it| it.cpu_ms.mean < TOO_SHORT_MS);
+    if is_short && timings().any(|it| it.ratio.is_some()) {
+        remarks.push("runs this short mostly time the start of a process".to_owned());
+    }
+    remarks
+}
+
+/// A line for each failure.
+pub(super) fn headlines(problem: &ProblemBench) -> Vec<String> {
+    let mut lines = Vec::new();
+    for solution in &problem.solutions {
+        if let Some(message) = &solution.compile_error {
+            let name = paint(STRONG, &solution.name);
+            let badge = badge(Verdict::CompileError);
+            lines.push(format!("{badge} {name}  {}\n", first_error(message)));
+        }
+        for failure in &solution.failures {
+            let title = format!("{} on {}", solution.name, failure.result.name);
+            lines.push(failure::headline(&title, &failure.result));
+        }
+    }
+    lines
+}
+
+/// Each failure in full.
+pub(super) fn explanations(problem: &ProblemBench) -> Vec<String> {
+    let mut explanations = Vec::new();
+    for solution in &problem.solutions {
+        let name = label(problem, &solution.name);
+        if let Some(message) = &solution.compile_error {
+            let lines: String = message.lines().map(|line| quoted("", line)).collect();
+            let badge = badge(Verdict::CompileError);
+            explanations.push(format!("{badge} {}\n{lines}", paint(STRONG, name)));
+        }
+        explanations.extend(solution.failures.iter().map(|it| explain(name, it)));
+    }
+    explanations
+}
+
+fn explain(name: &str, failure: &Failure) -> String {
+    let result = &failure.result;
+    let mut text = failure::explain(&format!("{name} on {}", result.name), result);
+    if let Some(reference) = failure.answered_by.as_ref().filter(|_| failure.is_wrong()) {
+        text += &field("expected", &format!("is what {reference} prints"));
+    }
+    text.extend(failure.add_command.iter().map(|it| field("add it", it)));
+    text
+}
+
+pub fn summary(report: &BenchReport) -> String {
+    let solutions = || report.problems.iter().flat_map(|it| &it.solutions);
+    let failed = solutions().filter(|it| it.has_failed()).count();
+    let mut counts = vec![text::count(solutions().count(), "solution")];
+    if failed > 0 {
+        counts.push(format!("{failed} failed"));
+    }
+    for (change, words) in [(Change::Slower, "slower"), (Change::Unclear, "unclear")] {
+        let problems = report.problems.iter();
+        let count = problems.filter(|it| it.change == Some(change)).count();
+        counts.extend((count > 0).then(|| format!("{count} {words}")));
+    }
+    counts.extend(note_counts(&report.notes));
+    let outcome = match report.exit_status() {
+        0 if !report.complete => paint(CAUTION.bold(), "UNFINISHED"),
+        status => outcome(status),
+    };
+    let elapsed = show_millis(report.elapsed_ms);
+    let mut line = format!("{outcome}: {} in {elapsed}", counts.join(", "));
+    line.extend(report.time_factor.map(|it| format!("; time factor {it}")));
+    line + "\n"
+}
