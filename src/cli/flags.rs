@@ -241,6 +241,7 @@ impl Judging {
                 .as_ref()
                 .map(|path| globals.folder.join(path)),
             shows_everything: globals.console.verbosity == Verbosity::Verbose,
+            makes_inputs: false,
             invocation: globals.invocation.clone(),
             typed_flags: self.typed(),
             observer: observer(globals),

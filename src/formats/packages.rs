@@ -40,6 +40,8 @@ pub struct LoadRequest<'a> {
     pub flags: &'a Settings,
     /// The user's languages, which a format may adapt.
     pub toolchain: &'a Toolchain,
+    /// Whether samples alone will do, since the command makes inputs of its own.
+    pub makes_inputs: bool,
 }
 
 pub struct Package {

@@ -43,6 +43,8 @@ pub struct Setup {
     pub library_checker: Option<PathBuf>,
     /// Whether passing cases keep their evidence too, and none of it is cut short.
     pub shows_everything: bool,
+    /// Whether the command makes inputs of its own, so that a package needs no secret cases yet.
+    pub makes_inputs: bool,
     /// How to start the runner again from the user's shell.
     pub invocation: String,
     /// The flags that bear on verdicts, as they would be typed again, each after a space.

@@ -4,15 +4,15 @@
 //! therefore in order of worth, and may be cut off anywhere.
 //!
 //! First, [`Climber::survey`] finds the size at which the most ordinary shape takes a short time,
-//! the *aim*, and tries the other shapes at that size. A run that is far slower is stopped. Later,
-//! the [`STAGES`] take the worst shape to its bounds under the real limit, and then the others.
+//! the *aim*, and tries the other shapes at that size. A run that is far slower is stopped. Later
+//! stages take the worst shape to its bounds under the real limit, and then the others.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::curve::{Curve, Ending, Point};
 use super::inputs::Maker;
-use super::report::{GrowthReport, PointReport};
+use super::report::{GrowthReport, PointReport, Reach};
 use super::stopwatch::Stopwatch;
 use crate::inputs::Ramp;
 use crate::model::Result;
@@ -34,17 +34,6 @@ const NEARLY_FULL: f64 = 0.6;
 const FILL_SHARES: [f64; 3] = [0.4, 0.16, 0.064];
 const REPEATS: usize = 3;
 
-type Stage = fn(&mut Climber<'_, '_>) -> Result<()>;
-
-/// Every solution goes through one of these before any goes through the next.
-pub const STAGES: [(&str, Stage); 5] = [
-    ("measuring the growth", |it| it.fill()),
-    ("trying the worst shape", |it| it.push(it.growth.worst)),
-    ("trying the other shapes", |it| it.push_others()),
-    ("finding the largest that fits", |it| it.find_largest_fit()),
-    ("measuring the growth", |it| it.refine()),
-];
-
 /// What is known of one solution.
 #[derive(Default)]
 pub struct Growth {
@@ -62,6 +51,7 @@ pub struct Climber<'a, 'w> {
     pub growth: &'a mut Growth,
     pub maker: &'a mut Maker,
     pub watch: &'a mut Stopwatch<'w>,
+    /// No run starts after this.
     pub deadline: Instant,
 }
 
@@ -71,7 +61,7 @@ impl Growth {
     }
 
     /// The largest step that has passed on the worst ramp, and that ramp.
-    pub fn reach(&self) -> Option<(i128, usize)> {
+    pub fn furthest(&self) -> Option<(i128, usize)> {
         let last = self.curves.get(self.worst)?.passes().last()?;
         Some((last.step, self.worst))
     }
@@ -82,7 +72,7 @@ impl Growth {
         self.has_started() && ramps.all(|(ramp, it)| it.is_decided() || maker.is_abandoned(ramp))
     }
 
-    pub fn report(&self, ramps: &[Ramp]) -> Option<GrowthReport> {
+    pub fn report(&self, ramps: &[Ramp], limit: Duration) -> Option<GrowthReport> {
         let worst = self.curves.get(self.worst)?;
         let mut points = Vec::new();
         for (index, (curve, ramp)) in self.curves.iter().zip(ramps).enumerate() {
@@ -91,11 +81,20 @@ impl Growth {
         }
         let ramp = &ramps[self.worst];
         let largest = worst.passes().last();
+        let is_near = |point: &Point, failure: &Point| {
+            let is_next = failure.step <= point.step + 1 + point.step / 10;
+            is_next || point.ms >= millis(limit) * NEARLY_FULL
+        };
+        let reach = match (largest, worst.first_failure()) {
+            (Some(point), _) if point.step == ramp.last_step => Reach::All,
+            (Some(point), Some(failure)) if is_near(point, failure) => Reach::Near,
+            _ => Reach::AtLeast,
+        };
         Some(GrowthReport {
             shape: ramp.shape.name(),
             fit: worst.fit(ramp.grows_values),
             largest_fit: largest.map(|point| PointReport::new(point, ramp.shape, true)),
-            reaches_end: largest.is_some_and(|point| point.step == ramp.last_step),
+            reach,
             points,
         })
     }
@@ -108,9 +107,14 @@ impl Climber<'_, '_> {
         let smallest = self.maker.ramps.len() - 1;
         let mut runs = Vec::new();
         for _ in 0..REPEATS {
-            match self.measure(smallest, 1, self.limit())? {
-                Some(point) if point.has_passed() => runs.push(point),
-                _ => return Ok(()),
+            let point = self.measure(smallest, 1, self.limit())?;
+            let Some(point) = point.filter(Point::has_passed) else {
+                return Ok(());
+            };
+            let is_long = point.ms > millis(share.mul_f64(AIM_SHARE * SURVEY_SLACK));
+            runs.push(point);
+            if is_long {
+                break;
             }
         }
         runs.sort_by(|one, other| one.ms.total_cmp(&other.ms));
@@ -149,7 +153,7 @@ impl Climber<'_, '_> {
     }
 
     /// The largest step of `ramp`, up to `step`, that takes at most about the aim.
-    pub fn reach_on(&mut self, ramp: usize, step: i128) -> Result<i128> {
+    pub fn furthest_on(&mut self, ramp: usize, step: i128) -> Result<i128> {
         if self.time_at(ramp, step).is_none() {
             self.try_step(ramp, step, self.growth.cap)?;
         }
@@ -160,7 +164,7 @@ impl Climber<'_, '_> {
     }
 
     /// Adds shorter runs on the worst shape, so that there are enough to name the growth from.
-    fn fill(&mut self) -> Result<()> {
+    pub fn fill(&mut self) -> Result<()> {
         let curve = &self.growth.curves[self.growth.worst];
         let longest = curve.passes().last().map_or(0.0, |it| curve.net(it));
         let least = curve.least_measurable();
@@ -171,6 +175,10 @@ impl Climber<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    pub fn push_worst(&mut self) -> Result<()> {
+        self.push(self.growth.worst)
     }
 
     /// Goes up a ramp under the real limit, until its end or the solution's first failure.
@@ -185,7 +193,7 @@ impl Climber<'_, '_> {
     }
 
     /// Those that were slowest in the survey come first.
-    fn push_others(&mut self) -> Result<()> {
+    pub fn push_others(&mut self) -> Result<()> {
         let curves = &self.growth.curves;
         let longest = |ramp: usize| curves[ramp].passes().last().map_or(0.0, |it| it.ms);
         let mut ramps = Vec::from_iter(0..curves.len());
@@ -198,7 +206,7 @@ impl Climber<'_, '_> {
         self.fill()
     }
 
-    fn find_largest_fit(&mut self) -> Result<()> {
+    pub fn find_largest_fit(&mut self) -> Result<()> {
         let (worst, limit) = (self.growth.worst, self.limit());
         let wanted = millis(limit) * NEARLY_FULL..millis(limit);
         // Time that could not hold such a run is better spent on the growth.
@@ -211,7 +219,7 @@ impl Climber<'_, '_> {
     }
 
     /// Noise only ever adds time, so each repeat can only bring a point nearer to the truth.
-    fn refine(&mut self) -> Result<()> {
+    pub fn refine(&mut self) -> Result<()> {
         self.fill()?;
         let worst = self.growth.worst;
         for _ in 1..REPEATS {
@@ -273,6 +281,9 @@ impl Climber<'_, '_> {
     /// Adds a run to its curve, and returns whether there could be one. The first shape to fail is
     /// the worst.
     fn try_step(&mut self, ramp: usize, step: i128, time: Duration) -> Result<bool> {
+        if Instant::now() > self.deadline {
+            return Ok(false);
+        }
         let had_failed = self.has_failed();
         let Some(point) = self.measure(ramp, step, time)? else {
             return Ok(false);

@@ -131,7 +131,7 @@ impl Maker {
         let shape = self.ramps[ramp].shape.name();
         let stem = self.folder.join(format!("bench-{shape}-{step}-{ramp}"));
         let mut case = write_case(&stem, &bytes, None, self.options.clone())?;
-        case.name = format!("{shape} {}", describe_sizes(&sizes));
+        case.name = format!("{} ({shape})", describe_sizes(&sizes));
         let place = (self.ramps[ramp].grows_values, step);
         let reference = self.answer(&mut case, place, watch.jury, watch.worker)?;
         let input = Rc::new(Input {

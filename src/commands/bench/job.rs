@@ -7,8 +7,9 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::growth::{Climber, Growth, STAGES};
+use super::growth::{Climber, Growth};
 use super::inputs::Maker;
+use super::lineup::main_solution;
 use super::report::{Change, ProblemBench, SolutionReport, describe_sizes};
 use super::revision::Revision;
 use super::stopwatch::{Reference, Solution, Stopwatch};
@@ -28,8 +29,10 @@ use crate::text;
 
 /// The work stops this long before the time is up, so that the reports are written within it.
 const REPORTING_TIME: Duration = Duration::from_millis(300);
-/// With a spec, these shares of the time go to the cases, and to repeating the slowest inputs.
+/// With a spec, these stages start no run after such a share of the time. The first try at full size
+/// has as long as the survey.
 const CASES_SHARE: f64 = 0.35;
+const SURVEY_SHARE: f64 = 0.3;
 const TURNS_SHARE: f64 = 0.15;
 
 /// What all the problems are benched with.
@@ -153,7 +156,9 @@ impl Job<'_> {
         let mut sources = Vec::new();
         if problem.input_spec.is_some() && problem.check.interactor.is_none() {
             sources.extend(Chooser::new(self.setup, problem, main.path()).reference(None)?);
-            sources.extend(problem.reference.clone().filter(|own| own != main));
+            let own = problem.reference.clone();
+            sources.extend(own.or_else(|| main_solution(self.setup, problem)));
+            sources.retain(|source| source != main);
             sources.dedup();
         }
         Ok(sources)
@@ -262,35 +267,30 @@ impl Job<'_> {
 impl<'a> Bench<'a> {
     fn run(&mut self) -> Result<()> {
         let has_growth = self.maker.is_some() && !self.is_gate;
-        let share = if has_growth { CASES_SHARE } else { 0.5 };
-        let cases_end = Instant::now() + self.time.mul_f64(share);
+        let cases_end = self.after(if has_growth { CASES_SHARE } else { 0.5 });
         self.turns.run_cases(&mut self.watch, cases_end)?;
         self.infer_limit();
-
-        let share = self.time / self.growths.len() as u32;
-        self.climb("trying each shape", |climber| {
-            climber.start(share)?;
-            let is_earlier = climber.watch.solutions[climber.solution].is_earlier;
-            if is_earlier || !climber.growth.has_started() {
-                return Ok(());
-            }
-            climber.survey()
-        })?;
+        self.survey()?;
         self.add_generated_input()?;
         if !has_growth {
             return self.turns.repeat(&mut self.watch, self.deadline);
         }
-        let turns_end = Instant::now() + self.time.mul_f64(TURNS_SHARE);
+        let pushing_end = self.after(SURVEY_SHARE);
+        self.climb("trying the worst shape", pushing_end, |it| it.push_worst())?;
+        let turns_end = self.after(TURNS_SHARE).min(self.deadline);
         self.turns.repeat(&mut self.watch, turns_end)?;
-        for (name, stage) in STAGES {
-            self.climb(name, |climber| {
-                if !climber.growth.has_started() {
-                    return Ok(());
-                }
-                stage(climber)
-            })?;
-        }
-        Ok(())
+
+        let end = self.deadline;
+        self.climb("measuring the growth", end, |it| it.fill())?;
+        self.climb("trying every shape", end, |it| it.push_others())?;
+        self.climb("finding the largest that fits", end, |it| {
+            it.find_largest_fit()
+        })?;
+        self.climb("measuring the growth", end, |it| it.refine())
+    }
+
+    fn after(&self, share: f64) -> Instant {
+        Instant::now() + self.time.mul_f64(share)
     }
 
     /// Only accepted solutions are here if the limit is to be inferred.
@@ -318,41 +318,71 @@ impl<'a> Bench<'a> {
         ));
     }
 
-    /// Does `work` for each solution, if there is a spec.
+    /// Each solution has an equal part of the survey's time.
+    fn survey(&mut self) -> Result<()> {
+        let count = self.growths.len();
+        let share = self.time / count as u32;
+        self.begin_stage("trying each shape");
+        for solution in 0..count {
+            let is_judged = !self.watch.solutions[solution].is_earlier;
+            let end = Instant::now() + share.mul_f64(SURVEY_SHARE);
+            if let Some(mut climber) = self.climber(solution, end) {
+                climber.start(share)?;
+                if is_judged && climber.growth.has_started() {
+                    climber.survey()?;
+                }
+                climber.watch.engine.notify(Event::Step { failed: false });
+            }
+        }
+        Ok(())
+    }
+
+    /// Does `work` for each solution that has passed the smallest input.
     fn climb(
         &mut self,
         stage: &'static str,
+        end: Instant,
         mut work: impl FnMut(&mut Climber<'_, 'a>) -> Result<()>,
     ) -> Result<()> {
-        let Some(maker) = &mut self.maker else {
-            return Ok(());
-        };
-        let engine = self.watch.engine;
-        engine.notify(Event::Begin(stage, self.growths.len()));
-        maker.begin_stage();
-        for (solution, growth) in self.growths.iter_mut().enumerate() {
-            work(&mut Climber {
-                solution,
-                growth,
-                maker,
-                watch: &mut self.watch,
-                deadline: self.deadline,
-            })?;
-            engine.notify(Event::Step { failed: false });
+        self.begin_stage(stage);
+        for solution in 0..self.growths.len() {
+            if self.growths[solution].has_started()
+                && let Some(mut climber) = self.climber(solution, end)
+            {
+                work(&mut climber)?;
+            }
+            self.watch.engine.notify(Event::Step { failed: false });
         }
         Ok(())
+    }
+
+    fn begin_stage(&mut self, name: &'static str) {
+        if let Some(maker) = &mut self.maker {
+            maker.begin_stage();
+            self.watch
+                .engine
+                .notify(Event::Begin(name, self.growths.len()));
+        }
+    }
+
+    fn climber(&mut self, solution: usize, deadline: Instant) -> Option<Climber<'_, 'a>> {
+        Some(Climber {
+            solution,
+            growth: &mut self.growths[solution],
+            maker: self.maker.as_mut()?,
+            watch: &mut self.watch,
+            deadline,
+        })
     }
 
     /// The cases may all be small. So the solutions also take turns on an input of the shape that
     /// stops one of them soonest, at a size that all of them pass quickly.
     fn add_generated_input(&mut self) -> Result<()> {
-        let Some((mut step, ramp)) = self.growths.iter().filter_map(Growth::reach).min() else {
+        let Some((mut step, ramp)) = self.growths.iter().filter_map(Growth::furthest).min() else {
             return Ok(());
         };
-        self.climb("choosing an input to time", |climber| {
-            if climber.growth.has_started() {
-                step = climber.reach_on(ramp, step)?;
-            }
+        self.climb("choosing an input to time", self.deadline, |climber| {
+            step = climber.furthest_on(ramp, step)?;
             Ok(())
         })?;
         if let Some(maker) = &mut self.maker
@@ -386,7 +416,7 @@ impl<'a> Bench<'a> {
                 name: solution.name,
                 time_factor: unless_one(time_factor),
                 compile_error: None,
-                growth: maker.and_then(|maker| growth.report(&maker.ramps)),
+                growth: maker.and_then(|maker| growth.report(&maker.ramps, solution.limits.time)),
                 failures: solution.failures,
             });
         }

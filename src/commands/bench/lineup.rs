@@ -4,7 +4,7 @@
 //! problem gives its correct solutions, with the main one first.
 
 use crate::formats::Solutions;
-use crate::model::{Intent, Problem, Result};
+use crate::model::{Intent, Problem, Result, Source};
 use crate::session::load::{self, Loaded};
 use crate::session::setup::Setup;
 
@@ -38,7 +38,19 @@ pub fn side_by_side(setup: &Setup, targets: &[String]) -> Result<Loaded> {
             None => problems.push(problem),
         }
     }
+    // The command that reruns a case would run only the first of them.
+    for problem in problems.iter_mut().filter(|it| it.submissions.len() > 1) {
+        problem.rerun = None;
+    }
     Ok(Loaded { problems, ..loaded })
+}
+
+/// The main solution of `problem`, even if another was named.
+pub fn main_solution(setup: &Setup, problem: &Problem) -> Option<Source> {
+    let folder = problem.home.folder.to_str()?;
+    let one = load::load_one(setup, folder, Solutions::Main).ok()?;
+    let is_same = one.problem.name == problem.name && one.problem.input_spec == problem.input_spec;
+    one.solution().ok().filter(|_| is_same).cloned()
 }
 
 /// A problem for each solution that `run` would judge, since each has an earlier version of its own.

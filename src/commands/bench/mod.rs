@@ -89,7 +89,9 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     let mut console = globals.console;
     console.stdout_is_taken = destinations.takes_stdout();
 
-    let mut report = bench_all(args, &args.judging.setup(globals), console)?;
+    let mut setup = args.judging.setup(globals);
+    setup.makes_inputs = true;
+    let mut report = bench_all(args, &setup, console)?;
     report.strict = args.reports.strict;
     destinations.write_files(&mut report);
     console.print_workflow_commands(&send_to_github(&mut report));

@@ -218,12 +218,13 @@ impl Stopwatch<'_> {
         let answer = answer.map(text::shell_word);
         match &self.jury.problem().new_cases {
             NewCases::Package { secret, .. } => {
-                let folder = text::shell_word(&text::path(secret.as_ref()?));
-                let copy = if cfg!(windows) { "copy" } else { "cp" };
-                Some(format!(
-                    "{copy} {input} {folder} && {copy} {} {folder}",
-                    answer?
-                ))
+                let (secret, answer) = (secret.as_ref()?, answer?);
+                let folder = text::shell_word(&text::path(secret));
+                let copy = format!("cp -i {input} {answer} {folder}");
+                if secret.is_dir() {
+                    return Some(copy);
+                }
+                Some(format!("mkdir {folder}; {copy}"))
             }
             NewCases::Refused(_) => None,
             _ => {

@@ -18,6 +18,8 @@ use crate::model::{Result, is_sample};
 
 /// At most this many inputs are repeated, and only as many as there is time for so many rounds of.
 const MOST_INPUTS: usize = 3;
+/// Nor is one that takes every solution less than this share of its slowest, unless it has lost time.
+const LEAST_RANK: f64 = 0.25;
 const WANTED_ROUNDS: u32 = 8;
 /// Without a gate, an input is repeated this often, or the lesser number if that takes this long.
 const ROUNDS: (usize, usize) = (10, 30);
@@ -33,6 +35,8 @@ pub struct Turns {
     /// With a tolerance this is a gate, and the solutions are the earlier version and today's.
     tolerance: Option<f64>,
     inputs: Vec<TimedInput>,
+    /// Whether only the inputs to repeat are left.
+    has_chosen: bool,
     /// How many of the problem's cases have been run.
     pub cases_run: usize,
     /// The inputs that the earlier version does not pass, which are therefore not compared.
@@ -50,6 +54,7 @@ impl Turns {
         Self {
             tolerance,
             inputs: Vec::new(),
+            has_chosen: false,
             cases_run: 0,
             uncompared: Vec::new(),
         }
@@ -132,7 +137,8 @@ impl Turns {
         Ok(())
     }
 
-    /// Each solution's slowest input comes before any solution's second.
+    /// Each solution's slowest input comes before any solution's second. In a gate, those that seem
+    /// to have lost the most time come next.
     fn keep_slowest(&mut self, solutions: &[Solution], deadline: Instant) {
         self.inputs
             .retain(|timed| !timed.entrants(solutions).is_empty());
@@ -142,17 +148,24 @@ impl Turns {
             let shares = entrants.map(|index| timed.mean_ms(index) / slowest[index]);
             shares.fold(0.0, f64::max)
         };
+        let tolerance = self.tolerance;
+        let loss = |timed: &TimedInput| tolerance.map_or(0.0, |it| timed.loss_ms(it));
         self.inputs
             .sort_by(|one, other| rank(other).total_cmp(&rank(one)));
+        if let [_, others @ ..] = &mut self.inputs[..] {
+            others.sort_by(|one, other| loss(other).total_cmp(&loss(one)));
+        }
+        let matters = |timed: &&TimedInput| rank(timed) >= LEAST_RANK || loss(timed) > 0.0;
 
         let time_left = deadline.saturating_duration_since(Instant::now());
         let mut needed = Duration::ZERO;
-        let affordable = self.inputs.iter().take_while(|timed| {
+        let affordable = self.inputs.iter().take_while(matters).take_while(|timed| {
             needed += timed.cost() * WANTED_ROUNDS;
             needed < time_left
         });
         let count = affordable.count().clamp(1, MOST_INPUTS);
         self.inputs.truncate(count);
+        self.has_chosen = true;
     }
 
     fn is_timed(&self, timed: &TimedInput, rounds: usize) -> bool {
@@ -191,7 +204,7 @@ impl Turns {
 
     pub fn measurements(mut self, solutions: &[Solution]) -> Vec<Measurement> {
         // The time may have run out before the slowest were chosen.
-        if self.inputs.len() > MOST_INPUTS {
+        if !self.has_chosen {
             self.keep_slowest(solutions, Instant::now());
         }
         let mut measurements = Vec::new();
@@ -236,8 +249,18 @@ impl TimedInput {
         latest.map(|run| run.cost).sum()
     }
 
+    /// How many times as long as the earlier version today's may take.
+    fn allowed(&self, tolerance: f64) -> f64 {
+        1.0 + tolerance.max(LEAST_SLOWDOWN_MS / self.mean_ms(0).max(f64::MIN_POSITIVE))
+    }
+
+    /// By how much today's version has been slower than that so far.
+    fn loss_ms(&self, tolerance: f64) -> f64 {
+        (self.mean_ms(1) - self.mean_ms(0) * self.allowed(tolerance)).max(0.0)
+    }
+
     fn change(&self, tolerance: f64) -> Change {
-        let allowed = 1.0 + tolerance.max(LEAST_SLOWDOWN_MS / self.mean_ms(0));
+        let allowed = self.allowed(tolerance);
         match Ratio::of(&self.times(1), &self.times(0)) {
             Some(ratio) if ratio.low > allowed => Change::Slower,
             Some(ratio) if ratio.high <= allowed => Change::Within,

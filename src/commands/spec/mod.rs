@@ -70,7 +70,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
-    let setup = args.judging.setup(globals);
+    let mut setup = args.judging.setup(globals);
+    setup.makes_inputs = true;
     let one = load_one(&setup, &args.target, Solutions::None)?;
     if args.generate {
         print_input(args, &one.problem)?;

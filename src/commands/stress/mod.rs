@@ -83,7 +83,8 @@ fn budget(typed: &str) -> std::result::Result<Duration, String> {
 
 pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     let console = globals.console;
-    let setup = args.judging.setup(globals);
+    let mut setup = args.judging.setup(globals);
+    setup.makes_inputs = true;
     let one = load_one(&setup, &args.target, Solutions::Main)?;
     let generator = args.generator.as_deref();
     let reference = args.reference.as_deref();

@@ -94,7 +94,7 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
     let submissions = submissions::read(folder, &metadata, &toolchain.languages, notes)?;
     let listing = generators::read(folder, &metadata, &submissions, notes)?;
     let data = data::read(&folder.join("data"), &metadata, &check, &listing, notes)?;
-    if !data.root.folders.iter().any(|child| child.name == "secret") {
+    if !request.makes_inputs && !data.root.folders.iter().any(|child| child.name == "secret") {
         // An empty `secret` in a list of generators is meant, and is no sign of lost files.
         if listing.folder("secret").is_none() || data.cases.is_empty() {
             fail!("{shown} has no cases in data/secret; generate or add them");
@@ -196,7 +196,7 @@ fn folder_for_new_cases(
     root: &data::Folder,
 ) -> Option<PathBuf> {
     let secret = root.folders.iter().find(|child| child.name == "secret");
-    let is_plain = secret.is_some_and(|secret| !secret.folders.iter().any(|group| group.has_yaml));
+    let is_plain = secret.is_none_or(|secret| !secret.folders.iter().any(|group| group.has_yaml));
     let takes_cases = is_plain && !metadata.is(Kind::Scoring) && !generators::file(folder).exists();
     takes_cases.then(|| folder.join("data/secret"))
 }

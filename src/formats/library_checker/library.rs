@@ -366,6 +366,7 @@ fn checkout_problem(
         name,
         flags: request.flags,
         toolchain: &test.settings.toolchain,
+        makes_inputs: false,
     };
     super::load(&load_request, notes)
 }

@@ -36,6 +36,8 @@ struct Graph {
     edges: usize,
     is_connected: bool,
     is_simple: bool,
+    /// If each vertex is at one end of only one edge, that is the child's end, by its index.
+    child_end: Option<usize>,
 }
 
 impl Generator<'_> {
@@ -63,6 +65,9 @@ impl Generator<'_> {
                     edges: count,
                     is_connected: has(StructureKind::Tree) || has(StructureKind::Connected),
                     is_simple: has(StructureKind::Simple) || has(StructureKind::Distinct),
+                    child_end: slots
+                        .iter()
+                        .position(|&end| kinds.contains(&(StructureKind::Distinct, &vec![end]))),
                 };
                 self.plan_graph(&graph, structure.first)
             } else if has(StructureKind::Sorted) {
@@ -154,14 +159,20 @@ impl Generator<'_> {
         let mut edges = Vec::new();
         if graph.is_connected || shape == Shape::Path || shape == Shape::Star {
             let vertices = graph.vertices.min(graph.edges as u32 + 1);
-            edges = tree(vertices, shape, !is_outlined, self.random);
+            let is_shuffled = !is_outlined && graph.child_end.is_none();
+            edges = tree(vertices, shape, is_shuffled, self.random);
         }
         add_edges(&mut edges, graph, self.random);
         if !is_outlined {
             self.random.shuffle(&mut edges);
         }
         let (from, to) = edges.into_iter().unzip();
-        Vec::from([from, to].map(|offsets| Plan { first, offsets }))
+        let ends = if graph.child_end == Some(0) {
+            [to, from]
+        } else {
+            [from, to]
+        };
+        Vec::from(ends.map(|offsets| Plan { first, offsets }))
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Ramp {
 pub struct Size {
     pub name: String,
     pub value: i128,
-    /// The most that the spec allows, if it says.
+    /// The most that the spec allows, if it is a count and has a bound.
     pub bound: Option<i128>,
 }
 
@@ -106,8 +106,8 @@ impl Format {
             let reached = coverage.ranges[field.variable];
             if !reached.is_empty() && sizes.iter().all(|size| size.name != name) {
                 let value = reached.high / self.unit(field);
-                let bound =
-                    (!self.is_unbounded(field)).then(|| field.range.high / self.unit(field));
+                let is_bounded = !ramp.grows_values && !self.is_unbounded(field);
+                let bound = is_bounded.then_some(field.range.high);
                 sizes.push(Size { name, value, bound });
             }
         }

@@ -87,6 +87,7 @@ fn read(
         name,
         flags: &setup.settings,
         toolchain: &settings.toolchain,
+        makes_inputs: setup.makes_inputs,
     };
     let mut problem = (package.format.load)(&request, notes)?;
     if problem.home.folder.as_os_str().is_empty() {

@@ -41,9 +41,7 @@ impl ForGithub for BenchReport {
             blocks.push(format!("\n#### {mark} {name} ({facts})\n"));
             let verdict = terminal::comparison(problem, self.against.as_ref());
             blocks.extend(verdict.as_deref().map(paragraph));
-            for measurement in &problem.measurements {
-                blocks.push(markdown(&terminal::timing_table(problem, measurement)));
-            }
+            blocks.extend(terminal::timing_tables(problem).iter().map(markdown));
             blocks.extend(terminal::growth_table(problem).as_ref().map(markdown));
             blocks.extend(terminal::remarks(problem).iter().map(|it| paragraph(it)));
             for explanation in terminal::explanations(problem) {

@@ -37,10 +37,7 @@ fn section(problem: &ProblemBench, against: Option<&Against>) -> String {
     html.extend(plot::figure(problem));
     html += "<div>\n";
     html.extend(terminal::growth_table(problem).map(|growth| table(&[growth])));
-    let timings = problem.measurements.iter();
-    html += &table(&Vec::from_iter(
-        timings.map(|it| terminal::timing_table(problem, it)),
-    ));
+    html += &table(&terminal::timing_tables(problem));
     for remark in terminal::remarks(problem) {
         html += &format!("<p class=\"faint\">{}</p>\n", escape(remark));
     }

@@ -110,14 +110,24 @@ pub struct Timing {
 
 #[derive(Serialize)]
 pub struct GrowthReport {
-    /// The worst shape, which the next three fields are about.
+    /// The worst shape, which all but `points` is about.
     pub shape: &'static str,
     #[serde(flatten)]
     pub fit: Fit,
     pub largest_fit: Option<PointReport>,
-    /// Whether that is the largest input that the spec gives.
-    pub reaches_end: bool,
+    pub reach: Reach,
     pub points: Vec<PointReport>,
+}
+
+/// What is known beyond the largest input that has passed.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reach {
+    /// The spec gives none larger.
+    All,
+    /// A larger one fails, and this is near it in size or near the limit in time.
+    Near,
+    AtLeast,
 }
 
 #[derive(Serialize)]
@@ -252,6 +262,9 @@ impl PointReport {
 }
 
 pub fn describe_sizes(sizes: &[Size]) -> String {
+    if sizes.is_empty() {
+        return "an input".to_owned();
+    }
     let describe =
         |size: &Size| format!("{} = {}", size.name, short_number(&size.value.to_string()));
     Vec::from_iter(sizes.iter().map(describe)).join(", ")

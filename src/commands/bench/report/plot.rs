@@ -152,5 +152,5 @@ fn tooltip(name: &str, point: &PointReport) -> String {
     };
     let (shape, sizes) = (point.shape, &point.sizes);
     let (time, memory) = (show_millis(point.cpu_ms), memory(point.memory_kib));
-    format!("{name} on {shape} {sizes} {ending} {time}, in {memory}")
+    format!("{name} on {sizes} ({shape}) {ending} {time}, in {memory}")
 }

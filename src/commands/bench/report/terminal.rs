@@ -1,7 +1,7 @@
 //! A bench in words and tables, and how the terminal lays them out.
 
-use super::{Against, BenchReport, Change, Failure, GrowthReport, Measurement, ProblemBench};
-use super::{SolutionReport, Timing};
+use super::{Against, BenchReport, Change, Failure, GrowthReport, ProblemBench};
+use super::{Reach, SolutionReport, Timing};
 use crate::commands::bench::curve::Class;
 use crate::commands::bench::statistics::Ratio;
 use crate::model::Verdict;
@@ -15,7 +15,7 @@ use crate::text;
 /// On a shorter run, most of the time goes to starting the process.
 const TOO_SHORT_MS: f64 = 5.0;
 
-/// Its first row is the heading, and each of the others starts with a solution.
+/// Its first row is the heading.
 pub(super) type Table = Vec<Vec<String>>;
 
 pub fn problem(problem: &ProblemBench, against: Option<&Against>, verbosity: Verbosity) -> String {
@@ -28,10 +28,7 @@ pub fn problem(problem: &ProblemBench, against: Option<&Against>, verbosity: Ver
     }
     let (name, facts) = (paint(STRONG, &problem.name), paint(FAINT, facts(problem)));
     let mut text = format!("{name}  {facts}\n");
-    let mut timings = Vec::new();
-    for measurement in &problem.measurements {
-        timings.extend(indented(timing_table(problem, measurement)));
-    }
+    let timings = Vec::from_iter(timing_tables(problem).into_iter().flat_map(indented));
     text += &align(&timings, "  ");
     text.extend(growth_table(problem).map(|table| align(&indented(table), "  ")));
     text.extend(verdict.map(|verdict| format!("  {verdict}\n")));
@@ -70,23 +67,43 @@ pub(super) fn label<'a>(problem: &ProblemBench, name: &'a str) -> &'a str {
     }
 }
 
-pub(super) fn timing_table(problem: &ProblemBench, measurement: &Measurement) -> Table {
-    let mut heading = vec![&measurement.input, "time ± σ", "runs", "memory"];
-    if measurement.timings.iter().any(|it| it.ratio.is_some()) {
-        heading.push("ratio (99%)");
+/// A table of the solutions for each input, or one of the inputs if there is only one solution.
+pub(super) fn timing_tables(problem: &ProblemBench) -> Vec<Table> {
+    let heading = |title| {
+        [title, "time ± σ", "runs", "memory"]
+            .map(str::to_owned)
+            .to_vec()
+    };
+    let mut tables: Vec<Table> = Vec::new();
+    for measurement in &problem.measurements {
+        if let ([timing], [_]) = (&measurement.timings[..], &problem.solutions[..]) {
+            let title = label(problem, &timing.solution);
+            let mut table = tables.pop().unwrap_or_else(|| vec![heading(title)]);
+            table.push(timing_row(&measurement.input, timing));
+            tables.push(table);
+            continue;
+        }
+        let mut table = vec![heading(&measurement.input)];
+        if measurement.timings.iter().any(|it| it.ratio.is_some()) {
+            table[0].push("ratio (99%)".to_owned());
+        }
+        for timing in &measurement.timings {
+            table.push(timing_row(label(problem, &timing.solution), timing));
+        }
+        tables.push(table);
     }
-    let mut table = vec![Vec::from_iter(heading.into_iter().map(str::to_owned))];
-    for timing in &measurement.timings {
-        let mut row = vec![
-            label(problem, &timing.solution).to_owned(),
-            time_with_spread(timing),
-            timing.runs.to_string(),
-            memory(timing.memory_kib.max as u64),
-        ];
-        row.extend(timing.ratio.map(ratio_with_interval));
-        table.push(row);
-    }
-    table
+    tables
+}
+
+fn timing_row(title: &str, timing: &Timing) -> Vec<String> {
+    let mut row = vec![
+        title.to_owned(),
+        time_with_spread(timing),
+        timing.runs.to_string(),
+        memory(timing.memory_kib.max as u64),
+    ];
+    row.extend(timing.ratio.map(ratio_with_interval));
+    row
 }
 
 fn time_with_spread(timing: &Timing) -> String {
@@ -116,7 +133,7 @@ pub(super) fn growth_table(problem: &ProblemBench) -> Option<Table> {
                 label(problem, &solution.name).to_owned(),
                 growth.shape.to_owned(),
                 class(growth),
-                largest_fit(growth, solution),
+                largest_fit(growth),
             ]);
         }
     }
@@ -136,17 +153,15 @@ fn class(growth: &GrowthReport) -> String {
     }
 }
 
-fn largest_fit(growth: &GrowthReport, solution: &SolutionReport) -> String {
+fn largest_fit(growth: &GrowthReport) -> String {
     let Some(point) = &growth.largest_fit else {
         return "none found".to_owned();
     };
     let run = format!("{} in {}", point.sizes, show_millis(point.cpu_ms));
-    if growth.reaches_end {
-        paint(GOOD, format!("all: {run}"))
-    } else if solution.failures.iter().any(|failure| failure.generated) {
-        paint(BAD, run)
-    } else {
-        paint(CAUTION, format!("at least {run}"))
+    match growth.reach {
+        Reach::All => paint(GOOD, format!("all: {run}")),
+        Reach::Near => paint(BAD, run),
+        Reach::AtLeast => paint(CAUTION, format!("at least {run}")),
     }
 }
 
