@@ -140,6 +140,12 @@ impl Climber<'_, '_> {
             }
             return Ok(());
         };
+        // A smaller input shows a far slower shape just as well, and is quicker to make.
+        let curve = &self.growth.curves[0];
+        let short = curve
+            .passes()
+            .filter(|it| curve.net(it) <= self.growth.aim_ms);
+        let step = short.last().map_or(step, |point| point.step);
         let is_alike = |&ramp: &usize| ramps[ramp].grows_values == ramps[0].grows_values;
         for ramp in (1..ramps.len()).filter(is_alike) {
             self.try_step(ramp, step, self.growth.cap)?;
@@ -165,6 +171,7 @@ impl Climber<'_, '_> {
 
     /// Adds shorter runs on the worst shape, so that there are enough to name the growth from.
     pub fn fill(&mut self) -> Result<()> {
+        self.climb_to_aim(self.growth.worst)?;
         let curve = &self.growth.curves[self.growth.worst];
         let longest = curve.passes().last().map_or(0.0, |it| curve.net(it));
         let least = curve.least_measurable();
@@ -192,18 +199,31 @@ impl Climber<'_, '_> {
         Ok(())
     }
 
-    /// Those that were slowest in the survey come first.
+    /// The most ordinary shape comes first, and then those that were slowest in the survey.
     pub fn push_others(&mut self) -> Result<()> {
         let curves = &self.growth.curves;
         let longest = |ramp: usize| curves[ramp].passes().last().map_or(0.0, |it| it.ms);
         let mut ramps = Vec::from_iter(0..curves.len());
-        ramps.sort_by(|&one, &other| longest(other).total_cmp(&longest(one)));
+        ramps[1..].sort_by(|&one, &other| longest(other).total_cmp(&longest(one)));
+        self.push_worst()?;
         for ramp in ramps {
             self.push(ramp)?;
             let ends = [ramp, self.growth.worst].map(|it| self.maker.ramps[it].last_step);
             self.compare(ramp, ends, self.limit())?;
         }
-        self.fill()
+        Ok(())
+    }
+
+    /// A failed input makes a case only with an answer, so now a reference gets the whole limit.
+    pub fn answer_failure(&mut self) -> Result<()> {
+        let solution = &mut self.watch.solutions[self.solution];
+        match &mut solution.failed_input {
+            Some(case) if case.answer.is_none() => {
+                self.maker
+                    .answer_slowly(case, &solution.name, self.watch.jury, self.watch.worker)
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn find_largest_fit(&mut self) -> Result<()> {
@@ -323,6 +343,6 @@ impl Climber<'_, '_> {
     }
 
     fn has_failed(&self) -> bool {
-        self.watch.solutions[self.solution].fails_a_generated_input()
+        self.watch.solutions[self.solution].failed_input.is_some()
     }
 }

@@ -16,12 +16,15 @@ use super::stopwatch::{Input, Reference, Stopwatch};
 use crate::engine::{Jury, write_case};
 use crate::exec::{Interrupt, Worker};
 use crate::inputs::{Format, Ramp, Sink, Size};
-use crate::model::{Case, CaseOptions, Context, Error, Limits, Result, Verdict, fail};
+use crate::model::{Case, CaseOptions, Context, Error, Limits, Result, fail};
 use crate::session::sources::options_of_new_input;
+use crate::session::timeout::with_timeout;
 
 /// A reference gets this share of the problem's time for one input, and the second for each stage.
 const ANSWER_SHARE: f64 = 0.03;
 const STAGE_SHARE: f64 = 0.06;
+/// An input that takes more than this share to generate would leave no time for the other shapes.
+const GENERATING_SHARE: f64 = 0.2;
 
 /// Makes the input at any step of any ramp, once.
 pub struct Maker {
@@ -34,6 +37,8 @@ pub struct Maker {
     made: HashMap<(usize, i128), Rc<Input>>,
     /// The ramps on which the spec gave no valid input.
     abandoned: Vec<usize>,
+    /// The ramps and steps whose input took too long to generate.
+    too_slow: Vec<(usize, i128)>,
 }
 
 struct Answerer {
@@ -69,6 +74,7 @@ impl Maker {
             answerers: references.into_iter().map(answerer).collect(),
             made: HashMap::new(),
             abandoned: Vec::new(),
+            too_slow: Vec::new(),
         }))
     }
 
@@ -104,7 +110,7 @@ impl Maker {
         greatest
     }
 
-    /// There is none once the ramp has been abandoned.
+    /// There is none once the ramp has been abandoned, or if the input takes too long to make.
     pub fn input(
         &mut self,
         ramp: usize,
@@ -117,11 +123,26 @@ impl Maker {
         if let Some(input) = self.made.get(&(ramp, step)) {
             return Ok(Some(Rc::clone(input)));
         }
-        let interrupt = &watch.worker.interrupt;
-        let generated = self.generate(&self.ramps[ramp], step, interrupt);
-        interrupt.check()?;
+        if self
+            .too_slow
+            .iter()
+            .any(|&(known, least)| known == ramp && least <= step)
+        {
+            return Ok(None);
+        }
+        let interrupt = watch.worker.interrupt.branch();
+        let generated = with_timeout(
+            self.budget.mul_f64(GENERATING_SHARE),
+            &|| _ = interrupt.set_dismissed(true),
+            || self.generate(&self.ramps[ramp], step, &interrupt),
+        )?;
+        watch.worker.interrupt.check()?;
         let (bytes, sizes) = match generated {
             Ok(generated) => generated,
+            Err(_) if interrupt.is_set() => {
+                self.too_slow.push((ramp, step));
+                return Ok(None);
+            }
             Err(error) => {
                 watch.warn(&format!("some shapes are left out: {error}"));
                 self.abandon(ramp);
@@ -129,7 +150,9 @@ impl Maker {
             }
         };
         let shape = self.ramps[ramp].shape.name();
-        let stem = self.folder.join(format!("bench-{shape}-{step}-{ramp}"));
+        let stem = self
+            .folder
+            .join(format!("bench-{shape}-{}", self.made.len() + 1));
         let mut case = write_case(&stem, &bytes, None, self.options.clone())?;
         case.name = format!("{} ({shape})", describe_sizes(&sizes));
         let place = (self.ramps[ramp].grows_values, step);
@@ -169,31 +192,60 @@ impl Maker {
         jury: &Jury<'_>,
         worker: &mut Worker,
     ) -> Result<Option<Reference>> {
-        let limits = Limits {
-            time: self.budget.mul_f64(ANSWER_SHARE),
-            ..jury.problem().limits
-        };
+        let time = self.budget.mul_f64(ANSWER_SHARE);
         for answerer in &mut self.answerers {
             let is_smaller = |known: &(bool, i128)| known.0 == grows_values && known.1 <= step;
             if answerer.time_left.is_zero() || answerer.too_large.iter().any(is_smaller) {
                 continue;
             }
-            let Reference { name, program } = &answerer.reference;
             let started = Instant::now();
-            let judged = jury.answer(program, case, limits, worker)?;
+            let has_answered = ask(&answerer.reference, case, time, jury, worker)?;
             answerer.time_left = answerer.time_left.saturating_sub(started.elapsed());
-            if judged.judgement.verdict != Verdict::Accepted {
-                answerer.too_large.push((grows_values, step));
-                continue;
+            if has_answered {
+                return Ok(Some(answerer.reference.clone()));
             }
-            if let Some(judgement) = jury.rejection_of_answer(program, case, worker)? {
-                let (input, message) = (&case.name, judgement.message);
-                fail!("the checker rejects what {name} prints on {input}: {message}");
-            }
-            return Ok(Some(answerer.reference.clone()));
+            answerer.too_large.push((grows_values, step));
         }
         Ok(None)
     }
+
+    /// Gives the quickest reference, which is the last, the whole limit for an input that `solution`
+    /// has failed.
+    pub fn answer_slowly(
+        &self,
+        case: &mut Case,
+        solution: &str,
+        jury: &Jury<'_>,
+        worker: &mut Worker,
+    ) -> Result<()> {
+        let mut references = self.answerers.iter().map(|it| &it.reference);
+        if let Some(reference) = references.rfind(|it| it.name != solution) {
+            let time = reference.program.limits(jury.problem()).time;
+            ask(reference, case, time, jury, worker)?;
+        }
+        Ok(())
+    }
+}
+
+/// Returns whether `reference` has given the case an answer within `time`.
+fn ask(
+    reference: &Reference,
+    case: &mut Case,
+    time: Duration,
+    jury: &Jury<'_>,
+    worker: &mut Worker,
+) -> Result<bool> {
+    let Reference { name, program } = reference;
+    let limits = Limits {
+        time,
+        ..jury.problem().limits
+    };
+    jury.answer(program, case, limits, worker)?;
+    if let Some(judgement) = jury.rejection_of_answer(program, case, worker)? {
+        let (input, message) = (&case.name, judgement.message);
+        fail!("the checker rejects what {name} prints on {input}: {message}");
+    }
+    Ok(case.answer.is_some())
 }
 
 /// A stream that fails once the time is up, since a large input takes long to write or to read.

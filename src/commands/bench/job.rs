@@ -145,7 +145,7 @@ impl Job<'_> {
         let outcome = with_timeout(time, &|| self.interrupt.set_cancelled(true), || bench.run());
         self.interrupt.set_cancelled(false);
         match outcome? {
-            Ok(()) | Err(Error::Interrupted) => bench.fill_in(&mut report, notes),
+            Ok(()) | Err(Error::Interrupted) => bench.fill_in(&mut report, notes)?,
             Err(error) => return Err(error),
         }
         Ok(Some(report))
@@ -211,6 +211,7 @@ impl Job<'_> {
                     is_earlier: false,
                     add_command: self.add_command(problem, request.source),
                     failures: Vec::new(),
+                    failed_input: None,
                 }),
                 Built::Failed(message) => report.solutions.push(SolutionReport {
                     name,
@@ -247,6 +248,7 @@ impl Job<'_> {
                 is_earlier: true,
                 add_command: String::new(),
                 failures: Vec::new(),
+                failed_input: None,
             };
             solutions.insert(0, earlier);
         }
@@ -283,6 +285,8 @@ impl<'a> Bench<'a> {
         let end = self.deadline;
         self.climb("measuring the growth", end, |it| it.fill())?;
         self.climb("trying every shape", end, |it| it.push_others())?;
+        self.climb("measuring the growth", end, |it| it.fill())?;
+        self.climb("answering the input", end, |it| it.answer_failure())?;
         self.climb("finding the largest that fits", end, |it| {
             it.find_largest_fit()
         })?;
@@ -393,7 +397,10 @@ impl<'a> Bench<'a> {
         Ok(())
     }
 
-    fn fill_in(mut self, report: &mut ProblemBench, notes: &mut Notes) {
+    fn fill_in(mut self, report: &mut ProblemBench, notes: &mut Notes) -> Result<()> {
+        for solution in 0..self.growths.len() {
+            self.watch.keep_failed_input(solution)?;
+        }
         report.cases_run = self.turns.cases_run;
         report.complete = self.note_what_is_left();
         notes.warnings.append(&mut self.watch.warnings);
@@ -424,6 +431,7 @@ impl<'a> Bench<'a> {
         if self.is_gate {
             settle_gate(report, notes);
         }
+        Ok(())
     }
 
     /// Warns of what was not tried, and returns whether more time would try nothing more.
@@ -440,7 +448,10 @@ impl<'a> Bench<'a> {
                 if solution.failures.is_empty() && growth.has_tried_all(maker) {
                     shortfalls = maker.shortfalls();
                 } else if solution.failures.is_empty() {
-                    left.push(format!("{} on every shape at full size", solution.name));
+                    left.push(format!(
+                        "{} on every shape at full size",
+                        text::file_name(solution.name.as_ref())
+                    ));
                 }
             }
         }

@@ -28,6 +28,8 @@ pub struct Solution {
     pub add_command: String,
     /// At most one on a stored case, and one on a generated input.
     pub failures: Vec<Failure>,
+    /// The files of that generated input.
+    pub failed_input: Option<Case>,
 }
 
 pub struct Input {
@@ -72,10 +74,6 @@ impl Solution {
     pub fn fails_a_case(&self) -> bool {
         self.failures.iter().any(|failure| !failure.generated)
     }
-
-    pub fn fails_a_generated_input(&self) -> bool {
-        self.failures.iter().any(|failure| failure.generated)
-    }
 }
 
 impl Input {
@@ -88,10 +86,10 @@ impl Input {
         }
     }
 
-    /// Whether the output of `program` can be checked by anything but itself.
-    pub fn checks(&self, program: &Program, problem: &Problem) -> bool {
+    /// Whether the output of `solution` can be checked by anything but itself.
+    fn checks(&self, solution: &Solution, problem: &Problem) -> bool {
         match &self.reference {
-            Some(reference) => reference.program.identity() != program.identity(),
+            Some(reference) => reference.name != solution.name,
             None => self.case.answer.is_some() || !problem.check.needs_answer(),
         }
     }
@@ -104,7 +102,7 @@ impl Stopwatch<'_> {
         let started = Instant::now();
         let solution = &self.solutions[index];
         let (program, case) = (&solution.program, &input.case);
-        let is_checked = input.checks(program, self.jury.problem());
+        let is_checked = input.checks(solution, self.jury.problem());
         let judged = if is_checked {
             self.jury.judge(program, case, time, self.worker)?
         } else {
@@ -153,7 +151,7 @@ impl Stopwatch<'_> {
         let result = self
             .jury
             .explain(&program, &input.case, judged, self.worker)?;
-        let mut failure = Failure {
+        let failure = Failure {
             result: CaseReport::judged(&input.case.name, result),
             generated: input.is_generated,
             answered_by: input.reference.as_ref().map(|it| it.name.clone()),
@@ -179,21 +177,25 @@ impl Stopwatch<'_> {
         if known.is_some_and(|known| known.is_wrong() || !failure.is_wrong()) {
             return Ok(Ending::Failed);
         }
+        let solution = &mut self.solutions[index];
+        solution.failures.retain(|known| !is_alike(known));
+        solution.failures.push(failure);
         if input.is_generated {
-            self.keep(&input.case, &mut failure, index)?;
+            solution.failed_input = Some(input.case.clone());
         }
-        let failures = &mut self.solutions[index].failures;
-        failures.retain(|known| !is_alike(known));
-        failures.push(failure);
         Ok(Ending::Failed)
     }
 
-    /// Copies a generated input to where it outlasts the command, and points `failure` there.
-    fn keep(&self, case: &Case, failure: &mut Failure, index: usize) -> Result<()> {
+    /// Copies the generated input that a solution failed to where it outlasts the command, and
+    /// points the failure there.
+    pub fn keep_failed_input(&mut self, index: usize) -> Result<()> {
+        let Some(case) = &self.solutions[index].failed_input else {
+            return Ok(());
+        };
         let folder = self.engine.cache().new_run_folder()?;
         let stem = text::file_stem(&case.input);
         let copy = |file, extension: &str| -> Result<String> {
-            let kept = folder.join(format!("{stem}-{}.{extension}", index + 1));
+            let kept = folder.join(&stem).with_extension(extension);
             judge::store(judge::open(file, false)?, &kept)?;
             Ok(text::path(&kept))
         };
@@ -203,8 +205,11 @@ impl Stopwatch<'_> {
             .as_deref()
             .map(|it| copy(it, "ans"))
             .transpose()?;
-        failure.add_command = self.add_command(index, &input, answer.as_deref());
-        if let Some(evidence) = &mut failure.result.evidence {
+        let add_command = self.add_command(index, &input, answer.as_deref());
+        let mut failures = self.solutions[index].failures.iter_mut();
+        if let Some(failure) = failures.find(|failure| failure.generated) {
+            failure.add_command = add_command;
+            let evidence = failure.result.evidence.get_or_insert_default();
             evidence.input_file = input;
             evidence.answer_file = answer;
             evidence.rerun = None;

@@ -141,15 +141,17 @@ pub(super) fn growth_table(problem: &ProblemBench) -> Option<Table> {
 }
 
 fn class(growth: &GrowthReport) -> String {
-    let power = || format!("about size^{:.1}", growth.fit.exponent.unwrap_or_default());
+    let exponent = growth.fit.exponent.unwrap_or_default();
     match growth.fit.class {
         Class::TooQuick => "too short to tell".to_owned(),
         Class::Unsettled => "not settled".to_owned(),
         Class::Linear => "linear or n log n".to_owned(),
-        Class::Quadratic => "quadratic".to_owned(),
-        Class::Cubic => "cubic".to_owned(),
+        Class::Quadratic => format!("quadratic ({exponent:.1})"),
+        Class::Cubic => format!("cubic ({exponent:.1})"),
         Class::Exponential => "exponential".to_owned(),
-        Class::Sublinear | Class::Superlinear | Class::Polynomial => power(),
+        Class::Sublinear | Class::Superlinear | Class::Polynomial => {
+            format!("about size^{exponent:.1}")
+        }
     }
 }
 
