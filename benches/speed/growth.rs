@@ -40,6 +40,7 @@ const TREE: Input = Input {
 type Program = (&'static str, Input, u64, u64);
 
 /// These take under a third of the 2 s limit. Each is under its class, where n log n is linear.
+/// Those in Java run for several times as long as its start-up, or their growth could not be told.
 const FITTING: &[(&str, Program)] = &[
     ("linear", ("merge_sort.cpp", LIST, 500_000, 6)),
     ("linear", ("diameter.cpp", TREE, 200_000, 4)),
@@ -48,9 +49,9 @@ const FITTING: &[(&str, Program)] = &[
     ("linear", ("window.java", LIST, 200_000, 4)),
     ("quadratic", ("common.cpp", WORDS, 5000, 4)),
     ("quadratic", ("rising.py", LIST, 2000, 3)),
-    ("quadratic", ("edits.java", WORDS, 5000, 3)),
+    ("quadratic", ("edits.java", WORDS, 12_000, 3)),
     ("cubic", ("floyd.c", MATRIX, 500, 55)),
-    ("cubic", ("merge_piles.java", LIST, 500, 77)),
+    ("cubic", ("merge_piles.java", LIST, 900, 77)),
     ("exponential", ("tour_masks.cpp", MATRIX, 18, 13)),
 ];
 

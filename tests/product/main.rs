@@ -8,6 +8,7 @@ mod action;
 mod audit;
 mod authoring;
 mod bapctools;
+mod bench;
 mod bundle;
 mod checks;
 mod class;

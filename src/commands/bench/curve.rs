@@ -1,30 +1,36 @@
 //! One solution's times along one ramp of inputs: where to run next, and how the time grows.
 //!
-//! All reasoning is about *net* time, which is what a run takes beyond the solution's start-up. On
-//! logarithmic axes a power of the size is a straight line, and its slope is the exponent. So two
-//! points say where a wanted time lies, and a line through the slowest few names the growth. An
-//! estimate only ever chooses the next run. Nothing here runs a program.
+//! *Net* time is what a run takes beyond the solution's start-up. On logarithmic axes a power of the
+//! size is a straight line, so two points say where a wanted time lies. Such an estimate only ever
+//! chooses the next run. The growth is named from the slowest few points, and only if every exponent
+//! that fits them is in one class. Nothing here runs a program.
 
 use std::ops::Range;
 
 use serde::Serialize;
 
-use super::statistics::mean;
+use super::power_law::PowerLaw;
 use crate::inputs::Size;
 
 /// A net time is noise unless it is this long, and this share of the start-up.
 const MEASURABLE_MS: f64 = 1.0;
 const MEASURABLE_SHARE: f64 = 0.25;
+/// A ramp is too quick to name if no net time is this many times the least that can be measured.
+const QUICK: f64 = 6.0;
+/// With one time and no slope, the next size is chosen as if the growth had this exponent.
+const WARY_SLOPE: f64 = 2.5;
 /// Two times that differ by less than this factor give no slope.
 const SLOPE_SPAN: f64 = 1.5;
 /// Sizes that differ by less than this factor are not worth telling apart.
 const RESOLUTION: f64 = 1.05;
-/// Lower terms fade as the size grows, so growth is named from the times within this factor of the
-/// longest. They must span at least the second factor, and none may be off the line by the third.
-const FIT_WINDOW: f64 = 20.0;
-const FIT_SPAN: f64 = 4.0;
-const FIT_ERROR: f64 = 1.35;
-const FIT_POINTS: usize = 3;
+/// Lower terms fade as the size grows, so growth is named from the points within these factors of
+/// the last, in time and in size.
+const FIT_TIMES: f64 = 20.0;
+const FIT_SIZES: f64 = 10.0;
+/// Their net times must span this factor, and none may be off the fit by the second.
+const FIT_SPAN: f64 = 2.0;
+const FIT_ERROR: f64 = 1.3;
+pub const FIT_POINTS: usize = 3;
 
 /// The least exponent of each class. The slope of an exponential is the logarithm of the number of
 /// its steps, which is over 9 for any time that can be measured.
@@ -91,6 +97,17 @@ pub struct Fit {
     pub exponent: Option<f64>,
     /// The sizes that grew among the points that it rests on.
     pub variables: Vec<String>,
+}
+
+impl Class {
+    /// An input must be read, so only one that `grows_values` can take less than linear time.
+    fn of(exponent: f64, grows_values: bool) -> Self {
+        match CLASSES.iter().find(|(least, _)| exponent >= *least) {
+            Some((_, class)) => *class,
+            None if grows_values => Self::Sublinear,
+            None => Self::Linear,
+        }
+    }
 }
 
 impl Point {
@@ -171,8 +188,13 @@ impl Curve {
         if below >= highest || high <= low * RESOLUTION {
             return None;
         }
-        let estimate = self.step_taking((wanted.start * wanted.end).sqrt());
+        let target = (wanted.start * wanted.end).sqrt();
+        let wary = |it: &Point| it.step as f64 * (target / self.net(it)).powf(1.0 / WARY_SLOPE);
+        let estimate = self.step_taking(target);
+        let estimate = estimate.or_else(|| self.measurable().pop().map(wary));
         let step = match estimate.filter(|&step| low < step && step < high) {
+            // A run that was cut off may have needed far longer, so the next keeps clear of it.
+            Some(step) if below > 0 => step.min(low.powf(0.15) * high.powf(0.85)),
             Some(step) => step,
             None if below == 0 => 1.0,
             // A leap to the end could make an exponential solution crash, and not merely be slow.
@@ -214,15 +236,16 @@ impl Curve {
         let mut points = self.measurable();
         // Near a smallest input that is itself large, the start-up includes much of the work.
         points.retain(|it| it.size() >= 4.0 * self.start_size || it.ms >= 8.0 * self.start_ms);
-        let longest = points.last().map_or(0.0, |last| self.net(last));
+        let (longest, largest) = points
+            .last()
+            .map_or((0.0, 0.0), |it| (self.net(it), it.size()));
         let too_short = points
             .iter()
-            .rposition(|it| self.net(it) < longest / FIT_WINDOW);
+            .rposition(|it| self.net(it) < longest / FIT_TIMES || it.size() < largest / FIT_SIZES);
         let first = too_short.map_or(0, |index| index + 1);
         points.split_off(first.min(points.len().saturating_sub(FIT_POINTS)))
     }
 
-    /// An input must be read, so only one that `grows_values` can take less than linear time.
     pub fn fit(&self, grows_values: bool) -> Fit {
         let mut fit = Fit {
             class: Class::Unsettled,
@@ -230,52 +253,41 @@ impl Curve {
             variables: Vec::new(),
         };
         let window = self.window();
-        let (Some(exponent), [first, .., last]) = (self.exponent(&window), &window[..]) else {
+        let (Some(exponent), [first, .., last]) =
+            (self.exponent(&window, grows_values), &window[..])
+        else {
             let is_quick =
-                |it: &Point| it.has_passed() && self.net(it) < FIT_SPAN * self.least_measurable();
+                |it: &Point| it.has_passed() && self.net(it) < QUICK * self.least_measurable();
             if self.is_decided() && self.points.iter().all(is_quick) {
                 fit.class = Class::TooQuick;
             }
             return fit;
         };
         fit.exponent = Some(exponent);
-        fit.class = match CLASSES.iter().find(|(least, _)| exponent >= *least) {
-            Some((_, class)) => *class,
-            None if grows_values => Class::Sublinear,
-            None => Class::Linear,
-        };
+        fit.class = Class::of(exponent, grows_values);
         let grown = last.sizes.iter().filter(|size| !first.sizes.contains(size));
         fit.variables = grown.map(|size| size.name.clone()).collect();
         fit
     }
 
-    /// The slope of the least-squares line through `window`, if all that was seen agrees with it.
-    fn exponent(&self, window: &[&Point]) -> Option<f64> {
+    /// The exponent that fits `window`, if it settles the class and all that was seen agrees.
+    fn exponent(&self, window: &[&Point], grows_values: bool) -> Option<f64> {
         let (first, last) = (window.first()?, window.last()?);
         if window.len() < FIT_POINTS || self.net(last) < FIT_SPAN * self.net(first) {
             return None;
         }
-        let xs: Vec<f64> = window.iter().map(|it| it.size().ln()).collect();
-        let ys: Vec<f64> = window.iter().map(|it| self.net(it).ln()).collect();
-        let (mean_x, mean_y) = (mean(&xs), mean(&ys));
-        let mut covariance = 0.0;
-        let mut variance = 0.0;
-        for (x, y) in xs.iter().zip(&ys) {
-            covariance += (x - mean_x) * (y - mean_y);
-            variance += (x - mean_x).powi(2);
-        }
-        let slope = covariance / variance;
-
+        let runs = Vec::from_iter(window.iter().map(|it| (it.size(), it.ms)));
+        let fitted = PowerLaw::fit(&runs, self.start_ms)?;
         let agrees = |point: &Point| {
-            let on_line = (mean_y + slope * (point.size().ln() - mean_x)).exp();
-            let factor = self.net(point) / on_line;
+            let factor = point.ms / fitted.best.time_at(point.size());
             match point.ending {
                 Ending::Passed => (1.0 / FIT_ERROR..=FIT_ERROR).contains(&factor),
                 _ => factor <= FIT_ERROR.powi(2),
             }
         };
         let mut from_first = self.points.iter().filter(|it| it.step >= first.step);
-        (slope > 0.0 && from_first.all(agrees)).then_some(slope)
+        let [least, greatest] = fitted.plausible.map(|it| Class::of(it, grows_values));
+        (least == greatest && from_first.all(agrees)).then_some(fitted.best.exponent)
     }
 }
 

@@ -10,7 +10,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::curve::{Curve, Ending, Point};
+use super::curve::{Curve, Ending, FIT_POINTS, Point};
 use super::inputs::Maker;
 use super::report::{GrowthReport, PointReport, Reach};
 use super::stopwatch::Stopwatch;
@@ -30,8 +30,11 @@ const WORSE_MS: f64 = 2.0;
 const OVERSHOOT: f64 = 3.0;
 /// A run that takes this share of the limit is near enough to the largest that fits.
 const NEARLY_FULL: f64 = 0.6;
-/// Below the longest run, others are wanted at these shares of its time.
-const FILL_SHARES: [f64; 3] = [0.4, 0.16, 0.064];
+/// Growth is named best from long runs, so one is wanted between these shares of the limit.
+const LONG_RUN: Range<f64> = 0.2..0.5;
+/// Below the longest run, others are wanted, each shorter by a factor: first coarsely, then finely.
+const COARSE: f64 = 2.5;
+const FINE: f64 = 1.6;
 const REPEATS: usize = 3;
 
 /// What is known of one solution.
@@ -169,17 +172,34 @@ impl Climber<'_, '_> {
         Ok(self.climb_to_aim(ramp)?.unwrap_or(step).min(step))
     }
 
-    /// Adds shorter runs on the worst shape, so that there are enough to name the growth from.
+    /// Adds runs on the worst shape, so that there are enough to name the growth from.
     pub fn fill(&mut self) -> Result<()> {
-        self.climb_to_aim(self.growth.worst)?;
+        let worst = self.growth.worst;
+        self.climb_to_aim(worst)?;
+        if self.has_failed() {
+            let limit_ms = millis(self.limit());
+            self.climb(
+                worst,
+                &(limit_ms * LONG_RUN.start..limit_ms * LONG_RUN.end),
+                self.limit(),
+            )?;
+        }
+        self.add_shorter_runs(COARSE, 3)
+    }
+
+    fn add_shorter_runs(&mut self, factor: f64, count: usize) -> Result<()> {
         let curve = &self.growth.curves[self.growth.worst];
-        let longest = curve.passes().last().map_or(0.0, |it| curve.net(it));
+        let mut middle = curve.passes().last().map_or(0.0, |it| curve.net(it));
         let least = curve.least_measurable();
-        for middle in FILL_SHARES.map(|share| share * longest) {
-            if middle >= least {
-                let wanted = middle / 1.5..middle * 1.5;
-                self.climb(self.growth.worst, &wanted, self.limit())?;
+        for added in 0.. {
+            middle /= factor;
+            // A steep curve has few steps to offer, so it may take more tries.
+            let has_enough = self.growth.curves[self.growth.worst].window().len() >= FIT_POINTS;
+            if middle < least || (added >= count && has_enough) {
+                break;
             }
+            let wanted = middle / factor.sqrt()..middle * factor.sqrt();
+            self.climb(self.growth.worst, &wanted, self.limit())?;
         }
         Ok(())
     }
@@ -240,7 +260,7 @@ impl Climber<'_, '_> {
 
     /// Noise only ever adds time, so each repeat can only bring a point nearer to the truth.
     pub fn refine(&mut self) -> Result<()> {
-        self.fill()?;
+        self.add_shorter_runs(FINE, 5)?;
         let worst = self.growth.worst;
         for _ in 1..REPEATS {
             let mut window = self.growth.curves[worst].window();

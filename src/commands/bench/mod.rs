@@ -8,7 +8,8 @@
 //! | [`lineup`], [`revision`] | Choose the solutions, and find their earlier versions in git |
 //! | [`stopwatch`] | Runs one solution on one input, and keeps a failure |
 //! | [`turns`], [`statistics`] | Repeat the slowest inputs, and compare the times |
-//! | [`growth`], [`curve`], [`inputs`] | Run on growing inputs from the spec, and name the growth |
+//! | [`growth`], [`inputs`] | Run on growing inputs from the spec |
+//! | [`curve`], [`power_law`] | Choose the next size, and name the growth |
 //! | [`report`] | Shows the results |
 //!
 //! No time is ever stored or reused. Only runs that took turns on this machine are compared.
@@ -18,6 +19,7 @@ mod growth;
 mod inputs;
 mod job;
 mod lineup;
+mod power_law;
 mod report;
 mod revision;
 mod statistics;

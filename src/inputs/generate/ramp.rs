@@ -11,6 +11,12 @@ use crate::inputs::lookahead::MAX_OPEN_REPEATS;
 use crate::inputs::spec::VariableKind;
 use crate::model::Shape;
 
+/// Those that are most often a solution's worst come early, as does `equal` before its special cases.
+#[rustfmt::skip]
+const SHAPES: [Shape; Shape::ALL.len()] = [
+    Shape::Random, Shape::Path, Shape::Star, Shape::Sorted, Shape::Reversed,
+    Shape::Equal, Shape::Max, Shape::Min, Shape::Extremes, Shape::Mixed,
+];
 /// Where one count leaves less for another, a seed makes the first small, large, or in between.
 const SEEDS: [u64; 3] = [3, 1, 2];
 
@@ -58,7 +64,7 @@ impl Format {
         let has_graph = self.structures.iter().any(|it| it.kind.is_graph())
             || self.fields().iter().any(|field| is_parent(self, field));
         let mut ramps = Vec::new();
-        for shape in Shape::ALL {
+        for shape in SHAPES {
             if has_graph || !matches!(shape, Shape::Path | Shape::Star) {
                 ramps.push(self.ramp(shape, false));
             }

@@ -232,3 +232,50 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_rooted_tree_reaches_its_full_size() {
+    for (order, child) in [("a < b", "b"), ("b < a", "a")] {
+        let rules = format!("2 <= n <= 5000; {order}; tree(n, a, b); distinct({child})");
+        let text = format!("n; repeat n - 1 {{ a b }}; {rules}");
+        for shape in [Shape::Random, Shape::Max, Shape::Path] {
+            assert_eq!(full(&text, shape)[0], 5000, "{order}, {shape:?}");
+        }
+    }
+}
+
+/// The first number of the input at each ramp's first step, at its tenth, and at its last.
+fn ramp_ends(text: &str) -> Vec<(&'static str, [i128; 3])> {
+    let format = format(text);
+    let mut ends = Vec::new();
+    for ramp in format.ramps() {
+        let first_number = |step| numbers(&generate(&format, &ramp.request(step)))[0];
+        ends.push((ramp.shape.name(), [1, 10, ramp.last_step].map(first_number)));
+    }
+    ends
+}
+
+#[test]
+fn a_ramp_grows_counts_or_else_values_up_to_their_bounds() {
+    let list = ramp_ends("n; a[n]; 1 <= n <= 500; 1 <= a <= 10^6");
+    let (values, counts) = list.split_last().unwrap();
+    assert_eq!(*values, ("max", [1, 1, 1]));
+    assert!(
+        counts
+            .iter()
+            .all(|it| it.1 == [1, 10, 500] && it.0 != "path")
+    );
+    assert_eq!(counts[0].0, "random");
+
+    let number = ramp_ends("n; 1 <= n <= 10^18");
+    assert_eq!(number[0], ("max", [1, 10, 10_i128.pow(18)]));
+    let tree = ramp_ends("n; p[n - 1 as i]; 2 <= n <= 300; 1 <= p <= i");
+    assert!(tree.contains(&("path", [2, 11, 300])));
+    // One long test and many short ones are both as large as this gets.
+    let tests = ramp_ends("t; repeat t { n; a[n] }; 1 <= t, n <= 400; 0 <= a <= 9; sum(n) <= 400");
+    assert!(
+        [1, 400]
+            .iter()
+            .all(|&t| tests.iter().any(|it| it.1[2] == t))
+    );
+}
