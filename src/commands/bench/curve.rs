@@ -299,6 +299,8 @@ mod tests {
 
     const LIMIT_MS: f64 = 2000.0;
 
+    type Time<'a> = &'a dyn Fn(f64) -> f64;
+
     fn point(step: i128, ms: f64) -> Point {
         let name = "n".to_owned();
         Point {
@@ -320,7 +322,7 @@ mod tests {
     }
 
     /// Follows the curve's advice for a program that takes `time`, and counts the runs.
-    fn follow(last_step: i128, time: &dyn Fn(f64) -> f64) -> (Curve, usize) {
+    fn follow(last_step: i128, time: Time<'_>) -> (Curve, usize) {
         let mut curve = Curve::new(&point(1, time(1.0)), last_step);
         let mut runs = 0;
         for wanted in [10.0..30.0, 60.0..160.0, 300.0..700.0, 1200.0..LIMIT_MS] {
@@ -337,7 +339,7 @@ mod tests {
     #[test]
     fn known_growth_is_named_in_few_runs() {
         let factorial = |n: f64| (1..=n.min(30.0) as u32).map(f64::from).product::<f64>();
-        let programs: [(Class, i128, &dyn Fn(f64) -> f64); 9] = [
+        let programs: [(Class, i128, Time<'_>); 9] = [
             (Class::TooQuick, 10_i128.pow(18), &|n| n.ln()),
             (Class::Sublinear, 10_i128.pow(18), &|n| n.sqrt()),
             (Class::Linear, 10_i128.pow(7), &|n| 50.0 * n),
@@ -359,7 +361,7 @@ mod tests {
     fn a_cliff_or_a_hump_is_not_named() {
         let cliff = |n: f64| if n > 50_000.0 { 1e9 } else { 1.0 + n / 500.0 };
         let hump = |n: f64| if n > 50_000.0 { 1.0 } else { 1.0 + n / 500.0 };
-        for time in [&cliff as &dyn Fn(f64) -> f64, &hump] {
+        for time in [&cliff as Time<'_>, &hump] {
             assert_eq!(follow(1_000_000, time).0.fit(false).class, Class::Unsettled);
         }
     }

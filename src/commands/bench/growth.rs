@@ -77,12 +77,15 @@ impl Growth {
 
     pub fn report(&self, ramps: &[Ramp], limit: Duration) -> Option<GrowthReport> {
         let worst = self.curves.get(self.worst)?;
-        let mut points = Vec::new();
-        for (index, (curve, ramp)) in self.curves.iter().zip(ramps).enumerate() {
-            let report = |point| PointReport::new(point, ramp.shape, index == self.worst);
-            points.extend(curve.points.iter().map(report));
-        }
         let ramp = &ramps[self.worst];
+        let mut points = Vec::new();
+        for (index, (curve, other)) in self.curves.iter().zip(ramps).enumerate() {
+            // A count and a value cannot share an axis.
+            if other.grows_values == ramp.grows_values {
+                let report = |point| PointReport::new(point, other.shape, index == self.worst);
+                points.extend(curve.points.iter().map(report));
+            }
+        }
         let largest = worst.passes().last();
         let is_near = |point: &Point, failure: &Point| {
             let is_next = failure.step <= point.step + 1 + point.step / 10;

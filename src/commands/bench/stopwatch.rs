@@ -148,9 +148,13 @@ impl Stopwatch<'_> {
         judged: &JudgedRun,
     ) -> Result<Ending> {
         let program = Arc::clone(&self.solutions[index].program);
-        let result = self
+        let mut result = self
             .jury
             .explain(&program, &input.case, judged, self.worker)?;
+        // Nobody looks for the output of a run that was too slow.
+        if let Some(evidence) = &mut result.evidence {
+            evidence.output_may_be_lost = false;
+        }
         let failure = Failure {
             result: CaseReport::judged(&input.case.name, result),
             generated: input.is_generated,

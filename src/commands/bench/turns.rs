@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::curve::Ending;
-use super::report::{Change, Measurement, Timing};
+use super::report::{Change, Measurement, TOO_SHORT_MS, Timing};
 use super::statistics::{Ratio, Spread, mean};
 use super::stopwatch::{Input, Run, Solution, Stopwatch};
 use crate::engine::Event;
@@ -108,7 +108,7 @@ impl Turns {
 
     fn slowest_ms(&self, solution: usize) -> f64 {
         let times = self.inputs.iter().map(|timed| timed.mean_ms(solution));
-        times.fold(f64::MIN_POSITIVE, f64::max)
+        times.fold(0.0, f64::max)
     }
 
     /// Repeats the slowest inputs until each has been timed well enough, or `deadline` is near.
@@ -145,7 +145,8 @@ impl Turns {
         let slowest = Vec::from_iter((0..solutions.len()).map(|index| self.slowest_ms(index)));
         let rank = |timed: &TimedInput| {
             let entrants = timed.entrants(solutions).into_iter();
-            let shares = entrants.map(|index| timed.mean_ms(index) / slowest[index]);
+            let shares =
+                entrants.map(|index| timed.mean_ms(index) / slowest[index].max(TOO_SHORT_MS));
             shares.fold(0.0, f64::max)
         };
         let tolerance = self.tolerance;

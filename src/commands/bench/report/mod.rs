@@ -21,6 +21,9 @@ use crate::report::style::short_number;
 use crate::report::{CaseReport, Conclusion, Envelope, json};
 use crate::session::publish::{Document, Format};
 
+/// On a shorter run, most of the time goes to starting the process.
+pub const TOO_SHORT_MS: f64 = 5.0;
+
 #[derive(Serialize)]
 pub struct BenchReport {
     #[serde(flatten)]

@@ -13,9 +13,9 @@ use crate::report::style::{memory, short_number};
 const WIDTH: f64 = 560.0;
 const HEIGHT: f64 = 320.0;
 /// The room for the labels of the axes, and at the other two edges.
-const LEFT: f64 = 56.0;
+const LEFT: f64 = 66.0;
 const BOTTOM: f64 = 42.0;
-const EDGE: f64 = 20.0;
+const EDGE: f64 = 26.0;
 const MOST_TICKS: usize = 7;
 const LEAST_MS: f64 = 0.1;
 /// `page.css` has this many colours for solutions.
@@ -80,7 +80,7 @@ pub fn figure(problem: &ProblemBench) -> Option<String> {
     for limit in limits {
         let (at, shown) = (y.place(limit.max(LEAST_MS)), show_millis(limit));
         svg += &format!(
-            "<g class=\"limit\"><path d=\"M{LEFT} {at}H{}\"/><text x=\"{LEFT}\" y=\"{at}\" dx=\"6\" dy=\"-5\">limit {shown}</text></g>\n",
+            "<g class=\"limit\"><path d=\"M{LEFT} {at}H{}\"/><text x=\"{LEFT}\" y=\"{at}\" dx=\"6\" dy=\"-9\">limit {shown}</text></g>\n",
             x.ends[1]
         );
     }

@@ -1,7 +1,7 @@
 //! A bench in words and tables, and how the terminal lays them out.
 
 use super::{Against, BenchReport, Change, Failure, GrowthReport, ProblemBench};
-use super::{Reach, SolutionReport, Timing};
+use super::{Reach, SolutionReport, TOO_SHORT_MS, Timing};
 use crate::commands::bench::curve::Class;
 use crate::commands::bench::statistics::Ratio;
 use crate::model::Verdict;
@@ -11,9 +11,6 @@ use crate::report::style::{BAD, CAUTION, FAINT, GOOD, STRONG, Verbosity, badge, 
 use crate::report::table::align;
 use crate::report::terminal::{note_counts, outcome};
 use crate::text;
-
-/// On a shorter run, most of the time goes to starting the process.
-const TOO_SHORT_MS: f64 = 5.0;
 
 /// Its first row is the heading.
 pub(super) type Table = Vec<Vec<String>>;
