@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use super::curve::{Curve, Ending, FIT_POINTS, Point};
 use super::inputs::Maker;
 use super::report::{GrowthReport, PointReport, Reach};
-use super::stopwatch::Stopwatch;
+use super::stopwatch::{Input, Stopwatch};
 use crate::inputs::Ramp;
 use crate::model::Result;
 use crate::model::units::millis;
@@ -241,7 +241,7 @@ impl Climber<'_, '_> {
     pub fn answer_failure(&mut self) -> Result<()> {
         let solution = &mut self.watch.solutions[self.solution];
         match &mut solution.failed_input {
-            Some(case) if case.answer.is_none() => {
+            Some(Input { case, .. }) if case.answer.is_none() => {
                 self.maker
                     .answer_slowly(case, &solution.name, self.watch.jury, self.watch.worker)
             }

@@ -1,7 +1,7 @@
 //! `bench`: how long solutions take, how that grows with the input, and whether it has got worse.
 //!
-//! This file takes the problems one after another, and tells the user. [`job`] has the stages of
-//! one problem, so read that next.
+//! This file takes the problems one after another, and tells the user. [`job`] builds what one
+//! problem needs, and [`stages`] is the list of what is then done, so read that next.
 //!
 //! | Module | Its part |
 //! |---|---|
@@ -22,6 +22,7 @@ mod lineup;
 mod power_law;
 mod report;
 mod revision;
+mod stages;
 mod statistics;
 mod stopwatch;
 mod turns;

@@ -28,10 +28,11 @@ pub struct Solution {
     pub add_command: String,
     /// At most one on a stored case, and one on a generated input.
     pub failures: Vec<Failure>,
-    /// The files of that generated input.
-    pub failed_input: Option<Case>,
+    /// That generated input.
+    pub failed_input: Option<Input>,
 }
 
+#[derive(Clone)]
 pub struct Input {
     pub case: Case,
     pub is_generated: bool,
@@ -185,7 +186,7 @@ impl Stopwatch<'_> {
         solution.failures.retain(|known| !is_alike(known));
         solution.failures.push(failure);
         if input.is_generated {
-            solution.failed_input = Some(input.case.clone());
+            solution.failed_input = Some(input.clone());
         }
         Ok(Ending::Failed)
     }
@@ -193,7 +194,7 @@ impl Stopwatch<'_> {
     /// Copies the generated input that a solution failed to where it outlasts the command, and
     /// points the failure there.
     pub fn keep_failed_input(&mut self, index: usize) -> Result<()> {
-        let Some(case) = &self.solutions[index].failed_input else {
+        let Some(Input { case, .. }) = &self.solutions[index].failed_input else {
             return Ok(());
         };
         let folder = self.engine.cache().new_run_folder()?;

@@ -101,6 +101,16 @@ fn a_quick_wrong_answer_fails_and_a_corrected_one_does_not() {
 }
 
 #[test]
+fn a_failure_on_a_generated_input_counts_only_if_it_is_new() {
+    let repo = committed(with_spec("if (n > 500) abort()"));
+    compare(&repo, "")
+        .exits(0)
+        .says("the earlier version fails 1 input");
+    repo.write("problems/p/main.c", summer("if (n > 50) abort()"));
+    compare(&repo, "").exits(1).says("RE ").says("add it");
+}
+
+#[test]
 fn too_few_runs_are_unclear() {
     let repo = committed(problem("burn(400)"));
     let command = "bench --against main --time 1s --time-limit 5s";
