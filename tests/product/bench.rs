@@ -117,6 +117,19 @@ fn a_wrong_answer_is_never_timed() {
 }
 
 #[test]
+fn two_files_that_disagree_are_both_in_doubt() {
+    let repo = Repo::new();
+    repo.write("input.spec", LIST)
+        .write("wrong.c", summer("if (n > 50) sum = 0"))
+        .write("right.c", summer(""));
+    let outcome = repo.judge(&format!("{BENCH} wrong.c right.c")).exits(1);
+    let outcome = outcome
+        .says("which may be the wrong one")
+        .never_says("--output");
+    assert!(timed_solutions(&outcome).is_empty());
+}
+
+#[test]
 fn a_solution_that_fits_is_run_to_the_bounds_on_every_shape() {
     let outcome = with_spec("").judge(BENCH).exits(0);
     let outcome = outcome

@@ -66,8 +66,9 @@ pub enum Ending {
     /// It was stopped before its limit, to save time.
     Stopped,
     Failed,
-    /// It failed, but a validator rejects the input. No curve has such a point.
-    Invalid,
+    /// It failed, but that says nothing against it, as on an input that a validator rejects. No
+    /// curve has such a point.
+    Void,
 }
 
 #[derive(Clone)]

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::curve::{Curve, Ending, FIT_POINTS, Point};
-use super::inputs::Maker;
+use super::inputs::{Maker, Place};
 use super::report::{GrowthReport, PointReport, Reach};
 use super::stopwatch::{Input, Stopwatch};
 use crate::inputs::Ramp;
@@ -63,10 +63,13 @@ impl Growth {
         !self.curves.is_empty()
     }
 
-    /// The largest step that has passed on the worst ramp, and that ramp.
-    pub fn furthest(&self) -> Option<(i128, usize)> {
+    /// The largest input that has passed on the worst ramp.
+    pub fn furthest(&self) -> Option<Place> {
         let last = self.curves.get(self.worst)?.passes().last()?;
-        Some((last.step, self.worst))
+        Some(Place {
+            ramp: self.worst,
+            step: last.step,
+        })
     }
 
     /// Whether it has been run at the end of every ramp that gives valid inputs.
@@ -137,23 +140,34 @@ impl Climber<'_, '_> {
         Ok(())
     }
 
-    pub fn survey(&mut self) -> Result<()> {
-        let ramps = self.maker.ramps.clone();
-        let Some(step) = self.climb_to_aim(0)? else {
-            // Even the fewest values are too slow, so it is their size that matters.
-            if self.climb_to_aim(ramps.len() - 1)?.is_some() {
-                self.growth.worst = ramps.len() - 1;
+    /// An input of the most ordinary shape that takes about the aim, or less.
+    pub fn find_aim(&mut self) -> Result<Option<Place>> {
+        if !self.growth.has_started() {
+            return Ok(None);
+        }
+        // If even the fewest values are too slow, it is their size that matters.
+        for ramp in [0, self.maker.ramps.len() - 1] {
+            if let Some(step) = self.climb_to_aim(ramp)? {
+                // A smaller input shows a far slower shape just as well, and is quicker to make.
+                let curve = &self.growth.curves[ramp];
+                let short = curve
+                    .passes()
+                    .filter(|it| curve.net(it) <= self.growth.aim_ms);
+                let step = short.last().map_or(step, |point| point.step);
+                return Ok(Some(Place { ramp, step }));
             }
+        }
+        Ok(None)
+    }
+
+    pub fn survey(&mut self) -> Result<()> {
+        let Some(aim) = self.find_aim()? else {
             return Ok(());
         };
-        // A smaller input shows a far slower shape just as well, and is quicker to make.
-        let curve = &self.growth.curves[0];
-        let short = curve
-            .passes()
-            .filter(|it| curve.net(it) <= self.growth.aim_ms);
-        let step = short.last().map_or(step, |point| point.step);
-        let is_alike = |&ramp: &usize| ramps[ramp].grows_values == ramps[0].grows_values;
-        for ramp in (1..ramps.len()).filter(is_alike) {
+        if !self.has_failed() {
+            self.growth.worst = aim.ramp;
+        }
+        for Place { ramp, step } in self.maker.others_like(aim) {
             self.try_step(ramp, step, self.growth.cap)?;
             self.compare(ramp, [step; 2], self.growth.cap)?;
             if self.time_at(self.growth.worst, step) == Some(f64::INFINITY) {
@@ -164,8 +178,8 @@ impl Climber<'_, '_> {
         Ok(())
     }
 
-    /// The largest step of `ramp`, up to `step`, that takes at most about the aim.
-    pub fn furthest_on(&mut self, ramp: usize, step: i128) -> Result<i128> {
+    /// The largest step on a ramp, up to that of a place, that takes at most about the aim.
+    pub fn furthest_up_to(&mut self, Place { ramp, step }: Place) -> Result<i128> {
         if self.time_at(ramp, step).is_none() {
             self.try_step(ramp, step, self.growth.cap)?;
         }
@@ -343,11 +357,11 @@ impl Climber<'_, '_> {
         if self.watch.solutions[self.solution].is_wrong() {
             return Ok(None);
         }
-        let Some(input) = self.maker.input(ramp, step, self.watch)? else {
+        let Some(input) = self.maker.input(Place { ramp, step }, self.watch)? else {
             return Ok(None);
         };
         let run = self.watch.run(self.solution, &input, time)?;
-        if run.ending == Ending::Invalid {
+        if run.ending == Ending::Void {
             self.maker.abandon(ramp);
             return Ok(None);
         }

@@ -26,6 +26,13 @@ const STAGE_SHARE: f64 = 0.06;
 /// An input that takes more than this share to generate would leave no time for the other shapes.
 const GENERATING_SHARE: f64 = 0.2;
 
+/// A step on one of the maker's ramps, which is named by its index. The lesser step sorts first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub step: i128,
+    pub ramp: usize,
+}
+
 /// Makes the input at any step of any ramp, once.
 pub struct Maker {
     pub ramps: Vec<Ramp>,
@@ -34,18 +41,18 @@ pub struct Maker {
     folder: PathBuf,
     budget: Duration,
     answerers: Vec<Answerer>,
-    made: HashMap<(usize, i128), Rc<Input>>,
+    made: HashMap<Place, Rc<Input>>,
     /// The ramps on which the spec gave no valid input.
     abandoned: Vec<usize>,
-    /// The ramps and steps whose input took too long to generate.
-    too_slow: Vec<(usize, i128)>,
+    /// The places whose input took too long to generate.
+    too_slow: Vec<Place>,
 }
 
 struct Answerer {
     reference: Reference,
     time_left: Duration,
-    /// The steps that it could not answer, each with whether that ramp grows by its values.
-    too_large: Vec<(bool, i128)>,
+    /// The places whose input it could not answer.
+    too_large: Vec<Place>,
 }
 
 impl Maker {
@@ -85,6 +92,18 @@ impl Maker {
         }
     }
 
+    /// The same step on each other ramp that grows in the same way.
+    pub fn others_like(&self, place: Place) -> Vec<Place> {
+        let grows_values = self.ramps[place.ramp].grows_values;
+        let mut places = Vec::new();
+        for (ramp, it) in self.ramps.iter().enumerate() {
+            if ramp != place.ramp && it.grows_values == grows_values {
+                places.push(Place { ramp, ..place });
+            }
+        }
+        places
+    }
+
     pub fn abandon(&mut self, ramp: usize) {
         self.abandoned.push(ramp);
     }
@@ -111,22 +130,18 @@ impl Maker {
     }
 
     /// There is none once the ramp has been abandoned, or if the input takes too long to make.
-    pub fn input(
-        &mut self,
-        ramp: usize,
-        step: i128,
-        watch: &mut Stopwatch<'_>,
-    ) -> Result<Option<Rc<Input>>> {
+    pub fn input(&mut self, place: Place, watch: &mut Stopwatch<'_>) -> Result<Option<Rc<Input>>> {
+        let Place { ramp, step } = place;
         if self.is_abandoned(ramp) {
             return Ok(None);
         }
-        if let Some(input) = self.made.get(&(ramp, step)) {
+        if let Some(input) = self.made.get(&place) {
             return Ok(Some(Rc::clone(input)));
         }
         if self
             .too_slow
             .iter()
-            .any(|&(known, least)| known == ramp && least <= step)
+            .any(|it| it.ramp == ramp && it.step <= step)
         {
             return Ok(None);
         }
@@ -140,7 +155,7 @@ impl Maker {
         let (bytes, sizes) = match generated {
             Ok(generated) => generated,
             Err(_) if interrupt.is_set() => {
-                self.too_slow.push((ramp, step));
+                self.too_slow.push(place);
                 return Ok(None);
             }
             Err(error) => {
@@ -155,7 +170,6 @@ impl Maker {
             .join(format!("bench-{shape}-{}", self.made.len() + 1));
         let mut case = write_case(&stem, &bytes, None, self.options.clone())?;
         case.name = format!("{} ({shape})", describe_sizes(&sizes));
-        let place = (self.ramps[ramp].grows_values, step);
         let reference = self.answer(&mut case, place, watch.jury, watch.worker)?;
         let input = Rc::new(Input {
             case,
@@ -163,7 +177,7 @@ impl Maker {
             sizes,
             reference,
         });
-        self.made.insert((ramp, step), Rc::clone(&input));
+        self.made.insert(place, Rc::clone(&input));
         Ok(Some(input))
     }
 
@@ -188,13 +202,15 @@ impl Maker {
     fn answer(
         &mut self,
         case: &mut Case,
-        (grows_values, step): (bool, i128),
+        place: Place,
         jury: &Jury<'_>,
         worker: &mut Worker,
     ) -> Result<Option<Reference>> {
         let time = self.budget.mul_f64(ANSWER_SHARE);
+        let grows_values = |place: &Place| self.ramps[place.ramp].grows_values;
+        let is_smaller =
+            |it: &Place| grows_values(it) == grows_values(&place) && it.step <= place.step;
         for answerer in &mut self.answerers {
-            let is_smaller = |known: &(bool, i128)| known.0 == grows_values && known.1 <= step;
             if answerer.time_left.is_zero() || answerer.too_large.iter().any(is_smaller) {
                 continue;
             }
@@ -204,7 +220,7 @@ impl Maker {
             if has_answered {
                 return Ok(Some(answerer.reference.clone()));
             }
-            answerer.too_large.push((grows_values, step));
+            answerer.too_large.push(place);
         }
         Ok(None)
     }
@@ -235,7 +251,7 @@ fn ask(
     jury: &Jury<'_>,
     worker: &mut Worker,
 ) -> Result<bool> {
-    let Reference { name, program } = reference;
+    let Reference { name, program, .. } = reference;
     let limits = Limits {
         time,
         ..jury.problem().limits

@@ -6,6 +6,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::gate::Gate;
 use super::inputs::Maker;
 use super::lineup::main_solution;
 use super::report::{ProblemBench, SolutionReport};
@@ -16,7 +17,7 @@ use crate::build::Built;
 use crate::engine::{BuildRequest, Jury};
 use crate::exec::Interrupt;
 use crate::formats::Repository;
-use crate::model::{Error, Notes, Problem, Result, Source, fail};
+use crate::model::{Error, Notes, Problem, Result, Source, Verdict, fail};
 use crate::report::failure::first_error;
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::session::sources::Chooser;
@@ -31,13 +32,14 @@ pub struct Job<'a> {
     pub setup: &'a Setup,
     pub root: &'a Path,
     pub interrupt: &'a Interrupt,
-    pub gate: Option<&'a Gate>,
+    pub baseline: Option<&'a Baseline>,
     /// The time that each problem has, and when that of the current one began.
     pub budget: Duration,
     pub started: Instant,
 }
 
-pub struct Gate {
+/// What `--against` compares with.
+pub struct Baseline {
     pub revision: Revision,
     pub tolerance: f64,
 }
@@ -51,7 +53,7 @@ impl Job<'_> {
             None => fail!("it has no solution; name one"),
         };
         let mut earlier = None;
-        if let Some(Gate { revision, .. }) = self.gate {
+        if let Some(Baseline { revision, .. }) = self.baseline {
             earlier = revision.load(self.setup, &problem, &main)?;
             if earlier.is_none() {
                 let (path, name) = (text::path(main.path()), &revision.name);
@@ -97,7 +99,7 @@ impl Job<'_> {
         if solutions.is_empty() {
             return Ok((!report.solutions.is_empty()).then_some(report));
         }
-        let references = self.references(&jury, &trusted, &solutions)?;
+        let references = self.references(&jury, &trusted, &solutions, notes);
 
         let whole = self.budget - REPORTING_TIME.min(self.budget / 10);
         let time = whole.saturating_sub(self.started.elapsed()).max(whole / 2);
@@ -110,14 +112,25 @@ impl Job<'_> {
             solutions,
             warnings: Vec::new(),
         };
-        let mut bench = Bench::new(watch, maker, self.gate.map(|gate| gate.tolerance), time);
-        let outcome = with_timeout(time, &|| self.interrupt.set_cancelled(true), || bench.run());
-        self.interrupt.set_cancelled(false);
-        match outcome? {
-            Ok(()) | Err(Error::Interrupted) => bench.fill_in(&mut report, notes)?,
-            Err(error) => return Err(error),
+        if let Some(baseline) = self.baseline {
+            let mut gate = Gate::new(watch, maker, baseline.tolerance, time);
+            self.on_timer(time, &mut || gate.run())?;
+            gate.fill_in(&mut report, notes)?;
+        } else {
+            let mut bench = Bench::new(watch, maker, time);
+            self.on_timer(time, &mut || bench.run())?;
+            bench.fill_in(&mut report, notes)?;
         }
         Ok(Some(report))
+    }
+
+    fn on_timer(&self, time: Duration, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        let outcome = with_timeout(time, &|| self.interrupt.set_cancelled(true), work);
+        self.interrupt.set_cancelled(false);
+        match outcome? {
+            Err(Error::Interrupted) => Ok(()),
+            other => other,
+        }
     }
 
     /// The solutions that may answer generated inputs, with the plainest first.
@@ -133,31 +146,36 @@ impl Job<'_> {
         Ok(sources)
     }
 
-    /// The first solution answers for the others. An earlier version does not, since today's may
-    /// have corrected it.
+    /// Where the trusted ones cannot, the first solution answers for the others.
     fn references<'p>(
         &self,
         jury: &Jury<'p>,
         trusted: &[BuildRequest<'p>],
         solutions: &[Solution],
-    ) -> Result<Vec<Reference>> {
+        notes: &mut Notes,
+    ) -> Vec<Reference> {
+        let problem = jury.problem();
         let mut references = Vec::new();
         for &request in trusted {
-            references.push(Reference {
-                name: text::path(request.source.path()),
-                program: jury.programs().require("reference", request)?,
-            });
+            let name = text::path(request.source.path());
+            match jury.programs().require("reference", request) {
+                Ok(program) => references.push(Reference {
+                    name,
+                    program,
+                    is_trusted: true,
+                }),
+                Err(error) => notes.warnings.push(error.to_string()),
+            }
         }
-        if let [first, _, ..] = solutions
-            && !first.is_earlier
-            && jury.problem().check.interactor.is_none()
-        {
+        if let ([first, _, ..], None) = (solutions, &problem.check.interactor) {
+            let main = main_solution(self.setup, problem);
             references.push(Reference {
                 name: first.name.clone(),
                 program: first.program.clone(),
+                is_trusted: main.is_some_and(|main| text::path(main.path()) == first.name),
             });
         }
-        Ok(references)
+        references
     }
 
     /// The solutions that can be timed. One that does not compile goes straight into `report`.
@@ -174,13 +192,8 @@ impl Job<'_> {
             let name = text::path(request.source.path());
             match jury.programs().get(request)? {
                 Built::Ready(program) => solutions.push(Solution {
-                    name,
-                    limits: program.limits(problem),
-                    program,
-                    is_earlier: false,
                     add_command: self.add_command(problem, request.source),
-                    failures: Vec::new(),
-                    failed_input: None,
+                    ..Solution::new(name, program, problem)
                 }),
                 Built::Failed(message) => report.solutions.push(SolutionReport {
                     name,
@@ -195,9 +208,10 @@ impl Job<'_> {
         }
 
         let mut requests = earlier.into_iter().flat_map(BuildRequest::for_submissions);
-        if let (Some(request), Some(gate), [current]) = (requests.next(), self.gate, &solutions[..])
+        if let (Some(request), Some(Baseline { revision, .. }), [current]) =
+            (requests.next(), self.baseline, &mut solutions[..])
         {
-            let name = gate.revision.name.clone();
+            let name = revision.name.clone();
             let program = match jury.programs().get(request)? {
                 Built::Ready(program) => program,
                 Built::Failed(message) | Built::Unsupported(message) => {
@@ -207,17 +221,11 @@ impl Job<'_> {
                     return Ok(Vec::new());
                 }
             };
-            // On a slow machine, both versions may be over the limit and still be compared.
-            let mut limits = program.limits(problem);
-            limits.time *= 2;
+            revision.require_own_files(&program)?;
+            current.counts = |verdict| verdict != Verdict::TimeLimit;
             let earlier = Solution {
-                name,
-                program,
-                limits,
-                is_earlier: true,
-                add_command: String::new(),
-                failures: Vec::new(),
-                failed_input: None,
+                counts: |_| false,
+                ..Solution::new(name, program, problem)
             };
             solutions.insert(0, earlier);
         }

@@ -4,8 +4,8 @@
 //! problem gives its correct solutions, with the main one first.
 
 use crate::formats::Solutions;
-use crate::model::{Intent, Problem, Result, Source};
-use crate::session::load::{self, Loaded};
+use crate::model::{Intent, Notes, Problem, Result, Source, Submission};
+use crate::session::load::{self, Loaded, One};
 use crate::session::setup::Setup;
 
 /// Each problem, with all the solutions that take turns on it.
@@ -17,15 +17,7 @@ pub fn side_by_side(setup: &Setup, targets: &[String]) -> Result<Loaded> {
             continue;
         };
         for submission in all.submissions {
-            let is_new = problem
-                .submissions
-                .iter()
-                .all(|it| it.source != submission.source);
-            if is_new
-                && submission.source.is_ok()
-                && submission.expectation.intent == Intent::Correct
-            {
-                problem.submissions.push(submission);
+            if submission.expectation.intent == Intent::Correct && add_if_new(problem, submission) {
                 problem.rules.skips_unsupported_solutions = all.rules.skips_unsupported_solutions;
             }
         }
@@ -34,7 +26,12 @@ pub fn side_by_side(setup: &Setup, targets: &[String]) -> Result<Loaded> {
     let mut problems: Vec<Problem> = Vec::new();
     for problem in loaded.problems {
         match problems.iter_mut().find(|it| is_same_problem(it, &problem)) {
-            Some(first) => first.submissions.extend(problem.submissions),
+            Some(first) => {
+                first.input_spec = first.input_spec.take().or(problem.input_spec);
+                for submission in problem.submissions {
+                    add_if_new(first, submission);
+                }
+            }
             None => problems.push(problem),
         }
     }
@@ -43,6 +40,19 @@ pub fn side_by_side(setup: &Setup, targets: &[String]) -> Result<Loaded> {
         problem.rerun = None;
     }
     Ok(Loaded { problems, ..loaded })
+}
+
+/// Returns whether it was added.
+fn add_if_new(problem: &mut Problem, submission: Submission) -> bool {
+    let is_known = problem
+        .submissions
+        .iter()
+        .any(|it| it.source == submission.source);
+    let is_new = submission.source.is_ok() && !is_known;
+    if is_new {
+        problem.submissions.push(submission);
+    }
+    is_new
 }
 
 /// The main solution of `problem`, even if another was named.
@@ -69,28 +79,40 @@ pub fn one_by_one(setup: &Setup, targets: &[String]) -> Result<Loaded> {
     Ok(Loaded { problems, ..loaded })
 }
 
-/// A problem that is named alone needs no cases, since a spec can give it inputs.
+/// Problems that are named one by one need no cases, since a spec can give them inputs.
 fn load_all(setup: &Setup, targets: &[String], solutions: Solutions) -> Result<Loaded> {
-    if let [target] = targets
-        && let Ok(one) = load::load_one(setup, target, solutions)
-        && one.solution().is_ok()
-    {
-        return Ok(Loaded {
-            root: one.root,
-            problems: vec![one.problem],
-            notes: one.notes,
-        });
+    let load_one = |target: &String| {
+        let one = load::load_one(setup, target, solutions).ok()?;
+        one.solution().is_ok().then_some(one)
+    };
+    let named: Vec<One> = targets.iter().map_while(load_one).collect();
+    if named.len() < targets.len() || named.iter().all(|one| !one.problem.cases.is_empty()) {
+        return load::load(setup, targets, solutions);
     }
-    load::load(setup, targets, solutions)
+    let mut loaded = Loaded {
+        root: named[0].root.clone(),
+        problems: Vec::new(),
+        notes: Notes::default(),
+    };
+    for mut one in named {
+        loaded.problems.push(one.problem);
+        loaded.notes.errors.append(&mut one.notes.errors);
+        loaded.notes.warnings.append(&mut one.notes.warnings);
+    }
+    Ok(loaded)
 }
 
-/// In a contestant's folder each source is a problem of its own, even where they share their cases.
+/// In a contestant's folder each source is a problem of its own, even where they share their cases
+/// or their spec.
 fn is_same_problem(one: &Problem, other: &Problem) -> bool {
     let inputs =
         |problem: &Problem| Vec::from_iter(problem.cases.iter().map(|it| it.input.clone()));
+    let are_specs_alike = match (&one.input_spec, &other.input_spec) {
+        (Some(own), Some(other)) => own == other,
+        _ => !one.cases.is_empty(),
+    };
     one.home.folder == other.home.folder
-        && !one.cases.is_empty()
         && inputs(one) == inputs(other)
         && one.limits == other.limits
-        && one.input_spec == other.input_spec
+        && are_specs_alike
 }

@@ -1,12 +1,12 @@
 //! `bench`: how long solutions take, how that grows with the input, and whether it has got worse.
 //!
 //! This file takes the problems one after another, and tells the user. [`job`] builds what one
-//! problem needs, and [`stages`] is the list of what is then done, so read that next.
+//! problem needs, and [`stages`] lists what is then done. Under `--against`, [`gate`] takes its place.
 //!
 //! | Module | Its part |
 //! |---|---|
 //! | [`lineup`], [`revision`] | Choose the solutions, and find their earlier versions in git |
-//! | [`stopwatch`] | Runs one solution on one input, and keeps a failure |
+//! | [`stopwatch`], [`keeping`] | Run one solution on one input, and keep an input that fails |
 //! | [`turns`], [`statistics`] | Repeat the slowest inputs, and compare the times |
 //! | [`growth`], [`inputs`] | Run on growing inputs from the spec |
 //! | [`curve`], [`power_law`] | Choose the next size, and name the growth |
@@ -15,9 +15,11 @@
 //! No time is ever stored or reused. Only runs that took turns on this machine are compared.
 
 mod curve;
+mod gate;
 mod growth;
 mod inputs;
 mod job;
+mod keeping;
 mod lineup;
 mod power_law;
 mod report;
@@ -43,7 +45,7 @@ use crate::report::terminal::notes;
 use crate::report::unless_one;
 use crate::session::publish::send_to_github;
 use crate::session::setup::Setup;
-use job::{Gate, Job};
+use job::{Baseline, Job};
 use report::{Against, BenchReport, terminal};
 use revision::Revision;
 
@@ -112,11 +114,11 @@ fn bench_all(args: &Args, setup: &Setup, console: Console) -> Result<BenchReport
         None => lineup::side_by_side(setup, &args.targets)?,
     };
     let interrupt = Interrupt::on_signals()?;
-    let mut gate = None;
+    let mut baseline = None;
     if let (Some(name), Some(first)) = (&args.against, loaded.problems.first()) {
         let pool = Pool::new(1, &interrupt)?;
         let folder = &first.home.folder;
-        gate = Some(Gate {
+        baseline = Some(Baseline {
             revision: Revision::check_out(name, folder, &Cache::open()?, &mut pool.alone())?,
             tolerance: args.tolerance,
         });
@@ -124,16 +126,16 @@ fn bench_all(args: &Args, setup: &Setup, console: Console) -> Result<BenchReport
 
     let mut report = BenchReport::new(loaded.notes);
     report.time_factor = unless_one(time_factor.0);
-    report.against = gate.as_ref().map(|gate| Against {
-        revision: gate.revision.name.clone(),
-        commit: gate.revision.commit.clone(),
-        tolerance: gate.tolerance,
+    report.against = baseline.as_ref().map(|it| Against {
+        revision: it.revision.name.clone(),
+        commit: it.revision.commit.clone(),
+        tolerance: it.tolerance,
     });
     let mut job = Job {
         setup,
         root: &loaded.root,
         interrupt: &interrupt,
-        gate: gate.as_ref(),
+        baseline: baseline.as_ref(),
         budget: args.time.0,
         started,
     };

@@ -7,11 +7,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::build::{find_on_path, trusted_spec};
+use crate::build::{Program, find_on_path, trusted_spec};
 use crate::cache::{Cache, Key, Reads};
 use crate::exec::Worker;
 use crate::exec::system::{self, RealPath};
 use crate::formats::Solutions;
+use crate::fs::sha256_of;
 use crate::model::{Context, Problem, Result, Source, fail};
 use crate::session::load::load_one;
 use crate::session::setup::Setup;
@@ -122,6 +123,23 @@ impl Revision {
         Ok(None)
     }
 
+    /// An absolute path in a setting or a variable leads the earlier build to today's files too. If
+    /// one of those has changed, the program is not the earlier version.
+    pub fn require_own_files(&self, earlier: &Program) -> Result<()> {
+        for file in &earlier.dependencies {
+            if let Some(then) = self.earlier_path(file).filter(|then| then.is_file())
+                && sha256_of(&then).ok() != sha256_of(file).ok()
+            {
+                fail!(
+                    "its version at {} would be built with today's {}, which has changed; name that folder with {{root}} in runner.toml, or by a relative path",
+                    self.name,
+                    text::path(file)
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// Git tracks a link to a solution, and not what it leads to, so only folders are resolved.
     fn earlier_path(&self, path: &Path) -> Option<PathBuf> {
         let folder = path.ancestors().find(|above| above.is_dir())?;
@@ -135,10 +153,17 @@ impl Revision {
 
 impl Git<'_> {
     fn commit_named(&mut self, top: &Path, name: &str) -> Result<String> {
-        let wanted = format!("{name}^{{commit}}");
-        let arguments = ["rev-parse", "--verify", "--end-of-options", &wanted];
-        if let Ok(commit) = self.run(top, None, &arguments) {
-            return Ok(text::visible(commit.trim_ascii()));
+        // In a name such as `:/text`, a suffix would become part of the text.
+        let mut resolve = |name: &str| {
+            let object = self.run(
+                top,
+                None,
+                &["rev-parse", "--verify", "--end-of-options", name],
+            );
+            object.map(|object| text::visible(object.trim_ascii()))
+        };
+        if let Ok(commit) = resolve(name).and_then(|it| resolve(&format!("{it}^{{commit}}"))) {
+            return Ok(commit);
         }
         let is_shallow = self.run(top, None, &["rev-parse", "--is-shallow-repository"])?;
         let advice = if is_shallow.starts_with(b"true") {

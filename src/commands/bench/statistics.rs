@@ -7,7 +7,7 @@
 use serde::Serialize;
 
 /// With fewer rounds there is no interval.
-const LEAST_ROUNDS: usize = 3;
+pub const LEAST_ROUNDS: usize = 3;
 /// A clock that ticks coarsely gives times of zero, which have no ratio.
 const LEAST_MS: f64 = 0.1;
 /// Student's t for a two-sided interval of 99%, with 1 to 10 degrees of freedom.

@@ -7,23 +7,25 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::curve::Ending;
-use super::report::Failure;
+use super::keeping;
+use super::report::{Failure, GrowthReport, ProblemBench, SolutionReport};
 use crate::build::Program;
 use crate::engine::{Engine, Jury};
 use crate::exec::Worker;
 use crate::inputs::Size;
-use crate::judge::{self, JudgedRun};
+use crate::judge::JudgedRun;
 use crate::model::units::millis;
-use crate::model::{Case, Limits, NewCases, Problem, Result, Verdict, fail};
-use crate::report::CaseReport;
-use crate::text;
+use crate::model::{Case, Limits, Notes, Problem, Result, Verdict, fail};
+use crate::report::{CaseReport, unless_one};
 
 pub struct Solution {
     pub name: String,
     pub program: Arc<Program>,
     pub limits: Limits,
-    /// Whether it is only the version to compare with, and so is not judged.
-    pub is_earlier: bool,
+    /// Whether a verdict counts as a failure of it.
+    pub counts: fn(Verdict) -> bool,
+    /// Whether another solution disagrees with it, and nothing says which is right.
+    pub is_disputed: bool,
     /// The command that adds a case to its problem, up to the flags.
     pub add_command: String,
     /// At most one on a stored case, and one on a generated input.
@@ -41,15 +43,18 @@ pub struct Input {
     pub reference: Option<Reference>,
 }
 
-/// A solution that is trusted to be right.
+/// A solution that answers generated inputs.
 #[derive(Clone)]
 pub struct Reference {
+    /// Whether the problem says that it is right. If not, it is one of the stopwatch's solutions.
+    pub is_trusted: bool,
     pub name: String,
     pub program: Arc<Program>,
 }
 
 pub struct Run {
     pub ending: Ending,
+    pub verdict: Verdict,
     /// Unless it passed, it needs more than this.
     pub cpu_ms: f64,
     pub memory: u64,
@@ -67,9 +72,22 @@ pub struct Stopwatch<'a> {
 }
 
 impl Solution {
+    pub fn new(name: String, program: Arc<Program>, problem: &Problem) -> Self {
+        Self {
+            name,
+            limits: program.limits(problem),
+            program,
+            counts: |_| true,
+            is_disputed: false,
+            add_command: String::new(),
+            failures: Vec::new(),
+            failed_input: None,
+        }
+    }
+
     /// If so, none of its times count.
     pub fn is_wrong(&self) -> bool {
-        self.failures.iter().any(Failure::is_wrong)
+        self.is_disputed || self.failures.iter().any(Failure::is_wrong)
     }
 
     pub fn fails_a_case(&self) -> bool {
@@ -113,23 +131,25 @@ impl Stopwatch<'_> {
             };
             self.jury.run(program, case, limits, self.worker)?
         };
+        let verdict = judged.judgement.verdict;
+        let counts = (solution.counts)(verdict);
         let mut run = Run {
+            verdict,
             ending: Ending::Passed,
             cpu_ms: millis(judged.run.exit.cpu),
             memory: judged.run.exit.memory,
             cost: started.elapsed(),
             is_checked,
         };
-        let verdict = judged.judgement.verdict;
         if verdict == Verdict::TimeLimit {
             // One that sleeps has used up its time too.
             run.cpu_ms = run.cpu_ms.max(millis(time));
         }
         run.ending = match verdict {
             Verdict::Accepted => Ending::Passed,
-            Verdict::TimeLimit if time < solution.limits.time => Ending::Stopped,
+            Verdict::TimeLimit if !counts || time < solution.limits.time => Ending::Stopped,
             Verdict::JudgeError => fail!("on {}, {}", case.name, judged.judgement.message),
-            _ if solution.is_earlier => Ending::Failed,
+            _ if !counts => Ending::Failed,
             _ => self.record_failure(index, input, &judged)?,
         };
         Ok(run)
@@ -139,6 +159,16 @@ impl Stopwatch<'_> {
         let warning = format!("{}: {warning}", self.jury.problem().name);
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
+        }
+    }
+
+    /// `left` says what was not run. After Ctrl-C, it was not for want of time.
+    pub fn warn_of_no_time(&mut self, left: &[String]) {
+        if !left.is_empty() && self.engine.interrupt().signal().is_none() {
+            let left = left.join(", or ");
+            self.warn(&format!(
+                "there was no time to run {left}; give it more --time"
+            ));
         }
     }
 
@@ -156,10 +186,15 @@ impl Stopwatch<'_> {
         if let Some(evidence) = &mut result.evidence {
             evidence.output_may_be_lost = false;
         }
+        let reference = input
+            .reference
+            .as_ref()
+            .filter(|_| result.verdict == Verdict::WrongAnswer);
         let failure = Failure {
             result: CaseReport::judged(&input.case.name, result),
             generated: input.is_generated,
-            answered_by: input.reference.as_ref().map(|it| it.name.clone()),
+            answered_by: reference.map(|it| it.name.clone()),
+            disputed: reference.is_some_and(|it| !it.is_trusted),
             add_command: None,
         };
         // A validator can take longer than the solution, so it sees only the inputs that matter.
@@ -170,7 +205,24 @@ impl Stopwatch<'_> {
                 "the spec allows an input that is not valid ({}), so that shape is left out; correct the spec: {objection}",
                 input.case.name
             ));
-            return Ok(Ending::Invalid);
+            return Ok(Ending::Void);
+        }
+        let is_other = |it: &&mut Solution| failure.answered_by.as_ref() == Some(&it.name);
+        if let Some(other) = self
+            .solutions
+            .iter_mut()
+            .find(is_other)
+            .filter(|_| failure.disputed)
+        {
+            // Today's version may have corrected the earlier one.
+            if !(other.counts)(Verdict::WrongAnswer) {
+                let name = other.name.clone();
+                self.warn(&format!(
+                    "some generated inputs get other outputs than at {name}, and are not compared; `stress` with a reference tells which are right"
+                ));
+                return Ok(Ending::Void);
+            }
+            other.is_disputed = true;
         }
 
         // The first is far over the limit, and so makes the surest case. A wrong answer says more.
@@ -191,60 +243,38 @@ impl Stopwatch<'_> {
         Ok(Ending::Failed)
     }
 
-    /// Copies the generated input that a solution failed to where it outlasts the command, and
-    /// points the failure there.
-    pub fn keep_failed_input(&mut self, index: usize) -> Result<()> {
-        let Some(Input { case, .. }) = &self.solutions[index].failed_input else {
-            return Ok(());
-        };
-        let folder = self.engine.cache().new_run_folder()?;
-        let stem = text::file_stem(&case.input);
-        let copy = |file, extension: &str| -> Result<String> {
-            let kept = folder.join(&stem).with_extension(extension);
-            judge::store(judge::open(file, false)?, &kept)?;
-            Ok(text::path(&kept))
-        };
-        let input = copy(&case.input, "in")?;
-        let answer = case
-            .answer
-            .as_deref()
-            .map(|it| copy(it, "ans"))
-            .transpose()?;
-        let add_command = self.add_command(index, &input, answer.as_deref());
-        let mut failures = self.solutions[index].failures.iter_mut();
-        if let Some(failure) = failures.find(|failure| failure.generated) {
-            failure.add_command = add_command;
-            let evidence = failure.result.evidence.get_or_insert_default();
-            evidence.input_file = input;
-            evidence.answer_file = answer;
-            evidence.rerun = None;
+    /// Adds the solutions that were judged to `report`, each with its own of `growths`.
+    pub fn finish(
+        mut self,
+        growths: Vec<Option<GrowthReport>>,
+        report: &mut ProblemBench,
+        notes: &mut Notes,
+    ) -> Result<()> {
+        notes.warnings.append(&mut self.warnings);
+        let mut growths = growths.into_iter();
+        let mut reports = Vec::new();
+        self.solutions
+            .retain(|it| (it.counts)(Verdict::WrongAnswer));
+        for mut solution in self.solutions {
+            let failure = solution.failures.iter_mut().find(|it| it.generated);
+            if let Some((input, failure)) = solution.failed_input.zip(failure) {
+                let place = (
+                    &self.jury.problem().new_cases,
+                    solution.add_command.as_str(),
+                );
+                keeping::keep(&input.case, failure, place, self.engine.cache())?;
+            }
+            let time_factor = solution.program.time_factor();
+            report.time_limit_ms = millis(solution.limits.time.div_f64(time_factor));
+            reports.push(SolutionReport {
+                name: solution.name,
+                time_factor: unless_one(time_factor),
+                compile_error: None,
+                failures: solution.failures,
+                growth: growths.next().flatten(),
+            });
         }
+        report.solutions.splice(0..0, reports);
         Ok(())
-    }
-
-    /// There is none if the problem has no place for such a case.
-    fn add_command(&self, index: usize, input: &str, answer: Option<&str>) -> Option<String> {
-        let input = text::shell_word(input);
-        let answer = answer.map(text::shell_word);
-        match &self.jury.problem().new_cases {
-            NewCases::Package { secret, .. } => {
-                let (secret, answer) = (secret.as_ref()?, answer?);
-                let folder = text::shell_word(&text::path(secret));
-                let copy = format!("cp -i {input} {answer} {folder}");
-                if secret.is_dir() {
-                    return Some(copy);
-                }
-                Some(format!("mkdir {folder}; {copy}"))
-            }
-            NewCases::Refused(_) => None,
-            _ => {
-                let output = answer.map(|file| format!(" --output {file}"));
-                let add = &self.solutions[index].add_command;
-                Some(format!(
-                    "{add} --input {input}{}",
-                    output.unwrap_or_default()
-                ))
-            }
-        }
     }
 }

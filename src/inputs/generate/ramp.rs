@@ -28,6 +28,7 @@ pub struct Ramp {
     pub grows_values: bool,
     pub last_step: i128,
     seed: u64,
+    is_lopsided: bool,
 }
 
 /// How large one of the things that grow is in an input.
@@ -42,6 +43,7 @@ pub struct Size {
 impl Ramp {
     pub fn request(&self, step: i128) -> Request {
         let mut request = Request::largest(self.seed, self.shape);
+        request.is_lopsided = self.is_lopsided;
         if self.grows_values {
             request.size = 0;
             request.magnitude = step - 1;
@@ -68,6 +70,13 @@ impl Format {
             if has_graph || !matches!(shape, Shape::Path | Shape::Star) {
                 ramps.push(self.ramp(shape, false));
             }
+        }
+        // Sliding one thing along another of the same length takes only one step.
+        if counts.len() > 1 {
+            ramps.push(Ramp {
+                is_lopsided: true,
+                ..self.ramp(Shape::Equal, false)
+            });
         }
         if counts.iter().any(|field| leaves_less(self, field)) {
             for &seed in &SEEDS[1..] {
@@ -101,6 +110,7 @@ impl Format {
             grows_values,
             last_step: widest.saturating_add(1),
             seed: SEEDS[0],
+            is_lopsided: false,
         }
     }
 

@@ -24,6 +24,8 @@ pub struct Request {
     pub magnitude: i128,
     /// Whether counts are as large as they may be, and not random.
     pub is_full: bool,
+    /// Whether every count but the first may exceed the least by only half of `size`.
+    pub is_lopsided: bool,
     /// Counts are lowered until the input fits in this.
     pub max_bytes: u64,
     pub(in crate::inputs) aim: Option<Aim>,
@@ -45,6 +47,7 @@ impl Request {
             size: LIMIT,
             magnitude: LIMIT,
             is_full: false,
+            is_lopsided: false,
             max_bytes: 256 * MIB,
             aim: None,
         }
@@ -160,6 +163,10 @@ impl Style {
         let is_full = request.is_full && start < 2 * STARTS_IN_SHAPE;
         let mut variables = vec![VariableStyle::default(); format.spec.variables.len()];
         let fields = format.fields();
+        let first_count = fields
+            .iter()
+            .find(|it| it.size.is_some())
+            .map(|it| it.variable);
         for field in &fields {
             let slot = field.variable;
             let letters = pick_for(format, field, shape, random);
@@ -173,7 +180,8 @@ impl Style {
                 alphabet: request.magnitude.clamp(1, 256) as usize,
             };
             if field.size.is_some() {
-                own.reach = request.size;
+                let is_halved = request.is_lopsided && first_count != Some(slot);
+                own.reach = request.size / if is_halved { 2 } else { 1 };
                 own.pick = match shape {
                     _ if is_full => Pick::High,
                     Shape::Min | Shape::Max => letters,

@@ -271,6 +271,9 @@ fn a_ramp_grows_counts_or_else_values_up_to_their_bounds() {
     assert_eq!(number[0], ("max", [1, 10, 10_i128.pow(18)]));
     let tree = ramp_ends("n; p[n - 1 as i]; 2 <= n <= 300; 1 <= p <= i");
     assert!(tree.contains(&("path", [2, 11, 300])));
+    let two = format("n m; a[n]; b[m]; 1 <= n, m <= 401; 0 <= a, b <= 9");
+    let mut largest = two.ramps().into_iter().map(|it| it.request(it.last_step));
+    assert!(largest.any(|it| numbers(&generate(&two, &it))[..2] == [401, 201]));
     // One long test and many short ones are both as large as this gets.
     let tests = ramp_ends("t; repeat t { n; a[n] }; 1 <= t, n <= 400; 0 <= a <= 9; sum(n) <= 400");
     assert!(

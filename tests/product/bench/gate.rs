@@ -1,6 +1,6 @@
 //! `runner bench --against`.
 
-use super::{BENCH, problem, summer, timed_solutions, with_spec};
+use super::{BENCH, LIST, problem, summer, timed_solutions, with_spec};
 use crate::harness::*;
 
 fn git(repo: &Repo, arguments: &str) -> String {
@@ -80,10 +80,15 @@ fn with_a_spec_a_slowdown_shows_although_the_cases_are_small() {
 
 #[test]
 fn the_limit_does_not_decide_a_gate() {
-    let repo = committed(problem("burn(220)"));
+    let repo = problem("burn(220)");
+    repo.write("problems/p/input.spec", LIST);
+    let repo = committed(repo);
     compare(&repo, "--tolerance 50%").exits(0);
     repo.write("problems/p/main.c", summer("burn(20000)"));
-    compare(&repo, "").exits(1).says("over 10% slower");
+    let outcome = compare(&repo, "--time-limit 60s").exits(1);
+    let timings = &outcome.report["problems"][0]["measurements"][0]["timings"];
+    assert_eq!(timings[1]["stopped"], true);
+    outcome.says("over 10% slower");
 }
 
 #[test]
@@ -94,8 +99,8 @@ fn a_quick_wrong_answer_fails_and_a_corrected_one_does_not() {
     repo.write("problems/p/main.c", summer(""));
     compare(&repo, "")
         .exits(0)
-        .says("the earlier version fails 1 input");
-    repo.write("problems/p/main.c", summer("sum++"));
+        .says("the earlier version gets WA on one");
+    repo.write("problems/p/main.c", summer("if (n == 1) sum += 2"));
     let wrong = compare(&repo, "").exits(1).says("WA ").never_says("slower");
     assert!(timed_solutions(&wrong).is_empty());
 }
@@ -103,18 +108,59 @@ fn a_quick_wrong_answer_fails_and_a_corrected_one_does_not() {
 #[test]
 fn a_failure_on_a_generated_input_counts_only_if_it_is_new() {
     let repo = committed(with_spec("if (n > 500) abort()"));
-    compare(&repo, "")
-        .exits(0)
-        .says("the earlier version fails 1 input");
+    compare(&repo, "").exits(0);
     repo.write("problems/p/main.c", summer("if (n > 50) abort()"));
     compare(&repo, "").exits(1).says("RE ").says("add it");
+    // Nothing says which version is right, until there is a reference.
+    repo.write("problems/p/main.c", summer("if (n > 50) sum++"));
+    compare(&repo, "")
+        .exits(0)
+        .says("other outputs than at main");
+    repo.write("problems/p/brute.c", summer(""));
+    compare(&repo, "").exits(1).says("WA ");
+}
+
+#[test]
+fn a_slowdown_is_found_away_from_the_slowest_input() {
+    let repo = problem("burn(n == 3 ? 100 : 10)");
+    repo.case("cases/p/one", "1\n4\n", "4\n");
+    let repo = committed(repo);
+    repo.write("problems/p/main.c", summer("burn(n == 3 ? 100 : 20)"));
+    let outcome = compare(&repo, "").exits(1);
+    assert_eq!(
+        outcome.report["problems"][0]["measurements"][0]["input"],
+        "one"
+    );
+
+    // The earlier version is slow enough that only the full size shows this.
+    let repo = committed(with_spec("burn(n / 5.0)"));
+    repo.write(
+        "problems/p/main.c",
+        summer("burn(n > 990 ? 20000 : n / 5.0)"),
+    );
+    compare(&repo, "").exits(1).says("n = 1000 (random)");
+}
+
+#[test]
+fn a_changed_header_that_both_versions_would_share_is_refused() {
+    let repo = problem("");
+    let source = format!("#include <cost.h>\n{}", summer("burn(COST)"));
+    repo.write("problems/p/main.c", source)
+        .write("lib/cost.h", "#define COST 1\n");
+    let library = repo.path("lib");
+    let repo = committed(repo).env("CPATH", library);
+    repo.write("lib/cost.h", "#define COST 60\n");
+    compare(&repo, "").exits(2).says("today's lib/cost.h");
+    repo.write("runner.toml", "[languages.c]\nflags = '-I{root}/lib'\n");
+    git(&repo, "commit -q --no-gpg-sign -m Second runner.toml");
+    compare(&repo, "").exits(1).says("over 10% slower");
 }
 
 #[test]
 fn too_few_runs_are_unclear() {
     let repo = committed(problem("burn(400)"));
     let command = "bench --against main --time 1s --time-limit 5s";
-    let outcome = repo.judge(command).exits(0).says("too few runs to tell");
+    let outcome = repo.judge(command).exits(0).says("runs to tell if it is");
     assert_eq!(outcome.report["problems"][0]["change"], "unclear");
     repo.run(&format!("{command} --strict")).exits(1);
 }
@@ -155,6 +201,7 @@ fn what_git_lacks_is_named_with_the_fix() {
         let outcome = repo.run(&format!("bench --against={name}")).exits(2);
         outcome.says(&format!("git knows no commit `{name}`"));
     }
+    repo.run("bench --against :/First").exits(0);
     repo.run("bench --against main --tolerance 0.1")
         .exits(2)
         .says("10%");

@@ -75,8 +75,10 @@ pub struct Failure {
     #[serde(flatten)]
     pub result: CaseReport,
     pub generated: bool,
-    /// The solution that gave a generated input its answer.
+    /// After a wrong answer on a generated input, the solution that gave the expected one.
     pub answered_by: Option<String>,
+    /// Whether that solution may be the wrong one.
+    pub disputed: bool,
     pub add_command: Option<String>,
 }
 
@@ -105,6 +107,8 @@ pub struct Timing {
     pub runs: usize,
     /// Whether its output was compared with an answer.
     pub checked: bool,
+    /// Whether every run was stopped, so that it needs more than these times.
+    pub stopped: bool,
     pub cpu_ms: Spread,
     pub memory_kib: Spread,
     /// Its time against that of the first timing.
@@ -126,7 +130,7 @@ pub struct GrowthReport {
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reach {
-    /// The spec gives none larger.
+    /// It is the largest that can be generated.
     All,
     /// A larger one fails, and this is near it in size or near the limit in time.
     Near,
@@ -224,6 +228,15 @@ impl ProblemBench {
             measurements: Vec::new(),
             change: None,
         }
+    }
+
+    /// Such as `3 of 40 cases`.
+    pub fn cases_left(&self) -> String {
+        format!(
+            "{} of {} cases",
+            self.case_count - self.cases_run,
+            self.case_count
+        )
     }
 
     pub fn has_failed(&self) -> bool {

@@ -106,6 +106,7 @@ fn timing_row(title: &str, timing: &Timing) -> Vec<String> {
 fn time_with_spread(timing: &Timing) -> String {
     let mean = show_millis(timing.cpu_ms.mean);
     match timing.cpu_ms.deviation {
+        _ if timing.stopped => format!("over {}", show_millis(timing.cpu_ms.min)),
         Some(deviation) => format!("{mean} ± {}", show_millis(deviation)),
         None => mean,
     }
@@ -183,6 +184,7 @@ pub(super) fn comparison(problem: &ProblemBench, against: Option<&Against>) -> O
         Change::Slower => (BAD.bold(), "over"),
         _ if problem.has_failed() => return None,
         Change::Within => (GOOD, "at most"),
+        Change::Unclear if problem.measurements.is_empty() => (CAUTION, "no runs to tell if it is"),
         Change::Unclear if ratio.is_none() => (CAUTION, "too few runs to tell if it is"),
         Change::Unclear => (CAUTION, "too noisy to tell if it is"),
     };
@@ -200,7 +202,7 @@ pub(super) fn remarks(problem: &ProblemBench) -> Vec<String> {
             remarks.push(format!("{name} has its language's time factor of {factor}"));
         }
         let largest = solution.growth.iter().flat_map(|it| &it.largest_fit);
-        let own = timings().filter(|it| it.solution == solution.name);
+        let own = timings().filter(|it| it.solution == solution.name && !it.stopped);
         let mut checks = largest.map(|it| it.checked).chain(own.map(|it| it.checked));
         if !checks.all(|checked| checked) {
             unchecked.push(name);
@@ -254,8 +256,13 @@ pub(super) fn explanations(problem: &ProblemBench) -> Vec<String> {
 fn explain(name: &str, failure: &Failure) -> String {
     let result = &failure.result;
     let mut text = failure::explain(&format!("{name} on {}", result.name), result);
-    if let Some(reference) = failure.answered_by.as_ref().filter(|_| failure.is_wrong()) {
-        text += &field("expected", &format!("is what {reference} prints"));
+    if let Some(reference) = &failure.answered_by {
+        let doubt = if failure.disputed {
+            ", which may be the wrong one"
+        } else {
+            ""
+        };
+        text += &field("expected", &format!("is what {reference} prints{doubt}"));
     }
     text.extend(failure.add_command.iter().map(|it| field("add it", it)));
     text
