@@ -32,7 +32,7 @@ const GENERATED_SHARE: f64 = 0.1;
 const LOOKS: [usize; 5] = [10, 20, 40, 80, 160];
 /// A slowdown of less than this is within what starting a process varies by.
 const LEAST_SLOWDOWN_MS: f64 = 1.0;
-/// A suspect that takes this many times what is allowed gets its first rounds at once.
+/// A suspect that takes this many times what is allowed needs no more than its first rounds.
 const FAR_SLOWER: f64 = 1.5;
 /// Today's version is stopped at this many times what is allowed, but no sooner than this.
 const BEYOND_NOISE: f64 = 3.0;
@@ -136,6 +136,7 @@ impl<'a> Gate<'a> {
             return Ok(Vec::new());
         };
         self.watch.engine.notify(Event::Begin("choosing a size", 1));
+        maker.begin_stage();
         let mut climber = Climber {
             solution: EARLIER,
             growth: &mut Growth::default(),
@@ -159,7 +160,7 @@ impl<'a> Gate<'a> {
         Ok(places)
     }
 
-    /// Returns whether the two could be compared.
+    /// A suspect gets its first few rounds at once. Returns whether the two could be compared.
     fn screen(&mut self, input: Rc<Input>) -> Result<bool> {
         let index = self.pairs.len();
         self.pairs.push(Pair {
@@ -171,23 +172,26 @@ impl<'a> Gate<'a> {
             self.run_round(index)?;
             let pair = &self.pairs[index];
             let rounds = pair.timed.rounds();
-            if rounds == 0 || rounds >= LEAST_ROUNDS || pair.is_sure() || pair.excess() < FAR_SLOWER
-            {
+            if rounds == 0 || rounds >= LEAST_ROUNDS || pair.is_sure() || !pair.is_suspect() {
                 return Ok(rounds > 0);
             }
         }
     }
 
+    /// The slowest case and the first generated input become keys, unless there are such already.
     fn choose_keys(&mut self) {
-        let stored = self
-            .pairs
-            .iter_mut()
-            .filter(|it| !it.timed.input.is_generated);
-        let slowest = stored.max_by(|one, other| one.today_ms().total_cmp(&other.today_ms()));
-        slowest.into_iter().for_each(|pair| pair.is_key = true);
-        let mut compared = self.pairs.iter_mut().filter(|it| it.timed.rounds() > 0);
-        let generated = compared.find(|it| it.timed.input.is_generated);
-        generated.into_iter().for_each(|pair| pair.is_key = true);
+        for is_generated in [false, true] {
+            let is_alike = |it: &&mut Pair| {
+                it.timed.input.is_generated == is_generated && it.timed.rounds() > 0
+            };
+            let mut pairs = Vec::from_iter(self.pairs.iter_mut().filter(is_alike));
+            if !is_generated {
+                pairs.sort_by(|one, other| other.today_ms().total_cmp(&one.today_ms()));
+            }
+            if !pairs.is_empty() && !pairs.iter().any(|pair| pair.is_key) {
+                pairs[0].is_key = true;
+            }
+        }
     }
 
     /// Gives the pairs that want one a round each, again and again.
@@ -314,6 +318,10 @@ impl Pair {
             / (least(EARLIER) * (1.0 + self.tolerance)).max(least(EARLIER) + LEAST_SLOWDOWN_MS)
     }
 
+    fn is_suspect(&self) -> bool {
+        self.excess() > 1.0
+    }
+
     fn was_stopped(&self) -> bool {
         let runs = self.timed.runs[TODAY].iter().rev();
         let stops = Vec::from_iter(runs.take_while(|run| run.ending == Ending::Stopped));
@@ -325,7 +333,7 @@ impl Pair {
             _ if self.was_stopped() => Change::Slower,
             Some(ratio) if ratio.low > self.allowed() => Change::Slower,
             Some(ratio) if ratio.high <= self.allowed() => Change::Within,
-            _ if self.is_key || self.excess() > 1.0 => Change::Unclear,
+            _ if self.is_key || self.is_suspect() => Change::Unclear,
             _ => Change::Within,
         }
     }
@@ -340,7 +348,7 @@ impl Pair {
         let rounds = self.timed.rounds();
         let is_settled = LOOKS.contains(&rounds) && self.change() != Change::Unclear;
         let has_rounds = (1..LOOKS[LOOKS.len() - 1]).contains(&rounds);
-        has_rounds && !is_settled && (self.is_key || self.excess() > 1.0)
+        has_rounds && !is_settled && (self.is_key || self.is_suspect())
     }
 
     fn is_thinly_screened(&self) -> bool {

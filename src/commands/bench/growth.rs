@@ -150,9 +150,8 @@ impl Climber<'_, '_> {
             if let Some(step) = self.climb_to_aim(ramp)? {
                 // A smaller input shows a far slower shape just as well, and is quicker to make.
                 let curve = &self.growth.curves[ramp];
-                let short = curve
-                    .passes()
-                    .filter(|it| curve.net(it) <= self.growth.aim_ms);
+                let wanted = self.growth.aim_ms / 5.0..=self.growth.aim_ms;
+                let short = curve.passes().filter(|it| wanted.contains(&curve.net(it)));
                 let step = short.last().map_or(step, |point| point.step);
                 return Ok(Some(Place { ramp, step }));
             }

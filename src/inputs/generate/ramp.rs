@@ -71,11 +71,12 @@ impl Format {
                 ramps.push(self.ramp(shape, false));
             }
         }
-        // Sliding one thing along another of the same length takes only one step.
+        // Sliding one thing along another of the same length takes only one step. With the least
+        // values, the two also match all the way.
         if counts.len() > 1 {
             ramps.push(Ramp {
                 is_lopsided: true,
-                ..self.ramp(Shape::Equal, false)
+                ..self.ramp(Shape::Min, false)
             });
         }
         if counts.iter().any(|field| leaves_less(self, field)) {

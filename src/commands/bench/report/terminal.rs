@@ -177,7 +177,7 @@ pub(super) fn comparison(problem: &ProblemBench, against: Option<&Against>) -> O
     let ratios = deciding.filter_map(|it| it.timings.last()?.ratio);
     let ratio = ratios.max_by(|one, other| one.estimate.total_cmp(&other.estimate));
     if let Some(Ratio { low, high, .. }) = ratio {
-        let [low, high] = [low, high].map(|ratio| (ratio - 1.0) * 100.0);
+        let [low, high] = [low, high].map(|ratio| ((ratio * 1000.0).round() - 1000.0) / 10.0);
         claim += &format!(": {low:+.1}% to {high:+.1}%");
     }
     let (style, words) = match change {
