@@ -193,6 +193,7 @@ impl Curve {
         let wary = |it: &Point| it.step as f64 * (target / self.net(it)).powf(1.0 / WARY_SLOPE);
         let estimate = self.step_taking(target);
         let estimate = estimate.or_else(|| self.measurable().pop().map(wary));
+        let estimate = estimate.map(|step| step.min(self.latest_step_taking(target)));
         let step = match estimate.filter(|&step| low < step && step < high) {
             // A run that was cut off may have needed far longer, so the next keeps clear of it.
             Some(step) if below > 0 => step.min(low.powf(0.15) * high.powf(0.85)),
@@ -225,6 +226,19 @@ impl Curve {
         let slope = rise_to(other) / (other.step as f64 / nearest.step as f64).ln();
         let factor = (net_ms / self.net(nearest)).powf(1.0 / slope);
         (slope > 0.0).then_some(nearest.step as f64 * factor)
+    }
+
+    /// A run that was cut off shows how steep the curve is at least, beyond the last pass.
+    fn latest_step_taking(&self, net_ms: f64) -> f64 {
+        let Some(last) = self.measurable().pop().filter(|it| self.net(it) < net_ms) else {
+            return f64::INFINITY;
+        };
+        let mut slope: f64 = 0.0;
+        for point in self.points.iter().filter(|it| it.step > last.step) {
+            let rise = (self.net(point) / self.net(last)).ln();
+            slope = slope.max(rise / (point.step as f64 / last.step as f64).ln());
+        }
+        last.step as f64 * (net_ms / self.net(last)).powf(1.0 / slope)
     }
 
     fn measurable(&self) -> Vec<&Point> {

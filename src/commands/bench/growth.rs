@@ -14,7 +14,6 @@ use super::curve::{Curve, Ending, FIT_POINTS, Point};
 use super::inputs::{Maker, Place};
 use super::report::{GrowthReport, PointReport, Reach};
 use super::stopwatch::{Input, Stopwatch};
-use crate::inputs::Ramp;
 use crate::model::Result;
 use crate::model::units::millis;
 
@@ -78,7 +77,8 @@ impl Growth {
         self.has_started() && ramps.all(|(ramp, it)| it.is_decided() || maker.is_abandoned(ramp))
     }
 
-    pub fn report(&self, ramps: &[Ramp], limit: Duration) -> Option<GrowthReport> {
+    pub fn report(&self, maker: &Maker, limit: Duration) -> Option<GrowthReport> {
+        let ramps = &maker.ramps;
         let worst = self.curves.get(self.worst)?;
         let ramp = &ramps[self.worst];
         let mut points = Vec::new();
@@ -95,7 +95,9 @@ impl Growth {
             is_next || point.ms >= millis(limit) * NEARLY_FULL
         };
         let reach = match (largest, worst.first_failure()) {
-            (Some(point), _) if point.step == ramp.last_step => Reach::All,
+            (Some(point), _) if point.step == ramp.last_step && self.has_tried_all(maker) => {
+                Reach::All
+            }
             (Some(point), Some(failure)) if is_near(point, failure) => Reach::Near,
             _ => Reach::AtLeast,
         };

@@ -180,7 +180,7 @@ impl<'a> Bench<'a> {
         if let Some(maker) = &self.maker {
             let mut shortfalls = Vec::new();
             for (solution, growth) in self.watch.solutions.iter().zip(&self.growths) {
-                let own = growth.report(&maker.ramps, solution.limits.time);
+                let own = growth.report(maker, solution.limits.time);
                 growths.push(own.filter(|_| !solution.is_wrong()));
                 if solution.is_disputed || !solution.failures.is_empty() {
                     continue;

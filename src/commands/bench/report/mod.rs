@@ -130,7 +130,7 @@ pub struct GrowthReport {
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reach {
-    /// It is the largest that can be generated.
+    /// It is the largest that can be generated, and every other shape has passed too.
     All,
     /// A larger one fails, and this is near it in size or near the limit in time.
     Near,
