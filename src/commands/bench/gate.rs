@@ -30,8 +30,9 @@ const SCREENING_SHARES: [f64; 2] = [0.45, 0.8];
 const GENERATED_SHARE: f64 = 0.1;
 /// It looks for a result only after these rounds, since each look is a chance to be misled.
 const LOOKS: [usize; 5] = [10, 20, 40, 80, 160];
-/// A slowdown of less than this is within what starting a process varies by.
-const LEAST_SLOWDOWN_MS: f64 = 1.0;
+/// A slowdown of less than this is within what starting a process varies by, or within one tick
+/// of the clock on Windows.
+const LEAST_SLOWDOWN_MS: f64 = if cfg!(windows) { 16.0 } else { 1.0 };
 /// A suspect that takes this many times what is allowed needs no more than its first rounds.
 const FAR_SLOWER: f64 = 1.5;
 /// Today's version is stopped at this many times what is allowed, but no sooner than this.

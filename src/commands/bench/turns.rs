@@ -19,7 +19,7 @@ use crate::model::{Case, Problem, Result, is_sample};
 /// At most this many inputs are shown.
 pub const MOST_INPUTS: usize = 3;
 /// An input matters if it takes some solution this share of its slowest time.
-const LEAST_RANK: f64 = 0.25;
+const LEAST_RANK: f64 = 0.5;
 /// A further input is repeated only if there is time for this many rounds.
 const WANTED_ROUNDS: u32 = 8;
 /// An input is repeated the greater number of times, or the lesser if that takes this long.

@@ -96,7 +96,7 @@ pub fn figure(problem: &ProblemBench) -> Option<String> {
     Some(format!(
         "<figure><svg viewBox=\"0 0 {WIDTH} {HEIGHT}\" role=\"img\" aria-label=\"Time against size\">\n{svg}</svg>\n\
          <figcaption class=\"title\">{legend}</figcaption>\n\
-         <p class=\"faint\">The line is the worst shape, and faint dots are the others. ○ was stopped early, and ✕ failed.</p></figure>\n"
+         <p class=\"faint\">Lines are the worst shapes, faint dots the others. ○ stopped early, ✕ failed.</p></figure>\n"
     ))
 }
 
