@@ -165,7 +165,8 @@ struct AuditKey<'a> {
     limits: Limits,
     /// If the time limit is derived, the bits of the factor that it is derived with.
     accepted_factor: Option<u64>,
-    language_factors: String,
+    /// The bits of each language's time factor.
+    language_factors: Vec<(&'a str, u64)>,
     subtasks: Vec<&'a str>,
     is_narrowed: bool,
     cases: Vec<CaseKey<'a>>,
@@ -267,6 +268,7 @@ impl AuditJob<'_> {
             same_as: case.same_as,
         });
         let timing = problem.timing;
+        let factors = problem.rules.toolchain.languages.time_factors().into_iter();
         Ok(Key::of(&AuditKey {
             problem: engine.problem_key(problem),
             solution: &solution.key,
@@ -274,7 +276,9 @@ impl AuditJob<'_> {
             is_sandboxed: self.setup.sandbox,
             limits: problem.limits,
             accepted_factor: timing.infer.then_some(timing.accepted_factor.to_bits()),
-            language_factors: format!("{:?}", problem.rules.toolchain.languages.time_factors()),
+            language_factors: factors
+                .map(|(name, factor)| (name, factor.to_bits()))
+                .collect(),
             subtasks: subtasks::names(problem),
             is_narrowed: problem.is_narrowed,
             cases: cases.collect(),
