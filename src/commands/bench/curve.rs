@@ -96,8 +96,6 @@ pub struct Curve {
 pub struct Fit {
     pub class: Class,
     pub exponent: Option<f64>,
-    /// The sizes that grew among the points that it rests on.
-    pub variables: Vec<String>,
 }
 
 impl Class {
@@ -262,31 +260,20 @@ impl Curve {
     }
 
     pub fn fit(&self, grows_values: bool) -> Fit {
-        let mut fit = Fit {
-            class: Class::Unsettled,
-            exponent: None,
-            variables: Vec::new(),
+        let exponent = self.exponent(grows_values);
+        let is_quick =
+            |it: &Point| it.has_passed() && self.net(it) < QUICK * self.least_measurable();
+        let class = match exponent {
+            Some(exponent) => Class::of(exponent, grows_values),
+            None if self.is_decided() && self.points.iter().all(is_quick) => Class::TooQuick,
+            None => Class::Unsettled,
         };
-        let window = self.window();
-        let (Some(exponent), [first, .., last]) =
-            (self.exponent(&window, grows_values), &window[..])
-        else {
-            let is_quick =
-                |it: &Point| it.has_passed() && self.net(it) < QUICK * self.least_measurable();
-            if self.is_decided() && self.points.iter().all(is_quick) {
-                fit.class = Class::TooQuick;
-            }
-            return fit;
-        };
-        fit.exponent = Some(exponent);
-        fit.class = Class::of(exponent, grows_values);
-        let grown = last.sizes.iter().filter(|size| !first.sizes.contains(size));
-        fit.variables = grown.map(|size| size.name.clone()).collect();
-        fit
+        Fit { class, exponent }
     }
 
-    /// The exponent that fits `window`, if it settles the class and all that was seen agrees.
-    fn exponent(&self, window: &[&Point], grows_values: bool) -> Option<f64> {
+    /// The exponent that fits the window, if it settles the class and all that was seen agrees.
+    fn exponent(&self, grows_values: bool) -> Option<f64> {
+        let window = self.window();
         let (first, last) = (window.first()?, window.last()?);
         if window.len() < FIT_POINTS || self.net(last) < FIT_SPAN * self.net(first) {
             return None;

@@ -2,12 +2,13 @@
 //!
 //! The two take turns on each input, which makes a [`Pair`]. One round *screens* an input. More go to
 //! the slowest case, to one generated input, and to every *suspect*, which is an input on which
-//! today's version has yet to be as quick as is allowed. No input is ever dropped: one that there was
-//! no time to settle leaves the whole result unclear.
+//! today's version has yet to be as quick as is allowed. A suspect that there was no time to settle
+//! leaves the whole result unclear, and so does a case that was not run.
 //!
 //! The earlier version chooses the generated inputs, since today's would steer clear of just those on
 //! which it has become slow. The time limit decides nothing, as a slow machine could break it.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -51,6 +52,8 @@ pub struct Gate<'a> {
     cases_left: Vec<&'a Case>,
     places_left: Option<Vec<Place>>,
     pairs: Vec<Pair>,
+    /// Whether some pair is surely slower, which ends the work.
+    is_slower: bool,
 }
 
 struct Pair {
@@ -72,6 +75,7 @@ impl<'a> Gate<'a> {
             time,
             places_left: None,
             pairs: Vec::new(),
+            is_slower: false,
         }
     }
 
@@ -88,7 +92,7 @@ impl<'a> Gate<'a> {
     }
 
     fn has_failed(&self) -> bool {
-        !self.watch.solutions[TODAY].failures.is_empty() || self.pairs.iter().any(Pair::is_sure)
+        self.is_slower || !self.watch.solutions[TODAY].failures.is_empty()
     }
 
     fn may_screen(&self, end: Instant) -> bool {
@@ -173,7 +177,7 @@ impl<'a> Gate<'a> {
             self.run_round(index)?;
             let pair = &self.pairs[index];
             let rounds = pair.timed.rounds();
-            if rounds == 0 || rounds >= LEAST_ROUNDS || pair.is_sure() || !pair.is_suspect() {
+            if rounds == 0 || rounds >= LEAST_ROUNDS || self.is_slower || !pair.is_suspect() {
                 return Ok(rounds > 0);
             }
         }
@@ -245,6 +249,7 @@ impl<'a> Gate<'a> {
         } else {
             *timed = TimedInput::new(input, 2);
         }
+        self.is_slower |= self.pairs[index].is_sure();
         Ok(())
     }
 
@@ -285,8 +290,7 @@ impl<'a> Gate<'a> {
 
         self.pairs
             .retain(|it| it.is_key || it.change() != Change::Within);
-        self.pairs
-            .sort_by_cached_key(|it| Change::Slower as usize - it.change() as usize);
+        self.pairs.sort_by_cached_key(|it| Reverse(it.change()));
         for pair in self.pairs.iter().take(MOST_INPUTS) {
             let mut measurement = pair.timed.measurement(&self.watch.solutions);
             measurement.change = Some(pair.change());
@@ -301,22 +305,20 @@ impl Pair {
         self.timed.mean_ms(TODAY)
     }
 
-    /// How many times as long as the earlier version today's may take.
-    fn allowed(&self) -> f64 {
-        let earlier_ms = self.timed.mean_ms(EARLIER).max(f64::MIN_POSITIVE);
+    /// How many times as long today's version may take, where the earlier one takes `earlier_ms`.
+    fn allowed(&self, earlier_ms: f64) -> f64 {
         1.0 + self.tolerance.max(LEAST_SLOWDOWN_MS / earlier_ms)
     }
 
     /// Today's least time, as a multiple of what is allowed. Noise only ever adds time.
     fn excess(&self) -> f64 {
-        let least = |version| {
-            self.timed
-                .times(version)
-                .into_iter()
-                .fold(f64::MAX, f64::min)
+        let least = |version: usize| {
+            let times = self.timed.runs[version].iter().map(|run| run.cpu_ms);
+            times.fold(f64::MAX, f64::min)
         };
-        least(TODAY)
-            / (least(EARLIER) * (1.0 + self.tolerance)).max(least(EARLIER) + LEAST_SLOWDOWN_MS)
+        // A coarse clock can give a time of zero.
+        let earlier_ms = least(EARLIER).max(f64::EPSILON);
+        least(TODAY) / (earlier_ms * self.allowed(earlier_ms))
     }
 
     fn is_suspect(&self) -> bool {
@@ -330,10 +332,11 @@ impl Pair {
     }
 
     fn change(&self) -> Change {
+        let allowed = self.allowed(self.timed.mean_ms(EARLIER));
         match Ratio::of(&self.timed.times(TODAY), &self.timed.times(EARLIER)) {
             _ if self.was_stopped() => Change::Slower,
-            Some(ratio) if ratio.low > self.allowed() => Change::Slower,
-            Some(ratio) if ratio.high <= self.allowed() => Change::Within,
+            Some(ratio) if ratio.low > allowed => Change::Slower,
+            Some(ratio) if ratio.high <= allowed => Change::Within,
             _ if self.is_key || self.is_suspect() => Change::Unclear,
             _ => Change::Within,
         }

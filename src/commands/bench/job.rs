@@ -12,12 +12,12 @@ use super::lineup::main_solution;
 use super::report::{ProblemBench, SolutionReport};
 use super::revision::Revision;
 use super::stages::Bench;
-use super::stopwatch::{Reference, Solution, Stopwatch};
+use super::stopwatch::{Reference, Role, Solution, Stopwatch};
 use crate::build::Built;
 use crate::engine::{BuildRequest, Jury};
 use crate::exec::Interrupt;
 use crate::formats::Repository;
-use crate::model::{Error, Notes, Problem, Result, Source, Verdict, fail};
+use crate::model::{Error, Notes, Problem, Result, Source, fail};
 use crate::report::failure::first_error;
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::session::sources::Chooser;
@@ -47,16 +47,16 @@ pub struct Baseline {
 impl Job<'_> {
     /// There is no result if the problem is skipped.
     pub fn run(&self, mut problem: Problem, notes: &mut Notes) -> Result<Option<ProblemBench>> {
-        let main = match problem.submissions.first().map(|first| &first.source) {
+        let first = match problem.submissions.first().map(|first| &first.source) {
             Some(Ok(source)) => source.clone(),
             Some(Err(reason)) => fail!("{reason}"),
             None => fail!("it has no solution; name one"),
         };
         let mut earlier = None;
         if let Some(Baseline { revision, .. }) = self.baseline {
-            earlier = revision.load(self.setup, &problem, &main)?;
+            earlier = revision.load(self.setup, &problem, &first)?;
             if earlier.is_none() {
-                let (path, name) = (text::path(main.path()), &revision.name);
+                let (path, name) = (text::path(first.path()), &revision.name);
                 let note = format!(
                     "{path} did not exist at {name}, so it has nothing to be compared with"
                 );
@@ -88,7 +88,12 @@ impl Job<'_> {
             fail!("it cannot be timed without all of its cases");
         }
 
-        let trusted = self.trusted_sources(&problem, &main)?;
+        let mut main = None;
+        let mut trusted = Vec::new();
+        if needs_answers(&problem) {
+            main = main_solution(self.setup, &problem);
+            trusted = self.trusted_sources(&problem, &first, main.as_ref())?;
+        }
         let as_reference = |source| BuildRequest::reference(&problem, source);
         let trusted = Vec::from_iter(trusted.iter().map(as_reference));
         let mut requests = BuildRequest::for_submissions(&problem);
@@ -99,7 +104,7 @@ impl Job<'_> {
         if solutions.is_empty() {
             return Ok((!report.solutions.is_empty()).then_some(report));
         }
-        let references = self.references(&jury, &trusted, &solutions, notes);
+        let references = references(&jury, &trusted, main.as_ref(), &solutions, notes);
 
         let whole = self.budget - REPORTING_TIME.min(self.budget / 10);
         let time = whole.saturating_sub(self.started.elapsed()).max(whole / 2);
@@ -134,48 +139,18 @@ impl Job<'_> {
     }
 
     /// The solutions that may answer generated inputs, with the plainest first.
-    fn trusted_sources(&self, problem: &Problem, main: &Source) -> Result<Vec<Source>> {
-        let mut sources = Vec::new();
-        if problem.input_spec.is_some() && problem.check.interactor.is_none() {
-            sources.extend(Chooser::new(self.setup, problem, main.path()).reference(None)?);
-            let own = problem.reference.clone();
-            sources.extend(own.or_else(|| main_solution(self.setup, problem)));
-            sources.retain(|source| source != main);
-            sources.dedup();
-        }
-        Ok(sources)
-    }
-
-    /// Where the trusted ones cannot, the first solution answers for the others.
-    fn references<'p>(
+    fn trusted_sources(
         &self,
-        jury: &Jury<'p>,
-        trusted: &[BuildRequest<'p>],
-        solutions: &[Solution],
-        notes: &mut Notes,
-    ) -> Vec<Reference> {
-        let problem = jury.problem();
-        let mut references = Vec::new();
-        for &request in trusted {
-            let name = text::path(request.source.path());
-            match jury.programs().require("reference", request) {
-                Ok(program) => references.push(Reference {
-                    name,
-                    program,
-                    is_trusted: true,
-                }),
-                Err(error) => notes.warnings.push(error.to_string()),
-            }
-        }
-        if let ([first, _, ..], None) = (solutions, &problem.check.interactor) {
-            let main = main_solution(self.setup, problem);
-            references.push(Reference {
-                name: first.name.clone(),
-                program: first.program.clone(),
-                is_trusted: main.is_some_and(|main| text::path(main.path()) == first.name),
-            });
-        }
-        references
+        problem: &Problem,
+        first: &Source,
+        main: Option<&Source>,
+    ) -> Result<Vec<Source>> {
+        let chooser = Chooser::new(self.setup, problem, first.path());
+        let mut sources = Vec::from_iter(chooser.reference(None)?);
+        sources.extend(problem.reference.as_ref().or(main).cloned());
+        sources.retain(|source| source != first);
+        sources.dedup();
+        Ok(sources)
     }
 
     /// The solutions that can be timed. One that does not compile goes straight into `report`.
@@ -222,9 +197,9 @@ impl Job<'_> {
                 }
             };
             revision.require_own_files(&program)?;
-            current.counts = |verdict| verdict != Verdict::TimeLimit;
+            current.role = Role::Today;
             let earlier = Solution {
-                counts: |_| false,
+                role: Role::Earlier,
                 ..Solution::new(name, program, problem)
             };
             solutions.insert(0, earlier);
@@ -241,4 +216,41 @@ impl Job<'_> {
         };
         text::command_line(&self.setup.invocation, "add", &target)
     }
+}
+
+/// Whether it has generated inputs, and no interactor that judges them by itself.
+fn needs_answers(problem: &Problem) -> bool {
+    problem.input_spec.is_some() && problem.check.interactor.is_none()
+}
+
+/// Where the trusted ones cannot, the first solution answers for the others.
+fn references<'p>(
+    jury: &Jury<'p>,
+    trusted: &[BuildRequest<'p>],
+    main: Option<&Source>,
+    solutions: &[Solution],
+    notes: &mut Notes,
+) -> Vec<Reference> {
+    let mut references = Vec::new();
+    for &request in trusted {
+        let name = text::path(request.source.path());
+        match jury.programs().require("reference", request) {
+            Ok(program) => references.push(Reference {
+                name,
+                program,
+                is_trusted: true,
+            }),
+            Err(error) => notes.warnings.push(error.to_string()),
+        }
+    }
+    if let [first, _, ..] = solutions
+        && needs_answers(jury.problem())
+    {
+        references.push(Reference {
+            name: first.name.clone(),
+            program: first.program.clone(),
+            is_trusted: main.is_some_and(|main| text::path(main.path()) == first.name),
+        });
+    }
+    references
 }

@@ -22,8 +22,7 @@ pub struct Solution {
     pub name: String,
     pub program: Arc<Program>,
     pub limits: Limits,
-    /// Whether a verdict counts as a failure of it.
-    pub counts: fn(Verdict) -> bool,
+    pub role: Role,
     /// Whether another solution disagrees with it, and nothing says which is right.
     pub is_disputed: bool,
     /// The command that adds a case to its problem, up to the flags.
@@ -32,6 +31,17 @@ pub struct Solution {
     pub failures: Vec<Failure>,
     /// That generated input.
     pub failed_input: Option<Input>,
+}
+
+/// Which verdicts count as failures of a solution.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// All do.
+    Judged,
+    /// In a gate, a time-out does not count against today's version.
+    Today,
+    /// None counts against the version that it is compared with.
+    Earlier,
 }
 
 #[derive(Clone)]
@@ -77,7 +87,7 @@ impl Solution {
             name,
             limits: program.limits(problem),
             program,
-            counts: |_| true,
+            role: Role::Judged,
             is_disputed: false,
             add_command: String::new(),
             failures: Vec::new(),
@@ -132,7 +142,7 @@ impl Stopwatch<'_> {
             self.jury.run(program, case, limits, self.worker)?
         };
         let verdict = judged.judgement.verdict;
-        let counts = (solution.counts)(verdict);
+        let may_time_out = solution.role == Role::Judged && time >= solution.limits.time;
         let mut run = Run {
             verdict,
             ending: Ending::Passed,
@@ -147,9 +157,9 @@ impl Stopwatch<'_> {
         }
         run.ending = match verdict {
             Verdict::Accepted => Ending::Passed,
-            Verdict::TimeLimit if !counts || time < solution.limits.time => Ending::Stopped,
+            Verdict::TimeLimit if !may_time_out => Ending::Stopped,
             Verdict::JudgeError => fail!("on {}, {}", case.name, judged.judgement.message),
-            _ if !counts => Ending::Failed,
+            _ if solution.role == Role::Earlier => Ending::Failed,
             _ => self.record_failure(index, input, &judged)?,
         };
         Ok(run)
@@ -178,6 +188,7 @@ impl Stopwatch<'_> {
         input: &Input,
         judged: &JudgedRun,
     ) -> Result<Ending> {
+        // The evidence comes first, since the output lasts only until the next program runs.
         let program = Arc::clone(&self.solutions[index].program);
         let mut result = self
             .jury
@@ -215,7 +226,7 @@ impl Stopwatch<'_> {
             .filter(|_| failure.disputed)
         {
             // Today's version may have corrected the earlier one.
-            if !(other.counts)(Verdict::WrongAnswer) {
+            if other.role == Role::Earlier {
                 let name = other.name.clone();
                 self.warn(&format!(
                     "some generated inputs get other outputs than at {name}, and are not compared; `stress` with a reference tells which are right"
@@ -253,8 +264,7 @@ impl Stopwatch<'_> {
         notes.warnings.append(&mut self.warnings);
         let mut growths = growths.into_iter();
         let mut reports = Vec::new();
-        self.solutions
-            .retain(|it| (it.counts)(Verdict::WrongAnswer));
+        self.solutions.retain(|it| it.role != Role::Earlier);
         for mut solution in self.solutions {
             let failure = solution.failures.iter_mut().find(|it| it.generated);
             if let Some((input, failure)) = solution.failed_input.zip(failure) {
