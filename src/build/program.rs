@@ -17,7 +17,7 @@ use crate::exec::sandbox::{Role, Sandbox};
 use crate::exec::{Scratch, Spec, Stamp, copy_folder, system};
 use crate::fs::{Digest, sha256_of};
 use crate::model::units::{GIB, MIB, TimeFactor};
-use crate::model::{Limits, Problem, Result};
+use crate::model::{Limits, Problem, Result, Traits};
 
 /// Files may always grow this large, however low the output limit.
 const SCRATCH_SPACE: u64 = 64 * MIB;
@@ -47,6 +47,8 @@ pub struct Program {
     pub(super) data_files: Option<PathBuf>,
     /// Text on standard error that means it ran out of memory.
     pub out_of_memory: Vec<String>,
+    /// The facts about its language.
+    pub traits: Traits,
     /// The user's other files that went into it, such as headers.
     pub dependencies: Vec<PathBuf>,
     /// Its source files: the name that a stack trace would show, and the user's own file.

@@ -4,14 +4,14 @@
 //! comparison ask whether the difference counts, so a right answer costs about a `memcmp`.
 //!
 //! [`compare`] works on bytes and never decodes them, so two different invalid sequences are
-//! different. A case file is cleaned before it gets here, by [`Normalized`]. The `contains` mode is
-//! the exception to streaming: [`contains`] needs both texts whole.
+//! different. A case file is cleaned before it gets here, by [`Normalized`]. [`contains`] and
+//! [`pattern`] are the exceptions to streaming, and need their texts whole.
 
-mod atoms;
 mod buffer;
 pub mod contains;
 mod normalize;
 pub mod number;
+pub mod pattern;
 #[cfg(test)]
 mod tests;
 
@@ -23,7 +23,7 @@ use buffer::Scanner;
 pub use normalize::Normalized;
 
 /// Where each stream stood at the first difference that counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mismatch {
     pub expected: u64,
     pub actual: u64,
@@ -80,7 +80,7 @@ struct Pair<'a, E, A> {
     rules: &'a Comparison,
     /// Whether the last bytes taken belong to a token.
     in_token: bool,
-    /// With a tolerance, this is the part of the current token that both streams share.
+    /// With a tolerance or either case, this is the part of the current token that both streams share.
     expected_token: Vec<u8>,
     actual_token: Vec<u8>,
 }
@@ -103,7 +103,7 @@ impl<E: Read, A: Read> Pair<'_, E, A> {
             let common = &expected[..length];
             if let Some(&last) = common.last() {
                 self.in_token = !is_space(last);
-                if self.rules.tolerance.is_some() {
+                if self.rules.tolerance.is_some() || self.rules.ignore_case {
                     track_token(&mut self.expected_token, common);
                 }
             }
@@ -205,10 +205,24 @@ fn tokens_match(expected: &[u8], actual: &[u8], rules: &Comparison) -> bool {
     if rules.ignore_case && expected.eq_ignore_ascii_case(actual) {
         return true;
     }
+    if rules.ignore_case && !rules.knows_only_ascii && is_same_in_any_case(expected, actual) {
+        return true;
+    }
     match &rules.tolerance {
         Some(tolerance) => number::within(expected, actual, tolerance),
         None => false,
     }
+}
+
+/// Both ways are tried, since `ß` has the capitals `SS`, whose small letters are `ss`.
+fn is_same_in_any_case(one: &[u8], other: &[u8]) -> bool {
+    if one.is_ascii() && other.is_ascii() {
+        return one.eq_ignore_ascii_case(other);
+    }
+    let (Ok(one), Ok(other)) = (str::from_utf8(one), str::from_utf8(other)) else {
+        return one == other;
+    };
+    one.to_lowercase() == other.to_lowercase() || one.to_uppercase() == other.to_uppercase()
 }
 
 /// A place where two texts differ, after skipping what may be left out there.

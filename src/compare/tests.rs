@@ -76,7 +76,7 @@ proptest! {
         tolerant: bool,
         steps in (1usize..20, 1usize..20),
     ) {
-        let rules = Comparison { mode, ignore_case, tolerance: tolerant.then(|| Tolerance::within(0.15)) };
+        let rules = Comparison { mode, ignore_case, knows_only_ascii: true, tolerance: tolerant.then(|| Tolerance::within(0.15)) };
         let found = compare(Trickle(expected.as_bytes(), steps.0), Trickle(actual.as_bytes(), steps.1), &rules).unwrap();
         prop_assert_eq!(found.is_none(), matches_by_definition(&expected, &actual, &rules));
     }
@@ -116,7 +116,7 @@ proptest! {
         tolerant: bool,
         steps in (16usize..99, 16usize..99),
     ) {
-        let rules = Comparison { mode, ignore_case, tolerance: tolerant.then(|| Tolerance::within(0.15)) };
+        let rules = Comparison { mode, ignore_case, knows_only_ascii: true, tolerance: tolerant.then(|| Tolerance::within(0.15)) };
         let found = compare(Trickle(expected.as_bytes(), steps.0), Trickle(actual.as_bytes(), steps.1), &rules).unwrap();
         prop_assert_eq!(found.is_none(), matches_by_definition(&expected, &actual, &rules));
     }

@@ -21,6 +21,8 @@ pub enum Feature {
     Subreaper,
     /// Runs observed through seccomp; otherwise their results are not reused.
     Observe,
+    /// Input typed in as a program reads; otherwise prompts are found by running it on less input.
+    Typing,
     Landlock,
     /// Landlock confining signals; otherwise a second seccomp filter.
     Scopes,
@@ -44,6 +46,7 @@ impl Feature {
             Self::Children => "children",
             Self::Subreaper => "subreaper",
             Self::Observe => "observe",
+            Self::Typing => "typing",
             Self::Landlock => "landlock",
             Self::Scopes => "scopes",
         };

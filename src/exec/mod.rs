@@ -10,6 +10,7 @@
 //! | `pipe` | Makes a pipe |
 //! | `Reader`, `Writer` | The worker's ends of a pipe, which never leave it stuck |
 //! | `Event`, `wait` | Waits for several supervisors and readers at once |
+//! | `Keyboard` | An input that is typed in when the program waits for it, if the system can tell when |
 //! | `private_copy`, `large_copy` | Store a program's input. The second may just call the first. |
 //! | `read_only_view` | Opens a file so that its holder cannot change it, or gives `None` |
 //! | `catch_interrupts` | Turns Ctrl-C into a flag |
@@ -35,6 +36,7 @@ mod stamp;
 mod streams;
 pub mod system;
 mod trace;
+mod typing;
 mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

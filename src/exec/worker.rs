@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::os::{self, Supervisor};
 use super::sandbox::Role;
-use super::streams::{Pipe, Streams};
+use super::streams::{Pipe, Stdin, Streams};
 use super::{Exit, Input, Interrupt, Scratch, Spec, Stderr, Stop, Trace};
 use crate::compare::ReadBuffer;
 use crate::model::{Context, Result};
@@ -47,7 +47,7 @@ pub struct Run {
 }
 
 /// Takes a program's standard output, piece by piece.
-type Sink<'a> = dyn FnMut(&[u8]) -> Result<()> + 'a;
+pub(super) type Sink<'a> = dyn FnMut(&[u8]) -> Result<()> + 'a;
 
 impl Worker {
     pub fn new(interrupt: Interrupt) -> Result<Self> {
@@ -88,18 +88,24 @@ impl Worker {
     }
 
     fn try_run(&mut self, spec: &Spec, input: &Input, sink: &mut Sink<'_>) -> Result<Run> {
-        let mut capture = Capture::new(spec)?;
-        let streams = Streams {
-            stdin: input.as_stdin(),
-            stdout: &capture.output.writer,
-            stderr: &capture.errors.writer,
-        };
-        let mut supervisor = self.start(spec, streams)?;
+        let mut capture = Capture::new(spec, Pipe::new().cannot(ACTION)?)?;
+        let supervisor = self.start(spec, capture.streams(input.as_stdin()))?;
         capture.last_step = Instant::now();
         // The next run is likely to be brief too, and then one waking serves for its output and end.
         if self.last_run_was_brief {
             os::wait([supervisor.has_ended()], BRIEF_TIME).cannot(ACTION)?;
         }
+        self.finish(spec, supervisor, capture, sink)
+    }
+
+    /// Reads the output of a program that has been started, up to its end.
+    pub(super) fn finish(
+        &mut self,
+        spec: &Spec,
+        mut supervisor: Supervisor,
+        mut capture: Capture<'_>,
+        sink: &mut Sink<'_>,
+    ) -> Result<Run> {
         while !capture
             .step(&mut supervisor, HEARTBEAT, &mut self.buffer, sink)?
             .has_ended
@@ -108,12 +114,7 @@ impl Worker {
             supervisor.check_alive()?;
         }
         let exit = supervisor.finish()?;
-        for _ in 0..=LAST_READS {
-            let step = capture.step(&mut supervisor, Duration::ZERO, &mut self.buffer, sink)?;
-            if !step.has_read {
-                break;
-            }
-        }
+        capture.drain(&mut supervisor, &mut self.buffer, sink)?;
         self.keep(spec, supervisor);
         self.last_run_was_brief = exit.wall < BRIEF_TIME && capture.written <= BRIEF_OUTPUT;
         Ok(capture.into_run(exit))
@@ -145,26 +146,26 @@ impl Worker {
 }
 
 /// Reads what one program writes, up to its output limit.
-struct Capture<'a> {
+pub(super) struct Capture<'a> {
     spec: &'a Spec,
     output: Pipe,
     errors: Pipe,
     stderr: Stderr,
-    written: u64,
+    pub written: u64,
     last_step: Instant,
     stalled: bool,
 }
 
-struct Step {
-    has_ended: bool,
+pub(super) struct Step {
+    pub has_ended: bool,
     has_read: bool,
 }
 
 impl<'a> Capture<'a> {
-    fn new(spec: &'a Spec) -> Result<Self> {
+    pub fn new(spec: &'a Spec, output: Pipe) -> Result<Self> {
         Ok(Self {
             spec,
-            output: Pipe::new().cannot(ACTION)?,
+            output,
             errors: Pipe::new().cannot(ACTION)?,
             stderr: Stderr::default(),
             written: 0,
@@ -173,8 +174,32 @@ impl<'a> Capture<'a> {
         })
     }
 
+    pub fn streams<'s>(&'s self, stdin: Stdin<'s>) -> Streams<'s> {
+        Streams {
+            stdin,
+            stdout: &self.output.writer,
+            stderr: &self.errors.writer,
+        }
+    }
+
+    /// Reads all that a program wrote before it ended, or began to wait.
+    pub fn drain(
+        &mut self,
+        supervisor: &mut Supervisor,
+        buffer: &mut [u8],
+        sink: &mut Sink<'_>,
+    ) -> Result<()> {
+        for _ in 0..=LAST_READS {
+            let step = self.step(supervisor, Duration::ZERO, buffer, sink)?;
+            if !step.has_read {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Waits up to `timeout` for the program to write or end, and reads each pipe at most once.
-    fn step(
+    pub fn step(
         &mut self,
         supervisor: &mut Supervisor,
         timeout: Duration,

@@ -18,9 +18,12 @@ use toml::Spanned;
 
 use super::source_at;
 use crate::model::{
-    self, Check, Comparison, Language, Limits, Mode, Problem, Protocol, Scoring, Shape, Source,
-    SubtaskScoring, Validator, Words, units,
+    self, Check, Comparison, Language, Limits, Mode, Pattern, Problem, Protocol, Scoring, Shape,
+    Source, SubtaskScoring, Validator, Words, units,
 };
+
+/// The default of `reject`. The last two end `isn't`, with either apostrophe.
+const ENGLISH_NEGATIONS: [&str; 6] = ["not", "non", "never", "cannot", "'t", "’t"];
 
 /// One layer of settings: the top level, a problem's table, or the flags.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -39,8 +42,14 @@ pub struct Settings {
     pub normalize: Option<bool>,
     /// The absolute or relative error that numbers may have.
     pub float_tolerance: Option<Tolerance>,
-    /// Whether ASCII letters match in either case.
+    /// Whether letters match in either case.
     pub ignore_case: Option<bool>,
+    /// Only the matches of this, or their groups, are compared, in the output and the expected file.
+    pub pattern: Option<Pattern>,
+    /// Under `contains`, these words make an output wrong unless the answer has them.
+    pub reject: Option<Vec<String>>,
+    /// Whether a right output passes however the program then ends, within the limits.
+    pub ignore_exit_status: Option<bool>,
     /// Leave the problem out unless it is named.
     pub skip: Option<bool>,
     /// A program that judges the output, from the root.
@@ -112,6 +121,7 @@ impl Settings {
     pub fn changes_check(&self) -> bool {
         self.compare.is_some()
             || self.ignore_case.is_some()
+            || self.pattern.is_some()
             || self.float_tolerance.is_some()
             || self.checker.is_some()
             || self.interactor.is_some()
@@ -192,10 +202,16 @@ impl<'a> Layers<'a> {
     fn check(&self) -> Check {
         let mut check = Check {
             comparison: self.comparison(),
+            pattern: self.get(|layer| &layer.pattern).cloned(),
+            reject: ENGLISH_NEGATIONS.map(str::to_owned).to_vec(),
+            ignores_exit_status: self.get(|layer| &layer.ignore_exit_status) == Some(&true),
             checkers: self.program(|layer| &layer.checker).into_iter().collect(),
             interactor: self.program(|layer| &layer.interactor),
             ..Check::default()
         };
+        if let Some(words) = self.get(|layer| &layer.reject) {
+            check.reject.clone_from(words);
+        }
         if let Some(protocol) = self.get(|layer| &layer.protocol) {
             check.protocol = *protocol;
         }
@@ -214,6 +230,7 @@ impl<'a> Layers<'a> {
         Comparison {
             mode: mode.copied().unwrap_or_default(),
             ignore_case: self.get(|layer| &layer.ignore_case) == Some(&true),
+            knows_only_ascii: false,
             tolerance: tolerance.map(|error| model::Tolerance::within(error.0)),
         }
     }

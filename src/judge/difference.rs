@@ -4,21 +4,13 @@
 //! A hint names a setting only after the comparison has been repeated with it, and has passed.
 
 use std::io::Read;
-use std::ops::Range;
 use std::path::Path;
 
+use super::excerpts::Prompts;
 use super::window::{Extent, Spot, window};
 use super::{Judgement, Output, files};
-use crate::compare::contains::{Clues, Fault, find_fault};
 use crate::compare::{Mismatch, compare};
-use crate::model::{Comparison, Context, Diff, Mode, Result, Tolerance, Verdict};
-use crate::text;
-
-/// How many bytes of the input an output may repeat under `contains`, and the longest output in
-/// which prompts are sought for a hint.
-const MOST: u64 = 1 << 20;
-/// How many bytes of an output a message quotes.
-const WIDTH: usize = 60;
+use crate::model::{Check, Comparison, Context, Diff, Mode, Result, Tolerance, Verdict};
 
 /// An expected output, and the output that is compared with it.
 pub struct Sides<'a> {
@@ -28,24 +20,27 @@ pub struct Sides<'a> {
     pub normalize: bool,
     /// Whether a hint may name the setting that would accept the output.
     pub is_configurable: bool,
-    pub fixed_answers: &'a [String],
+    pub check: &'a Check,
 }
 
 impl Sides<'_> {
     /// Whether the output is right. Unlike [`Self::judge`], it does not find out why not.
-    pub fn accepts(&self, rules: &Comparison) -> Result<bool> {
-        if rules.mode == Mode::Contains {
-            return Ok(self.judge_among_prompts(rules)?.verdict == Verdict::Accepted);
+    pub fn accepts(&self, rules: &Comparison, prompts: &Prompts) -> Result<bool> {
+        if rules.mode == Mode::Contains || self.check.pattern.is_some() {
+            return Ok(self.judge(rules, prompts)?.verdict == Verdict::Accepted);
         }
         Ok(self.output.is_answer() || self.compare(rules)?.is_none())
     }
 
-    pub fn judge(&self, rules: &Comparison) -> Result<Judgement> {
+    pub fn judge(&self, rules: &Comparison, prompts: &Prompts) -> Result<Judgement> {
+        if let Some(pattern) = &self.check.pattern {
+            return self.judge_matches(pattern, rules);
+        }
         if self.output.is_answer() {
             return Ok(Judgement::accepted());
         }
         if rules.mode == Mode::Contains {
-            return self.judge_among_prompts(rules);
+            return self.judge_among_prompts(rules, prompts);
         }
         let Some(mismatch) = self.compare(rules)? else {
             return Ok(Judgement::accepted());
@@ -81,7 +76,8 @@ impl Sides<'_> {
             looser.add_to(judgement, self.is_configurable);
             return Ok(());
         };
-        if let Some(looser) = looser_for_tokens(rules, &|rules| self.accepts(rules))? {
+        if let Some(looser) = looser_for_tokens(rules, &|rules| Ok(self.compare(rules)?.is_none()))?
+        {
             looser.add_to(judgement, self.is_configurable);
         } else if let Some(cause) = self.spots(mismatch)?.cause() {
             judgement.add_hint(&cause);
@@ -112,82 +108,6 @@ impl Sides<'_> {
         })
     }
 
-    /// Judges by [`Mode::Contains`], under which the answer may stand among prompts and labels.
-    fn judge_among_prompts(&self, rules: &Comparison) -> Result<Judgement> {
-        let expected = files::read(self.answer, self.normalize)?;
-        let actual = self.output.bytes()?;
-        let input = files::read_start(self.input, self.normalize, MOST)?;
-        let clues = self.clues(&input);
-        let Some(fault) = find_fault(&expected, &actual, clues, rules) else {
-            return Ok(Judgement::accepted());
-        };
-        let mut mismatch = Mismatch {
-            expected: 0,
-            actual: 0,
-        };
-        let message = match &fault {
-            Fault::Missing(part) => {
-                mismatch.expected = part.start as u64;
-                let part = shown(&expected, part);
-                format!("expected {part}, which the output lacks, or has out of order")
-            }
-            Fault::Echoed(part) => {
-                mismatch.expected = part.start as u64;
-                let part = shown(&expected, part);
-                format!("expected {part}, which the output has only where it repeats the input")
-            }
-            Fault::Rival(part) => {
-                mismatch.actual = part.start as u64;
-                let part = shown(&actual, part);
-                format!("the output also has {part}, which reads as another answer")
-            }
-            Fault::TooLong => "the output is far longer than the answer and its prompts".to_owned(),
-        };
-        let mut judgement = Judgement::new(Verdict::WrongAnswer, message);
-        judgement.mismatch = Some(mismatch);
-        let accepts =
-            |rules: &Comparison| Ok(find_fault(&expected, &actual, clues, rules).is_none());
-        if let Some(looser) = looser_for_tokens(rules, &accepts)? {
-            looser.add_to(&mut judgement, self.is_configurable);
-        } else if matches!(fault, Fault::Rival(_)) {
-            judgement.add_hint("print each result once, and no other results");
-        }
-        Ok(judgement)
-    }
-
-    /// The other text in an output that holds the right answer among prompts or labels.
-    fn text_in_the_way(&self, rules: &Comparison) -> Result<Option<String>> {
-        let expected = files::read_start(self.answer, self.normalize, MOST)?;
-        let mut actual = Vec::new();
-        let mut output = self.output.open()?.take(MOST);
-        output.read_to_end(&mut actual).cannot("read the output")?;
-        if expected.len().max(actual.len()) as u64 == MOST {
-            return Ok(None);
-        }
-        let input = files::read_start(self.input, self.normalize, MOST)?;
-        if find_fault(&expected, &actual, self.clues(&input), rules).is_some() {
-            return Ok(None);
-        }
-        let mut expected_lines = expected
-            .split(|&byte| byte == b'\n')
-            .map(<[u8]>::trim_ascii);
-        let mut lines = actual.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-        let Some(line) =
-            lines.find(|&line| expected_lines.next() != Some(line) && !line.is_empty())
-        else {
-            return Ok(None);
-        };
-        let end = memchr::memchr2(b':', b'?', line).map_or(line.len(), |at| at + 1);
-        Ok(Some(text::clipped(&line[..end], WIDTH)))
-    }
-
-    fn clues<'a>(&'a self, input: &'a [u8]) -> Clues<'a> {
-        Clues {
-            input,
-            fixed_answers: self.fixed_answers,
-        }
-    }
-
     pub fn diff(&self, mismatch: Mismatch, mode: Mode, extent: Extent) -> Result<Diff> {
         let spots = self.spots(mismatch)?;
         let expected = window(self.expected()?, &spots.expected, mode, extent);
@@ -202,7 +122,7 @@ impl Sides<'_> {
         files::open(self.answer, self.normalize)
     }
 
-    fn compare(&self, rules: &Comparison) -> Result<Option<Mismatch>> {
+    pub(super) fn compare(&self, rules: &Comparison) -> Result<Option<Mismatch>> {
         compare(self.expected()?, self.output.open()?, rules).cannot_at("read", self.answer)
     }
 
@@ -216,18 +136,14 @@ impl Sides<'_> {
     }
 }
 
-fn shown(bytes: &[u8], part: &Range<usize>) -> String {
-    text::clipped(&bytes[part.clone()], WIDTH)
-}
-
 /// A looser comparison that accepts the output.
-struct LooserRule {
+pub(super) struct LooserRule {
     cause: String,
     setting: String,
 }
 
 impl LooserRule {
-    fn add_to(&self, judgement: &mut Judgement, is_configurable: bool) {
+    pub(super) fn add_to(&self, judgement: &mut Judgement, is_configurable: bool) {
         judgement.add_hint(&self.cause);
         if is_configurable {
             judgement.add_advice(&format!("`{}` accepts that", self.setting));
@@ -236,7 +152,7 @@ impl LooserRule {
 }
 
 /// A looser rule for letters or numbers, under which the comparison `accepts` the output.
-fn looser_for_tokens(
+pub(super) fn looser_for_tokens(
     rules: &Comparison,
     accepts: &dyn Fn(&Comparison) -> Result<bool>,
 ) -> Result<Option<LooserRule>> {

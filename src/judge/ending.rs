@@ -72,13 +72,21 @@ pub fn has_only_wrong_status(judged: &JudgedRun) -> bool {
         && judged.run.stderr.length == 0
 }
 
-/// The hint for such a run, if its output is right.
-pub fn status_hint(trial: &Trial<'_>) -> String {
+/// Explains a run whose output is right, and whose exit status is not. One that is not quiet has
+/// named the cause itself.
+pub fn explain_status(judgement: &mut Judgement, trial: &Trial<'_>, is_quiet: bool) {
     let wanted = match trial.good_status() {
         0 => "0; in C, declare `int main` and end it with `return 0;`".to_owned(),
         status => status.to_string(),
     };
-    format!("the output is right, but the program must end with exit status {wanted}")
+    if is_quiet {
+        judgement.add_hint(&format!(
+            "the output is right, but the program must end with exit status {wanted}"
+        ));
+    }
+    if trial.good_status() == 0 && !trial.problem().rules.comparison_is_fixed {
+        judgement.add_advice("`ignore_exit_status = true` accepts that");
+    }
 }
 
 /// The judgement of a run whose runtime says that it ran out of heap.

@@ -4,10 +4,12 @@
 //!
 //! 1. `files` puts the input where the solution expects it, cleaned of CRLF and the like.
 //! 2. The solution runs, and `output` captures what it prints in bounded memory. For an
-//!    interactive problem, `interactive` runs it beside the interactor.
+//!    interactive problem, `interactive` runs it beside the interactor. Where prompts are
+//!    allowed, `prompts` runs it so as to see when it reads.
 //! 3. `ending` decides whether it crashed or broke a limit.
 //! 4. If it ended well, `difference` compares the output with the answer, or else `checker` runs
-//!    the problem's checkers and `protocol` reads their reply.
+//!    the problem's checkers and `protocol` reads their reply. `excerpts` compares where only a
+//!    part of the output counts.
 //!
 //! The result is a [`Judgement`]. What a report shows of a failure costs more, and is gathered only
 //! on request, by [`Trial::evidence`].
@@ -20,9 +22,11 @@ mod checker;
 mod difference;
 mod ending;
 mod evidence;
+mod excerpts;
 mod files;
 mod interactive;
 mod output;
+mod prompts;
 mod protocol;
 mod testlib;
 mod trial;

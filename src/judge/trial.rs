@@ -10,11 +10,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::difference::Sides;
+use super::excerpts::Prompts;
 use super::output::Capture;
-use super::{Judge, JudgedRun, Judgement, Output, checker, ending, files, interactive};
+use super::{Judge, JudgedRun, Judgement, Output, checker, ending, files, interactive, prompts};
 use crate::build::Program;
 use crate::exec::{Exit, Input, Run, Speaker, Spec, Stderr, Stop, Worker, copy_folder};
-use crate::model::{Case, Comparison, Context, Limits, Problem, Result, Verdict};
+use crate::model::{Case, Comparison, Context, Limits, Mode, Problem, Result, Verdict};
 
 /// The solution's working folder.
 pub const WORK: &str = "work";
@@ -100,7 +101,12 @@ impl<'a> Trial<'a> {
         if self.problem().rules.checker_sees_submission {
             worker.scratch.clean_folder(WORK)?;
         }
-        let mut judgement = self.check(&self.case.input, &Output::File(output), worker)?;
+        let mut judgement = self.check(
+            &self.case.input,
+            &Output::File(output),
+            &Prompts::Unknown,
+            worker,
+        )?;
         self.mention_non_utf8(&mut judgement, self.case.answer.as_deref());
         Ok(judgement)
     }
@@ -164,21 +170,57 @@ impl<'a> Trial<'a> {
         if let Some(interactor) = &self.judge.interactor {
             return interactive::judge(self, interactor, input, worker);
         }
-        let answer = if self.judge.checkers.is_empty() {
-            self.case.answer.as_deref()
-        } else {
-            None
-        };
-        let mut judged = self.execute(input, answer, worker)?;
-        if judged.judgement.verdict == Verdict::Accepted {
-            judged.judgement = self.check(input, &judged.output, worker)?;
-        } else if let Some(answer) = answer
-            && ending::has_only_wrong_status(&judged)
+        let answer = self.compared_answer();
+        if let Some(answer) = answer
+            && self.comparison().mode == Mode::Contains
+            && self.problem().check.pattern.is_none()
+        {
+            return prompts::judge(self, input, answer, worker);
+        }
+        let judged = self.execute(input, answer, worker)?;
+        self.conclude(input, judged, &Prompts::Unknown, worker)
+    }
+
+    /// The expected output, unless it is a checker that judges.
+    fn compared_answer(&self) -> Option<&Path> {
+        let answer = self.case.answer.as_deref();
+        answer.filter(|_| self.judge.checkers.is_empty())
+    }
+
+    /// Whether the run ended in such a way that its output decides the verdict.
+    pub(super) fn checks_output_of(&self, judged: &JudgedRun) -> bool {
+        // A status that the case asks for is a part of its answer.
+        let is_forgiven = self.problem().check.ignores_exit_status
+            && self.good_status() == 0
+            && judged.judgement.verdict == Verdict::RuntimeError
+            && judged.run.exit.stop.is_none();
+        judged.judgement.verdict == Verdict::Accepted || is_forgiven
+    }
+
+    /// Adds the check of the output to a run that has been judged by its ending.
+    pub(super) fn conclude(
+        &self,
+        input: &Path,
+        mut judged: JudgedRun,
+        prompts: &Prompts,
+        worker: &mut Worker,
+    ) -> Result<JudgedRun> {
+        let has_crashed = judged.judgement.verdict == Verdict::RuntimeError;
+        let is_quiet = ending::has_only_wrong_status(&judged);
+        if self.checks_output_of(&judged) {
+            let checked = self.check(input, &judged.output, prompts, worker)?;
+            // A crash says more than the wrong output that it left.
+            if !has_crashed || is_quiet || checked.verdict != Verdict::WrongAnswer {
+                judged.judgement = checked;
+            }
+        } else if let Some(answer) = self.compared_answer()
+            && has_crashed
+            && judged.run.exit.code().is_some()
             && self
                 .sides(input, answer, &judged.output)
-                .accepts(&self.comparison())?
+                .accepts(&self.comparison(), prompts)?
         {
-            judged.judgement.add_hint(&ending::status_hint(self));
+            ending::explain_status(&mut judged.judgement, self, is_quiet);
         }
         // A thread that runs out of heap dies alone, and the process still exits with 0.
         if judged.judgement.verdict == Verdict::WrongAnswer
@@ -204,7 +246,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Runs the solution once, and judges how it ended. An output that equals `answer` is not stored.
-    fn execute(
+    pub(super) fn execute(
         &self,
         input: &Path,
         answer: Option<&Path>,
@@ -256,7 +298,13 @@ impl<'a> Trial<'a> {
         })
     }
 
-    fn check(&self, input: &Path, output: &Output, worker: &mut Worker) -> Result<Judgement> {
+    fn check(
+        &self,
+        input: &Path,
+        output: &Output,
+        prompts: &Prompts,
+        worker: &mut Worker,
+    ) -> Result<Judgement> {
         if self.problem().check.ignores_output {
             return Ok(Judgement::accepted());
         }
@@ -267,7 +315,8 @@ impl<'a> Trial<'a> {
             let message = "there is no expected output".to_owned();
             return Ok(Judgement::new(Verdict::JudgeError, message));
         };
-        self.sides(input, answer, output).judge(&self.comparison())
+        self.sides(input, answer, output)
+            .judge(&self.comparison(), prompts)
     }
 
     pub(super) fn sides<'s>(
@@ -282,7 +331,7 @@ impl<'a> Trial<'a> {
             output,
             normalize: self.problem().normalize,
             is_configurable: !self.problem().rules.comparison_is_fixed,
-            fixed_answers: &self.problem().fixed_answers,
+            check: &self.problem().check,
         }
     }
 

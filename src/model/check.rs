@@ -20,6 +20,15 @@ use crate::text;
 pub struct Check {
     /// This is used when there is neither a checker nor an interactor.
     pub comparison: Comparison,
+    /// With one, only its matches are compared.
+    pub pattern: Option<Pattern>,
+    /// Under [`Mode::Contains`], the words that make a result wrong unless the answer has them.
+    pub reject: Vec<String>,
+    /// Under that mode, the lines of words that some case expects, such as `Fizz` and `Buzz`. One may
+    /// not be printed beside another.
+    pub fixed_answers: Vec<String>,
+    /// Whether a right output passes however the program then ends, within the limits.
+    pub ignores_exit_status: bool,
     /// All of them must accept.
     pub checkers: Vec<Source>,
     pub interactor: Option<Source>,
@@ -38,6 +47,10 @@ impl Hash for Check {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self {
             comparison,
+            pattern,
+            reject,
+            fixed_answers,
+            ignores_exit_status,
             checkers,
             interactor,
             protocol,
@@ -47,6 +60,7 @@ impl Hash for Check {
             ignores_output,
         } = self;
         (comparison, checkers, interactor, protocol, limits).hash(state);
+        (pattern, reject, fixed_answers, ignores_exit_status).hash(state);
         (full_points.to_bits(), passes, ignores_output).hash(state);
     }
 }
@@ -55,6 +69,10 @@ impl Default for Check {
     fn default() -> Self {
         Self {
             comparison: Comparison::default(),
+            pattern: None,
+            reject: Vec::new(),
+            fixed_answers: Vec::new(),
+            ignores_exit_status: false,
             checkers: Vec::new(),
             interactor: None,
             protocol: Protocol::default(),
@@ -80,6 +98,8 @@ impl Check {
 pub struct Comparison {
     pub mode: Mode,
     pub ignore_case: bool,
+    /// Whether that holds for ASCII letters alone, as in Kattis's own validator.
+    pub knows_only_ascii: bool,
     pub tolerance: Option<Tolerance>,
 }
 
@@ -96,6 +116,23 @@ pub enum Mode {
     Exact,
     /// The expected tokens must come in order, among prompts and labels
     Contains,
+}
+
+/// A regular expression.
+#[derive(Clone, Debug, Hash, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(try_from = "String")]
+pub struct Pattern(pub String);
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match regex_lite::Regex::new(&text) {
+            Ok(_) => Ok(Self(text)),
+            Err(cause) => Err(format!("this is not a regular expression: {cause}")),
+        }
+    }
 }
 
 /// Two numbers match when either bound holds.

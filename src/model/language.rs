@@ -78,6 +78,11 @@ pub struct Traits {
     pub kattis_code: Option<String>,
     /// Whether its compiler refuses a byte that is not UTF-8 even in a comment.
     pub needs_utf8: bool,
+    /// Whether what a program prints to a pipe comes out at once. Otherwise its prompts come out
+    /// in time only on a terminal.
+    pub prints_at_once: bool,
+    /// The environment variable that must be set for that.
+    pub unbuffered_variable: Option<String>,
     /// The environment variable that lists folders of headers for this language alone.
     pub header_variable: Option<String>,
     /// The environment variable that lists folders of modules, where a library is found that way.

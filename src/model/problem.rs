@@ -28,8 +28,6 @@ pub struct Problem {
     /// The machine's factor, by which all of the problem's time limits have been multiplied.
     pub time_factor: TimeFactor,
     pub check: Check,
-    /// The short answers in words among all the cases. One may not be printed beside another.
-    pub fixed_answers: Vec<String>,
     /// Whether case files lose their byte-order mark, CRLF and UTF-16 encoding on the way.
     pub normalize: bool,
     /// The file that a solution reads, in place of standard input.

@@ -53,6 +53,7 @@ impl UnitBuild<'_> {
             is_script: self.is_script(),
             data_files: self.has_data_files().then(|| entry_folder.clone()),
             out_of_memory: language.out_of_memory.clone().unwrap_or_default(),
+            traits: language.traits.clone(),
             dependencies: self.user_dependencies(entry),
             sources: self.unit.original_sources(),
             own_files: self.own_files(),

@@ -14,6 +14,8 @@ mod attached;
 #[cfg(target_os = "linux")]
 mod footprint;
 mod input;
+#[cfg_attr(not(target_os = "linux"), path = "../no_keyboard.rs")]
+mod keyboard;
 mod launcher;
 mod monitor;
 #[cfg_attr(
@@ -45,6 +47,7 @@ use observer::Observer;
 
 pub use attached::run_attached;
 pub use input::{large_copy, private_copy};
+pub use keyboard::Keyboard;
 pub use launcher::{is_launcher, serve};
 pub use pipes::{Event, Reader, Writer, wait};
 pub use signals::catch_interrupts;
@@ -71,7 +74,7 @@ pub fn has_feature(feature: Feature) -> bool {
     }
     match feature {
         Feature::Proc => *PROC,
-        Feature::Mounts => Feature::Proc.present(),
+        Feature::Mounts | Feature::Typing => Feature::Proc.present(),
         Feature::Observe => Feature::Proc.present() && *OBSERVE,
         Feature::Children => *CHILDREN && Feature::Proc.present(),
         Feature::Subreaper => *SUBREAPER,

@@ -139,7 +139,7 @@ impl Supervisor {
         self.trace.take().unwrap_or_else(Trace::unknown)
     }
 
-    fn pid(&self) -> i32 {
+    pub(super) fn pid(&self) -> i32 {
         self.process.id().cast_signed()
     }
 

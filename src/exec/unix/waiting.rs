@@ -43,11 +43,15 @@ pub fn blocked_on_pipe(processes: &[Process]) -> Option<bool> {
 }
 
 fn has_epoll_on_input(process: &Process) -> bool {
-    let folder = format!("/proc/{}/fdinfo", process.pid);
+    let mut descriptors = numbered_entries(&format!("/proc/{}/fdinfo", process.pid));
+    descriptors.any(|descriptor| epoll_watches_input(process.pid, descriptor))
+}
+
+/// Whether the process's `descriptor` is an epoll instance that watches standard input.
+pub fn epoll_watches_input(pid: i32, descriptor: i32) -> bool {
+    let info = fs::read_to_string(format!("/proc/{pid}/fdinfo/{descriptor}"));
     let is_input = |line: &str| line.split_whitespace().take(2).eq(["tfd:", "0"]);
-    numbered_entries(&folder)
-        .filter_map(|descriptor| fs::read_to_string(format!("{folder}/{descriptor}")).ok())
-        .any(|info| info.lines().any(is_input))
+    info.is_ok_and(|info| info.lines().any(is_input))
 }
 
 /// Whether the processes below `launcher` have let go of `pipe`, and live on to wait for input.

@@ -7,6 +7,8 @@
 mod attached;
 mod busy;
 mod job;
+#[path = "../no_keyboard.rs"]
+mod keyboard;
 mod monitor;
 mod names;
 mod pipes;
@@ -24,6 +26,7 @@ use std::sync::Arc;
 
 use super::Feature;
 pub use attached::{catch_interrupts, run_attached};
+pub use keyboard::Keyboard;
 pub use pipes::{Event, Reader, Writer, pipe, wait};
 pub use supervisor::Supervisor;
 

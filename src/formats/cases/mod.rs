@@ -259,14 +259,17 @@ fn case_of(files: &[CaseFile], root: &Root<'_>) -> std::result::Result<Case, Str
 /// Call it before any filter, so that a verdict does not depend on which cases are run.
 pub fn note_fixed_answers(problem: &mut Problem) {
     if problem.check.comparison.mode == Mode::Contains {
-        let answers: BTreeSet<String> = problem.cases.iter().filter_map(fixed_answer).collect();
-        problem.fixed_answers = answers.into_iter().take(MOST_ANSWERS).collect();
+        let answers: BTreeSet<String> = problem.cases.iter().flat_map(fixed_answers).collect();
+        problem.check.fixed_answers = answers.into_iter().take(MOST_ANSWERS).collect();
     }
 }
 
 /// A file that cannot be read is reported when its case is judged.
-fn fixed_answer(case: &Case) -> Option<String> {
-    let answer = file::read_text(case.answer.as_ref()?, ANSWER_BYTES).ok()?;
+fn fixed_answers(case: &Case) -> Vec<String> {
+    let read = |path: &PathBuf| file::read_text(path, ANSWER_BYTES).ok();
+    let answer = case.answer.as_ref().and_then(read).unwrap_or_default();
     let input = file::read_text(&case.input, INPUT_BYTES).unwrap_or_default();
-    is_fixed_answer(answer.as_bytes(), input.as_bytes()).then(|| answer.trim().to_owned())
+    let lines = answer.lines().map(str::trim);
+    let fixed = lines.filter(|line| is_fixed_answer(line.as_bytes(), input.as_bytes()));
+    fixed.map(str::to_owned).collect()
 }

@@ -105,6 +105,7 @@ fn comparison(flags: &[String], strict: bool) -> std::result::Result<Comparison,
     let mut comparison = Comparison {
         mode: Mode::Tokens,
         ignore_case: true,
+        knows_only_ascii: true,
         tolerance: None,
     };
     let mut absolute = None;

@@ -65,6 +65,7 @@ fn find_in(
     if size(&failure.case.input) > largest
         || size(answer) > LARGEST_FILE
         || rules.mode == Mode::Contains
+        || judge.problem.check.pattern.is_some()
     {
         return Ok(None);
     }

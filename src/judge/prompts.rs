@@ -1,0 +1,157 @@
+//! Runs a solution for `compare = "contains"`, so as to learn when it read its input.
+//!
+//! Where the system allows, the input is typed in as the solution asks for it, which shows each read.
+//! Otherwise, and for a large case, the solution is run again on less of its input: what it prints
+//! alike without a line, it has printed before it needed that line. That can also take a result for a
+//! prompt, if it comes out the same by chance, and the message then says how it was decided.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::excerpts::Prompts;
+use super::{JudgedRun, Judgement, Output, Trial, ending, files};
+use crate::compare::contains::ReadPoint;
+use crate::exec::{Status, Stop, Worker};
+use crate::model::{Result, Verdict};
+
+/// A case with a larger input or answer is not typed in, since every line would cost a system call.
+const MOST_INPUT: u64 = 256 * 1024;
+const MOST_ANSWER: u64 = 64 * 1024;
+/// A typed run is stopped after this much output, and the usual run then decides.
+const MOST_OUTPUT: u64 = 1024 * 1024;
+/// The prompts of this many lines are sought by running on less input.
+const MOST_PROBES: usize = 12;
+/// A program that loops at the end of its input is stopped this much after its usual time.
+const SPARE_TIME: Duration = Duration::from_millis(200);
+
+/// Runs the solution and judges its output.
+pub fn judge(
+    trial: &Trial<'_>,
+    input: &Path,
+    answer: &Path,
+    worker: &mut Worker,
+) -> Result<JudgedRun> {
+    let problem = trial.problem();
+    let text = files::read_start(input, problem.normalize, MOST_INPUT + 1)?;
+    let has_named_file = problem.input_file.is_some() || problem.output_file.is_some();
+    if has_named_file || text.trim_ascii().is_empty() {
+        let judged = trial.execute(input, Some(answer), worker)?;
+        return trial.conclude(input, judged, &Prompts::None, worker);
+    }
+
+    let is_small = text.len() as u64 <= MOST_INPUT
+        && answer
+            .metadata()
+            .is_ok_and(|file| file.len() <= MOST_ANSWER);
+    let mut typed = None;
+    if is_small && let Some((judged, reads)) = run_typed(trial, &text, worker)? {
+        let is_too_slow = judged.judgement.verdict == Verdict::TimeLimit && !reads.is_empty();
+        let judged = trial.conclude(input, judged, &Prompts::Seen(reads), worker)?;
+        if judged.judgement.verdict == Verdict::Accepted || is_too_slow {
+            return Ok(judged);
+        }
+        typed = Some(judged);
+    }
+
+    // Some programs need a file to read: they map it, or take one read for all of it.
+    let plain = trial.execute(input, Some(answer), worker)?;
+    if let Some(typed) = typed
+        && !fares_better(&plain, &typed)?
+    {
+        return Ok(typed);
+    }
+    let mut prompts = Prompts::Unknown;
+    let sides = trial.sides(input, answer, &plain.output);
+    if trial.checks_output_of(&plain) && sides.depends_on_prompts(&trial.comparison())? {
+        prompts = probe(trial, &text, &plain, worker)?;
+    }
+    trial.conclude(input, plain, &prompts, worker)
+}
+
+/// Whether reading a file made any difference to a solution that failed when its input was typed.
+fn fares_better(plain: &JudgedRun, typed: &JudgedRun) -> Result<bool> {
+    let [plain_exit, typed_exit] = [plain, typed].map(|judged| judged.run.exit);
+    if typed_exit.stop.is_some() || plain_exit.status != typed_exit.status {
+        return Ok(true);
+    }
+    // A program that is killed loses what it has not flushed, but not on a terminal.
+    Ok(plain_exit.code().is_some() && plain.output.bytes()? != typed.output.bytes()?)
+}
+
+fn run_typed(
+    trial: &Trial<'_>,
+    input: &[u8],
+    worker: &mut Worker,
+) -> Result<Option<(JudgedRun, Vec<ReadPoint>)>> {
+    let traits = &trial.program.traits;
+    let mut spec = trial.set_up(worker)?;
+    spec.output = spec.output.min(MOST_OUTPUT);
+    let variable = traits.unbuffered_variable.iter();
+    spec.env
+        .extend(variable.map(|name| (name.into(), "1".into())));
+    let mut output = Vec::new();
+    let typed = worker.run_typed(&spec, input, !traits.prints_at_once, &mut |bytes| {
+        output.extend_from_slice(bytes);
+        Ok(())
+    })?;
+    let Some(typed) = typed else {
+        return Ok(None);
+    };
+    let mut judgement = ending::rule(trial, &typed.run).unwrap_or_else(Judgement::accepted);
+    ending::advise_on_environment(&mut judgement, &spec, &typed.run);
+    let judged = JudgedRun {
+        judgement,
+        run: typed.run,
+        output: Output::Memory(output),
+    };
+    Ok(Some((judged, typed.reads)))
+}
+
+/// Finds the reads of the run `whole` by running the solution on no input, one line, two, and so on.
+fn probe(
+    trial: &Trial<'_>,
+    input: &[u8],
+    whole: &JudgedRun,
+    worker: &mut Worker,
+) -> Result<Prompts> {
+    let output = whole.output.bytes()?;
+    let mut reads: Vec<ReadPoint> = Vec::new();
+    let mut given = 0;
+    for line in input
+        .trim_ascii_end()
+        .split_inclusive(|&byte| byte == b'\n')
+        .take(MOST_PROBES)
+    {
+        let mut spec = trial.set_up(worker)?;
+        spec.output = output.len() as u64 + 1;
+        spec.cpu = spec.cpu.min(2 * whole.run.exit.cpu + SPARE_TIME);
+        let (run, printed) = worker.output(&spec, &input[..given])?;
+        given += line.len();
+        let pairs = output.iter().zip(&printed);
+        let alike = pairs.take_while(|(one, other)| one == other).count();
+        // What a killed program had not flushed is lost, and may have been a prompt.
+        let was_killed = matches!(run.exit.status, Status::Signal(_));
+        if was_killed && alike == printed.len() && run.exit.stop != Some(Stop::Output) {
+            return Ok(Prompts::Unknown);
+        }
+        // The line that was left out may make no difference to the result.
+        if printed == output && !reads.is_empty() {
+            continue;
+        }
+        reads.push(ReadPoint {
+            offset: start_of_word(&output, alike, printed.len() > alike),
+            found_input: true,
+        });
+    }
+    Ok(Prompts::Inferred(reads))
+}
+
+/// Two results such as `12` and `10` start alike, and that start is no prompt.
+fn start_of_word(output: &[u8], at: usize, has_diverged: bool) -> usize {
+    let is_in_word =
+        |byte: &&u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"-.".contains(byte);
+    if !has_diverged {
+        return at;
+    }
+    at - output[..at].iter().rev().take_while(is_in_word).count()
+}
