@@ -99,7 +99,7 @@ impl Publisher {
     /// written.
     pub fn publish(&self, mut report: Report) -> u8 {
         report.strict |= self.strict;
-        let remark = self.destinations.write_further(&mut report);
+        let remarks = self.destinations.write_further(&mut report);
         self.destinations.write_files(&mut report);
         let annotations = publish::send_to_github(&mut report);
 
@@ -107,8 +107,8 @@ impl Publisher {
         console.print(&terminal::results(&report, console.verbosity));
         console.print_workflow_commands(&annotations);
         console.print_aside(&terminal::notes(&report.notes, console.verbosity));
-        if let Some(remark) = remark.filter(|_| console.verbosity > Verbosity::Quiet) {
-            console.info(&remark);
+        if console.verbosity > Verbosity::Quiet {
+            remarks.iter().for_each(|remark| console.info(remark));
         }
         console.print(&terminal::summary(&report));
         report.exit_status()

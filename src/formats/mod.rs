@@ -27,10 +27,10 @@ use std::path::{Component, Path, PathBuf};
 use crate::exec::system::RealPath;
 use crate::fs::file::exists;
 use crate::model::{FileSet, Problem, Source, is_header};
-pub use config::Config;
+pub use config::{Config, toml_error};
 pub use filter::{Filters, no_such_problem, unique_start};
 pub use repository::{LoadOptions, Repository, Solutions, solutions_in};
-pub use settings::{Settings, Size, Time, Tolerance};
+pub use settings::{Percent, Settings, Size, Time, Tolerance};
 
 /// The program at `path`: a crate or one of its binaries, a folder of sources, or one file.
 pub fn source_at(path: PathBuf) -> Source {

@@ -520,6 +520,10 @@ impl Index {
             if path.is_dir() && holds_solution(&path, languages) {
                 index.add(path.file_name().unwrap_or_default())?;
             } else if path.is_file() && languages.of(&path).is_some() {
+                // A reference may be its problem's solution too.
+                if config.names_helper(&path) && index.get(&file_stem(&path)).is_none() {
+                    continue;
+                }
                 let entry = index.add(path.file_stem().unwrap_or_default())?;
                 entry.loose_sources.push(path);
             }

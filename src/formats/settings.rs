@@ -79,6 +79,12 @@ pub struct Settings {
     /// What a problem with no groups is worth.
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub points: Option<Spanned<f64>>,
+    /// What `grade` takes off the score of work that was handed in late.
+    pub late_penalty: Option<Percent>,
+    /// What students are told of hidden cases, by a case's or a folder's name. In a problem's table only.
+    #[serde(default, deserialize_with = "entries")]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, String>", skip_serializing))]
+    pub descriptions: Entries<String>,
     /// A source that is built with each submission and calls it, or one for each language.
     pub driver: Option<Paths>,
     /// Cases that a generator or the input spec makes, by name. In a problem's table only.
@@ -180,6 +186,9 @@ impl<'a> Layers<'a> {
             input_file: input_file.map(|name| name.0.clone()),
             output_file: output_file.map(|name| name.0.clone()),
             reference: self.program(|layer| &layer.reference),
+            late_penalty: self
+                .get(|layer| &layer.late_penalty)
+                .map(|percent| percent.0),
             ..Problem::default()
         };
         if let Some(points) = self.get(|layer| &layer.points) {
@@ -316,6 +325,12 @@ quantity!(
     #[doc = "A number such as `1e-6`."]
     Tolerance(f64),
     units::parse_tolerance
+);
+
+quantity!(
+    #[doc = "A percentage such as `\"20%\"`."]
+    Percent(f64),
+    units::parse_percent
 );
 
 /// A name in the solution's working folder.

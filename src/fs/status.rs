@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 
+use walkdir::WalkDir;
+
 use super::{Digest, save};
 use crate::model::units::GIB;
 use crate::model::{Context, Result, fail};
@@ -190,6 +192,18 @@ impl Record {
         }
         self.note(file, checksum);
         Ok(status)
+    }
+
+    /// Removes the files below `folder` that are still as they were written.
+    pub fn remove_unchanged_in(&mut self, folder: &Path) -> Result<()> {
+        for entry in WalkDir::new(folder).into_iter().flatten() {
+            let file = entry.path();
+            if entry.file_type().is_file() && self.status(file)? == FileStatus::Unchanged {
+                std::fs::remove_file(file).cannot_at("remove", file)?;
+                self.checksums.remove(&self.name(file));
+            }
+        }
+        Ok(())
     }
 
     pub fn save(&self) -> Result<()> {

@@ -83,6 +83,7 @@ impl<'a> Trial<'a> {
             exit.memory = exit.memory.max(earlier.memory);
             passes += 1;
         }
+        self.mention_missing_return(&mut judged);
         self.mention_online_judge(&mut judged.judgement);
         self.mention_non_utf8(&mut judged.judgement, self.case.answer.as_deref());
         Ok(judged)
@@ -332,6 +333,32 @@ impl<'a> Trial<'a> {
             normalize: self.problem().normalize,
             is_configurable: !self.problem().rules.comparison_is_fixed,
             check: &self.problem().check,
+        }
+    }
+
+    /// A beginner's function often prints its result, and the driver then prints that it has none.
+    fn mention_missing_return(&self, judged: &mut JudgedRun) {
+        let (Some(word), Output::Memory(output)) = (&self.program.traits.no_value, &judged.output)
+        else {
+            return;
+        };
+        let has_word = |text: &[u8]| {
+            text.split(u8::is_ascii_whitespace)
+                .any(|token| token == word.as_bytes())
+        };
+        let is_expected = || {
+            let answer = self
+                .case
+                .answer
+                .as_deref()
+                .map(|path| files::read(path, self.problem().normalize));
+            answer.is_some_and(|answer| answer.is_ok_and(|answer| has_word(&answer)))
+        };
+        let is_wrong = judged.judgement.verdict == Verdict::WrongAnswer;
+        if is_wrong && !self.problem().drivers.is_empty() && has_word(output) && !is_expected() {
+            judged.judgement.add_hint(&format!(
+                "{word} is what a function gives when it ends without `return`; return the result, and do not print it"
+            ));
         }
     }
 

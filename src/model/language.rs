@@ -83,6 +83,8 @@ pub struct Traits {
     pub prints_at_once: bool,
     /// The environment variable that must be set for that.
     pub unbuffered_variable: Option<String>,
+    /// What is printed for the value of a function that returns none.
+    pub no_value: Option<String>,
     /// The environment variable that lists folders of headers for this language alone.
     pub header_variable: Option<String>,
     /// The environment variable that lists folders of modules, where a library is found that way.

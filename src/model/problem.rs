@@ -52,6 +52,10 @@ pub struct Problem {
     pub languages: Vec<String>,
     /// Sources that are built with each submission in their language, and that call it.
     pub drivers: Vec<PathBuf>,
+    /// The percentage that late work loses.
+    pub late_penalty: Option<f64>,
+    /// What students may know of a hidden case, or of those in a folder, by its name.
+    pub descriptions: BTreeMap<String, String>,
     pub home: Home,
     pub new_cases: NewCases,
     /// Other files that are written with the generated cases, such as a group's settings.

@@ -58,6 +58,16 @@ fn bytes_in(text: &str) -> Option<u64> {
     Some((number * unit as f64) as u64)
 }
 
+/// The sign is required, since `0.2` and `20` could each mean either.
+pub fn parse_percent(text: &str) -> Result<f64, String> {
+    let number = text
+        .trim()
+        .strip_suffix('%')
+        .and_then(|number| number.trim().parse().ok());
+    let percent = number.filter(|percent| (0.0..=100.0).contains(percent));
+    percent.ok_or_else(|| "expected a percentage from \"0%\" to \"100%\", in quotes".to_owned())
+}
+
 pub fn parse_tolerance(text: &str) -> Result<f64, String> {
     match text.trim().parse::<f64>() {
         Ok(tolerance) if tolerance.is_finite() && tolerance >= 0.0 => Ok(tolerance),

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Command, Report, SubmissionReport, SubmissionStatus};
 use crate::model::Verdict;
+use crate::model::units::show_score;
 use crate::text;
 
 const NAMES_LISTED: usize = 40;
@@ -34,11 +35,110 @@ pub struct WorkReport {
     /// The student's id in that system.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
+    /// The login in the name of a folder from GitHub Classroom.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub login: Option<String>,
     pub late: bool,
+    /// The percentage that the problem's settings take off late work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late_penalty: Option<f64>,
+    /// What the teacher decided about this work.
+    #[serde(skip_serializing_if = "Decision::is_empty")]
+    pub decision: Decision,
+    /// The teacher's comment on all of the student's work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+    /// What the cases gave, if a penalty or the teacher has set the score in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earned: Option<f64>,
+    /// The compiler's warnings that may explain a failure.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// A hash of the work, which changes when the student hands in something else.
+    pub digest: String,
     /// The name under which that system takes feedback back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub feedback_file: Option<String>,
     pub coverage: Coverage,
+}
+
+impl WorkReport {
+    /// The percentage that is taken off. One that the teacher decided holds whether or not the work
+    /// is known to be late.
+    fn penalty(&self) -> f64 {
+        let by_rule = self.late_penalty.filter(|_| self.late);
+        self.decision.late_penalty.or(by_rule).unwrap_or(0.0)
+    }
+}
+
+/// What `decisions.toml` says about a piece of work.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Decision {
+    /// The final score, which no penalty changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    /// The file to grade.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// A percentage.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late_penalty: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+}
+
+impl Decision {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Whether it bears on the score.
+    pub fn sets_mark(&self) -> bool {
+        self.score.is_some() || self.file.is_some() || self.late_penalty.is_some()
+    }
+}
+
+/// Gives each score its late penalty, or the value that the teacher set. Doing so again, as for a
+/// report that was merged, changes nothing.
+pub fn adjust_scores(report: &mut Report) {
+    for submission in &mut report.submissions {
+        let Some(work) = &mut submission.work else {
+            continue;
+        };
+        if work.decision.score.is_some() || work.penalty() > 0.0 {
+            let earned = *work.earned.get_or_insert(submission.score);
+            let after_penalty = earned * (100.0 - work.penalty()) / 100.0;
+            submission.score = work.decision.score.unwrap_or(after_penalty);
+        }
+    }
+}
+
+/// Why the score is not just what the cases gave for the file that the runner chose.
+pub fn adjustments(submission: &SubmissionReport) -> Vec<String> {
+    let mut remarks = Vec::new();
+    let Some(work) = &submission.work else {
+        return remarks;
+    };
+    let decision = &work.decision;
+    if let Some(file) = &decision.file {
+        remarks.push(format!("file {file} chosen by hand"));
+    }
+    let penalty = show_score(work.penalty());
+    let mut remark = match (decision.score, decision.late_penalty) {
+        (Some(_), _) => "score set by hand".to_owned(),
+        (None, Some(_)) => format!("late penalty set by hand to {penalty}%"),
+        (None, None) if work.earned.is_some_and(|earned| earned > 0.0) => {
+            format!("late penalty of {penalty}%")
+        }
+        (None, None) => return remarks,
+    };
+    if let Some(earned) = work.earned.filter(|_| is_judged(submission)) {
+        remark += &format!(" (the cases gave {})", show_score(earned));
+    }
+    remarks.push(remark);
+    remarks
 }
 
 /// A learning management system.
@@ -48,6 +148,8 @@ pub struct WorkReport {
 pub enum Lms {
     Moodle,
     Canvas,
+    Blackboard,
+    Brightspace,
 }
 
 /// Whether there was a program to judge.
@@ -101,7 +203,19 @@ pub struct Author {
     pub label: String,
     pub name: String,
     pub id: Option<String>,
+    pub login: Option<String>,
     pub is_from_lms: bool,
+}
+
+impl Author {
+    /// Whether `typed` is exactly this student's id, login or name.
+    pub fn is_called(&self, typed: &str) -> bool {
+        let names = [&self.label, &self.name]
+            .into_iter()
+            .chain(&self.id)
+            .chain(&self.login);
+        names.into_iter().any(|name| name == typed)
+    }
 }
 
 /// One student's submissions in a report.
@@ -132,6 +246,17 @@ impl<'a> Student<'a> {
         self.about()?.id.as_deref()
     }
 
+    /// A name may change between two downloads, and an id does not.
+    pub fn key(&self) -> &'a str {
+        self.id().unwrap_or(self.name)
+    }
+
+    /// Whether the teacher had a hand in the total.
+    pub fn is_marked_by_hand(&self) -> bool {
+        let mut works = self.work().flat_map(|submission| &submission.work);
+        works.any(|work| work.decision.sets_mark())
+    }
+
     pub fn is_late(&self) -> bool {
         self.about().is_some_and(|about| about.late)
     }
@@ -146,6 +271,7 @@ impl<'a> Student<'a> {
             label: self.name.to_owned(),
             name: name.to_owned(),
             id: self.id().map(str::to_owned),
+            login: self.about().and_then(|about| about.login.clone()),
             is_from_lms: self.is_from_lms(),
         }
     }
@@ -208,9 +334,14 @@ pub fn state(work: &SubmissionReport) -> WorkState {
 
 /// A judge's error, an interruption or unclear work must not pass for a low mark. Missing work
 /// earns its zero.
-pub fn has_score(work: &SubmissionReport) -> bool {
+fn is_judged(work: &SubmissionReport) -> bool {
     let is_finished = work.verdict != Verdict::Skipped || is_missing(work);
     is_finished && !work.has_judge_error() && state(work) != WorkState::Unclear
+}
+
+pub fn has_score(work: &SubmissionReport) -> bool {
+    let decision = work.work.as_ref().map(|about| &about.decision);
+    is_judged(work) || decision.is_some_and(|decision| decision.score.is_some())
 }
 
 pub fn score(work: &SubmissionReport) -> Option<f64> {
@@ -293,10 +424,8 @@ impl Graded {
     }
 }
 
-/// A name may change between two downloads, and an id does not.
 fn key_and_name(student: &Student<'_>) -> (String, String) {
-    let key = student.id().unwrap_or(student.name);
-    (key.to_owned(), student.name.to_owned())
+    (student.key().to_owned(), student.name.to_owned())
 }
 
 /// Names in a sentence. A long list is cut.

@@ -40,9 +40,18 @@ impl ProblemReport {
             scored: problem.scoring.has_own_scale,
             groups: problem.subtasks.clone(),
             points,
+            descriptions: problem.descriptions.clone(),
             pass_fail: problem.scoring.objective == Objective::PassFail,
             ..Self::default()
         }
+    }
+
+    /// The full score of a problem in our own layout.
+    pub fn worth(&self) -> f64 {
+        if self.groups.is_empty() {
+            return self.points.unwrap_or(100.0);
+        }
+        self.groups.iter().map(|group| group.points).sum()
     }
 
     /// The problem's scoring, as far as a report can state it.

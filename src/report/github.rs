@@ -207,6 +207,11 @@ fn row(command: Command, submission: &SubmissionReport) -> String {
     if let Some(work) = &submission.work {
         verdict = work.state.label().map_or(verdict, str::to_owned);
         verdict += if work.late { ", late" } else { "" };
+        verdict += if work.decision.sets_mark() {
+            ", by hand"
+        } else {
+            ""
+        };
         if !class::has_score(submission) {
             score.clear();
         }

@@ -10,6 +10,8 @@ use quick_xml::events::BytesText;
 
 use super::Report;
 use super::checks::{self, Cause, Check, Status, Suite};
+use super::class;
+use crate::model::units::show_score;
 use crate::model::{Context, Result, Verdict};
 use crate::text;
 
@@ -92,7 +94,8 @@ impl Document {
         enclose(&mut self.suites, "testsuite", &class, &totals, &contents)
     }
 
-    /// The time factors that applied to the suite. They are numbers, and need no escaping.
+    /// The time factors that applied to the suite, and a student's score if its cases alone did not
+    /// decide that. None needs escaping.
     fn properties(&self, suite: &Suite<'_>) -> String {
         let mut xml = String::new();
         if let Some(factor) = &self.time_factor {
@@ -100,6 +103,15 @@ impl Document {
         }
         if let Some(factor) = suite.submission.and_then(|one| one.time_factor) {
             xml += &format!(r#"<property name="language_time_factor" value="{factor}"/>"#);
+        }
+        if let Some(submission) = suite.submission
+            && let Some(work) = &submission.work
+            && (work.earned.is_some() || work.decision.sets_mark())
+            && let Some(score) = class::score(submission)
+        {
+            let by_hand = work.decision.sets_mark();
+            xml += &format!(r#"<property name="score" value="{}"/>"#, show_score(score));
+            xml += &format!(r#"<property name="set_by_hand" value="{by_hand}"/>"#);
         }
         if xml.is_empty() {
             return xml;

@@ -195,6 +195,9 @@ pub struct ProblemReport {
     /// Whether a submission scores nothing unless it passes every case.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pass_fail: bool,
+    /// What students may know of a hidden case, or of those in a folder, by its name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub descriptions: BTreeMap<String, String>,
     /// How many inputs the validators saw.
     pub inputs_validated: usize,
     /// What `verify` found wrong with the problem. Any makes the exit status 1.
@@ -232,6 +235,14 @@ pub struct VariableReport {
 }
 
 impl ProblemReport {
+    /// The description of a case or a group, or else of the nearest folder around it that has one.
+    pub fn description_of(&self, name: &str) -> Option<&str> {
+        let mut names = std::iter::successors(Some(name), |name| Some(name.rsplit_once('/')?.0));
+        names
+            .find_map(|name| self.descriptions.get(name))
+            .map(String::as_str)
+    }
+
     pub fn has_only_valid_inputs(&self) -> bool {
         self.inputs_validated > 0 && self.faults.is_empty()
     }

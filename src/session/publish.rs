@@ -48,8 +48,8 @@ pub trait FurtherOutputs {
     fn check(&self, overwrites: bool) -> Result<()>;
 
     /// Whatever goes wrong is added to the report's notes, before the report itself is written.
-    /// Returns a remark for the user, if there is one.
-    fn write(&self, report: &mut Report, overwrites: bool) -> Option<String>;
+    /// Returns remarks for the user.
+    fn write(&self, report: &mut Report, overwrites: bool) -> Vec<String>;
 }
 
 /// A report of any kind, as far as writing it to files goes.
@@ -111,9 +111,10 @@ impl Destinations {
         self.paths().any(is_stdout)
     }
 
-    /// Writes the further outputs, and returns their remark for the user.
-    pub fn write_further(&self, report: &mut Report) -> Option<String> {
-        self.further.as_ref()?.write(report, self.overwrites)
+    /// Writes the further outputs, and returns their remarks for the user.
+    pub fn write_further(&self, report: &mut Report) -> Vec<String> {
+        let further = self.further.as_ref();
+        further.map_or(Vec::new(), |further| further.write(report, self.overwrites))
     }
 
     /// A report that cannot be written makes the exit status 2. The others must say so too, and

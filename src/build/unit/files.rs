@@ -125,7 +125,7 @@ pub fn contains(code: &[u8], text: &str) -> bool {
 /// A source as its compiler needs it, or `None` if it is best left as it was saved.
 ///
 /// No encoding is guessed. What [`text::decode`](crate::text::decode) does not make UTF-8 stays as
-/// it is, apart from the comments in a language whose compiler would refuse them.
+/// it is, apart from what a compiler would refuse although the program runs on its author's machine.
 pub fn fix_encoding(file: &Path, code: &[u8]) -> Option<Vec<u8>> {
     if str::from_utf8(code).is_ok() {
         return None;
@@ -136,6 +136,10 @@ pub fn fix_encoding(file: &Path, code: &[u8]) -> Option<Vec<u8>> {
     }
     let traits = Traits::of_file(file).filter(|traits| traits.needs_utf8)?;
     let syntax = traits.syntax?;
+    // Before Java 18, `javac` read a source in the system's own encoding, and refused no byte.
+    if syntax == Syntax::Java {
+        return Some(String::from_utf8_lossy(code).into_owned().into_bytes());
+    }
     if syntax == Syntax::Python && declares_encoding(code) {
         return None;
     }

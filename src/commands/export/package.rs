@@ -52,6 +52,14 @@ fn obstacles(problem: &Problem, format: Format) -> Vec<String> {
     if problem.check.needs_answer() && problem.check.comparison.mode == Mode::Contains {
         obstacles.push("`compare` is \"contains\"; choose another, or write a checker".to_owned());
     }
+    if problem.check.needs_answer() && problem.check.pattern.is_some() {
+        obstacles.push("there is a `pattern`; remove it, or write a checker".to_owned());
+    }
+    if problem.check.ignores_exit_status {
+        obstacles.push(
+            "`ignore_exit_status` is set, and a judge has no such rule; remove it".to_owned(),
+        );
+    }
     let lacks_answer = |case: &&Case| case.answer.is_none() && case.recipe.is_none();
     let unanswered = problem.cases.iter().find(lacks_answer);
     if let Some(case) = unanswered.filter(|_| problem.check.needs_answer()) {

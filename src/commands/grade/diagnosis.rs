@@ -1,18 +1,23 @@
 //! What is added to a student's results after judging, since a student cannot run a case again.
 //!
 //! - [`locate_crashes`] finds the line at which a C or C++ program crashed.
+//! - [`add_compiler_warnings`] asks the compiler what it suspects in a program that fails.
 //! - [`add_case_options`] shows the arguments and files that a failed case gave the program.
 //! - [`excuse_hidden_files`] keeps a file of the teacher's, which the sandbox hid, from costing marks.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::build::{Built, Precompile, ProgramKind};
 use crate::engine::{Engine, RunOptions};
+use crate::exec::Worker;
 use crate::formats::Repository;
+use crate::model::units::millis;
 use crate::model::{
     Language, Notes, Problem, Scoring, Source, Submission, Traits, Verdict, is_sample, words,
 };
 use crate::report::{CaseReport, Command, Report, SubmissionReport};
+use crate::session::explain::{suspicious_warnings, with_more_warnings};
 use crate::session::reporting::ReportBuilder;
 use crate::session::setup::relaxed;
 use crate::text;
@@ -78,17 +83,57 @@ pub fn locate_crashes(
         }
     }
     report.interrupted = findings.interrupted;
-    report.elapsed_ms += findings.elapsed_ms;
+    report.elapsed_ms = findings.elapsed_ms;
+}
+
+/// Builds each C or C++ program that has failed a case again, with more warnings, and keeps those
+/// that point to a bug.
+pub fn add_compiler_warnings(engine: &Engine, problems: &[Problem], report: &mut Report) {
+    let ask = |submission: &SubmissionReport, worker: &mut Worker| {
+        submission.failures().find(|case| case.ran())?;
+        let (problem, own) = c_submission(submission, problems)?;
+        let toolchain = with_more_warnings(&problem.rules.toolchain);
+        let builder = engine
+            .builder()
+            .with_options(|options| options.precompile = Precompile::ExistingOnly);
+        match builder.build(
+            own.source.as_ref().ok()?,
+            ProgramKind::Solution,
+            &toolchain,
+            worker,
+        ) {
+            Ok(Built::Ready(program)) => Some(suspicious_warnings(&program.warnings)),
+            _ => None,
+        }
+    };
+    let warnings = engine.pool().map(&report.submissions, &ask);
+    if engine.interrupt().is_set() {
+        return;
+    }
+    for (submission, warnings) in report.submissions.iter_mut().zip(warnings) {
+        if let Some((work, warnings)) = submission.work.as_mut().zip(warnings) {
+            work.warnings = warnings;
+        }
+    }
+    report.elapsed_ms = millis(engine.elapsed());
+}
+
+/// What was judged for `submission`, if that is in C or C++.
+fn c_submission<'a>(
+    submission: &SubmissionReport,
+    problems: &'a [Problem],
+) -> Option<(&'a Problem, &'a Submission)> {
+    let problem = problems.iter().find(|one| one.name == submission.problem)?;
+    let mut submissions = problem.submissions.iter();
+    let own = submissions.find(|one| one.student == submission.student && is_c_or_cpp(one))?;
+    Some((problem, own))
 }
 
 /// The student's problem, with their program alone and the first cases that it crashed on.
 fn rerun_of(submission: &SubmissionReport, problems: &[Problem]) -> Option<Problem> {
     let crashes = || submission.cases.iter().filter(|case| lacks_line(case));
     crashes().next()?;
-    let problem = problems.iter().find(|one| one.name == submission.problem)?;
-    let mut submissions = problem.submissions.iter();
-    let submission =
-        submissions.find(|one| one.student == submission.student && is_c_or_cpp(one))?;
+    let (problem, submission) = c_submission(submission, problems)?;
 
     let samples = crashes().filter(|case| is_sample(&case.name));
     let mut chosen: Vec<&CaseReport> = samples.take(SAMPLES_RERUN).collect();

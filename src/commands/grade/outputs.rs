@@ -6,13 +6,13 @@
 //! The warnings point at what to look into before the marks go out. When most of a class fails in
 //! one way, the cases or the task are more likely to be wrong than the students.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::feedback;
 use super::gradebook::GradebookOutput;
+use super::{feedback, history};
 use crate::model::{Result, Verdict, fail, is_sample};
-use crate::report::class::{self, Graded, WorkState, listed, state};
+use crate::report::class::{self, Graded, Lms, WorkState, listed, state};
 use crate::report::failure::first_error;
 use crate::report::{Command, ProblemReport, Report, SubmissionReport};
 use crate::session::publish::FurtherOutputs;
@@ -45,6 +45,9 @@ pub struct ClassOutputs {
     /// Whether feedback is written even without `--feedback`.
     #[arg(skip)]
     pub(super) has_default_feedback: bool,
+    /// The file that remembers the marks, if this run is to be remembered.
+    #[arg(skip)]
+    pub(super) history: Option<PathBuf>,
 }
 
 impl FurtherOutputs for ClassOutputs {
@@ -65,21 +68,49 @@ impl FurtherOutputs for ClassOutputs {
         }
     }
 
-    fn write(&self, report: &mut Report, overwrites: bool) -> Option<String> {
+    fn write(&self, report: &mut Report, overwrites: bool) -> Vec<String> {
         let feedback_path = self.feedback_path(report);
-        add_warnings(report);
+        let gradebook = self.gradebook_output(overwrites);
+        let knows_lateness = gradebook
+            .as_ref()
+            .is_some_and(|one| one.note_lateness(report));
+        class::adjust_scores(report);
+        add_warnings(report, knows_lateness);
         report.graded = Graded::of(report);
-        // The gradebook goes first, since Moodle's is what tells the feedback who was late.
-        if let Some(gradebook) = self.gradebook_output(overwrites)
+
+        let mut remarks = Vec::new();
+        if let Some(path) = self
+            .history
+            .as_deref()
+            .filter(|_| !report.graded.is_empty())
+        {
+            match history::update(path, report) {
+                Ok(changes) => remarks.extend(changes),
+                Err(error) => report
+                    .notes
+                    .warnings
+                    .push(format!("changed marks and work will go unnoticed: {error}")),
+            }
+        }
+        if let Some(gradebook) = gradebook
             && let Err(error) = gradebook.write(report)
         {
             report.notes.errors.push(error.to_string());
         }
-        feedback::write(feedback_path?, report, self.is_regrade, overwrites)
+        if let Some(path) = feedback_path {
+            remarks.extend(feedback::write(path, report, self.is_regrade, overwrites));
+        }
+        remarks
     }
 }
 
 impl ClassOutputs {
+    /// The ids of the students in the `--gradebook`, if there is one.
+    pub(super) fn known_ids(&self) -> Result<HashSet<String>> {
+        let gradebook = self.gradebook_output(false);
+        gradebook.map_or(Ok(HashSet::new()), |gradebook| gradebook.ids())
+    }
+
     fn gradebook_output(&self, overwrites: bool) -> Option<GradebookOutput<'_>> {
         Some(GradebookOutput {
             path: self.csv.as_deref()?,
@@ -105,11 +136,12 @@ impl ClassOutputs {
 }
 
 /// Adds warnings about the class as a whole. A shard gets none, since `merge` will see the whole.
-fn add_warnings(report: &mut Report) {
+fn add_warnings(report: &mut Report, knows_lateness: bool) {
     if report.command != Command::Grade || report.shard.is_some() || report.interrupted.is_some() {
         return;
     }
     let mut warnings = Vec::from_iter(unclear_work(report));
+    warnings.extend(unknown_lateness(report).filter(|_| !knows_lateness));
     for (problem, submissions) in report.by_problem() {
         warnings.extend(common_failure(problem, &submissions));
         warnings.extend(common_absence(problem, &submissions));
@@ -121,9 +153,9 @@ fn add_warnings(report: &mut Report) {
 fn unclear_work(report: &Report) -> Option<String> {
     let mut students = class::students(report);
     students.retain(|student| {
-        student
-            .work()
-            .any(|submission| state(submission) == WorkState::Unclear)
+        student.work().any(|submission| {
+            state(submission) == WorkState::Unclear && !class::has_score(submission)
+        })
     });
     let names: Vec<&str> = students.iter().map(|student| student.name).collect();
     if names.is_empty() {
@@ -133,6 +165,22 @@ fn unclear_work(report: &Report) -> Option<String> {
     Some(format!(
         "the work of {count} is unclear, and has no score until you have looked: {}",
         listed(&names)
+    ))
+}
+
+/// Of the downloads themselves, only Canvas's says who was late.
+fn unknown_lateness(report: &Report) -> Option<String> {
+    let mut works = report
+        .submissions
+        .iter()
+        .flat_map(|submission| &submission.work);
+    let work = works.find(|work| {
+        work.late_penalty.is_some_and(|percent| percent > 0.0) && work.lms != Some(Lms::Canvas)
+    })?;
+    Some(format!(
+        "{} does not say who was late, so `late_penalty` is not applied; \
+         add Moodle's worksheet in English with --gradebook, or set it for each late student in decisions.toml",
+        work.class
     ))
 }
 

@@ -44,6 +44,10 @@ fn check_top_level(config: &Config) -> Result<()> {
             first_key(&top.expect),
             "expected scores belong to a problem: write [problems.<problem>.expect]",
         ),
+        (
+            first_key(&top.descriptions),
+            "descriptions belong to a problem: write [problems.<problem>.descriptions]",
+        ),
     ];
     for (key, message) in misplaced {
         if let Some(key) = key {
@@ -181,6 +185,7 @@ pub fn check_tables(
         }
         let part = first_key(&table.groups)
             .or(first_key(&table.generate))
+            .or(first_key(&table.descriptions))
             .or(first_key(&table.expect));
         if let Some(part) = part {
             let message = "only a problem in problems/ and cases/ can have this; remove it";
@@ -191,17 +196,14 @@ pub fn check_tables(
 }
 
 /// The parser's error, with advice where the cause is a usual one.
-pub(super) fn syntax_error(config: &Config, error: &toml::de::Error) -> Error {
+pub fn toml_error(path: &Path, toml: &str, error: &toml::de::Error) -> Error {
     let span = error.span().unwrap_or(0..0);
-    let line = &config.text[text::line_around(&config.text, span.start)];
-    if let Some(message) = unknown_name(error.message()) {
-        return config.error(span, &message);
-    }
-    let mut message = error.message().to_owned();
-    if let Some(advice) = advice_for(line) {
-        message = format!("{message}; {advice}");
-    }
-    config.error(span, &message)
+    let line = &toml[text::line_around(toml, span.start)];
+    let cause = error.message();
+    let advised = || Some(format!("{cause}; {}", advice_for(line)?));
+    let message = unknown_name(cause).or_else(advised);
+    let message = message.as_deref().unwrap_or(cause);
+    Error::Invalid(text::annotated(&text::path(path), toml, span, message))
 }
 
 /// Rewords serde's message: unknown field `typed`, expected one of `a`, `b`.

@@ -25,7 +25,7 @@ use crate::fs::file;
 use crate::model::units::MIB;
 use crate::model::{Error, Language, Languages, Problem, Result, Scoring, Toolchain, fail};
 use crate::text;
-pub use check::check_tables;
+pub use check::{check_tables, toml_error};
 use table::{ProblemTable, is_case_name};
 
 pub struct Config {
@@ -87,8 +87,8 @@ impl Config {
             table_indices: HashMap::new(),
             parent: Some(parent.clone()),
         };
-        config.top =
-            toml::from_str(&config.text).map_err(|error| check::syntax_error(&config, &error))?;
+        config.top = toml::from_str(&config.text)
+            .map_err(|error| toml_error(&config.path, &config.text, &error))?;
         let root = config.root().to_owned();
         anchor(&mut config.top, &root);
         for (index, (key, _)) in config.top.problems.iter().enumerate() {
@@ -170,6 +170,7 @@ impl Config {
         let mut problem = self.layered_problem(name, layers)?;
         if let Some(table) = table {
             problem.subtasks = table.subtasks()?;
+            problem.descriptions = table.descriptions();
         }
         if !problem.subtasks.is_empty() {
             problem.scoring = Scoring::of_subtasks(&problem.subtasks);
@@ -214,6 +215,22 @@ impl Config {
             }
         }
         names
+    }
+
+    /// Whether the settings name `path` as a program that serves some problem.
+    pub fn names_helper(&self, path: &Path) -> bool {
+        let tables = self.top.problems.iter().map(|(_, table)| table);
+        tables.chain([&self.top]).any(|table| {
+            let drivers = table.driver.iter().flat_map(|paths| paths.as_slice());
+            let others = [
+                &table.checker,
+                &table.interactor,
+                &table.validator,
+                &table.reference,
+            ];
+            let mut helpers = drivers.chain(others.into_iter().flatten());
+            helpers.any(|helper| without_parent_steps(helper) == without_parent_steps(path))
+        })
     }
 
     pub fn has_tables(&self) -> bool {

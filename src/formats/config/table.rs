@@ -123,6 +123,7 @@ impl<'a> ProblemTable<'a> {
     }
 
     /// A group with no cases is most likely a misspelling, and its points could never be earned.
+    /// So is a description of no case.
     pub fn check_group_names(&self, cases: &[Case]) -> Result<()> {
         for (key, _) in &self.settings.groups {
             let name = text::name(key.get_ref());
@@ -135,7 +136,29 @@ impl<'a> ProblemTable<'a> {
             let message = format!("there are no cases in cases/{problem}/{name}/{nearest}");
             return Err(self.config.error(key.span(), &message));
         }
+        for (key, _) in &self.settings.descriptions {
+            let name = text::name(key.get_ref());
+            let names = || cases.iter().map(|case| case.name.as_str());
+            if !names().any(|case| case == name || text::is_under(case, &name)) {
+                let nearest = suggestion(&name, names().chain(cases.iter().filter_map(folder_of)));
+                let message =
+                    format!("there is no case and no folder of cases by that name{nearest}");
+                return Err(self.config.error(key.span(), &message));
+            }
+        }
         Ok(())
+    }
+
+    pub(super) fn descriptions(&self) -> BTreeMap<String, String> {
+        let mut descriptions = BTreeMap::new();
+        for (name, description) in &self.settings.descriptions {
+            let words: Vec<&str> = description.split_whitespace().collect();
+            descriptions.insert(
+                text::name(name.get_ref()),
+                text::visible(words.join(" ").as_bytes()),
+            );
+        }
+        descriptions
     }
 
     /// How the input of each of a problem's generated cases is made, by the case's name.

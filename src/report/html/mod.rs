@@ -85,7 +85,7 @@ pub fn render(report: &Report) -> String {
     }
     let mut students = Vec::new();
     for student in class::students(report) {
-        students.push(json!({"name": student.name, "id": student.id(), "late": student.is_late()}));
+        students.push(json!({"name": student.name, "id": student.id(), "late": student.is_late(), "byHand": student.is_marked_by_hand()}));
     }
     let data = json!({
         "command": report.command,
@@ -191,6 +191,7 @@ fn submission_data(submission: &SubmissionReport, cells: &[Cell]) -> Value {
         "absence": submission.student.as_ref().and(class::state(submission).label()),
         "files": work.map_or(&[][..], |work| &work.files),
         "sources": work.map_or(&[][..], |work| &work.sources),
+        "remarks": teacher_remarks(submission),
         "name": submission.name,
         "student": submission.student,
         "verdict": submission.verdict,
@@ -203,6 +204,14 @@ fn submission_data(submission: &SubmissionReport, cells: &[Cell]) -> Value {
         "groups": submission.groups,
         "cells": cells,
     })
+}
+
+fn teacher_remarks(submission: &SubmissionReport) -> Vec<String> {
+    let mut remarks = class::adjustments(submission);
+    if let Some(work) = &submission.work {
+        remarks.extend(work.decision.comment.iter().chain(&work.comment).cloned());
+    }
+    remarks
 }
 
 /// What a click on a result shows, as JSON.

@@ -8,8 +8,8 @@
  * @typedef {{name: string, verdict: Verdict, score: number, max_score: number}} Group
  * @typedef {{name: string, student: ?string, verdict: Verdict, expected: string, asExpected: boolean,
  *   score: ?number, maxScore: number, message: string, groups: Group[], cells: Cell[],
- *   timeFactor: number, absence: ?string, files: string[], sources: string[]}} Submission
- * @typedef {{name: string, id: ?string, late: boolean}} Student
+ *   timeFactor: number, absence: ?string, files: string[], sources: string[], remarks: string[]}} Submission
+ * @typedef {{name: string, id: ?string, late: boolean, byHand: boolean}} Student
  * @typedef {{name: string, timeLimit: number, memoryLimit: number, scored: boolean, facts: string[],
  *   faults: {file: string, message: string}[], cases: string[], submissions: Submission[]}} Problem
  * @typedef {{command: string, status: number, summary: string, students: Student[], problems: Problem[],
@@ -373,7 +373,8 @@ function sorter(title, column) {
 /** A score leads to the first failure behind it. @param {Problem} problem @param {Submission} submission */
 function scoreButton(problem, submission) {
   const cell = submission.cells.find((cell) => isFailure(cell[1]) && cell[3] > 0);
-  return trigger({ problem, submission, cell }, "", outcome(submission), !submission.absence && ` ${points(submission.score, 0)}`);
+  const showsScore = !submission.absence || Boolean(submission.score);
+  return trigger({ problem, submission, cell }, "", outcome(submission), showsScore && ` ${points(submission.score, 0)}`);
 }
 
 function scores() {
@@ -387,7 +388,8 @@ function scores() {
   const { column, direction } = view.sort, hasIds = report.students.some(({ id }) => id);
   rows.sort((a, b) => (a.keys[column] - b.keys[column]) * direction);
   const row = (/** @type {typeof rows[0]} */ { student, work, total }) => make("tr", "",
-    make("th", "", make("span", "", student.name, student.late && " ", student.late && make("span", "badge caution", "late"))),
+    make("th", "", make("span", "", student.name, student.late && " ", student.late && make("span", "badge caution", "late"),
+      student.byHand && " ", student.byHand && make("span", "badge caution", "by hand"))),
     work.map((submission, index) => make("td", "", submission && scoreButton(report.problems[index], submission))),
     make("td", "", make("b", "", isNaN(total) ? "–" : round(total))),
     hasIds && make("td", "faint", student.id));
@@ -463,12 +465,13 @@ function caseParts([, verdict, cpu, wall, kib, near, index]) {
 }
 
 /** @param {Submission} submission @returns {Child[]} */
-function submissionParts({ cells, score, maxScore, message, groups, absence }) {
+function submissionParts({ cells, score, maxScore, message, groups, absence, remarks }) {
   const passed = cells.filter((cell) => cell[1] === "AC").length;
   const row = (/** @type {Group} */ group) => make("tr", "",
     [group.name, code(group.verdict), points(group.score, group.max_score)].map((content) => make("td", "", content)));
   return [
     make("p", "faint", `${passed} of ${cells.length} cases passed  ·  score ${points(score, maxScore)}`),
+    ...remarks.map((remark) => make("p", "", remark)),
     message && make("pre", absence ? "folded" : "", message),
     groups.length > 0 && table(["group", "verdict", "score"], groups.map(row)),
   ];
@@ -478,6 +481,7 @@ function submissionParts({ cells, score, maxScore, message, groups, absence }) {
 function caseChooser({ problem, submission }) {
   return [
     make("p", "faint", `score ${points(submission.score, submission.maxScore)}`),
+    ...submission.remarks.map((remark) => make("p", "", remark)),
     ...paged(submission.cells, COLUMNS, "cases", (cells) =>
       [navigable(make("div", "cells folding", cells.map((cell) => cellButton(problem, submission, cell))))]),
   ];

@@ -110,7 +110,8 @@ pub fn students(report: &Report) -> String {
     for student in &students {
         rows.push(student_row(student));
         for work in student.work() {
-            for remark in [graded_files(work), remark(work)].into_iter().flatten() {
+            let own = [graded_files(work), remark(work)].into_iter().flatten();
+            for remark in own.chain(class::adjustments(work)) {
                 remarks.push(vec![student.name.to_owned(), work.problem.clone(), remark]);
             }
         }
@@ -137,6 +138,11 @@ fn student_row(student: &Student<'_>) -> Vec<String> {
     row.push(paint(STRONG, total));
     row.extend(student.id().map(str::to_owned));
     row.extend(student.is_late().then(|| paint(CAUTION, "late")));
+    row.extend(
+        student
+            .is_marked_by_hand()
+            .then(|| paint(CAUTION, "by hand")),
+    );
     row
 }
 
@@ -148,7 +154,9 @@ fn cell(work: &SubmissionReport) -> String {
         } else {
             CAUTION
         };
-        return paint(style, label);
+        let decided = work.work.as_ref().and_then(|about| about.decision.score);
+        let score = decided.map(|score| format!(" {}", show_score(score)));
+        return paint(style, label.to_owned() + &score.unwrap_or_default());
     }
     let score = class::score(work).map_or("?".to_owned(), show_score);
     paint(

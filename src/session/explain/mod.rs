@@ -23,7 +23,7 @@ use crate::model::{Case, Result, Toolchain, Verdict};
 use crate::report::failure::Finding;
 use crate::report::{Report, SubmissionReport};
 use crate::text;
-pub use warnings::suspicious_warnings;
+pub use warnings::{suspicious_warnings, with_more_warnings};
 
 /// How long the steps may take together, for one problem.
 const BUDGET: Duration = Duration::from_secs(20);

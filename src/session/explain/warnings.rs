@@ -83,6 +83,18 @@ pub fn suspicious_warnings(message: &str) -> Vec<String> {
     lines_of(suspicious(message))
 }
 
+/// `toolchain`, with its compilers of C and C++ asked for more warnings.
+pub fn with_more_warnings(toolchain: &Toolchain) -> Toolchain {
+    let mut toolchain = toolchain.clone();
+    for (_, language) in &mut toolchain.languages.all {
+        if language.traits.is_c_family() {
+            let flags = language.flags.get_or_insert_default();
+            flags.0.extend(MORE_WARNINGS.map(str::to_owned));
+        }
+    }
+    toolchain
+}
+
 /// The suspicious warnings that C or C++ gets only when more are asked for.
 pub(super) fn ask_for_more(
     explainer: &Explainer,
@@ -90,17 +102,9 @@ pub(super) fn ask_for_more(
     interrupt: &Interrupt,
 ) -> Result<Vec<String>> {
     let graded = &solution.graded;
-    let mut toolchain = Toolchain::clone(&graded.problem.rules.toolchain);
-    let mut sources = graded.program.sources.iter();
-    let language = sources.find_map(|(_, path)| toolchain.languages.of(path));
-    if !language.is_some_and(|(_, language)| language.traits.is_c_family()) {
+    let toolchain = with_more_warnings(&graded.problem.rules.toolchain);
+    if !graded.program.traits.is_c_family() {
         return Ok(Vec::new());
-    }
-    for (_, language) in &mut toolchain.languages.all {
-        if language.traits.is_c_family() {
-            let flags = language.flags.get_or_insert_default();
-            flags.0.extend(MORE_WARNINGS.map(str::to_owned));
-        }
     }
     let worker = &mut Worker::new(interrupt.clone())?;
     let Built::Ready(program) = explainer.rebuild(solution, &toolchain, false, worker)? else {

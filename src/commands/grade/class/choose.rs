@@ -12,6 +12,7 @@ use super::file_names::{self, base, copies_of, folder, has_words, letters_and_di
 use super::hand_in::{CodeFile, HandIn, UnreadableFile};
 use super::program::Program;
 use crate::model::{Languages, Problem};
+use crate::report::class::listed;
 use crate::syntax::Syntax;
 use crate::text;
 
@@ -30,10 +31,63 @@ pub struct Exercise<'a> {
     pub languages: &'a Languages,
 }
 
-type Choice<'a> = Result<Program<'a>, NoProgram>;
+pub type Choice<'a> = Result<Program<'a>, NoProgram>;
 
-/// One choice for each exercise.
-pub fn programs<'a>(exercises: &[Exercise<'_>], hand_in: &'a HandIn) -> Vec<Choice<'a>> {
+/// One choice for each exercise, from the latest of the `attempts` that has anything for it.
+pub fn programs<'a>(exercises: &[Exercise<'_>], attempts: &'a [HandIn]) -> Vec<Choice<'a>> {
+    let mut choices: Vec<Choice<'a>> = Vec::new();
+    for hand_in in attempts {
+        for (place, earlier) in programs_in(exercises, hand_in).into_iter().enumerate() {
+            let is_missing = |choice: &Choice<'_>| matches!(choice, Err(NoProgram::Missing(_)));
+            match choices.get_mut(place) {
+                Some(later) if is_missing(later) && !is_missing(&earlier) => *later = earlier,
+                Some(_) => {}
+                None => choices.push(earlier),
+            }
+        }
+    }
+    choices
+}
+
+/// The program that starts with the file that the teacher named: by its path in the hand-in, or by
+/// the end of its whole path. The error says why there is none.
+pub fn decided<'a>(
+    file: &str,
+    exercise: &Exercise<'_>,
+    attempts: &'a [HandIn],
+) -> Result<Program<'a>, String> {
+    let sources = |hand_in: &'a HandIn| hand_in.code.iter().filter(|code| code.language.is_some());
+    for hand_in in attempts {
+        let mut named: Vec<&CodeFile> = sources(hand_in).collect();
+        named.retain(|code| {
+            text::name(&code.path) == file || code.origin.ends_with(&format!("/{file}"))
+        });
+        narrow_if_any(&mut named, &|code| text::name(&code.path) == file);
+        keep_one_of_each(&mut named);
+        match named[..] {
+            [] => {}
+            [main] => return Ok(Program::gather(main, hand_in, exercise.driver_needs)),
+            [one, other, ..] => {
+                return Err(format!(
+                    "this is both {} and {}; write one of those",
+                    one.origin, other.origin
+                ));
+            }
+        }
+    }
+    let paths = Vec::from_iter(
+        attempts
+            .iter()
+            .flat_map(sources)
+            .map(|code| text::name(&code.path)),
+    );
+    Err(format!(
+        "the student has no source {file}, only these: {}",
+        listed(&paths)
+    ))
+}
+
+fn programs_in<'a>(exercises: &[Exercise<'_>], hand_in: &'a HandIn) -> Vec<Choice<'a>> {
     let found: Vec<Option<Choice<'a>>> = exercises.iter().map(|one| one.program(hand_in)).collect();
     let mut spare: Vec<&CodeFile> = hand_in.code.iter().collect();
     for program in found.iter().flatten().flatten() {
@@ -65,8 +119,8 @@ impl Exercise<'_> {
         }
         let mut sources: Vec<&CodeFile> = hand_in.code.iter().collect();
         sources.retain(|file| file.language.is_some() && !self.is_for_other_problem(file));
-        // An editor's empty file is no rival to the program that was written beside it.
-        narrow_if_any(&mut sources, &|file| !file.text.trim().is_empty());
+        // An empty file, or an untouched starter, is no rival to the program that was written beside it.
+        narrow_if_any(&mut sources, &|file| !file.outline.is_blank);
         let mut allowed = sources.clone();
         allowed.retain(|file| self.allows(file));
 
@@ -281,8 +335,8 @@ impl Exercise<'_> {
         if paths.is_empty() {
             return NoProgram::Missing(lack);
         }
-        let listed = text::clipped(paths.join(", ").as_bytes(), LIST_BYTES);
-        let reason = format!("{lack}; not recognised: {listed}");
+        let list = text::clipped(paths.join(", ").as_bytes(), LIST_BYTES);
+        let reason = format!("{lack}; not recognised: {list}");
         if has_code {
             NoProgram::Unclear(reason)
         } else {
@@ -332,7 +386,11 @@ fn unreadable(file: &UnreadableFile) -> NoProgram {
 }
 
 fn several(files: &[&CodeFile]) -> NoProgram {
-    let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
-    let listed = text::clipped(paths.join(" and ").as_bytes(), LIST_BYTES);
-    NoProgram::Unclear(format!("{listed} could each be the program; keep one"))
+    let mut paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
+    // Two attempts, or two downloads, may each have a file of one name.
+    if paths.windows(2).any(|pair| pair[0] == pair[1]) {
+        paths = files.iter().map(|file| file.origin.as_str()).collect();
+    }
+    let list = text::clipped(paths.join(" and ").as_bytes(), LIST_BYTES);
+    NoProgram::Unclear(format!("{list} could each be the program; keep one"))
 }

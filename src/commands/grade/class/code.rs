@@ -15,6 +15,8 @@ use crate::syntax::{Syntax, imports, lines};
 pub struct Outline {
     /// Whether it does something when it is run, and does not only define things.
     pub has_entry_point: bool,
+    /// Whether it holds nothing but comments, as a starter file may.
+    pub is_blank: bool,
     /// The functions of a C or C++ file, the classes of a Java file, or both in Python.
     pub defines: HashSet<String>,
     /// The words outside comments by which it may refer to another file.
@@ -30,7 +32,10 @@ impl Outline {
         let source = text.as_bytes();
         let syntax = syntax_of(language);
         let words = syntax.map_or_else(Vec::new, |syntax| tokens::words(source, syntax));
-        let mut outline = Self::default();
+        let mut outline = Self {
+            is_blank: words.is_empty() && (syntax.is_some() || text.trim().is_empty()),
+            ..Self::default()
+        };
         match syntax {
             Some(Syntax::C) => {
                 outline.defines = functions(source);

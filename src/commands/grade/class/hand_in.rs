@@ -9,6 +9,7 @@ use std::path::Path;
 use super::code::Outline;
 use super::download::{self, Download, Entry, Location, MAX_FILES};
 use super::file_names::{self, Visibility, base, folder, visibility};
+use super::roster::Upload;
 use crate::fs::archive::{Archive, OpenError};
 use crate::model::Languages;
 use crate::model::units::{MIB, show_size};
@@ -80,6 +81,19 @@ impl HandIn {
     pub fn read(download: &mut Download, entries: Vec<Entry>, languages: &Languages) -> Self {
         let mut hand_in = Self::default();
         hand_in.add_all(entries, download.archive(), 0, languages);
+        hand_in
+    }
+
+    /// The files of one attempt.
+    pub fn of(uploads: &[&Upload], downloads: &mut [Download], languages: &Languages) -> Self {
+        let mut hand_in = Self::default();
+        for own in uploads.chunk_by(|a, b| a.download == b.download) {
+            let entries = own
+                .iter()
+                .flat_map(|upload| upload.entries.clone())
+                .collect();
+            hand_in.add_all(entries, downloads[own[0].download].archive(), 0, languages);
+        }
         hand_in
     }
 

@@ -1,59 +1,279 @@
-//! Parses the names that Moodle and Canvas give to the files and folders of a download.
+//! Reads the names that learning management systems give to the files and folders of a download.
 //!
-//! Both put the student's name and id before the file's own name, joined by underscores. Names may
-//! hold underscores too, so [`moodle`] splits at the fixed word `assignsubmission`, and [`canvas`]
-//! looks for the numeric ids. Each returns `None` for a name of another form.
-//!
-//! Both systems match uploaded feedback to a student by the same prefix, so the name of the
-//! feedback file is made here as well.
+//! Each system is one or more rows of [`PATTERNS`]. A name alone can be ambiguous, since people's
+//! and assignments' names hold the same signs that join the parts. So [`read_all`] reads the names
+//! of a download together, and settles the doubt by what they have in common.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex_lite::{Captures, Regex};
 
 use crate::report::class::Lms;
 
-#[derive(Debug, PartialEq)]
+/// One form of name.
+struct Pattern {
+    lms: Lms,
+    /// The groups are `person`, `id`, `late`, `time` and `file`. With no `id`, `person` is
+    /// `<assignment>_<user name>`.
+    name: &'static str,
+    takes_folders: bool,
+    /// The name under which the system takes a file of feedback back.
+    feedback: Option<&'static str>,
+}
+
+/// Of two rows that fit a name, the earlier is the likelier.
+const PATTERNS: [Pattern; 11] = [
+    // Before 4.1, a folder's name ends in an underscore, and so must that of its feedback.
+    Pattern {
+        lms: Lms::Moodle,
+        name: r"^(?<person>.*?)(_(?<id>\d+))?_assignsubmission_(?<plugin>[^_]*_?)$",
+        takes_folders: true,
+        feedback: Some("${person}_${id}_assignsubmission_${plugin}/feedback.txt"),
+    },
+    Pattern {
+        lms: Lms::Moodle,
+        name: r"^(?<person>.*?)(_(?<id>\d+))?_assignsubmission_(?<plugin>[^_]*)_(?<file>.+)$",
+        takes_folders: true,
+        feedback: Some("${person}_${id}_assignsubmission_${plugin}_feedback.txt"),
+    },
+    // The word before the time is `attempt` in the site's language. A name with no file is the receipt.
+    Pattern {
+        lms: Lms::Blackboard,
+        name: r"^(?<person>.+?_.+?)_[^_\d]+_(?<time>\d{4}(-\d\d){5})(_(?<file>.+)|\.txt)$",
+        takes_folders: false,
+        feedback: None,
+    },
+    Pattern {
+        lms: Lms::Brightspace,
+        name: r"^(?<id>\d+)-(?<assignment>\d+) - (?<person>.+?) ?- (?<time>[^-]*\d{4},? \d[^-]*?)( - (?<file>.+))?$",
+        takes_folders: true,
+        feedback: Some("${id}-${assignment} - ${person}/feedback.txt"),
+    },
+    Pattern {
+        lms: Lms::Brightspace,
+        name: r"^(?<id>\d+)-(?<assignment>\d+) - (?<person>.+?)( - (?<file>.+))?$",
+        takes_folders: true,
+        feedback: Some("${id}-${assignment} - ${person}/feedback.txt"),
+    },
+    Pattern {
+        lms: Lms::Canvas,
+        name: r"^((?<late>LATE)_|_)?(?<person>anon)_(?<id>[^_]+)_(?<attachment>\d+)_(?<file>.+)$",
+        takes_folders: false,
+        feedback: Some("anon_${id}_${attachment}_feedback.txt"),
+    },
+    // Canvas takes the first two numbers in a name for the ids, so a group's number is left out.
+    Pattern {
+        lms: Lms::Canvas,
+        name: r"^(?<person>(?<word>.*?)(_\d+)?)_(?<late>LATE)_(?<id>\d+)_(?<attachment>\d+)_(?<file>.+)$",
+        takes_folders: false,
+        feedback: Some("${word}_LATE_${id}_${attachment}_feedback.txt"),
+    },
+    Pattern {
+        lms: Lms::Canvas,
+        name: r"^(?<person>.*?)_(?<id>\d+)_(?<attachment>\d+)_(?<file>.+)$",
+        takes_folders: false,
+        feedback: Some("${person}_${id}_${attachment}_feedback.txt"),
+    },
+    // A group whose name ends in a number. The row above fits it too.
+    Pattern {
+        lms: Lms::Canvas,
+        name: r"^(?<person>(?<word>.*?)_\d+)_(?<id>\d+)_(?<attachment>\d+)_(?<file>.+)$",
+        takes_folders: false,
+        feedback: Some("${word}_${id}_${attachment}_feedback.txt"),
+    },
+    // Entries of text and of links, for which Canvas takes no file back.
+    Pattern {
+        lms: Lms::Canvas,
+        name: r"^((?<late>LATE)_|_)?(?<person>anon)_(?<id>[^_]+)_(?<file>(text|link)\.html)$",
+        takes_folders: false,
+        feedback: None,
+    },
+    Pattern {
+        lms: Lms::Canvas,
+        name: r"^(?<person>.*?)(_(?<late>LATE))?_(?<id>\d+)_(?<file>(text|link)\.html)$",
+        takes_folders: false,
+        feedback: None,
+    },
+];
+
+/// GitHub Classroom clones each `<assignment>-<login>` into `<assignment>-submissions`.
+const CLASSROOM_FOLDER_END: &str = "submissions";
+const MONTHS: [&str; 12] = [
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+];
+
+static REGEXES: LazyLock<Vec<Option<Regex>>> = LazyLock::new(|| {
+    let regexes = PATTERNS.iter().map(|pattern| Regex::new(pattern.name).ok());
+    regexes.collect()
+});
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct LmsName {
     pub lms: Lms,
     pub person: String,
     /// The LMS's id for the student or the team. Moodle's default team has none.
     pub id: Option<String>,
     pub is_late: bool,
+    /// When it was handed in, as the name has it, if the download holds every attempt.
+    pub time: Option<String>,
     /// The name that the student gave the file. It is empty for a folder.
     pub file: String,
     /// The name that a feedback file must have for the LMS to accept it, if it accepts one.
     pub feedback: Option<String>,
 }
 
-fn is_number(part: &str) -> bool {
-    !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit())
+impl LmsName {
+    fn new(pattern: &Pattern, found: &Captures<'_>) -> Self {
+        let group = |name: &str| found.name(name).map(|group| group.as_str().to_owned());
+        let mut person = group("person").unwrap_or_default();
+        let id = group("id");
+        let mut feedback = None;
+        if let Some(template) = pattern.feedback.filter(|_| id.is_some()) {
+            found.expand(template, feedback.insert(String::new()));
+        }
+        // Moodle writes a space for an underscore, and splits the feedback's name at underscores.
+        if pattern.lms == Lms::Moodle {
+            let spaced = person.replace('_', " ").trim().to_owned();
+            feedback = feedback.map(|name| name.replacen(&person, &spaced, 1));
+            person = spaced;
+        }
+        Self {
+            lms: pattern.lms,
+            person,
+            id,
+            is_late: group("late").is_some(),
+            time: group("time"),
+            file: group("file").unwrap_or_default(),
+            feedback,
+        }
+    }
 }
 
-/// `<person>_<id>_assignsubmission_<plugin>[_<file>]`
-pub fn moodle(name: &str) -> Option<LmsName> {
-    let (owner, rest) = name.split_once("_assignsubmission_")?;
-    let (plugin, file) = rest.split_once('_').unwrap_or((rest, ""));
-    let numbered = owner.rsplit_once('_').filter(|(_, id)| is_number(id));
-    let person = numbered.map_or(owner, |(person, _)| person);
-    let person = person.replace('_', " ").trim().to_owned();
-    let id = numbered.map(|(_, id)| id.to_owned());
-    // Moodle splits at underscores, and before 4.1 wants one after the plugin too.
-    let separator = match file {
-        "" if rest.ends_with('_') => "_/",
-        "" => "/",
-        _ => "_",
+/// Each way to read the name of a file or a folder, the likeliest first.
+pub fn readings(name: &str, is_folder: bool) -> Vec<LmsName> {
+    let mut readings = Vec::new();
+    for (pattern, regex) in PATTERNS.iter().zip(REGEXES.iter()) {
+        if (pattern.takes_folders || !is_folder)
+            && let Some(found) = regex.as_ref().and_then(|regex| regex.captures(name))
+        {
+            readings.push(LmsName::new(pattern, &found));
+        }
+    }
+    readings
+}
+
+/// Reads the names at the top of a download, each with whether it is a folder's. `known_ids` are
+/// those of the students in the gradebook, if there is one.
+pub fn read_all(names: &[(&str, bool)], known_ids: &HashSet<String>) -> Vec<Option<LmsName>> {
+    let mut all: Vec<Vec<LmsName>> = Vec::new();
+    for (name, is_folder) in names {
+        all.push(readings(name, *is_folder));
+    }
+    let count = |lms: Lms| {
+        all.iter()
+            .filter(|own| own.iter().any(|one| one.lms == lms))
+            .count()
     };
-    let feedback = id
-        .as_ref()
-        .map(|id| format!("{person}_{id}_assignsubmission_{plugin}{separator}feedback.txt"));
-    Some(LmsName {
-        lms: Lms::Moodle,
-        person,
-        id,
-        is_late: false,
-        file: file.to_owned(),
-        feedback,
-    })
+    let systems = PATTERNS.iter().rev().map(|pattern| pattern.lms);
+    let mut lms = systems.max_by_key(|lms| count(*lms));
+    // A stray file among the students' folders may have two numbers in its name by chance.
+    let folders = names.iter().filter(|(_, is_folder)| *is_folder).count();
+    lms.take_if(|lms| *lms == Lms::Canvas && count(*lms) <= folders);
+    for own in &mut all {
+        own.retain(|one| Some(one.lms) == lms);
+    }
+    if lms == Some(Lms::Canvas) {
+        prefer_groups(&mut all, known_ids);
+    }
+    let mut read: Vec<Option<LmsName>> =
+        all.into_iter().map(|own| own.into_iter().next()).collect();
+    if lms == Some(Lms::Blackboard) {
+        let owners = Vec::from_iter(read.iter().flatten().map(|name| name.person.as_str()));
+        let assignment = shared_start(&owners, '_').len();
+        for name in read.iter_mut().flatten() {
+            name.person.drain(..assignment);
+            name.id = Some(name.person.clone());
+        }
+    }
+    read
 }
 
-/// The name of a person or a team, as [`moodle`] reads it from a download. Moodle leaves out the
+/// `group_1_8_600_sum.py` is from user 8 of `group_1`, or from user 1, whose file is `600_sum.py`.
+/// It is the group's if the gradebook has user 8, or if `group` would be the name of several users.
+fn prefer_groups(all: &mut [Vec<LmsName>], known_ids: &HashSet<String>) {
+    let mut users: HashMap<String, HashSet<Option<String>>> = HashMap::new();
+    for own in all.iter() {
+        if let [person, _, ..] = &own[..] {
+            let ids = users.entry(person.person.clone()).or_default();
+            ids.insert(person.id.clone());
+        }
+    }
+    for own in all {
+        let [person, group, ..] = &own[..] else {
+            continue;
+        };
+        let is_group = if known_ids.is_empty() {
+            users[&person.person].len() > 1
+        } else {
+            group.id.as_ref().is_some_and(|id| known_ids.contains(id))
+        };
+        if is_group && !person.is_late {
+            own.remove(0);
+        }
+    }
+}
+
+/// What comes before the login in the names of GitHub Classroom's `folders`, which lie in `parent`.
+pub fn classroom_prefix<'a>(parent: &'a str, folders: &[&'a str]) -> &'a str {
+    match parent.strip_suffix(CLASSROOM_FOLDER_END) {
+        Some(prefix)
+            if prefix.ends_with('-') && folders.iter().any(|name| name.starts_with(prefix)) =>
+        {
+            prefix
+        }
+        _ if folders.len() > 1 => shared_start(folders, '-'),
+        _ => "",
+    }
+}
+
+/// The longest start of all the `names` that ends in `separator`.
+fn shared_start<'a>(names: &[&'a str], separator: char) -> &'a str {
+    let first = names.first().copied().unwrap_or_default();
+    let mut starts = first.rmatch_indices(separator).map(|(at, _)| &first[..=at]);
+    let is_shared = |start: &&str| {
+        names
+            .iter()
+            .all(|name| name.starts_with(start) && name != start)
+    };
+    starts.find(is_shared).unwrap_or_default()
+}
+
+/// Numbers that sort as the times in names do. There are none if the month is not in English.
+pub fn sortable_time(time: &str) -> Option<Vec<u32>> {
+    let lower = time.to_lowercase();
+    let parts = lower.split(|c: char| !c.is_ascii_digit());
+    let numbers: Vec<u32> = parts.filter_map(|part| part.parse().ok()).collect();
+    // Blackboard's go from the year to the second.
+    if !lower.contains(char::is_alphabetic) {
+        return Some(numbers);
+    }
+    let words: Vec<&str> = lower.split(|c: char| !c.is_alphabetic()).collect();
+    let month = MONTHS
+        .iter()
+        .position(|month| words.iter().any(|word| word.starts_with(month)))?;
+    let (day, year, mut clock) = match numbers[..] {
+        [day, year, clock] => (day, year, clock),
+        [day, year, hour @ ..24, minute @ ..60] => (day, year, hour * 100 + minute),
+        _ => return None,
+    };
+    if words.contains(&"am") || words.contains(&"pm") {
+        clock = clock % 1200 + 1200 * u32::from(words.contains(&"pm"));
+    }
+    Some(vec![year, month as u32, day, clock])
+}
+
+/// The name of a person or a team, as it is read from Moodle's download. Moodle leaves out the
 /// characters that it allows in no file's name.
 pub fn name_in_moodle_download(name: &str) -> String {
     let mut name = name.replace('_', " ");
@@ -61,113 +281,109 @@ pub fn name_in_moodle_download(name: &str) -> String {
     name.trim().to_owned()
 }
 
-/// `<person>[_LATE]_<user>_<attachment>_<file>`, or `…_<user>_text.html` for a text entry.
-/// Anonymous grading has no person, and `anon_<id>` for the user.
-pub fn canvas(name: &str) -> Option<LmsName> {
-    let parts: Vec<&str> = name.split('_').collect();
-    let is_user = |at: &usize| match &parts[at + 1..] {
-        ["text.html" | "link.html"] => true,
-        [attachment, _, ..] => is_number(attachment),
-        _ => false,
-    };
-    let anonymous = match parts[..] {
-        ["anon", _, ..] => Some(1),
-        ["LATE" | "", "anon", _, ..] => Some(2),
-        _ => None,
-    };
-    let after_late = parts.iter().position(|part| *part == "LATE");
-    let after_late = after_late.map(|at| at + 1).filter(|at| *at < parts.len());
-    let mut places = after_late.into_iter().chain(1..parts.len());
-    let at = anonymous
-        .filter(is_user)
-        .or_else(|| places.find(|at| is_number(parts[*at]) && is_user(at)))?;
-
-    let before = &parts[..at];
-    let mut person = before.to_vec();
-    person.retain(|part| *part != "LATE");
-    let mut file = parts[at + 1].to_owned();
-    let mut feedback = None;
-    if at + 2 < parts.len() {
-        file = parts[at + 2..].join("_");
-        // Canvas takes the first two numbers for the ids, so no other may come before them.
-        let mut prefix = before.to_vec();
-        prefix.retain(|part| !is_number(part));
-        prefix.extend([parts[at], parts[at + 1], "feedback.txt"]);
-        feedback = Some(prefix.join("_"));
-    }
-    Some(LmsName {
-        lms: Lms::Canvas,
-        person: person.join("_"),
-        id: Some(parts[at].to_owned()),
-        is_late: before.contains(&"LATE"),
-        file,
-        feedback,
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use proptest::prelude::*;
 
-    fn parts(name: LmsName) -> String {
-        let id = name.id.unwrap_or_default();
-        let feedback = name.feedback.unwrap_or_default();
-        format!(
-            "{}|{id}|{}|{}|{feedback}",
-            name.person, name.is_late, name.file
-        )
+    fn parts(names: &[&str], known_ids: &[&str]) -> Vec<String> {
+        let names = Vec::from_iter(names.iter().map(|name| (*name, false)));
+        let known_ids = known_ids.iter().map(|id| id.to_string()).collect();
+        let show = |name: LmsName| {
+            let [id, feedback] = [name.id, name.feedback].map(Option::unwrap_or_default);
+            format!(
+                "{}|{id}|{}|{}|{feedback}",
+                name.person, name.is_late, name.file
+            )
+        };
+        let read = read_all(&names, &known_ids).into_iter();
+        read.map(|name| name.map(show).unwrap_or_default())
+            .collect()
     }
 
     #[test]
     fn each_form_of_name_is_read() {
-        for (name, wanted) in [
-            (
-                "A B_7_assignsubmission_file",
-                "A B|7|false||A B_7_assignsubmission_file/feedback.txt",
-            ),
-            (
-                "A_7_assignsubmission_file_",
-                "A|7|false||A_7_assignsubmission_file_/feedback.txt",
-            ),
-            (
-                "A_7_assignsubmission_file_a_b.c",
-                "A|7|false|a_b.c|A_7_assignsubmission_file_feedback.txt",
-            ),
-            (
-                "Default group_assignsubmission_file",
-                "Default group||false||",
-            ),
+        assert!(REGEXES.iter().all(Option::is_some));
+        for row in [
+            "A B_7_assignsubmission_file => A B|7|false||A B_7_assignsubmission_file/feedback.txt",
+            "A_B_7_assignsubmission_file_ => A B|7|false||A B_7_assignsubmission_file_/feedback.txt",
+            "A_7_assignsubmission_file_a_b.c => A|7|false|a_b.c|A_7_assignsubmission_file_feedback.txt",
+            "Default group_assignsubmission_file => Default group||false||",
+            "a_b_7_50_1_2_x.c => a_b|7|false|1_2_x.c|a_b_7_50_feedback.txt",
+            "team_1_LATE_7_50_x.c => team_1|7|true|x.c|team_LATE_7_50_feedback.txt",
+            "a_7_text.html => a|7|false|text.html|",
+            "anon_k3Xz9_50_x.c => anon|k3Xz9|false|x.c|anon_k3Xz9_50_feedback.txt",
+            "lab_1_notes.txt => ",
+            "Lab_2_s01_attempt_2026-03-02-10-15-00_a_b (1).c => s01|s01|false|a_b (1).c|",
+            "实验 2_pb01_尝试_2026-03-02-10-15-00.txt => pb01|pb01|false||",
+            "51-7 - Mary-Ann Oak - Mar 9, 2026 915 AM => Mary-Ann Oak|51|false||51-7 - Mary-Ann Oak/feedback.txt",
+            "51-7 - Oak 10123- 9 March, 2026 1305 - a - b.c => Oak 10123|51|false|a - b.c|51-7 - Oak 10123/feedback.txt",
+            "51-7 - Oak, Ann - sum.c => Oak, Ann|51|false|sum.c|51-7 - Oak, Ann/feedback.txt",
         ] {
-            assert_eq!(parts(moodle(name).unwrap()), wanted);
+            let (name, wanted) = row.split_once(" => ").unwrap();
+            assert_eq!(parts(&[name], &[]), [wanted], "{name}");
         }
-        for (name, wanted) in [
-            (
-                "a_b_7_50_1_2_x.c",
-                "a_b|7|false|1_2_x.c|a_b_7_50_feedback.txt",
-            ),
-            (
-                "team_1_LATE_7_50_x.c",
-                "team_1|7|true|x.c|team_LATE_7_50_feedback.txt",
-            ),
-            ("a_7_text.html", "a|7|false|text.html|"),
-            (
-                "anon_k3Xz9_50_x.c",
-                "anon|k3Xz9|false|x.c|anon_k3Xz9_50_feedback.txt",
-            ),
-        ] {
-            assert_eq!(parts(canvas(name).unwrap()), wanted);
-        }
-        assert_eq!(canvas("lab_1_notes.txt"), None);
+    }
+
+    #[test]
+    fn the_other_names_settle_where_one_is_split() {
+        let users = ["a_b", "a_c_d", "e"]
+            .map(|user| format!("Lab_1_{user}_attempt_2026-03-02-10-15-00_x.c"));
+        let read = parts(&users.each_ref().map(String::as_str), &[]);
+        assert_eq!(
+            read,
+            [
+                "a_b|a_b|false|x.c|",
+                "a_c_d|a_c_d|false|x.c|",
+                "e|e|false|x.c|"
+            ]
+        );
+
+        let group = "group_1|8|false|x.c|group_8_600_feedback.txt";
+        assert_eq!(
+            parts(&["group_1_8_600_x.c", "group_2_9_601_x.c"], &[])[0],
+            group
+        );
+        assert_eq!(parts(&["group_1_8_600_x.c"], &["1", "8"])[0], group);
+        let person = "ann|8|false|2026_x.c|ann_8_600_feedback.txt";
+        assert_eq!(parts(&["ann_8_600_2026_x.c"], &["1", "8"])[0], person);
+
+        assert_eq!(
+            classroom_prefix("hw-1-submissions", &["hw-1-cs-a", "hw-1-cs-b"]),
+            "hw-1-"
+        );
+        assert_eq!(classroom_prefix("repos", &["hw-1-a", "hw-1-b-c"]), "hw-1-");
+    }
+
+    #[test]
+    fn times_sort_in_every_form() {
+        let times = [
+            "Dec 31, 2025 1159 PM",
+            "Mar 9, 2026 1205 AM",
+            "09 March 2026 915 AM",
+            "Mar 9, 2026 12:01 PM",
+            "9 March, 2026 1305",
+            "Mar 9, 2026 2_00 PM",
+            "Mar 10, 2026 100 AM",
+            "Sept 1, 2026 100\u{202f}AM",
+        ];
+        assert!(
+            times
+                .map(|time| sortable_time(time).unwrap())
+                .is_sorted_by(|a, b| a < b)
+        );
+        assert_eq!(sortable_time("9 mei 2026 1305"), None);
     }
 
     proptest! {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn feedback_goes_back_to_the_same_student(name in "((a|7|50|LATE|anon|é|)_){0,6}(x\\.c|text\\.html|LATE)") {
-            if let Some(read) = canvas(&name) && let Some(feedback) = &read.feedback && !name.contains("anon") {
-                prop_assert_eq!(feedback.split('_').find(|part| is_number(part)), read.id.as_deref());
+        fn feedback_goes_back_to_the_same_student(name in "[aé]{1,2}(_7)?(_LATE)?_[89]_50_(1_|2_)*x\\.c") {
+            for read in readings(&name, false).into_iter().filter(|read| read.is_late || !name.contains("LATE")).take(1) {
+                let feedback = read.feedback.unwrap();
+                let first_number = feedback.split('_').find(|part| part.parse::<u32>().is_ok());
+                prop_assert_eq!(first_number, read.id.as_deref());
             }
         }
     }

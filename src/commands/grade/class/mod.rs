@@ -1,7 +1,7 @@
 //! Finds the students and their programs, in a folder for each student or in an LMS's download.
 //!
 //! 1. [`download`] lists a folder and a zip alike.
-//! 2. [`roster`] works out whose each file is, with the [`lms_names`] of Moodle and Canvas.
+//! 2. [`roster`] works out whose each file is, with the [`lms_names`] of each system.
 //! 3. [`hand_in`] reads one student's code, out of nested zips too, and [`code`] outlines each file.
 //! 4. [`choose`] picks the file that starts the program for each problem, helped by [`file_names`].
 //! 5. [`program`] gathers the files that it needs, and copies them out under clean names.
@@ -18,18 +18,22 @@ mod lms_names;
 mod program;
 mod roster;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::decisions::{Decisions, Entry};
 use crate::exec::Interrupt;
+use crate::fs::Digest;
+use crate::model::units::show_score;
 use crate::model::{Expectation, Languages, Notes, Problem, Result, Source, Submission};
-use crate::report::class::{Author, Coverage, WorkReport, WorkState};
+use crate::report::ProblemReport;
+use crate::report::class::{Author, Coverage, Decision, WorkReport, WorkState};
 use crate::text;
-use choose::Exercise;
+use choose::{Choice, Exercise};
 use download::Download;
 pub use file_names::letters_and_digits;
-use hand_in::HandIn;
+use hand_in::{CodeFile, HandIn};
 pub use lms_names::name_in_moodle_download;
 use program::Program;
 use roster::RosterStudent;
@@ -41,8 +45,11 @@ const LINE_BYTES: usize = 400;
 
 /// What is to be graded.
 pub struct Class<'a> {
-    /// A folder or a zip.
-    pub path: &'a Path,
+    /// The downloads, each a folder or a zip.
+    pub paths: &'a [PathBuf],
+    pub decisions: &'a Decisions,
+    /// The ids of the students in the gradebook, if there is one.
+    pub known_ids: &'a HashSet<String>,
     pub who: Who<'a>,
     /// This also names the problems that are not being graded.
     pub all_problems: &'a [String],
@@ -76,14 +83,20 @@ impl NoProgram {
 
 /// What is known about a submission before judging, and is added to its report afterwards.
 pub struct SubmissionDetails {
+    /// The student's label.
+    pub student: String,
+    pub problem: String,
     pub report: WorkReport,
     pub language: Option<String>,
+    /// The names and contents of the files that are graded.
+    pub files: Vec<(String, Vec<u8>)>,
 }
 
 /// What [`Class::enrol`] found out, besides the submissions that it added to the problems.
+#[derive(Default)]
 pub struct Enrolment {
-    /// The key is the student's label and the problem's name.
-    pub details_by_submission: HashMap<(String, String), SubmissionDetails>,
+    /// Those of one student are adjacent.
+    pub submissions: Vec<SubmissionDetails>,
     /// Those who are left out because one student was named.
     pub classmates: Vec<Author>,
 }
@@ -91,89 +104,110 @@ pub struct Enrolment {
 impl Class<'_> {
     /// Gives each problem one submission for each student.
     pub fn enrol(&self, problems: &mut [Problem], notes: &mut Notes) -> Result<Enrolment> {
-        let mut download = Download::open(self.path)?;
-        let mut details_by_submission = HashMap::new();
-        let mut copies = 0;
+        let downloads = self.paths.iter().map(|path| Download::open(path));
+        let mut downloads = downloads.collect::<Result<Vec<_>>>()?;
         let needs: Vec<_> = problems.iter().map(|one| self.driver_needs(one)).collect();
-        let mut roster = roster::read(&mut download, self, notes)?;
-        let classmates = match self.who {
-            Who::Named(typed) => roster::select(&mut roster, typed)?,
-            Who::Everyone | Who::Whole => Vec::new(),
+        let students = roster::read(&mut downloads, self, notes)?;
+        let authors = Vec::from_iter(students.iter().map(|student| student.author.clone()));
+        let graded = Vec::from_iter(problems.iter().map(|problem| problem.name.as_str()));
+        let entries = self.decisions.assign(&authors, &graded)?;
+        let selected = match self.who {
+            Who::Named(typed) => Some(roster::select(&authors, typed)?),
+            Who::Everyone | Who::Whole => None,
         };
-        for (student, entries) in roster {
+
+        let mut enrolment = Enrolment::default();
+        let undecided = Entry::default();
+        for (place, (student, entry)) in students.iter().zip(entries).enumerate() {
+            if selected.is_some_and(|selected| selected != place) {
+                enrolment.classmates.push(student.author.clone());
+                continue;
+            }
             self.interrupt.check()?;
-            let hand_in = HandIn::read(&mut download, entries, self.languages);
-            let exercises = problems
-                .iter()
-                .zip(&needs)
-                .map(|(problem, needs)| Exercise {
-                    problem,
-                    driver_needs: needs,
-                    all_problems: self.all_problems,
-                    is_only_problem: problems.len() == 1,
-                    wants_exact_name: student.lms.is_none() && !matches!(self.who, Who::Whole),
-                    languages: self.languages,
-                });
-            let choices = choose::programs(&Vec::from_iter(exercises), &hand_in);
+            let entry = entry.unwrap_or(&undecided);
+            let read = |uploads: Vec<_>| HandIn::of(&uploads, &mut downloads, self.languages);
+            let attempts: Vec<HandIn> = student.attempts().into_iter().map(read).collect();
+            let choices = self.choose(student, entry, &attempts, problems, &needs)?;
             for (problem, choice) in problems.iter_mut().zip(choices) {
                 // `strip_staging_folder` in `grade/mod.rs` counts on this one level of folders.
-                let folder = self.staging.join(copies.to_string());
-                copies += 1;
+                let folder = self.staging.join(enrolment.submissions.len().to_string());
+                let mut details = self.describe(student, entry, problem);
+                details.report.digest = digest_of(&choice, &details.report.decision, &attempts);
                 let staged = choice.and_then(|program| Ok((program.stage(&folder)?, program)));
-                let details = self.submit(&student, staged, problem);
-                details_by_submission
-                    .insert((student.label.clone(), problem.name.clone()), details);
+                problem
+                    .submissions
+                    .push(submission(student, staged, &mut details));
+                enrolment.submissions.push(details);
             }
         }
-        Ok(Enrolment {
-            details_by_submission,
-            classmates,
-        })
+        Ok(enrolment)
     }
 
-    /// Adds the student's submission to the problem, whether or not there is a program.
-    fn submit(
+    /// The student's program for each problem, after checking what the teacher decided about it.
+    fn choose<'h>(
         &self,
         student: &RosterStudent,
-        staged: std::result::Result<(Source, Program<'_>), NoProgram>,
-        problem: &mut Problem,
+        entry: &Entry,
+        attempts: &'h [HandIn],
+        problems: &[Problem],
+        needs: &[HashSet<String>],
+    ) -> Result<Vec<Choice<'h>>> {
+        let exercise = |(problem, driver_needs)| Exercise {
+            problem,
+            driver_needs,
+            all_problems: self.all_problems,
+            is_only_problem: problems.len() == 1,
+            wants_exact_name: student.lms.is_none() && !matches!(self.who, Who::Whole),
+            languages: self.languages,
+        };
+        let exercises: Vec<Exercise<'_>> = problems.iter().zip(needs).map(exercise).collect();
+        let mut choices = choose::programs(&exercises, attempts);
+        for (exercise, choice) in exercises.iter().zip(&mut choices) {
+            let name = &exercise.problem.name;
+            let error = |message: String| self.decisions.error_in(entry, name, &message);
+            let decision = entry.about(name);
+            if let Some(file) = &decision.file {
+                *choice = Ok(choose::decided(file, exercise, attempts).map_err(error)?);
+            }
+            let worth = ProblemReport::of(exercise.problem).worth();
+            if decision.score.is_some_and(|score| score > worth) {
+                return Err(error(format!(
+                    "this score is over the {} that {name} is worth",
+                    show_score(worth)
+                )));
+            }
+        }
+        Ok(choices)
+    }
+
+    /// What is known of a submission before its files are looked at.
+    fn describe(
+        &self,
+        student: &RosterStudent,
+        entry: &Entry,
+        problem: &Problem,
     ) -> SubmissionDetails {
-        let mut report = WorkReport {
-            class: text::path(self.path),
-            lms: student.lms,
-            name: student.name.clone(),
-            id: student.id.clone(),
-            late: student.is_late,
-            feedback_file: student.feedback.as_ref().map(text::name),
-            coverage: self.coverage,
-            ..WorkReport::default()
-        };
-        let (name, source, language) = match staged {
-            Ok((source, program)) => {
-                let files = program.files();
-                for file in &files {
-                    report.files.push(text::name(&file.path));
-                    report
-                        .sources
-                        .push(excerpt(&file.text, SOURCE_BYTES / files.len()));
-                }
-                let main = program.main;
-                (main.origin.clone(), Ok(source), main.language.clone())
-            }
-            Err(no_program) => {
-                let (state, message) = no_program.state_and_message();
-                report.state = state;
-                let name = format!("{}/{}", student.origin, problem.name);
-                (name, Err(message), None)
-            }
-        };
-        problem.submissions.push(Submission {
-            name,
-            source,
-            expectation: Expectation::anything(),
-            student: Some(student.label.clone()),
-        });
-        SubmissionDetails { report, language }
+        let author = student.author.clone();
+        SubmissionDetails {
+            student: author.label,
+            problem: problem.name.clone(),
+            report: WorkReport {
+                class: text::path(&self.paths[student.download]),
+                lms: student.lms,
+                name: author.name,
+                id: author.id,
+                login: author.login,
+                late: student.is_late,
+                late_penalty: problem.late_penalty,
+                decision: entry.about(&problem.name),
+                comment: entry.own.comment.clone(),
+                feedback_file: student.feedback.as_ref().map(text::name),
+                coverage: self.coverage,
+                ..WorkReport::default()
+            },
+            language: None,
+            files: Vec::new(),
+        }
     }
 
     /// A driver that cannot be read is reported when it is built.
@@ -188,6 +222,61 @@ impl Class<'_> {
         }
         needs
     }
+}
+
+/// The student's submission, whether or not there is a program. Its files are added to `details`.
+fn submission(
+    student: &RosterStudent,
+    staged: std::result::Result<(Source, Program<'_>), NoProgram>,
+    details: &mut SubmissionDetails,
+) -> Submission {
+    let report = &mut details.report;
+    let (name, source) = match staged {
+        Ok((source, program)) => {
+            let files = program.files();
+            for file in &files {
+                report.files.push(text::name(&file.path));
+                report
+                    .sources
+                    .push(excerpt(&file.text, SOURCE_BYTES / files.len()));
+            }
+            details.files = program.contents();
+            details.language.clone_from(&program.main.language);
+            (program.main.origin.clone(), Ok(source))
+        }
+        Err(no_program) => {
+            let (state, message) = no_program.state_and_message();
+            report.state = state;
+            (
+                format!("{}/{}", student.origin, details.problem),
+                Err(message),
+            )
+        }
+    };
+    Submission {
+        name,
+        source,
+        expectation: Expectation::anything(),
+        student: Some(details.student.clone()),
+    }
+}
+
+/// A hash of the program. Where the runner did not choose one, any of the student's code may be it.
+fn digest_of(choice: &Choice<'_>, decision: &Decision, attempts: &[HandIn]) -> String {
+    let mut digest = Digest::default();
+    let files: Vec<&CodeFile> = match choice {
+        Ok(program) if decision.file.is_none() => program.files(),
+        _ => attempts.iter().flat_map(|hand_in| &hand_in.code).collect(),
+    };
+    for file in files {
+        digest.add(&file.bytes);
+    }
+    if choice.is_err() {
+        for file in attempts.iter().flat_map(|hand_in| &hand_in.unreadable) {
+            digest.add(&file.path);
+        }
+    }
+    digest.hex()
 }
 
 /// The start of a source, for the report.

@@ -231,15 +231,25 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// The deepest folder that holds all the parts.
+    fn root(&self) -> &str {
+        let paths = self.parts.iter().map(|part| part.path.as_str());
+        paths.fold(folder(&self.parts[0].path), shared_folder)
+    }
+
+    /// Each file's contents, under the name that it is built with.
+    pub fn contents(&self) -> Vec<(String, Vec<u8>)> {
+        let root = self.root().len();
+        let named = |part: &Part<'_>| (part.path[root..].to_owned(), part.file.bytes.clone());
+        self.parts.iter().map(named).collect()
+    }
+
     /// Writes the files that the compiler is given under `target/compiled`, and those that are only
     /// included or imported under `target/beside`. `strip_staging_folder` in `grade/mod.rs` counts
     /// on there being exactly one such level.
     fn copy_to(&self, target: &Path) -> io::Result<FileSet> {
         let main = self.parts[0].path.as_str();
-        let root = self
-            .parts
-            .iter()
-            .fold(folder(main), |root, part| shared_folder(root, &part.path));
+        let root = self.root();
         let compiled = target.join("compiled");
         let beside = target.join("beside");
         for part in &self.parts {

@@ -1,21 +1,21 @@
 //! Works out who the students are, and whose each file of a download is.
 //!
 //! The students are at the download's top, or in the one folder that a packer has put around it
-//! all. There each is a folder, or a set of files with the prefix that Moodle or Canvas gave them.
+//! all. There each is a folder, or a set of files with the prefix that an LMS gave them.
 //!
 //! Leaving a student out is far worse than listing a stray folder. A hidden name proves nothing,
 //! since Moodle shows a person with one name as `. Name`. So such an item is dropped only for what
 //! it holds, or for what lies beside it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Class;
-use super::download::{Download, Entry, Item};
+use super::download::{Download, Entry, Item, Location};
 use super::file_names::{
     has_words, is_mac_metadata, is_scaffolding, letters_and_digits, split_code_name,
 };
 use super::hand_in::{CodeFile, HandIn, may_hold_program};
-use super::lms_names::{self, LmsName};
+use super::lms_names::{self, LmsName, sortable_time};
 use crate::fs::listing::{is_by_product, is_ignored};
 use crate::model::{Languages, Notes, Result, fail};
 use crate::report::class::{Author, Lms};
@@ -31,48 +31,76 @@ pub enum Who<'a> {
     Whole,
 }
 
-/// A student or a team, as the names in the download describe them.
+/// A student or a team, as the names in the downloads describe them.
 ///
-/// Two shared types stand for the same person later. [`Author`] is the part of this that is matched
-/// to a gradebook's rows, and [`crate::report::class::Student`] holds the results after judging.
-#[derive(Default)]
+/// After judging, [`crate::report::class::Student`] stands for the same person.
 pub struct RosterStudent {
-    /// The name, with the id if another student has the same name.
-    pub label: String,
-    pub name: String,
-    pub id: Option<String>,
+    pub author: Author,
     pub lms: Option<Lms>,
     pub is_late: bool,
     /// The name that a feedback file must have for the LMS to accept it as an upload.
     pub feedback: Option<String>,
     /// The path of the student's folder, or first file.
     pub origin: String,
+    /// The place of the first download that has any of the student's work.
+    pub download: usize,
+    pub uploads: Vec<Upload>,
 }
 
-type Roster = Vec<(RosterStudent, Vec<Entry>)>;
+/// A file or a folder at the top of a download.
+pub struct Upload {
+    pub download: usize,
+    /// When it was handed in, if the download holds every attempt.
+    time: Option<String>,
+    pub entries: Vec<Entry>,
+}
 
-/// The students in natural order, each with the files that they handed in.
-pub fn read(download: &mut Download, class: &Class<'_>, notes: &mut Notes) -> Result<Roster> {
-    let items = match class.who {
-        Who::Whole => vec![download.whole()],
-        Who::Everyone | Who::Named(_) => top_items(download, class)?,
-    };
-    let mut roster = gather(items, class.languages, notes);
-    if roster.is_empty() {
-        fail!(
-            "there are no students in {}; it should hold <student>/<problem>.<ext>, or be a download from Moodle or Canvas",
-            text::path(&download.path)
-        );
+impl RosterStudent {
+    /// The uploads of each attempt, the latest first. If their order cannot be told, they are all one.
+    pub fn attempts(&self) -> Vec<Vec<&Upload>> {
+        let mut attempts: BTreeMap<Vec<u32>, Vec<&Upload>> = BTreeMap::new();
+        for upload in &self.uploads {
+            let Some(time) = upload.time.as_deref().and_then(sortable_time) else {
+                return vec![self.uploads.iter().collect()];
+            };
+            attempts.entry(time).or_default().push(upload);
+        }
+        attempts.into_values().rev().collect()
     }
-    label(&mut roster);
-    roster.sort_by(|a, b| text::natural_order(&a.0.label, &b.0.label));
-    Ok(roster)
+}
+
+/// The students of all the `downloads`, in natural order.
+pub fn read(
+    downloads: &mut [Download],
+    class: &Class<'_>,
+    notes: &mut Notes,
+) -> Result<Vec<RosterStudent>> {
+    let mut roster = Roster::default();
+    for (place, download) in downloads.iter_mut().enumerate() {
+        let (folder, items) = match class.who {
+            Who::Whole => (String::new(), vec![download.whole()]),
+            Who::Everyone | Who::Named(_) => top_items(download, class)?,
+        };
+        if roster.add(place, &folder, items, class, notes) == 0 {
+            fail!(
+                "there are no students in {}; it should hold <student>/<problem>.<ext>, \
+                 or be a download from Moodle, Canvas, Blackboard or Brightspace",
+                text::path(&download.path)
+            );
+        }
+    }
+    let mut students = roster.students;
+    label(&mut students, downloads);
+    students.sort_by(|a, b| text::natural_order(&a.author.label, &b.author.label));
+    Ok(students)
 }
 
 /// What lies at the download's top, or in the one folder that a packer has put around it all.
-fn top_items(download: &mut Download, class: &Class<'_>) -> Result<Vec<Item>> {
-    let top = without_by_products(download.items()?, download, class);
-    let [only] = &top[..] else {
+/// The name of the folder that holds them comes first.
+fn top_items(download: &mut Download, class: &Class<'_>) -> Result<(String, Vec<Item>)> {
+    let items = without_by_products(download.items()?, download, class);
+    let top = (text::file_stem(&download.path), items);
+    let [only] = &top.1[..] else {
         return Ok(top);
     };
     if !only.is_folder || lms_name(only).is_some() {
@@ -80,7 +108,7 @@ fn top_items(download: &mut Download, class: &Class<'_>) -> Result<Vec<Item>> {
     }
     let inner = without_by_products(only.children()?, download, class);
     if inner.iter().any(|item| lms_name(item).is_some()) {
-        return Ok(inner);
+        return Ok((only.name.clone(), inner));
     }
     // A lone student's folder may have folders too, but hardly a program in each of two.
     let is_named_as_download = download.path.file_stem() == Some(only.name.as_ref());
@@ -91,14 +119,15 @@ fn top_items(download: &mut Download, class: &Class<'_>) -> Result<Vec<Item>> {
         .iter()
         .filter(|item| is_like_student(item, download, class));
     if !inner.iter().any(is_source) && students.take(needed).count() == needed {
-        return Ok(inner);
+        return Ok((only.name.clone(), inner));
     }
     Ok(top)
 }
 
 fn lms_name(item: &Item) -> Option<LmsName> {
-    let from_canvas = || lms_names::canvas(&item.name).filter(|_| !item.is_folder);
-    lms_names::moodle(&item.name).or_else(from_canvas)
+    lms_names::readings(&item.name, item.is_folder)
+        .into_iter()
+        .next()
 }
 
 /// Drops what editors and archivers left beside the students.
@@ -153,115 +182,184 @@ fn is_like_student(item: &Item, download: &mut Download, class: &Class<'_>) -> b
     hand_in.code.iter().any(is_program)
 }
 
-/// Groups the items by student.
-fn gather(items: Vec<Item>, languages: &Languages, notes: &mut Notes) -> Roster {
-    // A stray file among the students' folders may have two numbers in its name by chance.
-    let folders = items.iter().filter(|item| item.is_folder).count();
-    let is_from_canvas = |item: &&Item| !item.is_folder && lms_names::canvas(&item.name).is_some();
-    let is_canvas = items.iter().filter(is_from_canvas).count() > folders;
+#[derive(Default)]
+struct Roster {
+    students: Vec<RosterStudent>,
+    /// The place of each student from an LMS. A team's id may be any student's, so the name counts too.
+    places: HashMap<(Option<String>, String), usize>,
+}
 
-    let mut roster = Roster::new();
-    let mut indices: HashMap<String, usize> = HashMap::new();
-    for mut item in items {
-        let mut named = lms_names::moodle(&item.name);
-        if named.is_none() && is_canvas && !item.is_folder {
-            named = lms_names::canvas(&item.name);
-        }
-        let Some(named) = named else {
-            if item.is_folder {
-                roster.push((plain_student(&item), item.entries));
-            } else if may_hold_program(&item.name, languages) {
-                let warning = format!(
-                    "{} is in no student's folder, and is not graded; if it is someone's work, give it a folder",
-                    item.origin
-                );
-                notes.warnings.push(warning);
+impl Roster {
+    /// Adds the `items` that lie in `folder` of a download. Returns how many are some student's.
+    fn add(
+        &mut self,
+        download: usize,
+        folder: &str,
+        items: Vec<Item>,
+        class: &Class<'_>,
+        notes: &mut Notes,
+    ) -> usize {
+        let names = Vec::from_iter(
+            items
+                .iter()
+                .map(|item| (item.name.as_str(), item.is_folder)),
+        );
+        let read = lms_names::read_all(&names, class.known_ids);
+        let folders = Vec::from_iter(
+            names
+                .iter()
+                .filter(|(_, is_folder)| *is_folder)
+                .map(|(name, _)| *name),
+        );
+        let prefix = lms_names::classroom_prefix(folder, &folders).to_owned();
+        let with_files: HashSet<(String, Option<String>)> = read
+            .iter()
+            .flatten()
+            .filter(|name| !name.file.is_empty())
+            .map(|name| (name.person.clone(), name.time.clone()))
+            .collect();
+
+        let mut count = 0;
+        for (mut item, named) in items.into_iter().zip(read) {
+            if let Some(named) = named {
+                if named.lms == Lms::Blackboard && named.file.is_empty() {
+                    let has_files =
+                        with_files.contains(&(named.person.clone(), named.time.clone()));
+                    read_receipt(&mut item, has_files);
+                }
+                self.add_named(download, item, named, class.languages);
+            } else if item.is_folder {
+                let mut student = RosterStudent::new(download, &item, &item.name);
+                let login = item
+                    .name
+                    .strip_prefix(&prefix)
+                    .filter(|_| !prefix.is_empty());
+                student.author.login = login.map(text::name);
+                student.uploads.push(Upload {
+                    download,
+                    time: None,
+                    entries: item.entries,
+                });
+                self.students.push(student);
+            } else {
+                if may_hold_program(&item.name, class.languages) {
+                    notes.warnings.push(format!(
+                        "{} is in no student's folder, and is not graded; if it is someone's work, give it a folder",
+                        item.origin
+                    ));
+                }
+                continue;
             }
-            continue;
-        };
+            count += 1;
+        }
+        count
+    }
+
+    fn add_named(
+        &mut self,
+        download: usize,
+        mut item: Item,
+        named: LmsName,
+        languages: &Languages,
+    ) {
         // With folders off, Moodle puts its prefix before a student's sub-folders too.
         for entry in &mut item.entries {
             let path = format!("{}/{}", named.file, entry.path);
             entry.path = path.trim_matches('/').to_owned();
         }
-        // A team's id may be any student's, and so the name counts too.
-        let key = format!("{:?} {}", named.id, named.person);
-        let index = *indices.entry(key).or_insert(roster.len());
-        if index == roster.len() {
-            roster.push((lms_student(&item, &named), Vec::new()));
+        let key = (named.id.clone(), named.person.clone());
+        let place = *self.places.entry(key).or_insert(self.students.len());
+        if place == self.students.len() {
+            let mut student = RosterStudent::new(download, &item, &named.person);
+            student.author.id = named.id.as_ref().map(text::name);
+            student.author.is_from_lms = true;
+            student.lms = Some(named.lms);
+            self.students.push(student);
         }
-        let (student, entries) = &mut roster[index];
+        let student = &mut self.students[place];
         student.is_late |= named.is_late;
         // Canvas shows feedback under its attachment's name, and a source's name opens as text.
         let is_source = split_code_name(&named.file, languages).is_some();
         if student.feedback.is_none() || (is_source && named.lms == Lms::Canvas) {
             student.feedback = named.feedback;
         }
-        entries.extend(item.entries);
-    }
-    roster
-}
-
-fn plain_student(item: &Item) -> RosterStudent {
-    RosterStudent {
-        name: text::name(&item.name),
-        origin: item.origin.clone(),
-        ..RosterStudent::default()
+        student.uploads.push(Upload {
+            download,
+            time: named.time,
+            entries: item.entries,
+        });
     }
 }
 
-fn lms_student(item: &Item, named: &LmsName) -> RosterStudent {
-    RosterStudent {
-        name: text::name(&named.person),
-        id: named.id.as_ref().map(text::name),
-        lms: Some(named.lms),
-        ..plain_student(item)
+impl RosterStudent {
+    fn new(download: usize, item: &Item, name: &str) -> Self {
+        Self {
+            author: Author {
+                label: String::new(),
+                name: text::name(name),
+                id: None,
+                login: None,
+                is_from_lms: false,
+            },
+            lms: None,
+            is_late: false,
+            feedback: None,
+            origin: item.origin.clone(),
+            download,
+            uploads: Vec::new(),
+        }
     }
 }
 
-/// Gives each student a label, which adds the id if several students have the same name.
-fn label(roster: &mut Roster) {
+/// Blackboard adds a receipt to each attempt. It matters only if the attempt has nothing else, since
+/// it holds what the student typed into the form.
+fn read_receipt(receipt: &mut Item, has_files: bool) {
+    receipt.entries.retain(|_| !has_files);
+    for entry in &mut receipt.entries {
+        entry.path.clone_from(&receipt.name);
+        let reason = "may hold the program, since no file is attached to that attempt";
+        entry.location = Location::Unreadable(reason.to_owned());
+    }
+}
+
+/// Gives each student a label. Where several have one name, it adds the id, or else the download.
+fn label(students: &mut [RosterStudent], downloads: &[Download]) {
     let mut uses: HashMap<String, usize> = HashMap::new();
-    for (student, _) in roster.iter() {
-        *uses.entry(student.name.clone()).or_default() += 1;
+    for student in students.iter() {
+        *uses.entry(student.author.name.clone()).or_default() += 1;
     }
-    for (student, _) in roster {
-        student.label = match &student.id {
-            Some(id) if uses[&student.name] > 1 => format!("{} ({id})", student.name),
-            _ => student.name.clone(),
+    for student in students {
+        let author = &mut student.author;
+        let section = (downloads.len() > 1).then(|| text::path(&downloads[student.download].path));
+        author.label = match author.id.clone().or(section) {
+            Some(id) if uses[&author.name] > 1 => format!("{} ({id})", author.name),
+            _ => author.name.clone(),
         };
     }
 }
 
-/// Leaves in `roster` the one student that `typed` means, and returns the others.
-pub fn select(roster: &mut Roster, typed: &str) -> Result<Vec<Author>> {
+/// The place of the one student that `typed` means.
+pub fn select(students: &[Author], typed: &str) -> Result<usize> {
     let typed = text::name(typed.trim_end_matches('/'));
     let part = letters_and_digits(&typed);
-    let is_exact = |student: &RosterStudent| {
-        student.label == typed || student.name == typed || student.id.as_ref() == Some(&typed)
-    };
-    let is_like = |student: &RosterStudent| {
-        !part.is_empty() && letters_and_digits(&student.label).contains(&part)
-    };
-    let labels = roster.iter().map(|(student, _)| student.label.as_str());
-    let nearest = suggestion(&typed, labels);
-    let has_exact = roster.iter().any(|(student, _)| is_exact(student));
-    let is_meant = |student: &RosterStudent| is_exact(student) || (!has_exact && is_like(student));
-    let others = roster.extract_if(.., |(student, _)| !is_meant(student));
-    let others = others.map(|(student, _)| Author {
-        label: student.label,
-        name: student.name,
-        id: student.id,
-        is_from_lms: student.lms.is_some(),
-    });
-    let others = others.collect();
-    match &roster[..] {
-        [] => fail!("no student matches `{typed}`{nearest}"),
-        [(one, _), (other, _), ..] => fail!(
+    let is_like =
+        |student: &Author| !part.is_empty() && letters_and_digits(&student.label).contains(&part);
+    let has_exact = students.iter().any(|student| student.is_called(&typed));
+    let is_meant = |student: &Author| student.is_called(&typed) || (!has_exact && is_like(student));
+    let places = Vec::from_iter((0..students.len()).filter(|place| is_meant(&students[*place])));
+    match places[..] {
+        [] => {
+            let nearest = suggestion(
+                &typed,
+                students.iter().map(|student| student.label.as_str()),
+            );
+            fail!("no student matches `{typed}`{nearest}")
+        }
+        [one, other, ..] => fail!(
             "`{typed}` matches both {} and {}; give --student the whole name, or the id",
-            one.label,
-            other.label
+            students[one].label,
+            students[other].label
         ),
-        [_] => Ok(others),
+        [place] => Ok(place),
     }
 }

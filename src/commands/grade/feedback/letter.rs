@@ -1,7 +1,7 @@
 //! The text of a student's feedback.
 //!
 //! A letter explains failures on the cases in `sample/` as the terminal would. Of the other cases it
-//! gives only numbered verdicts, so that they stay secret, and it names no folder on the teacher's
+//! gives only numbered verdicts and the teacher's descriptions, so that they stay secret, and it names no folder on the teacher's
 //! machine. A later run reads a letter's head and headings back, to tell whose it is and what it
 //! covers.
 
@@ -23,7 +23,6 @@ const STUDENT: &str = "Student: ";
 const ID: &str = "Id:      ";
 const PARTIAL: &str = "\nThis covers only a part of the grading, and the marks are not final.\n";
 const EXPLAINED: usize = 10;
-const VERDICTS_IN_A_ROW: usize = 8;
 const VERDICT_LEGEND: &str = "\
 AC accepted, WA wrong answer, TLE too slow, MLE too much memory, OLE too much output,
 RE crashed, CE does not compile, JE could not be judged, SKIP not run.
@@ -106,7 +105,9 @@ pub fn letters(report: &Report) -> Vec<Letter> {
         coverage = Coverage::SomeCases;
     }
     let mut letters = Vec::new();
-    for (student, file_name) in students.iter().zip(file_names(&students)) {
+    let names = Vec::from_iter(students.iter().map(|student| student.name));
+    for (student, stem) in students.iter().zip(file_stems(&names)) {
+        let file_name = stem + ".txt";
         let name_in_zip = match student.about().filter(|about| about.lms.is_some()) {
             Some(about) => about.feedback_file.clone(),
             None => Some(file_name.clone()),
@@ -137,12 +138,37 @@ fn letter(report: &Report, student: &Student<'_>, is_partial: bool) -> String {
     if is_partial {
         text += PARTIAL;
     }
+    if let Some(comment) = student.about().and_then(|about| about.comment.as_ref()) {
+        text += &format!("\n{}", from_teacher(comment));
+    }
     for submission in student.work() {
         text += &heading(submission);
         text += &graded_files(submission);
+        text += &decided(submission);
         text += &body(report, submission);
     }
     text + "\n" + VERDICT_LEGEND
+}
+
+/// It is indented, so that no line of it can pass for a field or a heading.
+fn from_teacher(comment: &str) -> String {
+    let lines: String = comment
+        .lines()
+        .map(|line| format!("    {line}\n"))
+        .collect();
+    format!("Your teacher writes:\n{lines}")
+}
+
+fn decided(submission: &SubmissionReport) -> String {
+    let mut text = String::new();
+    for remark in class::adjustments(submission) {
+        text += &format!("Note: {remark}.\n");
+    }
+    let comment = submission
+        .work
+        .as_ref()
+        .and_then(|work| work.decision.comment.as_deref());
+    text + &comment.map(from_teacher).unwrap_or_default()
 }
 
 fn heading(submission: &SubmissionReport) -> String {
@@ -228,7 +254,10 @@ pub fn broken_limit(
     Some(format!("{verdict}: the program {deed}.\n"))
 }
 
-fn problem_of<'a>(report: &'a Report, submission: &SubmissionReport) -> Option<&'a ProblemReport> {
+pub fn problem_of<'a>(
+    report: &'a Report,
+    submission: &SubmissionReport,
+) -> Option<&'a ProblemReport> {
     report
         .problems
         .iter()
@@ -237,7 +266,7 @@ fn problem_of<'a>(report: &'a Report, submission: &SubmissionReport) -> Option<&
 
 fn body(report: &Report, submission: &SubmissionReport) -> String {
     if let Some(mut reason_not_run) = reason_not_run(submission) {
-        if class::state(submission) == WorkState::Unclear {
+        if class::state(submission) == WorkState::Unclear && !has_score(submission) {
             reason_not_run += "Your teacher has to look at this before it gets a mark.\n";
         }
         return reason_not_run;
@@ -253,9 +282,7 @@ fn body(report: &Report, submission: &SubmissionReport) -> String {
         .partition(|case| is_sample(&case.name));
     text += &pass_count("Sample cases", &samples);
     text += &pass_count("Hidden cases", &hidden);
-    if hidden.iter().any(|case| case.verdict != Verdict::Accepted) {
-        text += &numbered_verdicts(&hidden);
-    }
+    text += &hidden_failures(&hidden, problem_of(report, submission));
     for verdict in [
         Verdict::TimeLimit,
         Verdict::MemoryLimit,
@@ -266,7 +293,34 @@ fn body(report: &Report, submission: &SubmissionReport) -> String {
         }
     }
     text.extend(hidden_crash(&hidden, submission));
-    text + &sample_failures(&samples, submission)
+    text + &sample_failures(&samples, submission) + &compiler_warnings(submission)
+}
+
+/// A warning about a driver is left out, since it would quote the teacher's code.
+pub fn compiler_warnings(submission: &SubmissionReport) -> String {
+    let Some(work) = &submission.work else {
+        return String::new();
+    };
+    let is_own = |line: &&String| {
+        let code = line.split_once(" | ").map(|(_, code)| code.trim());
+        code.is_some_and(|code| work.sources.iter().any(|source| source.contains(code)))
+    };
+    let mut text = String::new();
+    for warning in work.warnings.chunk_by(|_, next| !next.contains("arning: ")) {
+        for line in warning
+            .iter()
+            .filter(|_| warning.get(1).filter(is_own).is_some())
+        {
+            text += &plain(&failure::quoted(
+                "",
+                &without_folders(line, &submission.name),
+            ));
+        }
+    }
+    if text.is_empty() {
+        return text;
+    }
+    format!("\nThe compiler warns of this, which may be the cause:\n{text}")
 }
 
 /// The line of the first crash on a hidden case, if it is the student's own and not a driver's.
@@ -306,7 +360,8 @@ fn compiler_output(submission: &SubmissionReport) -> String {
 
 /// Groups are numbered, since a group's name is a part of the names of its hidden cases.
 fn group_scores(report: &Report, submission: &SubmissionReport) -> String {
-    let declared = problem_of(report, submission).map_or(&[][..], |problem| &problem.groups);
+    let problem = problem_of(report, submission);
+    let declared = problem.map_or(&[][..], |problem| &problem.groups);
     let mut groups: Vec<&GroupReport> = submission.groups.iter().collect();
     groups.sort_by_cached_key(|group| {
         declared
@@ -317,7 +372,12 @@ fn group_scores(report: &Report, submission: &SubmissionReport) -> String {
     let mut text = String::new();
     for (index, group) in groups.iter().enumerate() {
         let score = points(group.score, group.max_score);
-        text += &format!("Group {}: {}, {score}\n", index + 1, group.verdict);
+        let about = described(&group.name, problem);
+        text += &format!(
+            "Group {}{about}: {}, {score}\n",
+            index + 1,
+            in_words(group.verdict)
+        );
     }
     text
 }
@@ -333,36 +393,115 @@ fn pass_count(title: &str, cases: &[&CaseReport]) -> String {
     format!("{title}: {passed} of {} passed\n", cases.len())
 }
 
-fn numbered_verdicts(cases: &[&CaseReport]) -> String {
-    let mut cells = Vec::new();
+/// The teacher's description of a case or a group, in brackets after a space.
+pub fn described(name: &str, problem: Option<&ProblemReport>) -> String {
+    let description = problem.and_then(|problem| problem.description_of(name));
+    description
+        .map(|text| format!(" ({text})"))
+        .unwrap_or_default()
+}
+
+fn in_words(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Accepted => "accepted",
+        Verdict::WrongAnswer => "wrong answer",
+        Verdict::TimeLimit => "too slow",
+        Verdict::MemoryLimit => "too much memory",
+        Verdict::OutputLimit => "too much output",
+        Verdict::RuntimeError => "crashed",
+        Verdict::CompileError => "does not compile",
+        Verdict::JudgeError => "could not be judged",
+        Verdict::Skipped => "not run",
+    }
+}
+
+/// One line for the cases that have the same verdict and the same description.
+fn hidden_failures(cases: &[&CaseReport], problem: Option<&ProblemReport>) -> String {
+    let mut kinds: Vec<(String, Vec<String>)> = Vec::new();
     for (index, case) in cases.iter().enumerate() {
-        cells.push(format!("{:>5} {:<4}", index + 1, case.verdict));
+        if case.verdict == Verdict::Accepted {
+            continue;
+        }
+        let kind = format!(
+            "{}: {}",
+            described(&case.name, problem),
+            in_words(case.verdict)
+        );
+        let number = (index + 1).to_string();
+        match kinds.iter_mut().find(|(known, _)| *known == kind) {
+            Some((_, numbers)) => numbers.push(number),
+            None => kinds.push((kind, vec![number])),
+        }
     }
     let mut text = String::new();
-    for row in cells.chunks(VERDICTS_IN_A_ROW) {
-        text += row.concat().trim_end();
-        text.push('\n');
+    for (kind, numbers) in kinds {
+        let noun = if numbers.len() == 1 { "case" } else { "cases" };
+        text += &format!("    {noun} {}{kind}\n", numbers.join(", "));
     }
     text
 }
 
+/// Each cause is explained once: a later crash at the same place gets one line, and no hint is
+/// repeated.
 fn sample_failures(samples: &[&CaseReport], submission: &SubmissionReport) -> String {
     let failures = samples
         .iter()
         .filter(|case| case.verdict.is_failure() && case.verdict != Verdict::JudgeError);
+    let mut explained: Vec<&CaseReport> = Vec::new();
     let mut text = String::new();
-    for (index, case) in failures.enumerate() {
+    for &case in failures {
         text.push('\n');
-        if index < EXPLAINED {
-            text += &explanation(case, submission);
-        } else {
-            text += &plain(&failure::headline(
-                &case.name,
-                &redacted(case, &submission.name),
-            ));
+        let twin = explained
+            .iter()
+            .find(|earlier| has_same_cause(earlier, case));
+        if twin.is_some() || explained.len() == EXPLAINED {
+            let mut brief = redacted(case, &submission.name);
+            if let Some(twin) = twin {
+                brief.message += &format!(", for the same cause as {}", twin.name);
+            }
+            text += &plain(&failure::headline(&case.name, &brief));
+            continue;
         }
+        let mut shown = case.clone();
+        shown.plain_hint.take_if(|hint| {
+            explained
+                .iter()
+                .any(|earlier| earlier.plain_hint.as_ref() == Some(hint))
+        });
+        text += &explanation(&shown, submission);
+        explained.push(case);
     }
     text
+}
+
+fn has_same_cause(one: &CaseReport, other: &CaseReport) -> bool {
+    let Some((first, second)) = one.evidence.as_ref().zip(other.evidence.as_ref()) else {
+        return false;
+    };
+    let is_same_place = match &first.source_line {
+        Some(_) => first.source_line == second.source_line,
+        None => !first.stderr.lines.is_empty() && first.stderr.lines == second.stderr.lines,
+    };
+    let are_crashes = one.verdict == Verdict::RuntimeError && other.verdict == one.verdict;
+    are_crashes && is_same_place && one.plain_hint == other.plain_hint
+}
+
+/// Quotes the words in `line 1: expected The, got Enter`, which would read as a part of the sentence.
+fn with_quoted_words(message: &str) -> Option<String> {
+    let (line, rest) = message.split_once(": expected ")?;
+    let (expected, actual) = rest.split_once(", got ")?;
+    // A token has no space, and the runner's own phrases each have one.
+    let quote = |part: &str| match part.contains(' ') || part.parse::<f64>().is_ok() {
+        true => part.to_owned(),
+        false => format!("\"{part}\""),
+    };
+    line.starts_with("line ").then(|| {
+        format!(
+            "{line}: expected {}, got {}",
+            quote(expected),
+            quote(actual)
+        )
+    })
 }
 
 /// The result without what only the teacher should see. `source` is the student's file.
@@ -370,6 +509,7 @@ fn sample_failures(samples: &[&CaseReport], submission: &SubmissionReport) -> St
 /// Each field that is kept is named, so that a new one stays out until someone has thought about it.
 fn redacted(case: &CaseReport, source: &str) -> CaseReport {
     let message = without_folders(&case.message, source);
+    let message = with_quoted_words(&message).unwrap_or(message);
     let mut kept = CaseReport::not_run(&case.name, case.verdict, message);
     if let Some(hint) = &case.plain_hint {
         kept.hint = Some(without_folders(hint, source));
@@ -466,25 +606,25 @@ fn last_slash(text: &str, source_file: &str) -> usize {
 ///
 /// A name that had to change, or that differs from another only in case, gets a hash of itself.
 /// Unlike a counter, that cannot pass to another student when the class changes.
-fn file_names(students: &[Student<'_>]) -> Vec<String> {
+pub fn file_stems(students: &[&str]) -> Vec<String> {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for student in students {
-        *uses.entry(student.name.to_lowercase()).or_default() += 1;
+        *uses.entry(student.to_lowercase()).or_default() += 1;
     }
     let mut taken = HashSet::new();
-    let mut file_names = Vec::new();
-    for student in students {
-        let mut stem = safe_stem(student.name);
-        let is_shared = uses[&student.name.to_lowercase()] > 1;
-        if stem != student.name || stem.is_empty() || is_shared || system::refuses_name(&stem) {
-            stem += &format!("+{}", short_hash(student.name));
+    let mut stems = Vec::new();
+    for &student in students {
+        let mut stem = safe_stem(student);
+        let is_shared = uses[&student.to_lowercase()] > 1;
+        if stem != student || stem.is_empty() || is_shared || system::refuses_name(&stem) {
+            stem += &format!("+{}", short_hash(student));
         }
         while !taken.insert(stem.to_lowercase()) {
             stem.push('+');
         }
-        file_names.push(stem + ".txt");
+        stems.push(stem);
     }
-    file_names
+    stems
 }
 
 fn safe_stem(name: &str) -> String {

@@ -17,6 +17,8 @@ use crate::report::Report;
 use crate::report::class::{self, Coverage, Student, listed};
 use crate::text;
 
+const BY_HAND: &str = "Mark set by hand.";
+
 /// The marks that the runner itself has given, by the column's title and the student's id. The last
 /// of each list is the one in the latest copy. That copy may never be uploaded, so the runner's
 /// earlier mark is kept too, if the download held it.
@@ -40,8 +42,6 @@ pub struct Filled {
     /// Whether the download has the column of the earlier copy, and a row for each mark in it.
     pub has_earlier_marks: bool,
     pub warnings: Vec<String>,
-    /// The students who were late. Moodle says that only in its worksheet.
-    pub late: HashSet<String>,
 }
 
 /// The column that is being filled in, with the edits so far and the students to warn about.
@@ -96,11 +96,9 @@ pub fn fill(
         }
     }
     let mut absent = Vec::new();
-    let mut late = HashSet::new();
     for (member, student) in members.iter().zip(graded) {
         if let Some(student) = student {
             column.give(member, student)?;
-            late.extend(gradebook.is_late(member).then(|| student.name.to_owned()));
             continue;
         }
         column.note_ungraded(member);
@@ -124,8 +122,32 @@ pub fn fill(
         marks,
         has_earlier_marks,
         warnings,
-        late,
     })
+}
+
+/// The students who were late. Moodle says that only in its worksheet.
+pub fn late_students(
+    gradebook: &Gradebook,
+    report: &Report,
+    column: Option<&str>,
+) -> Result<HashSet<String>> {
+    let students = class::students(report);
+    let problems = Vec::from_iter(report.problems.iter().map(|one| one.name.as_str()));
+    let target = gradebook.target(column, &problems)?;
+    let members = gradebook.members();
+    let row_matches =
+        matching::match_rows(gradebook, &members, &target, &students, &report.classmates);
+    let mut late = HashSet::new();
+    for (student, row_match) in students.iter().zip(row_matches) {
+        if row_match
+            .rows()
+            .iter()
+            .any(|row| gradebook.is_late(&members[*row]))
+        {
+            late.insert(student.name.to_owned());
+        }
+    }
+    Ok(late)
 }
 
 /// Refuses to fill in a gradebook from a partial run, or from another LMS's download.
@@ -210,7 +232,28 @@ impl Column<'_> {
         given.push(mark);
         given.dedup();
         self.write(member, mark);
+        self.note_hand(member, student.is_marked_by_hand());
         Ok(())
+    }
+
+    /// Says in Moodle's column for comments that a mark was set by hand, unless the teacher has
+    /// written there.
+    fn note_hand(&mut self, member: &Member<'_>, is_by_hand: bool) {
+        let Some(column) = self.gradebook.titles().find("Feedback comments") else {
+            return;
+        };
+        let (from, to) = if is_by_hand {
+            ("", BY_HAND)
+        } else {
+            (BY_HAND, "")
+        };
+        if member.row.cell(column) == from && column < member.row.cells().len() {
+            self.edits.push(Edit {
+                row: member.index,
+                column,
+                text: to.to_owned(),
+            });
+        }
     }
 
     /// Notes the mark of a student who was not graded, if the column was only guessed. Such a mark

@@ -82,7 +82,7 @@ impl Gradebook {
             }
         }
         fail!(
-            "{file} is neither Moodle's grading worksheet, which has an `Identifier` column, \
+            "{file} is neither Moodle's grading worksheet, which has `Identifier` and `Grade` columns, \
              nor Canvas's gradebook, which has `Student` and `ID`; download it again"
         );
     }
@@ -124,7 +124,12 @@ impl Gradebook {
         (last_known + 1..target.column).collect()
     }
 
-    /// Whether Moodle says that the hand-in was late. Only an English worksheet is understood.
+    /// Only an English worksheet is understood.
+    pub fn tells_lateness(&self) -> bool {
+        self.lms == Lms::Moodle && !self.is_translated() && self.titles().find("Status").is_some()
+    }
+
+    /// Whether Moodle says that the hand-in was late.
     pub fn is_late(&self, member: &Member<'_>) -> bool {
         let column = self.titles().find("Status");
         let status = column.map_or("", |column| member.row.cell(column));
@@ -143,7 +148,7 @@ impl Gradebook {
             let cell = row.cell(self.id_column);
             let id = match self.lms {
                 Lms::Moodle => participant(cell),
-                Lms::Canvas => whole_number(cell),
+                _ => whole_number(cell),
             };
             if let Some(id) = id {
                 let parts: Vec<&str> = name_columns.iter().map(|at| row.cell(*at)).collect();
@@ -163,7 +168,7 @@ impl Gradebook {
     pub fn target(&self, wanted: Option<&str>, problems: &[&str]) -> Result<Target<'_>> {
         match self.lms {
             Lms::Moodle => self.moodle_target(wanted),
-            Lms::Canvas => self.canvas_target(wanted, problems),
+            _ => self.canvas_target(wanted, problems),
         }
     }
 
@@ -285,6 +290,8 @@ fn find_header(rows: &[Row]) -> Option<(Lms, usize, usize)> {
         .filter(|(_, row)| row.cells().len() > 2)
     {
         if let Some(column) = row.find("Identifier") {
+            // GitHub Classroom's roster has that column too.
+            row.find("Grade").or(row.find("Maximum Grade"))?;
             return Some((Lms::Moodle, index, column));
         }
         if let Some(column) = row.find("ID")

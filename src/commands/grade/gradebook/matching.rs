@@ -66,16 +66,22 @@ pub fn match_rows(
     };
     let downloaded = match gradebook.lms {
         Lms::Moodle => matcher.in_worksheet(target),
-        Lms::Canvas => matcher.each(&|student| matcher.by_id(student)),
+        _ => matcher.each(&|student| matcher.by_id(student)),
     };
     let keys = matcher.keys();
     let mut all = Vec::new();
     for (student, row_match) in students.iter().zip(downloaded) {
         if student.is_from_lms {
             all.push(row_match);
-        } else {
-            all.push(matcher.by_folder_name(&student.label, &keys));
+            continue;
         }
+        let by_name = matcher.by_folder_name(&student.name, &keys);
+        // The `1` of a folder `student-1` is no id.
+        let login = student.login.as_deref().filter(|login| !is_number(login));
+        all.push(match login {
+            Some(login) if by_name == RowMatch::Unlisted => matcher.by_folder_name(login, &keys),
+            _ => by_name,
+        });
     }
     doubt_shared_rows(&mut all);
     all.truncate(graded.len());
@@ -212,7 +218,7 @@ impl<'a> Matcher<'a> {
         let mut numbers: Vec<&str> = self
             .students
             .iter()
-            .map(|student| student.label.as_str())
+            .map(|student| student.name.as_str())
             .collect();
         numbers.retain(|name| is_number(name));
         let fitting =

@@ -15,6 +15,7 @@ mod matching;
 mod receipt;
 mod sheet;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use crate::model::units::show_score;
@@ -26,6 +27,9 @@ use crate::text;
 use fill::FillOptions;
 use lms::Gradebook;
 use receipt::CsvFile;
+
+/// These follow the student, the problems and the total.
+const LAST_TITLES: [&str; 2] = ["id", "notes"];
 
 pub struct GradebookOutput<'a> {
     /// What `--csv` names.
@@ -54,6 +58,28 @@ impl GradebookOutput<'_> {
             return Ok(());
         }
         CsvFile::open(self.path, false)?.check(&opening)
+    }
+
+    /// The ids of the students in the download.
+    pub fn ids(&self) -> Result<HashSet<String>> {
+        let gradebook = self.download.map(Gradebook::read).transpose()?;
+        let members = gradebook.iter().flat_map(Gradebook::members);
+        Ok(members.map(|member| member.id).collect())
+    }
+
+    /// Marks the work that the download calls late, and returns whether it tells of that at all. If it
+    /// cannot be read, [`Self::write`] says why.
+    pub fn note_lateness(&self, report: &mut Report) -> bool {
+        let Some(Ok(gradebook)) = self.download.map(Gradebook::read) else {
+            return false;
+        };
+        let late = fill::late_students(&gradebook, report, self.column).unwrap_or_default();
+        for submission in &mut report.submissions {
+            if let (Some(details), Some(student)) = (&mut submission.work, &submission.student) {
+                details.late |= late.contains(student);
+            }
+        }
+        gradebook.tells_lateness()
     }
 
     pub fn write(&self, report: &mut Report) -> Result<()> {
@@ -114,11 +140,6 @@ impl GradebookOutput<'_> {
         let gradebook = Gradebook::read(download)?;
         let filled = fill::fill(&gradebook, report, &options, marks.unwrap_or_default())?;
 
-        for submission in &mut report.submissions {
-            if let (Some(details), Some(student)) = (&mut submission.work, &submission.student) {
-                details.late |= filled.late.contains(student);
-            }
-        }
         report.add_warnings(filled.warnings);
 
         let mut graded = report.graded.clone();
@@ -136,7 +157,7 @@ impl GradebookOutput<'_> {
 /// have the same columns.
 fn replace_rows(
     earlier: &str,
-    fresh: Vec<Vec<String>>,
+    mut fresh: Vec<Vec<String>>,
     problems: usize,
 ) -> Option<Vec<Vec<String>>> {
     let mut reader = csv::ReaderBuilder::new()
@@ -146,11 +167,21 @@ fn replace_rows(
     for record in reader.records() {
         table.push(record.ok()?.iter().map(str::to_owned).collect());
     }
+    // Only one of the two may have notes so far.
+    let id_column = problems + 2;
+    if table.first()?.len().max(fresh.first()?.len()) > id_column {
+        for rows in [&mut table, &mut fresh] {
+            if rows[0].len() == id_column {
+                rows[0].extend(LAST_TITLES.map(str::to_owned));
+                rows.iter_mut()
+                    .for_each(|row| row.resize(id_column + 2, String::new()));
+            }
+        }
+    }
     if table.first() != fresh.first() {
         return None;
     }
-    // The id comes after the student, the problems and the total. Two students may share a name.
-    let id_column = problems + 2;
+    // Two students may share a name.
     for row in fresh.into_iter().skip(1) {
         let has_id = row.get(id_column).is_some_and(|id| !id.is_empty());
         let key = if has_id { id_column } else { 0 };
@@ -171,19 +202,21 @@ fn encode(bom: &[u8], records: &[Vec<String>]) -> Result<Vec<u8>> {
     writer.into_inner().cannot(ACTION)
 }
 
-/// Makes the runner's table, titles first. The `id` and `notes` of an LMS's download come last, so
-/// that the scores are in the same columns with or without them.
+/// Makes the runner's table, titles first. The `id` and `notes` come last, so that the scores are in
+/// the same columns with or without them. Plain folders get them only if a mark was set by hand.
 fn records(report: &Report) -> Vec<Vec<String>> {
     let students = class::students(report);
-    let is_download = students.iter().any(Student::is_from_lms);
+    let has_notes = students
+        .iter()
+        .any(|one| one.is_from_lms() || one.is_marked_by_hand());
     let mut titles = class::column_titles(report);
-    if is_download {
-        titles.extend(["id", "notes"]);
+    if has_notes {
+        titles.extend(LAST_TITLES);
     }
     let mut records = vec![titles.into_iter().map(escape_formulas).collect()];
     for student in &students {
         let mut record = row(student);
-        if is_download {
+        if has_notes {
             record.push(escape_formulas(student.id().unwrap_or_default()));
             record.push(escape_formulas(&notes(student)));
         }
@@ -197,6 +230,9 @@ fn notes(student: &Student<'_>) -> String {
     for submission in student.work() {
         if let Some(label) = class::state(submission).label() {
             notes.push(format!("{} {label}", submission.problem));
+        }
+        for remark in class::adjustments(submission) {
+            notes.push(format!("{} {remark}", submission.problem));
         }
     }
     notes.join(" / ")
