@@ -39,6 +39,7 @@ pub use command::trusted_spec;
 pub use precompile::{Precompile, wants_header};
 pub use program::Program;
 pub use toolchain::{Toolchains, find_on_path};
+pub use unit::driver_headers;
 use unit::{BuildPlan, Unit};
 
 /// The outcome of a build.

@@ -19,7 +19,7 @@ use crate::model::{Context, FileSet, Language, Languages, Result, Traits, fail, 
 use crate::syntax::Syntax;
 use crate::text;
 use driver::Driven;
-pub use driver::{has_driver, plan_driven};
+pub use driver::{driver_headers, has_driver, plan_driven};
 pub use file_set::plan_file_set;
 use files::{Files, contains, stem};
 

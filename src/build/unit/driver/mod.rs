@@ -74,6 +74,19 @@ pub fn has_driver(source: &Source, toolchain: &Toolchain) -> bool {
         && !matches!(plan_driven(source, toolchain), Ok(BuildPlan::Refused(_)))
 }
 
+/// The teacher's headers that are copied with `driver`, whatever the submission is.
+pub fn driver_headers(driver: &Path, toolchain: &Toolchain) -> Result<Vec<PathBuf>> {
+    if !Traits::of_file(driver).is_some_and(Traits::is_c_family) {
+        return Ok(Vec::new());
+    }
+    // The driver stands in for a submission in its own language.
+    let plan = plan_driven(&Source::File(driver.to_owned()), toolchain)?;
+    let BuildPlan::Compile(unit) = plan else {
+        return Ok(Vec::new());
+    };
+    Ok(unit.driven.map(|driven| driven.headers).unwrap_or_default())
+}
+
 /// Each driver, after the name of its language.
 fn by_language<'a>(
     files: &'a [PathBuf],
