@@ -77,6 +77,9 @@ pub struct Repository {
 }
 
 impl Repository {
+    /// The file that `export` leaves in what it writes. A repository with one is a student's kit.
+    pub const EXPORT_RECORD: &str = "runner-export.txt";
+
     /// The one around `folder`. With none, `folder` itself is the root.
     pub fn find(folder: &Path) -> Result<Self> {
         Self::at(Self::root_around(folder))
@@ -260,6 +263,7 @@ impl Repository {
             return Ok(Some(problem));
         }
         problem.submissions.extend(self.solution(name)?);
+        self.check_language_in_kit(&problem)?;
         if options.solutions == Solutions::All {
             let further = self.further_submissions(name, notes)?;
             problem.submissions.extend(further);
@@ -274,6 +278,23 @@ impl Repository {
             problem.submissions.push(Submission::missing(name, reason));
         }
         Ok(Some(problem))
+    }
+
+    /// A teacher may solve a problem in any language, but a kit must not pass what `grade` refuses.
+    fn check_language_in_kit(&self, problem: &Problem) -> Result<()> {
+        for solution in &problem.submissions {
+            let language = self.config.languages.of(Path::new(&solution.name));
+            let is_allowed = problem.allows(language.map_or("", |(name, _)| name));
+            if !is_allowed && self.root.join(Self::EXPORT_RECORD).is_file() {
+                let allowed = text::name(problem.languages.join(" or "));
+                fail!(
+                    "{} must be solved in {allowed}; replace {}",
+                    problem.name,
+                    solution.name
+                );
+            }
+        }
+        Ok(())
     }
 
     /// The programs in `submissions/`, each with what its folder and `[expect]` ask of it.

@@ -69,6 +69,13 @@ impl Problem {
         self.time_factor.0
     }
 
+    /// Whether a student may use the language called `name`.
+    pub fn allows(&self, name: &str) -> bool {
+        let known = &self.rules.toolchain.languages;
+        let mut allowed = self.languages.iter().filter_map(|typed| known.named(typed));
+        self.languages.is_empty() || allowed.any(|(allowed, _)| allowed == name)
+    }
+
     /// Multiplies every time limit by the machine's factor. This is done only once.
     pub fn scale_time_limits(&mut self, factor: TimeFactor) {
         self.time_factor = factor;
