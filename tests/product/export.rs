@@ -2,6 +2,7 @@
 
 mod checks;
 mod destination;
+mod kit;
 mod others;
 mod scores;
 mod spec;

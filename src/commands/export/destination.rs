@@ -13,9 +13,10 @@ use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, System, ZipWriter};
 
-use super::Format;
+use super::Kind;
 use super::package::{Contents, Package};
 use crate::exec::{Interrupt, system};
+use crate::formats::Repository;
 use crate::fs::archive::Archive;
 use crate::fs::{FileStatus, Record, copy_with_checksum};
 use crate::model::units::GIB;
@@ -24,11 +25,11 @@ use crate::session::setup::Setup;
 use crate::{judge, text};
 
 /// The name of the package's [`Record`]. Kattis's tools refuse a package with a hidden file.
-const RECORD: &str = "runner-export.txt";
+const RECORD: &str = Repository::EXPORT_RECORD;
 
 pub struct Destination {
     path: PathBuf,
-    format: Format,
+    kind: Kind,
     is_zip: bool,
 }
 
@@ -42,7 +43,7 @@ enum Occupant {
 }
 
 impl Destination {
-    pub fn new(setup: &Setup, typed: &Path, format: Format) -> Result<Self> {
+    pub fn new(setup: &Setup, typed: &Path, kind: Kind) -> Result<Self> {
         let path = setup.path(typed);
         if path.file_name().is_none() || setup.folder.starts_with(&path) {
             fail!(
@@ -52,11 +53,7 @@ impl Destination {
         }
         let extension = path.extension().unwrap_or_default();
         let is_zip = extension.eq_ignore_ascii_case("zip") || extension.eq_ignore_ascii_case("kpp");
-        let destination = Self {
-            path,
-            format,
-            is_zip,
-        };
+        let destination = Self { path, kind, is_zip };
         destination.check_is_ours()?;
         Ok(destination)
     }
@@ -73,7 +70,7 @@ impl Destination {
     pub fn warning(&self) -> Option<String> {
         let name = self.name();
         let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
-        (self.format == Format::Kattis && !name.bytes().all(is_allowed)).then(|| {
+        (self.kind == Kind::Kattis && !name.bytes().all(is_allowed)).then(|| {
             format!("a judge may refuse a package named `{name}`; use only a to z and 0 to 9")
         })
     }
@@ -85,10 +82,10 @@ impl Destination {
         let temporary = builder.prefix(".runner-").tempdir_in(parent);
         let temporary = temporary.cannot_at("write in", parent)?;
         let new = temporary.path().join("new");
-        match (self.is_zip, self.format) {
+        match (self.is_zip, self.kind) {
             (false, _) => write_folder(package, &new, interrupt)?,
-            (true, Format::Domjudge) => write_zip(package, &new, "", interrupt)?,
-            (true, Format::Kattis) => {
+            (true, Kind::Domjudge) => write_zip(package, &new, "", interrupt)?,
+            (true, Kind::Kattis | Kind::Student) => {
                 write_zip(package, &new, &format!("{}/", self.name()), interrupt)?;
             }
         }

@@ -5,7 +5,7 @@
 //! rules give the same scores.
 
 use super::validators::Validation;
-use super::{Args, Format, names};
+use super::{Format, names};
 use crate::model::{
     Case, MaxScore, Objective, Problem, Scoring, Subtask, SubtaskScoring, is_sample,
 };
@@ -65,7 +65,8 @@ impl<'a> Group<'a> {
 impl<'a> Groups<'a> {
     pub fn of(
         problem: &'a Problem,
-        args: &Args,
+        format: Format,
+        pass_fail: bool,
         validation: &Validation,
         warnings: &mut Vec<String>,
     ) -> Self {
@@ -75,10 +76,10 @@ impl<'a> Groups<'a> {
             ..Group::new(SAMPLE, samples.collect())
         };
         let mut subtasks = problem.subtasks.clone();
-        if subtasks.is_empty() && !args.pass_fail {
+        if subtasks.is_empty() && !pass_fail {
             subtasks.extend(whole_problem(problem, validation));
         }
-        let is_scored = !subtasks.is_empty() && !args.pass_fail;
+        let is_scored = !subtasks.is_empty() && !pass_fail;
         // Samples earn nothing on a judge, so those that do here are secret cases as well.
         subtasks.retain(|subtask| {
             let earns = is_scored && (subtask.points > 0.0 || subtask.name != SAMPLE);
@@ -105,7 +106,7 @@ impl<'a> Groups<'a> {
             warnings.push("there are only samples, so they are the secret cases too".to_owned());
             secret.push(Group::new("", sample.cases.clone()));
         }
-        if args.format == Format::Kattis {
+        if format == Format::Kattis {
             secret = with_pass_fail_copies(secret);
         }
         name_folders(&mut secret, is_scored);

@@ -1,4 +1,4 @@
-//! `export`: writes a problem as a package for Kattis or DOMjudge.
+//! `export`: writes a problem as a package for Kattis or DOMjudge, or as a kit for students.
 //!
 //! The package must give the same verdicts and scores on the judge as the problem gives here. What
 //! would change one is refused. What only the setter would miss, such as a test of the checker, is
@@ -12,11 +12,14 @@
 //!    [`submissions`] and [`statement`] each make one part of it. [`spec`] turns the input spec
 //!    into one of the validators.
 //! 4. [`destination`] writes it as a folder or a zip, and moves that into place.
+//!
+//! For students, [`kit`] takes the place of steps 2 and 3, and only the samples are generated.
 
 mod cases;
 mod code;
 mod destination;
 mod groups;
+mod kit;
 mod latex;
 mod names;
 mod package;
@@ -26,7 +29,7 @@ mod submissions;
 mod validators;
 mod yaml;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::cli::Globals;
@@ -41,19 +44,20 @@ use crate::session::load::{self, One};
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::text;
 use destination::Destination;
+use kit::Kit;
 use package::Package;
 
-/// Write a problem as a package for Kattis or DOMjudge
+/// Write a problem for Kattis or DOMjudge, or as a kit for students
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  runner export pairs --format kattis -o out/pairs\n  runner export polygon.zip --format domjudge -o A.zip --pass-fail"
+    after_help = "Examples:\n  runner export pairs --format kattis -o out/pairs\n  runner export polygon.zip --format domjudge -o A.zip --pass-fail\n  runner export sum --format student -o sum-kit.zip"
 )]
 pub struct Args {
     /// A problem, or a package from Polygon
     target: String,
     /// The kind of package
     #[arg(long)]
-    format: Format,
+    format: Kind,
     /// The folder to write, or the zip if PATH ends in .zip
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
@@ -68,10 +72,19 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum Kind {
     /// The problem package format, version 2025-09
     Kattis,
     /// What DOMjudge imports
+    Domjudge,
+    /// The samples, settings and drivers, with nothing hidden in it
+    Student,
+}
+
+/// The kinds that are for a judge.
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Kattis,
     Domjudge,
 }
 
@@ -103,7 +116,9 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
             let path = text::name(&args.output);
             let result = paint(GOOD.bold(), "OK");
             console.print(&format!("{result}: wrote {path}: {summary}\n"));
-            console.next(&text::command_line(&globals.invocation, "verify", &path));
+            if args.format != Kind::Student {
+                console.next(&text::command_line(&globals.invocation, "verify", &path));
+            }
             Ok(0)
         }
         Outcome::Refused => {
@@ -123,7 +138,12 @@ fn export(args: &Args, setup: &Setup, notes: &mut Notes) -> Result<Outcome> {
         fail!("a judge builds submissions in its own way; leave out --debug and -D");
     }
     let destination = Destination::new(setup, &args.output, args.format)?;
-    let mut one = load_whole(setup, &args.target)?;
+    let format = match args.format {
+        Kind::Kattis => Format::Kattis,
+        Kind::Domjudge => Format::Domjudge,
+        Kind::Student => return export_kit(args, setup, &destination, notes),
+    };
+    let mut one = load_whole(setup, &args.target, Solutions::All)?;
     *notes = one.notes;
     if !notes.errors.is_empty() {
         return Ok(Outcome::Refused);
@@ -132,20 +152,63 @@ fn export(args: &Args, setup: &Setup, notes: &mut Notes) -> Result<Outcome> {
     if problem.cases.is_empty() {
         fail!("{} has no cases; add some", problem.name);
     }
-    package::check(problem, args.format)?;
+    package::check(problem, format)?;
     notes.warnings.extend(destination.warning());
 
     plan_missing_answers(problem);
     // Nothing is judged, so a reference that fails is an error and no verdict.
     let submissions = std::mem::take(&mut problem.submissions);
+    let engine = generate(setup, &one.root, problem, notes)?;
+    problem.submissions = submissions;
+    let written = write(args, format, &engine, problem, &destination, notes);
+    unless_interrupted(written, &engine)
+}
+
+fn export_kit(
+    args: &Args,
+    setup: &Setup,
+    destination: &Destination,
+    notes: &mut Notes,
+) -> Result<Outcome> {
+    let mut one = load_whole(setup, &args.target, Solutions::None)?;
+    *notes = one.notes;
+    if !notes.errors.is_empty() {
+        return Ok(Outcome::Refused);
+    }
+    let problem = &mut one.problem;
+    let kit = Kit::plan(&one.root, problem, &setup.settings)?;
+    let engine = generate(setup, &one.root, problem, notes)?;
+    if !notes.errors.is_empty() {
+        return unless_interrupted(Ok(Outcome::Refused), &engine);
+    }
+    let written = kit
+        .lay_out(&engine, problem)
+        .and_then(|(mut package, summary)| {
+            notes.warnings.append(&mut package.warnings);
+            destination.write(&package, engine.interrupt())?;
+            Ok(Outcome::Written(summary))
+        });
+    unless_interrupted(written, &engine)
+}
+
+/// Starts an engine, and makes the problem's generated cases with it.
+fn generate(
+    setup: &Setup,
+    root: &Path,
+    problem: &mut Problem,
+    notes: &mut Notes,
+) -> Result<Engine> {
     let needs = EngineNeeds {
         builds_once: true,
         ..EngineNeeds::default()
     };
-    let engine = setup.prepare_run(&one.root, std::slice::from_mut(problem), needs, notes)?;
+    let engine = setup.prepare_run(root, std::slice::from_mut(problem), needs, notes)?;
     engine.generate_cases(std::slice::from_mut(problem), notes);
-    problem.submissions = submissions;
-    let written = write(args, &engine, problem, &destination, notes);
+    Ok(engine)
+}
+
+/// After a signal, a failure is only its effect.
+fn unless_interrupted(written: Result<Outcome>, engine: &Engine) -> Result<Outcome> {
     match (written, engine.interrupt().signal()) {
         (Ok(Outcome::Refused) | Err(_), Some(signal)) => Ok(Outcome::Interrupted(signal)),
         (written, _) => written,
@@ -154,6 +217,7 @@ fn export(args: &Args, setup: &Setup, notes: &mut Notes) -> Result<Outcome> {
 
 fn write(
     args: &Args,
+    format: Format,
     engine: &Engine,
     problem: &mut Problem,
     destination: &Destination,
@@ -173,7 +237,7 @@ fn write(
         ));
     }
     let codes = code::gather(engine, problem)?;
-    let mut package = Package::of(problem, args, &codes)?;
+    let mut package = Package::of(problem, format, args.pass_fail, &codes)?;
     notes.warnings.append(&mut package.warnings);
     losses.append(&mut package.losses);
     // What the runner passed over when it read the problem is not in the package either.
@@ -200,7 +264,7 @@ fn summary(problem: &Problem, package: &Package) -> String {
 }
 
 /// A target may name one case or one solution, and a package must have them all.
-fn load_whole(setup: &Setup, target: &str) -> Result<One> {
+fn load_whole(setup: &Setup, target: &str, solutions: Solutions) -> Result<One> {
     let named = load::load_one(setup, target, Solutions::None)?;
     let (whole, _) = load::place_for_cases(setup, target)?;
     let mut setup = setup.clone();
@@ -208,7 +272,7 @@ fn load_whole(setup: &Setup, target: &str) -> Result<One> {
     if matches!(named.problem.new_cases, NewCases::Folder(folder) if folder == in_repository) {
         setup.folder = named.root;
     }
-    load::load_one(&setup, &whole, Solutions::All)
+    load::load_one(&setup, &whole, solutions)
 }
 
 /// A checker may need no answer, but a judge shows a sample's, and its tools test every one.

@@ -16,7 +16,7 @@ use super::groups::Groups;
 use super::statement::{self, Titles};
 use super::validators::{self, OutputCheck, Validation};
 use super::yaml::{Yaml, quoted};
-use super::{Args, Format, cases, submissions};
+use super::{Format, cases, submissions};
 use crate::model::units::{MIB, show_size};
 use crate::model::{Case, CaseOptions, Mode, Problem, Result, SubtaskScoring, Traits, fail};
 use crate::text;
@@ -126,14 +126,25 @@ pub enum Contents {
 
 impl Package {
     /// The problem's cases must have been made, and [`check`] must have passed.
-    pub fn of(problem: &Problem, args: &Args, codes: &Codes<'_>) -> Result<Self> {
+    pub fn of(
+        problem: &Problem,
+        format: Format,
+        pass_fail: bool,
+        codes: &Codes<'_>,
+    ) -> Result<Self> {
         let mut package = Self::default();
         let validation = Validation::of(problem, codes)?;
-        let groups = Groups::of(problem, args, &validation, &mut package.warnings);
+        let groups = Groups::of(
+            problem,
+            format,
+            pass_fail,
+            &validation,
+            &mut package.warnings,
+        );
         package.points = groups.points;
         let export = Export {
             problem,
-            format: args.format,
+            format,
             codes,
             validation,
             groups,
