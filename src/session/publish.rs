@@ -96,8 +96,10 @@ impl Document for Report {
 impl Destinations {
     /// Refuses what could not be written, before the work is done, and clears stale test results.
     pub fn prepare(&self) -> Result<()> {
+        // Gradescope must find a file whatever else is refused.
+        self.reserve(|format| matches!(format, Format::Custom(_)))?;
         self.check_paths()?;
-        self.reserve_junit()?;
+        self.reserve(|format| matches!(format, Format::Junit))?;
         for file in &self.files {
             file.check_replaceable(self.overwrites)?;
         }
@@ -138,6 +140,12 @@ impl Destinations {
         }
     }
 
+    /// The files that are to be written, apart from streams.
+    pub fn saved_files(&self) -> Vec<PathBuf> {
+        let saved = self.paths().filter(|path| !is_stream(path));
+        saved.map(resolved).collect()
+    }
+
     fn paths(&self) -> impl Iterator<Item = &Path> {
         let further = self.further.as_ref().and_then(|further| further.file());
         self.files
@@ -163,13 +171,14 @@ impl Destinations {
         Ok(())
     }
 
-    /// If the run never gets as far as its results, CI must find an error, not the last run's passes.
-    fn reserve_junit(&self) -> Result<()> {
+    /// If the run never gets as far as its results, a service that reads them must find an error,
+    /// not the last run's passes.
+    fn reserve(&self, is_chosen: fn(Format) -> bool) -> Result<()> {
         let mut report = Report::default();
         let error = "the runner stopped before it had results; see its log";
         report.notes.errors.push(error.to_owned());
         for file in &self.files {
-            if matches!(file.format, Format::Junit) && !is_stream(&file.path) {
+            if is_chosen(file.format) && !is_stream(&file.path) {
                 file.write(&report, self)?;
             }
         }
@@ -185,7 +194,7 @@ pub enum Format {
     Custom(&'static CustomFormat),
 }
 
-/// A format that belongs to one command.
+/// A format that belongs to one command. It must also render a report that has only an error.
 pub struct CustomFormat {
     pub flag: &'static str,
     pub seal: Seal,

@@ -26,12 +26,13 @@ const NOT_JUDGED: &str =
 
 fn render(report: &Report) -> Result<Vec<u8>> {
     let students = class::students(report);
-    let [student] = &students[..] else {
+    let is_whole = report.notes.errors.is_empty() && report.interrupted.is_none();
+    if is_whole && students.len() != 1 {
         fail!(
             "--gradescope takes one student's results, not those of {}",
             students.len()
         );
-    };
+    }
     let mut results = json!({
         "execution_time": (report.elapsed_ms / 1000.0).ceil() as u64,
         "output_format": "text",
@@ -42,8 +43,10 @@ fn render(report: &Report) -> Result<Vec<u8>> {
     // Unclear work is the student's to fix here, by handing it in again.
     let is_settled =
         |submission| class::has_score(submission) || state(submission) == WorkState::Unclear;
-    let is_whole = report.notes.errors.is_empty() && report.interrupted.is_none();
-    if is_whole && student.work().all(is_settled) {
+    if let [student] = &students[..]
+        && is_whole
+        && student.work().all(is_settled)
+    {
         results["score"] = rounded(student.work().map(|submission| submission.score).sum());
         results["tests"] = student
             .work()
@@ -61,11 +64,12 @@ fn rounded(score: f64) -> Value {
 }
 
 fn test(name: &str, has_passed: bool, output: &str, is_visible: bool) -> Value {
+    // Gradescope never shows the total while any test is `hidden`.
     json!({
         "name": name,
         "status": if has_passed { "passed" } else { "failed" },
         "output": output,
-        "visibility": if is_visible { "visible" } else { "hidden" },
+        "visibility": if is_visible { "visible" } else { "after_published" },
     })
 }
 
@@ -110,11 +114,7 @@ fn tests(report: &Report, submission: &SubmissionReport) -> Vec<Value> {
     }
 
     let has_passed = submission.verdict == Verdict::Accepted;
-    let mut score = test(&format!("{problem}: score"), has_passed, "", true);
-    // Gradescope keeps `hidden` for tests that earn no points, since it never shows them.
-    if hidden > 0 {
-        score["visibility"] = "after_published".into();
-    }
+    let mut score = test(&format!("{problem}: score"), has_passed, "", hidden == 0);
     score["score"] = rounded(submission.score);
     score["max_score"] = rounded(submission.max_score);
     tests.push(score);

@@ -34,7 +34,7 @@ fn gradescope_shows_samples_and_hides_the_rest() {
     );
     assert_eq!(
         [test(2, "status"), test(2, "visibility")],
-        ["passed", "hidden"]
+        ["passed", "after_published"]
     );
     assert_eq!(test(3, "visibility"), "after_published");
     assert!(!repo.read("results.json").contains("PRIVATE"));
