@@ -187,7 +187,10 @@ impl Builder {
             _ => unit::plan_file(source.path(), &toolchain.languages)?,
         };
         match plan {
-            BuildPlan::Compile(unit) => {
+            BuildPlan::Compile(mut unit) => {
+                if self.secrets_for(kind).is_some_and(Secrets::are_barred) {
+                    unit.in_place = None;
+                }
                 let attempt = compile::build(self, &unit, kind, toolchain, worker)?;
                 if let Attempt::Settled(Built::Failed(_)) = attempt {
                     self.check_driver(&unit, kind, toolchain, worker)?;

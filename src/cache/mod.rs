@@ -32,8 +32,8 @@ use std::sync::{LazyLock, Mutex};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::exec::lock;
 use crate::exec::system::{self, RealPath};
+use crate::exec::{Scratch, lock};
 use crate::fs::{Digest, save};
 use crate::model::units::{GIB, parse_size};
 use crate::model::{Context, Error, Result, fail};
@@ -57,6 +57,7 @@ static WRITER: LazyLock<String> = LazyLock::new(|| format!("{:016x}", key::rando
 
 pub struct Cache {
     root: PathBuf,
+    outputs: PathBuf,
     lock: File,
     /// The space on disk that eviction keeps the cache under.
     limit: u64,
@@ -67,6 +68,8 @@ pub struct Cache {
     checked_reads: Mutex<HashMap<Key, bool>>,
     /// This keeps two threads from each giving one tool a new folder.
     tool_folders: Mutex<()>,
+    /// The folder of a cache that lasts for one run.
+    scratch: Option<Scratch>,
 }
 
 impl Cache {
@@ -86,17 +89,30 @@ impl Cache {
         Self::open_at(&temporary_folder()?, limit)
     }
 
+    /// An empty cache in a scratch folder, which is removed with it. The outputs of failures are
+    /// still kept in this one, since the user looks at them afterwards.
+    pub fn for_one_run(&self) -> Result<Self> {
+        let scratch = Scratch::new()?;
+        let mut cache = Self::open_at(scratch.path(), self.limit)?;
+        cache.outputs.clone_from(&self.outputs);
+        cache.scratch = Some(scratch);
+        Ok(cache)
+    }
+
     fn open_at(root: &Path, limit: u64) -> Result<Self> {
         let action = "use the cache folder (set RUNNER_CACHE_DIR to move it)";
         system::create_private_folder(root).cannot_at(action, root)?;
+        let real_root = root.real_path().cannot_at(action, root)?;
         Ok(Self {
             lock: lock_shared(root).cannot_at(action, root)?,
-            root: root.real_path().cannot_at(action, root)?,
+            outputs: real_root.join(OUTPUTS),
+            root: real_root,
             limit,
             is_fresh: false,
             growth: Mutex::default(),
             checked_reads: Mutex::default(),
             tool_folders: Mutex::default(),
+            scratch: None,
         })
     }
 
@@ -165,9 +181,8 @@ impl Cache {
 
     /// A new folder for the outputs of this run's failures. Only the latest few are kept.
     pub fn new_run_folder(&self) -> Result<PathBuf> {
-        let outputs = self.root.join(OUTPUTS);
-        eviction::remove_old_runs(&outputs);
-        let folder = outputs.join(key::new_run_name());
+        eviction::remove_old_runs(&self.outputs);
+        let folder = self.outputs.join(key::new_run_name());
         self.create_folder(&folder)?;
         Ok(folder)
     }

@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::os;
-pub use super::os::sandbox::support;
+use super::os::sandbox::Barriers;
+pub use super::os::sandbox::{changes_user, support};
+use crate::model::Result;
 
 /// Among the files that may be read, this stands for the confined process's own map of its memory.
 /// Mono finds the bounds of its stack there, and cannot start without it.
@@ -42,6 +44,7 @@ pub enum Role {
 pub struct Secrets {
     folders: Vec<PathBuf>,
     system: Vec<OsString>,
+    barriers: Option<Barriers>,
 }
 
 impl Secrets {
@@ -53,9 +56,22 @@ impl Secrets {
         let mut secrets = Self {
             folders,
             system: Vec::new(),
+            barriers: None,
         };
         secrets.system = secrets.readable(os::sandbox::system_paths());
         secrets
+    }
+
+    /// Where the sandbox [changes user](changes_user), this keeps that user from the real paths
+    /// `hidden` until it is dropped. Until then, every file that the runner makes is private.
+    pub fn bar(&mut self, hidden: &[PathBuf]) -> Result<()> {
+        self.barriers = Some(Barriers::raise(hidden)?);
+        Ok(())
+    }
+
+    /// Whether they are barred as a whole, so that no source can be used where it lies.
+    pub fn are_barred(&self) -> bool {
+        self.barriers.is_some()
     }
 
     /// The system's files and `toolchain`.

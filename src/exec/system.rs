@@ -87,6 +87,11 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     os::create_private_folder(path)
 }
 
+/// Closes a folder to every other user.
+pub fn make_private(folder: &Path) -> io::Result<()> {
+    os::make_private(folder)
+}
+
 /// Creates a file with a new name in `folder`, with the permissions of any ordinary new file.
 pub fn create_temporary_file(folder: &Path, prefix: &str) -> io::Result<NamedTempFile> {
     os::create_temporary_file(folder, prefix)

@@ -8,6 +8,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::publish::resolved;
 use crate::build::{BuildOptions, Builder, Precompile, wants_header};
 use crate::cache::Cache;
 use crate::engine::{Engine, EngineOptions, Observer, Reuse};
@@ -21,6 +22,8 @@ pub const MAX_JOBS: u16 = 256;
 
 /// With fewer solutions that use it, precompiling a header costs more than it saves in one run.
 const HEADER_PAYS_OFF: usize = 6;
+
+const WITHOUT_LANDLOCK: &str = "there is no Landlock here, so solutions run as unprivileged users, which are kept from the repository, the results and each other's work. Not confined: elsewhere they can read and change whatever every user can, and they can list the machine's processes";
 
 /// What the user chose for any command that builds and runs.
 #[derive(Clone)]
@@ -123,7 +126,12 @@ impl Setup {
             self.check_sandbox(problems, notes)?;
             let mut hidden = vec![root.to_owned(), cache.root().to_owned()];
             hidden.extend_from_slice(needs.untrusted);
-            build.secrets = Some(Arc::new(secrets(hidden, problems)));
+            build.secrets = Some(Arc::new(secrets(hidden, problems)?));
+            if sandbox::changes_user() {
+                // The sandbox's users must reach their builds, but not the user's cache.
+                cache = cache.for_one_run()?;
+                notes.warnings.push(WITHOUT_LANDLOCK.to_owned());
+            }
         }
         for problem in problems.iter_mut() {
             problem.scale_time_limits(time_factor);
@@ -145,7 +153,9 @@ impl Setup {
     }
 
     fn check_sandbox(&self, problems: &[Problem], notes: &mut Notes) -> Result<()> {
-        if let Err(cause) = sandbox::support() {
+        if let Err(cause) = sandbox::support()
+            && !sandbox::changes_user()
+        {
             fail!(
                 "there is no sandbox here: {cause}. --no-sandbox runs the code unconfined, with all your rights"
             );
@@ -198,8 +208,7 @@ fn header_users(problems: &[Problem]) -> usize {
 }
 
 /// What a confined program must not read: `hidden`, the user's own files, and every case.
-fn secrets(mut hidden: Vec<PathBuf>, problems: &[Problem]) -> Secrets {
-    hidden.push(env::temp_dir());
+fn secrets(mut hidden: Vec<PathBuf>, problems: &[Problem]) -> Result<Secrets> {
     hidden.extend(env::var_os("HOME").map(PathBuf::from));
     let mut folders: Vec<&Path> = Vec::new();
     for case in problems.iter().flat_map(|problem| &problem.cases) {
@@ -208,5 +217,18 @@ fn secrets(mut hidden: Vec<PathBuf>, problems: &[Problem]) -> Secrets {
     }
     folders.dedup();
     hidden.extend(folders.into_iter().map(Path::to_owned));
-    Secrets::new(hidden)
+    let mut secrets = Secrets::new(hidden.iter().cloned().chain([env::temp_dir()]));
+    if sandbox::changes_user() {
+        // Only what is named gets barred, and a case's file may be a link to somewhere else.
+        for case in problems.iter().flat_map(|problem| &problem.cases) {
+            for file in case.answer.iter().chain([&case.input]) {
+                hidden.extend(resolved(file).parent().map(Path::to_owned));
+            }
+        }
+        let mut real: Vec<PathBuf> = hidden.iter().map(|path| resolved(path)).collect();
+        real.sort();
+        real.dedup();
+        secrets.bar(&real)?;
+    }
+    Ok(secrets)
 }

@@ -48,6 +48,11 @@ pub fn run(_: &Args, globals: &Globals) -> Result<u8> {
         clean_up(),
         match sandbox::support() {
             Ok(detail) => row("sandbox", Support::Full, &detail),
+            Err(_) if sandbox::changes_user() => row(
+                "sandbox",
+                Support::Partial,
+                "no Landlock; another user, file permissions and a filter of system calls",
+            ),
             Err(cause) => row("sandbox", Support::None, &cause),
         },
         reuse(&mut engine.pool().alone())?,

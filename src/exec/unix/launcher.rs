@@ -175,6 +175,10 @@ impl Launcher {
             fail!("the launcher ran out of file descriptors; raise `ulimit -n`");
         };
         let (spec, prepared) = self.program.as_mut().map_err(|error| error.clone())?;
+        let _acting = match (&self.sandbox, &spec.sandbox) {
+            (Some(entered), Some(sandbox)) => entered.for_run(sandbox, &streams)?,
+            _ => None,
+        };
         if let Some(observer) = &self.observer {
             observer.begin(spec);
         }

@@ -92,6 +92,10 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
         .create(path)
 }
 
+pub fn make_private(folder: &Path) -> io::Result<()> {
+    fs::set_permissions(folder, Permissions::from_mode(OWNER_ONLY))
+}
+
 pub fn user_id() -> String {
     rustix::process::geteuid().as_raw().to_string()
 }

@@ -76,6 +76,18 @@ pub mod sandbox {
         Err("Windows has none; use Linux or WSL for code that you do not trust".to_owned())
     }
 
+    pub fn changes_user() -> bool {
+        false
+    }
+
+    pub enum Barriers {}
+
+    impl Barriers {
+        pub fn raise(_: &[PathBuf]) -> crate::model::Result<Self> {
+            crate::model::fail!("Windows has no sandbox");
+        }
+    }
+
     pub fn system_paths() -> Vec<PathBuf> {
         Vec::new()
     }

@@ -102,6 +102,10 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
 
+pub fn make_private(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 pub fn user_id() -> String {
     "user".to_owned()
 }

@@ -16,7 +16,7 @@ pub(super) mod quota;
 use std::fs;
 use std::path::PathBuf;
 
-pub use linux::support;
+pub use linux::{Barriers, changes_user, support};
 pub(super) use linux::{ChildSandbox, LauncherSandbox};
 
 const SYSTEM: [&str; 14] = [

@@ -1,6 +1,8 @@
 //! The sandbox of a system that has none. It refuses, and so confines nothing by mistake.
 
 use std::io;
+use std::os::fd::OwnedFd;
+use std::path::PathBuf;
 
 use crate::exec::sandbox::Sandbox;
 use crate::model::{Context, Result};
@@ -11,12 +13,28 @@ pub fn support() -> std::result::Result<String, String> {
     Err(CAUSE.to_owned())
 }
 
+pub fn changes_user() -> bool {
+    false
+}
+
+pub enum Barriers {}
+
+impl Barriers {
+    pub fn raise(_: &[PathBuf]) -> Result<Self> {
+        Err(CAUSE).cannot("set up the sandbox")
+    }
+}
+
 pub enum LauncherSandbox {}
 pub enum ChildSandbox {}
 
 impl LauncherSandbox {
     pub fn enter(_: &Sandbox) -> Result<Self> {
         Err(CAUSE).cannot("set up the sandbox")
+    }
+
+    pub fn for_run(&self, _: &Sandbox, _: &[OwnedFd; 3]) -> Result<Option<()>> {
+        match *self {}
     }
 
     pub fn for_child(&self, _: &Sandbox) -> Result<ChildSandbox> {
