@@ -1,6 +1,8 @@
 //! Each guard of the sandbox, against files, listeners and processes that the test made. The same
 //! attempt must succeed with the sandbox off, or the test would prove nothing.
 
+mod another_user;
+
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::net::UnixListener;
 
