@@ -66,7 +66,7 @@ fn a_resubmission_rebuilds_one_file() {
 
 #[test]
 fn without_a_sandbox_grade_refuses() {
-    let repo = Repo::with_sum().env("RUNNER_DISABLE", "landlock");
+    let repo = Repo::with_sum().env("RUNNER_DISABLE", "landlock,proc");
     repo.write("work/a/sum.c", SUM_C)
         .run("grade work")
         .exits(2)

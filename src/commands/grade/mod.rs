@@ -38,12 +38,12 @@ use crate::cli::Globals;
 use crate::cli::flags::Judging;
 use crate::cli::reports::Reports;
 use crate::engine::RunOptions;
-use crate::exec::Interrupt;
+use crate::exec::{Interrupt, system};
 use crate::formats::{Filters, Repository, Solutions};
 use crate::model::{Context, Problem, Result, fail};
 use crate::report::class::Coverage;
 use crate::report::{Command, Report};
-use crate::session::publish::{Format, ReportFile, resolved};
+use crate::session::publish::{Destinations, Format, ReportFile, resolved};
 use crate::session::reporting::ReportBuilder;
 use crate::session::setup::{EngineNeeds, Setup};
 use crate::session::shard::{Shard, ShardUnit};
@@ -105,11 +105,11 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     }
     publisher.destinations.prepare()?;
 
-    let report = grade(args, &setup, publisher.destinations.overwrites)?;
+    let report = grade(args, &setup, &publisher.destinations)?;
     Ok(publisher.publish(report))
 }
 
-fn grade(args: &Args, setup: &Setup, overwrites: bool) -> Result<Report> {
+fn grade(args: &Args, setup: &Setup, destinations: &Destinations) -> Result<Report> {
     // The filters are not targets for `session::load`, which would also take in packages and
     // contestants' folders. A class is graded on the repository's own problems alone.
     let repository = Repository::find(&setup.folder)?;
@@ -134,6 +134,7 @@ fn grade(args: &Args, setup: &Setup, overwrites: bool) -> Result<Report> {
     let interrupt = Interrupt::on_signals()?;
     let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir();
     let staging = staging.cannot_at("make a folder in", &std::env::temp_dir())?;
+    system::make_private(staging.path()).cannot_at("close", staging.path())?;
     let class = Class {
         paths: &paths,
         decisions: &decisions,
@@ -154,9 +155,11 @@ fn grade(args: &Args, setup: &Setup, overwrites: bool) -> Result<Report> {
         classmates,
     } = class.enrol(&mut problems, &mut notes)?;
     let mut hidden = folders_to_hide(&paths, staging.path());
+    hidden.extend(destinations.saved_files());
+    hidden.extend(args.outputs.private_paths());
     if let Some(folder) = &args.sources {
         let folder = setup.path(folder);
-        sources::write(&folder, &submissions, overwrites)?;
+        sources::write(&folder, &submissions, destinations.overwrites)?;
         hidden.push(folder);
     }
 

@@ -111,6 +111,11 @@ impl ClassOutputs {
         gradebook.map_or(Ok(HashSet::new()), |gradebook| gradebook.ids())
     }
 
+    /// What the sandbox must hide, besides the reports.
+    pub(super) fn private_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.feedback.iter().chain(&self.gradebook).cloned()
+    }
+
     fn gradebook_output(&self, overwrites: bool) -> Option<GradebookOutput<'_>> {
         Some(GradebookOutput {
             path: self.csv.as_deref()?,
