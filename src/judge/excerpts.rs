@@ -36,6 +36,7 @@ impl Sides<'_> {
             fixed_answers: &self.check.fixed_answers,
             reject: &self.check.reject,
             rules: *rules,
+            is_unread: false,
         }
     }
 
@@ -52,21 +53,19 @@ impl Sides<'_> {
             offset: output.len(),
             found_input: true,
         }];
-        let reads = match prompts {
-            Prompts::None => &[][..],
-            Prompts::Seen(reads) | Prompts::Inferred(reads) if !reads.is_empty() => reads,
-            _ => &all_is_prompt,
+        let (reads, is_unread) = match prompts {
+            Prompts::None => (&[][..], false),
+            Prompts::Seen(reads) | Prompts::Inferred(reads) => (&reads[..], reads.is_empty()),
+            Prompts::Unknown => (&all_is_prompt[..], false),
         };
         // An output that is nothing but the answer has no prompt, whenever it was printed.
         let fault_under = |rules: &Comparison| -> Result<Option<Fault>> {
             if self.compare(rules)?.is_none() {
                 return Ok(None);
             }
-            Ok(find_fault(
-                &self.task(&expected, &input, rules),
-                &output,
-                reads,
-            ))
+            let mut task = self.task(&expected, &input, rules);
+            task.is_unread = is_unread;
+            Ok(find_fault(&task, &output, reads))
         };
         let Some(fault) = fault_under(rules)? else {
             return Ok(Judgement::accepted());
@@ -172,7 +171,7 @@ impl Sides<'_> {
 
 fn rejection(fault: &Fault, expected: &[u8], prompts: &Prompts) -> Judgement {
     let result = &fault.result;
-    let wanted = |part: &Range<usize>| quoted(&expected[part.clone()]);
+    let wanted = |part: &Range<usize>| quoted(line_with(expected, part));
     let found = |part: &Range<usize>| quoted(&result[part.clone()]);
     let message = match &fault.cause {
         Cause::Missing(part) if result.trim_ascii().is_empty() => {
@@ -185,15 +184,21 @@ fn rejection(fault: &Fault, expected: &[u8], prompts: &Prompts) -> Judgement {
         ),
         Cause::InPrompt(part) => {
             let place = match prompts {
-                Prompts::Seen(reads) if reads.is_empty() => "without reading any input",
-                Prompts::Seen(_) | Prompts::None => "only in a prompt, before it reads more input",
+                Prompts::Seen(reads) if reads.is_empty() => {
+                    "among other text, and without reading any input"
+                }
+                Prompts::Seen(_) | Prompts::None => "only in a prompt",
                 Prompts::Inferred(_) => "with less input too, as it would a prompt",
                 Prompts::Unknown => "among other text, which may be a prompt",
             };
-            format!(
+            let mut message = format!(
                 "expected {}, which the program prints {place}",
                 wanted(part)
-            )
+            );
+            if !result.trim_ascii().is_empty() {
+                message += &format!("; the result is {}", ending_of(result));
+            }
+            message
         }
         Cause::Echoed(part) => format!(
             "expected {}, which the output has only where it repeats the input",
@@ -221,6 +226,19 @@ fn rejection(fault: &Fault, expected: &[u8], prompts: &Prompts) -> Judgement {
     let mut judgement = Judgement::new(Verdict::WrongAnswer, message);
     judgement.mismatch = Some(mismatch);
     judgement
+}
+
+/// The line of `text` that holds `part`, or just that part if the line is long.
+fn line_with<'a>(text: &'a [u8], part: &Range<usize>) -> &'a [u8] {
+    let start = memchr::memrchr(b'\n', &text[..part.start]).map_or(0, |end| end + 1);
+    let line = text[start..]
+        .split(|&byte| byte == b'\n')
+        .next()
+        .unwrap_or_default();
+    if line.len() > WIDTH {
+        return &text[part.clone()];
+    }
+    line.trim_ascii()
 }
 
 fn quoted(bytes: &[u8]) -> String {

@@ -21,6 +21,7 @@ const MOST_ANSWER: u64 = 64 * 1024;
 const MOST_OUTPUT: u64 = 1024 * 1024;
 /// The prompts of this many lines are sought by running on less input.
 const MOST_PROBES: usize = 12;
+const LONGEST_PHRASE: usize = 200;
 /// A program that loops at the end of its input is stopped this much after its usual time.
 const SPARE_TIME: Duration = Duration::from_millis(200);
 
@@ -55,27 +56,25 @@ pub fn judge(
 
     // Some programs need a file to read: they map it, or take one read for all of it.
     let plain = trial.execute(input, Some(answer), worker)?;
-    if let Some(typed) = typed
-        && !fares_better(&plain, &typed)?
-    {
-        return Ok(typed);
+    let ends_alike = typed.as_ref().is_some_and(|typed| {
+        let [one, other] = [typed, &plain].map(|judged| judged.run.exit);
+        one.stop.is_none() && other.stop.is_none() && one.status == other.status
+    });
+    let mut typed = typed.filter(|_| ends_alike);
+    let output = typed.as_ref().map(|_| plain.output.bytes()).transpose()?;
+    if let Some(same) = typed.take_if(|typed| typed.output.bytes().ok() == output) {
+        return Ok(same);
     }
     let mut prompts = Prompts::Unknown;
     let sides = trial.sides(input, answer, &plain.output);
     if trial.checks_output_of(&plain) && sides.depends_on_prompts(&trial.comparison())? {
-        prompts = probe(trial, &text, &plain, worker)?;
+        let expected = files::read(answer, problem.normalize)?;
+        prompts = probe(trial, &text, &expected, &plain, worker)?;
     }
-    trial.conclude(input, plain, &prompts, worker)
-}
-
-/// Whether reading a file made any difference to a solution that failed when its input was typed.
-fn fares_better(plain: &JudgedRun, typed: &JudgedRun) -> Result<bool> {
-    let [plain_exit, typed_exit] = [plain, typed].map(|judged| judged.run.exit);
-    if typed_exit.stop.is_some() || plain_exit.status != typed_exit.status {
-        return Ok(true);
-    }
-    // A program that is killed loses what it has not flushed, but not on a terminal.
-    Ok(plain_exit.code().is_some() && plain.output.bytes()? != typed.output.bytes()?)
+    let plain = trial.conclude(input, plain, &prompts, worker)?;
+    // Of two failures, the typed run's has the better evidence.
+    let has_failed = plain.judgement.verdict != Verdict::Accepted;
+    Ok(typed.filter(|_| has_failed).unwrap_or(plain))
 }
 
 fn run_typed(
@@ -111,6 +110,7 @@ fn run_typed(
 fn probe(
     trial: &Trial<'_>,
     input: &[u8],
+    expected: &[u8],
     whole: &JudgedRun,
     worker: &mut Worker,
 ) -> Result<Prompts> {
@@ -134,24 +134,42 @@ fn probe(
         if was_killed && alike == printed.len() && run.exit.stop != Some(Stop::Output) {
             return Ok(Prompts::Unknown);
         }
+        // With no input at all making no difference, it is as if the program had read none.
+        if printed == output && reads.is_empty() {
+            break;
+        }
         // The line that was left out may make no difference to the result.
-        if printed == output && !reads.is_empty() {
+        if printed == output {
             continue;
         }
+        let has_gone_on = printed.len() > alike;
+        let end = if has_gone_on {
+            start_of_result(&output[..alike], expected)
+        } else {
+            alike
+        };
         reads.push(ReadPoint {
-            offset: start_of_word(&output, alike, printed.len() > alike),
+            offset: end,
             found_input: true,
         });
     }
     Ok(Prompts::Inferred(reads))
 }
 
-/// Two results such as `12` and `10` start alike, and that start is no prompt.
-fn start_of_word(output: &[u8], at: usize, has_diverged: bool) -> usize {
+/// A program that goes on without its input prints some other result. Two results may start
+/// `alike`, as `Sum is 12` and `Sum is 10` do, and that start is no prompt.
+fn start_of_result(alike: &[u8], expected: &[u8]) -> usize {
     let is_in_word =
         |byte: &&u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"-.".contains(byte);
-    if !has_diverged {
-        return at;
-    }
-    at - output[..at].iter().rev().take_while(is_in_word).count()
+    let word = alike.iter().rev().take_while(is_in_word).count();
+    let is_shared =
+        |length: &usize| alike[alike.len() - length..].eq_ignore_ascii_case(&expected[..*length]);
+    // Something of the answer must come after, or a prompt could hold all of it.
+    let longest = expected
+        .trim_ascii_end()
+        .len()
+        .saturating_sub(1)
+        .min(LONGEST_PHRASE);
+    let phrase = (0..=longest.min(alike.len())).rfind(is_shared).unwrap_or(0);
+    alike.len() - word.max(phrase)
 }

@@ -25,7 +25,7 @@ fn a_prompt_is_named_and_contains_lets_it_through() {
     assert!(!plain_hint(&outcome).contains("compare"));
     repo.judge("test a.py t --compare contains")
         .has_verdicts("AC");
-    repo.script("guess", "seq 0 20")
+    repo.script("guess", "read a; seq 0 20")
         .judge("test guess t --compare contains")
         .has_verdicts("WA")
         .says("reads as another answer");

@@ -1,8 +1,11 @@
 //! From the download of a learning management system to the files that go back to it.
 
+mod decisions;
+mod downloads;
 mod exercises;
 mod finding;
 mod gradebook;
+mod letters;
 mod matching;
 mod rerunning;
 mod returning;

@@ -35,6 +35,7 @@ mod package_faults;
 mod packages;
 mod polygon;
 mod precompiled;
+mod prompts;
 mod reports;
 mod reuse;
 mod sandbox;

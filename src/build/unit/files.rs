@@ -178,11 +178,11 @@ mod tests {
     use proptest::sample::select;
 
     #[test]
-    fn only_comments_are_changed() {
+    fn only_comments_are_changed_outside_java() {
         let python = fix_encoding(Path::new("a.py"), b"x = '#\xe9' # \xe9\n").unwrap();
         assert_eq!(python, b"x = '#\xe9' # ?\n");
         let java = fix_encoding(Path::new("A.java"), b"'\"' /* \xe9 */ \"//\xe9\"").unwrap();
-        assert_eq!(java, b"'\"' /* ? */ \"//\xe9\"");
+        assert_eq!(java, "'\"' /* \u{fffd} */ \"//\u{fffd}\"".as_bytes());
         let go = fix_encoding(Path::new("a.go"), b"\xef\xbb\xbf`\\\n//\xe9\\` // \xe9").unwrap();
         assert_eq!(go, b"\xef\xbb\xbf`\\\n//\xe9\\` // ?");
         assert_eq!(

@@ -1,6 +1,6 @@
 //! Reads `decisions.toml`, in which a teacher settles what the cases cannot.
 //!
-//! The file is the teacher's, and is never written. A decision that were silently left out would
+//! The file is the teacher's, and is never written. Leaving a decision out in silence would
 //! give a wrong mark, so every key must be known, and every entry must be for exactly one student.
 
 use std::collections::BTreeMap;

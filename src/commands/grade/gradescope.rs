@@ -77,7 +77,9 @@ fn test(name: &str, has_passed: bool, output: &str, is_visible: bool) -> Value {
 fn tests(report: &Report, submission: &SubmissionReport) -> Vec<Value> {
     let problem = &submission.problem;
     let reason_not_run = letter::reason_not_run(submission);
-    let output = letter::graded_files(submission) + reason_not_run.as_deref().unwrap_or_default();
+    let mut output = letter::graded_files(submission);
+    output += reason_not_run.as_deref().unwrap_or_default();
+    output += &letter::compiler_warnings(submission);
     let mut tests = vec![test(
         &format!("{problem}: your program"),
         reason_not_run.is_none(),
@@ -102,10 +104,11 @@ fn tests(report: &Report, submission: &SubmissionReport) -> Vec<Value> {
             ));
         } else {
             hidden += 1;
+            let about = letter::described(&case.name, letter::problem_of(report, submission));
             let output = letter::broken_limit(report, submission, case.verdict);
             let output = output.unwrap_or_else(|| case.verdict.to_string());
             tests.push(test(
-                &format!("{problem}: hidden case {hidden}"),
+                &format!("{problem}: hidden case {hidden}{about}"),
                 has_passed,
                 &output,
                 false,

@@ -3,12 +3,13 @@
 //! Those take a folder for each student. A [`Record`] among them lets a later run replace the files
 //! of this one, and remove those that a resubmission no longer has.
 
+use std::io;
 use std::path::Path;
 
 use super::class::SubmissionDetails;
 use super::feedback::letter::file_stems;
-use crate::fs::{Record, save};
-use crate::model::Result;
+use crate::fs::{Record, copy_with_checksum, save};
+use crate::model::{Context, Result};
 
 const RECORD: &str = "runner-sources.txt";
 const REMEDY: &str = "move it, name another folder with --sources, or add --overwrite";
@@ -44,6 +45,8 @@ fn write_all(
                 let status = record.write(&path, contents.as_slice())?;
                 if overwrites && !status.is_replaceable() {
                     save::replace(&path, contents)?;
+                    let checksum = copy_with_checksum(contents.as_slice(), io::sink());
+                    record.note(&path, checksum.cannot_at("write", &path)?);
                 } else {
                     status.require_replaceable(&path, REMEDY)?;
                 }

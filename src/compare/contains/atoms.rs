@@ -20,7 +20,6 @@ const UNSPACED: [RangeInclusive<char>; 6] = [
     '\u{20000}'..='\u{3ffff}',
 ];
 const COMBINING_ACCENTS: RangeInclusive<char> = '\u{300}'..='\u{36f}';
-const LABEL_ENDS: [&str; 4] = [":", "?", "：", "？"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -49,6 +48,10 @@ impl Atom<'_> {
         self.kind == Kind::Mark && marks.any(|mark| self.bytes.starts_with(mark))
     }
 
+    pub fn ends_label(&self) -> bool {
+        self.is_one_of(&[":", "?", "：", "？"])
+    }
+
     /// Whether the two are letters of one word, in a script without spaces.
     pub fn is_joined_to(&self, next: &Self) -> bool {
         next.touches && self.kind == Kind::Word && next.kind == Kind::Word
@@ -71,7 +74,7 @@ pub fn numbers_in_labels(atoms: &[Atom<'_>]) -> Vec<bool> {
     let mut is_open = false;
     for (index, atom) in atoms.iter().enumerate().rev() {
         let before = atoms[..index].last().filter(|_| !atom.starts_line);
-        if atom.is_one_of(&LABEL_ENDS) {
+        if atom.ends_label() {
             // The colon of `12:30` ends no label.
             let next = atoms.get(index + 1);
             let is_in_number = next.is_some_and(|next| next.touches && next.kind == Kind::Number)
@@ -80,8 +83,8 @@ pub fn numbers_in_labels(atoms: &[Atom<'_>]) -> Vec<bool> {
         } else if atom.is_one_of(&[".", ",", ";", "!", "="]) {
             is_open = false;
         } else if atom.kind == Kind::Number {
-            let follows_label = before
-                .is_some_and(|before| before.is_one_of(&LABEL_ENDS) || before.is_one_of(&["="]));
+            let follows_label =
+                before.is_some_and(|before| before.ends_label() || before.is_one_of(&["="]));
             let ends_name = atom.touches && before.is_some_and(takes_suffix);
             is_label[index] = ends_name || (is_open && !follows_label);
         }

@@ -39,6 +39,8 @@ pub struct Task<'a> {
     pub fixed_answers: &'a [String],
     pub reject: &'a [String],
     pub rules: Comparison,
+    /// Whether the program left all of the input unread.
+    pub is_unread: bool,
 }
 
 /// Why an output does not do.
@@ -139,6 +141,31 @@ struct Printed<'a> {
     is_echo: Vec<bool>,
     /// Whether it is a number that is taken as a part of a label.
     is_label: Vec<bool>,
+    /// Whether those numbers count like any other.
+    counts_labels: bool,
+}
+
+impl Printed<'_> {
+    fn is_ignored(&self, index: usize) -> bool {
+        self.is_label[index] && !self.counts_labels
+    }
+
+    /// Whether the answer may be a part of a request that no read was seen to follow: if it is the
+    /// number of a label that ends the result, or if the program never read and the answer stands
+    /// in the middle of its text.
+    fn may_be_request(&self, is_unread: bool) -> bool {
+        let is_stop = |atom: &Atom<'_>| atom.is_one_of(&[".", "!", "。"]);
+        let Some(last) = self.atoms.iter().rposition(|atom| !is_stop(atom)) else {
+            return false;
+        };
+        let ends_in_sign = self.atoms[last].kind == Kind::Mark;
+        if is_unread {
+            return ends_in_sign || !(self.is_matched[0] || self.is_matched[last]);
+        }
+        let last_match = self.is_matched.iter().rposition(|is_matched| *is_matched);
+        ends_in_sign
+            && last_match.is_some_and(|index| self.is_label[index] && self.atoms[last].ends_label())
+    }
 }
 
 impl<'a> Search<'a> {
@@ -183,15 +210,19 @@ impl<'a> Search<'a> {
             is_matched: vec![false; atoms.len()],
             is_echo: self.find_echo(&atoms),
             is_label: atoms::numbers_in_labels(&atoms),
+            counts_labels: false,
             atoms,
         };
         // The numbers in labels are a last resort, as in `The sum is3`. They then all count.
         if self.match_all(&mut printed).is_some() {
-            printed.is_label.fill(false);
+            printed.counts_labels = true;
             printed.is_matched.fill(false);
             if let Some(cause) = self.match_all(&mut printed) {
                 return Some(cause);
             }
+        }
+        if !self.expected.is_empty() && printed.may_be_request(self.task.is_unread) {
+            return Some(Cause::InPrompt(atoms::span(&self.expected)));
         }
         rivals::find(self, &printed)
     }
@@ -211,7 +242,7 @@ impl<'a> Search<'a> {
             let starts = 0..(end + 1).saturating_sub(wanted.len());
             let is_here = |start: usize| {
                 let mut pairs = wanted.iter().zip(&printed.atoms[start..]);
-                !printed.is_label[start] && pairs.all(|(wanted, atom)| self.is_same(wanted, atom))
+                !printed.is_ignored(start) && pairs.all(|(wanted, atom)| self.is_same(wanted, atom))
             };
             let is_barred = |start: usize| avoids_echo && printed.is_echo[start];
             let Some(start) = starts.clone().rfind(|&at| is_here(at) && !is_barred(at)) else {

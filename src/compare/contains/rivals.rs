@@ -99,8 +99,10 @@ fn rival_number(search: &Search<'_>, printed: &Printed<'_>) -> Option<usize> {
         let is_like_answer =
             answer_lists.contains(&number.list) || answer_labels.contains(&number.label);
         // In `The sum of 2 numbers is 1`, the result is the later number.
-        let overrules = matched.last().is_some_and(|last| last.index < number.index)
-            && !printed.is_echo[number.index];
+        let overrules = matched.last().is_some_and(|last| {
+            let is_excused = printed.is_echo[number.index] && !printed.is_label[last.index];
+            last.index < number.index && !is_excused
+        });
         is_like_answer || overrules || !search.is_in_input(&printed.atoms[number.index])
     };
     others.iter().find(is_rival).map(|number| number.index)
@@ -116,7 +118,7 @@ fn numbers<'a>(printed: &Printed<'a>) -> Vec<Number<'a>> {
         }
         // `B2` is not the answer `B` with a label.
         let extends_answer = atom.touches && printed.is_matched[index - 1];
-        if atom.kind == Kind::Number && (!printed.is_label[index] || extends_answer) {
+        if atom.kind == Kind::Number && (!printed.is_ignored(index) || extends_answer) {
             let label = std::mem::take(&mut label);
             numbers.push(Number { index, label, list });
             continue;

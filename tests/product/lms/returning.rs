@@ -89,7 +89,7 @@ fn feedback_is_in_a_students_terms() {
         .says("does not compile: undefined reference to `main'");
     let letter = repo.read("feedback/a.txt");
     for wanted in [
-        "Group 1: MLE, 0/4",
+        "Group 1: too much memory, 0/4",
         "memory limit of 64 MiB",
         "numbers agree",
     ] {

@@ -239,3 +239,21 @@ fn a_failure_before_judging_still_writes_results() {
         fs::remove_file(repo.path("results/results.json")).unwrap();
     }
 }
+
+#[test]
+fn prompts_are_seen_without_the_right_to_trace() {
+    if !can_contain() {
+        return;
+    }
+    let repo = course();
+    repo.write("source/runner.toml", "compare = 'contains'")
+        .case("source/cases/sum/1", "1 2\n", "3\n")
+        .write("work/a/sum.c", "#include <stdio.h>\nint main(void) { int a; printf(\"Introduza 3 valores\"); scanf(\"%d\", &a); }");
+    let outcome = graded(&repo, "").has_verdicts("WA");
+    assert!(
+        outcome.case(0)["message"]
+            .as_str()
+            .unwrap()
+            .ends_with("only in a prompt")
+    );
+}

@@ -275,9 +275,8 @@ impl Exercise<'_> {
     }
 
     fn allows(&self, file: &CodeFile) -> bool {
-        let allowed = &self.problem.languages;
-        let mut names = allowed.iter().filter_map(|name| self.languages.named(name));
-        allowed.is_empty() || names.any(|(name, _)| file.language.as_deref() == Some(name))
+        self.problem
+            .allows(file.language.as_deref().unwrap_or_default())
     }
 
     fn refusal(&self, file: &CodeFile) -> NoProgram {
