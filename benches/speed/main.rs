@@ -5,6 +5,7 @@ mod audit;
 mod cases;
 mod gate;
 mod growth;
+mod prompts;
 mod reuse;
 mod spec;
 mod timing;
@@ -31,6 +32,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("spec", spec::large_inputs),
     ("verify", reuse::verify),
     ("class", reuse::class),
+    ("prompts", prompts::class),
     ("audit", audit::mutants),
     ("gate", gate::trials),
     ("growth", growth::trials),

@@ -52,9 +52,9 @@ impl Atom<'_> {
         self.is_one_of(&[":", "?", "：", "？"])
     }
 
-    /// Whether the two are letters of one word, in a script without spaces.
-    pub fn is_joined_to(&self, next: &Self) -> bool {
-        next.touches && self.kind == Kind::Word && next.kind == Kind::Word
+    /// Whether the two are words on one line.
+    pub fn is_in_phrase_with(&self, next: &Self) -> bool {
+        !next.starts_line && self.kind == Kind::Word && next.kind == Kind::Word
     }
 }
 

@@ -26,6 +26,10 @@ const SPARE_ATOMS: usize = 200;
 const SPARE_ATOMS_FOR_EACH: usize = 20;
 /// An output may have this many bytes of prompts and labels for each of those atoms.
 const BYTES_FOR_ATOM: usize = 100;
+/// This many atoms may stand between two expected words, as in `not a prime` for `not prime`.
+const WIDEST_GAP: usize = 2;
+/// A longer run of words is sought in parts, which bounds the work.
+const LONGEST_PHRASE: usize = 16;
 /// An echo of more values than this is a list, which is refused as one.
 const LONGEST_ECHO: usize = 1000;
 
@@ -237,27 +241,53 @@ impl<'a> Search<'a> {
                 .iter()
                 .all(|value| self.input_values.contains(value));
 
+        let phrases = self.expected.chunk_by(Atom::is_in_phrase_with);
+        let phrases: Vec<&[Atom<'_>]> = phrases
+            .flat_map(|words| words.chunks(LONGEST_PHRASE))
+            .collect();
         let mut end = printed.atoms.len();
-        for wanted in self.expected.chunk_by(Atom::is_joined_to).rev() {
-            let starts = 0..(end + 1).saturating_sub(wanted.len());
-            let is_here = |start: usize| {
-                let mut pairs = wanted.iter().zip(&printed.atoms[start..]);
-                !printed.is_ignored(start) && pairs.all(|(wanted, atom)| self.is_same(wanted, atom))
+        for phrase in phrases.into_iter().rev() {
+            let find = |avoids_echo: bool| {
+                let mut lasts = (0..end).rev();
+                lasts.find_map(|last| self.match_phrase(phrase, printed, last, avoids_echo))
             };
-            let is_barred = |start: usize| avoids_echo && printed.is_echo[start];
-            let Some(start) = starts.clone().rfind(|&at| is_here(at) && !is_barred(at)) else {
-                let part = atoms::span(wanted);
-                let is_echoed = starts.into_iter().any(is_here);
-                return Some(if is_echoed {
-                    Cause::Echoed(part)
-                } else {
-                    Cause::Missing(part)
+            let Some(places) = find(avoids_echo) else {
+                let part = atoms::span(phrase);
+                return Some(match find(false) {
+                    Some(_) => Cause::Echoed(part),
+                    None => Cause::Missing(part),
                 });
             };
-            printed.is_matched[start..start + wanted.len()].fill(true);
-            end = start;
+            for place in places {
+                printed.is_matched[place] = true;
+                end = place;
+            }
         }
         None
+    }
+
+    /// The places of the atoms of `phrase`, from its end backwards, if it ends at `last`. Its words
+    /// must stay together, or one could be taken from a prompt that no read followed.
+    fn match_phrase(
+        &self,
+        phrase: &[Atom<'_>],
+        printed: &Printed<'_>,
+        last: usize,
+        avoids_echo: bool,
+    ) -> Option<Vec<usize>> {
+        let mut places = Vec::new();
+        let mut range = last..last + 1;
+        for wanted in phrase.iter().rev() {
+            let is_barred =
+                |at: usize| printed.is_ignored(at) || (avoids_echo && printed.is_echo[at]);
+            let place =
+                range.rfind(|&at| !is_barred(at) && self.is_same(wanted, &printed.atoms[at]))?;
+            places.push(place);
+            // Letters that touch are one word, in a script without spaces.
+            let gap = if wanted.touches { 0 } else { WIDEST_GAP };
+            range = place.saturating_sub(gap + 1)..place;
+        }
+        Some(places)
     }
 
     /// Marks the first place where `atoms` repeat all of the input's values, in order.
