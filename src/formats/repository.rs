@@ -270,7 +270,7 @@ impl Repository {
         }
         if problem.submissions.is_empty() {
             let reason = format!(
-                "{name} has no solution; add problems/{name}/Cargo.toml, problems/{name}/main.<ext> or problems/{name}.<ext>"
+                "{name} has no solution; add problems/{name}.<ext>, problems/{name}/main.<ext> or problems/{name}/Cargo.toml"
             );
             if !options.allows_unfinished || options.solutions == Solutions::All {
                 fail!("{reason}");

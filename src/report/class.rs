@@ -197,24 +197,28 @@ pub fn coverage(report: &Report) -> Coverage {
 }
 
 /// Who a piece of work is from, as far as the name of its folder or its file says.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Author {
     /// The name, with the id if another student has the same name.
     pub label: String,
     pub name: String,
     pub id: Option<String>,
     pub login: Option<String>,
+    /// The folder or zip that holds the work.
+    pub class: String,
     pub is_from_lms: bool,
 }
 
 impl Author {
-    /// Whether `typed` is exactly this student's id, login or name.
+    /// Whether `typed` is exactly this student's id, login or name, which may have the download
+    /// after it in brackets.
     pub fn is_called(&self, typed: &str) -> bool {
         let names = [&self.label, &self.name]
             .into_iter()
             .chain(&self.id)
             .chain(&self.login);
         names.into_iter().any(|name| name == typed)
+            || typed == format!("{} ({})", self.name, self.class)
     }
 }
 
@@ -258,7 +262,8 @@ impl<'a> Student<'a> {
     }
 
     pub fn is_late(&self) -> bool {
-        self.about().is_some_and(|about| about.late)
+        let mut works = self.work().flat_map(|submission| &submission.work);
+        works.any(|work| work.late)
     }
 
     pub fn is_from_lms(&self) -> bool {
@@ -272,6 +277,10 @@ impl<'a> Student<'a> {
             name: name.to_owned(),
             id: self.id().map(str::to_owned),
             login: self.about().and_then(|about| about.login.clone()),
+            class: self
+                .about()
+                .map(|about| about.class.clone())
+                .unwrap_or_default(),
             is_from_lms: self.is_from_lms(),
         }
     }

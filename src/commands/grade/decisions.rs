@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use super::history::History;
 use crate::formats::{Config, Percent, toml_error};
-use crate::fs::file;
+use crate::fs::{Digest, file};
 use crate::model::{Error, Result};
 use crate::report::class::{Author, Decision, listed};
 use crate::text::{self, suggestion};
@@ -102,7 +103,7 @@ impl Decisions {
             } else if value.is_table() {
                 let decision = self.parse_table(value, key.span())?;
                 entry.problems.insert(name, (key.span(), decision));
-            } else if ["score", "file"].contains(&name.as_str()) {
+            } else if ["score", "file"].contains(&name.as_str()) || problems.contains(&name) {
                 let message = format!(
                     "this belongs to a problem: write [students.{:?}.<problem>]",
                     entry.key
@@ -119,7 +120,11 @@ impl Decisions {
     fn parse_table(&self, value: Value, span: Range<usize>) -> Result<Decision> {
         let table = Table::deserialize(value);
         let table = table.map_err(|error| {
-            self.error(span.clone(), &error.to_string().trim().replace('\n', " "))
+            let cause = error
+                .to_string()
+                .replace('\n', " ")
+                .replace("f64", "a number");
+            self.error(span.clone(), cause.trim())
         })?;
         if table
             .score
@@ -136,9 +141,24 @@ impl Decisions {
         })
     }
 
-    /// The entry of each of the `students`. An entry that is only about problems which are not
-    /// `graded` now may be for someone who has handed nothing in this time.
-    pub fn assign(&self, students: &[Author], graded: &[&str]) -> Result<Vec<Option<&Entry>>> {
+    /// Shards that follow different decisions must not be merged.
+    pub fn add_to_fingerprint(&self, fingerprint: &str) -> String {
+        let mut digest = Digest::default();
+        digest.add(fingerprint);
+        for line in self.text.lines() {
+            digest.add(line);
+        }
+        digest.hex()
+    }
+
+    /// The entry of each of the `students`. One file serves all sections and weeks, so an entry may
+    /// also be for a student of an earlier run, or only about problems that are not `graded` now.
+    pub fn assign(
+        &self,
+        students: &[Author],
+        graded: &[&str],
+        history: &History,
+    ) -> Result<Vec<Option<&Entry>>> {
         let mut assigned: Vec<Option<&Entry>> = vec![None; students.len()];
         for entry in &self.entries {
             let is_graded = |problem: &String| graded.contains(&problem.as_str());
@@ -148,6 +168,7 @@ impl Decisions {
             let key = &entry.key;
             let message = match places[..] {
                 [] if !is_in_force && !entry.problems.is_empty() => continue,
+                [] if history.knows_as_absent(key, students) => continue,
                 [] => {
                     let nearest = suggestion(key, students.iter().map(|one| one.label.as_str()));
                     format!("no student in this run has the id or the name `{key}`{nearest}")

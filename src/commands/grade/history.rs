@@ -4,23 +4,26 @@
 //! decision was made about it. The file is not in the cache, since that may be emptied at any time.
 //! No mark is ever taken from it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::formats::Repository;
 use crate::fs::{FileStatus, file, save};
-use crate::model::Result;
 use crate::model::units::{MIB, show_score};
-use crate::report::class::{self, Decision, WorkReport};
+use crate::model::{Context, Result};
+use crate::report::class::{self, Author, Decision, WorkReport};
 use crate::report::{Report, SubmissionReport, json};
 
-pub const FILE: &str = "marks.runner";
+const FILE: &str = "marks.runner";
 const MAX_BYTES: u64 = 256 * MIB;
 
-/// The key is a problem's name, and then a student's id or name.
 #[derive(Default, Serialize, Deserialize)]
-struct History {
+pub struct History {
+    students: BTreeSet<Author>,
+    /// The key is a problem's name, and then a student's id or name.
     marks: BTreeMap<String, BTreeMap<String, Mark>>,
 }
 
@@ -36,19 +39,40 @@ struct Mark {
     decided_on: String,
 }
 
-/// Compares the marks in `report` with those in the file at `path`, and stores them there. Returns
-/// the list of those that have changed, if any has.
-pub fn update(path: &Path, report: &mut Report) -> Result<Option<String>> {
-    let mut history = History::default();
-    if file::exists(path) {
-        match serde_json::from_str(&file::read_text(path, MAX_BYTES)?) {
-            Ok(earlier) => history = earlier,
-            Err(_) => FileStatus::Foreign.require_replaceable(path, "move it")?,
+impl History {
+    pub fn read(root: &Path) -> Result<Self> {
+        let path = root.join(FILE);
+        if !file::exists(&path) {
+            return Ok(Self::default());
         }
+        let history = serde_json::from_str(&file::read_text(&path, MAX_BYTES)?);
+        if history.is_err() {
+            FileStatus::Foreign.require_replaceable(&path, "move it")?;
+        }
+        Ok(history.unwrap_or_default())
     }
+
+    /// Whether `typed` is a student of an earlier run, such as another section's, and none of those
+    /// `present` under another name.
+    pub fn knows_as_absent(&self, typed: &str, present: &[Author]) -> bool {
+        let is_absent =
+            |known: &Author| known.id.is_none() || present.iter().all(|one| one.id != known.id);
+        self.students
+            .iter()
+            .any(|known| known.is_called(typed) && is_absent(known))
+    }
+}
+
+/// Compares the marks in `report` with those of the repository around the current folder, and
+/// stores them there. Returns the list of those that have changed, if any has.
+pub fn update(report: &mut Report) -> Result<Option<String>> {
+    let folder = env::current_dir().cannot("find the current folder")?;
+    let root = Repository::root_around(&folder);
+    let mut history = History::read(root)?;
     let mut changes = Vec::new();
     let mut warnings = Vec::new();
     for student in class::students(report) {
+        history.students.insert(student.author());
         for submission in student.work() {
             let Some(work) = &submission.work else {
                 continue;
@@ -70,7 +94,7 @@ pub fn update(path: &Path, report: &mut Report) -> Result<Option<String>> {
         }
     }
     report.add_warnings(warnings);
-    save::replace(path, &json::render(&history)?)?;
+    save::replace(&root.join(FILE), &json::render(&history)?)?;
     let changes = (!changes.is_empty()).then(|| changes.concat());
     Ok(changes.map(|changes| format!("marks that have changed since the last run:{changes}")))
 }
@@ -100,9 +124,14 @@ impl Mark {
             comment: None,
             ..mark.decision.clone()
         };
-        let cause = if is_decided(self) != is_decided(earlier) {
+        // Choosing a file changes what the digest covers.
+        let is_new_work = self.work != earlier.work && self.decision.file == earlier.decision.file;
+        let is_new_decision = is_decided(self) != is_decided(earlier);
+        let cause = if is_new_decision && is_new_work {
+            "by your decision, although the work is new too"
+        } else if is_new_decision {
             "by your decision"
-        } else if self.work != earlier.work {
+        } else if is_new_work {
             "for new work"
         } else if self.earned == earlier.earned && self.score.is_some() == earlier.score.is_some() {
             "by the late penalty"

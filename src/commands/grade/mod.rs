@@ -50,6 +50,7 @@ use crate::session::shard::{Shard, ShardUnit};
 use crate::text;
 use class::{Class, Enrolment, SubmissionDetails, Who};
 use decisions::Decisions;
+use history::History;
 pub use outputs::ClassOutputs;
 
 /// The start of the name of the temporary folder that the students' programs are copied to.
@@ -94,9 +95,6 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     // A shard holds only a part of the results, and Gradescope shows the feedback itself.
     outputs.has_default_feedback = args.shard.is_none() && args.gradescope.is_none();
     let setup = args.judging.setup(globals);
-    if outputs.has_default_feedback {
-        outputs.history = Some(Repository::root_around(&setup.folder).join(history::FILE));
-    }
     let mut publisher = args.reports.publisher(Box::new(outputs), globals.console);
     if let Some(path) = args.gradescope.clone() {
         let format = Format::Custom(&gradescope::FORMAT);
@@ -138,7 +136,9 @@ fn grade(args: &Args, setup: &Setup, destinations: &Destinations) -> Result<Repo
     let class = Class {
         paths: &paths,
         decisions: &decisions,
-        known_ids: &args.outputs.known_ids()?,
+        listed: &args.outputs.listed()?,
+        // A file that cannot be read is reported when the marks are stored.
+        history: &History::read(&repository.root).unwrap_or_default(),
         who: match &args.student {
             Some(name) => Who::Named(name),
             None if args.gradescope.is_some() => Who::Whole,
@@ -177,6 +177,9 @@ fn grade(args: &Args, setup: &Setup, destinations: &Destinations) -> Result<Repo
     let shard = args.shard.map(|shard| (shard, ShardUnit::Submission));
     let builder = ReportBuilder::start(Command::Grade, notes);
     let mut report = builder.judge(&engine, problems.clone(), &options, shard);
+    if let Some(shard) = &mut report.shard {
+        shard.fingerprint = decisions.add_to_fingerprint(&shard.fingerprint);
+    }
     diagnosis::locate_crashes(&engine, &problems, &options, &mut report);
 
     let is_sandboxed = engine.builder().options().secrets.is_some();

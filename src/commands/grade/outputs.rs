@@ -6,7 +6,7 @@
 //! The warnings point at what to look into before the marks go out. When most of a class fails in
 //! one way, the cases or the task are more likely to be wrong than the students.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::gradebook::GradebookOutput;
@@ -45,9 +45,6 @@ pub struct ClassOutputs {
     /// Whether feedback is written even without `--feedback`.
     #[arg(skip)]
     pub(super) has_default_feedback: bool,
-    /// The file that remembers the marks, if this run is to be remembered.
-    #[arg(skip)]
-    pub(super) history: Option<PathBuf>,
 }
 
 impl FurtherOutputs for ClassOutputs {
@@ -79,12 +76,10 @@ impl FurtherOutputs for ClassOutputs {
         report.graded = Graded::of(report);
 
         let mut remarks = Vec::new();
-        if let Some(path) = self
-            .history
-            .as_deref()
-            .filter(|_| !report.graded.is_empty())
-        {
-            match history::update(path, report) {
+        // `merge` hands out marks only when it is asked for one of these.
+        let gives_marks = feedback_path.is_some() || self.csv.is_some();
+        if gives_marks && !report.graded.is_empty() {
+            match history::update(report) {
                 Ok(changes) => remarks.extend(changes),
                 Err(error) => report
                     .notes
@@ -105,10 +100,10 @@ impl FurtherOutputs for ClassOutputs {
 }
 
 impl ClassOutputs {
-    /// The ids of the students in the `--gradebook`, if there is one.
-    pub(super) fn known_ids(&self) -> Result<HashSet<String>> {
+    /// The names of the students in the `--gradebook` by their ids, if there is one.
+    pub(super) fn listed(&self) -> Result<HashMap<String, String>> {
         let gradebook = self.gradebook_output(false);
-        gradebook.map_or(Ok(HashSet::new()), |gradebook| gradebook.ids())
+        gradebook.map_or(Ok(HashMap::new()), |gradebook| gradebook.names())
     }
 
     /// What the sandbox must hide, besides the reports.
@@ -179,6 +174,10 @@ fn unknown_lateness(report: &Report) -> Option<String> {
         .submissions
         .iter()
         .flat_map(|submission| &submission.work);
+    // A saved report may have learnt it from a worksheet.
+    if works.clone().any(|work| work.late) {
+        return None;
+    }
     let work = works.find(|work| {
         work.late_penalty.is_some_and(|percent| percent > 0.0) && work.lms != Some(Lms::Canvas)
     })?;

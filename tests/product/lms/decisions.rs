@@ -84,6 +84,11 @@ fn merged_shards_follow_the_decisions_once() {
     }
     repo.run("merge 1.json 2.json --gradebook sheet.csv --csv filled.csv --json all.json")
         .exits(0);
+    repo.write("decisions.toml", "");
+    repo.run("grade class --no-sandbox --shard 2/2 --json other.json");
+    repo.run("merge 1.json other.json")
+        .exits(2)
+        .says("different runs");
     for report in [
         "1.json 2.json --gradebook sheet.csv --csv again.csv",
         "all.json",
@@ -172,7 +177,7 @@ fn a_decision_that_cannot_be_followed_stops_the_run() {
         ),
         (
             "students.1.sum.file = 'a.py'",
-            "no source a.py, only these: sum.py",
+            "no source a.py, only these: class/Ann_1",
         ),
         ("students.1.late_penalty = 0.2", "expected a percentage"),
         ("student.1.comment = ''", "unknown key `student`"),
@@ -229,4 +234,27 @@ fn a_rerun_lists_the_changes_and_warns_of_a_stale_decision() {
     repo.write("marks.runner", "mine");
     repo.run(GRADE).exits(0).says("will go unnoticed");
     assert_eq!(repo.read("marks.runner"), "mine");
+}
+
+#[test]
+fn one_file_serves_sections_that_are_graded_apart() {
+    if !has("python3") {
+        return;
+    }
+    let repo = course();
+    repo.write("mon/ann/sum.py", THREE_PY)
+        .write("mon/bob/sum.py", THREE_PY)
+        .write("fri/ann/sum.py", THREE_PY)
+        .write(
+            "decisions.toml",
+            "students.'ann (mon)'.sum.score = 60\nstudents.bob.comment = 'Hi'",
+        );
+    let grade = |section: &str| {
+        repo.run(&format!(
+            "grade {section} --no-sandbox --csv - --feedback {section}-letters"
+        ))
+    };
+    grade("fri").exits(2).says("no student in this run");
+    grade("mon").exits(0).says("ann,60,60");
+    grade("fri").exits(0).says("ann,50,50");
 }

@@ -195,3 +195,61 @@ fn a_starter_a_driver_or_an_old_encoding_costs_no_marks() {
     .write("others/c/sum.py", "def add(a, b):\n    return a + b\n");
     assert_eq!(rows(&repo, "others"), ["c,100,100"]);
 }
+
+#[test]
+fn a_program_may_be_spread_over_attempts() {
+    if !has("python3") {
+        return;
+    }
+    let repo = course();
+    let library = format!("def run(): {SUM_PY}");
+    let main = "import adding\nadding.run()";
+    repo.write("class/1-7 - Forgot - Mar 9, 2026 915 AM/sum.py", main)
+        .write(
+            "class/1-7 - Forgot - Mar 9, 2026 920 AM/adding.py",
+            &library,
+        )
+        .write(
+            "class/2-7 - Fixed - Mar 9, 2026 915 AM/sum.py",
+            "import adding",
+        )
+        .write("class/2-7 - Fixed - Mar 9, 2026 915 AM/adding.py", &library)
+        .write("class/2-7 - Fixed - Mar 9, 2026 920 AM/sum (1).py", main)
+        .write("class/3-7 - Renamed - Mar 9, 2026 915 AM/sum.py", THREE_PY)
+        .write("class/3-7 - Renamed - Mar 9, 2026 920 AM/main.py", SUM_PY);
+    assert_eq!(
+        rows(&repo, "class"),
+        [
+            "Fixed,100,100,2,",
+            "Forgot,100,100,1,",
+            "Renamed,100,100,3,"
+        ]
+    );
+}
+
+#[test]
+fn a_second_download_changes_no_other_students_mark() {
+    if !has("python3") {
+        return;
+    }
+    let repo = course();
+    repo.write("all/Lab_lee_attempt_2026-03-02-10-15-00_sum.py", THREE_PY)
+        .write(
+            "late/Lab_ann_lee_attempt_2026-03-09-10-15-00_sum.py",
+            SUM_PY,
+        )
+        .write(
+            "late/Lab_ann_lee_attempt_2026-03-09-10-15-00.txt",
+            "Naam: Ann Lee (ann_lee)\r\n",
+        );
+    assert_eq!(
+        rows(&repo, "all late"),
+        ["ann_lee,100,100,ann_lee,", "lee,50,50,lee,"]
+    );
+
+    repo.write("runner.toml", "late_penalty = '20%'")
+        .case("cases/three/1", "", "3\n")
+        .write("one/ann_LATE_8_600_sum.py", SUM_PY)
+        .write("two/ann_8_700_three.py", THREE_PY);
+    assert!(rows(&repo, "one two")[0].starts_with("ann,80,100,180,"));
+}

@@ -33,58 +33,106 @@ pub struct Exercise<'a> {
 
 pub type Choice<'a> = Result<Program<'a>, NoProgram>;
 
-/// One choice for each exercise, from the latest of the `attempts` that has anything for it.
-pub fn programs<'a>(exercises: &[Exercise<'_>], attempts: &'a [HandIn]) -> Vec<Choice<'a>> {
-    let mut choices: Vec<Choice<'a>> = Vec::new();
-    for hand_in in attempts {
-        for (place, earlier) in programs_in(exercises, hand_in).into_iter().enumerate() {
-            let is_missing = |choice: &Choice<'_>| matches!(choice, Err(NoProgram::Missing(_)));
-            match choices.get_mut(place) {
-                Some(later) if is_missing(later) && !is_missing(&earlier) => *later = earlier,
-                Some(_) => {}
-                None => choices.push(earlier),
-            }
-        }
-    }
-    choices
+/// A student's attempts, the latest first.
+pub struct Attempts {
+    pub each: Vec<HandIn>,
+    /// A later attempt may hold only the files that have changed, or that were forgotten.
+    combined: Option<HandIn>,
 }
 
-/// The program that starts with the file that the teacher named: by its path in the hand-in, or by
-/// the end of its whole path. The error says why there is none.
-pub fn decided<'a>(
-    file: &str,
-    exercise: &Exercise<'_>,
-    attempts: &'a [HandIn],
-) -> Result<Program<'a>, String> {
-    let sources = |hand_in: &'a HandIn| hand_in.code.iter().filter(|code| code.language.is_some());
-    for hand_in in attempts {
-        let mut named: Vec<&CodeFile> = sources(hand_in).collect();
-        named.retain(|code| {
-            text::name(&code.path) == file || code.origin.ends_with(&format!("/{file}"))
-        });
-        narrow_if_any(&mut named, &|code| text::name(&code.path) == file);
-        keep_one_of_each(&mut named);
-        match named[..] {
-            [] => {}
-            [main] => return Ok(Program::gather(main, hand_in, exercise.driver_needs)),
-            [one, other, ..] => {
-                return Err(format!(
-                    "this is both {} and {}; write one of those",
-                    one.origin, other.origin
-                ));
+impl Attempts {
+    pub fn new(each: Vec<HandIn>) -> Self {
+        let combined = (each.len() > 1).then(|| HandIn::combined(&each));
+        Self { each, combined }
+    }
+
+    /// One choice for each exercise, from the latest attempt that has anything for it.
+    pub fn programs(&self, exercises: &[Exercise<'_>]) -> Vec<Choice<'_>> {
+        let is_missing = |choice: &Choice<'_>| matches!(choice, Err(NoProgram::Missing(_)));
+        let mut choices: Vec<Choice<'_>> = Vec::new();
+        for hand_in in &self.each {
+            for (place, earlier) in programs_in(exercises, hand_in).into_iter().enumerate() {
+                match choices.get_mut(place) {
+                    Some(later) if is_missing(later) && !is_missing(&earlier) => *later = earlier,
+                    Some(_) => {}
+                    None => choices.push(earlier),
+                }
             }
         }
+        let Some(combined) = &self.combined else {
+            return choices;
+        };
+        let is_latest = |file: &&CodeFile| {
+            self.each[0]
+                .code
+                .iter()
+                .any(|own| own.origin == file.origin)
+        };
+        for ((choice, whole), exercise) in choices
+            .iter_mut()
+            .zip(programs_in(exercises, combined))
+            .zip(exercises)
+        {
+            if whole
+                .as_ref()
+                .is_ok_and(|whole| whole.files().iter().any(is_latest))
+            {
+                *choice = whole;
+            } else if let Ok(program) = choice
+                && let Some(completed) = self.complete(program.main, exercise)
+            {
+                *program = completed;
+            }
+        }
+        choices
     }
-    let paths = Vec::from_iter(
-        attempts
+
+    /// The program that starts with `main`, with the newest files of all attempts. There is none if
+    /// there is only one attempt, or if a later one has replaced `main`.
+    fn complete(&self, main: &CodeFile, exercise: &Exercise<'_>) -> Option<Program<'_>> {
+        let combined = self.combined.as_ref()?;
+        let main = combined
+            .code
             .iter()
-            .flat_map(sources)
-            .map(|code| text::name(&code.path)),
-    );
-    Err(format!(
-        "the student has no source {file}, only these: {}",
-        listed(&paths)
-    ))
+            .find(|file| file.origin == main.origin)?;
+        Some(Program::gather(main, combined, exercise.driver_needs))
+    }
+
+    /// The program that starts with the file that the teacher named: by its path in the hand-in, or
+    /// by the end of its whole path. The error says why there is none.
+    pub fn decided(&self, file: &str, exercise: &Exercise<'_>) -> Result<Program<'_>, String> {
+        let mut known = Vec::new();
+        for hand_in in &self.each {
+            let mut named: Vec<&CodeFile> = hand_in.code.iter().collect();
+            named.retain(|code| code.language.is_some());
+            known.extend(named.iter().map(|code| code.origin.as_str()));
+            named.retain(|code| {
+                code.origin.ends_with(file) && file.ends_with(&text::name(base(&code.path)))
+            });
+            narrow_if_any(&mut named, &|code| text::name(&code.path) == file);
+            keep_one_of_each(&mut named);
+            match named[..] {
+                [] => {}
+                [main] => {
+                    let alone = || Program::gather(main, hand_in, exercise.driver_needs);
+                    return Ok(self.complete(main, exercise).unwrap_or_else(alone));
+                }
+                [one, other, ..] => {
+                    return Err(format!(
+                        "this is both {} and {}; write one of those",
+                        one.origin, other.origin
+                    ));
+                }
+            }
+        }
+        if known.is_empty() {
+            return Err("the student has no source that can be read; give a `score`".to_owned());
+        }
+        Err(format!(
+            "the student has no source {file}, only these: {}",
+            listed(&known)
+        ))
+    }
 }
 
 fn programs_in<'a>(exercises: &[Exercise<'_>], hand_in: &'a HandIn) -> Vec<Choice<'a>> {

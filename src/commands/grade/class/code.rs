@@ -11,7 +11,7 @@ use crate::model::Traits;
 use crate::syntax::tokens::{self, Kind, Token, is_in_name};
 use crate::syntax::{Syntax, imports, lines};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Outline {
     /// Whether it does something when it is run, and does not only define things.
     pub has_entry_point: bool,

@@ -63,6 +63,7 @@ pub struct UnreadableFile {
     pub reason: String,
 }
 
+#[derive(Clone)]
 pub struct CodeFile {
     /// Its path within the hand-in. A zip counts as a folder.
     pub path: String,
@@ -95,6 +96,21 @@ impl HandIn {
             hand_in.add_all(entries, downloads[own[0].download].archive(), 0, languages);
         }
         hand_in
+    }
+
+    /// The newest copy of each source in `attempts`, which start with the latest.
+    pub fn combined(attempts: &[Self]) -> Self {
+        let mut combined = Self::default();
+        for attempt in attempts {
+            let name = |file: &CodeFile| (file.original_stem().to_owned(), file.extension.clone());
+            let newer: HashSet<_> = combined.code.iter().map(name).collect();
+            let kept = attempt
+                .code
+                .iter()
+                .filter(|file| !newer.contains(&name(file)));
+            combined.code.extend(kept.cloned());
+        }
+        combined
     }
 
     /// `archive` is the zip that lists the entries, if any, and `nesting` counts the student's own

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 
+use super::file_names::letters_and_digits;
 use crate::report::class::Lms;
 
 /// One form of name.
@@ -41,7 +42,7 @@ const PATTERNS: [Pattern; 11] = [
     Pattern {
         lms: Lms::Blackboard,
         name: r"^(?<person>.+?_.+?)_[^_\d]+_(?<time>\d{4}(-\d\d){5})(_(?<file>.+)|\.txt)$",
-        takes_folders: false,
+        takes_folders: true,
         feedback: None,
     },
     Pattern {
@@ -99,9 +100,8 @@ const PATTERNS: [Pattern; 11] = [
 
 /// GitHub Classroom clones each `<assignment>-<login>` into `<assignment>-submissions`.
 const CLASSROOM_FOLDER_END: &str = "submissions";
-const MONTHS: [&str; 12] = [
-    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
-];
+const MONTHS: &str =
+    "january february march april may june july august september october november december";
 
 static REGEXES: LazyLock<Vec<Option<Regex>>> = LazyLock::new(|| {
     let regexes = PATTERNS.iter().map(|pattern| Regex::new(pattern.name).ok());
@@ -163,9 +163,13 @@ pub fn readings(name: &str, is_folder: bool) -> Vec<LmsName> {
     readings
 }
 
-/// Reads the names at the top of a download, each with whether it is a folder's. `known_ids` are
-/// those of the students in the gradebook, if there is one.
-pub fn read_all(names: &[(&str, bool)], known_ids: &HashSet<String>) -> Vec<Option<LmsName>> {
+/// Reads the names at the top of a download, each with whether it is a folder's. `listed` has the
+/// gradebook's names by their ids. `stated_user` gives the user name in the receipt at some place.
+pub fn read_all(
+    names: &[(&str, bool)],
+    listed: &HashMap<String, String>,
+    stated_user: &mut dyn FnMut(usize) -> Option<String>,
+) -> Vec<Option<LmsName>> {
     let mut all: Vec<Vec<LmsName>> = Vec::new();
     for (name, is_folder) in names {
         all.push(readings(name, *is_folder));
@@ -184,24 +188,40 @@ pub fn read_all(names: &[(&str, bool)], known_ids: &HashSet<String>) -> Vec<Opti
         own.retain(|one| Some(one.lms) == lms);
     }
     if lms == Some(Lms::Canvas) {
-        prefer_groups(&mut all, known_ids);
+        prefer_groups(&mut all, listed);
     }
     let mut read: Vec<Option<LmsName>> =
         all.into_iter().map(|own| own.into_iter().next()).collect();
     if lms == Some(Lms::Blackboard) {
-        let owners = Vec::from_iter(read.iter().flatten().map(|name| name.person.as_str()));
-        let assignment = shared_start(&owners, '_').len();
-        for name in read.iter_mut().flatten() {
-            name.person.drain(..assignment);
-            name.id = Some(name.person.clone());
-        }
+        remove_assignment(&mut read, stated_user);
     }
     read
 }
 
+/// Leaves the user name of each `<assignment>_<user name>`. Both may hold underscores, so the
+/// assignment is taken from a receipt, or else is what all the names start with.
+fn remove_assignment(
+    read: &mut [Option<LmsName>],
+    stated_user: &mut dyn FnMut(usize) -> Option<String>,
+) {
+    let owners = Vec::from_iter(read.iter().flatten().map(|name| name.person.as_str()));
+    let shared = shared_start(&owners, '_');
+    let stated = read.iter().enumerate().find_map(|(place, name)| {
+        let receipt = name.as_ref().filter(|name| name.file.is_empty())?;
+        let assignment = receipt.person.strip_suffix(&stated_user(place)?)?;
+        (assignment.ends_with('_') && shared.starts_with(assignment)).then_some(assignment)
+    });
+    let length = stated.unwrap_or(shared).len();
+    for name in read.iter_mut().flatten() {
+        name.person.drain(..length);
+        name.id = Some(name.person.clone());
+    }
+}
+
 /// `group_1_8_600_sum.py` is from user 8 of `group_1`, or from user 1, whose file is `600_sum.py`.
-/// It is the group's if the gradebook has user 8, or if `group` would be the name of several users.
-fn prefer_groups(all: &mut [Vec<LmsName>], known_ids: &HashSet<String>) {
+/// It is the group's if the gradebook has user 8, and no user 1 called `group`. With no gradebook, it
+/// is if `group` would be the name of several users with such small ids.
+fn prefer_groups(all: &mut [Vec<LmsName>], listed: &HashMap<String, String>) {
     let mut users: HashMap<String, HashSet<Option<String>>> = HashMap::new();
     for own in all.iter() {
         if let [person, _, ..] = &own[..] {
@@ -213,10 +233,15 @@ fn prefer_groups(all: &mut [Vec<LmsName>], known_ids: &HashSet<String>) {
         let [person, group, ..] = &own[..] else {
             continue;
         };
-        let is_group = if known_ids.is_empty() {
-            users[&person.person].len() > 1
+        let name_of = |reading: &LmsName| {
+            listed
+                .get(reading.id.as_ref()?)
+                .map(|name| letters_and_digits(name))
+        };
+        let is_group = if listed.is_empty() {
+            users[&person.person].len() > 1 && person.id.as_ref().is_some_and(|id| id.len() <= 2)
         } else {
-            group.id.as_ref().is_some_and(|id| known_ids.contains(id))
+            name_of(group).is_some() && name_of(person) != Some(letters_and_digits(&person.person))
         };
         if is_group && !person.is_late {
             own.remove(0);
@@ -249,26 +274,30 @@ fn shared_start<'a>(names: &[&'a str], separator: char) -> &'a str {
     starts.find(is_shared).unwrap_or_default()
 }
 
-/// Numbers that sort as the times in names do. There are none if the month is not in English.
+/// Numbers that sort as the times in names do. There are none unless it is in English.
 pub fn sortable_time(time: &str) -> Option<Vec<u32>> {
     let lower = time.to_lowercase();
     let parts = lower.split(|c: char| !c.is_ascii_digit());
     let numbers: Vec<u32> = parts.filter_map(|part| part.parse().ok()).collect();
     // Blackboard's go from the year to the second.
-    if !lower.contains(char::is_alphabetic) {
+    if numbers.len() == 6 && numbers[0] >= 1000 {
         return Some(numbers);
     }
-    let words: Vec<&str> = lower.split(|c: char| !c.is_alphabetic()).collect();
+    let mut letters = lower.clone();
+    letters.retain(char::is_alphabetic);
+    let is_afternoon = letters.ends_with("pm");
+    let half_day = letters.strip_suffix("am").or(letters.strip_suffix("pm"));
+    let name = Some(half_day.unwrap_or(&letters)).filter(|name| name.len() >= 3)?;
     let month = MONTHS
-        .iter()
-        .position(|month| words.iter().any(|word| word.starts_with(month)))?;
+        .split(' ')
+        .position(|month| month.starts_with(name))?;
     let (day, year, mut clock) = match numbers[..] {
         [day, year, clock] => (day, year, clock),
         [day, year, hour @ ..24, minute @ ..60] => (day, year, hour * 100 + minute),
         _ => return None,
     };
-    if words.contains(&"am") || words.contains(&"pm") {
-        clock = clock % 1200 + 1200 * u32::from(words.contains(&"pm"));
+    if half_day.is_some() {
+        clock = clock % 1200 + 1200 * u32::from(is_afternoon);
     }
     Some(vec![year, month as u32, day, clock])
 }
@@ -288,7 +317,10 @@ mod tests {
 
     fn parts(names: &[&str], known_ids: &[&str]) -> Vec<String> {
         let names = Vec::from_iter(names.iter().map(|name| (*name, false)));
-        let known_ids = known_ids.iter().map(|id| id.to_string()).collect();
+        let known_ids = known_ids
+            .iter()
+            .map(|id| (id.to_string(), "Ann".to_owned()))
+            .collect();
         let show = |name: LmsName| {
             let [id, feedback] = [name.id, name.feedback].map(Option::unwrap_or_default);
             format!(
@@ -296,7 +328,7 @@ mod tests {
                 name.person, name.is_late, name.file
             )
         };
-        let read = read_all(&names, &known_ids).into_iter();
+        let read = read_all(&names, &known_ids, &mut |_| None).into_iter();
         read.map(|name| name.map(show).unwrap_or_default())
             .collect()
     }
@@ -346,7 +378,7 @@ mod tests {
         );
         assert_eq!(parts(&["group_1_8_600_x.c"], &["1", "8"])[0], group);
         let person = "ann|8|false|2026_x.c|ann_8_600_feedback.txt";
-        assert_eq!(parts(&["ann_8_600_2026_x.c"], &["1", "8"])[0], person);
+        assert_eq!(parts(&["ann_8_600_2026_x.c"], &["8", "600"])[0], person);
 
         assert_eq!(
             classroom_prefix("hw-1-submissions", &["hw-1-cs-a", "hw-1-cs-b"]),
@@ -363,7 +395,7 @@ mod tests {
             "09 March 2026 915 AM",
             "Mar 9, 2026 12:01 PM",
             "9 March, 2026 1305",
-            "Mar 9, 2026 2_00 PM",
+            "Mar 9, 2026 2_00 p.m.",
             "Mar 10, 2026 100 AM",
             "Sept 1, 2026 100\u{202f}AM",
         ];
@@ -372,7 +404,13 @@ mod tests {
                 .map(|time| sortable_time(time).unwrap())
                 .is_sorted_by(|a, b| a < b)
         );
-        assert_eq!(sortable_time("9 mei 2026 1305"), None);
+        for unknown in [
+            "9 mei 2026 1305",
+            "28.02.2026 1100",
+            "9 de mar de 2026 1100 a. m.",
+        ] {
+            assert_eq!(sortable_time(unknown), None);
+        }
     }
 
     proptest! {

@@ -18,11 +18,12 @@ mod lms_names;
 mod program;
 mod roster;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::decisions::{Decisions, Entry};
+use super::history::History;
 use crate::exec::Interrupt;
 use crate::fs::Digest;
 use crate::model::units::show_score;
@@ -30,7 +31,7 @@ use crate::model::{Expectation, Languages, Notes, Problem, Result, Source, Submi
 use crate::report::ProblemReport;
 use crate::report::class::{Author, Coverage, Decision, WorkReport, WorkState};
 use crate::text;
-use choose::{Choice, Exercise};
+use choose::{Attempts, Choice, Exercise};
 use download::Download;
 pub use file_names::letters_and_digits;
 use hand_in::{CodeFile, HandIn};
@@ -48,8 +49,10 @@ pub struct Class<'a> {
     /// The downloads, each a folder or a zip.
     pub paths: &'a [PathBuf],
     pub decisions: &'a Decisions,
-    /// The ids of the students in the gradebook, if there is one.
-    pub known_ids: &'a HashSet<String>,
+    /// The names of the students in the gradebook by their ids, if there is one.
+    pub listed: &'a HashMap<String, String>,
+    /// The students of earlier runs.
+    pub history: &'a History,
     pub who: Who<'a>,
     /// This also names the problems that are not being graded.
     pub all_problems: &'a [String],
@@ -110,7 +113,7 @@ impl Class<'_> {
         let students = roster::read(&mut downloads, self, notes)?;
         let authors = Vec::from_iter(students.iter().map(|student| student.author.clone()));
         let graded = Vec::from_iter(problems.iter().map(|problem| problem.name.as_str()));
-        let entries = self.decisions.assign(&authors, &graded)?;
+        let entries = self.decisions.assign(&authors, &graded, self.history)?;
         let selected = match self.who {
             Who::Named(typed) => Some(roster::select(&authors, typed)?),
             Who::Everyone | Who::Whole => None,
@@ -126,13 +129,14 @@ impl Class<'_> {
             self.interrupt.check()?;
             let entry = entry.unwrap_or(&undecided);
             let read = |uploads: Vec<_>| HandIn::of(&uploads, &mut downloads, self.languages);
-            let attempts: Vec<HandIn> = student.attempts().into_iter().map(read).collect();
+            let attempts = Attempts::new(student.attempts().into_iter().map(read).collect());
             let choices = self.choose(student, entry, &attempts, problems, &needs)?;
             for (problem, choice) in problems.iter_mut().zip(choices) {
                 // `strip_staging_folder` in `grade/mod.rs` counts on this one level of folders.
                 let folder = self.staging.join(enrolment.submissions.len().to_string());
                 let mut details = self.describe(student, entry, problem);
-                details.report.digest = digest_of(&choice, &details.report.decision, &attempts);
+                details.report.digest =
+                    digest_of(&choice, &details.report.decision, &attempts.each);
                 let staged = choice.and_then(|program| Ok((program.stage(&folder)?, program)));
                 problem
                     .submissions
@@ -148,7 +152,7 @@ impl Class<'_> {
         &self,
         student: &RosterStudent,
         entry: &Entry,
-        attempts: &'h [HandIn],
+        attempts: &'h Attempts,
         problems: &[Problem],
         needs: &[HashSet<String>],
     ) -> Result<Vec<Choice<'h>>> {
@@ -161,13 +165,13 @@ impl Class<'_> {
             languages: self.languages,
         };
         let exercises: Vec<Exercise<'_>> = problems.iter().zip(needs).map(exercise).collect();
-        let mut choices = choose::programs(&exercises, attempts);
+        let mut choices = attempts.programs(&exercises);
         for (exercise, choice) in exercises.iter().zip(&mut choices) {
             let name = &exercise.problem.name;
             let error = |message: String| self.decisions.error_in(entry, name, &message);
             let decision = entry.about(name);
             if let Some(file) = &decision.file {
-                *choice = Ok(choose::decided(file, exercise, attempts).map_err(error)?);
+                *choice = Ok(attempts.decided(file, exercise).map_err(error)?);
             }
             let worth = ProblemReport::of(exercise.problem).worth();
             if decision.score.is_some_and(|score| score > worth) {
@@ -192,12 +196,12 @@ impl Class<'_> {
             student: author.label,
             problem: problem.name.clone(),
             report: WorkReport {
-                class: text::path(&self.paths[student.download]),
+                class: author.class,
                 lms: student.lms,
                 name: author.name,
                 id: author.id,
                 login: author.login,
-                late: student.is_late,
+                late: student.uploads.iter().all(|upload| upload.is_late),
                 late_penalty: problem.late_penalty,
                 decision: entry.about(&problem.name),
                 comment: entry.own.comment.clone(),
@@ -240,6 +244,7 @@ fn submission(
                     .sources
                     .push(excerpt(&file.text, SOURCE_BYTES / files.len()));
             }
+            report.late = student.was_late_with(&program.main.origin);
             details.files = program.contents();
             details.language.clone_from(&program.main.language);
             (program.main.origin.clone(), Ok(source))

@@ -17,9 +17,11 @@ use super::file_names::{
 use super::hand_in::{CodeFile, HandIn, may_hold_program};
 use super::lms_names::{self, LmsName, sortable_time};
 use crate::fs::listing::{is_by_product, is_ignored};
-use crate::model::{Languages, Notes, Result, fail};
+use crate::model::{Notes, Result, fail};
 use crate::report::class::{Author, Lms};
 use crate::text::{self, suggestion};
+
+const RECEIPT_BYTES: u64 = 1 << 20;
 
 /// Whose work is to be graded.
 #[derive(Clone, Copy)]
@@ -37,13 +39,10 @@ pub enum Who<'a> {
 pub struct RosterStudent {
     pub author: Author,
     pub lms: Option<Lms>,
-    pub is_late: bool,
     /// The name that a feedback file must have for the LMS to accept it as an upload.
     pub feedback: Option<String>,
     /// The path of the student's folder, or first file.
     pub origin: String,
-    /// The place of the first download that has any of the student's work.
-    pub download: usize,
     pub uploads: Vec<Upload>,
 }
 
@@ -52,10 +51,29 @@ pub struct Upload {
     pub download: usize,
     /// When it was handed in, if the download holds every attempt.
     time: Option<String>,
+    pub is_late: bool,
     pub entries: Vec<Entry>,
 }
 
 impl RosterStudent {
+    /// Whether the download that holds the file `origin` calls the student's work late.
+    pub fn was_late_with(&self, origin: &str) -> bool {
+        let holds = |upload: &&Upload| {
+            upload
+                .entries
+                .iter()
+                .any(|entry| origin.starts_with(&entry.origin))
+        };
+        let download = self
+            .uploads
+            .iter()
+            .find(holds)
+            .map(|upload| upload.download);
+        self.uploads
+            .iter()
+            .any(|upload| Some(upload.download) == download && upload.is_late)
+    }
+
     /// The uploads of each attempt, the latest first. If their order cannot be told, they are all one.
     pub fn attempts(&self) -> Vec<Vec<&Upload>> {
         let mut attempts: BTreeMap<Vec<u32>, Vec<&Upload>> = BTreeMap::new();
@@ -81,7 +99,15 @@ pub fn read(
             Who::Whole => (String::new(), vec![download.whole()]),
             Who::Everyone | Who::Named(_) => top_items(download, class)?,
         };
-        if roster.add(place, &folder, items, class, notes) == 0 {
+        let names = read_names(&items, download, class);
+        if roster.add(
+            place,
+            &folder,
+            items.into_iter().zip(names).collect(),
+            class,
+            notes,
+        ) == 0
+        {
             fail!(
                 "there are no students in {}; it should hold <student>/<problem>.<ext>, \
                  or be a download from Moodle, Canvas, Blackboard or Brightspace",
@@ -90,7 +116,7 @@ pub fn read(
         }
     }
     let mut students = roster.students;
-    label(&mut students, downloads);
+    label(&mut students);
     students.sort_by(|a, b| text::natural_order(&a.author.label, &b.author.label));
     Ok(students)
 }
@@ -182,6 +208,32 @@ fn is_like_student(item: &Item, download: &mut Download, class: &Class<'_>) -> b
     hand_in.code.iter().any(is_program)
 }
 
+/// What the name of each item says, if it is one that an LMS gives.
+fn read_names(items: &[Item], download: &mut Download, class: &Class<'_>) -> Vec<Option<LmsName>> {
+    let names = Vec::from_iter(
+        items
+            .iter()
+            .map(|item| (item.name.as_str(), item.is_folder)),
+    );
+    // Blackboard's receipt starts with a line such as `Name: Ann Oak (a_oak)`, in any language.
+    let mut stated_user = |place: usize| {
+        let receipt = items[place]
+            .entries
+            .first()?
+            .read(download.archive(), RECEIPT_BYTES)
+            .ok()?;
+        let receipt = text::read_to_string(receipt.as_slice()).ok()?;
+        let (_, user) = receipt
+            .lines()
+            .next()?
+            .trim()
+            .strip_suffix(')')?
+            .rsplit_once('(')?;
+        Some(user.to_owned())
+    };
+    lms_names::read_all(&names, class.listed, &mut stated_user)
+}
+
 #[derive(Default)]
 struct Roster {
     students: Vec<RosterStudent>,
@@ -195,41 +247,31 @@ impl Roster {
         &mut self,
         download: usize,
         folder: &str,
-        items: Vec<Item>,
+        items: Vec<(Item, Option<LmsName>)>,
         class: &Class<'_>,
         notes: &mut Notes,
     ) -> usize {
-        let names = Vec::from_iter(
-            items
-                .iter()
-                .map(|item| (item.name.as_str(), item.is_folder)),
-        );
-        let read = lms_names::read_all(&names, class.known_ids);
-        let folders = Vec::from_iter(
-            names
-                .iter()
-                .filter(|(_, is_folder)| *is_folder)
-                .map(|(name, _)| *name),
-        );
+        let folders = items.iter().filter(|(item, _)| item.is_folder);
+        let folders = Vec::from_iter(folders.map(|(item, _)| item.name.as_str()));
         let prefix = lms_names::classroom_prefix(folder, &folders).to_owned();
-        let with_files: HashSet<(String, Option<String>)> = read
+        let with_files: HashSet<(String, Option<String>)> = items
             .iter()
-            .flatten()
+            .filter_map(|(_, name)| name.as_ref())
             .filter(|name| !name.file.is_empty())
             .map(|name| (name.person.clone(), name.time.clone()))
             .collect();
 
         let mut count = 0;
-        for (mut item, named) in items.into_iter().zip(read) {
+        for (mut item, named) in items {
             if let Some(named) = named {
                 if named.lms == Lms::Blackboard && named.file.is_empty() {
                     let has_files =
                         with_files.contains(&(named.person.clone(), named.time.clone()));
                     read_receipt(&mut item, has_files);
                 }
-                self.add_named(download, item, named, class.languages);
+                self.add_named(download, item, named, class);
             } else if item.is_folder {
-                let mut student = RosterStudent::new(download, &item, &item.name);
+                let mut student = RosterStudent::new(class, download, &item, &item.name);
                 let login = item
                     .name
                     .strip_prefix(&prefix)
@@ -238,6 +280,7 @@ impl Roster {
                 student.uploads.push(Upload {
                     download,
                     time: None,
+                    is_late: false,
                     entries: item.entries,
                 });
                 self.students.push(student);
@@ -255,13 +298,7 @@ impl Roster {
         count
     }
 
-    fn add_named(
-        &mut self,
-        download: usize,
-        mut item: Item,
-        named: LmsName,
-        languages: &Languages,
-    ) {
+    fn add_named(&mut self, download: usize, mut item: Item, named: LmsName, class: &Class<'_>) {
         // With folders off, Moodle puts its prefix before a student's sub-folders too.
         for entry in &mut item.entries {
             let path = format!("{}/{}", named.file, entry.path);
@@ -270,42 +307,41 @@ impl Roster {
         let key = (named.id.clone(), named.person.clone());
         let place = *self.places.entry(key).or_insert(self.students.len());
         if place == self.students.len() {
-            let mut student = RosterStudent::new(download, &item, &named.person);
+            let mut student = RosterStudent::new(class, download, &item, &named.person);
             student.author.id = named.id.as_ref().map(text::name);
             student.author.is_from_lms = true;
             student.lms = Some(named.lms);
             self.students.push(student);
         }
         let student = &mut self.students[place];
-        student.is_late |= named.is_late;
         // Canvas shows feedback under its attachment's name, and a source's name opens as text.
-        let is_source = split_code_name(&named.file, languages).is_some();
+        let is_source = split_code_name(&named.file, class.languages).is_some();
         if student.feedback.is_none() || (is_source && named.lms == Lms::Canvas) {
             student.feedback = named.feedback;
         }
         student.uploads.push(Upload {
             download,
             time: named.time,
+            is_late: named.is_late,
             entries: item.entries,
         });
     }
 }
 
 impl RosterStudent {
-    fn new(download: usize, item: &Item, name: &str) -> Self {
+    fn new(class: &Class<'_>, download: usize, item: &Item, name: &str) -> Self {
         Self {
             author: Author {
                 label: String::new(),
                 name: text::name(name),
                 id: None,
                 login: None,
+                class: text::path(&class.paths[download]),
                 is_from_lms: false,
             },
             lms: None,
-            is_late: false,
             feedback: None,
             origin: item.origin.clone(),
-            download,
             uploads: Vec::new(),
         }
     }
@@ -323,18 +359,17 @@ fn read_receipt(receipt: &mut Item, has_files: bool) {
 }
 
 /// Gives each student a label. Where several have one name, it adds the id, or else the download.
-fn label(students: &mut [RosterStudent], downloads: &[Download]) {
+fn label(students: &mut [RosterStudent]) {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for student in students.iter() {
         *uses.entry(student.author.name.clone()).or_default() += 1;
     }
     for student in students {
         let author = &mut student.author;
-        let section = (downloads.len() > 1).then(|| text::path(&downloads[student.download].path));
-        author.label = match author.id.clone().or(section) {
-            Some(id) if uses[&author.name] > 1 => format!("{} ({id})", author.name),
-            _ => author.name.clone(),
-        };
+        author.label = author.name.clone();
+        if uses[&author.name] > 1 {
+            author.label += &format!(" ({})", author.id.as_ref().unwrap_or(&author.class));
+        }
     }
 }
 

@@ -69,18 +69,16 @@ pub fn match_rows(
         _ => matcher.each(&|student| matcher.by_id(student)),
     };
     let keys = matcher.keys();
+    let by_logins = matcher.by_logins(&keys);
     let mut all = Vec::new();
-    for (student, row_match) in students.iter().zip(downloaded) {
+    for ((student, row_match), by_login) in students.iter().zip(downloaded).zip(by_logins) {
         if student.is_from_lms {
             all.push(row_match);
             continue;
         }
-        let by_name = matcher.by_folder_name(&student.name, &keys);
-        // The `1` of a folder `student-1` is no id.
-        let login = student.login.as_deref().filter(|login| !is_number(login));
-        all.push(match login {
-            Some(login) if by_name == RowMatch::Unlisted => matcher.by_folder_name(login, &keys),
-            _ => by_name,
+        all.push(match matcher.by_folder_name(&student.name, &keys) {
+            RowMatch::Unlisted => by_login,
+            by_name => by_name,
         });
     }
     doubt_shared_rows(&mut all);
@@ -229,6 +227,20 @@ impl<'a> Matcher<'a> {
             values,
         };
         kinds.into_iter().map(key).collect()
+    }
+
+    /// Matches what may be the logins in the names of GitHub Classroom's folders. Folders such as
+    /// `jean-paul` or `student-1` look alike, so most of the class must fit, and a number never does.
+    fn by_logins(&self, keys: &[IdColumn<'_>]) -> Vec<RowMatch> {
+        let mut all = self.each(&|student| match &student.login {
+            Some(login) if !is_number(login) => self.by_folder_name(login, keys),
+            _ => RowMatch::Unlisted,
+        });
+        let fitting = all.iter().filter(|one| **one != RowMatch::Unlisted).count();
+        if fitting * 2 <= all.len() {
+            all.fill(RowMatch::Unlisted);
+        }
+        all
     }
 
     /// A login or an id must be exact. A person's name may have other signs between its words.

@@ -15,7 +15,7 @@ mod matching;
 mod receipt;
 mod sheet;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::model::units::show_score;
@@ -60,11 +60,11 @@ impl GradebookOutput<'_> {
         CsvFile::open(self.path, false)?.check(&opening)
     }
 
-    /// The ids of the students in the download.
-    pub fn ids(&self) -> Result<HashSet<String>> {
+    /// The names of the students in the download, by their ids.
+    pub fn names(&self) -> Result<HashMap<String, String>> {
         let gradebook = self.download.map(Gradebook::read).transpose()?;
         let members = gradebook.iter().flat_map(Gradebook::members);
-        Ok(members.map(|member| member.id).collect())
+        Ok(members.map(|member| (member.id, member.name)).collect())
     }
 
     /// Marks the work that the download calls late, and returns whether it tells of that at all. If it
