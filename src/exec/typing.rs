@@ -18,7 +18,7 @@ pub const END_OF_INPUT: u8 = 4;
 /// A terminal's line holds 4,096 bytes.
 const LONGEST_PIECE: usize = 4000;
 /// Each piece costs about a tenth of a millisecond. With more words, whole lines are typed.
-const MOST_WORDS: usize = 200;
+const MOST_WORDS: usize = 1000;
 const MOST_PIECES: usize = 5000;
 /// The wall time that a program is given for the typing of each piece.
 const TIME_FOR_PIECE: Duration = Duration::from_millis(2);
@@ -40,6 +40,8 @@ pub struct TypedRun {
     pub run: Run,
     /// The reads that found input, and the first that found its end.
     pub reads: Vec<ReadPoint>,
+    /// Whether any value of the input was never asked for.
+    pub has_unread: bool,
 }
 
 impl Worker {
@@ -75,6 +77,9 @@ impl Worker {
     ) -> Result<Option<TypedRun>> {
         let streams = capture.streams(Stdin::File(keyboard.stdin()));
         let mut supervisor = self.start(spec, streams)?;
+        let last_value = pieces
+            .iter()
+            .rposition(|piece| !piece.trim_ascii().is_empty());
         let mut reads = Vec::new();
         let mut last_typed = Instant::now();
         let mut last_known = Instant::now();
@@ -101,7 +106,7 @@ impl Worker {
             if reads.len() <= pieces.len() {
                 reads.push(ReadPoint {
                     offset: capture.written as usize,
-                    found_input: piece.is_some(),
+                    found_input: Some(reads.len()) <= last_value,
                 });
             }
             match piece {
@@ -111,7 +116,12 @@ impl Worker {
             last_typed = Instant::now();
         }
         let run = self.finish(spec, supervisor, capture, sink)?;
-        Ok(Some(TypedRun { run, reads }))
+        let has_unread = Some(reads.len()) <= last_value;
+        Ok(Some(TypedRun {
+            run,
+            reads,
+            has_unread,
+        }))
     }
 }
 
@@ -141,7 +151,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn the_pieces_are_the_input_and_none_goes_past_a_line(input in "[a1 \t\n]{0,600}") {
+        fn the_pieces_are_the_input_and_none_goes_past_a_line(input in "[a1 \t\n]{0,3000}") {
             let pieces = pieces(input.as_bytes()).unwrap();
             prop_assert_eq!(pieces.concat(), input.as_bytes());
             for piece in pieces {

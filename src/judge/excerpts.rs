@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use super::difference::{Sides, looser_for_tokens};
 use super::{Judgement, files};
-use crate::compare::contains::{Cause, Fault, ReadPoint, Task, find_fault};
+use crate::compare::contains::{Cause, Fault, ReadPoint, Task, find_fault, without_colours};
 use crate::compare::{Mismatch, compare, pattern};
-use crate::model::{Comparison, Context, Mode, Pattern, Result, Verdict};
+use crate::model::{Comparison, Context, Pattern, Result, Verdict};
 use crate::text;
 
 /// How many bytes of the input an output may repeat under `contains`, and the longest output in
@@ -22,9 +22,13 @@ pub enum Prompts {
     /// There can be none, since there was nothing to ask for, or the output is a file.
     None,
     /// These reads were seen as they happened.
-    Seen(Vec<ReadPoint>),
+    Seen {
+        reads: Vec<ReadPoint>,
+        has_unread: bool,
+    },
     /// These reads were worked out from runs on less input.
     Inferred(Vec<ReadPoint>),
+    /// Nothing is known, because nothing could be found out or nothing was needed.
     Unknown,
 }
 
@@ -36,11 +40,11 @@ impl Sides<'_> {
             fixed_answers: &self.check.fixed_answers,
             reject: &self.check.reject,
             rules: *rules,
-            is_unread: false,
+            has_unread: false,
         }
     }
 
-    /// Judges by [`Mode::Contains`], under which the answer may stand among prompts and labels.
+    /// Judges by `contains`, under which the answer may stand among prompts and labels.
     pub(super) fn judge_among_prompts(
         &self,
         rules: &Comparison,
@@ -53,9 +57,10 @@ impl Sides<'_> {
             offset: output.len(),
             found_input: true,
         }];
-        let (reads, is_unread) = match prompts {
+        let (reads, has_unread) = match prompts {
             Prompts::None => (&[][..], false),
-            Prompts::Seen(reads) | Prompts::Inferred(reads) => (&reads[..], reads.is_empty()),
+            Prompts::Seen { reads, has_unread } => (&reads[..], *has_unread),
+            Prompts::Inferred(reads) => (&reads[..], reads.is_empty()),
             Prompts::Unknown => (&all_is_prompt[..], false),
         };
         // An output that is nothing but the answer has no prompt, whenever it was printed.
@@ -64,7 +69,7 @@ impl Sides<'_> {
                 return Ok(None);
             }
             let mut task = self.task(&expected, &input, rules);
-            task.is_unread = is_unread;
+            task.has_unread = has_unread;
             Ok(find_fault(&task, &output, reads))
         };
         let Some(fault) = fault_under(rules)? else {
@@ -75,8 +80,9 @@ impl Sides<'_> {
         {
             looser.add_to(&mut judgement, self.is_configurable);
         } else if matches!(fault.cause, Cause::Rival(_)) {
-            judgement.add_hint("print each result once, and no other results");
-        } else if matches!(fault.cause, Cause::InPrompt(_)) && !matches!(prompts, Prompts::Seen(_))
+            judgement.add_hint("print the result once, with no other values beside it");
+        } else if matches!(fault.cause, Cause::InPrompt(_))
+            && !matches!(prompts, Prompts::Seen { .. })
         {
             judgement
                 .add_hint("the program could not be watched as it read, so try it without prompts");
@@ -86,7 +92,7 @@ impl Sides<'_> {
     }
 
     /// Whether the output has the answer and other text too, so that the verdict under
-    /// [`Mode::Contains`] depends on which of that is prompts.
+    /// `contains` depends on which of that is prompts.
     pub(super) fn depends_on_prompts(&self, rules: &Comparison) -> Result<bool> {
         if self.output.is_answer() || self.compare(rules)?.is_none() {
             return Ok(false);
@@ -140,33 +146,45 @@ impl Sides<'_> {
                 format!("`pattern` matches nothing in {file}; change one to fit the other");
             return Ok(Judgement::new(Verdict::JudgeError, message));
         }
-        let actual = pattern::matches(pattern, &self.output.bytes()?, rules.ignore_case);
-        let mut rules = *rules;
-        if rules.mode == Mode::Contains {
-            rules.mode = Mode::Tokens;
-        }
-        let is_same = |(wanted, found): (&String, &String)| {
-            compare(wanted.as_bytes(), found.as_bytes(), &rules)
-                .is_ok_and(|mismatch| mismatch.is_none())
+        let output = without_colours(&self.output.bytes()?);
+        let difference = |rules: &Comparison| differing_match(pattern, &answer, &output, rules);
+        let Some(message) = difference(rules) else {
+            return Ok(Judgement::accepted());
         };
-        let agreeing = expected
-            .iter()
-            .zip(&actual)
-            .take_while(|pair| is_same(*pair))
-            .count();
-        let quote = |found: Option<&String>| found.map(|found| quoted(found.as_bytes()));
-        let message = match (quote(expected.get(agreeing)), quote(actual.get(agreeing))) {
-            (None, None) => return Ok(Judgement::accepted()),
+        let mut judgement = Judgement::new(Verdict::WrongAnswer, message);
+        judgement.mismatch = Some(Mismatch::default());
+        if let Some(looser) = looser_for_tokens(rules, &|rules| Ok(difference(rules).is_none()))? {
+            looser.add_to(&mut judgement, self.is_configurable);
+        }
+        Ok(judgement)
+    }
+}
+
+/// Describes the first match in which `output` differs from `answer`, if there is one.
+fn differing_match(
+    pattern: &Pattern,
+    answer: &[u8],
+    output: &[u8],
+    rules: &Comparison,
+) -> Option<String> {
+    let [expected, actual] =
+        [answer, output].map(|text| pattern::matches(pattern, text, rules.ignore_case));
+    let is_same = |(wanted, found): &(&String, &String)| {
+        let mismatch = compare(wanted.as_bytes(), found.as_bytes(), rules);
+        mismatch.is_ok_and(|mismatch| mismatch.is_none())
+    };
+    let agreeing = expected.iter().zip(&actual).take_while(is_same).count();
+    let quote = |found: Option<&String>| found.map(|found| quoted(found.as_bytes()));
+    Some(
+        match (quote(expected.get(agreeing)), quote(actual.get(agreeing))) {
+            (None, None) => return None,
             (Some(wanted), Some(found)) => format!("expected {wanted}, got {found}"),
             (Some(wanted), None) => {
                 format!("expected {wanted}, in the form that the expected output has")
             }
             (None, Some(found)) => format!("the output has one result too many: {found}"),
-        };
-        let mut judgement = Judgement::new(Verdict::WrongAnswer, message);
-        judgement.mismatch = Some(Mismatch::default());
-        Ok(judgement)
-    }
+        },
+    )
 }
 
 fn rejection(fault: &Fault, expected: &[u8], prompts: &Prompts) -> Judgement {
@@ -184,10 +202,10 @@ fn rejection(fault: &Fault, expected: &[u8], prompts: &Prompts) -> Judgement {
         ),
         Cause::InPrompt(part) => {
             let place = match prompts {
-                Prompts::Seen(reads) if reads.is_empty() => {
-                    "among other text, and without reading any input"
-                }
-                Prompts::Seen(_) | Prompts::None => "only in a prompt",
+                Prompts::Seen {
+                    has_unread: true, ..
+                } => "among other text, and without reading all of its input",
+                Prompts::Seen { .. } | Prompts::None => "only in a prompt",
                 Prompts::Inferred(_) => "with less input too, as it would a prompt",
                 Prompts::Unknown => "among other text, which may be a prompt",
             };
@@ -200,6 +218,10 @@ fn rejection(fault: &Fault, expected: &[u8], prompts: &Prompts) -> Judgement {
             }
             message
         }
+        Cause::InLabel(part) => format!(
+            "expected {}, which the output has only in a label",
+            wanted(part)
+        ),
         Cause::Echoed(part) => format!(
             "expected {}, which the output has only where it repeats the input",
             wanted(part)
@@ -217,7 +239,10 @@ fn rejection(fault: &Fault, expected: &[u8], prompts: &Prompts) -> Judgement {
         mismatch.actual = (result.len() - result.trim_ascii_start().len()) as u64;
     }
     match &fault.cause {
-        Cause::Missing(part) | Cause::InPrompt(part) | Cause::Echoed(part) => {
+        Cause::Missing(part)
+        | Cause::InPrompt(part)
+        | Cause::InLabel(part)
+        | Cause::Echoed(part) => {
             mismatch.expected = part.start as u64;
         }
         Cause::Rival(part) | Cause::Rejected(part) => mismatch.actual = part.start as u64,

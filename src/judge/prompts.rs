@@ -21,6 +21,7 @@ const MOST_ANSWER: u64 = 64 * 1024;
 const MOST_OUTPUT: u64 = 1024 * 1024;
 /// The prompts of this many lines are sought by running on less input.
 const MOST_PROBES: usize = 12;
+/// This many bytes of the answer's start are sought at the end of what two runs print alike.
 const LONGEST_PHRASE: usize = 200;
 /// A program that loops at the end of its input is stopped this much after its usual time.
 const SPARE_TIME: Duration = Duration::from_millis(200);
@@ -45,43 +46,57 @@ pub fn judge(
             .metadata()
             .is_ok_and(|file| file.len() <= MOST_ANSWER);
     let mut typed = None;
-    if is_small && let Some((judged, reads)) = run_typed(trial, &text, worker)? {
-        let is_too_slow = judged.judgement.verdict == Verdict::TimeLimit && !reads.is_empty();
-        let judged = trial.conclude(input, judged, &Prompts::Seen(reads), worker)?;
-        if judged.judgement.verdict == Verdict::Accepted || is_too_slow {
-            return Ok(judged);
-        }
-        typed = Some(judged);
+    if is_small {
+        typed = run_typed(trial, &text, worker)?;
+    }
+    let Some((typed, prompts)) = typed else {
+        let plain = trial.execute(input, Some(answer), worker)?;
+        return conclude_by_probes(trial, [input, answer], &text, plain, worker);
+    };
+    let has_read = matches!(&prompts, Prompts::Seen { reads, .. } if !reads.is_empty());
+    let typed = trial.conclude(input, typed, &prompts, worker)?;
+    let verdict = typed.judgement.verdict;
+    if verdict == Verdict::Accepted || (verdict == Verdict::TimeLimit && has_read) {
+        return Ok(typed);
     }
 
-    // Some programs need a file to read: they map it, or take one read for all of it.
+    // Typing must not be what fails a program. Some need a file, to map it or to take it in one read.
     let plain = trial.execute(input, Some(answer), worker)?;
-    let ends_alike = typed.as_ref().is_some_and(|typed| {
-        let [one, other] = [typed, &plain].map(|judged| judged.run.exit);
-        one.stop.is_none() && other.stop.is_none() && one.status == other.status
-    });
-    let mut typed = typed.filter(|_| ends_alike);
-    let output = typed.as_ref().map(|_| plain.output.bytes()).transpose()?;
-    if let Some(same) = typed.take_if(|typed| typed.output.bytes().ok() == output) {
-        return Ok(same);
+    let [first, second] = [typed.run.exit, plain.run.exit];
+    let ends_alike = first.stop.is_none() && second.stop.is_none() && first.status == second.status;
+    if ends_alike && typed.output.bytes()? == plain.output.bytes()? {
+        return Ok(typed);
     }
+    let plain = conclude_by_probes(trial, [input, answer], &text, plain, worker)?;
+    // Of two failures of one kind, the typed run's has the better evidence.
+    if ends_alike && plain.judgement.verdict != Verdict::Accepted {
+        return Ok(typed);
+    }
+    Ok(plain)
+}
+
+/// Judges the output of a run that read a file. `text` is the start of that.
+fn conclude_by_probes(
+    trial: &Trial<'_>,
+    [input, answer]: [&Path; 2],
+    text: &[u8],
+    plain: JudgedRun,
+    worker: &mut Worker,
+) -> Result<JudgedRun> {
     let mut prompts = Prompts::Unknown;
     let sides = trial.sides(input, answer, &plain.output);
     if trial.checks_output_of(&plain) && sides.depends_on_prompts(&trial.comparison())? {
-        let expected = files::read(answer, problem.normalize)?;
-        prompts = probe(trial, &text, &expected, &plain, worker)?;
+        let expected = files::read(answer, trial.problem().normalize)?;
+        prompts = probe(trial, text, &expected, &plain, worker)?;
     }
-    let plain = trial.conclude(input, plain, &prompts, worker)?;
-    // Of two failures, the typed run's has the better evidence.
-    let has_failed = plain.judgement.verdict != Verdict::Accepted;
-    Ok(typed.filter(|_| has_failed).unwrap_or(plain))
+    trial.conclude(input, plain, &prompts, worker)
 }
 
 fn run_typed(
     trial: &Trial<'_>,
     input: &[u8],
     worker: &mut Worker,
-) -> Result<Option<(JudgedRun, Vec<ReadPoint>)>> {
+) -> Result<Option<(JudgedRun, Prompts)>> {
     let traits = &trial.program.traits;
     let mut spec = trial.set_up(worker)?;
     spec.output = spec.output.min(MOST_OUTPUT);
@@ -103,7 +118,11 @@ fn run_typed(
         run: typed.run,
         output: Output::Memory(output),
     };
-    Ok(Some((judged, typed.reads)))
+    let prompts = Prompts::Seen {
+        reads: typed.reads,
+        has_unread: typed.has_unread,
+    };
+    Ok(Some((judged, prompts)))
 }
 
 /// Finds the reads of the run `whole` by running the solution on no input, one line, two, and so on.
@@ -117,6 +136,7 @@ fn probe(
     let output = whole.output.bytes()?;
     let mut reads: Vec<ReadPoint> = Vec::new();
     let mut given = 0;
+    let mut is_lost = false;
     for line in input
         .trim_ascii_end()
         .split_inclusive(|&byte| byte == b'\n')
@@ -131,15 +151,10 @@ fn probe(
         let alike = pairs.take_while(|(one, other)| one == other).count();
         // What a killed program had not flushed is lost, and may have been a prompt.
         let was_killed = matches!(run.exit.status, Status::Signal(_));
-        if was_killed && alike == printed.len() && run.exit.stop != Some(Stop::Output) {
-            return Ok(Prompts::Unknown);
-        }
-        // With no input at all making no difference, it is as if the program had read none.
-        if printed == output && reads.is_empty() {
-            break;
-        }
-        // The line that was left out may make no difference to the result.
-        if printed == output {
+        is_lost = was_killed && alike == printed.len() && run.exit.stop != Some(Stop::Output);
+        // The lines that were left out may make no difference to the result.
+        let is_same = printed == output && run.exit.status == whole.run.exit.status;
+        if is_lost || is_same {
             continue;
         }
         let has_gone_on = printed.len() > alike;
@@ -152,6 +167,10 @@ fn probe(
             offset: end,
             found_input: true,
         });
+    }
+    // A later run shows all the earlier prompts too, so only the last must not be lost.
+    if is_lost {
+        return Ok(Prompts::Unknown);
     }
     Ok(Prompts::Inferred(reads))
 }

@@ -289,3 +289,19 @@ fn a_right_output_may_be_forgiven_its_ending() {
         .write("cases/x/sample/1.status", "4");
     repo.judge("test x.py cases/x").has_verdicts("RE");
 }
+
+#[test]
+fn it_matters_whether_any_input_was_left() {
+    let repo = exercise(CONTAINS, "2\n1 3\n\n", "2\n");
+    let start =
+        "#include <stdio.h>\nint main(void) { int n, a, b; printf(\"n? \"); scanf(\"%d\", &n);";
+    repo.write("asks.c", format!("{start} puts(\"Enter 2 numbers\"); }}"))
+        .judge("test asks.c cases/x")
+        .has_verdicts("WA")
+        .says("without reading all of its input");
+    let pauses =
+        r#"scanf("%d %d", &a, &b); printf("Mean %d\n", (a + b) / n); getchar(); getchar(); }"#;
+    repo.write("pauses.c", format!("{start} {pauses}"))
+        .judge("test pauses.c cases/x")
+        .has_verdicts("AC");
+}

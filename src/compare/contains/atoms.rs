@@ -85,16 +85,19 @@ pub fn numbers_in_labels(atoms: &[Atom<'_>]) -> Vec<bool> {
         } else if atom.kind == Kind::Number {
             let follows_label =
                 before.is_some_and(|before| before.ends_label() || before.is_one_of(&["="]));
-            let ends_name = atom.touches && before.is_some_and(takes_suffix);
-            is_label[index] = ends_name || (is_open && !follows_label);
+            is_label[index] = ends_name(atoms, index) || (is_open && !follows_label);
         }
         is_open &= !atom.starts_line;
     }
     is_label
 }
 
-fn takes_suffix(atom: &Atom<'_>) -> bool {
-    atom.is_one_of(&["^"]) || (atom.kind == Kind::Word && unspaced_width(atom.bytes).is_none())
+/// Whether the atom at `index` is joined to a name or a unit before it.
+pub fn ends_name(atoms: &[Atom<'_>], index: usize) -> bool {
+    let takes_suffix = |atom: &Atom<'_>| {
+        atom.is_one_of(&["^"]) || (atom.kind == Kind::Word && unspaced_width(atom.bytes).is_none())
+    };
+    atoms[index].touches && atoms[..index].last().is_some_and(takes_suffix)
 }
 
 /// The atoms of a text, in order.

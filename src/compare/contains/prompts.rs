@@ -1,9 +1,11 @@
 //! Tells a program's prompts from its results, by when it printed them.
 //!
 //! What comes before its first read cannot depend on the input, and what comes after its last read
-//! asks for nothing. Between two reads it may be either, since a program may answer as it goes. The
-//! last line before a read is then taken for a prompt, unless its *wording* shows otherwise: that is
-//! the line with a blank in place of each value. `Sum: 3` is worded like `Sum: 7`.
+//! asks for nothing. Between two reads it may be either, since a program may answer as it goes. So
+//! each line gets a [`Stage`], and the caller takes in the earlier stages only as far as it must.
+//!
+//! A line always counts along with one that has the same *wording*: that is the line with a blank in
+//! place of each value. `Sum: 3` is worded like `Sum: 7`.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -22,7 +24,7 @@ const BLANK: &[u8] = b"";
 pub struct ReadPoint {
     /// How many bytes it had printed.
     pub offset: usize,
-    /// Whether any input was left.
+    /// Whether any input was left, other than white space.
     pub found_input: bool,
 }
 
@@ -31,9 +33,14 @@ pub struct ReadPoint {
 pub enum Stage {
     /// Before the first read.
     Opening,
-    /// Just before a later read.
+    /// Left open just before a later read.
     Asking,
-    /// Between two reads, and not as a request for more.
+    /// As a whole line, with no prompt between it and a later read.
+    Alone,
+    /// Just before the read that found the end of the input. A program that reads to the end, or
+    /// waits for Enter before it exits, reads once more after its last result.
+    Pausing,
+    /// Between two reads, with more after it.
     Interim,
     /// After the last read.
     Closing,
@@ -48,6 +55,7 @@ struct Line {
 pub struct Transcript {
     pub text: Vec<u8>,
     lines: Vec<Line>,
+    has_met_end: bool,
 }
 
 type Wording<'a> = Vec<&'a [u8]>;
@@ -57,6 +65,7 @@ impl Transcript {
         let mut transcript = Self {
             text: Vec::new(),
             lines: Vec::new(),
+            has_met_end: reads.iter().any(|read| !read.found_input),
         };
         let mut start = 0;
         for (index, read) in reads.iter().enumerate() {
@@ -71,24 +80,27 @@ impl Transcript {
             let Some((line, is_finished)) = transcript.add(printed, Stage::Interim) else {
                 continue;
             };
-            // A program that reads to the end of its input, or waits for Enter before it exits,
-            // reads once more after its last result.
-            if read.found_input || !(is_finished || is_last_word) {
-                line.stage = Stage::Asking;
-            }
+            line.stage = match (read.found_input, is_finished) {
+                (false, _) if is_finished || is_last_word => Stage::Pausing,
+                (true, true) => Stage::Alone,
+                _ => Stage::Asking,
+            };
         }
         transcript.add(&output[start..], Stage::Closing);
         transcript
     }
 
+    /// Whether a whole line just before a read may be a result: if the program printed no first
+    /// prompt, or left that open and has several results to give.
+    pub fn may_answer_alone(&self, has_several_results: bool) -> bool {
+        let first_prompt = self.lines.iter().rfind(|line| line.stage == Stage::Opening);
+        first_prompt.is_none_or(|line| has_several_results && !self.bytes(line).ends_with(b"\n"))
+    }
+
     /// Returns the last line that is added, and whether it has a line end.
     fn add(&mut self, printed: &[u8], stage: Stage) -> Option<(&mut Line, bool)> {
         let mut start = self.text.len();
-        if printed.contains(&ESCAPE) {
-            self.text.extend(strip_bytes(printed).flatten());
-        } else {
-            self.text.extend(printed);
-        }
+        self.text.extend(without_colours(printed));
         let earlier = self.lines.len();
         for line in self.text[start..].split_inclusive(|&byte| byte == b'\n') {
             let range = start..start + line.len();
@@ -112,12 +124,18 @@ impl Transcript {
         }
         let mut result = self.text.clone();
         for (wording, lines) in by_wording {
-            let is_first_prompt = lines.iter().any(|line| line.stage == Stage::Opening);
+            let opening = lines.iter().filter(|line| line.stage == Stage::Opening);
+            let first_prompts: Vec<&[u8]> = opening.map(|line| self.bytes(line)).collect();
             let is_result = wording == [BLANK]
                 || lines.iter().any(|line| line.stage >= stage)
-                || (stage == Stage::Interim && self.changes(&lines));
+                || (stage <= Stage::Pausing && self.changes(&lines));
             for line in lines {
-                if line.stage != Stage::Closing && (is_first_prompt || !is_result) {
+                let is_prompt = match line.stage {
+                    // The C library does not read again once it has met the end.
+                    Stage::Closing => self.has_met_end && first_prompts.contains(&self.bytes(line)),
+                    _ => !first_prompts.is_empty() || !is_result,
+                };
+                if is_prompt {
                     result[line.range.clone()].fill(b'\n');
                 }
             }
@@ -140,6 +158,14 @@ impl Transcript {
             earlier.ends_with(b"\n") && !Atoms::new(earlier).zip(Atoms::new(later)).all(is_step)
         })
     }
+}
+
+/// Text with no escape sequence is left alone, since stripping also drops bytes that are not UTF-8.
+pub fn without_colours(text: &[u8]) -> Vec<u8> {
+    if !text.contains(&ESCAPE) {
+        return text.to_vec();
+    }
+    strip_bytes(text).flatten().copied().collect()
 }
 
 fn wording<'a>(line: &'a [u8], is_value: &dyn Fn(&Atom<'_>) -> bool) -> Wording<'a> {

@@ -4,8 +4,9 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::Cause;
 use super::atoms::{self, Atom, Atoms, Kind};
-use super::{Cause, Printed, Search};
+use super::search::{Printed, Search, Value, counts, values};
 use crate::compare::is_same_in_any_case;
 
 pub(super) fn find(search: &Search<'_>, printed: &Printed<'_>) -> Option<Cause> {
@@ -64,7 +65,7 @@ fn rival_answer(search: &Search<'_>, printed: &Printed<'_>) -> Option<Range<usiz
         }
         let is_one_character = answer.chars().count() == 1 && answer.is_ascii();
         for places in places_of(answer, &printed.atoms, &is_same) {
-            let is_wording = is_one_character && sentence_goes_on(printed, places.end);
+            let is_wording = is_one_character && is_in_sentence(printed, places.start);
             if !is_wording && places.clone().any(is_loose) {
                 return Some(places);
             }
@@ -73,18 +74,26 @@ fn rival_answer(search: &Search<'_>, printed: &Printed<'_>) -> Option<Range<usiz
     None
 }
 
-/// Whether a word or a number that is no answer comes `next` on the line, as after the `A` of
-/// `A score of 85`, or the `=` of `x = 5`.
-fn sentence_goes_on(printed: &Printed<'_>, next: usize) -> bool {
-    let is_wording = |atom: &Atom<'_>| !atom.starts_line && atom.kind != Kind::Mark;
-    printed.atoms.get(next).is_some_and(is_wording) && !printed.is_matched[next]
+/// Whether the atom at `index` is an ordinary part of a sentence, as in `A score of 85` or `x = 5`,
+/// and does not stand as an answer does.
+fn is_in_sentence(printed: &Printed<'_>, index: usize) -> bool {
+    let atoms = &printed.atoms;
+    let Some(next) = atoms.get(index + 1).filter(|next| !next.starts_line) else {
+        return false;
+    };
+    // Only the start of a sentence explains a capital.
+    let starts_sentence = atoms[index].starts_line || atoms[index - 1].is_one_of(&[".", "!", "?"]);
+    let is_explained = starts_sentence || !atoms[index].bytes[0].is_ascii_uppercase();
+    let follows_answer =
+        (1..atoms.len()).any(|at| printed.is_matched[at - 1] && atoms[at].bytes == next.bytes);
+    is_explained && next.kind != Kind::Mark && !printed.is_matched[index + 1] && !follows_answer
 }
 
 struct Number<'a> {
     index: usize,
     /// What stands between it and the number before, or the start of its line.
     label: Vec<&'a [u8]>,
-    /// Numbers with no word between them are in the same list.
+    /// Numbers with no word between them are in one list, and so are lines of nothing but numbers.
     list: usize,
 }
 
@@ -95,15 +104,24 @@ fn rival_number(search: &Search<'_>, printed: &Printed<'_>) -> Option<usize> {
         .partition(|number| printed.is_matched[number.index]);
     let answer_labels: HashSet<_> = matched.iter().map(|number| &number.label).collect();
     let answer_lists: HashSet<usize> = matched.iter().map(|number| number.list).collect();
+    // In `2 is greater than 9`, the expected 9 may be just a repeat of the input, and 2 the result.
+    let printed_counts = counts(&values(&printed.atoms));
+    let may_be_repeat = matched.iter().all(|number| {
+        let value = Value::of(&printed.atoms[number.index]);
+        printed_counts.get(&value) <= search.input_counts.get(&value)
+    });
     let is_rival = |number: &&Number<'_>| {
-        let is_like_answer =
-            answer_lists.contains(&number.list) || answer_labels.contains(&number.label);
+        let atom = &printed.atoms[number.index];
+        let is_accounted = printed.is_echo[number.index] || search.count() == Some(Value::of(atom));
+        let is_like_answer = answer_lists.contains(&number.list)
+            || (!number.label.is_empty() && answer_labels.contains(&number.label))
+            || (may_be_repeat && !matched.is_empty() && !is_accounted);
         // In `The sum of 2 numbers is 1`, the result is the later number.
         let overrules = matched.last().is_some_and(|last| {
             let is_excused = printed.is_echo[number.index] && !printed.is_label[last.index];
             last.index < number.index && !is_excused
         });
-        is_like_answer || overrules || !search.is_in_input(&printed.atoms[number.index])
+        is_like_answer || overrules || !search.is_in_input(atom)
     };
     others.iter().find(is_rival).map(|number| number.index)
 }
@@ -112,10 +130,14 @@ fn numbers<'a>(printed: &Printed<'a>) -> Vec<Number<'a>> {
     let mut numbers = Vec::new();
     let mut label = Vec::new();
     let mut list = 0;
+    let mut is_bare_line = true;
     for (index, atom) in printed.atoms.iter().enumerate() {
         if atom.starts_line {
             label.clear();
+            list += usize::from(!is_bare_line);
+            is_bare_line = true;
         }
+        is_bare_line &= atom.kind == Kind::Number || atom.is_one_of(&[",", ";"]);
         // `B2` is not the answer `B` with a label.
         let extends_answer = atom.touches && printed.is_matched[index - 1];
         if atom.kind == Kind::Number && (!printed.is_ignored(index) || extends_answer) {
@@ -123,7 +145,7 @@ fn numbers<'a>(printed: &Printed<'a>) -> Vec<Number<'a>> {
             numbers.push(Number { index, label, list });
             continue;
         }
-        if atom.kind != Kind::Number {
+        if atom.kind != Kind::Number && !atom.is_one_of(&[",", ";"]) {
             label.push(atom.bytes);
         }
         if atom.kind == Kind::Word || atom.is_one_of(&["=", ":", "：", ">"]) {

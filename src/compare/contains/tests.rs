@@ -25,7 +25,7 @@ fn cause(input: &str, expected: &str, session: &str, rules: Comparison) -> Optio
         fixed_answers: &Vec::from_iter(answers.split(',').map(str::to_owned)),
         reject: &["not", "'t", "não", "不"].map(str::to_owned),
         rules,
-        is_unread: reads.is_empty(),
+        has_unread: reads.is_empty(),
     };
     find_fault(&task, output.as_bytes(), &reads).map(|fault| fault.cause)
 }
@@ -64,6 +64,10 @@ fn labels_and_echoes_are_let_through() {
         ("4", "not prime", "4 is not a prime. Try a prime!"),
         ("85", "B", "A score of 85 earns B"),
         ("87", "B+", "Grade: B+."),
+        ("3 1 2", "1 2 3", "Before: 3, 1, 2\nAfter: 1, 2, 3"),
+        ("1 2 3 4", "3\n7", "1 + 2 = 3\n3 + 4 = 7"),
+        ("2\n1 3", "2", "The mean of [1, 3] is 2"),
+        ("9 2", "9", "Between 2 and 9, the larger is 9"),
         ("Sam", "Hello, Sam!", "Hello, Sam!\nBye"),
     ] {
         assert!(passes(input, expected, &format!("|{result}")), "{result}");
@@ -95,6 +99,7 @@ fn near_misses_and_other_answers_are_refused() {
     }
     for (input, expected, result) in [
         ("3 0", "3", "The sum of 3 and 0 is 0"),
+        ("3 0", "3", "3 + 0 = 0"),
         ("3 5", "5", "3 5"),
         ("0\n7", "7", "You entered 0 and 7"),
         ("3 5", "5", "First: 3\nSecond: 5"),
@@ -121,6 +126,11 @@ fn near_misses_and_other_answers_are_refused() {
             "Your score (percent) > Scoer is good",
         ),
         ("85", "B", "A B C"),
+        ("95", "A", "You got an A grade\nYou got a B grade"),
+        ("95", "A", "A grade\nB grade\nC grade"),
+        ("9 2 5", "9", "Largest: 2\nSmallest: 9"),
+        ("9 2", "9", "2 is greater than 9"),
+        ("6 2", "3", "Exercise 3: the quotient is None"),
         ("85", "B", "B+"),
         ("85", "B", "B-."),
         ("85", "B", "B2"),
@@ -162,12 +172,20 @@ fn a_prompt_is_no_rival() {
         ("3 0", "9", "Number: |Square 9\nNumber: |Bye"),
         ("3 0", "9", "End with 0\n|9\n|"),
         ("3 4 0", "9\n16", "End with 0\n|Square 9\n|Square 16\n|"),
+        ("5 0", "25", "|Square is 25\n|"),
+        (
+            "1 2 3",
+            "low\nlow\nright",
+            "? |Too low\n|Too low\n|That is right\n",
+        ),
         ("2 4", "2 4", "Evens: |2 |4 "),
         // These read to the end of the input.
         ("3", "9", "Numbers, please\n|Square 9\n$"),
         ("3 4", "9\n16", "|Square 9\n|Square 16\n$Bye"),
         ("3 4", "7", "No. 1: |No. 2: |No. 3: $Total 7"),
         ("3 4", "7", "a b? ||Sum 7$"),
+        ("3 4", "7", "a b? ||Sum 7\nAgain? 1=yes 0=no$"),
+        ("3 4", "7", "2 numbers\n||$Sum 7\n2 numbers\n"),
     ] {
         assert!(passes(input, expected, session), "{session}");
     }
@@ -189,6 +207,8 @@ fn a_prompt_is_no_answer() {
             "2\n16",
             "How many? |No. 1: |Square 3\nNo. 2: |Square 16\n",
         ),
+        ("1 2", "3", "|Introduza 3 números\n|"),
+        ("1 2", "2", "Name: |Number 2\n|"),
         ("4", "even", "even or not? |"),
     ] {
         assert!(!passes(input, expected, session), "{session}");

@@ -247,7 +247,7 @@ fn prompts_are_seen_without_the_right_to_trace() {
     }
     let repo = course();
     repo.write("source/runner.toml", "compare = 'contains'")
-        .case("source/cases/sum/1", "1 2\n", "3\n")
+        .case("source/cases/sum/1", "1\n", "3\n")
         .write("work/a/sum.c", "#include <stdio.h>\nint main(void) { int a; printf(\"Introduza 3 valores\"); scanf(\"%d\", &a); }");
     let outcome = graded(&repo, "").has_verdicts("WA");
     assert!(
