@@ -91,7 +91,8 @@ fn is_in_sentence(printed: &Printed<'_>, index: usize) -> bool {
 
 struct Number<'a> {
     index: usize,
-    /// What stands between it and the number before, or the start of its line.
+    /// What stands between it and the number before, or the start of its line. If it starts the
+    /// line, this is a line end and the word after it.
     label: Vec<&'a [u8]>,
     /// Numbers with no word between them are in one list, and so are lines of nothing but numbers.
     list: usize,
@@ -141,7 +142,14 @@ fn numbers<'a>(printed: &Printed<'a>) -> Vec<Number<'a>> {
         // `B2` is not the answer `B` with a label.
         let extends_answer = atom.touches && printed.is_matched[index - 1];
         if atom.kind == Kind::Number && (!printed.is_ignored(index) || extends_answer) {
-            let label = std::mem::take(&mut label);
+            let mut label = std::mem::take(&mut label);
+            let next = printed
+                .atoms
+                .get(index + 1)
+                .filter(|next| !next.starts_line);
+            if let Some(next) = next.filter(|next| atom.starts_line && next.kind == Kind::Word) {
+                label = vec![b"\n", next.bytes];
+            }
             numbers.push(Number { index, label, list });
             continue;
         }

@@ -151,6 +151,10 @@ impl<'a> Search<'a> {
                 return Some(cause);
             }
         }
+        // What has given the answer is no mere repeat of the input.
+        if (0..printed.atoms.len()).any(|at| printed.is_matched[at] && printed.is_echo[at]) {
+            printed.is_echo.fill(false);
+        }
         if printed.counts_labels
             && ends_in_heading(&printed.atoms, &|index| printed.is_matched[index])
             && !ends_in_heading(&self.expected, &|_| true)

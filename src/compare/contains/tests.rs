@@ -129,6 +129,16 @@ fn near_misses_and_other_answers_are_refused() {
         ("95", "A", "You got an A grade\nYou got a B grade"),
         ("95", "A", "A grade\nB grade\nC grade"),
         ("9 2 5", "9", "Largest: 2\nSmallest: 9"),
+        (
+            "2 6 8",
+            "6 is the median",
+            "6 is the median\n8 is the median",
+        ),
+        (
+            "2 6 8",
+            "8 is the median",
+            "6 is the median\n8 is the median",
+        ),
         ("9 2", "9", "2 is greater than 9"),
         ("6 2", "3", "Exercise 3: the quotient is None"),
         ("85", "B", "B+"),
