@@ -60,6 +60,16 @@ fn line_ends_from_git_and_from_text_mode_do_not_count() {
 }
 
 #[test]
+fn a_prompt_is_neither_an_answer_nor_a_rival() {
+    let folder = Folder::new();
+    folder.case("1", "4\n5\n", "9\n").case("2", "4\n5\n", "2\n");
+    folder
+        .test(&folder.compile("ask"), &["--compare", "contains"])
+        .has(1, "AC WA")
+        .says("prompt");
+}
+
+#[test]
 fn arguments_arrive_as_they_were_written() {
     let folder = Folder::new();
     folder.case(
