@@ -228,6 +228,25 @@ fn a_program_may_be_spread_over_attempts() {
 }
 
 #[test]
+fn a_later_program_in_another_folder_leaves_an_earlier_one_whole() {
+    if !has("python3") {
+        return;
+    }
+    let repo = course();
+    repo.case("cases/three/1", "", "3\n");
+    let main = "import util\nutil.run()";
+    for (path, code) in [
+        ("915 AM/a/sum.py", main),
+        ("915 AM/a/util.py", &format!("def run(): {SUM_PY}")),
+        ("920 AM/b/three.py", main),
+        ("920 AM/b/util.py", &format!("def run(): {THREE_PY}")),
+    ] {
+        repo.write(&format!("class/1-7 - Ann - Mar 9, 2026 {path}"), code);
+    }
+    assert_eq!(rows(&repo, "class"), ["Ann,100,100,200,1,"]);
+}
+
+#[test]
 fn a_second_download_changes_no_other_students_mark() {
     if !has("python3") {
         return;

@@ -102,15 +102,31 @@ impl HandIn {
     pub fn combined(attempts: &[Self]) -> Self {
         let mut combined = Self::default();
         for attempt in attempts {
-            let name = |file: &CodeFile| (file.original_stem().to_owned(), file.extension.clone());
-            let newer: HashSet<_> = combined.code.iter().map(name).collect();
-            let kept = attempt
-                .code
-                .iter()
-                .filter(|file| !newer.contains(&name(file)));
-            combined.code.extend(kept.cloned());
+            let kept = attempt.not_replaced_by(&combined.code);
+            combined.code.extend(kept);
         }
         combined
+    }
+
+    /// A newer file replaces those of its name in any folder, since a zip's name may change. But one
+    /// that lies beside a program that this attempt lacks belongs to that, and to its folder alone.
+    fn not_replaced_by(&self, newer: &[CodeFile]) -> Vec<CodeFile> {
+        let name = |file: &CodeFile| format!("{}.{}", file.original_stem(), file.extension);
+        let own_names: HashSet<String> = self.code.iter().map(name).collect();
+        let new_programs: HashSet<&str> = newer
+            .iter()
+            .filter(|file| file.outline.has_entry_point && !own_names.contains(&name(file)))
+            .map(|file| folder(&file.path))
+            .collect();
+        let mut kept = self.code.clone();
+        for file in newer {
+            let place = folder(&file.path);
+            let is_elsewhere =
+                |own: &CodeFile| new_programs.contains(place) && folder(&own.path) != place;
+            let replaced = name(file);
+            kept.retain(|own| name(own) != replaced || is_elsewhere(own));
+        }
+        kept
     }
 
     /// `archive` is the zip that lists the entries, if any, and `nesting` counts the student's own

@@ -63,12 +63,11 @@ const PATTERNS: [Pattern; 11] = [
         takes_folders: false,
         feedback: Some("anon_${id}_${attachment}_feedback.txt"),
     },
-    // Canvas takes the first two numbers in a name for the ids, so a group's number is left out.
     Pattern {
         lms: Lms::Canvas,
-        name: r"^(?<person>(?<word>.*?)(_\d+)?)_(?<late>LATE)_(?<id>\d+)_(?<attachment>\d+)_(?<file>.+)$",
+        name: r"^(?<person>.*?)_(?<late>LATE)_(?<id>\d+)_(?<attachment>\d+)_(?<file>.+)$",
         takes_folders: false,
-        feedback: Some("${word}_LATE_${id}_${attachment}_feedback.txt"),
+        feedback: Some("${person}_LATE_${id}_${attachment}_feedback.txt"),
     },
     Pattern {
         lms: Lms::Canvas,
@@ -79,9 +78,9 @@ const PATTERNS: [Pattern; 11] = [
     // A group whose name ends in a number. The row above fits it too.
     Pattern {
         lms: Lms::Canvas,
-        name: r"^(?<person>(?<word>.*?)_\d+)_(?<id>\d+)_(?<attachment>\d+)_(?<file>.+)$",
+        name: r"^(?<person>.*?_\d+)_(?<id>\d+)_(?<attachment>\d+)_(?<file>.+)$",
         takes_folders: false,
-        feedback: Some("${word}_${id}_${attachment}_feedback.txt"),
+        feedback: Some("${person}_${id}_${attachment}_feedback.txt"),
     },
     // Entries of text and of links, for which Canvas takes no file back.
     Pattern {
@@ -138,6 +137,14 @@ impl LmsName {
             feedback = feedback.map(|name| name.replacen(&person, &spaced, 1));
             person = spaced;
         }
+        // Canvas takes the first two numbers in a name for the ids, so no other may come before them.
+        if pattern.lms == Lms::Canvas {
+            let whole = format!("{person}_");
+            let parts = whole.split_inclusive('_');
+            let is_word = |part: &&str| !is_number(part.trim_end_matches('_'));
+            let words: String = parts.filter(is_word).collect();
+            feedback = feedback.map(|name| name.replacen(&whole, &words, 1));
+        }
         Self {
             lms: pattern.lms,
             person,
@@ -148,6 +155,10 @@ impl LmsName {
             feedback,
         }
     }
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Each way to read the name of a file or a folder, the likeliest first.
@@ -343,6 +354,9 @@ mod tests {
             "Default group_assignsubmission_file => Default group||false||",
             "a_b_7_50_1_2_x.c => a_b|7|false|1_2_x.c|a_b_7_50_feedback.txt",
             "team_1_LATE_7_50_x.c => team_1|7|true|x.c|team_LATE_7_50_feedback.txt",
+            "team_1_2_LATE_7_50_x.c => team_1_2|7|true|x.c|team_LATE_7_50_feedback.txt",
+            "lab_2_a_7_50_x.c => lab_2_a|7|false|x.c|lab_a_7_50_feedback.txt",
+            "2_7_50_x.c => 2|7|false|x.c|7_50_feedback.txt",
             "a_7_text.html => a|7|false|text.html|",
             "anon_k3Xz9_50_x.c => anon|k3Xz9|false|x.c|anon_k3Xz9_50_feedback.txt",
             "lab_1_notes.txt => ",
@@ -417,11 +431,12 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn feedback_goes_back_to_the_same_student(name in "[aé]{1,2}(_7)?(_LATE)?_[89]_50_(1_|2_)*x\\.c") {
-            for read in readings(&name, false).into_iter().filter(|read| read.is_late || !name.contains("LATE")).take(1) {
-                let feedback = read.feedback.unwrap();
-                let first_number = feedback.split('_').find(|part| part.parse::<u32>().is_ok());
-                prop_assert_eq!(first_number, read.id.as_deref());
+        fn feedback_goes_back_to_the_same_student(name in "((a|7|50|LATE|anon|é|)_){0,6}(x\\.c|text\\.html|LATE)") {
+            for read in readings(&name, false) {
+                if let Some(feedback) = &read.feedback && !name.contains("anon") {
+                    let first_number = feedback.split('_').find(|part| part.parse::<u32>().is_ok());
+                    prop_assert_eq!(first_number, read.id.as_deref());
+                }
             }
         }
     }
