@@ -5,6 +5,8 @@
 
 use std::collections::HashSet;
 
+use crate::text::is_number;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layout {
     /// Ours, and that of oj, CSES and Luogu.
@@ -125,10 +127,6 @@ fn polygon(file: &str) -> Option<(Side, &str)> {
         None => (Side::Input, file),
     };
     is_number(number).then_some((side, number))
-}
-
-fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The layout, the side and the case name of the file at `path`.

@@ -25,6 +25,11 @@ pub use names::{
     file_name, file_stem, glob_covers, is_under, name, natural_order, nearest, path, suggestion,
 };
 
+/// Whether it is one or more ASCII digits, and nothing else.
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// `1 case`, `2 cases`.
 pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };

@@ -27,7 +27,7 @@ struct Document {
 }
 
 /// The table for one problem. A student's own table may have its last two keys.
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 struct Table {
     score: Option<f64>,

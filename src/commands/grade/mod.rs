@@ -1,7 +1,8 @@
 //! `runner grade`: judges a class's work on the repository's cases, and hands the marks back.
 //!
 //! 1. [`class`] reads the download, finds the students, and picks each one's program for each
-//!    problem, with the teacher's [`decisions`]. The programs are copied to a temporary folder, and become the problems' submissions.
+//!    problem, with the teacher's [`decisions`]. The programs are copied to a temporary folder,
+//!    and become the problems' submissions.
 //! 2. The engine judges them like any others, but in the sandbox. A result is reused while nothing
 //!    that it depends on has changed, so grading again after one resubmission is quick.
 //! 3. [`diagnosis`] adds what a student needs to understand a failure.
@@ -94,7 +95,6 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     outputs.is_regrade = args.student.is_some();
     // A shard holds only a part of the results, and Gradescope shows the feedback itself.
     outputs.has_default_feedback = args.shard.is_none() && args.gradescope.is_none();
-    let setup = args.judging.setup(globals);
     let mut publisher = args.reports.publisher(Box::new(outputs), globals.console);
     if let Some(path) = args.gradescope.clone() {
         let format = Format::Custom(&gradescope::FORMAT);
@@ -103,6 +103,7 @@ pub fn run(args: &Args, globals: &Globals) -> Result<u8> {
     }
     publisher.destinations.prepare()?;
 
+    let setup = args.judging.setup(globals);
     let report = grade(args, &setup, &publisher.destinations)?;
     Ok(publisher.publish(report))
 }

@@ -9,14 +9,11 @@
 use std::fs::{self, File};
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rustix::process::{Gid, Uid, getgid};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, InputModes, LocalModes, OptionalActions, OutputModes};
-use rustix::thread::{set_thread_res_gid, set_thread_res_uid};
 
 use super::pipes::{Event, Reader, wait};
 use super::processes::{descendants, numbered_entries};
@@ -45,27 +42,6 @@ pub struct Keyboard {
     is_terminal: bool,
     /// Root in a container may not look at another user's process, but may become that user.
     looks_as_owner: bool,
-}
-
-/// While this lives, the thread's effective ids are those of a process's owner.
-struct AsOwner;
-
-impl AsOwner {
-    /// If this fails, so does the look at the process.
-    fn of(pid: i32) -> Self {
-        if let Ok(folder) = fs::metadata(format!("/proc/{pid}")) {
-            let _ = set_thread_res_gid(None, Gid::from_raw(folder.gid()), None);
-            let _ = set_thread_res_uid(None, Uid::from_raw(folder.uid()), None);
-        }
-        Self
-    }
-}
-
-impl Drop for AsOwner {
-    fn drop(&mut self) {
-        let _ = set_thread_res_uid(None, Uid::ROOT, None);
-        let _ = set_thread_res_gid(None, getgid(), None);
-    }
 }
 
 impl Keyboard {
@@ -136,7 +112,10 @@ impl Keyboard {
         }
         let mut activity = Activity::Busy;
         for process in descendants(supervisor.pid(), &[]) {
-            let _owner = self.looks_as_owner.then(|| AsOwner::of(process.pid));
+            // If this fails, so does the look at the process.
+            let _owner = self
+                .looks_as_owner
+                .then(|| sandbox::act_as_owner(process.pid));
             for thread in numbered_entries(&format!("/proc/{}/task", process.pid)) {
                 match self.waits(process.pid, thread) {
                     Ok(true) => return Ok(Activity::Reading),

@@ -11,6 +11,7 @@ use regex_lite::{Captures, Regex};
 
 use super::file_names::letters_and_digits;
 use crate::report::class::Lms;
+use crate::text::is_number;
 
 /// One form of name.
 struct Pattern {
@@ -155,10 +156,6 @@ impl LmsName {
             feedback,
         }
     }
-}
-
-fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Each way to read the name of a file or a folder, the likeliest first.

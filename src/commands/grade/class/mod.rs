@@ -173,8 +173,11 @@ impl Class<'_> {
             if let Some(file) = &decision.file {
                 *choice = Ok(attempts.decided(file, exercise).map_err(error)?);
             }
+            let Some(score) = decision.score else {
+                continue;
+            };
             let worth = ProblemReport::of(exercise.problem).worth();
-            if decision.score.is_some_and(|score| score > worth) {
+            if score > worth {
                 return Err(error(format!(
                     "this score is over the {} that {name} is worth",
                     show_score(worth)

@@ -56,6 +56,23 @@ pub struct Upload {
 }
 
 impl RosterStudent {
+    fn new(class: &Class<'_>, download: usize, item: &Item, name: &str) -> Self {
+        Self {
+            author: Author {
+                label: String::new(),
+                name: text::name(name),
+                id: None,
+                login: None,
+                class: text::path(&class.paths[download]),
+                is_from_lms: false,
+            },
+            lms: None,
+            feedback: None,
+            origin: item.origin.clone(),
+            uploads: Vec::new(),
+        }
+    }
+
     /// Whether the download that holds the file `origin` calls the student's work late.
     pub fn was_late_with(&self, origin: &str) -> bool {
         let holds = |upload: &&Upload| {
@@ -325,25 +342,6 @@ impl Roster {
             is_late: named.is_late,
             entries: item.entries,
         });
-    }
-}
-
-impl RosterStudent {
-    fn new(class: &Class<'_>, download: usize, item: &Item, name: &str) -> Self {
-        Self {
-            author: Author {
-                label: String::new(),
-                name: text::name(name),
-                id: None,
-                login: None,
-                class: text::path(&class.paths[download]),
-                is_from_lms: false,
-            },
-            lms: None,
-            feedback: None,
-            origin: item.origin.clone(),
-            uploads: Vec::new(),
-        }
     }
 }
 

@@ -1,9 +1,9 @@
 //! The text of a student's feedback.
 //!
 //! A letter explains failures on the cases in `sample/` as the terminal would. Of the other cases it
-//! gives only numbered verdicts and the teacher's descriptions, so that they stay secret, and it names no folder on the teacher's
-//! machine. A later run reads a letter's head and headings back, to tell whose it is and what it
-//! covers.
+//! gives only numbered verdicts and the teacher's descriptions, so that they stay secret, and it
+//! names no folder on the teacher's machine. A later run reads a letter's head and headings back,
+//! to tell whose it is and what it covers.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use crate::exec::system;
 use crate::model::units::show_millis;
 use crate::model::{Evidence, Excerpt, Verdict, is_sample};
-use crate::report::class::{self, Coverage, Student, WorkState, has_score, is_missing};
+use crate::report::class::{self, Coverage, Student, WorkReport, WorkState, has_score, is_missing};
 use crate::report::style::{memory, plain, points};
 use crate::report::{CaseReport, GroupReport, ProblemReport, Report, SubmissionReport, failure};
 
@@ -301,20 +301,15 @@ pub fn compiler_warnings(submission: &SubmissionReport) -> String {
     let Some(work) = &submission.work else {
         return String::new();
     };
-    let is_own = |line: &&String| {
-        let code = line.split_once(" | ").map(|(_, code)| code.trim());
-        code.is_some_and(|code| work.sources.iter().any(|source| source.contains(code)))
-    };
     let mut text = String::new();
     for warning in work.warnings.chunk_by(|_, next| !next.contains("arning: ")) {
-        for line in warning
-            .iter()
-            .filter(|_| warning.get(1).filter(is_own).is_some())
-        {
-            text += &plain(&failure::quoted(
-                "",
-                &without_folders(line, &submission.name),
-            ));
+        let quoted = warning.get(1).and_then(|line| line.split_once(" | "));
+        if !quoted.is_some_and(|(_, code)| is_own_code(work, code.trim())) {
+            continue;
+        }
+        for line in warning {
+            let line = without_folders(line, &submission.name);
+            text += &plain(&failure::quoted("", &line));
         }
     }
     if text.is_empty() {
@@ -329,8 +324,7 @@ fn hidden_crash(hidden: &[&CaseReport], submission: &SubmissionReport) -> Option
     let index = hidden.iter().position(is_crash)?;
     let line = hidden[index].evidence.as_ref()?.source_line.as_ref()?;
     let (_, code) = line.split_once(": ")?;
-    let sources = &submission.work.as_ref()?.sources;
-    let is_own = sources.iter().any(|source| source.contains(code));
+    let is_own = is_own_code(submission.work.as_ref()?, code);
     let line = without_folders(line, &submission.name);
     is_own.then(|| {
         format!(
@@ -338,6 +332,10 @@ fn hidden_crash(hidden: &[&CaseReport], submission: &SubmissionReport) -> Option
             index + 1
         )
     })
+}
+
+fn is_own_code(work: &WorkReport, code: &str) -> bool {
+    work.sources.iter().any(|source| source.contains(code))
 }
 
 fn compiler_output(submission: &SubmissionReport) -> String {

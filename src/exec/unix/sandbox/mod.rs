@@ -16,6 +16,8 @@ pub(super) mod quota;
 use std::fs;
 use std::path::PathBuf;
 
+#[cfg(target_os = "linux")]
+pub(super) use linux::act_as_owner;
 pub use linux::{Barriers, changes_user, support};
 pub(super) use linux::{ChildSandbox, LauncherSandbox};
 

@@ -17,6 +17,11 @@ pub fn changes_user() -> bool {
     false
 }
 
+#[cfg(target_os = "linux")]
+pub fn act_as_owner(_: i32) -> io::Result<()> {
+    Err(io::Error::other(CAUSE))
+}
+
 pub enum Barriers {}
 
 impl Barriers {

@@ -29,6 +29,7 @@ pub use barriers::Barriers;
 use landlock::Ruleset;
 use seccomp::OwnSignalsOnly;
 use user::Acting;
+pub use user::act_as_owner;
 
 const ACTION: &str = "set up the sandbox";
 /// The first version that guards truncation (Linux 6.2).

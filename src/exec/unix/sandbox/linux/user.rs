@@ -11,7 +11,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, fchown, lchown};
 use std::path::Path;
 
 use rustix::fs::Mode;
-use rustix::process::{Gid, Uid, getegid, geteuid, umask};
+use rustix::process::{Gid, Uid, getegid, geteuid, getgid, umask};
 use rustix::thread::{set_thread_groups, set_thread_res_gid, set_thread_res_uid};
 use walkdir::WalkDir;
 
@@ -36,8 +36,12 @@ pub struct Acting;
 
 impl Acting {
     pub fn as_user(user: u32, group: u32, groups: &[Gid]) -> io::Result<Self> {
-        let acting = Self;
         set_thread_groups(groups)?;
+        Self::with_ids(user, group)
+    }
+
+    fn with_ids(user: u32, group: u32) -> io::Result<Self> {
+        let acting = Self;
         set_thread_res_gid(None, Gid::from_raw(group), None)?;
         set_thread_res_uid(None, Uid::from_raw(user), None)?;
         Ok(acting)
@@ -82,8 +86,14 @@ impl Drop for Acting {
     fn drop(&mut self) {
         // If this fails, so does the next attempt to act as a user.
         let _ = set_thread_res_uid(None, Uid::ROOT, None);
-        let _ = set_thread_res_gid(None, Gid::ROOT, None);
+        let _ = set_thread_res_gid(None, getgid(), None);
     }
+}
+
+/// Acts as the user that the process `pid` runs as.
+pub fn act_as_owner(pid: i32) -> io::Result<Acting> {
+    let folder = fs::metadata(format!("/proc/{pid}"))?;
+    Acting::with_ids(folder.uid(), folder.gid())
 }
 
 /// Gives up root's ids for good. It runs in the child of an [`Acting`] thread, and does not allocate.
