@@ -40,8 +40,8 @@ pub use command::{Placeholders, trusted_spec};
 pub use precompile::{Precompile, wants_header};
 pub use program::Program;
 pub use toolchain::{Toolchains, find_on_path};
-pub use unit::driver_headers;
 use unit::{BuildPlan, Unit};
+pub use unit::{driver_headers, jvm};
 
 /// The outcome of a build.
 #[derive(Clone, Debug)]

@@ -32,7 +32,7 @@ use super::spec::{InputSpec, SpecKey};
 use super::{Engine, JudgedCase, judge_trial, run_trial};
 use crate::build::Program;
 use crate::cache::Key;
-use crate::exec::{Input, Run, Stop, Worker, system};
+use crate::exec::{Exit, Input, Run, Speaker, Stop, Worker, system};
 use crate::inputs::{Format, Oracle, Stopped};
 use crate::judge::{self, Depth, Judge, JudgedRun, Judgement, Output, Trial, describe};
 use crate::model::units::GIB;
@@ -406,6 +406,19 @@ impl<'a> Jury<'a> {
         let judge = self.programs.judge(self.problem)?;
         let trial = trial(&judge, solution, case, self.limits_with(time));
         self.observed_trial(judge_trial, &trial, worker)
+    }
+
+    /// Runs an interactive case again, as [`Trial::replay`] does. `first` is how it ended before.
+    pub fn replay(
+        &self,
+        solution: &Program,
+        case: &Case,
+        first: &Exit,
+        worker: &mut Worker,
+        listener: &mut dyn FnMut(Speaker, &[u8]),
+    ) -> Result<Option<Exit>> {
+        let judge = self.programs.judge(self.problem)?;
+        Trial::new(&judge, solution, case).replay(first, worker, listener)
     }
 
     /// As [`Self::judge`], where the checkers are known to accept the case's answer. They are not

@@ -186,13 +186,15 @@ impl Scorer<'_, '_> {
             (CaseScore::Share, ..) => share(node, self.tree.names[index], verdict, award)?,
             (CaseScore::Fixed { accepted, .. }, Verdict::Accepted, None) => accepted,
             (CaseScore::Awarded { .. }, Verdict::Accepted, Some(Award::Points(points))) => points,
-            (CaseScore::Awarded { .. }, Verdict::Accepted, None) => {
-                return Err(ScoreFault::AwardMissing { case: case() });
+            (CaseScore::Awarded { usual, .. }, Verdict::Accepted, None) => {
+                usual.ok_or_else(|| ScoreFault::AwardMissing { case: case() })?
             }
             (_, Verdict::Accepted, Some(_)) => {
                 return Err(ScoreFault::AwardForFixedScore { case: case() });
             }
-            (CaseScore::Fixed { rejected, .. } | CaseScore::Awarded { rejected }, ..) => rejected,
+            (CaseScore::Fixed { rejected, .. } | CaseScore::Awarded { rejected, .. }, ..) => {
+                rejected
+            }
         };
         Ok(Grade { verdict, points })
     }
@@ -334,7 +336,8 @@ fn best(tree: &GroupTree<'_>, index: usize) -> Option<f64> {
             (Part::Group(child), _) => best(tree, child)?,
             (Part::Case(_), CaseScore::Nothing) => 0.0,
             (Part::Case(_), CaseScore::Fixed { accepted, .. }) => accepted,
-            (Part::Case(_), CaseScore::Share | CaseScore::Awarded { .. }) => return None,
+            (Part::Case(_), CaseScore::Awarded { usual, .. }) => usual?,
+            (Part::Case(_), CaseScore::Share) => return None,
         };
         let verdict = Verdict::Accepted;
         grades.push(Grade { verdict, points });

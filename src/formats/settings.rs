@@ -19,8 +19,8 @@ use toml::Spanned;
 use super::layout::Row;
 use super::source_at;
 use crate::model::{
-    self, Check, Comparison, Language, Limits, Mode, Pattern, Problem, Protocol, Scoring, Shape,
-    Source, SubtaskScoring, Validator, Words, units,
+    self, Check, Comparison, Credits, Language, Limits, Mode, Pattern, Problem, Protocol, Scoring,
+    Shape, Source, SubtaskScoring, Validator, Words, units,
 };
 
 /// The default of `reject`. The last two end `isn't`, with either apostrophe.
@@ -61,6 +61,12 @@ pub struct Settings {
     pub interactive: Option<bool>,
     /// The problem's page at its judge.
     pub url: Option<String>,
+    /// Who wrote the problem, for `export`.
+    pub authors: Option<Vec<String>>,
+    /// The contest or course that the problem comes from, for `export`.
+    pub source: Option<String>,
+    /// The terms on which a judge may use the problem, such as "cc by-sa", for `export`.
+    pub license: Option<String>,
     /// The command that `runner submit` runs, with `{url}` and `{file}` among its words.
     pub submit: Option<Words>,
     /// The file that describes the inputs, from the root, if it is not the problem's `input.spec`.
@@ -209,6 +215,7 @@ impl<'a> Layers<'a> {
             ..Problem::default()
         };
         problem.home.url = self.get(|layer| &layer.url).cloned();
+        problem.home.credits = self.credits();
         problem.submit = self.get(|layer| &layer.submit).cloned();
         if self.get(|layer| &layer.interactive) == Some(&true) {
             problem.require_interactor();
@@ -223,6 +230,15 @@ impl<'a> Layers<'a> {
             problem.drivers = drivers.as_slice().to_vec();
         }
         problem
+    }
+
+    pub fn credits(&self) -> Credits {
+        let authors = self.get(|layer| &layer.authors);
+        Credits {
+            authors: authors.cloned().unwrap_or_default(),
+            source: self.get(|layer| &layer.source).cloned(),
+            license: self.get(|layer| &layer.license).cloned(),
+        }
     }
 
     fn limits(&self) -> Limits {

@@ -161,9 +161,9 @@ impl<'a> Trial<'a> {
         first: &Exit,
         worker: &mut Worker,
         listener: &mut dyn FnMut(Speaker, &[u8]),
-    ) -> Result<()> {
+    ) -> Result<Option<Exit>> {
         let Some(interactor) = &self.judge.interactor else {
-            return Ok(());
+            return Ok(None);
         };
         worker.scratch.clean_folder(checker::FEEDBACK)?;
         let mut specs = interactive::specs(self, interactor, &self.case.input, worker)?;

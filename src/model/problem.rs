@@ -144,6 +144,18 @@ pub struct Home {
     pub url: Option<String>,
     /// The statement in each form that it comes in, with the pictures that it uses.
     pub statement: Vec<PathBuf>,
+    /// The input and the output that the statement prints for each sample, if it has its own copies.
+    pub examples: Vec<[PathBuf; 2]>,
+    pub credits: Credits,
+}
+
+/// Whose work a problem is, and on what terms others may use it.
+#[derive(Clone, Debug, Default)]
+pub struct Credits {
+    pub authors: Vec<String>,
+    /// The contest or course that it comes from.
+    pub source: Option<String>,
+    pub license: Option<String>,
 }
 
 /// Where and how a problem's layout keeps a new case, or a new expected output.

@@ -75,8 +75,10 @@ pub enum CaseScore {
         accepted: f64,
         rejected: f64,
     },
-    /// The points that the checker must award to every accepted case.
+    /// The points that the checker awards to an accepted case.
     Awarded {
+        /// What the case earns if it is awarded none. Without this, the checker must award some.
+        usual: Option<f64>,
         rejected: f64,
     },
 }

@@ -182,7 +182,7 @@ pub fn arrange_kotlin(unit: &mut Unit, entry: Option<&str>) {
 }
 
 /// The class that holds a file's top-level functions, as `a.b.SumKt` for `sum.kt` in `a.b`.
-fn class_of_file(code: &[u8], stem: &str) -> String {
+pub fn class_of_file(code: &[u8], stem: &str) -> String {
     let mut name = stem.replace(|next| !is_in_name(next), "_");
     if name.starts_with(|first: char| first.is_ascii_digit()) {
         name.insert(0, '_');

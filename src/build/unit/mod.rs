@@ -8,7 +8,7 @@
 mod driver;
 mod file_set;
 mod files;
-mod jvm;
+pub mod jvm;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,11 +1,9 @@
 //! Adds `data/`: the cases, and the YAML files that give their groups' points and arguments.
 //!
-//! A 2025-09 package can say all of that directly, with a `test_group.yaml` for each group.
-//!
-//! DOMjudge gives a folder of cases its `accept_score` once, if they all pass, and knows of no
-//! dependency. So a case that earns points by itself gets a folder of its own, and a group with
-//! needs is the minimum of its own cases and of copies of theirs.
+//! A 2025-09 package can say all of that directly, with a `test_group.yaml` for each group. For the
+//! other formats, [`testdata`] lays out the groups.
 
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use walkdir::WalkDir;
@@ -14,24 +12,33 @@ use super::groups::{Group, SAMPLE, SECRET};
 use super::package::{Export, Package};
 use super::validators::OutputCheck;
 use super::yaml::Yaml;
-use super::{Format, names};
+use super::{Format, names, testdata};
 use crate::model::{Case, Claim, Context, Result, SubtaskScoring, fail};
-use crate::text;
+use crate::{judge, text};
 
 const ARGUMENT_KEYS: [&str; 3] = ["args", "input_validator_args", "output_validator_args"];
 
 pub fn add(export: &Export<'_>, package: &mut Package) -> Result<()> {
+    check_files(export, package)?;
     match export.format {
-        Format::Kattis => add_kattis_cases(export, package)?,
-        Format::Domjudge => DomjudgeWriter { export, package }.add_cases()?,
+        Format::Kattis2025 => add_kattis_cases(export, package)?,
+        Format::Kattis2023 | Format::Domjudge => testdata::add(export, package)?,
     }
     add_counterexamples(export, package);
     Ok(())
 }
 
-/// DOMjudge passes over these folders, but `verify` reads them in a package of either kind.
+/// DOMjudge passes over these folders, but `verify` reads them in its package too.
 fn add_counterexamples(export: &Export<'_>, package: &mut Package) {
     let problem = export.problem;
+    let mut top = "data";
+    if export.format == Format::Kattis2023 && !problem.counterexamples.is_empty() {
+        // For problemtools, any folder in `data` but the two with cases is an error.
+        top = "generators";
+        let warning =
+            "Kattis runs no tests of a validator or checker, so they are only kept, in generators/";
+        package.warnings.push(warning.to_owned());
+    }
     for example in &problem.counterexamples {
         let case = &example.case;
         let (folder, output) = match &example.claim {
@@ -47,7 +54,7 @@ fn add_counterexamples(export: &Export<'_>, package: &mut Package) {
             ));
             continue;
         }
-        let stem = format!("data/{folder}/{}", names::plain(&case.name));
+        let stem = format!("{top}/{folder}/{}", names::plain(&case.name));
         package.add_copy(format!("{stem}.in"), &case.input, problem.normalize);
         for (extension, file) in [("ans", case.answer.as_ref()), ("out", output)] {
             if let Some(file) = file {
@@ -57,8 +64,8 @@ fn add_counterexamples(export: &Export<'_>, package: &mut Package) {
         let mut settings = Yaml::default();
         let arguments = export.validation.input_arguments(case);
         match export.format {
-            Format::Kattis => settings.list("input_validator_args", &arguments),
-            Format::Domjudge => settings.words("input_validator_flags", &arguments),
+            Format::Kattis2025 => settings.list("input_validator_args", &arguments),
+            _ => settings.words("input_validator_flags", &arguments),
         }
         package.add_yaml(format!("{stem}.yaml"), settings);
     }
@@ -155,7 +162,7 @@ fn arguments(export: &Export<'_>, group: &Group<'_>, case: &Case) -> [Vec<String
     let for_output = match &validation.output {
         OutputCheck::Default(flags) => flags.clone(),
         OutputCheck::Comparer(_) => Vec::new(),
-        OutputCheck::Wrapped => validation.wrapper_arguments(export.problem, case, group.scoring),
+        OutputCheck::Wrapped => validation.wrapper_arguments(group.scoring),
     };
     let for_solution = case.options.as_ref().map(|options| options.args.clone());
     let for_input = validation.input_arguments(case);
@@ -186,160 +193,61 @@ fn add_files(place: &str, folder: &Path, package: &mut Package) -> Result<()> {
     Ok(())
 }
 
-struct DomjudgeWriter<'a> {
-    export: &'a Export<'a>,
-    package: &'a mut Package,
+/// Looks through the cases for what a judge would take otherwise than the runner does.
+fn check_files(export: &Export<'_>, package: &mut Package) -> Result<()> {
+    let problem = export.problem;
+    let is_caseless = problem.check.needs_answer() && problem.check.comparison.ignore_case;
+    let mut unfinished = Vec::new();
+    for case in &problem.cases {
+        let input = Survey::of(&case.input, problem.normalize)?;
+        let answer = case.answer.as_ref();
+        let answer = answer.map(|file| Survey::of(file, problem.normalize));
+        let answer = answer.transpose()?.unwrap_or_default();
+        if is_caseless && answer.has_other_letters {
+            fail!(
+                "the answer of {} has letters beyond ASCII, and a judge ignores the case of no others; remove `ignore_case`, or write a checker",
+                case.name
+            );
+        }
+        if input.lacks_line_end || answer.lacks_line_end {
+            unfinished.push(&case.name);
+        }
+    }
+    // Adding one could change what a validator or a solution does.
+    if let Some(first) = unfinished.first().filter(|_| export.format.is_kattis()) {
+        let cases = text::count(unfinished.len(), "case");
+        package.warnings.push(format!(
+            "the format wants every file to end with a newline, which is missing in {cases}, such as {first}; add it"
+        ));
+    }
+    Ok(())
 }
 
-impl DomjudgeWriter<'_> {
-    fn add_cases(&mut self) -> Result<()> {
-        for group in self.export.groups.with_cases() {
-            self.add_group(group)?;
-        }
-        if let Some(points) = self.export.groups.points {
-            self.add_parent("data", "sum", points);
-            self.add_parent(&format!("data/{SECRET}"), "sum", points);
-        }
-        Ok(())
-    }
-
-    fn add_group(&mut self, group: &Group<'_>) -> Result<()> {
-        let folder = format!("data/{}", group.folder);
-        let needed = self.export.groups.needed_by(group);
-        if needed.is_empty() {
-            return self.add_own_cases(&folder, group);
-        }
-        self.add_parent(&folder, "min", group.points);
-        let names = names::in_order(needed.iter().map(|other| other.name.as_str()));
-        for (name, other) in names.into_iter().zip(needed) {
-            let copies = Group {
-                points: group.points,
-                scoring: SubtaskScoring::All,
-                ..other.clone()
-            };
-            self.add_own_cases(&format!("{folder}/needs-{name}"), &copies)?;
-        }
-        self.add_own_cases(&format!("{folder}/own"), group)
-    }
-
-    fn add_own_cases(&mut self, folder: &str, group: &Group<'_>) -> Result<()> {
-        let cases: Vec<_> = group.named_cases().collect();
-        // Once cases have scores of their own, DOMjudge leaves a failed one out of a minimum.
-        let aggregation = match group.scoring {
-            SubtaskScoring::All if !self.export.accepts_partial_credit() => {
-                return self.add_leaf(folder, &cases, group);
-            }
-            SubtaskScoring::All | SubtaskScoring::Min => "min",
-            SubtaskScoring::Each => "avg",
-        };
-        self.add_parent(folder, aggregation, group.points);
-        for one in cases.chunks(1) {
-            let (name, _) = &one[0];
-            self.add_leaf(&format!("{folder}/{name}"), one, group)?;
-        }
-        Ok(())
-    }
-
-    fn add_parent(&mut self, folder: &str, aggregation: &str, points: f64) {
-        let settings = legacy_scoring("continue", aggregation, points);
-        self.package
-            .add_yaml(format!("{folder}/testdata.yaml"), settings);
-    }
-
-    /// A folder of cases that earns the points of `group` if they all pass.
-    fn add_leaf(
-        &mut self,
-        folder: &str,
-        cases: &[(String, &Case)],
-        group: &Group<'_>,
-    ) -> Result<()> {
-        let points = group.points;
-        let Export {
-            problem,
-            validation,
-            groups,
-            ..
-        } = self.export;
-        let mut settings = Yaml::default();
-        if groups.points.is_some() {
-            settings = legacy_scoring("break", "min", points);
-            settings.plain("accept_score", points);
-        }
-        settings.words("input_validator_flags", &self.input_flags(folder, cases));
-        if matches!(validation.output, OutputCheck::Wrapped) {
-            let flags = shared_arguments(cases, |case| {
-                let mut flags = validation.wrapper_arguments(problem, case, group.scoring);
-                if self.export.accepts_partial_credit() {
-                    flags.push(format!("worth={points}"));
-                }
-                flags
-            });
-            let Some(flags) = flags else {
-                fail!(
-                    "the checker needs other arguments for each case of {folder}, or one with a blank, and DOMjudge passes neither; keep the samples in one group, with a plain name"
-                );
-            };
-            if !flags.is_empty() && problem.check.interactor.is_some() {
-                fail!(
-                    "the checker or the interactor reads a case's group or gives partial credit, and DOMjudge tells an interactor neither a case's group nor its points; export a Kattis package"
-                );
-            }
-            settings.words("output_validator_flags", &flags);
-        }
-        self.package
-            .add_yaml(format!("{folder}/testdata.yaml"), settings);
-        for (name, case) in cases {
-            self.package
-                .add_case(&format!("{folder}/{name}"), case, problem.normalize);
-        }
-        Ok(())
-    }
-
-    /// The input validator's arguments that hold for all the cases of a folder. Any other is a loss.
-    fn input_flags(&mut self, folder: &str, cases: &[(String, &Case)]) -> Vec<String> {
-        let validation = &self.export.validation;
-        let losses = &mut self.package.losses;
-        let own = shared_arguments(cases, |case| validation.own_input_arguments(case));
-        if own.is_none() {
-            losses.push(format!(
-                "the validator's arguments for {folder} do not fit one list of words"
-            ));
-        }
-        let mut flags = own.unwrap_or_default();
-        let mut groups = Vec::new();
-        for (_, case) in cases {
-            groups.extend(validation.spec_groups(case));
-        }
-        groups.sort();
-        for members in groups.chunk_by(|a, b| a == b) {
-            let (name, argument) = members[0];
-            if members.len() == cases.len() {
-                flags.push(argument.clone());
-            } else {
-                losses.push(format!(
-                    "the spec's [{name}] is for only some cases of {folder}, and DOMjudge validates them all alike"
-                ));
-            }
-        }
-        flags
-    }
+#[derive(Default)]
+struct Survey {
+    lacks_line_end: bool,
+    /// Whether it has a letter beyond ASCII that comes in two cases.
+    has_other_letters: bool,
 }
 
-fn legacy_scoring(on_reject: &str, aggregation: &str, points: f64) -> Yaml {
-    let mut settings = Yaml::default();
-    settings.plain("on_reject", on_reject);
-    settings.plain("grader_flags", aggregation);
-    settings.text("range", &format!("0 {points}"));
-    settings
-}
-
-/// The arguments that all the cases have, if they survive being joined by blanks.
-fn shared_arguments(
-    cases: &[(String, &Case)],
-    of: impl Fn(&Case) -> Vec<String>,
-) -> Option<Vec<String>> {
-    let mut lists = cases.iter().map(|(_, case)| of(case));
-    let first = lists.next()?;
-    let is_word = |word: &String| !word.is_empty() && !word.contains(char::is_whitespace);
-    (first.iter().all(is_word) && lists.all(|other| other == first)).then_some(first)
+impl Survey {
+    fn of(path: &Path, normalize: bool) -> Result<Self> {
+        let mut reader = BufReader::new(judge::open(path, normalize)?);
+        let mut survey = Self::default();
+        let mut line = Vec::new();
+        while reader
+            .read_until(b'\n', &mut line)
+            .cannot_at("read", path)?
+            > 0
+        {
+            survey.lacks_line_end = !line.ends_with(b"\n");
+            if !line.is_ascii() {
+                let has_cases =
+                    |it: char| !it.is_ascii() && (it.is_lowercase() || it.is_uppercase());
+                survey.has_other_letters |= String::from_utf8_lossy(&line).contains(has_cases);
+            }
+            line.clear();
+        }
+        Ok(survey)
+    }
 }

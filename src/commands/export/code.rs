@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 
 use super::names;
-use crate::build::Built;
 use crate::build::one_file::{Draft, Kept, Original};
+use crate::build::{Built, jvm};
 use crate::compare::Normalized;
 use crate::engine::{BuildRequest, Engine};
 use crate::fs::file::{self, MAX_SOURCE_BYTES};
 use crate::fs::listing::list;
 use crate::model::{
-    FileSet, Languages, MainClass, Problem, Result, Source, Traits, fail, is_header,
+    FileSet, Languages, MainClass, Problem, Result, Source, fail, is_header, words,
 };
 use crate::text::{self, file_name, file_stem};
 
@@ -37,7 +37,7 @@ pub fn gather<'a>(engine: &Engine, problem: &'a Problem) -> Result<Codes<'a>> {
     let languages = &problem.rules.toolchain.languages;
     let mut codes = Codes::new();
     for request in requests {
-        let code = match request.source {
+        let mut code = match request.source {
             Source::Files(files) => Code::of_file_set(files, languages)?,
             Source::Cargo(_) => one_file(engine, problem, request.source)?,
             Source::File(path) => {
@@ -50,6 +50,12 @@ pub fn gather<'a>(engine: &Engine, problem: &'a Problem) -> Result<Codes<'a>> {
                 }
             }
         };
+        for (name, bytes) in &mut code.files {
+            let name = Path::new(name);
+            if languages.of(name).is_some() || is_header(name) {
+                end_last_line(bytes);
+            }
+        }
         codes.insert(request.source, code);
     }
     Ok(codes)
@@ -87,6 +93,10 @@ pub struct Code {
     pub language: Option<String>,
     /// The file that it starts in.
     pub main: String,
+    /// The class that it starts in, in a language that starts one.
+    pub class: Option<String>,
+    /// Whether it is run from its source, so that a judge has to choose the file to start.
+    pub is_interpreted: bool,
     /// The other files that its compiler must be given.
     pub libraries: Vec<String>,
     pub files: BTreeMap<String, Vec<u8>>,
@@ -107,11 +117,27 @@ impl Code {
             main = format!("{main}.{}", extension.replace('+', "x"));
         }
         let main_class = language.and_then(|(_, language)| language.traits.main_class);
+        let run = language.map_or(&[][..], |(_, language)| words(&language.run));
+        let is_interpreted = run.iter().any(|word| word.contains("{source}"));
         let language = language.map(|(name, _)| name.to_owned());
-        if main_class == Some(MainClass::Declared)
-            && let Some(class) = public_class(&text)
-        {
-            main = format!("{class}.java");
+        let stem = file_stem(Path::new(&main));
+        let mut class = None;
+        // A judge that is told no class goes by the name of the file.
+        match main_class {
+            Some(MainClass::Declared) => {
+                let classes = jvm::find_classes(&text, &stem);
+                class = classes.main;
+                let named = classes.public.or(class.clone());
+                if let Some(name) = named.filter(|name| names::is_valid(name)) {
+                    main = format!("{name}.java");
+                }
+            }
+            Some(MainClass::NamedAfterFile) => {
+                let usual = jvm::class_of_file(b"", &stem);
+                main = format!("{}.kt", usual.strip_suffix("Kt").unwrap_or(&usual));
+                class = Some(jvm::class_of_file(&text, &stem));
+            }
+            Some(MainClass::Automatic) | None => {}
         }
         let mut files = BTreeMap::new();
         files.insert(main.clone(), text);
@@ -119,6 +145,8 @@ impl Code {
             language,
             files,
             main,
+            class,
+            is_interpreted,
             libraries: Vec::new(),
         }
     }
@@ -212,10 +240,27 @@ impl Code {
         files.any(|(name, code)| !is_header(Path::new(name)) && contains(code, words))
     }
 
-    /// Whether its main file must bear the name of its class, as in Java.
-    pub fn declares_main_class(&self) -> bool {
-        let traits = self.language.as_deref().and_then(Traits::of);
-        traits.is_some_and(|traits| traits.main_class == Some(MainClass::Declared))
+    /// Makes it the program that problemtools finds, which reads no `submissions.yaml`. Returns
+    /// whether that could be done.
+    pub fn name_for_problemtools(&mut self) -> bool {
+        let stem = file_stem(Path::new(&self.main));
+        if let Some(class) = &self.class {
+            return *class == stem || *class == format!("{stem}Kt");
+        }
+        let mut text = self.files.remove(&self.main).unwrap_or_default();
+        if self.language.as_deref() == Some("python2") {
+            text.splice(0..0, *b"#!/usr/bin/env python2\n");
+        }
+        let is_main = |name: &String| file_stem(Path::new(name)).eq_ignore_ascii_case("main");
+        let has_rival = self
+            .files
+            .keys()
+            .any(|name| is_main(name) && !is_header(Path::new(name)));
+        if !self.files.is_empty() && !has_rival {
+            self.main = self.main.replacen(&stem, "main", 1);
+        }
+        self.files.insert(self.main.clone(), text);
+        !has_rival
     }
 
     pub fn is_script(&self) -> bool {
@@ -239,12 +284,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(clean)
 }
 
-/// Java wants a file to be named for the public class that starts a line of it.
-fn public_class(code: &[u8]) -> Option<String> {
-    String::from_utf8_lossy(code).lines().find_map(|line| {
-        let (_, rest) = line.strip_prefix("public ")?.split_once("class ")?;
-        let is_in_name = |letter: &char| letter.is_ascii_alphanumeric() || *letter == '_';
-        let name: String = rest.trim_start().chars().take_while(is_in_name).collect();
-        (!name.is_empty()).then_some(name)
-    })
+/// The format wants a newline at the end of every text file.
+pub fn end_last_line(text: &mut Vec<u8>) {
+    if text.last().is_some_and(|&last| last != b'\n') {
+        text.push(b'\n');
+    }
 }

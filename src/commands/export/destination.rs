@@ -71,7 +71,7 @@ impl Destination {
         let name = self.name();
         let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
         (self.kind == Kind::Kattis && !name.bytes().all(is_allowed)).then(|| {
-            format!("a judge may refuse a package named `{name}`; use only a to z and 0 to 9")
+            format!("Kattis refuses a package named `{name}`; give -o a name with only a to z and 0 to 9")
         })
     }
 

@@ -106,12 +106,19 @@ impl<'a> Groups<'a> {
             warnings.push("there are only samples, so they are the secret cases too".to_owned());
             secret.push(Group::new("", sample.cases.clone()));
         }
-        if format == Format::Kattis {
-            secret = with_pass_fail_copies(secret);
+        match format {
+            Format::Kattis2025 => secret = with_pass_fail_copies(secret),
+            Format::Kattis2023 => {
+                for group in &mut secret {
+                    group.points = as_graded(group.points);
+                }
+            }
+            Format::Domjudge => {}
         }
         name_folders(&mut secret, is_scored);
+        let total = secret.iter().map(|group| group.points).sum();
         Self {
-            points: is_scored.then(|| secret.iter().map(|group| group.points).sum()),
+            points: is_scored.then_some(as_graded(total)),
             sample,
             secret,
         }
@@ -130,6 +137,11 @@ impl<'a> Groups<'a> {
         let find = |name: &String| self.all().find(|other| other.name == *name);
         group.needs.iter().filter_map(find).collect()
     }
+}
+
+/// Kattis's grader prints six decimals, and it is an error if that exceeds a group's points.
+fn as_graded(points: f64) -> f64 {
+    (points * 1e6).round() / 1e6
 }
 
 /// A problem with no groups is passed or failed, unless something shows that its score matters.

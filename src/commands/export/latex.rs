@@ -50,12 +50,18 @@ const SPANS: [(&str, Option<&str>); 5] = [
     ("*", Some("emph")),
 ];
 
-/// The statement with the command that prints its title. Without words, that is the package's.
-pub fn named(statement: &str) -> String {
+/// The statement with the command that prints its title, unless it has its own.
+pub fn named(statement: &str, title: &str) -> String {
     if statement.contains(NAME) {
         return statement.to_owned();
     }
-    format!("{NAME}{{}}\n\n{statement}")
+    let spell = |letter: char| match letter {
+        '\\' => "\\textbackslash{}".to_owned(),
+        '$' => "\\$".to_owned(),
+        _ => escaped(letter).unwrap_or_else(|| letter.to_string()),
+    };
+    let title: String = title.chars().map(spell).collect();
+    format!("{NAME}{{{title}}}\n\n{statement}")
 }
 
 /// The title that the statement gives itself, if that has no markup.
@@ -90,7 +96,8 @@ pub fn from_polygon(statement: &str) -> Option<String> {
             None => text.push_str(&format!("{line}\n")),
         }
     }
-    Some(text)
+    // In plain LaTeX this is an accent.
+    Some(text.replace("\\t{", "\\texttt{"))
 }
 
 /// What the braces at the start of `text` hold, and what follows them.

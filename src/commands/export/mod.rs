@@ -8,9 +8,10 @@
 //!
 //! 1. The problem is loaded whole, and its missing cases are generated.
 //! 2. [`code`] collects every file of each program, since a judge has nothing but the package.
-//! 3. [`package`] lays the package out in memory. [`groups`], [`cases`], [`validators`],
-//!    [`submissions`] and [`statement`] each make one part of it. [`spec`] turns the input spec
-//!    into one of the validators.
+//! 3. [`package`] lays the package out in memory. [`groups`], [`cases`], [`testdata`], [`samples`],
+//!    [`validators`], [`submissions`], [`statement`] and [`metadata`] each make one part of it.
+//!    [`spec`] turns the input spec into one of the validators, and [`results`] finds the verdict
+//!    that the judge will give each flawed submission.
 //! 4. [`destination`] writes it as a folder or a zip, and moves that into place.
 //!
 //! For students, [`kit`] takes the place of steps 2 and 3, and only the samples are generated.
@@ -18,14 +19,19 @@
 mod cases;
 mod code;
 mod destination;
+mod expected;
 mod groups;
 mod kit;
 mod latex;
+mod metadata;
 mod names;
 mod package;
+mod results;
+mod samples;
 mod spec;
 mod statement;
 mod submissions;
+mod testdata;
 mod validators;
 mod yaml;
 
@@ -45,7 +51,8 @@ use crate::session::setup::{EngineNeeds, Setup};
 use crate::text;
 use destination::Destination;
 use kit::Kit;
-use package::Package;
+use package::{Package, Request};
+use samples::WrittenDialogues;
 
 /// Write a problem for Kattis or DOMjudge, or as a kit for students
 #[derive(clap::Args)]
@@ -58,6 +65,9 @@ pub struct Args {
     /// The kind of package
     #[arg(long)]
     format: Kind,
+    /// The version of the Kattis format [default: 2023-07-draft]
+    #[arg(long, value_name = "V")]
+    format_version: Option<Version>,
     /// The folder to write, or the zip if PATH ends in .zip
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
@@ -73,7 +83,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Kind {
-    /// The problem package format, version 2025-09
+    /// The problem package format of Kattis and the ICPC
     Kattis,
     /// What DOMjudge imports
     Domjudge,
@@ -81,19 +91,37 @@ enum Kind {
     Student,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Version {
+    /// What Kattis and its problemtools read
+    #[value(name = "2023-07-draft", alias = "2023-07")]
+    Draft,
+    /// What BAPCtools reads
+    #[value(name = "2025-09")]
+    Final,
+}
+
 /// The kinds that are for a judge.
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
-    Kattis,
+    /// The draft as problemtools reads it: its own `problem.yaml`, but the legacy format's scoring
+    /// and folders of submissions. Legacy itself has no way to state a time limit.
+    Kattis2023,
+    Kattis2025,
     Domjudge,
 }
 
 impl Format {
     fn name(self) -> &'static str {
         match self {
-            Self::Kattis => "a Kattis package",
+            Self::Kattis2023 => "Kattis",
+            Self::Kattis2025 => "the format 2025-09",
             Self::Domjudge => "DOMjudge",
         }
+    }
+
+    fn is_kattis(self) -> bool {
+        self != Self::Domjudge
     }
 }
 
@@ -138,10 +166,12 @@ fn export(args: &Args, setup: &Setup, notes: &mut Notes) -> Result<Outcome> {
         fail!("a judge builds submissions in its own way; leave out --debug and -D");
     }
     let destination = Destination::new(setup, &args.output, args.format)?;
-    let format = match args.format {
-        Kind::Kattis => Format::Kattis,
-        Kind::Domjudge => Format::Domjudge,
-        Kind::Student => return export_kit(args, setup, &destination, notes),
+    let format = match (args.format, args.format_version) {
+        (Kind::Kattis, None | Some(Version::Draft)) => Format::Kattis2023,
+        (Kind::Kattis, Some(Version::Final)) => Format::Kattis2025,
+        (_, Some(_)) => fail!("--format-version is for --format kattis; leave it out"),
+        (Kind::Domjudge, None) => Format::Domjudge,
+        (Kind::Student, None) => return export_kit(args, setup, &destination, notes),
     };
     let mut one = load_whole(setup, &args.target, Solutions::All)?;
     *notes = one.notes;
@@ -155,12 +185,19 @@ fn export(args: &Args, setup: &Setup, notes: &mut Notes) -> Result<Outcome> {
     package::check(problem, format)?;
     notes.warnings.extend(destination.warning());
 
+    let dialogues = samples::written_dialogues(problem);
     plan_missing_answers(problem);
-    // Nothing is judged, so a reference that fails is an error and no verdict.
+    // A reference that fails is an error here, and no verdict.
     let submissions = std::mem::take(&mut problem.submissions);
     let engine = generate(setup, &one.root, problem, notes)?;
     problem.submissions = submissions;
-    let written = write(args, format, &engine, problem, &destination, notes);
+    if !notes.errors.is_empty() {
+        return unless_interrupted(Ok(Outcome::Refused), &engine);
+    }
+    let written = lay_out(args, format, &engine, problem, dialogues, notes).and_then(|package| {
+        destination.write(&package, engine.interrupt())?;
+        Ok(Outcome::Written(summary(problem, &package)))
+    });
     unless_interrupted(written, &engine)
 }
 
@@ -215,29 +252,31 @@ fn unless_interrupted(written: Result<Outcome>, engine: &Engine) -> Result<Outco
     }
 }
 
-fn write(
+fn lay_out(
     args: &Args,
     format: Format,
     engine: &Engine,
     problem: &mut Problem,
-    destination: &Destination,
+    dialogues: WrittenDialogues,
     notes: &mut Notes,
-) -> Result<Outcome> {
+) -> Result<Package> {
     engine.interrupt().check()?;
-    if !notes.errors.is_empty() {
-        return Ok(Outcome::Refused);
-    }
     let mut losses = drop_invalid_checker_tests(engine, problem)?;
-    // The machine's factor was only for the programs that ran here.
-    problem.limits = problem.stated(problem.limits);
-    problem.check.limits = problem.stated(problem.check.limits);
     for (name, factor) in problem.rules.toolchain.languages.time_factors() {
         notes.warnings.push(format!(
             "a package has one time limit for all languages, so the time_factor of {factor} for {name} is left out; set it on the judge"
         ));
     }
     let codes = code::gather(engine, problem)?;
-    let mut package = Package::of(problem, format, args.pass_fail, &codes)?;
+    let request = Request {
+        engine,
+        problem,
+        format,
+        pass_fail: args.pass_fail,
+        codes: &codes,
+        dialogues,
+    };
+    let mut package = Package::of(request)?;
     notes.warnings.append(&mut package.warnings);
     losses.append(&mut package.losses);
     // What the runner passed over when it read the problem is not in the package either.
@@ -250,8 +289,7 @@ fn write(
         );
     }
     notes.warnings.append(&mut losses);
-    destination.write(&package, engine.interrupt())?;
-    Ok(Outcome::Written(summary(problem, &package)))
+    Ok(package)
 }
 
 fn summary(problem: &Problem, package: &Package) -> String {

@@ -41,32 +41,46 @@ struct Document<'a> {
 
 pub fn add(export: &Export<'_>, package: &mut Package) -> Result<Titles> {
     let problem = export.problem;
-    let folder = match export.format {
-        Format::Kattis => "statement",
-        Format::Domjudge => "problem_statement",
+    let folder = if export.format.is_kattis() {
+        "statement"
+    } else {
+        "problem_statement"
     };
     let (documents, others) = sort_files(&problem.home.statement)?;
     let mut own_titles = BTreeMap::new();
+    // These are added last, since they print the titles.
+    let mut in_latex = BTreeMap::new();
     for document in &documents {
         let language = &document.language;
         if own_titles.contains_key(language) || document.form == "html" {
             continue;
         }
-        let (form, contents, title) = convert(document)?;
-        let name = format!("{folder}/problem.{language}.{form}");
-        if form != "tex" && export.format == Format::Kattis {
+        let (body, title) = convert(document)?;
+        let name = format!("problem.{language}");
+        if export.format == Format::Kattis2025 && !matches!(body, Body::Latex(_)) {
             package.warnings.push(format!(
-                "{name} is not LaTeX, which the format allows and BAPCtools does not"
+                "{} is not converted to LaTeX, which is all that BAPCtools reads",
+                text::path(document.path)
             ));
         }
-        package.files.insert(name, contents);
+        match body {
+            Body::Latex(latex) => _ = in_latex.insert(language.clone(), latex),
+            Body::Markdown(markdown) => package.add_bytes(format!("{folder}/{name}.md"), markdown),
+            // Kattis makes the PDF itself, and takes none.
+            Body::Pdf if export.format == Format::Kattis2023 => {
+                package.add_copy(format!("attachments/{name}.pdf"), document.path, false);
+                let pointer = format!("The statement is in the attached file {name}.pdf.\n");
+                in_latex.insert(language.clone(), pointer);
+            }
+            Body::Pdf => package.add_copy(format!("{folder}/{name}.pdf"), document.path, false),
+        }
         own_titles.insert(language.clone(), title);
         for other in others.iter().filter(|other| document.uses(other)) {
             add_companion(folder, other, package)?;
         }
     }
     let shown = match export.format {
-        Format::Kattis => None,
+        Format::Kattis2023 | Format::Kattis2025 => None,
         Format::Domjudge => add_shown(&documents, &others, package)?,
     };
     for document in &documents {
@@ -77,16 +91,26 @@ pub fn add(export: &Export<'_>, package: &mut Package) -> Result<Titles> {
             ));
         }
     }
-    if own_titles.is_empty() && export.format == Format::Kattis {
+    if own_titles.is_empty() && export.format.is_kattis() {
         package.warnings.push(format!(
             "there is no statement, so the package has a blank one; write {}",
             text::path(&problem.home.folder.join("statement.md"))
         ));
-        let blank = latex::named("This problem has no statement.\n");
-        package.add_bytes(format!("{folder}/problem.{ENGLISH}.tex"), blank);
+        let blank = "This problem has no statement.\n".to_owned();
+        in_latex.insert(ENGLISH.to_owned(), blank);
         own_titles.insert(ENGLISH.to_owned(), None);
     }
-    Ok(titles(problem, own_titles))
+    let titles = titles(problem, own_titles);
+    for (language, latex) in in_latex {
+        // In 2025-09 an empty title stands for the one in `problem.yaml`.
+        let title = match export.format {
+            Format::Kattis2025 => "",
+            _ => &titles.by_language[&language],
+        };
+        let name = format!("{folder}/problem.{language}.tex");
+        package.add_bytes(name, latex::named(&latex, title));
+    }
+    Ok(titles)
 }
 
 fn titles(problem: &Problem, own_titles: BTreeMap<String, Option<String>>) -> Titles {
@@ -183,16 +207,21 @@ impl Document<'_> {
     }
 }
 
-/// The form that the package has it in, its contents there, and the title that it gives.
-fn convert(document: &Document<'_>) -> Result<(&'static str, Contents, Option<String>)> {
+/// A document in the form that the package has it in.
+enum Body {
+    Latex(String),
+    Markdown(String),
+    Pdf,
+}
+
+/// Also returns the title that the document gives.
+fn convert(document: &Document<'_>) -> Result<(Body, Option<String>)> {
     if document.form == "pdf" {
-        let copy = Contents::Copy {
-            path: document.path.to_owned(),
-            normalize: false,
-        };
-        return Ok(("pdf", copy, None));
+        return Ok((Body::Pdf, None));
     }
-    let Ok(mut text) = String::from_utf8(code::read(document.path)?) else {
+    let mut bytes = code::read(document.path)?;
+    code::end_last_line(&mut bytes);
+    let Ok(mut text) = String::from_utf8(bytes) else {
         fail!(
             "{} is not UTF-8; save it as that",
             text::path(document.path)
@@ -217,12 +246,12 @@ fn convert(document: &Document<'_>) -> Result<(&'static str, Contents, Option<St
         }
     };
     if let Some(latex) = latex {
-        return Ok(("tex", Contents::Bytes(latex::named(&latex).into()), title));
+        return Ok((Body::Latex(latex), title));
     }
     if document.form == "txt" {
         text = text.lines().map(|line| format!("    {line}\n")).collect();
     }
-    Ok(("md", Contents::Bytes(text.into()), title))
+    Ok((Body::Markdown(text), title))
 }
 
 /// The statements of all languages share one folder, and each may bring the same picture.

@@ -10,15 +10,16 @@
 //! other program, and DOMjudge gets the single validator that it takes.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use super::code::{Code, Codes};
 use super::package::{Contents, Export, Package};
 use super::spec::SpecValidator;
 use super::{Format, names};
+use crate::fs::Hashed;
+use crate::judge;
 use crate::model::{
-    Case, Comparison, JudgeCommands, Mode, PartialCredit, Problem, Protocol, Result, Source,
-    Subtask, SubtaskScoring, Traits, fail, words,
+    Case, Comparison, Context, JudgeCommands, Mode, PartialCredit, Problem, Protocol, Result,
+    Source, Subtask, SubtaskScoring, Traits, fail, is_sample, words,
 };
 use crate::text::{self, file_stem};
 
@@ -90,31 +91,49 @@ impl Validation {
         arguments
     }
 
-    /// The wrapper's arguments, which `output_validator.sh` explains. `scoring` is the group's.
-    pub fn wrapper_arguments(
-        &self,
-        problem: &Problem,
-        case: &Case,
-        scoring: SubtaskScoring,
-    ) -> Vec<String> {
-        let mut arguments = Vec::new();
-        let group = case
-            .options
-            .as_ref()
-            .and_then(|options| options.group.as_ref());
-        if let Some(group) = group.filter(|_| self.checker_reads_group) {
-            arguments.push(format!("group={group}"));
+    /// The wrapper's arguments for a group, which `output_validator.sh` explains.
+    pub fn wrapper_arguments(&self, scoring: SubtaskScoring) -> Vec<String> {
+        let takes_partial = self.gives_partial_credit && scoring != SubtaskScoring::All;
+        Vec::from_iter(takes_partial.then(|| "partial".to_owned()))
+    }
+
+    /// The wrapper's `cases.txt`, if the checker needs to know more of a case than its files.
+    ///
+    /// Arguments cannot carry that. DOMjudge 8 and 9 pass the same ones for every case, and none to
+    /// an interactor. So the wrapper knows a case by the checksum of its input.
+    fn case_table(&self, problem: &Problem) -> Result<Option<String>> {
+        let has_own_points =
+            self.gives_partial_credit && problem.rules.partial_credit == PartialCredit::AsAwarded;
+        if !has_own_points && !self.checker_reads_group {
+            return Ok(None);
         }
-        if !self.gives_partial_credit {
-            return arguments;
+        let mut rows: BTreeMap<String, (&Case, String)> = BTreeMap::new();
+        // A sample that counts towards a group is listed twice, and the group knows its worth.
+        let mut cases: Vec<&Case> = problem.cases.iter().collect();
+        cases.sort_by_key(|case| is_sample(&case.name));
+        let judged = cases.len();
+        cases.extend(problem.counterexamples.iter().map(|example| &example.case));
+        for (index, case) in cases.into_iter().enumerate() {
+            let mut full = problem.check.full_points;
+            if has_own_points {
+                full = worth(problem, case);
+            }
+            let options = case.options.as_ref().filter(|_| self.checker_reads_group);
+            let group = options.and_then(|options| options.group.as_deref());
+            let row = format!("{full} {}", group.unwrap_or_default());
+            let input = judge::open(&case.input, problem.normalize)?;
+            let checksum = Hashed::all_of(input).cannot_at("read", &case.input)?;
+            let (first, known) = rows.entry(checksum.sha256()).or_insert((case, row.clone()));
+            if *known != row && first.input != case.input && index < judged {
+                fail!(
+                    "{} and {} have the same input but differ in group or points, which the package's checker cannot tell; change or remove one",
+                    first.name,
+                    case.name
+                );
+            }
         }
-        if problem.rules.partial_credit == PartialCredit::AsAwarded {
-            arguments.push(format!("full={}", worth(problem, case)));
-        }
-        if scoring != SubtaskScoring::All {
-            arguments.push("partial".to_owned());
-        }
-        arguments
+        let line = |(checksum, (_, row))| format!("{checksum} {row}\n");
+        Ok(Some(rows.into_iter().map(line).collect()))
     }
 }
 
@@ -168,9 +187,11 @@ fn worth(problem: &Problem, case: &Case) -> f64 {
     }
 }
 
-pub fn add(export: &Export<'_>, package: &mut Package) -> Result<()> {
+/// With `passes_on_end`, the solution is told when the interactor closes its output.
+pub fn add(export: &Export<'_>, passes_on_end: bool, package: &mut Package) -> Result<()> {
     let destination = match export.format {
-        Format::Kattis => "output_validator",
+        Format::Kattis2023 => "output_validator/judge",
+        Format::Kattis2025 => "output_validator",
         Format::Domjudge => "output_validators/judge",
     };
     match &export.validation.output {
@@ -178,14 +199,15 @@ pub fn add(export: &Export<'_>, package: &mut Package) -> Result<()> {
         OutputCheck::Comparer(comparison) => {
             package.add_bytes(format!("{destination}/compare.cpp"), comparer(comparison));
         }
-        OutputCheck::Wrapped => add_wrapped(export, destination, package)?,
+        OutputCheck::Wrapped => add_wrapped(export, destination, passes_on_end, package)?,
     }
     add_input_validators(export, package)
 }
 
 fn comparer(comparison: &Comparison) -> String {
     let mode = match comparison.mode {
-        Mode::Lines | Mode::Trimmed => "lines",
+        Mode::Lines => "lines",
+        Mode::Trimmed => "trimmed",
         Mode::Exact => "exact",
         Mode::Tokens | Mode::Contains => "tokens",
     };
@@ -200,7 +222,12 @@ fn comparer(comparison: &Comparison) -> String {
         .replace("@RELATIVE@", &format!("{relative:e}"))
 }
 
-fn add_wrapped(export: &Export<'_>, destination: &str, package: &mut Package) -> Result<()> {
+fn add_wrapped(
+    export: &Export<'_>,
+    destination: &str,
+    passes_on_end: bool,
+    package: &mut Package,
+) -> Result<()> {
     let check = &export.problem.check;
     let protocol = match check.protocol {
         Protocol::Testlib => "testlib",
@@ -212,6 +239,11 @@ fn add_wrapped(export: &Export<'_>, destination: &str, package: &mut Package) ->
     }
     let mut folder = ValidatorFolder::new(export);
     let mut settings = format!("protocol={protocol}\nfull={}\n", check.full_points);
+    settings.push_str(&format!("passes_on_end={passes_on_end}\n"));
+    if let Some(table) = export.validation.case_table(export.problem)? {
+        let table = Contents::Bytes(table.into());
+        folder.files.insert("cases.txt".to_owned(), table);
+    }
     for (role, source) in [
         ("interactor", check.interactor.as_ref()),
         ("checker", check.checkers.first()),
@@ -219,7 +251,7 @@ fn add_wrapped(export: &Export<'_>, destination: &str, package: &mut Package) ->
         settings.push_str(&format!("has_{role}={}\n", source.is_some()));
         if let Some(source) = source {
             let command = folder.add(role, source, &mut package.warnings)?;
-            settings.push_str(&format!("{role}() {{ {command} \"$@\"; }}\n"));
+            settings.push_str(&format!("{role}() {{ exec {command} \"$@\"; }}\n"));
         }
     }
     let run = OUTPUT_VALIDATOR.replace("@SETTINGS@\n", &settings);
@@ -237,9 +269,11 @@ fn add_input_validators(export: &Export<'_>, package: &mut Package) -> Result<()
                 let path = format!("input_validators/input_spec/{name}");
                 package.files.insert(path, contents);
             }
-        } else if export.format == Format::Kattis {
-            let warning = "there is no input.spec or validator, and the format requires one; have `runner spec` propose a spec, or set `validator`";
+        } else if export.format.is_kattis() {
+            let warning = "there is no input.spec or validator, so the one that the format requires accepts every input; have `runner spec` propose a spec, or set `validator`";
             package.warnings.push(warning.to_owned());
+            let run = "#!/bin/sh\n# The problem has no validator of its own.\nexit 42\n";
+            ValidatorFolder::new(export).finish("input_validators/any", run.to_owned(), package);
         }
     }
     if validators.len() > 1 && export.format == Format::Domjudge {
@@ -357,7 +391,10 @@ impl<'a> ValidatorFolder<'a> {
         let fill = |command: &String| {
             command
                 .replace("{binary}", &format!("{role}.bin"))
-                .replace("{class}", &file_stem(Path::new(main)))
+                .replace(
+                    "{class}",
+                    &text::shell_word(code.class.as_deref().unwrap_or_default()),
+                )
                 .replace("{main}", main)
                 .replace("{sources}", &sources)
                 .replace("{flags}", &flags)
@@ -381,11 +418,11 @@ impl<'a> ValidatorFolder<'a> {
     }
 
     fn finish(mut self, destination: &str, run: String, package: &mut Package) {
-        if !self.builds.is_empty() {
-            let build = format!("#!/bin/sh\nset -e\n{}\n", self.builds.join("\n"));
-            let build = Contents::Script(build.into());
-            self.files.insert("build".to_owned(), build);
-        }
+        // Without a `build`, problemtools passes over `run` and starts some source by itself.
+        let mut build = "#!/bin/sh\nset -e\n".to_owned();
+        build.extend(self.builds.iter().map(|command| format!("{command}\n")));
+        let build = Contents::Script(build.into());
+        self.files.insert("build".to_owned(), build);
         let run = Contents::Script(run.into());
         self.files.insert("run".to_owned(), run);
         for (name, contents) in self.files {

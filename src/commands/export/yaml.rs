@@ -6,7 +6,7 @@
 use std::fmt::Display;
 
 /// A map, with its keys in the order in which they were added.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Yaml {
     lines: Vec<String>,
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::sides::{ACTION, BOTH, INTERACTOR, SOLUTION};
 use crate::exec::os::{Event, Writer};
 use crate::exec::streams::Pipe;
-use crate::exec::{Spec, Worker};
+use crate::exec::{Exit, Spec, Worker};
 use crate::model::{Context, Result};
 
 /// Once one side has ended, the other gets this long for its last words.
@@ -26,17 +26,22 @@ pub enum Speaker {
 type Listener<'a> = dyn FnMut(Speaker, &[u8]) + 'a;
 
 impl Worker {
-    /// Relays the dialogue past `listener`. That is too slow to judge by, so it yields no result.
+    /// Relays the dialogue past `listener`, which is too slow to judge by. Neither side is ever
+    /// told that the other's output has ended. Returns the solution's exit, if it came in time.
     pub fn relay(
         &mut self,
         specs: [&Spec; 2],
         mut listener: impl FnMut(Speaker, &[u8]),
-    ) -> Result<()> {
+    ) -> Result<Option<Exit>> {
         let result = self.try_relay(specs, &mut listener);
         self.interrupt.explain(result)
     }
 
-    fn try_relay(&mut self, specs: [&Spec; 2], listener: &mut Listener<'_>) -> Result<()> {
+    fn try_relay(
+        &mut self,
+        specs: [&Spec; 2],
+        listener: &mut Listener<'_>,
+    ) -> Result<Option<Exit>> {
         let to_solution = Pipe::new().cannot(ACTION)?;
         let to_interactor = Pipe::new().cannot(ACTION)?;
         let mut relays = [
@@ -67,7 +72,7 @@ impl Worker {
                 first_end = Some(Instant::now());
             }
         }
-        Ok(())
+        Ok(sides[SOLUTION].exit)
     }
 }
 

@@ -25,7 +25,9 @@ use super::{Repository, without_parent_steps};
 use crate::exec::system;
 use crate::fs::file;
 use crate::model::units::MIB;
-use crate::model::{Error, Language, Languages, Problem, Result, Scoring, Toolchain, Words, fail};
+use crate::model::{
+    Credits, Error, Language, Languages, Problem, Result, Scoring, Toolchain, Words, fail,
+};
 use crate::text;
 pub use check::{check_tables, toml_error};
 use table::{ProblemTable, is_case_name};
@@ -185,6 +187,11 @@ impl Config {
 
     pub fn submit(&self) -> Option<&Words> {
         self.files().find_map(|file| file.top.submit.as_ref())
+    }
+
+    /// The credits of a problem that has no table, such as a package.
+    pub fn credits(&self) -> Credits {
+        Layers(&self.with_top_levels(Vec::new())).credits()
     }
 
     /// The settings where there is no file.

@@ -13,6 +13,8 @@ use crate::model::units::{KIB, MIB, parse_time};
 use crate::model::{Error, Limits, Notes, Result, Timing, fail};
 use crate::text;
 
+const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
+
 /// The limit under which accepted submissions run while the real one is still unknown.
 const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);
 
@@ -111,6 +113,8 @@ pub struct Metadata {
     pub is_legacy: bool,
     /// Whether the version is 2025-09 itself, and no draft of it.
     pub is_final: bool,
+    /// Whether the validator may score a case although `validation` does not say so.
+    pub takes_awards: bool,
     pub title: Option<String>,
     /// Whether an answer is what a solution prints.
     pub answer_is_output: bool,
@@ -164,9 +168,11 @@ impl Metadata {
         if languages == ["all"] {
             languages.clear();
         }
+        let is_for_domjudge = exists(&folder.join(DOMJUDGE_FILE));
         Ok(Self {
             is_legacy,
             is_final: version == Some(Version::Final),
+            takes_awards: kinds.contains(&Kind::Scoring) && (!is_legacy || is_for_domjudge),
             title: title(&yaml.get("name")),
             answer_is_output: yaml.get("ans_is_output").boolean()?.unwrap_or(true),
             kinds,
@@ -259,7 +265,7 @@ fn timing(limits: &Section, is_legacy: bool, infer: bool) -> Result<Timing> {
 
 /// `problem.yaml` beats `domjudge-problem.ini`, which beats `.timelimit`; but that must agree.
 fn stated_limit(folder: &Path, in_yaml: Option<Duration>) -> Result<Option<Duration>> {
-    let in_ini = read_limit(&folder.join("domjudge-problem.ini"), ini_limit)?;
+    let in_ini = read_limit(&folder.join(DOMJUDGE_FILE), ini_limit)?;
     let file = folder.join(".timelimit");
     let in_file = read_limit(&file, |line| {
         Some(line).filter(|line| !line.trim().is_empty())

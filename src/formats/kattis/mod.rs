@@ -208,10 +208,10 @@ fn home(folder: &Path, metadata: &Metadata) -> Result<Home> {
         statement.extend(Some(folder.join(name)).filter(|file| file.is_file()));
     }
     Ok(Home {
-        url: None,
         folder: folder.to_owned(),
         title: metadata.title.clone(),
         statement,
+        ..Home::default()
     })
 }
 

@@ -208,7 +208,7 @@ fn legacy_group(folder: &Folder, parent: &LegacyKeys, metadata: &Metadata) -> Re
             .unwrap_or(VerdictRule::WorstFailure),
         accept_if_any: keys.has_flag(ACCEPT_IF_ANY),
         is_ignored: false,
-        case_score: keys.case_score(is_awarded),
+        case_score: keys.case_score(metadata),
         aggregation: keys.aggregation(),
         max_score: keys.max_score(keys.has_custom_grader || is_awarded),
         range: Some(keys.range),
@@ -277,13 +277,17 @@ impl LegacyKeys {
         Some(last.clone())
     }
 
-    fn case_score(&self, is_awarded: bool) -> CaseScore {
-        let rejected = self.reject_score;
-        if is_awarded {
-            return CaseScore::Awarded { rejected };
+    fn case_score(&self, metadata: &Metadata) -> CaseScore {
+        let (accepted, rejected) = (self.accept_score, self.reject_score);
+        if metadata.is(Kind::Score) {
+            let usual = None;
+            CaseScore::Awarded { usual, rejected }
+        } else if metadata.takes_awards {
+            let usual = Some(accepted);
+            CaseScore::Awarded { usual, rejected }
+        } else {
+            CaseScore::Fixed { accepted, rejected }
         }
-        let accepted = self.accept_score;
-        CaseScore::Fixed { accepted, rejected }
     }
 
     fn aggregation(&self) -> Aggregation {

@@ -69,10 +69,10 @@ fn load(request: &LoadRequest<'_>, notes: &mut Notes) -> Result<Problem> {
         rules: package_rules(programs.toolchain),
         reference: Some(reference),
         home: Home {
-            url: None,
             folder: folder.to_owned(),
             title: info.title,
             statement,
+            ..Home::default()
         },
         ..Problem::default()
     })

@@ -222,12 +222,27 @@ fn preferring<'a>(
 fn home(description: &Description<'_>) -> Result<Home> {
     let names = preferring(description.root.all("names/name"), "language", "english");
     let title = names.iter().find_map(|name| name.attribute("value"));
+    let statement = statement(description)?;
     Ok(Home {
-        url: None,
         folder: description.folder.join("files"),
         title: title.map(str::to_owned),
-        statement: statement(description)?,
+        examples: examples(&statement),
+        statement,
+        ..Home::default()
     })
+}
+
+/// A setter may write these by hand, so they need not be the samples' own files.
+fn examples(statement: &[PathBuf]) -> Vec<[PathBuf; 2]> {
+    let beside = |file: &PathBuf| {
+        let numbered = |number: usize| {
+            ["", ".a"].map(|ending| file.with_file_name(format!("example.{number:02}{ending}")))
+        };
+        let exists = |files: &[PathBuf; 2]| files.iter().all(|file| file.is_file());
+        Vec::from_iter((1..).map(numbered).take_while(exists))
+    };
+    let mut lists = statement.iter().map(beside);
+    lists.find(|list| !list.is_empty()).unwrap_or_default()
 }
 
 /// English comes first. Each file lies in a folder that is named for its language.

@@ -93,6 +93,7 @@ fn read(
     if problem.home.folder.as_os_str().is_empty() {
         problem.home.folder = package.folder.clone();
     }
+    problem.home.credits = settings.credits();
     // Polygon keeps its programs in a folder below the top.
     let at_top = package.folder.join(Problem::SPEC_FILE);
     problem.input_spec = Some(at_top).filter(|path| path.exists());

@@ -8,12 +8,14 @@
 #include <cstdlib>
 #include <string>
 
-// lines:  blanks at the end of a line, and empty lines at the end, do not count.
-// tokens: no whitespace counts.
-// exact:  all whitespace counts.
-enum class Mode { lines, tokens, exact };
+// lines:   blanks at the end of a line, and empty lines at the end, do not count.
+// trimmed: nor do blanks at the start of a line, and empty lines at the start.
+// tokens:  no whitespace counts.
+// exact:   all whitespace counts.
+enum class Mode { lines, trimmed, tokens, exact };
 
 const Mode mode = Mode::@MODE@;
+const bool is_by_lines = mode == Mode::lines || mode == Mode::trimmed;
 const bool ignore_case = @IGNORE_CASE@;
 // A number passes within either error, but two integers must always be equal.
 const bool has_tolerance = @HAS_TOLERANCE@;
@@ -32,20 +34,23 @@ struct Reader {
     explicit Reader(std::FILE *opened) : file(opened), next(getc_unlocked(opened)) {}
 
     void advance() {
+        bool is_first = token.empty();
         gap.clear();
         token.clear();
         for (; is_space(next); next = getc_unlocked(file)) {
             if (next == '\n') {
                 line++;
-                while (mode == Mode::lines && !gap.empty() && gap.back() != '\n') gap.pop_back();
+                while (is_by_lines && !gap.empty() && gap.back() != '\n') gap.pop_back();
             }
+            bool is_indent = next != '\n' && !gap.empty() && gap.back() == '\n';
+            if (mode == Mode::trimmed && (is_first || is_indent)) continue;
             if (mode != Mode::tokens) gap += char(next);
         }
         for (; next != EOF && !is_space(next); next = getc_unlocked(file)) {
             bool is_lowered = ignore_case && next >= 'A' && next <= 'Z';
             token += char(is_lowered ? next - 'A' + 'a' : next);
         }
-        if (mode == Mode::lines && token.empty()) gap.clear();
+        if (is_by_lines && token.empty()) gap.clear();
     }
 };
 

@@ -2,11 +2,12 @@
 # Lets a judge call the problem's own checker and interactor, which speak another protocol.
 #
 # Usage: run INPUT ANSWER FEEDBACK_FOLDER [SETTING...]
-#   group=NAME    The case's group, for a testlib checker.
-#   full=POINTS   The checker's points that mean full marks. With 0, any points do.
 #   partial       Partial credit is accepted. Otherwise it is a wrong answer.
 #   worth=POINTS  An accepted output's part of POINTS is written to score.txt. Otherwise partial
 #                 credit is written to score_multiplier.txt.
+#
+# If there is a cases.txt, each case has a line in it: the SHA-256 of its input, the checker's points
+# that mean full marks (with 0, any do), and the group that a testlib checker is told.
 
 here=$(dirname "$0")
 @SETTINGS@
@@ -20,8 +21,6 @@ partial=false
 worth=
 for setting; do
     case $setting in
-        group=*) group=${setting#*=} ;;
-        full=*) full=${setting#*=} ;;
         partial) partial=true ;;
         worth=*) worth=${setting#*=} ;;
     esac
@@ -123,27 +122,41 @@ run_interactor() {
     # A submission that has stopped listening must not kill the interactor.
     trap '' PIPE
     case $protocol in
-        kattis) interactor "$input" "$answer" "$feedback/" ;;
-        *) interactor "$input" "$output" "$answer" ;;
-    esac 2>"$said"
+        kattis) set -- "$input" "$answer" "$feedback/" ;;
+        *) set -- "$input" "$output" "$answer" ;;
+    esac
+    # A background program gets no standard input, unless it is handed over like this.
+    exec 3<&0
+    interactor "$@" <&3 3<&- 2>"$said" &
+    # While this script holds the output open, the submission cannot see it end. That keeps a
+    # rejected one from crashing before the verdict is in, so it is let go only where it must be.
+    $passes_on_end && exec >/dev/null
+    wait $!
     read_result
 }
 
 run_checker() {
     role=checker
-    case $protocol in
+    (case $protocol in
         testlib) checker "$input" "$output" "$answer" ${group:+--group "$group"} </dev/null ;;
         cms) checker "$input" "$answer" "$output" </dev/null ;;
         kattis) checker "$input" "$answer" "$feedback/" <"$output" ;;
-    esac >"$printed" 2>"$said"
+    esac) >"$printed" 2>"$said"
     read_result
     cat "$printed" >>"$message"
 }
 
+role=wrapper
+if [ -f "$here/cases.txt" ]; then
+    checksum=$(sha256sum <"$input")
+    row=$(grep "^${checksum%% *} " "$here/cases.txt") || fail "finds no line for this input in cases.txt"
+    row=${row#* }
+    full=${row%% *}
+    group=${row#* }
+fi
 if $has_interactor; then
     run_interactor
 else
-    role=wrapper
     cat >"$output" || fail "cannot keep the output"
     share=1
 fi
