@@ -71,8 +71,9 @@ pub fn plain_title(statement: &str) -> Option<String> {
     is_plain.then(|| title.to_owned())
 }
 
-/// `None` if the statement is not in Polygon's form.
-pub fn from_polygon(statement: &str) -> Option<String> {
+/// `None` if the statement is not in Polygon's form. With `places_samples`, they stay where its
+/// examples were, by a command that only 2025-09 has. Otherwise a judge puts them at the end.
+pub fn from_polygon(statement: &str, places_samples: bool) -> Option<String> {
     let (preamble, rest) = statement.split_once(START)?;
     let (title, mut rest) = argument(rest)?;
     // The names of the input and output, and the two limits, follow the title.
@@ -86,7 +87,9 @@ pub fn from_polygon(statement: &str) -> Option<String> {
         let command = line.trim();
         let section = SECTIONS.iter().find(|(known, _)| *known == command);
         if command.starts_with("\\begin{example") {
-            text.push_str("\\remainingsamples\n");
+            if places_samples {
+                text.push_str("\\remainingsamples\n");
+            }
             is_in_examples = true;
         }
         match section {
@@ -97,7 +100,25 @@ pub fn from_polygon(statement: &str) -> Option<String> {
         }
     }
     // In plain LaTeX this is an accent.
-    Some(text.replace("\\t{", "\\texttt{"))
+    let text = text.replace("\\t{", "\\texttt{");
+    Some(without_natural_sizes(&text))
+}
+
+/// Polygon's LaTeX must be told a picture's own size, and Kattis's refuses to be.
+fn without_natural_sizes(text: &str) -> String {
+    const PICTURE: &str = "\\includegraphics[";
+    let mut parts = text.split(PICTURE);
+    let mut kept = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (options, rest) = part.split_at(part.find(']').unwrap_or(0));
+        let mut options: Vec<&str> = options.split(',').collect();
+        options.retain(|option| {
+            let key = option.split('=').next().unwrap_or_default();
+            !["natwidth", "natheight", "bb"].contains(&key.trim())
+        });
+        kept += &format!("{PICTURE}{}{rest}", options.join(","));
+    }
+    kept
 }
 
 /// What the braces at the start of `text` hold, and what follows them.
@@ -213,7 +234,7 @@ mod tests {
     fn the_frame_and_the_examples_give_way_to_the_judges() {
         let statement = "\\begin{problem}{A \\} {B}}{in}{out}{1 second}{64 megabytes}\nAdd.\n\\InputFile\nTwo.\n\\Examples\n\\begin{example}\n\\exmpfile{1}{1.a}%\n\\end{example}\n\\Note\nEasy.\n\\end{problem}\n";
         assert_eq!(
-            from_polygon(statement).unwrap(),
+            from_polygon(statement, true).unwrap(),
             "\\problemname{A \\} {B}}\n\nAdd.\n\\section*{Input}\nTwo.\n\\remainingsamples\n\\section*{Note}\nEasy.\n"
         );
     }
@@ -223,7 +244,7 @@ mod tests {
 
         #[test]
         fn a_statement_is_converted_or_left_alone(middle in r"(\{\}|[{}\\é\n]){0,16}") {
-            if let Some(converted) = from_polygon(&format!("{START}{middle}{END}")) {
+            if let Some(converted) = from_polygon(&format!("{START}{middle}{END}"), true) {
                 prop_assert!(converted.starts_with("\\problemname{"), "no name");
             }
         }

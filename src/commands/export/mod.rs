@@ -41,7 +41,7 @@ use std::sync::Arc;
 use crate::cli::Globals;
 use crate::cli::flags::Judging;
 use crate::engine::Engine;
-use crate::formats::Solutions;
+use crate::formats::{Solutions, packages};
 use crate::model::units::show_score;
 use crate::model::{Claim, Intent, NewCases, Notes, Origin, Problem, Recipe, Result, fail};
 use crate::report::style::{BAD, GOOD, paint};
@@ -303,6 +303,9 @@ fn summary(problem: &Problem, package: &Package) -> String {
 
 /// A target may name one case or one solution, and a package must have them all.
 fn load_whole(setup: &Setup, target: &str, solutions: Solutions) -> Result<One> {
+    if packages::is_zip(&setup.path(Path::new(target))) {
+        return load::load_one(setup, target, solutions);
+    }
     let named = load::load_one(setup, target, Solutions::None)?;
     let (whole, _) = load::place_for_cases(setup, target)?;
     let mut setup = setup.clone();

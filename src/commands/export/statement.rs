@@ -55,7 +55,7 @@ pub fn add(export: &Export<'_>, package: &mut Package) -> Result<Titles> {
         if own_titles.contains_key(language) || document.form == "html" {
             continue;
         }
-        let (body, title) = convert(document)?;
+        let (body, title) = convert(document, export.format)?;
         let name = format!("problem.{language}");
         if export.format == Format::Kattis2025 && !matches!(body, Body::Latex(_)) {
             package.warnings.push(format!(
@@ -215,7 +215,7 @@ enum Body {
 }
 
 /// Also returns the title that the document gives.
-fn convert(document: &Document<'_>) -> Result<(Body, Option<String>)> {
+fn convert(document: &Document<'_>, format: Format) -> Result<(Body, Option<String>)> {
     if document.form == "pdf" {
         return Ok((Body::Pdf, None));
     }
@@ -240,7 +240,8 @@ fn convert(document: &Document<'_>) -> Result<(Body, Option<String>)> {
             latex::from_markdown(&text)
         }
         _ => {
-            let converted = latex::from_polygon(&text).unwrap_or_else(|| text.clone());
+            let converted = latex::from_polygon(&text, format == Format::Kattis2025);
+            let converted = converted.unwrap_or_else(|| text.clone());
             title = latex::plain_title(&converted);
             Some(converted)
         }

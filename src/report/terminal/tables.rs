@@ -77,7 +77,9 @@ impl LiveTable {
             }
             let name = self.name(&submission.problem, &submission.name);
             rows.push(problem_row(name, submission));
-            rows.extend(submission.groups.iter().map(group_row));
+            if has_points(submission) {
+                rows.extend(submission.groups.iter().map(group_row));
+            }
         }
         self.has_begun |= !rows.is_empty();
         text + &align_within(&rows, "", &mut self.widths)
@@ -108,7 +110,7 @@ fn problem_row(name: &str, submission: &SubmissionReport) -> Vec<String> {
         row.push(format!("peak {}", memory(submission.peak_kib())));
     }
     let has_awards = submission.cases.iter().any(|case| case.award.is_some());
-    if has_awards || !submission.groups.is_empty() {
+    if has_awards || has_points(submission) {
         let score = points(submission.score, submission.max_score);
         row.push(format!("score {score}"));
     }
@@ -116,6 +118,12 @@ fn problem_row(name: &str, submission: &SubmissionReport) -> Vec<String> {
         row.push(paint(CAUTION, warning));
     }
     row
+}
+
+/// In a package that is passed or failed, the groups are only folders, and are worth nothing.
+fn has_points(submission: &SubmissionReport) -> bool {
+    let mut groups = submission.groups.iter();
+    groups.any(|group| group.score != 0.0 || group.max_score != 0.0)
 }
 
 fn near_limit_warning(submission: &SubmissionReport) -> Option<String> {

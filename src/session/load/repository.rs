@@ -9,7 +9,7 @@ use std::slice;
 use std::sync::Arc;
 
 use crate::formats::{Filters, LoadOptions, Repository, Solutions, source_at};
-use crate::model::{Expectation, Notes, Problem, Result, Submission, fail};
+use crate::model::{Expectation, Notes, Problem, Result, Source, Submission, fail};
 use crate::session::setup::Setup;
 use crate::text;
 
@@ -19,6 +19,8 @@ pub struct RepositoryPart {
     /// Whether every problem is asked for, whatever the filters are.
     pub is_whole: bool,
     pub filters: Vec<String>,
+    /// The places in `filters` of those that were the path of a main solution's own file.
+    main_files: Vec<usize>,
     picks: Vec<Pick>,
 }
 
@@ -36,6 +38,7 @@ impl RepositoryPart {
             repository,
             is_whole: false,
             filters: Vec::new(),
+            main_files: Vec::new(),
             picks: Vec::new(),
         }
     }
@@ -60,9 +63,13 @@ impl RepositoryPart {
                 path,
                 filter,
             });
-        } else {
-            self.filters.push(filter);
+            return Ok(());
         }
+        let main = self.main_path(&problem);
+        if path.is_file() && main.is_some_and(|main| path.starts_with(main)) {
+            self.main_files.push(self.filters.len());
+        }
+        self.filters.push(filter);
         Ok(())
     }
 
@@ -122,6 +129,7 @@ impl RepositoryPart {
             problems = repository.load_with(&[], &setup.settings, options, notes)?;
         } else if !self.filters.is_empty() {
             problems = repository.load_with(&self.filters, &setup.settings, options, notes)?;
+            self.keep_named_solutions(&mut problems)?;
         }
         for pick in &self.picks {
             if !options.includes(&pick.problem) {
@@ -142,6 +150,27 @@ impl RepositoryPart {
             }
         }
         Ok(problems)
+    }
+
+    /// A problem that was named only by its main solution's file loses its other submissions.
+    fn keep_named_solutions(&self, problems: &mut [Problem]) -> Result<()> {
+        if self.main_files.is_empty() {
+            return Ok(());
+        }
+        let mut others = self.filters.clone();
+        for &index in self.main_files.iter().rev() {
+            others.remove(index);
+        }
+        let filters = Filters::new(&others, &self.repository.problem_names()?)?;
+        for problem in problems {
+            if others.is_empty() || !filters.selects_problem(&problem.name) {
+                let main = self.main_path(&problem.name);
+                let is_main = |source: &Source| Some(source.path()) == main.as_deref();
+                let submissions = &mut problem.submissions;
+                submissions.retain(|one| one.source.as_ref().is_ok_and(is_main));
+            }
+        }
+        Ok(())
     }
 
     /// What to type for `problem` in the current folder.
