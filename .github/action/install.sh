@@ -39,7 +39,8 @@ if [[ ! -d $home/bin ]]; then
     if [[ -n $archive && $VERSION =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]]; then
         download "$archive"
     else
-        cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$home"
+        # The job's own choice of Rust, as in a `rust-toolchain` file, may be too old for the runner.
+        RUSTUP_TOOLCHAIN=stable cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$home"
     fi
 fi
 echo "$RUNNER_TEMP/runner-install/bin" >>"$GITHUB_PATH"

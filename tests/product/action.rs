@@ -23,17 +23,21 @@ fn release(repo: &Repo) {
     assert!(shell.status().unwrap().success());
 }
 
-fn install(repo: &Repo) -> Outcome {
+fn installer(repo: &Repo, version: &str) -> Command {
     let releases = format!("file://{}", repo.path("releases").display());
     let mut command = script(repo, "install.sh");
     command
         .env("RELEASES", releases.replace(' ', "%20"))
-        .env("VERSION", "v1.2.3")
+        .env("VERSION", version)
         .env("RUNNER_OS", "Linux")
         .env("RUNNER_ARCH", "X64")
         .env("RUNNER_TEMP", repo.path("temp"))
         .env("GITHUB_PATH", repo.path("path"));
-    Outcome::of(command.output().unwrap())
+    command
+}
+
+fn install(repo: &Repo) -> Outcome {
+    Outcome::of(installer(repo, "v1.2.3").output().unwrap())
 }
 
 fn judge(repo: &Repo, folder: &str, arguments: &str) -> Outcome {
@@ -84,4 +88,22 @@ fn the_step_ends_with_the_runners_exit_status() {
     judge(&repo, folder, "").exits(0);
     repo.case("cases/sum/sample/3", "1 1\n", "3\n");
     judge(&repo, folder, "").exits(1);
+}
+
+#[test]
+fn a_branch_is_not_built_with_the_jobs_own_rust() {
+    let repo = Repo::new();
+    // It chooses as rustup does.
+    let cargo = "echo \"built with ${RUSTUP_TOOLCHAIN:-$(cat rust-toolchain)}\"";
+    repo.script("bin/cargo", cargo)
+        .write("rust-toolchain", "1.70.0");
+    let path = format!("{}:{}", repo.path("bin").display(), usual_path());
+    let mut command = installer(&repo, "main");
+    command
+        .env("PATH", path)
+        .env("GITHUB_ACTION_PATH", PROJECT)
+        .env_remove("RUSTUP_TOOLCHAIN");
+    Outcome::of(command.output().unwrap())
+        .exits(0)
+        .says("built with stable");
 }
