@@ -11,6 +11,7 @@ use std::os::windows::ffi::OsStrExt;
 use std::os::windows::io::{AsRawHandle, BorrowedHandle, FromRawHandle, OwnedHandle};
 use std::path::Path;
 use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use windows_sys::Win32::Foundation::{HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::System::Diagnostics::Debug::{
@@ -304,6 +305,7 @@ fn environment(spec: &Spec) -> io::Result<Vec<u16>> {
     for (name, value) in &spec.env {
         set(name, value);
     }
+    set("_MSPDBSRV_ENDPOINT_".as_ref(), new_endpoint().as_ref());
 
     let mut block = Vec::new();
     for (mut assignment, value) in variables.into_values() {
@@ -313,4 +315,12 @@ fn environment(spec: &Spec) -> io::Result<Vec<u16>> {
     }
     block.push(0);
     Ok(block)
+}
+
+/// Microsoft's linkers share one `mspdbsrv.exe`, which the first of them starts. It would end with
+/// that linker's job, and take the other links with it. Under a new name, a job starts its own.
+fn new_endpoint() -> String {
+    static JOBS: AtomicU64 = AtomicU64::new(0);
+    let job = JOBS.fetch_add(1, Relaxed);
+    format!("runner-{}-{job}", std::process::id())
 }
