@@ -30,6 +30,7 @@ mod interrupt;
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod os;
 pub mod sandbox;
+mod scan;
 mod scratch;
 mod spec;
 mod stamp;

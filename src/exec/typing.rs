@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::os::Keyboard;
 use super::streams::Stdin;
 use super::worker::{Capture, HEARTBEAT, Sink};
-use super::{Run, Spec, Worker};
+use super::{Run, Spec, Worker, scan};
 use crate::compare::contains::ReadPoint;
 use crate::compare::is_space;
 use crate::model::{Context, Result};
@@ -76,7 +76,7 @@ impl Worker {
         sink: &mut Sink<'_>,
     ) -> Result<Option<TypedRun>> {
         let streams = capture.streams(Stdin::File(keyboard.stdin()));
-        let mut supervisor = self.start(spec, streams)?;
+        let mut supervisor = self.start(spec, streams, scan::grace(&[spec]))?;
         let last_value = pieces
             .iter()
             .rposition(|piece| !piece.trim_ascii().is_empty());

@@ -4,13 +4,14 @@
 //! data passes through another process. The supervisor enforces every limit but that on output.
 //! Supervisors are kept between runs, because starting one costs more than a small case does.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::os::{self, Supervisor};
 use super::sandbox::Role;
 use super::streams::{Pipe, Stdin, Streams};
-use super::{Exit, Input, Interrupt, Scratch, Spec, Stderr, Stop, Trace};
+use super::{Exit, Input, Interrupt, Scratch, Spec, Stderr, Stop, Trace, scan};
 use crate::compare::ReadBuffer;
 use crate::model::{Context, Result};
 
@@ -89,7 +90,8 @@ impl Worker {
 
     fn try_run(&mut self, spec: &Spec, input: &Input, sink: &mut Sink<'_>) -> Result<Run> {
         let mut capture = Capture::new(spec, Pipe::new().cannot(ACTION)?)?;
-        let supervisor = self.start(spec, capture.streams(input.as_stdin()))?;
+        let streams = capture.streams(input.as_stdin());
+        let supervisor = self.start(spec, streams, scan::grace(&[spec]))?;
         capture.last_step = Instant::now();
         // The next run is likely to be brief too, and then one waking serves for its output and end.
         if self.last_run_was_brief {
@@ -120,14 +122,24 @@ impl Worker {
         Ok(capture.into_run(exit))
     }
 
-    /// Starts a program. If the supervisor is dropped, as after an error, the program is ended.
-    pub(super) fn start(&mut self, spec: &Spec, streams: Streams<'_>) -> Result<Supervisor> {
+    /// Starts a program, with `grace` added to its wall time. If the supervisor is dropped, as
+    /// after an error, the program is ended.
+    pub(super) fn start(
+        &mut self,
+        spec: &Spec,
+        streams: Streams<'_>,
+        grace: Duration,
+    ) -> Result<Supervisor> {
         self.interrupt.check()?;
-        let mut supervisor = match self.idle_for(spec).pop() {
+        let mut spec = Cow::Borrowed(spec);
+        if !grace.is_zero() {
+            spec.to_mut().wall += grace;
+        }
+        let mut supervisor = match self.idle_for(&spec).pop() {
             Some(supervisor) => supervisor,
             None => Supervisor::new(self.scratch.path(), self.trace.is_some())?,
         };
-        supervisor.start(spec, streams)?;
+        supervisor.start(&spec, streams)?;
         Ok(supervisor)
     }
 
@@ -136,6 +148,7 @@ impl Worker {
         if let Some(trace) = &mut self.trace {
             trace.merge(supervisor.take_trace());
         }
+        scan::note_finished(spec);
         self.idle_for(spec).push(supervisor);
     }
 

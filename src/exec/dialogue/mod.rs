@@ -106,11 +106,9 @@ impl Conversation {
         let (from_interactor, interactor_out) = os::pipe().cannot(ACTION)?;
         let from_solution = Reader::new(from_solution);
         let from_interactor = Reader::new(from_interactor);
+        let inputs = [&from_interactor, &from_solution];
         Ok(Self {
-            sides: [
-                worker.start_side(specs[SOLUTION], &from_interactor, &solution_out)?,
-                worker.start_side(specs[INTERACTOR], &from_solution, &interactor_out)?,
-            ],
+            sides: worker.start_sides(specs, inputs, [&solution_out, &interactor_out])?,
             outputs: [
                 Channel::new(from_solution, solution_out),
                 Channel::new(from_interactor, interactor_out),

@@ -6,7 +6,7 @@
 use std::io::PipeWriter;
 use std::time::{Duration, Instant};
 
-use super::sides::{ACTION, BOTH, INTERACTOR, SOLUTION};
+use super::sides::{ACTION, BOTH};
 use crate::exec::os::{Event, Writer};
 use crate::exec::streams::Pipe;
 use crate::exec::{Spec, Worker};
@@ -43,12 +43,9 @@ impl Worker {
             Relay::new(Speaker::Solution, to_interactor.writer)?,
             Relay::new(Speaker::Interactor, to_solution.writer)?,
         ];
-        let solution_out = &relays[SOLUTION].source.writer;
-        let interactor_out = &relays[INTERACTOR].source.writer;
-        let mut sides = [
-            self.start_side(specs[SOLUTION], &to_solution.reader, solution_out)?,
-            self.start_side(specs[INTERACTOR], &to_interactor.reader, interactor_out)?,
-        ];
+        let inputs = [&to_solution.reader, &to_interactor.reader];
+        let outputs = relays.each_ref().map(|relay| &relay.source.writer);
+        let mut sides = self.start_sides(specs, inputs, outputs)?;
         let mut first_end: Option<Instant> = None;
         while first_end.is_none_or(|end| end.elapsed() < GRACE) {
             let outputs = relays.each_ref().map(Relay::can_take_more);

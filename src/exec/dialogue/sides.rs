@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::exec::os::{self, Event, Reader, Supervisor};
 use crate::exec::streams::{Pipe, Stdin, Streams};
-use crate::exec::{Exit, Spec, Stderr, Worker};
+use crate::exec::{Exit, Spec, Stderr, Worker, scan};
 use crate::model::{Context, Result};
 
 pub const ACTION: &str = "connect the solution and the interactor";
@@ -36,11 +36,25 @@ pub struct Activity {
 }
 
 impl Worker {
-    pub(super) fn start_side(
+    /// Each side is given its standard input and its standard output.
+    pub(super) fn start_sides(
+        &mut self,
+        specs: [&Spec; 2],
+        inputs: [&Reader; 2],
+        outputs: [&PipeWriter; 2],
+    ) -> Result<[Side; 2]> {
+        let grace = scan::grace(&specs);
+        let mut start =
+            |side: usize| self.start_side(specs[side], inputs[side], outputs[side], grace);
+        Ok([start(SOLUTION)?, start(INTERACTOR)?])
+    }
+
+    fn start_side(
         &mut self,
         spec: &Spec,
         stdin: &Reader,
         stdout: &PipeWriter,
+        grace: Duration,
     ) -> Result<Side> {
         let errors = Pipe::new().cannot(ACTION)?;
         let streams = Streams {
@@ -49,7 +63,7 @@ impl Worker {
             stderr: &errors.writer,
         };
         Ok(Side {
-            supervisor: self.start(spec, streams)?,
+            supervisor: self.start(spec, streams, grace)?,
             errors,
             stderr: Stderr::default(),
             exit: None,

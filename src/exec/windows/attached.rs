@@ -37,7 +37,7 @@ pub fn run_attached(
         memory: u64::MAX,
         ..spec.clone()
     };
-    let monitor = Monitor::new(&unlimited, job, process, Duration::ZERO);
+    let monitor = Monitor::new(&unlimited, job, process);
     let requests = Requests::default();
     thread::scope(|scope| {
         let watcher = scope.spawn(|| monitor.watch(&requests));

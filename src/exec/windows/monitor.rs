@@ -49,15 +49,14 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    /// `grace` is added to the limit on wall time.
-    pub fn new(spec: &Spec, job: Job, main: Process, grace: Duration) -> Self {
+    pub fn new(spec: &Spec, job: Job, main: Process) -> Self {
         let started = Instant::now();
         Self {
             job,
             main,
             others: BTreeMap::new(),
             cpu_limit: spec.cpu,
-            wall_limit: spec.wall + grace,
+            wall_limit: spec.wall,
             memory_limit: spec.memory.max(LEAST_MEMORY_LIMIT),
             started,
             last_active: started,

@@ -4,27 +4,20 @@
 //! system ends the job if the runner dies. So this offers the methods of the Unix supervisor over a
 //! thread.
 
-use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::io::PipeWriter;
 use std::os::windows::io::AsHandle;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
 use super::job::Job;
 use super::monitor::{Monitor, Requests};
 use super::pipes::Event;
 use super::spawn::{Console, spawn};
 use crate::exec::streams::{Stdin, Streams};
-use crate::exec::{Exit, Spec, Trace, lock, sandbox};
+use crate::exec::{Exit, Spec, Trace, sandbox};
 use crate::model::{Context, Result, fail};
-
-/// A virus scanner may hold up a new program for seconds. That costs the program no CPU time, so
-/// until it has been run once, it only needs more time on the clock.
-const FIRST_LAUNCH_GRACE: Duration = Duration::from_secs(10);
 
 /// It holds each program to the limits of its [`Spec`], apart from the output limit, whatever the
 /// worker is doing. Dropping it ends the program and its descendants.
@@ -33,15 +26,8 @@ pub struct Supervisor {
 }
 
 struct Running {
-    executable: OsString,
     requests: Arc<Requests>,
     monitor: JoinHandle<Result<Exit>>,
-}
-
-/// The executables that have been run to their end.
-fn launched() -> MutexGuard<'static, BTreeSet<OsString>> {
-    static LAUNCHED: Mutex<BTreeSet<OsString>> = Mutex::new(BTreeSet::new());
-    lock(&LAUNCHED)
 }
 
 impl Supervisor {
@@ -53,7 +39,6 @@ impl Supervisor {
         if spec.sandbox.is_some() {
             sandbox::support().cannot("set up the sandbox")?;
         }
-        let executable = spec.argv.first().cloned().unwrap_or_default();
         let stdin = match streams.stdin {
             Stdin::File(file) => file.as_handle(),
             Stdin::Pipe(reader) => reader.pipe.as_handle(),
@@ -66,17 +51,11 @@ impl Supervisor {
         let job = Job::new()?;
         let process = spawn(spec, handles, &job, Console::Shielded)?;
 
-        let grace = if launched().contains(&executable) {
-            Duration::ZERO
-        } else {
-            FIRST_LAUNCH_GRACE
-        };
-        let monitor = Monitor::new(spec, job, process, grace);
+        let monitor = Monitor::new(spec, job, process);
         let requests = Arc::new(Requests::default());
         let shared = Arc::clone(&requests);
         let thread = thread::Builder::new().spawn(move || monitor.watch(&shared));
         self.running = Some(Running {
-            executable,
             requests,
             monitor: thread.cannot("start a thread")?,
         });
@@ -126,7 +105,6 @@ impl Supervisor {
         let Ok(exit) = running.monitor.join() else {
             fail!("the thread that followed the program ended abruptly");
         };
-        launched().insert(running.executable);
         exit
     }
 
