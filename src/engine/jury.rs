@@ -200,7 +200,10 @@ impl<'a> Jury<'a> {
             let how = describe(&run.exit, &limits);
             fail!("the generator {name} {how}{}", last_words(&run));
         }
-        let input = written_input(call, &folder)?.unwrap_or(printed);
+        let mut input = written_input(call, &folder)?.unwrap_or(printed);
+        if drops_crlf(self.problem) {
+            input = text::with_lf(&input);
+        }
         if input.is_empty() {
             fail!(
                 "the generator {name} printed nothing; it must write one input to standard output"
@@ -635,6 +638,11 @@ fn written_input(call: &GeneratorCall, folder: &Path) -> Result<Option<Vec<u8>>>
         }
     }
     Ok(None)
+}
+
+/// Whether each CRLF in what the problem's programs generate is the system's doing, and becomes LF.
+pub(super) fn drops_crlf(problem: &Problem) -> bool {
+    system::TEXT_HAS_CRLF && problem.rules.generates_lf
 }
 
 /// These limits only stop a generator that has run away.

@@ -71,6 +71,9 @@ pub fn touch(path: &Path) -> io::Result<()> {
 /// Whether each program runs in a job object, which measures and ends all that it starts.
 pub const HAS_JOB_OBJECTS: bool = cfg!(windows);
 
+/// Whether a program that prints text ends its lines with CRLF, unless it asks not to.
+pub const TEXT_HAS_CRLF: bool = cfg!(windows);
+
 /// The space that a file or a folder takes on its disk, without what the folder holds.
 pub fn size_on_disk(metadata: &Metadata) -> u64 {
     os::size_on_disk(metadata)

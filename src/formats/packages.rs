@@ -230,6 +230,7 @@ pub fn package_rules(toolchain: Toolchain) -> Rules {
         skips_unsupported_solutions: true,
         skips_unsupported_validators: true,
         comparison_is_fixed: true,
+        generates_lf: true,
         ..Rules::default()
     }
 }

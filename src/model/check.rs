@@ -242,6 +242,8 @@ pub struct Rules {
     pub has_no_validator: bool,
     /// Whether the inputs of a checker's own tests need not be valid.
     pub checker_tests_skip_validation: bool,
+    /// Whether generated files have LF line ends, even on a system where programs print CRLF.
+    pub generates_lf: bool,
 }
 
 /// How a problem's programs are built.

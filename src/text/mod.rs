@@ -30,6 +30,18 @@ pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// `bytes`, with each CRLF as LF.
+pub fn with_lf(bytes: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::with_capacity(bytes.len());
+    for &byte in bytes {
+        if byte == b'\n' && plain.ends_with(b"\r") {
+            plain.pop();
+        }
+        plain.push(byte);
+    }
+    plain
+}
+
 /// `1 case`, `2 cases`.
 pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };

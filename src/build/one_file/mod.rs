@@ -209,14 +209,7 @@ impl Draft {
 /// A source with no byte-order mark and no CRLF. Bytes that are not UTF-8 are kept.
 fn read_source(path: &Path) -> Result<Vec<u8>> {
     let decoded = decoded(&file::read(path, MAX_BYTES)?);
-    let mut code = Vec::with_capacity(decoded.len());
-    for byte in decoded {
-        if byte == b'\n' && code.ends_with(b"\r") {
-            code.pop();
-        }
-        code.push(byte);
-    }
-    Ok(code)
+    Ok(text::with_lf(&decoded))
 }
 
 /// Counts what has been read, since a file may be taken in any number of times.

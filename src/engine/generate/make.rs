@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 use super::store::{self, Blob, GeneratorRun, Made, PRINTED, Store, WRITTEN};
 use super::{Maker, PendingCase, provenance};
 use crate::cache::Key;
-use crate::engine::jury::{generator_limits, has_passed, reference_limits};
+use crate::engine::jury::{drops_crlf, generator_limits, has_passed, reference_limits};
 use crate::engine::spec::SpecKey;
 use crate::engine::{BuildRequest, InputSpec, last_words};
 use crate::exec::{Run, Stop, Trace, Worker, lock, system};
@@ -86,7 +86,7 @@ pub fn from_origin<'a>(
 pub fn without_running(store: &Store<'_>, origin: &Origin) -> Result<Blob> {
     match origin {
         Origin::Stored(path) => store.identify(path),
-        Origin::StoredText(path) => with_plain_line_ends(store, path),
+        Origin::StoredText(path) => with_plain_line_ends(store, store.identify(path)?),
         Origin::Text(bytes) => literal(store, bytes),
         Origin::Generator(_) | Origin::Spec(_) | Origin::Solution(_) | Origin::Absent => {
             fail!("nothing says what the file holds")
@@ -104,9 +104,18 @@ fn literal(store: &Store<'_>, bytes: &[u8]) -> Result<Blob> {
         .printed()
 }
 
-fn with_plain_line_ends(store: &Store<'_>, path: &Path) -> Result<Blob> {
-    let sha256 = store.identify(path)?.sha256;
+/// A file that a program has made, as the same program would have made it on Linux.
+fn as_on_linux(maker: &Maker<'_>, problem: &Problem, file: Blob) -> Result<Blob> {
+    if drops_crlf(problem) {
+        return with_plain_line_ends(&maker.store, file);
+    }
+    Ok(file)
+}
+
+fn with_plain_line_ends(store: &Store<'_>, original: Blob) -> Result<Blob> {
+    let Blob { path, sha256 } = original;
     let convert = |folder: &Path| {
+        let path = path.as_path();
         let mut reader = BufReader::new(File::open(path).cannot_at("read", path)?);
         let mut file = store::create(&folder.join(PRINTED))?;
         let mut lines = Vec::new();
@@ -176,12 +185,12 @@ fn generate<'a>(
         let how = with_arguments("wrote no input", &made.entry.value.arguments);
         fail!("the generator {} {how}", text::path(call.source.path()));
     }
+    let convert = |file| as_on_linux(maker, pending.problem, file);
+    let answer_file = call.answer_file.as_ref();
+    let answer = answer_file.and_then(|name| made.written(name));
     Ok(MadeInput {
-        input: written.unwrap_or(printed),
-        answer: call
-            .answer_file
-            .as_ref()
-            .and_then(|name| made.written(name)),
+        input: convert(written.unwrap_or(printed))?,
+        answer: answer.map(convert).transpose()?,
         made: Some(made),
     })
 }
@@ -380,7 +389,8 @@ fn solve<'a>(
         store::copy(judged.output.open()?, &folder.join(PRINTED))?;
         Ok((GeneratorRun::default(), trace))
     };
-    maker.store.find_or_make(key, run)?.printed()
+    let printed = maker.store.find_or_make(key, run)?.printed()?;
+    as_on_linux(maker, problem, printed)
 }
 
 fn check_not_timed_out(maker: &Maker<'_>, role: &str, source: &Source) -> Result<()> {

@@ -19,6 +19,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::packages::{LoadRequest, PackageFormat, line_at, package_rules, stays_inside};
+use crate::exec::system;
 use crate::fs::file;
 use crate::model::units::{GIB, MIB, parse_time};
 use crate::model::{
@@ -225,6 +226,10 @@ fn origin(
 ) -> Result<Origin> {
     if listed.ends_with(".in") {
         let stored = file_in(folder, &format!("gen/{file}"))?;
+        // Git checks the file out with the system's line ends, but its hash is of the form with LF.
+        if system::TEXT_HAS_CRLF {
+            return Ok(Origin::StoredText(stored));
+        }
         return Ok(Origin::Stored(stored));
     }
     if !listed.ends_with(".cpp") {
