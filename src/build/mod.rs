@@ -18,6 +18,7 @@ mod compile;
 pub mod defines;
 mod depfile;
 mod fault;
+mod gcc;
 mod modules;
 mod named;
 pub mod one_file;

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::command;
+use super::{command, gcc};
 use crate::cache::Key;
 use crate::exec::system::{self, RealPath};
 use crate::exec::{Stamp, Worker, lock};
@@ -196,10 +196,12 @@ fn query(tool: &Path, arguments: &[String], worker: &mut Worker) -> Result<Optio
     Ok(Some(answer))
 }
 
-/// The absolute path of the program that a shell would run for `name`. Symbolic links are kept.
+/// The absolute path of the program that `name` stands for, which is usually the one that a shell
+/// would run. Symbolic links are kept.
 pub fn find_on_path(name: &str) -> Option<PathBuf> {
     let found = match name {
         "csc" => find_csharp_compiler()?,
+        gcc::NAME => gcc::behind_clang().or_else(|| system::find_program(name))?,
         _ => system::find_program(name)?,
     };
     std::path::absolute(found).ok()

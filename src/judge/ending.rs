@@ -197,7 +197,9 @@ const REFUSAL: [&str; 4] = [
 fn diagnose_crash(judgement: &mut Judgement, trial: &Trial<'_>, exit: &Exit, stderr: &str) {
     let memory_limit = trial.limits.memory;
     let clamp = system::stack_hard_limit().filter(|&most| most < memory_limit);
+    // The system's limit does not hold for a stack that the linker has set.
     if let Some(most) = clamp
+        && trial.program.traits.stack_flags.is_empty()
         && filled_clamped_stack(exit, most)
     {
         let most = show_size(most);

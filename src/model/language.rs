@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
+use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::units::TimeFactor;
@@ -20,7 +21,7 @@ use crate::syntax::Syntax;
 /// The placeholder for the folder of `runner.toml`.
 const ROOT: &str = "{root}";
 
-static BUILT_IN: LazyLock<Languages> = LazyLock::new(|| built_in(cfg!(windows)));
+static BUILT_IN: LazyLock<Languages> = LazyLock::new(|| built_in(std::env::consts::OS));
 
 /// A `[languages.<name>]` table. A key that is left out keeps its built-in value.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -95,6 +96,12 @@ pub struct Traits {
     pub on_judge: Option<JudgeCommands>,
     /// What `-D` adds to its flags, if it has such a thing.
     pub define: Option<DefineFlags>,
+    /// The names that are defined for a checker, interactor, validator or generator.
+    pub jury_defines: Vec<String>,
+    /// The flags that give a program a large stack, where only the linker can.
+    pub stack_flags: Vec<String>,
+    /// Whether its runtime makes and grows its own stacks, so that the system's is left as it is.
+    pub grows_own_stack: bool,
     pub module: Option<Module>,
     /// Errors that suggest that the code is right and the compiler too old.
     pub old_compiler_errors: Vec<String>,
@@ -305,16 +312,15 @@ impl Language {
     }
 }
 
-fn built_in(is_windows: bool) -> Languages {
-    // A test parses both files, so the defaults are never taken.
-    let mut all = parse_built_in(include_str!("languages.toml")).unwrap_or_default();
-    if is_windows {
-        let changes = parse_built_in(include_str!("languages.windows.toml")).unwrap_or_default();
-        for (name, changes) in changes {
-            let base = all.remove(&name).unwrap_or_default();
-            all.insert(name, changes.with_defaults_from(base));
-        }
-    }
+/// `system` is a value of [`std::env::consts::OS`].
+fn built_in(system: &str) -> Languages {
+    let changes = match system {
+        "windows" => include_str!("languages.windows.toml"),
+        "macos" => include_str!("languages.macos.toml"),
+        _ => "",
+    };
+    // Tests parse every file, so the default is never taken.
+    let all = parse_built_in(changes).unwrap_or_default();
     Languages {
         all: Vec::from_iter(all),
         ..Languages::default()
@@ -322,9 +328,11 @@ fn built_in(is_windows: bool) -> Languages {
 }
 
 /// `traits` is read apart from the other keys, so that a user's table cannot have it.
-fn parse_built_in(text: &str) -> Result<BTreeMap<String, Language>, toml::de::Error> {
+fn parse_built_in(changes: &str) -> Result<BTreeMap<String, Language>, toml::de::Error> {
+    let mut tables = DeTable::parse(include_str!("languages.toml"))?.into_inner();
+    merge_tables(&mut tables, DeTable::parse(changes)?.into_inner());
     let mut languages = BTreeMap::new();
-    for (name, mut table) in DeTable::parse(text)?.into_inner() {
+    for (name, mut table) in tables {
         let traits = match table.get_mut() {
             DeValue::Table(keys) => keys.remove("traits"),
             _ => None,
@@ -336,6 +344,19 @@ fn parse_built_in(text: &str) -> Result<BTreeMap<String, Language>, toml::de::Er
         languages.insert(name.into_inner().into_owned(), language);
     }
     Ok(languages)
+}
+
+/// Where both have a key, `changes` wins, unless both values are tables.
+fn merge_tables<'a>(base: &mut DeTable<'a>, changes: DeTable<'a>) {
+    for (key, mut change) in changes {
+        if let Some(DeValue::Table(inner)) = base.get_mut(&key).map(Spanned::get_mut)
+            && let DeValue::Table(inner_changes) = change.get_mut()
+        {
+            merge_tables(inner, std::mem::take(inner_changes));
+        } else {
+            base.insert(key, change);
+        }
+    }
 }
 
 /// The built-in languages, with the user's changes and additions.
@@ -447,11 +468,21 @@ mod tests {
 
     #[test]
     fn windows_changes_only_some_keys() {
-        let languages = built_in(true);
+        let languages = built_in("windows");
         let (_, c) = languages.named("c").unwrap();
         assert!(c.install.as_ref().unwrap().contains("MinGW"));
         assert_eq!(c.tool.as_deref(), Some("gcc"));
         assert_eq!(c.traits.syntax, Some(Syntax::C));
+    }
+
+    #[test]
+    fn on_a_mac_the_linker_is_asked_for_the_stack() {
+        let languages = built_in("macos");
+        for name in ["c", "cpp", "rust"] {
+            let (_, language) = languages.named(name).unwrap();
+            assert!(language.traits.stack_flags[0].ends_with("-Wl,-stack_size,0x20000000"));
+            assert!(language.traits.define.is_some());
+        }
     }
 
     #[test]

@@ -552,17 +552,57 @@ fn a_go_solution_needs_its_modules_requirements_only_if_it_imports_from_there() 
     repo.run("a").exits(0);
 }
 
-#[test]
-fn the_usual_template_builds_with_a_library_that_lacks_its_header() {
-    let repo = Repo::new();
+fn has_clang_with_its_library(repo: &Repo) -> bool {
     let probe = repo
         .program("clang++")
         .args("-stdlib=libc++ -E -include vector -x c++ -".split(' '))
         .output();
-    if !available(
-        probe.is_ok_and(|it| it.status.success()),
-        "Clang with libc++",
-    ) {
+    let works = probe.is_ok_and(|it| it.status.success());
+    available(works, "Clang with libc++")
+}
+
+/// As on a Mac, `g++` is Clang with its own library, and GCC has its version in its name.
+#[test]
+fn gcc_is_found_by_its_version_where_its_name_is_clangs() {
+    let repo = Repo::new();
+    if !has_clang_with_its_library(&repo) || !has("g++") {
+        return;
+    }
+    let bin = repo.path("bin");
+    let repo = repo.env("PATH", bin).env("RUNNER_DISABLE", "all");
+    let calling = |command: &str| format!("PATH='{}' exec {command} \"$@\"", usual_path());
+    repo.script("bin/clang++", &calling("clang++ -stdlib=libc++"))
+        .script("bin/ps", &calling("ps"))
+        .link("bin/g++", "clang++")
+        .case("test/1", "", "clang");
+    let plain = "#include <bits/stdc++.h>\nint main() {\n\
+        #ifdef __clang__\nstd::cout << \"clang\";\n#endif\n}\n";
+    repo.write("a.cpp", plain).run("").exits(0);
+
+    let extended =
+        "#include <ext/numeric>\nint main() { __builtin_printf(\"%d\", __gnu_cxx::power(2, 5)); }";
+    repo.write("a.cpp", extended).case("test/1", "", "32");
+    repo.run("").exits(1).says("file not found");
+    repo.script("bin/g++-9", "exit 1")
+        .script("bin/g++-14", "exit 1")
+        .script("bin/g++-15", &calling("g++"));
+    repo.run("").exits(0);
+
+    // Homebrew's GCC has no libraries for the sanitizers. Those of this machine's Clang may be
+    // missing too, so the flags ask for checks that need none.
+    let flags = "-fsanitize=undefined -fsanitize-trap=undefined";
+    repo.write(
+        "runner.toml",
+        format!("languages.cpp.debug_flags = '{flags}'"),
+    );
+    repo.write("a.cpp", plain).case("test/1", "", "clang");
+    repo.run("--debug").exits(0);
+}
+
+#[test]
+fn the_usual_template_builds_with_a_library_that_lacks_its_header() {
+    let repo = Repo::new();
+    if !has_clang_with_its_library(&repo) {
         return;
     }
     let code = "#include <bits/stdc++.h>\nusing namespace std;\n\

@@ -19,7 +19,7 @@ use crate::cache::{Key, Reads};
 use crate::exec::sandbox::{Role, Sandbox};
 use crate::exec::{Exit, Run, Spec, Stop, Trace, Worker, system};
 use crate::model::units::{MIB, show_size, show_time};
-use crate::model::{Context, Result, fail, words};
+use crate::model::{Context, Result, Traits, fail, words};
 use crate::text;
 
 /// How much a sandboxed compiler may write.
@@ -163,6 +163,9 @@ impl UnitBuild<'_> {
 
     /// Only a `{binary}` that the run command starts by itself is a native executable.
     fn enlarge_stack(&self, entry_folder: &Path) -> Result<()> {
+        if Traits::of_file(&self.unit.main).is_some_and(|traits| traits.grows_own_stack) {
+            return Ok(());
+        }
         let binary = entry_folder.join(BINARY);
         let first_word = words(&self.unit.language.run).first();
         if first_word.is_some_and(|word| word == "{binary}") && binary.is_file() {

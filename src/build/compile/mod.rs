@@ -24,10 +24,10 @@ use super::command::{self, Placeholders, Variables};
 use super::named::NamedInputs;
 use super::toolchain::{self, Tool};
 use super::unit::Unit;
-use super::{Attempt, Builder, Built, ProgramKind, defines};
+use super::{Attempt, Builder, Built, ProgramKind, defines, gcc};
 use crate::cache::{Entry, Key, NotReusable};
 use crate::exec::{Trace, Worker, system};
-use crate::model::{Context, Language, Result, Toolchain, fail, words};
+use crate::model::{Context, Language, Result, Toolchain, Traits, fail, words};
 use crate::text;
 use compiler::Compilation;
 
@@ -113,23 +113,19 @@ pub fn build(
     worker: &mut Worker,
 ) -> Result<Attempt> {
     let language = &unit.language;
+    let flags = flags(builder, unit, kind);
     let mut tools = Vec::new();
     for command in [&language.compile, &language.run] {
         if let Some(word) = words(command).first()
             && let Some(name) = tool_name(word, language)
         {
+            let name = gcc::name_for_flags(name, &flags);
             let Some(tool) = builder.toolchains.find(name, language, worker)? else {
                 return Ok(Attempt::Settled(missing_tool(unit, name)));
             };
             tools.push(CommandTool { word, tool });
         }
     }
-    let mut flags = words(&language.flags).to_vec();
-    if builder.is_debug(kind) {
-        flags.extend_from_slice(words(&language.debug_flags));
-    }
-    let spelling = defines::spelling(language, &unit.main);
-    flags.extend(defines::flags(spelling, builder.defines_for(kind)));
     let time_factor = builder.options.time_factor.0;
     let build = UnitBuild {
         named: named_inputs(unit, &flags),
@@ -142,6 +138,24 @@ pub fn build(
         flags,
     };
     build.run(worker)
+}
+
+/// The value of `{flags}`. The user's come after the system's, and so can undo them.
+fn flags(builder: &Builder, unit: &Unit, kind: ProgramKind) -> Vec<String> {
+    let language = &unit.language;
+    let spelling = defines::spelling(language, &unit.main);
+    let mut flags = language.traits.stack_flags.clone();
+    if kind == ProgramKind::Jury
+        && let Some(traits) = Traits::of_file(&unit.main)
+    {
+        flags.extend(defines::flags(spelling, &traits.jury_defines));
+    }
+    flags.extend_from_slice(words(&language.flags));
+    if builder.is_debug(kind) {
+        flags.extend_from_slice(words(&language.debug_flags));
+    }
+    flags.extend(defines::flags(spelling, builder.defines_for(kind)));
+    flags
 }
 
 fn named_inputs(unit: &Unit, flags: &[String]) -> NamedInputs {

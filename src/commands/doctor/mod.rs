@@ -139,7 +139,10 @@ fn stack() -> Row {
     let Some(hard) = system::stack_hard_limit() else {
         return row("stack", Support::Full, "up to the memory limit");
     };
-    let detail = format!("up to the hard limit of {} (ulimit -Hs)", show_size(hard));
+    let mut detail = format!("up to the hard limit of {} (ulimit -Hs)", show_size(hard));
+    if cfg!(target_os = "macos") {
+        detail.push_str(", or 512 MiB for C, C++ and single Rust files");
+    }
     row("stack", Support::Partial, &detail)
 }
 
