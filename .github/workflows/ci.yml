@@ -29,6 +29,10 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - run: rustup toolchain install stable --profile minimal
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache: false
       # Here that is the unit tests and tests/portable, since tests/product needs Linux.
       - run: cargo test --locked --workspace
       - run: cargo run -p runner

@@ -46,12 +46,14 @@ int main(int argc, char **argv) {
     }
     if (!strcmp(word, "spin")) for (time_t end = time(NULL) + 60; time(NULL) < end;) {}
     if (!strcmp(word, "flood")) for (int i = 0; i < 1000000; i++) puts("0123456789012345678");
-    if (!strcmp(word, "deep") && descend(40000) != 40000) return 4;
+    if (!strcmp(word, "deep") && descend(100000) != 100000) return 4;
     if (!strcmp(word, "grow") || !strcmp(word, "hold")) {
         volatile char *memory = malloc(200 << 20);
         for (int i = 0; i < 200 << 20; i += 4096) memory[i] = 1;
         if (!strcmp(word, "hold")) nap(60000);
     }
+    if (!strcmp(word, "nap")) nap(2000);
+    if (!strcmp(word, "endpoint")) return puts(getenv("_MSPDBSRV_ENDPOINT_")), 0;
     if (!strcmp(word, "arguments")) {
         for (int i = 1; i < argc; i++) printf("<%s>\n", argv[i]);
         return 0;

@@ -1,6 +1,7 @@
 //! What must hold on every system. `.ci/windows` also runs these tests under Wine.
 
 mod system;
+mod toolchains;
 mod windows;
 
 use std::fs;
@@ -81,11 +82,23 @@ fn arguments_arrive_as_they_were_written() {
     folder.test(&folder.compile("behave"), &[]).has(0, "AC");
 }
 
+/// It takes 100 MB, which is more than a Mac allows unless the linker asks for it.
 #[test]
 fn a_solution_that_is_built_here_has_a_deep_stack() {
     let folder = Folder::new();
     folder.case("1", "deep", "ok\n");
     folder.test(&folder.source("deep.c"), &[]).has(0, "AC");
+}
+
+/// To the runner, a program that sleeps is just like one that is held up by the system's scan.
+#[test]
+fn only_a_first_run_gets_time_for_a_scan() {
+    let folder = Folder::new();
+    folder.case("1", "nap", "ok\n").case("2", "nap", "ok\n");
+    let is_scanned = is_windows() || cfg!(target_os = "macos");
+    folder
+        .test(&folder.compile("behave"), &["--time-limit", "200ms", "-j1"])
+        .has(1, if is_scanned { "AC TLE" } else { "TLE TLE" });
 }
 
 #[test]

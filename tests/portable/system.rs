@@ -86,16 +86,17 @@ impl Folder {
         program
     }
 
+    /// Writes `runner.toml`.
+    pub fn settings(&self, settings: &str) -> &Self {
+        // The GCC that runs under Wine is older than the default standards.
+        let older = "languages.c.flags = '-O2'\nlanguages.cpp.flags = '-O2 -std=gnu++14'\n";
+        let languages = if windows_build().is_some() { older } else { "" };
+        self.write("runner.toml", &format!("{languages}{settings}"))
+    }
+
     /// Writes `behave.c` as a source for the runner itself to build.
     pub fn source(&self, name: &str) -> PathBuf {
-        if windows_build().is_some() {
-            // There is no compiler under Wine, so the build only copies what was compiled outside.
-            let program = native(&self.compile("behave"));
-            let copier = native(&self.compile("copy"));
-            let command = format!("['{copier}', '{program}', '{{binary}}']");
-            let table = format!("[languages.c]\ntool = '{copier}'\ncompile = {command}\n");
-            self.write("runner.toml", &table);
-        }
+        self.settings("");
         self.write(name, include_str!("behave.c"));
         self.root.join(name)
     }

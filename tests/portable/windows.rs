@@ -37,6 +37,19 @@ fn a_division_by_zero_is_named() {
         .says("an integer division by zero (0xC0000094)");
 }
 
+/// Microsoft's linkers share a server if they are given the same name for it.
+#[test]
+fn no_two_jobs_share_a_server_for_their_linkers() {
+    if !is_windows() {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("1", "endpoint", "?").case("2", "endpoint", "?");
+    let outcome = folder.test(&folder.compile("behave"), &[]).has(1, "WA WA");
+    let message = |case: usize| outcome.cases()[case]["message"].as_str().unwrap();
+    assert_ne!(message(0), message(1));
+}
+
 #[test]
 fn a_report_that_is_open_elsewhere_is_kept_and_the_cause_is_named() {
     if !is_windows() {
