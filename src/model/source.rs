@@ -31,6 +31,8 @@ pub struct FileSet {
     pub language: Option<String>,
     /// The main file or class, if not the usual one.
     pub entry: Option<String>,
+    /// A folder for its executable to lie in, since a program can see the path that starts it.
+    pub binary_folder: PathBuf,
 }
 
 impl FileSet {

@@ -146,3 +146,19 @@ fn a_list_that_would_lose_cases_is_refused() {
             .says(cause);
     }
 }
+
+#[test]
+fn a_validator_that_is_linked_as_a_generator_sees_that_in_its_path() {
+    let repo = listed("data: {secret: {data: {a: both 7}}}");
+    let both = r#"#include <stdio.h>
+#include <string.h>
+int main(int count, char **words) {
+    if (!strstr(words[0], "/generators/")) return 42;
+    printf("%s\n", words[count - 1]);
+}"#;
+    repo.write("p/input_validators/both/both.c", both)
+        .link("p/generators/both", "../input_validators/both");
+    repo.run("generate p").exits(0);
+    assert_eq!(repo.read("p/data/secret/a.in"), "7\n");
+    repo.run("verify p").exits(0).says("all inputs valid");
+}

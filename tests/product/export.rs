@@ -2,8 +2,10 @@
 
 mod checks;
 mod destination;
+mod judges;
 mod kit;
 mod others;
+mod samples;
 mod scores;
 mod spec;
 
@@ -11,8 +13,14 @@ use std::path::Path;
 
 use crate::harness::{Outcome, PROJECT, Repo, has};
 
-/// The place of each format's package.
-const PACKAGES: [(&str, &str); 2] = [("kattis", "out/package"), ("domjudge", "out/A.zip")];
+const FOR_BAPCTOOLS: &str = "kattis --format-version 2025-09";
+
+/// What follows `--format` for each kind of package, and its place.
+const PACKAGES: [(&str, &str); 3] = [
+    ("kattis", "out/draft"),
+    (FOR_BAPCTOOLS, "out/package"),
+    ("domjudge", "out/A.zip"),
+];
 
 /// Prints the sum, or 0 if that is 100 or more.
 const SMALL_PY: &str = "s = sum(map(int, input().split()))\nprint(s if s < 100 else 0)\n";
@@ -36,7 +44,7 @@ fn results(outcome: &Outcome, key: &str) -> Vec<String> {
     results
 }
 
-/// The problem and both its packages must pass `verify`, and give the results that are `wanted`.
+/// The problem and all its packages must pass `verify`, and give the results that are `wanted`.
 #[track_caller]
 fn agree(repo: &Repo, target: &str, key: &str, wanted: &[&str]) {
     let source = repo.judge(&format!("verify {target}")).exits(0);
@@ -108,25 +116,6 @@ fn the_examples_keep_their_verdicts_and_scores() {
 }
 
 #[test]
-fn bapctools_accepts_the_examples_and_gives_their_verdicts() {
-    if !has("bt") {
-        return;
-    }
-    let repo = Repo::new();
-    for (problem, name) in [
-        ("circle", "circle"),
-        ("guess", "guess"),
-        ("two-squares", "squares"),
-    ] {
-        export_example(&repo, problem, "--format kattis --time-limit 5", name);
-        // `bt run` fails unless each submission does as its folder says.
-        for command in [&["validate"][..], &["run", "--no-generate"]] {
-            bt(&repo, command, name).never_says("ERROR").exits(0);
-        }
-    }
-}
-
-#[test]
 fn what_a_judge_cannot_do_is_refused() {
     let fractions = "[problems.sum.groups.small]\npoints = 0.5";
     for (settings, format, reason) in [
@@ -142,7 +131,18 @@ fn what_a_judge_cannot_do_is_refused() {
             "whole number of MiB",
         ),
         ("languages = ['python']", "domjudge", "`languages` is set"),
-        (fractions, "kattis", "only whole points"),
+        (fractions, FOR_BAPCTOOLS, "only whole points"),
+        (
+            "license = 'GPL'",
+            "kattis",
+            "write one of unknown, public domain",
+        ),
+        ("license = 'cc0'", "kattis", "set `authors` or `source`"),
+        (
+            "",
+            "domjudge --format-version 2025-09",
+            "is for --format kattis",
+        ),
     ] {
         let repo = sum(settings);
         let export = format!("export sum --format {format} -o out/sum --allow-loss");
@@ -180,7 +180,7 @@ fn a_target_that_names_a_part_still_gives_the_whole_problem() {
 }
 
 #[test]
-fn arguments_files_and_limits_reach_a_kattis_package_alone() {
+fn arguments_files_and_limits_reach_a_2025_09_package_alone() {
     let repo = Repo::new();
     let program = "import sys\nprint(sys.argv[1], open('data.txt').read())\n";
     repo.write(
@@ -194,13 +194,18 @@ fn arguments_files_and_limits_reach_a_kattis_package_alone() {
     .case("cases/show/2", "", "c two\n")
     .write("cases/show/2.args", "c\n")
     .write("cases/show/2.files/data.txt", "two");
-    repo.run("export show --format kattis -o out").exits(0);
+    repo.run(&format!("export show --format {FOR_BAPCTOOLS} -o out"))
+        .exits(0);
     repo.judge("verify out").exits(0).has_verdicts("AC AC");
     let metadata = repo.read("out/problem.yaml");
     assert!(metadata.contains("time_limit: 7.25\n  time_resolution: 0.01\n"));
     assert!(metadata.contains("languages: [\"python3\"]"));
-    let outcome = repo.run("export show --format domjudge -o A.zip").exits(2);
-    outcome.says("gives the solution arguments or files");
+    for format in ["kattis", "domjudge"] {
+        let outcome = repo.run(&format!("export show --format {format} -o A.zip"));
+        outcome
+            .exits(2)
+            .says("gives the solution arguments or files");
+    }
 }
 
 #[test]
@@ -215,7 +220,7 @@ fn a_statement_keeps_its_languages_and_pictures() {
     repo.run("export sum --format kattis -o out").exits(0);
     assert_eq!(
         repo.read("out/statement/problem.en.tex"),
-        "\\problemname{}\n\nAdd.\n"
+        "\\problemname{A + B}\n\nAdd.\n"
     );
     assert_eq!(repo.read("out/statement/problem.no.md"), "![](plus.png)\n");
     let picture = std::fs::read(repo.path("out/statement/plus.png")).unwrap();
@@ -230,4 +235,39 @@ fn a_statement_keeps_its_languages_and_pictures() {
     let outcome = repo.run("export sum --format domjudge -o dom --allow-loss");
     outcome.exits(0).says("statement.de.html is in HTML");
     assert_eq!(repo.read("dom/problem.txt"), "# A + B\n\nAdd.\n");
+}
+
+#[test]
+fn credits_come_from_the_settings() {
+    let repo =
+        sum("authors = ['A: a', 'B <b@example.org>']\nsource = 'Round 1'\nlicense = 'CC-BY-SA'");
+    repo.run("export sum --format kattis -o out").exits(0);
+    let wanted = r#"credits:
+  authors: ["A: a", "B <b@example.org>"]
+source: "Round 1"
+license: "cc by-sa"
+"#;
+    assert!(repo.read("out/problem.yaml").contains(wanted));
+    repo.run("export sum --format domjudge -o dom").exits(0);
+    let metadata = repo.read("dom/problem.yaml");
+    assert!(metadata.contains("author: \"A: a, B <b@example.org>\"\nsource: \"Round 1\"\n"));
+}
+
+#[test]
+fn a_source_gets_its_last_newline_and_a_case_is_left_as_it_is() {
+    let repo = sum("");
+    repo.write("problems/sum/main.py", SUM_PY.trim_end())
+        .write("cases/sum/sample/1.in", "1 2");
+    let outcome = repo.run("export sum --format kattis -o out").exits(0);
+    outcome.says("newline, which is missing in 1 case, such as sample/1");
+    assert_eq!(repo.read("out/submissions/accepted/main.py"), SUM_PY);
+    assert_eq!(repo.read("out/data/sample/1.in"), "1 2");
+}
+
+#[test]
+fn a_judge_that_knows_only_the_case_of_ascii_gets_no_other_letters() {
+    let repo = sum("ignore_case = true");
+    repo.write("cases/sum/large/1.out", "да\n");
+    let outcome = repo.run("export sum --format kattis -o out").exits(2);
+    outcome.says("large/1 has letters beyond ASCII");
 }

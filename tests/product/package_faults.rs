@@ -226,3 +226,22 @@ fn a_zip_is_judged_as_its_folder_is() {
         assert_eq!(outcome.report["problems"][0]["time_limit_ms"], 7000.0);
     }
 }
+
+#[test]
+fn a_package_that_is_passed_or_failed_shows_no_points() {
+    let repo = package("name: One", &ONE);
+    repo.write("mine.c", CAT_C);
+    let outcome = repo.run("test mine.c p --time-limit 10").exits(0);
+    outcome
+        .says("1/1 passed")
+        .never_says("score")
+        .never_says("points");
+}
+
+#[test]
+fn an_executable_among_the_submissions_is_skipped_for_a_true_reason() {
+    let repo = package("name: One", &ONE);
+    repo.script("p/submissions/accepted/a.bin", "cat");
+    let outcome = repo.run("verify p").exits(0);
+    outcome.says("a.bin is not a source in a known language");
+}

@@ -192,3 +192,15 @@ fn a_checker_that_fails_without_an_answer_is_told_of_the_missing_file() {
     repo.run("bless p").exits(0);
     repo.run("verify").exits(0);
 }
+
+#[test]
+fn the_file_of_the_main_solution_names_that_solution_alone() {
+    let repo = Repo::new();
+    repo.write("problems/sum/main.c", SUM_C)
+        .write("problems/sum/submissions/wrong_answer/copy.c", CAT_C)
+        .case("cases/sum/1", "1 2\n", "3\n");
+    let judged = |targets: &str| repo.judge(&format!("verify {targets}")).exits(0);
+    judged("problems/sum/main.c").has_verdicts("AC");
+    judged("problems/sum").has_verdicts("AC WA");
+    judged("problems/sum/main.c sum").has_verdicts("AC WA");
+}

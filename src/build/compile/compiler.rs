@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{BINARY, UnitBuild, standard_header};
+use super::{UnitBuild, standard_header};
 use crate::build::command::{self, COMPILER_MEMORY, Placeholders, Variables};
 use crate::build::precompile::{Call, Header, Opening, Precompiled};
 use crate::build::toolchain::Tool;
@@ -166,7 +166,7 @@ impl UnitBuild<'_> {
         if Traits::of_file(&self.unit.main).is_some_and(|traits| traits.grows_own_stack) {
             return Ok(());
         }
-        let binary = entry_folder.join(BINARY);
+        let binary = self.binary_in(entry_folder);
         let first_word = words(&self.unit.language.run).first();
         if first_word.is_some_and(|word| word == "{binary}") && binary.is_file() {
             system::enlarge_stack(&binary).cannot_at("enlarge the stack of", &binary)?;

@@ -78,6 +78,7 @@ struct RecipeKey<'a> {
     sources: &'a [PathBuf],
     main: &'a Path,
     class: &'a str,
+    binary_folder: &'a Path,
     /// The same source reads other files in another folder.
     in_place: &'a Option<PathBuf>,
 }
@@ -231,6 +232,7 @@ impl UnitBuild<'_> {
             sources: &unit.sources,
             main: &unit.main,
             class: &unit.class,
+            binary_folder: &unit.binary_folder,
             in_place: &unit.in_place,
         })
     }
@@ -253,6 +255,8 @@ impl UnitBuild<'_> {
         if self.unit.in_place.is_none() {
             self.copy_files_to(draft.path())?;
         }
+        let binary_folder = draft.path().join(&self.unit.binary_folder);
+        fs::create_dir_all(&binary_folder).cannot_at("create", &binary_folder)?;
         let compilation = self.run_compiler(draft.path(), worker)?;
         if !draft.path().is_dir() {
             let source = text::path(&self.unit.origin);
@@ -323,6 +327,10 @@ impl UnitBuild<'_> {
         self.unit.in_place.as_deref().unwrap_or(entry_folder)
     }
 
+    fn binary_in(&self, entry_folder: &Path) -> PathBuf {
+        entry_folder.join(&self.unit.binary_folder).join(BINARY)
+    }
+
     fn tool_for(&self, word: &str) -> Option<&Tool> {
         let found = self.tools.iter().find(|tool| tool.word == word)?;
         Some(&found.tool)
@@ -332,7 +340,7 @@ impl UnitBuild<'_> {
     fn common_placeholders(&self, entry_folder: &Path) -> Placeholders {
         let mut values = Placeholders::default();
         values.set("{dir}", entry_folder);
-        values.set("{binary}", entry_folder.join(BINARY));
+        values.set("{binary}", self.binary_in(entry_folder));
         values.set("{class}", &self.unit.class);
         values.set_list("{flags}", &self.flags);
         if let Some(tool) = self.tool_for("{tool}") {

@@ -94,6 +94,7 @@ impl Gathering<'_> {
             sources,
             class: stem(&main),
             main,
+            binary_folder: self.file_set.binary_folder.clone(),
             origin: self.file_set.path.clone(),
             driven: None,
         };
@@ -307,7 +308,7 @@ fn by_extensions<'a>(files: &Files, path: &Path, languages: &'a Languages) -> La
     }
     match found {
         Some((name, language)) => Ok((name, language.clone())),
-        None => Err(unknown(path, "neither executable nor in a known language")),
+        None => Err(unknown(path, "not a source in a known language")),
     }
 }
 

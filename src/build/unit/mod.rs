@@ -47,6 +47,8 @@ pub struct Unit {
     pub main: PathBuf,
     /// The class to start, in a language that starts one.
     pub class: String,
+    /// Where `{binary}` lies in the build's folder.
+    pub binary_folder: PathBuf,
     /// The user's own file or folder.
     pub origin: PathBuf,
     pub driven: Option<Driven>,
@@ -66,6 +68,7 @@ impl Unit {
             sources: vec![main.clone()],
             class: stem(&main),
             main,
+            binary_folder: PathBuf::new(),
             origin: path.to_owned(),
             driven: None,
         })

@@ -127,7 +127,8 @@ impl Code {
             Some(MainClass::Declared) => {
                 let classes = jvm::find_classes(&text, &stem);
                 class = classes.main;
-                let named = classes.public.or(class.clone());
+                let unqualified = class.as_ref().and_then(|it| it.rsplit('.').next());
+                let named = classes.public.as_deref().or(unqualified);
                 if let Some(name) = named.filter(|name| names::is_valid(name)) {
                     main = format!("{name}.java");
                 }

@@ -148,8 +148,10 @@ pub fn add(
         {
             let [input, output] = example;
             if export.format == Format::Kattis2025 {
-                package.add_copy(format!("{stem}.in.statement"), input, true);
-                package.add_copy(format!("{stem}.ans.statement"), output, true);
+                for purpose in ["statement", "download"] {
+                    package.add_copy(format!("{stem}.in.{purpose}"), input, true);
+                    package.add_copy(format!("{stem}.ans.{purpose}"), output, true);
+                }
                 continue;
             }
             package.losses.push(format!(
@@ -168,7 +170,12 @@ pub fn add(
             _ => format!("{stem}.interaction"),
         };
         match dialogue.or_else(|| dialogues.recorded.get(&case.name).cloned()) {
-            Some(dialogue) => package.add_bytes(place, dialogue),
+            Some(dialogue) => {
+                package.add_bytes(place, dialogue);
+                if export.format == Format::Kattis2025 {
+                    add_downloads(&stem, package);
+                }
+            }
             None if export.format.is_kattis() => package.losses.push(format!(
                 "no short, accepted dialogue could be recorded for {0}, so the judge would show the interactor's input; write one in {0}.interaction",
                 case.name
@@ -177,6 +184,16 @@ pub fn add(
         }
     }
     Ok(())
+}
+
+/// BAPCtools skips a sample that says what its statement shows, but not what may be downloaded.
+fn add_downloads(stem: &str, package: &mut Package) {
+    for file in [format!("{stem}.in"), format!("{stem}.ans")] {
+        let contents = package.files.get(&file).cloned();
+        package
+            .files
+            .extend(contents.map(|it| (format!("{file}.download"), it)));
+    }
 }
 
 /// Empty lines are dropped, since problemtools refuses them.

@@ -120,6 +120,12 @@ impl Writer<'_> {
             settings.plain("accept_score", group.points);
         }
         settings.words("input_validator_flags", &self.input_flags(folder, cases));
+        // DOMjudge has these in `problem.yaml`, where the draft has no place for them.
+        if let OutputCheck::Default(flags) = &export.validation.output
+            && self.is_for_kattis()
+        {
+            settings.words("output_validator_flags", flags);
+        }
         if matches!(export.validation.output, OutputCheck::Wrapped)
             && export.accepts_partial_credit()
         {

@@ -6,7 +6,7 @@
 use std::io::PipeWriter;
 use std::time::{Duration, Instant};
 
-use super::sides::{ACTION, BOTH};
+use super::sides::{ACTION, BOTH, SOLUTION};
 use crate::exec::os::{Event, Writer};
 use crate::exec::streams::Pipe;
 use crate::exec::{Exit, Spec, Worker};

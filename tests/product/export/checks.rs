@@ -26,6 +26,7 @@ fn every_comparison_passes_the_same_outputs_in_the_package() {
     }
     for (settings, wanted) in [
         ("", "AC WA WA WA AC WA WA WA WA WA WA WA"),
+        ("compare = 'trimmed'", "AC WA WA AC AC WA WA WA WA WA WA WA"),
         ("compare = 'tokens'", "AC AC AC AC AC WA WA WA WA WA WA WA"),
         (
             "compare = 'exact'\nignore_case = true",
@@ -54,7 +55,7 @@ fn every_comparison_passes_the_same_outputs_in_the_package() {
 }
 
 /// Each gives full marks for the sum, a quarter for 0, and nothing for anything else.
-const CHECKERS: [(&str, &str); 4] = [
+pub const CHECKERS: [(&str, &str); 4] = [
     (
         "protocol = 'testlib'\nchecker_points = 8",
         "print('note: ' + 'points ' + str(8 * share(argv[2], argv[3])), file=stderr); exit(7)",
@@ -70,7 +71,7 @@ const CHECKERS: [(&str, &str); 4] = [
     ),
 ];
 
-const SHARE: &str = "from sys import argv, exit, stderr
+pub const SHARE: &str = "from sys import argv, exit, stderr
 def share(output, answer):
     given = open(output, 'rb').read().split()
     return 1 if given == open(answer, 'rb').read().split() else 0.25 if given == [b'0'] else 0

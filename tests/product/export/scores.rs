@@ -23,7 +23,7 @@ fn a_group_may_need_one_whose_cases_share_its_points() {
     assert!(expectations.contains("score: 40\n"));
 
     repo.run("export sum --format domjudge -o dom").exits(0);
-    let submission = repo.read("dom/submissions/rejected/small.py");
+    let submission = repo.read("dom/submissions/wrong_answer/small.py");
     assert!(submission.ends_with("\n# @EXPECTED_SCORE@: 40\n"));
 
     let outcome = repo.run("export sum --format kattis -o icpc --pass-fail");
@@ -61,4 +61,32 @@ fn a_range_of_scores_is_a_loss_for_domjudge() {
     assert!(!repo.path("A.zip").exists());
     let outcome = repo.run(&format!("{export} --allow-loss")).exits(0);
     outcome.says("the range of its score");
+}
+
+#[test]
+fn kattis_must_not_accept_a_submission_that_fails_without_losing_points() {
+    let repo = sum("[problems.sum.groups.small]\npoints = 30");
+    repo.write("problems/sum/submissions/wrong_answer/small.py", SMALL_PY);
+    let outcome = repo.run("export sum --format kattis -o out").exits(2);
+    outcome.says("fails large/1 but loses no points");
+}
+
+/// The runner takes `large` before `sample`, and a judge takes it after.
+#[test]
+fn a_submission_goes_in_the_folder_of_its_first_failure_on_the_judge() {
+    let repo = sum("");
+    let program = "s = sum(map(int, input().split()))\nprint(0 if s > 99 else s // (s != 3))\n";
+    repo.write("problems/sum/submissions/wrong_answer/both.py", program)
+        .write("problems/sum/submissions/rejected/small.py", SMALL_PY);
+    repo.run("verify sum").exits(0);
+    for format in ["kattis", "domjudge"] {
+        let outcome = repo.run(&format!("export sum --format {format} -o {format}"));
+        outcome.exits(0).says("both.py goes in run_time_error/");
+        assert!(
+            repo.path(format)
+                .join("submissions/wrong_answer/small.py")
+                .is_file()
+        );
+        repo.run(&format!("verify {format}")).exits(0);
+    }
 }

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use super::{PACKAGES, bt, sum};
+use super::{FOR_BAPCTOOLS, PACKAGES, bt, sum};
 use crate::harness::{Outcome, Repo, has, samples};
 
 /// Its ranges are narrow, so that a small change often lands just inside or outside one.
@@ -222,17 +222,18 @@ fn a_group_has_its_constraints_alone_even_without_points() {
     let repo = sum_with_spec("", "[small]\na <= 3\n[small/very odd]\nb % 2 = 1\n");
     repo.case("cases/sum/small/very odd/1", "1 5\n", "6\n");
     for (format, _) in PACKAGES {
-        let export = format!("export sum --format {format} -o {format}");
+        let export = format!("export sum --format {format} -o package");
+        let _ = std::fs::remove_dir_all(repo.path("package"));
         repo.run(&export).exits(0);
-        repo.run(&format!("verify {format}")).exits(0);
-        let secret = format!("{format}/data/secret");
+        repo.run("verify package").exits(0);
+        let secret = "package/data/secret";
         assert_eq!(repo.read(&format!("{secret}/2-small/3-drawn.in")), "3 4\n");
         for input in ["1-other/large-1", "2-small/1-2", "3-small-very_odd/1"] {
             repo.write(&format!("{secret}/{input}.in"), "4 1\n");
         }
         repo.write(&format!("{secret}/3-small-very_odd/2.in"), "1 2\n")
             .write(&format!("{secret}/3-small-very_odd/2.ans"), "3\n");
-        repo.run(&format!("verify {format}"))
+        repo.run("verify package")
             .exits(1)
             .says("3 invalid files")
             .says("`a <= 3` (input.spec:4)")
@@ -245,7 +246,8 @@ fn domjudge_loses_a_heading_for_a_part_of_a_scored_group() {
     let groups = "[small]\na <= 3\n[small/odd]\nb % 2 = 1\n";
     let repo = sum_with_spec("[problems.sum.groups.small]\npoints = 10", groups);
     repo.case("cases/sum/small/odd/1", "1 5\n", "6\n");
-    repo.run("export sum --format kattis -o kattis").exits(0);
+    repo.run(&format!("export sum --format {FOR_BAPCTOOLS} -o kattis"))
+        .exits(0);
     assert_eq!(
         repo.read("kattis/data/secret/small/4-odd-1.yaml"),
         "input_validator_args: [\"spec_group=1-small\", \"spec_group=2-small-odd\"]\n"
@@ -275,19 +277,20 @@ fn the_problems_own_validator_runs_after_the_spec_with_its_own_arguments() {
     let repo = sum_with_spec(OWN_SETTINGS, "[small]\na <= 3\n");
     repo.write("validate.py", OWN_VALIDATOR);
     for (format, _) in PACKAGES {
-        let export = format!("export sum --format {format} -o {format}");
+        let export = format!("export sum --format {format} -o package");
+        let _ = std::fs::remove_dir_all(repo.path("package"));
         repo.run(&export).exits(0);
-        repo.run(&format!("verify {format}")).exits(0);
-        repo.write(&format!("{format}/data/secret/small/1-2.in"), "2 1\n")
-            .write(&format!("{format}/data/secret/small/2-10.in"), "4 x\n");
-        repo.run(&format!("verify {format}"))
+        repo.run("verify package").exits(0);
+        repo.write("package/data/secret/small/1-2.in", "2 1\n")
+            .write("package/data/secret/small/2-10.in", "4 x\n");
+        repo.run("verify package")
             .exits(1)
             .says("twice as large")
             .says("`a <= 3`");
     }
 
     // A judge may give the input through a pipe, which can be read only once.
-    let folder = repo.path("domjudge/input_validators/validate");
+    let folder = repo.path("package/input_validators/validate");
     let mut build = repo.program(folder.join("build"));
     Outcome::of(build.current_dir(&folder).output().unwrap()).exits(0);
     for (input, status) in [("3 1\n", 42), ("2 1\n", 43)] {
@@ -310,7 +313,7 @@ fn bapctools_validates_by_the_spec() {
         let repo = sum_with_spec(settings, "[small]\na <= 3\n");
         repo.write("validate.py", OWN_VALIDATOR)
             .write("problems/sum/statement.md", "# Sum\n\nAdd.\n");
-        let export = format!("export sum --format kattis -o {name}");
+        let export = format!("export sum --format {FOR_BAPCTOOLS} -o {name}");
         repo.run(&export).exits(0);
         bt(&repo, &["validate"], name).never_says("ERROR").exits(0);
         repo.write(&format!("{name}/data/secret/small/1-2.in"), "4 1\n");

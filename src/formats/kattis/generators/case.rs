@@ -293,10 +293,14 @@ impl Sources<'_> {
         for item in self.file_lists.get(name).items() {
             files.push(existing(self.path(&item.required_text()?, &item)?, &item)?);
         }
-        let source = match files.split_first() {
+        let mut source = match files.split_first() {
             Some((main, others)) => program(main.clone(), others.to_vec(), self.metadata),
             None => programs::generator(existing(self.path(name, place)?, place)?, self.metadata)?,
         };
+        // BAPCtools starts it from there, and by that its `validation.h` knows to generate.
+        if let Source::Files(files) = &mut source {
+            files.binary_folder = "generators".into();
+        }
         self.known.insert(name.to_owned(), source.clone());
         Ok(source)
     }
