@@ -13,7 +13,7 @@ use crate::exec::Worker;
 use crate::exec::system;
 use crate::judge::{Depth, JudgedRun, Trial};
 use crate::model::units::{KIB, MIB};
-use crate::model::{Error, Evidence, Intent, Result, Submission, is_sample};
+use crate::model::{Error, Evidence, Intent, Result, Submission, Verdict, is_sample};
 
 /// Each submission's first failures get everything. Later ones share the budgets below.
 pub const ALWAYS_EXPLAINED: usize = 3;
@@ -91,16 +91,19 @@ impl<'a> EvidenceCollector<'a> {
     fn depth(&self, failure: &FailedRun<'_>) -> Result<Depth> {
         let expectation = &failure.submission.expectation;
         let is_first = failure.earlier < ALWAYS_EXPLAINED;
-        let is_surprise = !expectation.foresees(failure.judged.judgement.verdict);
+        let verdict = failure.judged.judgement.verdict;
+        let is_surprise = !expectation.foresees(verdict);
         let is_for_author =
             expectation.intent == Intent::Unknown && is_sample(&failure.trial.case.name);
         let has_room =
             failure.earlier < KEPT_OUTPUTS && self.kept_bytes.load(Relaxed) < KEPT_OUTPUT_BUDGET;
         let has_output = failure.trial.judge.interactor.is_none();
+        // A conversation takes a second run, which is dear only after a time-out.
+        let is_worth_a_replay = verdict != Verdict::TimeLimit || is_surprise || is_for_author;
 
         let mut depth = Depth {
             everything: self.shows_everything,
-            conversation: (is_first || self.shows_everything) && (is_surprise || is_for_author),
+            conversation: (is_first || self.shows_everything) && is_worth_a_replay,
             ..Depth::default()
         };
         if is_surprise && has_output && (is_first || has_room) {
