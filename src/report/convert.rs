@@ -12,7 +12,7 @@ use crate::engine::{
     SubmissionOutcome, SubmissionResult,
 };
 use crate::model::units::{KIB, millis, show_score};
-use crate::model::{MaxScore, Objective, Problem, Scoring, Timing, Verdict};
+use crate::model::{Intent, MaxScore, Objective, Problem, Scoring, Timing, Verdict};
 use crate::text;
 
 /// In the JSON, this message is all that marks a case that the run did not get to.
@@ -138,6 +138,11 @@ impl SubmissionReport {
             score: result.score.points,
             max_score: result.score.max_points,
             expected: result.submission.expectation.label.clone(),
+            meant_to_pass: match result.submission.expectation.intent {
+                Intent::Correct => Some(true),
+                Intent::Flawed => Some(false),
+                Intent::Unknown => None,
+            },
             student: result.submission.student.clone(),
             time_factor: unless_one(result.time_factor),
             work: None,

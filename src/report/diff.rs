@@ -35,6 +35,7 @@ pub enum Kind {
     Note,
 }
 
+#[derive(Serialize)]
 pub struct Row {
     pub kind: Kind,
     pub number: Option<u64>,

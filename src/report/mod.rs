@@ -9,7 +9,7 @@
 //! escapes what is special to that format.
 //!
 //! `audit` reports on mutants and has a type of its own. What the two kinds share is the
-//! [`Envelope`], which also decides the exit status, and the frame of the web page.
+//! [`Envelope`], which also decides the exit status, and the web page.
 
 mod checks;
 pub mod class;

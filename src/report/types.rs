@@ -301,6 +301,9 @@ pub struct SubmissionReport {
     /// What it was meant to do, such as `accepted`.
     #[serde(default)]
     pub expected: String,
+    /// Whether it was written to solve the problem, or else to show a flaw. Students' work has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meant_to_pass: Option<bool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student: Option<String>,
     /// What its language multiplies the problem's time limit by, unless that is 1.

@@ -301,8 +301,7 @@ fn the_page_keeps_the_source_as_text_and_no_report_replaces_it() {
             .exits(1);
     }
     let page = repo.read("a.html");
-    assert!(page.contains("// &lt;script&gt;\\x1b[0m") && !page.contains("<script"));
-    assert!(page.contains("n &gt;= 10);</del>\n") && page.contains("n &gt; 10);</ins>"));
+    assert!(page.contains(r"// \u003cscript>\\x1b[0m") && !page.contains("// <script>"));
     repo.run("audit --html problems/p.c")
         .exits(2)
         .says("is left as it is");

@@ -256,7 +256,7 @@ fn what_cannot_be_timed_says_why() {
 }
 
 #[test]
-fn the_page_plots_and_users_text_stays_text() {
+fn users_text_stays_text_in_the_page_and_the_jobs_summary() {
     let repo = with_spec("burn(n)").env("GITHUB_ACTIONS", "true");
     let summary = repo.path("summary.md");
     let repo = repo.env("GITHUB_STEP_SUMMARY", summary);
@@ -265,9 +265,7 @@ fn the_page_plots_and_users_text_stays_text() {
     outcome.says("::error title=runner::TLE  problems/p/main.c on n = ");
 
     let page = repo.read("out.html");
-    assert!(page.contains("&lt;b&gt;|&amp;.c") && !page.contains("<b>|"));
-    assert!(page.contains("limit 200 ms") && !page.contains("NaN"));
-    assert_eq!(page.matches("<polyline").count(), 2);
+    assert!(page.contains(r"\u003cb>|&.c") && !page.contains("<b>|"));
     let summary = repo.read("summary.md");
     assert!(summary.contains("### FAILED: 2 solutions, 1 failed"));
     assert!(summary.contains("| ` <b>¦&.c ` |") && summary.contains("add it"));

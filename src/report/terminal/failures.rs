@@ -180,6 +180,7 @@ mod tests {
             score: 0.0,
             max_score: 0.0,
             expected: String::new(),
+            meant_to_pass: None,
             student: None,
             time_factor: None,
             work: None,

@@ -7,7 +7,7 @@
 
 mod failures;
 mod tables;
-mod verification;
+pub(super) mod verification;
 
 use std::collections::BTreeMap;
 

@@ -29,10 +29,7 @@ pub fn render(report: &Report, verbosity: Verbosity) -> String {
         text += &invalid_files(problem, verbosity);
         text += &coverage(problem, verbosity);
         text += &matrix(problem, &submissions);
-        if let Some(timing) = &problem.timing {
-            let stated_ms = problem.time_limit_ms / report.time_factor.unwrap_or(1.0);
-            text += &time_advice(timing, stated_ms);
-        }
+        text += &align(&time_advice(report, problem), "  ");
         if verbosity == Verbosity::Verbose {
             for submission in submissions {
                 text += &format!("\n{}\n", paint(STRONG, &submission.name));
@@ -122,7 +119,7 @@ fn range(low: &str, high: &str) -> String {
 }
 
 /// A submission's path without the part that all of the problem's submissions share.
-fn short_name(submission: &str) -> &str {
+pub fn short_name(submission: &str) -> &str {
     submission
         .rsplit_once("submissions/")
         .map_or(submission, |(_, rest)| rest)
@@ -285,9 +282,13 @@ fn earnings(folder: &Folder<'_>, groups: &[GroupReport]) -> String {
     }
 }
 
-/// All of its times are without their time factors, as a limit would be written down.
-fn time_advice(timing: &TimeAdvice, time_limit_ms: f64) -> String {
+/// The rows of a table. All of its times are without their time factors, as a limit would be
+/// written down.
+pub fn time_advice(report: &Report, problem: &ProblemReport) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
+    let Some(timing) = &problem.timing else {
+        return rows;
+    };
     if let Some(run) = &timing.slowest_accepted {
         rows.push(accepted_row(run, timing.accepted_factor));
     }
@@ -300,8 +301,9 @@ fn time_advice(timing: &TimeAdvice, time_limit_ms: f64) -> String {
     {
         rows.push(margin_row(accepted, timeout));
     }
-    rows.push(limit_row(timing, time_limit_ms));
-    align(&rows, "  ")
+    let stated_ms = problem.time_limit_ms / report.time_factor.unwrap_or(1.0);
+    rows.push(limit_row(timing, stated_ms));
+    rows
 }
 
 fn accepted_row(run: &TimedRun, factor: f64) -> Vec<String> {

@@ -1,166 +1,188 @@
-use serde_json::{Value, json};
+//! The web page, in a real browser. This file has what every kind of page does alike.
+
+mod audit_and_bench;
+mod browser;
+mod class;
+mod verify;
+
+use serde_json::json;
 
 use super::{MARKUP_C, THREE_C, large_report, setters_repo};
-use crate::harness::{Repo, SUM_C, has};
+use crate::harness::{Repo, has};
+use browser::{Browser, LAPTOP, PHONE};
 
-/// Chromium has no usable sandbox for root, or on GitHub's Ubuntu image. It opens only our own page.
-const FLAGS: &str = "--no-sandbox --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                     --disable-component-update --disable-sync --dump-dom";
-const PRELUDE: &str = "
-    const all = (selector) => [...document.querySelectorAll(selector)];
-    const texts = (selector) => all(selector).map((element) => element.textContent);
-    const letters = () => texts('main .cell').join('');
-    const press = (key) => document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
-    const filter = (value) => all(`[value=${value}]`)[0].click();
-    const seen = [];";
-
-/// Runs `steps` in `out.html` in a real browser, and returns what they pushed on `seen`.
-fn browse(repo: &Repo, steps: &str) -> Value {
-    browse_at("1400,900", repo, steps)
+fn has_browser() -> bool {
+    has("chromium")
 }
 
-fn browse_at(window: &str, repo: &Repo, steps: &str) -> Value {
-    let probe = format!(
-        "<script>{{ {PRELUDE} try {{ {steps} }} catch (error) {{ seen.push(String(error)); }}
-         document.body.textContent = 'SEEN' + JSON.stringify(seen) + 'SEEN'; }}</script>"
-    );
-    let folder = tempfile::tempdir().unwrap();
-    let page = folder.path().join("page.html");
-    std::fs::write(&page, repo.read("out.html") + &probe).unwrap();
-    let mut browser = repo.program("chromium");
-    browser
-        .args(FLAGS.split_whitespace())
-        .arg(format!("--window-size={window}"));
-    let output = browser
-        .arg(format!("--user-data-dir={}", folder.path().display()))
-        .arg(page)
-        .output()
-        .unwrap();
-    let dom = String::from_utf8_lossy(&output.stdout);
-    let seen = dom
-        .split("SEEN")
-        .nth(1)
-        .unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr)));
-    serde_json::from_str(
-        &seen
-            .replace("&lt;", "<")
-            .replace("&gt;", ">")
-            .replace("&amp;", "&"),
-    )
-    .unwrap()
+/// The problems `first` and `second`, whose solutions each fail `sample/2`.
+fn two_failures() -> Repo {
+    let repo = Repo::new();
+    for (problem, answer) in [("first", "10\n"), ("second", "20\n")] {
+        repo.write(&format!("problems/{problem}.c"), THREE_C)
+            .case(&format!("cases/{problem}/sample/1"), "1\n", "3\n")
+            .case(&format!("cases/{problem}/sample/2"), "2\n", answer);
+    }
+    repo.run("--html out.html").exits(1);
+    repo
+}
+
+/// Checks that the page at `hash` can be read in both themes, on a laptop and on a phone.
+fn assert_is_legible(page: &mut Browser<'_>, hash: &str) {
+    for (size, scheme) in [(PHONE, "dark"), (LAPTOP, "light")] {
+        page.resize(size);
+        page.emulate("screen", scheme);
+        page.visit(hash);
+        let flaws = page.value(
+            "[faintTexts(), brokenWords(), innerScrollBoxes(), document.documentElement.scrollWidth > innerWidth]",
+        );
+        assert_eq!(flaws, json!([[], [], [], false]), "{size:?}");
+        let selection = page.value("all('main button[aria-current]').some(isInView)");
+        assert_eq!(selection, true, "{size:?}");
+    }
 }
 
 #[test]
-fn the_page_shows_filters_and_explains() {
-    if !has("chromium") {
+fn the_address_holds_the_selection_and_back_closes_the_panel() {
+    if !has_browser() {
+        return;
+    }
+    let repo = two_failures();
+    let mut page = Browser::open(&repo, LAPTOP);
+    assert_eq!(page.text("aside h2"), "first/sample/2");
+    page.click("section:last-child .cell.WA");
+    let address = page.hash();
+    assert_eq!(
+        address,
+        "#problem=second&submission=problems/second.c&case=sample/2"
+    );
+    page.reload();
+    assert_eq!(page.text("aside .line-expected code"), "20");
+    page.back();
+    assert_eq!(page.text("aside"), "");
+
+    page.visit(&address);
+    assert_eq!(page.text("aside .line-expected code"), "20");
+    page.press(&["Escape"]);
+    page.reload();
+    assert_eq!(page.text("aside"), "");
+    assert_is_legible(&mut page, &address);
+}
+
+#[test]
+fn after_back_from_another_page_the_controls_agree_with_the_results() {
+    if !has_browser() {
+        return;
+    }
+    let repo = two_failures();
+    let mut page = Browser::open(&repo, LAPTOP);
+    let shown =
+        "[all('#search')[0].value, all('#filter :checked')[0].value, all('main .cell').length]";
+    page.press(&["Escape"]);
+    page.click("main .cell");
+    page.click("#filter label:has([value=failures])");
+    page.search("sec");
+    assert_eq!(page.value(shown), json!(["sec", "failures", 1]));
+    page.leave();
+    page.come_back();
+    assert_eq!(page.value(shown), json!(["sec", "failures", 1]));
+    assert_eq!(page.text("main h2"), "second");
+    page.back();
+    assert_eq!(page.value(shown), json!(["", "all", 4]));
+}
+
+#[test]
+fn the_keyboard_alone_reaches_every_result() {
+    if !has_browser() {
         return;
     }
     let repo = setters_repo();
     repo.run("verify --html out.html").exits(1);
-    let steps = "
-        seen.push(letters(), texts('main .badge'), all('canvas').length, all('main [tabindex=\"0\"]').length);
-        all('main .cell')[0].focus();
-        for (const key of ['ArrowDown', 'ArrowDown', 'ArrowRight']) press(key);
-        seen.push(texts('aside h2'), texts('aside .expected, aside .actual'));
-        filter('failures');
-        seen.push(texts('tbody th'), letters());
-        filter('unexpected');
-        seen.push(texts('tbody th'));
-        const background = () => getComputedStyle(document.body).backgroundColor, before = background();
-        all('#theme')[0].click();
-        seen.push(background() !== before, all('[src], [href]').length);";
-    let wanted = json!([
-        "AAAAAW",
-        ["✓ as expected", "✗ unexpected", "✓ as expected"],
-        2,
-        1,
-        ["sum/sample/2"],
-        ["− 1412", "+ 13"],
-        ["wrong_answer/right.c", "wrong_answer/three.c"],
-        "AW",
-        ["wrong_answer/right.c"],
-        true,
-        0
-    ]);
-    assert_eq!(browse(&repo, steps), wanted);
+    let mut page = Browser::open(&repo, LAPTOP);
+    page.visit("#");
+    // After the search box come the theme and four titles that sort. All results are one stop.
+    page.press(&["/"]);
+    page.press(&["Tab"; 6]);
+    assert_eq!(page.value("focus()"), "main: problems/sum.c");
+    page.press(&["ArrowRight", "ArrowDown", "ArrowDown", "ArrowRight"]);
+    assert_eq!(page.text("aside h2"), "sum/sample/2");
+    let diff = page.texts("aside :is(.line-expected, .line-actual) code");
+    assert_eq!(diff, ["412", "3"]);
+    page.press(&["Enter"]);
+    assert_eq!(page.value("focus()"), "aside");
+    page.press(&["Escape"]);
+    assert_eq!(page.value("focus()"), "main: sample/2: wrong answer");
+    page.press(&["Home"]);
+    assert_eq!(page.text("aside > p:first-of-type"), "problems/sum.c");
 }
 
 #[test]
-fn users_text_stays_text() {
-    if !has("chromium") {
+fn users_text_and_the_address_stay_text() {
+    if !has_browser() {
         return;
     }
     let repo = Repo::with_sum();
-    repo.write("class/<img src=x>/sum.c", MARKUP_C)
+    let name = "<img src=x> & 100% #1";
+    repo.write(&format!("class/{name}/sum.c"), MARKUP_C)
         .run("grade class --no-sandbox --html out.html")
         .exits(0);
-    let steps = "seen.push(document.title, all('img').length, texts('tbody th'),
-        texts('aside')[0].includes('\\x3c/script>\\x3c!--\\x3cimg src=x onerror'));";
-    assert_eq!(
-        browse(&repo, steps),
-        json!(["OK · runner grade", 0, ["<img src=x>", "<img src=x>"], true])
+    let mut page = Browser::open(&repo, LAPTOP);
+    page.click("main td button");
+    page.reload();
+    assert_eq!(page.texts("main tbody th"), [name, name]);
+    assert!(
+        page.text("aside")
+            .contains("</script><!--<img src=x onerror")
     );
-}
+    let markup = "[document.title, document.querySelectorAll('[src], [href]').length]";
+    assert_eq!(page.value(markup), json!(["OK · runner grade", 0]));
 
-#[test]
-fn a_score_leads_to_its_failure_and_source_at_phone_width() {
-    if !has("chromium") {
-        return;
-    }
-    let repo = Repo::with_sum();
-    let long = "Student".repeat(20);
-    repo.write(&format!("class/{long}/sum.c"), SUM_C)
-        .write("class/b/main.c", THREE_C)
-        .write("class/c/work.rar", "")
-        .write("class/d/notes.txt", "")
-        .run("grade class --no-sandbox --html out.html")
-        .exits(0);
-    let steps = "
-        const scores = () => texts('#scores td button');
-        all('.sorter')[2].click();
-        seen.push(scores());
-        all('.sorter')[2].click();
-        seen.push(scores()[0], texts('.rate .faint'));
-        all('#scores td button')[1].click();
-        seen.push(texts('aside h2')[0], texts('aside h3').at(-1), texts('aside')[0].includes('puts('));
-        document.body.style.width = '360px';
-        const table = all('#scores .scroll')[0];
-        seen.push(innerWidth < 900, table.scrollWidth <= table.clientWidth, document.body.scrollWidth);";
-    let wanted = json!([
-        ["unclear", "missing", "WA 50", "AC 100"],
-        "AC 100",
-        ["2 of 2, 100%", "1 of 2, 50%"],
-        "sum/sample/2",
-        "Sourcemain.c",
-        true,
-        true,
-        true,
-        360
-    ]);
-    assert_eq!(browse_at("360,800", &repo, steps), wanted);
+    page.visit("#problem=<img src=x>&student=%ff%&search=<img&show=]&sort=__proto__");
+    assert_eq!(page.text("aside h2"), "Not in this report");
+    assert!(page.text("aside p").contains("<img src=x>"));
+    assert_eq!(page.texts("main tbody th"), [name, name]);
+    assert_eq!(page.value(markup), json!(["OK · runner grade", 0]));
 }
 
 #[test]
 fn fifty_thousand_results_are_drawn_a_page_at_a_time() {
-    if !has("chromium") {
+    if !has_browser() {
         return;
     }
     let repo = Repo::new();
-    let steps = "seen.push(all('*').length < 10000); filter('failures');
-        all('main .cell').at(-1).click(); seen.push(texts('aside h2')[0]);
-        all('.pager button').at(-1).click(); seen.push(texts('.pager span').at(-1));";
-    for (report, wanted) in [
-        (
-            large_report(1, 1, 50_000, 40, "no"),
-            json!([true, "p0/secret/40000", "cases 1001–1250 of 1250"]),
-        ),
-        (
-            large_report(200, 3, 84, 40, "no"),
-            json!([true, "p2/secret/80", "students 26–50 of 200"]),
-        ),
-    ] {
-        repo.write("in.json", report)
-            .run("merge in.json -q --html out.html");
-        assert_eq!(browse(&repo, steps), wanted);
+    repo.write("in.json", large_report(1, 1, 50_000, 40, "no"))
+        .run("merge in.json -q --html out.html");
+    let mut page = Browser::open(&repo, LAPTOP);
+    let is_small = "document.querySelectorAll('*').length < 20000";
+    assert_eq!(page.value(is_small), true);
+    page.visit("#problem=p0&submission=s0.c&case=secret/49960");
+    assert_eq!(page.text(".pager span"), "cases 49001–50000 of 50000");
+    assert_eq!(page.value("isInView(all('.cell[aria-current]')[0])"), true);
+
+    repo.write("in.json", large_report(200, 3, 84, 40, "no"))
+        .run("merge in.json -q --html out.html");
+    page.visit("");
+    assert_eq!(page.value(is_small), true);
+    assert_eq!(page.texts(".pager span"), ["students 1–40 of 200"; 4]);
+}
+
+#[test]
+fn a_stored_report_of_the_first_schema_opens() {
+    if !has_browser() {
+        return;
     }
+    let repo = Repo::new();
+    repo.write("in.json", include_str!("schema-1-minimal.json"))
+        .run("merge in.json -q --html out.html");
+    let mut page = Browser::open(&repo, LAPTOP);
+    let background = "getComputedStyle(document.body).backgroundColor";
+    let light = page.value(background);
+    page.click("#theme");
+    assert_ne!(page.value(background), light);
+    page.click("main .cell");
+    assert!(page.text("aside").contains("CPU "));
+    assert_eq!(
+        page.value("all('main')[0].innerHTML.includes('NaN')"),
+        false
+    );
 }

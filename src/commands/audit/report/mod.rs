@@ -1,7 +1,7 @@
 //! The report of an audit: what became of each mutant, and what each case is good for.
 //!
 //! These types are its JSON, and all text in them is already escaped. The [`Envelope`] and the
-//! frame of the web page are those of every other report.
+//! web page are those of every other report.
 
 pub mod html;
 pub mod terminal;
@@ -172,6 +172,7 @@ pub struct SubtaskFit {
     pub fits: String,
 }
 
+#[derive(Serialize)]
 pub struct SourceListing {
     pub file: String,
     pub lines: Vec<String>,
@@ -322,6 +323,12 @@ impl CaseRole {
 }
 
 impl Passage {
+    /// How many lines of the file come after it.
+    fn lines_left(&self) -> usize {
+        let end = self.first_line - 1 + self.lines.len();
+        self.line_count.saturating_sub(end)
+    }
+
     /// Its lines, with a line for what is left out at either end.
     fn shown(&self) -> Vec<String> {
         let mut shown = Vec::new();
@@ -329,9 +336,7 @@ impl Passage {
             shown.push(format!("… from line {}", self.first_line));
         }
         shown.extend_from_slice(&self.lines);
-        let left = self
-            .line_count
-            .saturating_sub(self.first_line - 1 + self.lines.len());
+        let left = self.lines_left();
         if left > 0 {
             shown.push(format!("… {left} more"));
         }

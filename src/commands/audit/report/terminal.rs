@@ -263,11 +263,13 @@ fn headline(mutant: &MutantReport) -> String {
     format!("{}:{}: {}", mutant.file, mutant.line, mutant.mistake)
 }
 
+pub(super) fn claim(gap: &GapReport) -> String {
+    let (verdict, message) = (gap.verdict, &gap.message);
+    format!("It passes every case, but gets {verdict}: {message}")
+}
+
 fn evidence(gap: &GapReport, output_label: &str) -> String {
-    let mut text = format!(
-        "    It passes every case, but gets {}: {}\n",
-        gap.verdict, gap.message
-    );
+    let mut text = format!("    {}\n", claim(gap));
     text += &passage("input", &gap.input);
     text += &passage("answer", &gap.answer);
     text += &passage(output_label, &gap.output);
@@ -312,7 +314,7 @@ fn brief(mutant: &MutantReport) -> String {
     format!("{}  {code}  {}", mutant.place(), paint(FAINT, remark))
 }
 
-fn around_change(change: &Change) -> String {
+pub(super) fn around_change(change: &Change) -> String {
     if EMPTY_STATEMENTS.contains(&change.after.trim()) {
         let removed: String = change.before.trim().chars().take(CODE_WIDTH).collect();
         return format!("without {removed}");

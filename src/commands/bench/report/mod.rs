@@ -5,7 +5,6 @@
 
 mod github;
 mod html;
-mod plot;
 pub mod terminal;
 
 use std::ops::{Deref, DerefMut};

@@ -223,17 +223,20 @@ pub(super) fn remarks(problem: &ProblemBench) -> Vec<String> {
 
 /// A line for each failure.
 pub(super) fn headlines(problem: &ProblemBench) -> Vec<String> {
+    let solutions = problem.solutions.iter();
+    solutions.flat_map(solution_headlines).collect()
+}
+
+pub(super) fn solution_headlines(solution: &SolutionReport) -> Vec<String> {
     let mut lines = Vec::new();
-    for solution in &problem.solutions {
-        if let Some(message) = &solution.compile_error {
-            let name = paint(STRONG, &solution.name);
-            let badge = badge(Verdict::CompileError);
-            lines.push(format!("{badge} {name}  {}\n", first_error(message)));
-        }
-        for failure in &solution.failures {
-            let title = format!("{} on {}", solution.name, failure.result.name);
-            lines.push(failure::headline(&title, &failure.result));
-        }
+    if let Some(message) = &solution.compile_error {
+        let name = paint(STRONG, &solution.name);
+        let badge = badge(Verdict::CompileError);
+        lines.push(format!("{badge} {name}  {}\n", first_error(message)));
+    }
+    for failure in &solution.failures {
+        let title = format!("{} on {}", solution.name, failure.result.name);
+        lines.push(failure::headline(&title, &failure.result));
     }
     lines
 }
@@ -256,16 +259,20 @@ pub(super) fn explanations(problem: &ProblemBench) -> Vec<String> {
 fn explain(name: &str, failure: &Failure) -> String {
     let result = &failure.result;
     let mut text = failure::explain(&format!("{name} on {}", result.name), result);
-    if let Some(reference) = &failure.answered_by {
-        let doubt = if failure.disputed {
-            ", which may be the wrong one"
-        } else {
-            ""
-        };
-        text += &field("expected", &format!("is what {reference} prints{doubt}"));
-    }
+    text.extend(source_of_answer(failure).map(|it| field("expected", &it)));
     text.extend(failure.add_command.iter().map(|it| field("add it", it)));
     text
+}
+
+/// Where the expected output came from, if another solution gave it.
+pub(super) fn source_of_answer(failure: &Failure) -> Option<String> {
+    let reference = failure.answered_by.as_ref()?;
+    let doubt = if failure.disputed {
+        ", which may be the wrong one"
+    } else {
+        ""
+    };
+    Some(format!("is what {reference} prints{doubt}"))
 }
 
 pub fn summary(report: &BenchReport) -> String {
