@@ -204,7 +204,8 @@ function usagePlots(shown) {
   for (const folder of folders(problem, columns)) {
     const width = folder.columns.length / columns.length;
     // The narrowest plot has room for about 40 letters.
-    if (folder.name.length <= width * 40) labels.push({ line: left, x: left + width / 2, text: folder.name });
+    const room = width * 40;
+    if (room >= 1) labels.push({ line: left, x: left + width / 2, text: folder.name.length <= room ? folder.name : "" });
     left += width;
   }
   // A saved report need not state the limits.

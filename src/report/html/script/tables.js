@@ -95,7 +95,8 @@ function sorted(rows, valueOf) {
 /** A title that sorts by its column, and then the other way. @param {string} tableId @param {Column<any>} column */
 function columnTitle(tableId, column) {
   const title = make("th", column.classes ?? "");
-  if (!column.value) return fill(title, column.title);
+  // A browser repeats the titles on each sheet of paper, but leaves buttons out of them.
+  if (!column.value || isPrinting) return fill(title, column.title);
   const name = column.name ?? column.title;
   const button = make("button", "sorter", column.title);
   button.title = `Sort by ${column.title}`;
