@@ -207,10 +207,6 @@ impl Expected {
             overall.score = None;
             return;
         };
-        let is_range = |(low, high): (f64, f64)| low != high;
-        if export.format == Format::Domjudge && overall.score.is_some_and(is_range) {
-            self.lost = Some("the range of its score");
-        }
         if is_partial {
             overall.score.get_or_insert((MARGIN, best - MARGIN));
         }
@@ -252,20 +248,14 @@ impl Expected {
         yaml
     }
 
-    /// The comments from which DOMjudge learns what its folder does not say.
-    pub fn annotations(&self) -> Vec<String> {
-        let mut annotations = Vec::new();
+    /// The comment from which DOMjudge learns the verdicts, if its folder does not name one.
+    /// It is told no score, since versions 8 and 9 would take that for a verdict.
+    pub fn annotation(&self) -> Option<String> {
+        let any = ALL_VERDICTS.to_vec();
         let overall = &self.overall;
-        if !self.has_one_verdict() {
-            let any = ALL_VERDICTS.to_vec();
-            let verdicts = overall.required.as_ref().or(overall.permitted.as_ref());
-            let codes = codes(verdicts.unwrap_or(&any), Format::Domjudge);
-            annotations.push(format!("@EXPECTED_RESULTS@: {codes}"));
-        }
-        if let Some((score, _)) = overall.score.filter(|(low, high)| low == high) {
-            annotations.push(format!("@EXPECTED_SCORE@: {score}"));
-        }
-        annotations
+        let verdicts = overall.required.as_ref().or(overall.permitted.as_ref());
+        let codes = codes(verdicts.unwrap_or(&any), Format::Domjudge);
+        (!self.has_one_verdict()).then(|| format!("@EXPECTED_RESULTS@: {codes}"))
     }
 }
 

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::code::Code;
+use super::code::{self, Code};
 use super::expected::{Expected, MARGIN, any_verdict};
 use super::package::{Export, Package};
 use super::results::{self, JudgeResult};
@@ -212,23 +212,19 @@ fn describe_for_domjudge(entries: &mut [Entry], package: &mut Package) {
             let detail = json!({ "entry_point": entry_point });
             details.insert(format!("submissions/{path}/"), detail);
         }
-        let annotations = entry.expected.annotations();
+        let Some(annotation) = entry.expected.annotation() else {
+            continue;
+        };
         let Some(comment) = line_comment(&entry.code.main) else {
-            if !annotations.is_empty() {
-                package.losses.push(format!(
-                    "{path}: DOMjudge reads what is expected from a comment, and the runner cannot write one in this language"
-                ));
-            }
+            package.losses.push(format!(
+                "{path}: DOMjudge reads what is expected from a comment, and the runner cannot write one in this language"
+            ));
             continue;
         };
         // At the end, a comment moves no line and displaces no `#!`.
         let text = entry.code.files.entry(entry.code.main.clone()).or_default();
-        for annotation in annotations {
-            if !text.ends_with(b"\n") {
-                text.push(b'\n');
-            }
-            text.extend(format!("{comment} {annotation}\n").bytes());
-        }
+        code::end_last_line(text);
+        text.extend(format!("{comment} {annotation}\n").bytes());
     }
     if !details.is_empty() {
         let text = format!("{:#}\n", json!(details));

@@ -23,8 +23,8 @@ fn a_group_may_need_one_whose_cases_share_its_points() {
     assert!(expectations.contains("score: 40\n"));
 
     repo.run("export sum --format domjudge -o dom").exits(0);
-    let submission = repo.read("dom/submissions/wrong_answer/small.py");
-    assert!(submission.ends_with("\n# @EXPECTED_SCORE@: 40\n"));
+    // DOMjudge 8 and 9 would take a comment with the score for a verdict.
+    assert_eq!(repo.read("dom/submissions/wrong_answer/small.py"), SMALL_PY);
 
     let outcome = repo.run("export sum --format kattis -o icpc --pass-fail");
     outcome.exits(0).says("pass or fail");
@@ -49,18 +49,6 @@ fn the_cases_of_a_problem_with_no_groups_share_its_points() {
         let outcome = repo.judge(&format!("verify {place}")).exits(0);
         assert_eq!(results(&outcome, "score"), ["large 6", "main 8", "small 6"]);
     }
-}
-
-#[test]
-fn a_range_of_scores_is_a_loss_for_domjudge() {
-    let repo = sum("[problems.sum.groups.small]\npoints = 30
-        [problems.sum.expect]\n'wrong_answer/small.py' = { score = [20, 30] }");
-    repo.write("problems/sum/submissions/wrong_answer/small.py", SMALL_PY);
-    let export = "export sum --format domjudge -o A.zip";
-    repo.run(export).exits(2).says("the range of its score");
-    assert!(!repo.path("A.zip").exists());
-    let outcome = repo.run(&format!("{export} --allow-loss")).exits(0);
-    outcome.says("the range of its score");
 }
 
 #[test]
