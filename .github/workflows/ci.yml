@@ -17,6 +17,8 @@ jobs:
       - run: rustup toolchain install stable --profile minimal --component clippy,rustfmt
       # The script installs actionlint and the oldest supported Rust with it.
       - uses: mamba-org/setup-micromamba@v2
+      # Chromium's sandbox needs user namespaces, which Ubuntu restricts.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   other-systems:

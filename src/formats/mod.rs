@@ -29,6 +29,7 @@ use crate::fs::file::exists;
 use crate::model::{FileSet, Problem, Source, is_header};
 pub use config::{Config, toml_error};
 pub use filter::{Filters, no_such_problem, unique_start};
+pub use kattis::is_valid_name;
 pub use repository::{LoadOptions, Repository, Solutions, solutions_in};
 pub use settings::{Percent, Settings, Size, Time, Tolerance};
 

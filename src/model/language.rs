@@ -176,6 +176,11 @@ impl Traits {
         self.syntax == Some(Syntax::C)
     }
 
+    /// What Kattis's format calls the language, which the runner calls `name`.
+    pub fn code<'a>(&'a self, name: &'a str) -> &'a str {
+        self.kattis_code.as_deref().unwrap_or(name)
+    }
+
     /// Those of the language called `name`. A language that is not built in has none.
     pub fn of(name: &str) -> Option<&'static Self> {
         let (_, language) = BUILT_IN.iter().find(|(known, _)| *known == name)?;

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::units::{MIB, TimeFactor, unscaled};
 use super::{
-    Check, Comparison, Counterexample, Expectation, Origin, Recipe, Rules, Scoring, Source,
+    Check, Comparison, Counterexample, Expectation, Intent, Origin, Recipe, Rules, Scoring, Source,
     Subtask, Validator, Words,
 };
 use crate::text;
@@ -73,6 +73,13 @@ impl Problem {
 
     pub fn time_factor(&self) -> f64 {
         self.time_factor.0
+    }
+
+    /// The code of its first solution that should be accepted.
+    pub fn correct_source(&self) -> Option<&Source> {
+        let mut submissions = self.submissions.iter();
+        let correct = submissions.find(|one| one.expectation.intent == Intent::Correct)?;
+        correct.source.as_ref().ok()
     }
 
     /// Whether a student may use the language called `name`.

@@ -42,6 +42,13 @@ pub fn with_lf(bytes: &[u8]) -> Vec<u8> {
     plain
 }
 
+/// Adds a newline, unless `text` is empty or ends with one.
+pub fn end_last_line(text: &mut Vec<u8>) {
+    if text.last().is_some_and(|&last| last != b'\n') {
+        text.push(b'\n');
+    }
+}
+
 /// `1 case`, `2 cases`.
 pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };

@@ -139,7 +139,7 @@ impl Gathering<'_> {
         let Some(include) = &self.file_set.include else {
             return Ok(());
         };
-        for name in [code_of(self.language_name, &self.language), "default"] {
+        for name in [self.language.traits.code(self.language_name), "default"] {
             let folder = include.join(name);
             if folder.is_dir() {
                 if read_into(&mut self.files, &folder)? == Extent::OverLimit {
@@ -256,11 +256,6 @@ fn choose_language<'a>(
     by_extensions(files, &file_set.path, languages)
 }
 
-/// The code by which a [`FileSet`] refers to the language with this name.
-fn code_of<'a>(name: &'a str, language: &'a Language) -> &'a str {
-    language.traits.kattis_code.as_deref().unwrap_or(name)
-}
-
 /// The commands of a program that brings its own `build` or `run` script.
 fn own_scripts(files: &Files) -> Option<Language> {
     let has_build = files.contains_key(Path::new("build"));
@@ -286,7 +281,7 @@ fn is_python2(file: &Path, code: &[u8]) -> bool {
 
 fn by_code<'a>(code: &str, path: &Path, languages: &'a Languages) -> LanguageChoice<'a> {
     for (name, language) in languages.iter() {
-        if name == code || code_of(name, language) == code {
+        if name == code || language.traits.code(name) == code {
             return Ok((name, language.clone()));
         }
     }

@@ -50,10 +50,11 @@ pub fn gather<'a>(engine: &Engine, problem: &'a Problem) -> Result<Codes<'a>> {
                 }
             }
         };
+        // The format wants a newline at the end of every text file.
         for (name, bytes) in &mut code.files {
             let name = Path::new(name);
             if languages.of(name).is_some() || is_header(name) {
-                end_last_line(bytes);
+                text::end_last_line(bytes);
             }
         }
         codes.insert(request.source, code);
@@ -283,11 +284,4 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         return Ok(bytes);
     }
     Ok(clean)
-}
-
-/// The format wants a newline at the end of every text file.
-pub fn end_last_line(text: &mut Vec<u8>) {
-    if text.last().is_some_and(|&last| last != b'\n') {
-        text.push(b'\n');
-    }
 }

@@ -181,7 +181,7 @@ fn language_codes(problem: &Problem) -> Result<Vec<String>> {
         let Some(traits) = Traits::of(name) else {
             fail!("the runner knows no Kattis code for `{name}`; take it out of `languages`");
         };
-        codes.push(traits.kattis_code.as_deref().unwrap_or(name).to_owned());
+        codes.push(traits.code(name).to_owned());
     }
     Ok(codes)
 }

@@ -43,7 +43,7 @@ use crate::cli::flags::Judging;
 use crate::engine::Engine;
 use crate::formats::{Solutions, packages};
 use crate::model::units::show_score;
-use crate::model::{Claim, Intent, NewCases, Notes, Origin, Problem, Recipe, Result, fail};
+use crate::model::{Claim, NewCases, Notes, Origin, Problem, Recipe, Result, fail};
 use crate::report::style::{BAD, GOOD, paint};
 use crate::report::terminal;
 use crate::session::load::{self, One};
@@ -318,10 +318,11 @@ fn load_whole(setup: &Setup, target: &str, solutions: Solutions) -> Result<One> 
 
 /// A checker may need no answer, but a judge shows a sample's, and its tools test every one.
 fn plan_missing_answers(problem: &mut Problem) {
-    let mut submissions = problem.submissions.iter();
-    let correct = submissions.find(|one| one.expectation.intent == Intent::Correct);
-    let correct = correct.and_then(|one| one.source.as_ref().ok());
-    let solution = problem.reference.as_ref().or(correct);
+    let solution = problem
+        .reference
+        .as_ref()
+        .or(problem.correct_source())
+        .cloned();
     let Some(solution) = solution.filter(|_| problem.check.interactor.is_none()) else {
         return;
     };

@@ -5,16 +5,12 @@
 
 use std::collections::HashSet;
 
+pub use crate::formats::is_valid_name as is_valid;
+
 /// These would be taken for a folder's settings.
 const RESERVED: [&str; 2] = ["test_group", "testdata"];
 /// This leaves room for a number and an extension.
 const MAX_LENGTH: usize = 200;
-
-/// Whether a judge sees a file of this name.
-pub fn is_valid(name: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
-    !name.is_empty() && !name.starts_with(['.', '-']) && name.bytes().all(is_allowed)
-}
 
 /// `name` as one part of a path, with no dot in it.
 pub fn plain(name: &str) -> String {

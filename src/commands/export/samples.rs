@@ -15,7 +15,7 @@ use super::{Format, code};
 use crate::engine::BuildRequest;
 use crate::exec::{Speaker, Stop};
 use crate::model::units::KIB;
-use crate::model::{Case, Context, Intent, Problem, Result, Verdict, fail, is_sample};
+use crate::model::{Case, Context, Problem, Result, Verdict, fail, is_sample};
 use crate::{judge, text};
 
 /// No statement could show a longer dialogue.
@@ -50,9 +50,7 @@ impl Dialogues {
     pub fn record(export: &Export<'_>) -> Result<Self> {
         let problem = export.problem;
         let mut dialogues = Self::default();
-        let mut submissions = problem.submissions.iter();
-        let correct = submissions.find(|one| one.expectation.intent == Intent::Correct);
-        let source = correct.and_then(|one| one.source.as_ref().ok());
+        let source = problem.correct_source();
         let Some(source) = source.filter(|_| problem.check.interactor.is_some()) else {
             return Ok(dialogues);
         };

@@ -220,7 +220,7 @@ fn convert(document: &Document<'_>, format: Format) -> Result<(Body, Option<Stri
         return Ok((Body::Pdf, None));
     }
     let mut bytes = code::read(document.path)?;
-    code::end_last_line(&mut bytes);
+    text::end_last_line(&mut bytes);
     let Ok(mut text) = String::from_utf8(bytes) else {
         fail!(
             "{} is not UTF-8; save it as that",

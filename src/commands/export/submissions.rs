@@ -9,14 +9,14 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::code::{self, Code};
+use super::code::Code;
 use super::expected::{Expected, MARGIN, any_verdict};
 use super::package::{Export, Package};
 use super::results::{self, JudgeResult};
 use super::yaml::{Yaml, quoted};
 use super::{Format, names};
 use crate::model::{Intent, Result, Source, Submission, fail};
-use crate::text::file_stem;
+use crate::text::{self, file_stem};
 
 /// A submission as it lies in the package.
 struct Entry {
@@ -222,9 +222,9 @@ fn describe_for_domjudge(entries: &mut [Entry], package: &mut Package) {
             continue;
         };
         // At the end, a comment moves no line and displaces no `#!`.
-        let text = entry.code.files.entry(entry.code.main.clone()).or_default();
-        code::end_last_line(text);
-        text.extend(format!("{comment} {annotation}\n").bytes());
+        let code = entry.code.files.entry(entry.code.main.clone()).or_default();
+        text::end_last_line(code);
+        code.extend(format!("{comment} {annotation}\n").bytes());
     }
     if !details.is_empty() {
         let text = format!("{:#}\n", json!(details));

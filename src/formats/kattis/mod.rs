@@ -219,7 +219,7 @@ fn home(folder: &Path, metadata: &Metadata) -> Result<Home> {
 const NAME_RULE: &str =
     "letters a to z, digits, `_`, `.` and `-`, with neither of the last two first";
 
-fn is_valid_name(name: &str) -> bool {
+pub fn is_valid_name(name: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
     (1..=255).contains(&name.len()) && !name.starts_with(['.', '-']) && name.bytes().all(is_allowed)
 }

@@ -229,7 +229,7 @@ fn language_code<'a>(file_set: &'a FileSet, languages: &'a Languages) -> Option<
         return Some(code);
     }
     let (name, language) = languages.of(&file_set.path)?;
-    Some(language.traits.kattis_code.as_deref().unwrap_or(name))
+    Some(language.traits.code(name))
 }
 
 /// A key of `submissions.yaml` that is a glob, of submissions or of cases, with what is under it.
