@@ -13,7 +13,7 @@ use super::neighbours::sources_named;
 use super::setup::Setup;
 use crate::formats::contest::sources::{GENERATOR_STEMS, REFERENCE_STEMS};
 use crate::formats::{Solutions, source_at};
-use crate::model::{CaseOptions, GeneratorCall, Problem, Result, Source, fail};
+use crate::model::{CaseOptions, GeneratorCall, NewCases, Problem, Result, Source, fail};
 use crate::text;
 
 pub struct Sources {
@@ -60,11 +60,15 @@ impl Sources {
             chooser.generators(generator)?
         };
         if generators.is_none() && problem.input_spec.is_none() && !prefers_spec {
+            // Beside a package's solution, a generator would be judged as a submission.
+            let place = match problem.new_cases {
+                NewCases::Package { .. } => format!("in {}", text::path(&problem.home.folder)),
+                _ => format!("beside {}", text::path(solution.path())),
+            };
             fail!(
-                "{} has no input spec, and no generator that takes a seed; put an {}, a gen.py or a gen.cpp beside {}, or name one with --generator",
+                "{} has no input spec, and no generator that takes a seed; put an {}, a gen.py or a gen.cpp {place}, or name one with --generator",
                 problem.name,
-                Problem::SPEC_FILE,
-                text::path(solution.path())
+                Problem::SPEC_FILE
             );
         }
         Ok(Self {

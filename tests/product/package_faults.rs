@@ -245,3 +245,9 @@ fn an_executable_among_the_submissions_is_skipped_for_a_true_reason() {
     let outcome = repo.run("verify p").exits(0);
     outcome.says("a.bin is not a source in a known language");
 }
+
+#[test]
+fn a_generator_is_asked_for_where_it_would_be_no_submission() {
+    let repo = package(NEW, &ONE);
+    repo.run("stress p").exits(2).says("a gen.cpp in p, or");
+}

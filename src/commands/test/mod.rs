@@ -17,7 +17,7 @@ use crate::session::publish::FurtherOutputs;
 pub struct Args {
     /// A source file, an executable, or the folder of a crate
     solution: PathBuf,
-    /// The folder of cases [default: tests/, test/ or cases/ nearby, or the solution's own folder]
+    /// A folder of cases, or a package [default: the cases beside the solution, or in a folder such as tests/]
     cases: Option<PathBuf>,
     /// Judge only the cases with this name or glob
     #[arg(long = "case", value_name = "NAME", allow_hyphen_values = true)]
