@@ -454,12 +454,25 @@ impl<'a> Jury<'a> {
         case: &Case,
         worker: &mut Worker,
     ) -> Result<Option<Judgement>> {
-        let judge = self.programs.judge(self.problem)?;
-        let is_checked = !judge.checkers.is_empty() && judge.interactor.is_none();
-        let Some(answer) = case.answer.clone().filter(|_| is_checked) else {
+        let Some(answer) = case.answer.clone() else {
             return Ok(None);
         };
-        let judgement = Trial::new(&judge, solution, case).check_file(answer, worker)?;
+        self.rejection_of_file(solution, case, answer, worker)
+    }
+
+    /// As [`Self::rejection_of_answer`], for the output in any file.
+    pub fn rejection_of_file(
+        &self,
+        solution: &Program,
+        case: &Case,
+        output: PathBuf,
+        worker: &mut Worker,
+    ) -> Result<Option<Judgement>> {
+        let judge = self.programs.judge(self.problem)?;
+        if judge.checkers.is_empty() || judge.interactor.is_some() {
+            return Ok(None);
+        }
+        let judgement = Trial::new(&judge, solution, case).check_file(output, worker)?;
         Ok((judgement.verdict != Verdict::Accepted).then_some(judgement))
     }
 

@@ -64,7 +64,7 @@ pub use schedule::{judge_trial, run_trial};
 pub use score::ScoreFault;
 pub use spec::{GroupCoverage, InputSpec};
 pub use timing::{TimeAdvice, TimedRun, advise, limit_for_new_inputs};
-pub use validation::{InputFindings, is_unmade};
+pub use validation::{InputFindings, JUNK, is_unmade};
 
 /// The workers, the builder and the cache of one run. Nothing about it changes once it is made.
 #[derive(Clone)]

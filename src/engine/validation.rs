@@ -414,12 +414,12 @@ fn fault(case: &Case, file: &Path, message: String) -> InputFault {
 }
 
 /// What no problem should take for an input or an output.
-struct Junk {
-    description: &'static str,
-    contents: &'static [u8],
+pub struct Junk {
+    pub description: &'static str,
+    pub contents: &'static [u8],
 }
 
-const JUNK: [Junk; 3] = [
+pub const JUNK: [Junk; 3] = [
     Junk {
         description: "an empty file",
         contents: b"",

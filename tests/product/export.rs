@@ -271,3 +271,53 @@ fn a_judge_that_knows_only_the_case_of_ascii_gets_no_other_letters() {
     let outcome = repo.run("export sum --format kattis -o out").exits(2);
     outcome.says("large/1 has letters beyond ASCII");
 }
+
+#[test]
+fn a_picture_is_found_and_named_wherever_the_statement_has_it() {
+    let repo = sum("");
+    repo.write(
+        "problems/sum/statement.md",
+        "![a](statement/a.png) ![](b.png \"B\")\n",
+    )
+    .write(
+        "problems/sum/statement.de.tex",
+        "\\includegraphics[width=1cm]{art/c}\n",
+    )
+    .write("problems/sum/statement/a.png", "a")
+    .write("problems/sum/b.png", "b")
+    .write("problems/sum/art/c.jpg", "c");
+    repo.run("export sum --format kattis -o out").exits(0);
+    assert_eq!(
+        repo.read("out/statement/problem.en.md"),
+        "![a](a.png) ![](b.png \"B\")\n"
+    );
+    assert!(
+        repo.read("out/statement/problem.de.tex")
+            .ends_with("[width=1cm]{c}\n")
+    );
+    for (name, contents) in [("a.png", "a"), ("b.png", "b"), ("c.jpg", "c")] {
+        assert_eq!(repo.read(&format!("out/statement/{name}")), contents);
+    }
+    repo.write("problems/sum/statement.md", "![](d.svg)\n")
+        .write("problems/sum/d.svg", "<svg/>");
+    let outcome = repo.run("export sum --format kattis -o out").exits(2);
+    outcome.says("save it as PNG");
+}
+
+#[test]
+fn a_submission_that_problemtools_would_pass_over_or_accept_is_a_loss() {
+    if !has("node") {
+        return;
+    }
+    let repo = sum("time_limit = '200ms'");
+    let all = "problems/sum/submissions";
+    repo.write(&format!("{all}/wrong_answer/zero.mjs"), "console.log(0)\n")
+        .write(
+            &format!("{all}/time_limit_exceeded/nap.py"),
+            "import time\ntime.sleep(60)\n",
+        );
+    let outcome = repo.run("export sum --format kattis -o out").exits(2);
+    outcome
+        .says("zero.mjs has an extension that Kattis does not know")
+        .says("nap.py was not seen to");
+}

@@ -18,9 +18,14 @@ use crate::engine::{BuildRequest, Engine};
 use crate::fs::file::{self, MAX_SOURCE_BYTES};
 use crate::fs::listing::list;
 use crate::model::{
-    FileSet, Languages, MainClass, Problem, Result, Source, fail, is_header, words,
+    FileSet, Languages, MainClass, Problem, Result, Source, Traits, fail, is_header, words,
 };
+use crate::syntax::Syntax;
 use crate::text::{self, file_name, file_stem};
+
+/// The sources that problemtools has a language for.
+const PROBLEMTOOLS_EXTENSIONS: &str =
+    "c C cc cl cob cpp cs cxx fs go hs java js kt lisp m ml pas php pl py py2 py3 rb rs sc scala";
 
 /// The code of each of the problem's submissions, checkers, interactors and validators.
 pub type Codes<'a> = HashMap<&'a Source, Code>;
@@ -38,7 +43,10 @@ pub fn gather<'a>(engine: &Engine, problem: &'a Problem) -> Result<Codes<'a>> {
     let mut codes = Codes::new();
     for request in requests {
         let mut code = match request.source {
-            Source::Files(files) => Code::of_file_set(files, languages)?,
+            Source::Files(files) => match Code::of_file_set(files, languages)? {
+                code if code.has_modules() => one_file(engine, problem, request.source)?,
+                code => code,
+            },
             Source::Cargo(_) => one_file(engine, problem, request.source)?,
             Source::File(path) => {
                 let mut used = dependencies(path, programs.get(request)?)?;
@@ -71,9 +79,11 @@ fn dependencies(path: &Path, built: Built) -> Result<Vec<PathBuf>> {
     }
 }
 
-/// Judges give `rustc` every file of a folder, and it takes only one.
+/// Judges compile every source of a folder, even one that is there to be included by another.
 fn can_lie_beside(source: &Path, file: &Path) -> bool {
-    file.parent() == source.parent() && file.extension().is_none_or(|extension| extension != "rs")
+    let syntax = Traits::of_file(file).and_then(|traits| traits.syntax);
+    let is_compiled = matches!(syntax, Some(Syntax::C | Syntax::Rust)) && !is_header(file);
+    file.parent() == source.parent() && !is_compiled
 }
 
 fn one_file(engine: &Engine, problem: &Problem, source: &Source) -> Result<Code> {
@@ -263,6 +273,20 @@ impl Code {
         }
         self.files.insert(self.main.clone(), text);
         !has_rival
+    }
+
+    /// Whether it is Rust in several files, of which `rustc` must be given only one.
+    fn has_modules(&self) -> bool {
+        let traits = Traits::of_file(Path::new(&self.main));
+        !self.libraries.is_empty() && traits.is_some_and(|it| it.syntax == Some(Syntax::Rust))
+    }
+
+    /// Whether problemtools takes it for a program. It passes over any other in silence.
+    pub fn is_known_to_problemtools(&self) -> bool {
+        let extension = self.main.rsplit('.').next().unwrap_or_default();
+        PROBLEMTOOLS_EXTENSIONS
+            .split(' ')
+            .any(|known| known == extension)
     }
 
     pub fn is_script(&self) -> bool {

@@ -9,7 +9,7 @@ use super::yaml::{Yaml, quoted};
 use crate::model::{Expectation, Intent, Rule, Verdict};
 
 /// A judge's ranges include their ends, so "less than the best" stops this far short of it.
-pub const MARGIN: f64 = 1.0 / 1024.0;
+const MARGIN: f64 = 1.0 / 1024.0;
 const PARTIAL: &str = "partially_accepted";
 const REJECTED: &str = "rejected";
 /// The folder for a submission that fits none of the standard ones.
@@ -180,11 +180,18 @@ impl Expected {
         }
         match result.failure {
             // Neither judge has a standard folder for this verdict.
-            Some((_, Verdict::OutputLimit)) => self.folder = REJECTED,
-            Some((_, verdict)) => {
-                let verdict = JudgeVerdict::of(&verdict);
+            Some(failure) if failure.verdict == Verdict::OutputLimit => self.folder = REJECTED,
+            Some(failure) if failure.escapes_problemtools && export.format.is_kattis() => {
+                self.folder = REJECTED;
+            }
+            Some(failure) => {
+                let verdict = JudgeVerdict::of(&failure.verdict);
                 self.folder = verdict.folder();
                 self.overall.required = Some(vec![verdict]);
+                // The verdict now shows the flaw, so the score need not.
+                self.overall
+                    .score
+                    .take_if(|range| *range == (0.0, best - MARGIN));
             }
             None if self.folder == MIXED && !has_lost_points => {
                 self.folder = JudgeVerdict::Accepted.folder();

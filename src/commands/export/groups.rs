@@ -150,17 +150,37 @@ fn whole_problem(problem: &Problem, validation: &Validation) -> Option<Subtask> 
     let MaxScore::Stated(points) = scoring.root.max_score else {
         return None;
     };
-    let submissions = problem.submissions.iter();
-    let mut rules = submissions.flat_map(|submission| &submission.expectation.rules);
-    let matters = scoring.root.max_score != Scoring::default().root.max_score
-        || validation.gives_partial_credit
-        || rules.any(|rule| rule.partial_score || rule.score.is_some());
+    let matters = has_stated_score(problem) || validation.gives_partial_credit;
     (matters && scoring.objective != Objective::PassFail).then(|| Subtask {
         name: String::new(),
         points,
         scoring: SubtaskScoring::Each,
         needs: Vec::new(),
     })
+}
+
+fn has_stated_score(problem: &Problem) -> bool {
+    let submissions = problem.submissions.iter();
+    let mut rules = submissions.flat_map(|submission| &submission.expectation.rules);
+    problem.scoring.root.max_score != Scoring::default().root.max_score
+        || rules.any(|rule| rule.partial_score || rule.score.is_some())
+}
+
+/// Whether the settings let a case earn a part of its points.
+pub fn is_scored_in_parts(problem: &Problem, format: Format) -> bool {
+    // DOMjudge cannot take partial credit from an interactor, so there only `min` is a sign of it.
+    let takes_shares = format.is_kattis() || problem.check.interactor.is_none();
+    if problem.subtasks.is_empty() {
+        return takes_shares && has_stated_score(problem);
+    }
+    problem
+        .subtasks
+        .iter()
+        .any(|subtask| match subtask.scoring {
+            SubtaskScoring::All => false,
+            SubtaskScoring::Each => takes_shares,
+            SubtaskScoring::Min => true,
+        })
 }
 
 fn holds(subtask: &Subtask, case: &Case) -> bool {

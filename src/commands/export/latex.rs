@@ -64,6 +64,16 @@ pub fn named(statement: &str, title: &str) -> String {
     format!("{NAME}{{{title}}}\n\n{statement}")
 }
 
+/// The files that a statement in LaTeX or Markdown shows as pictures, as it writes them.
+pub fn pictures(statement: &str) -> Vec<String> {
+    let in_latex = statement.split("\\includegraphics").skip(1);
+    let in_latex = in_latex.filter_map(|rest| rest.split_once('{')?.1.split('}').next());
+    let in_markdown = statement.split("![").skip(1);
+    let in_markdown =
+        in_markdown.filter_map(|rest| rest.split_once("](")?.1.split([')', ' ']).next());
+    in_latex.chain(in_markdown).map(str::to_owned).collect()
+}
+
 /// The title that the statement gives itself, if that has no markup.
 pub fn plain_title(statement: &str) -> Option<String> {
     let (title, _) = argument(statement.split_once(NAME)?.1)?;
@@ -199,7 +209,9 @@ fn inline(text: &str) -> Option<String> {
             continue;
         };
         let (inner, after) = rest[mark.len()..].split_once(mark)?;
-        if inner.is_empty() || (mark.starts_with('*') && inner.trim() != inner) {
+        // By the usual rule, the dollars of `$5 and $7` enclose no formula.
+        let is_price = *mark == "$" && after.starts_with(|next: char| next.is_ascii_digit());
+        if inner.is_empty() || is_price || (mark.starts_with('*') && inner.trim() != inner) {
             return None;
         }
         latex.push_str(&match command {
@@ -269,6 +281,7 @@ mod tests {
             "<b>a</b>",
             "a * b * c",
             "$5",
+            "$5 (10% off) and $7",
             "和",
             "> a",
         ] {

@@ -11,7 +11,7 @@
 //! 3. [`package`] lays the package out in memory. [`groups`], [`cases`], [`testdata`], [`samples`],
 //!    [`validators`], [`submissions`], [`statement`] and [`metadata`] each make one part of it.
 //!    [`spec`] turns the input spec into one of the validators, and [`results`] finds the verdict
-//!    that the judge will give each flawed submission.
+//!    that the judge will give each flawed submission. [`trials`] tries the checker.
 //! 4. [`destination`] writes it as a folder or a zip, and moves that into place.
 //!
 //! For students, [`kit`] takes the place of steps 2 and 3, and only the samples are generated.
@@ -32,6 +32,7 @@ mod spec;
 mod statement;
 mod submissions;
 mod testdata;
+mod trials;
 mod validators;
 mod yaml;
 

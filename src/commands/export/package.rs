@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::code::Codes;
-use super::groups::Groups;
+use super::groups::{self, Groups};
 use super::samples::{self, Dialogues, WrittenDialogues};
 use super::validators::{self, Validation};
 use super::yaml::Yaml;
-use super::{Format, cases, metadata, statement, submissions};
+use super::{Format, cases, metadata, statement, submissions, trials};
 use crate::engine::Engine;
 use crate::model::units::{MIB, show_size};
 use crate::model::{Case, CaseOptions, Mode, Problem, Result, SubtaskScoring, fail};
@@ -145,7 +145,8 @@ impl Package {
             ..
         } = request;
         let mut package = Self::default();
-        let validation = Validation::of(problem, codes)?;
+        let is_scored_in_parts = !request.pass_fail && groups::is_scored_in_parts(problem, format);
+        let validation = Validation::of(problem, codes, is_scored_in_parts)?;
         let warnings = &mut package.warnings;
         let groups = Groups::of(problem, format, request.pass_fail, &validation, warnings);
         package.points = groups.points;
@@ -161,6 +162,7 @@ impl Package {
         let dialogues = Dialogues::record(&export)?;
         validators::add(&export, dialogues.needs_end_of_input, &mut package)?;
         samples::add(&export, &request.dialogues, &dialogues, &mut package)?;
+        trials::try_checker(&export, &mut package)?;
         submissions::add(&export, &mut package)?;
         let titles = statement::add(&export, &mut package)?;
         metadata::add(&export, &titles, &mut package)?;

@@ -5,9 +5,9 @@
 //! whatever earns points.
 
 use std::collections::{HashMap, HashSet};
+use std::iter;
 
 use super::Format;
-use super::groups::Group;
 use super::package::Export;
 use crate::engine::{BuildRequest, CaseOutcome, RunOptions, SubmissionOutcome, SubmissionResult};
 use crate::model::{
@@ -16,10 +16,17 @@ use crate::model::{
 
 /// How a submission fares in the package.
 pub struct JudgeResult {
-    /// The first case that the judge rejects, and its verdict.
-    pub failure: Option<(String, Verdict)>,
+    pub failure: Option<Failure>,
     /// These are 0 in a package without points.
     pub points: f64,
+}
+
+/// How it fails the first case that the judge rejects.
+#[derive(Clone, Copy)]
+pub struct Failure {
+    pub verdict: Verdict,
+    /// Whether it broke a limit that problemtools does not apply: wall time, or memory in a dialogue.
+    pub escapes_problemtools: bool,
 }
 
 /// The result of each flawed submission that can be judged here, by its name.
@@ -69,12 +76,8 @@ type Step<'a> = (&'a Case, bool);
 
 fn judging_order<'a>(export: &Export<'a>) -> Vec<Step<'a>> {
     let groups = &export.groups;
-    let mut all: Vec<&Group<'a>> = groups.secret.iter().collect();
-    // Kattis scores the secret cases alone, so there the samples decide nothing.
-    let ignores_samples = export.format == Format::Kattis2023 && groups.points.is_some();
-    all.insert(if ignores_samples { all.len() } else { 0 }, &groups.sample);
     let mut order = Vec::new();
-    for group in all {
+    for group in iter::once(&groups.sample).chain(&groups.secret) {
         for needed in groups.needed_by(group) {
             order.extend(needed.cases.iter().map(|&case| (case, false)));
         }
@@ -115,13 +118,22 @@ fn first_failure(
     problem: &Problem,
     result: &SubmissionResult<'_>,
     order: &[Step<'_>],
-) -> Option<(String, Verdict)> {
+) -> Option<Failure> {
     let names = problem.cases.iter().map(|case| case.name.as_str());
     let outcomes: HashMap<&str, &CaseOutcome> = names.zip(&result.cases).collect();
     order.iter().find_map(|&(case, takes_partial)| {
         let judged = outcomes.get(case.name.as_str())?.judged()?;
         let has_credit = judged.award.is_some();
         let passes = judged.verdict == Verdict::Accepted || (takes_partial && has_credit);
-        (!passes).then(|| (case.name.clone(), judged.verdict))
+        let is_interactive = problem.check.interactor.is_some();
+        let escapes_problemtools = match judged.verdict {
+            Verdict::TimeLimit => !is_interactive && judged.cpu < judged.time_limit,
+            Verdict::MemoryLimit => is_interactive,
+            _ => false,
+        };
+        (!passes).then_some(Failure {
+            verdict: judged.verdict,
+            escapes_problemtools,
+        })
     })
 }

@@ -208,6 +208,12 @@ fn read_dialogue(file: &Path) -> Result<Vec<u8>> {
             ),
         }
     }
+    if dialogue.is_empty() {
+        fail!(
+            "{} is empty; write the dialogue, or remove the file",
+            text::path(file)
+        );
+    }
     Ok(dialogue)
 }
 

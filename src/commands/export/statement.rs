@@ -27,6 +27,8 @@ const FORMS: [&str; 5] = ["tex", "md", "pdf", "txt", "html"];
 /// The forms that DOMjudge can show, the best first. It shows Markdown as plain text.
 const SHOWN_FORMS: [&str; 4] = ["pdf", "html", "txt", "md"];
 
+const PICTURES: [&str; 5] = ["png", "jpg", "jpeg", "pdf", "svg"];
+
 pub struct Titles {
     pub main: String,
     pub by_language: BTreeMap<String, String>,
@@ -55,7 +57,10 @@ pub fn add(export: &Export<'_>, package: &mut Package) -> Result<Titles> {
         if own_titles.contains_key(language) || document.form == "html" {
             continue;
         }
-        let (body, title) = convert(document, export.format)?;
+        let (mut body, title) = convert(document, export.format)?;
+        if let Body::Latex(text) | Body::Markdown(text) = &mut body {
+            add_pictures(text, document, export.format, folder, package)?;
+        }
         let name = format!("problem.{language}");
         if export.format == Format::Kattis2025 && !matches!(body, Body::Latex(_)) {
             package.warnings.push(format!(
@@ -253,6 +258,39 @@ fn convert(document: &Document<'_>, format: Format) -> Result<(Body, Option<Stri
         text = text.lines().map(|line| format!("    {line}\n")).collect();
     }
     Ok((Body::Markdown(text), title))
+}
+
+/// Adds the pictures that `text` shows, and makes it name them as they lie in the package.
+fn add_pictures(
+    text: &mut String,
+    document: &Document<'_>,
+    format: Format,
+    folder: &str,
+    package: &mut Package,
+) -> Result<()> {
+    let home = document.path.parent().unwrap_or(document.path);
+    for target in latex::pictures(text) {
+        let name = file_name(Path::new(&target));
+        *text = text.replace(&format!("{{{target}}}"), &format!("{{{name}}}"));
+        *text = text.replace(&format!("]({target}"), &format!("]({name}"));
+        // LaTeX adds the extension if there is none.
+        let written = home.join(&target);
+        let mut files = vec![written.clone()];
+        files.extend(PICTURES.map(|extension| written.with_extension(extension)));
+        let extension_of = |file: &PathBuf| Some(file.extension()?.to_str()?.to_lowercase());
+        let is_picture = |file: &&PathBuf| {
+            file.is_file() && extension_of(file).is_some_and(|it| PICTURES.contains(&it.as_str()))
+        };
+        let Some(file) = files.iter().find(is_picture) else {
+            continue;
+        };
+        if format == Format::Kattis2023 && extension_of(file).is_some_and(|it| it == "svg") {
+            let shown = text::path(file);
+            fail!("Kattis cannot show {shown}; save it as PNG, and name that in the statement");
+        }
+        add_companion(folder, file, package)?;
+    }
+    Ok(())
 }
 
 /// The statements of all languages share one folder, and each may bring the same picture.

@@ -10,7 +10,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::code::Code;
-use super::expected::{Expected, MARGIN, any_verdict};
+use super::expected::{Expected, any_verdict};
 use super::package::{Export, Package};
 use super::results::{self, JudgeResult};
 use super::yaml::{Yaml, quoted};
@@ -67,6 +67,11 @@ fn entries(export: &Export<'_>, package: &mut Package) -> Result<Vec<Entry>> {
             package.losses.push(loss);
             continue;
         }
+        if export.format == Format::Kattis2023 && !code.is_known_to_problemtools() {
+            let loss = format!("{name} has an extension that Kattis does not know");
+            package.losses.push(loss);
+            continue;
+        }
         if export.format == Format::Kattis2023 && !code.name_for_problemtools() {
             package.losses.push(format!(
                 "Kattis would start the wrong part of {name}; start it in the file named main, or in a top-level class that is named like its file and is in no package"
@@ -113,19 +118,10 @@ fn expected(
     let is_for_problemtools = export.format == Format::Kattis2023;
     let mut expected = Expected::of(&submission.expectation, export);
     if let Some(result) = result {
-        let has_all_points = |best: f64| result.points >= best - MARGIN;
-        if let Some((case, _)) = &result.failure
-            && is_for_problemtools
-            && export.groups.points.is_some_and(has_all_points)
-        {
-            fail!(
-                "{name} fails {case} but loses no points, so Kattis would accept it; put such a case in a group with points, or add --pass-fail"
-            );
-        }
         let stated = expected.folder;
         let had_one_verdict = expected.has_one_verdict();
         expected.fit_result(result, export);
-        if had_one_verdict && expected.folder != stated {
+        if had_one_verdict && expected.has_one_verdict() && expected.folder != stated {
             package.warnings.push(format!(
                 "{name} goes in {}/, since that is how {} will judge it",
                 expected.folder,
@@ -135,7 +131,7 @@ fn expected(
     }
     if is_for_problemtools && !expected.has_one_verdict() {
         package.losses.push(format!(
-            "{name} was not seen to get WA, TLE or a crash here, and Kattis has no folder for anything else"
+            "{name} was not seen to give a wrong answer, crash or run out of CPU time, and Kattis has no folder for anything else"
         ));
         return Ok(None);
     }

@@ -9,12 +9,12 @@
 
 use super::groups::{Group, SAMPLE, SECRET};
 use super::package::{Export, Package};
-use super::validators::OutputCheck;
+use super::validators::{self, OutputCheck};
 use super::yaml::Yaml;
 use super::{Format, names};
 use crate::model::{Case, Result, SubtaskScoring, fail};
 
-const GRADER: &str = include_str!("templates/grader.py");
+const GRADER: &str = include_str!("templates/grader.sh");
 /// The folder of a group's own cases, beside the copies of those that it needs.
 pub const OWN: &str = "own";
 
@@ -48,20 +48,16 @@ impl Writer<'_> {
             self.package.warnings.push(warning.to_owned());
             return;
         }
-        self.add_settings(
-            "data",
-            self.scoring("continue", "sum ignore_sample", points),
-        );
-        let mut settings = self.scoring("continue", "sum accept_if_any_accepted", points);
-        // The default grader would accept a submission for passing a group that earns nothing.
-        if self.export.groups.secret.iter().any(|it| it.points == 0.0) {
-            settings = Yaml::default();
-            settings.plain("grading", "custom");
-            settings.text("grader_flags", "");
-            self.package
-                .add_bytes("graders/grader.py".to_owned(), GRADER);
-        }
+        // The default grader cannot tell a full score from a part, and would accept a submission
+        // that fails only cases without points.
+        let mut settings = Yaml::default();
+        settings.plain("on_reject", "continue");
+        settings.plain("grading", "custom");
+        settings.text("grader_flags", &points.to_string());
+        settings.text("range", &format!("0 {points}"));
+        self.add_settings("data", settings.clone());
         self.add_settings(&secret, settings);
+        validators::add_script("graders/total", GRADER, self.export, self.package);
     }
 
     fn add_group(&mut self, group: &Group<'_>) -> Result<()> {

@@ -29,7 +29,7 @@ const COMPARER: &str = include_str!("templates/compare.cpp");
 pub struct Validation {
     pub output: OutputCheck,
     pub spec: Option<SpecValidator>,
-    /// Whether the checker or the interactor looks able to give an output a part of the marks.
+    /// Whether the checker or the interactor may give an output a part of the marks.
     pub gives_partial_credit: bool,
     checker_reads_group: bool,
     validator_reads_group: bool,
@@ -45,7 +45,8 @@ pub enum OutputCheck {
 }
 
 impl Validation {
-    pub fn of(problem: &Problem, codes: &Codes<'_>) -> Result<Self> {
+    /// `is_scored_in_parts` says that the settings let a case earn a part of its points.
+    pub fn of(problem: &Problem, codes: &Codes<'_>, is_scored_in_parts: bool) -> Result<Self> {
         let check = &problem.check;
         let mut checkers = check.checkers.iter().map(|source| &codes[source]);
         let interactor = check.interactor.iter().map(|source| &codes[source]);
@@ -56,7 +57,8 @@ impl Validation {
         Ok(Self {
             output: output_check(problem),
             spec: SpecValidator::of(problem)?,
-            gives_partial_credit: judges.any(|code| may_score(code, check.protocol)),
+            gives_partial_credit: judges
+                .any(|code| is_scored_in_parts || may_score(code, check.protocol)),
             checker_reads_group: check.protocol == Protocol::Testlib && checkers.any(reads_group),
             validator_reads_group: validators.any(|one| codes[&one.source].mentions("_TESTLIB_H_")),
         })
@@ -156,8 +158,8 @@ fn output_check(problem: &Problem) -> OutputCheck {
     OutputCheck::Default(flags)
 }
 
-/// Whether the code looks able to give partial credit. A miss here passes nothing wrongly: the
-/// package then takes any partial credit for a wrong answer.
+/// Whether the code looks able to give partial credit. That matters only where the settings do not
+/// call for any, and a miss passes nothing wrongly: partial credit is then a wrong answer.
 fn may_score(code: &Code, protocol: Protocol) -> bool {
     let signs: &[&str] = match protocol {
         Protocol::Cms => return true,
@@ -273,7 +275,7 @@ fn add_input_validators(export: &Export<'_>, package: &mut Package) -> Result<()
             let warning = "there is no input.spec or validator, so the one that the format requires accepts every input; have `runner spec` propose a spec, or set `validator`";
             package.warnings.push(warning.to_owned());
             let run = "#!/bin/sh\n# The problem has no validator of its own.\nexit 42\n";
-            ValidatorFolder::new(export).finish("input_validators/any", run.to_owned(), package);
+            add_script("input_validators/any", run, export, package);
         }
     }
     if validators.len() > 1 && export.format == Format::Domjudge {
@@ -303,6 +305,11 @@ fn add_input_validators(export: &Export<'_>, package: &mut Package) -> Result<()
         folder.finish(&format!("input_validators/{name}"), run, package);
     }
     Ok(())
+}
+
+/// Adds a program that is only a shell script.
+pub fn add_script(destination: &str, run: &str, export: &Export<'_>, package: &mut Package) {
+    ValidatorFolder::new(export).finish(destination, run.to_owned(), package);
 }
 
 /// The spec's validator, and the text that its messages point to.

@@ -143,3 +143,14 @@ sys.exit(int(sys.stdin.buffer.read().split()[0]) > limit)\n";
         outcome.says("1 invalid file").says("2-10");
     }
 }
+
+#[test]
+fn a_checker_that_problemtools_would_fault_gets_a_warning() {
+    let repo = sum("checker = 'check.py'");
+    let checker = "import sys\nsys.exit(int(open(sys.argv[2]).read()) < 100)\n";
+    repo.write("check.py", checker);
+    let outcome = repo.run("export sum --format kattis -o out").exits(0);
+    outcome
+        .says("does not accept the answer of sample/1")
+        .says("reject any output that it cannot read");
+}

@@ -89,6 +89,7 @@ fn problemtools_gives_the_scores_of_an_awkward_problem() {
         [problems.sum.groups.small]\npoints = 33.33333333\nscoring = 'each'
         [problems.sum.groups.large]\npoints = 66.66666667\nscoring = 'min'\nneeds = ['small']"
     ));
+    let fails_on = |sum| format!("s = sum(map(int, input().split()))\nprint(s + (s == {sum}))\n");
     let all = "problems/sum/submissions";
     repo.write("check.py", format!("{SHARE}{call}\n"))
         .write(
@@ -100,15 +101,20 @@ fn problemtools_gives_the_scores_of_an_awkward_problem() {
         .write(&format!("{all}/accepted/adder.py"), SUM_PY)
         .write(&format!("{all}/wrong_answer/small.py"), SMALL_PY)
         .write(&format!("{all}/wrong_answer/four.py"), "print(4)\n")
+        .write(&format!("{all}/wrong_answer/free.py"), fails_on(9))
+        .write(&format!("{all}/wrong_answer/sample.py"), fails_on(3))
         .write(&format!("{all}/rejected/nine.py"), "print(9)\n");
     repo.run("export sum --format kattis -o out").exits(0);
     repo.run("verify out").exits(0);
     // `small.py` earns a third, and a quarter of two thirds. `four.py` earns a sixth.
+    // `free.py` and `sample.py` lose no points, and yet must not pass.
     let wanted = [
         "adder.py AC (100)",
         "four.py AC (17)",
+        "free.py WA",
         "main.py AC (100)",
         "nine.py WA",
+        "sample.py WA",
         "small.py AC (50)",
         "start AC (100)",
     ];

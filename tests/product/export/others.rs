@@ -14,13 +14,17 @@ fn a_submission_takes_along_the_files_that_it_uses() {
             "#include \"../../../../lib/far.h\"\n",
         )
         .write("lib/far.h", SUM_C)
+        .write(&format!("{accepted}/whole.c"), "#include \"sum.c\"\n")
+        .write(&format!("{accepted}/sum.c"), SUM_C)
         .write(&format!("{accepted}/parts/main.py"), "import adder\n")
         .write(&format!("{accepted}/parts/adder.py"), SUM_PY);
     agree(
         &repo,
         "sum",
         "verdict",
-        &["far AC", "main AC", "near AC", "parts AC"],
+        &[
+            "far AC", "main AC", "near AC", "parts AC", "sum AC", "whole AC",
+        ],
     );
 }
 

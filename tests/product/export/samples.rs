@@ -38,6 +38,9 @@ fn an_interactive_sample_shows_the_setters_dialogue_or_a_recorded_one() {
             "<6 5\n>11\n"
         );
     }
+    repo.write("cases/sum/sample/2.interaction", "");
+    let outcome = repo.run("export sum --format kattis -o out").exits(2);
+    outcome.says("2.interaction is empty");
     repo.write("cases/sum/sample/2.interaction", "<6 5\n11\n");
     let outcome = repo.run("export sum --format kattis -o out").exits(2);
     outcome.says("2.interaction:2: start the line with `<`");

@@ -52,11 +52,19 @@ fn the_cases_of_a_problem_with_no_groups_share_its_points() {
 }
 
 #[test]
-fn kattis_must_not_accept_a_submission_that_fails_without_losing_points() {
-    let repo = sum("[problems.sum.groups.small]\npoints = 30");
-    repo.write("problems/sum/submissions/wrong_answer/small.py", SMALL_PY);
-    let outcome = repo.run("export sum --format kattis -o out").exits(2);
-    outcome.says("fails large/1 but loses no points");
+fn partial_credit_is_kept_however_the_checker_spells_it() {
+    let repo =
+        sum("checker = 'check.py'\n[problems.sum.groups.large]\npoints = 100\nscoring = 'min'");
+    let checker = "import sys
+if open(sys.argv[2], 'rb').read().split() != open(sys.argv[3], 'rb').read().split():
+    print('points', 0.5, file=sys.stderr)
+    sys.exit(7)
+";
+    repo.write("check.py", checker).write(
+        "problems/sum/submissions/partially_accepted/small.py",
+        SMALL_PY,
+    );
+    agree(&repo, "sum", "score", &["main 100", "small 50"]);
 }
 
 /// The runner takes `large` before `sample`, and a judge takes it after.
