@@ -36,11 +36,10 @@ pub fn try_checker(export: &Export<'_>, package: &mut Package) -> Result<()> {
         let file = worker.scratch.clean_folder("junk")?.join("junk");
         fs::write(&file, junk.contents).cannot_at("write", &file)?;
         let rejection = jury.rejection_of_file(&solution, case, file, worker)?;
-        if let Some(failure) = rejection.filter(|it| it.verdict == Verdict::JudgeError) {
+        if rejection.is_some_and(|it| it.verdict == Verdict::JudgeError) {
             package.warnings.push(format!(
-                "given {} as the output, {}; that is an error on Kattis, so make the checker reject any output that it cannot read",
-                junk.description,
-                failure.message.lines().next().unwrap_or_default()
+                "the checker fails when the output is {}, which is an error on Kattis; make it reject any output that it cannot read",
+                junk.description
             ));
             break;
         }
