@@ -193,7 +193,7 @@ impl Expected {
                     .score
                     .take_if(|range| *range == (0.0, best - MARGIN));
             }
-            None if self.folder == MIXED && !has_lost_points => {
+            None if self.folder == MIXED && self.overall.score.is_none() && !has_lost_points => {
                 self.folder = JudgeVerdict::Accepted.folder();
             }
             None => {}
