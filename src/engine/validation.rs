@@ -416,7 +416,16 @@ fn fault(case: &Case, file: &Path, message: String) -> InputFault {
 /// What no problem should take for an input or an output.
 pub struct Junk {
     pub description: &'static str,
-    pub contents: &'static [u8],
+    contents: &'static [u8],
+}
+
+impl Junk {
+    /// Writes it in the worker's scratch folder, and returns the file.
+    pub fn write(&self, worker: &Worker) -> Result<PathBuf> {
+        let file = worker.scratch.clean_folder("junk")?.join("junk");
+        fs::write(&file, self.contents).cannot_at("write", &file)?;
+        Ok(file)
+    }
 }
 
 pub const JUNK: [Junk; 3] = [
@@ -486,11 +495,9 @@ type Accepts<'a> = &'a (dyn Fn(PathBuf, &mut Worker) -> Result<bool> + Sync);
 
 /// The kinds of junk that are accepted, in words. A program that fails on one has not accepted it.
 fn accepted_junk(engine: &Engine, accepts: Accepts<'_>) -> Option<String> {
-    let answers = engine.pool.map(&JUNK, &|junk, worker| {
-        let file = worker.scratch.clean_folder("junk")?.join("junk");
-        fs::write(&file, junk.contents).cannot_at("write", &file)?;
-        accepts(file, worker)
-    });
+    let answers = engine
+        .pool
+        .map(&JUNK, &|junk, worker| accepts(junk.write(worker)?, worker));
     let mut accepted = Vec::new();
     for (junk, answer) in JUNK.iter().zip(answers) {
         if answer == Ok(true) {

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::code::Codes;
 use super::groups::{self, Groups};
@@ -13,7 +14,8 @@ use super::samples::{self, Dialogues, WrittenDialogues};
 use super::validators::{self, Validation};
 use super::yaml::Yaml;
 use super::{Format, cases, metadata, statement, submissions, trials};
-use crate::engine::Engine;
+use crate::build::Program;
+use crate::engine::{BuildRequest, Engine, Jury};
 use crate::model::units::{MIB, show_size};
 use crate::model::{Case, CaseOptions, Mode, Problem, Result, SubtaskScoring, fail};
 use crate::text;
@@ -205,7 +207,23 @@ pub struct Export<'a> {
     pub groups: Groups<'a>,
 }
 
-impl Export<'_> {
+impl<'a> Export<'a> {
+    /// The problem's own programs and its accepted solution, if they can all be built here. The
+    /// judge may have a toolchain that this machine lacks.
+    pub fn jury_and_solution(&self) -> Result<Option<(Jury<'a>, Arc<Program>)>> {
+        let Some(source) = self.problem.correct_source() else {
+            return Ok(None);
+        };
+        let request = BuildRequest::solution(self.problem, source);
+        let jury = self.engine.build_jury(self.problem, vec![request]);
+        self.engine.interrupt().check()?;
+        let Ok(jury) = jury else {
+            return Ok(None);
+        };
+        let solution = jury.programs().require("solution", request).ok();
+        Ok(solution.map(|solution| (jury, solution)))
+    }
+
     /// Whether some case can earn a part of its points, and is then accepted on a judge.
     pub fn accepts_partial_credit(&self) -> bool {
         let mut groups = self.groups.secret.iter();

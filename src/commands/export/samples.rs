@@ -12,7 +12,6 @@ use std::path::{Path, PathBuf};
 use super::groups::SAMPLE;
 use super::package::{Export, Package};
 use super::{Format, code};
-use crate::engine::BuildRequest;
 use crate::exec::{Speaker, Stop};
 use crate::model::units::KIB;
 use crate::model::{Case, Context, Problem, Result, Verdict, fail, is_sample};
@@ -50,13 +49,12 @@ impl Dialogues {
     pub fn record(export: &Export<'_>) -> Result<Self> {
         let problem = export.problem;
         let mut dialogues = Self::default();
-        let source = problem.correct_source();
-        let Some(source) = source.filter(|_| problem.check.interactor.is_some()) else {
+        if problem.check.interactor.is_none() {
+            return Ok(dialogues);
+        }
+        let Some((jury, solution)) = export.jury_and_solution()? else {
             return Ok(dialogues);
         };
-        let request = BuildRequest::solution(problem, source);
-        let jury = export.engine.build_jury(problem, vec![request])?;
-        let solution = jury.programs().require("solution", request)?;
         let time = solution.limits(problem).time;
         let worker = &mut export.engine.pool().alone();
         let mut cases = export.groups.sample.cases.clone();

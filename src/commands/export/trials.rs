@@ -1,23 +1,17 @@
 //! Tries the problem's checker as problemtools will, so that the setter hears of a fault from here.
 
-use std::fs;
-
 use super::Format;
 use super::package::{Export, Package};
-use crate::engine::{BuildRequest, JUNK, has_plain_checker};
-use crate::model::{Context, Result, Verdict};
+use crate::engine::{JUNK, has_plain_checker};
+use crate::model::{Result, Verdict};
 
 /// It is an error there if the checker fails on junk, or rejects the answer of a sample.
 pub fn try_checker(export: &Export<'_>, package: &mut Package) -> Result<()> {
     let problem = export.problem;
-    let is_tried = export.format == Format::Kattis2023 && has_plain_checker(problem);
-    let Some(source) = problem.correct_source().filter(|_| is_tried) else {
+    if export.format != Format::Kattis2023 || !has_plain_checker(problem) {
         return Ok(());
-    };
-    let request = BuildRequest::solution(problem, source);
-    let jury = export.engine.build_jury(problem, vec![request])?;
-    // The judge may have a toolchain that this machine lacks.
-    let Ok(solution) = jury.programs().require("solution", request) else {
+    }
+    let Some((jury, solution)) = export.jury_and_solution()? else {
         return Ok(());
     };
     let worker = &mut export.engine.pool().alone();
@@ -33,8 +27,7 @@ pub fn try_checker(export: &Export<'_>, package: &mut Package) -> Result<()> {
         return Ok(());
     };
     for junk in &JUNK {
-        let file = worker.scratch.clean_folder("junk")?.join("junk");
-        fs::write(&file, junk.contents).cannot_at("write", &file)?;
+        let file = junk.write(worker)?;
         let rejection = jury.rejection_of_file(&solution, case, file, worker)?;
         if rejection.is_some_and(|it| it.verdict == Verdict::JudgeError) {
             package.warnings.push(format!(

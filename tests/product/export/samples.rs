@@ -107,3 +107,16 @@ fn an_interactor_may_end_the_solutions_input_only_where_the_judge_passes_that_on
         .exits(0)
         .has_verdicts("AC AC AC AC");
 }
+
+#[test]
+fn a_solution_that_only_the_judge_can_run_needs_the_setters_dialogue() {
+    let repo = interactive(ASKS);
+    let settings = repo
+        .read("runner.toml")
+        .replace("'python3'", "'no-such-python'");
+    repo.write("runner.toml", settings);
+    let outcome = repo.run("export sum --format kattis -o out").exits(2);
+    outcome.says("write one in sample/1.interaction");
+    repo.write("cases/sum/sample/1.interaction", "<1 2\n>3\n");
+    repo.run("export sum --format kattis -o out").exits(0);
+}
